@@ -1,0 +1,22 @@
+// What the rest of the runtime tells the code that knows where values are.
+#pragma once
+
+#include <cstddef>
+
+namespace hpdl::hooks {
+
+/// Replicated code is about to hand these bytes to the kernel, which would fail instead of faulting, or to a call
+/// that one rank makes for all. Collective, and cheap when nothing there is spread.
+void makeCurrent(const void *start, std::size_t size);
+
+/// A heap block for which memory::watch was called is about to be freed. With `contentsMatter` it is about to
+/// be reallocated. Called in the context of the code that frees it.
+void releasing(const void *start, bool contentsMatter);
+
+/// An access to a protected page, on any thread. Returns false if the fault is the program's own.
+bool faulted(const void *address);
+
+/// Collective, once, after the program's exit handlers and destructors and before MPI ends.
+void finish();
+
+} // namespace hpdl::hooks

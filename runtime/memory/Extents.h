@@ -1,0 +1,26 @@
+// Which allocation an address lies in. Every rank gets the same answers about the program's own data.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+
+namespace hpdl::memory {
+
+struct Extent {
+  std::byte *start = nullptr;
+  std::int64_t size = 0;
+  bool heap = false;
+  /// It starts a page, and nothing else lies in its last page.
+  bool ownPages = false;
+};
+
+/// The heap block or static variable that holds the byte at `address`. Heap blocks are those that replicated
+/// code allocated; they start out zeroed, and the byte after one never belongs to another. Static variables
+/// come from the symbol tables, so a stripped program has none.
+std::optional<Extent> findExtent(const void *address);
+
+/// Asks for hooks::releasing when this heap block is freed or reallocated.
+void watch(const void *start);
+
+} // namespace hpdl::memory

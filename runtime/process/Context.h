@@ -1,0 +1,40 @@
+// Who is running: the question that every entry point and interposed function asks first.
+#pragma once
+
+namespace hpdl {
+
+enum class Context {
+  /// No launcher, one rank, a program that runs MPI itself, or before start-up and after shut-down.
+  Alone,
+  /// The first thread, in user code that every rank runs in step.
+  Replicated,
+  /// The first thread, in an iteration or a `single`: this rank is on its own.
+  Apart,
+  /// Inside the runtime, or inside MPI.
+  Runtime,
+  /// A thread other than the first, unless it has entered the runtime.
+  OtherThread,
+};
+
+/// Safe to call from malloc and from signal handlers.
+Context context();
+void setContext(Context context);
+
+class ContextScope {
+public:
+  explicit ContextScope(Context inner) : outer_(context()) { setContext(inner); }
+  ~ContextScope() { setContext(outer_); }
+  ContextScope(const ContextScope &) = delete;
+  ContextScope &operator=(const ContextScope &) = delete;
+
+private:
+  Context outer_;
+};
+
+/// A line of the user's program. `file` lives as long as the process.
+struct Place {
+  const char *file = "";
+  int line = 0;
+};
+
+} // namespace hpdl
