@@ -1,0 +1,18 @@
+// Whether this process is one of several ranks.
+#pragma once
+
+namespace hpdl::job {
+
+/// The number of ranks that a launcher announced: 1 without one, and 0 if it did not say.
+int launchedRanks();
+
+/// Keeps the programs that this one starts from taking its launcher for their own.
+void hideLauncher();
+
+/// The program refers to MPI_Init and has no directives.
+bool runsMpiItself();
+
+/// Until this is set, and once it is cleared, every thread's context is Alone.
+void setRunning(bool value);
+
+} // namespace hpdl::job

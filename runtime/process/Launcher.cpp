@@ -1,0 +1,24 @@
+#include "process/Job.h"
+
+#include <cstdlib>
+
+namespace hpdl::job {
+namespace {
+
+// mpirun comes first, since under Slurm its daemons are a step of their own. SLURM_NTASKS is no sign of a
+// launcher: a batch script has it too.
+constexpr const char *sizeVariables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+constexpr const char *childVariable = "HPDL_STARTED_BY_RANK";
+
+} // namespace
+
+int launchedRanks() {
+  if (std::getenv(childVariable)) return 1;
+  for (const char *name : sizeVariables)
+    if (const char *value = std::getenv(name)) return std::atoi(value);
+  return std::getenv("PMIX_RANK") ? 0 : 1;
+}
+
+void hideLauncher() { setenv(childVariable, "1", 1); }
+
+} // namespace hpdl::job

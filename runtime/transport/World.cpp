@@ -1,0 +1,97 @@
+// Starting and ending MPI, and waiting for it.
+#include "transport/World.h"
+
+#include "transport/Mpi.h"
+#include "transport/WorldSteps.h"
+
+#include <chrono>
+#include <sched.h>
+#include <thread>
+#include <unistd.h>
+
+namespace hpdl::world {
+namespace {
+
+using namespace std::chrono_literals;
+
+int myRank = 0, rankCount = 1;
+MPI_Comm plans = MPI_COMM_NULL, collectives = MPI_COMM_NULL;
+void (*idleTask)() = nullptr;
+
+MPI_Comm newCommunicator() {
+  MPI_Comm copy = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+  return copy;
+}
+
+bool spinUntilDone(std::span<MPI_Request> requests) {
+  int done = 0;
+  for (int spin = 0; spin < 64 && !done; spin++)
+    MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
+  return done;
+}
+
+} // namespace
+
+void start(int launchedRanks) {
+  // Page faults on other threads call MPI, one at a time.
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &myRank);
+  MPI_Comm_size(MPI_COMM_WORLD, &rankCount);
+  plans = newCommunicator();
+  collectives = newCommunicator();
+  startComparingSteps(newCommunicator());
+  if (launchedRanks > 1 && rankCount == 1)
+    fail({}, "the launcher started " + std::to_string(launchedRanks) +
+                 " ranks, but MPI sees one; use the launcher of the MPI library that hpdl was built with");
+}
+
+void stop() {
+  if (plans == MPI_COMM_NULL) return;
+  stopComparingSteps();
+  plans = MPI_COMM_NULL;
+  MPI_Finalize();
+}
+
+int rank() { return myRank; }
+int size() { return rankCount; }
+MPI_Comm communicator() { return plans; }
+MPI_Comm collectiveCommunicator() { return collectives; }
+void setIdleTask(void (*task)()) { idleTask = task; }
+
+void waitAll(std::span<MPI_Request> requests) {
+  if (requests.empty()) return;
+  ContextScope scope(Context::Runtime);
+  if (spinUntilDone(requests)) return;
+  auto start = std::chrono::steady_clock::now();
+  while (!spinUntilDone(requests)) {
+    auto waited = std::chrono::steady_clock::now() - start;
+    if (idleTask && waited > 100us) idleTask();
+    if (waited < 250ms) {
+      // With more ranks than cores, the rank that this one waits for may need the core.
+      sched_yield();
+      continue;
+    }
+    compareSteps();
+    std::this_thread::sleep_for(50us);
+  }
+}
+
+void abort(int status) {
+  setContext(Context::Runtime);
+  // A launcher ends the job when a rank fails. MPI_Abort adds a banner and can overtake this rank's last
+  // output.
+  if (status == 0 && plans != MPI_COMM_NULL) MPI_Abort(MPI_COMM_WORLD, 0);
+  _exit(status);
+}
+
+void fail(Place place, const std::string &message) {
+  setContext(Context::Runtime);
+  std::string where = place.line ? std::string(place.file) + ':' + std::to_string(place.line) + ": " : "";
+  std::string line = where + "hpdl: " + message + '\n';
+  [[maybe_unused]] ssize_t written = write(STDERR_FILENO, line.data(), line.size());
+  abort(1);
+}
+
+} // namespace hpdl::world
