@@ -16,8 +16,12 @@ void protect(void *start, std::int64_t size);
 void unprotect(void *start, std::int64_t size);
 /// Gives the pages back to the system. They read as zero afterwards. Heap blocks with their own pages only.
 void discard(void *start, std::int64_t size);
+/// Large heap blocks start out with huge pages. Turn them off before first touching a block that is split by
+/// columns or cyclically, or each rank pays for all of it. Takes a whole block with its own pages.
+void useHugePages(void *start, std::int64_t size, bool wanted);
 
-/// Whether the program has started threads, which could see pages that are unprotected but not yet filled.
+/// Whether the program has threads on this rank, which could see pages that are unprotected but not yet
+/// filled.
 bool programHasThreads();
 /// Read and write protected pages, which stay protected.
 void peek(const void *from, void *to, std::int64_t size);

@@ -1,6 +1,7 @@
 // The runtime starts before the program's constructors and ends after its destructors, because the program
 // depends on this library.
 #include "loop/Hooks.h"
+#include "memory/Startup.h"
 #include "process/Context.h"
 #include "process/Job.h"
 #include "transport/World.h"
@@ -26,7 +27,9 @@ void leaveJob() {
   pthread_atfork(nullptr, nullptr, leaveJob);
   if (ranks == 1) return;
 
+  memory::prepare();
   world::start(ranks);
+  memory::start();
   job::hideLauncher();
   setContext(Context::Replicated);
   job::setRunning(world::size() > 1);

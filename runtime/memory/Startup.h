@@ -1,0 +1,18 @@
+// Finds out what this folder can do in this job.
+#pragma once
+
+namespace hpdl::memory {
+
+/// Before MPI starts.
+void prepare();
+/// Collective, once MPI has started and before the program's own code runs.
+void start();
+
+/// What every rank can do.
+struct Abilities {
+  bool ownPages = false;
+  bool protection = false;
+};
+const Abilities &abilities();
+
+} // namespace hpdl::memory
