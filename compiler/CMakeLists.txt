@@ -1,5 +1,3 @@
-find_package(Clang 19.1 REQUIRED CONFIG)
-
 # Everything that includes Clang's AST headers. They dominate the build time, so they are precompiled, and
 # this code is little optimised: a translation spends its time inside Clang.
 file(GLOB sources CONFIGURE_DEPENDS frontend/*.cpp directives/*.cpp analysis/*.cpp rewrite/*.cpp)
@@ -10,3 +8,5 @@ target_compile_options(hpdl_translator PRIVATE -O1 $<$<NOT:$<BOOL:${LLVM_ENABLE_
 target_precompile_headers(hpdl_translator PRIVATE <clang/AST/ASTContext.h> <clang/AST/DeclTemplate.h>
   <clang/AST/ExprCXX.h> <clang/AST/StmtCXX.h> <clang/AST/RecordLayout.h> <clang/Basic/SourceManager.h>)
 target_link_libraries(hpdl_translator PUBLIC clang-cpp LLVM)
+
+add_subdirectory(driver)

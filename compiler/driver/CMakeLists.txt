@@ -1,0 +1,36 @@
+function(to_string_literals result)
+  list(TRANSFORM ARGN REPLACE "^.+$" "\"\\0\"")
+  list(JOIN ARGN ", " joined)
+  set(${result} "${joined}" PARENT_SCOPE)
+endfunction()
+to_string_literals(mpi_include_folders ${MPI_C_INCLUDE_DIRS})
+to_string_literals(mpi_libraries ${MPI_CXX_LIBRARIES})
+set(clang_resource_folder ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
+configure_file(Config.h.in Config.h)
+
+# The driver starts once for every file of a build, so it loads no library that it can do without.
+add_executable(hpdlc CommandLine.cpp Compile.cpp Generate.cpp Installation.cpp Link.cpp Main.cpp Options.cpp
+  PragmaScan.cpp Preprocess.cpp Process.cpp)
+target_include_directories(hpdlc PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(hpdlc SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+target_compile_options(hpdlc PRIVATE -O1)
+# The bare archives, since the targets would bring zlib, zstd and Z3.
+target_link_libraries(hpdlc PRIVATE $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
+target_link_options(hpdlc PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)
+set_target_properties(hpdlc PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+
+add_executable(hpdl-translate TranslatorMain.cpp)
+target_compile_options(hpdl-translate PRIVATE -O0)
+target_link_libraries(hpdl-translate PRIVATE hpdl_translator)
+set_target_properties(hpdl-translate PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec/hpdl>
+  INSTALL_RPATH_USE_LINK_PATH ON)
+
+# The build tree has the shape of an installed prefix.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/include)
+file(CREATE_LINK hpdlc ${PROJECT_BINARY_DIR}/bin/hpdlc++ SYMBOLIC)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include/hpdl ${PROJECT_BINARY_DIR}/include/hpdl SYMBOLIC)
+
+# Clang has no quadmath.h. It cannot be given GCC's whole folder, where its stdatomic.h would find GCC's.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=include/quadmath.h
+  OUTPUT_VARIABLE quadmath OUTPUT_STRIP_TRAILING_WHITESPACE)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/libexec/hpdl/include/quadmath.h CONTENT "#include \"${quadmath}\"\n")

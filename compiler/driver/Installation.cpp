@@ -1,0 +1,25 @@
+#include "driver/Installation.h"
+
+#include "Config.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace hpdl {
+
+std::string installed(const std::string &path) {
+  static const std::string driver = llvm::sys::fs::getMainExecutable("", nullptr);
+  return llvm::sys::path::parent_path(llvm::sys::path::parent_path(driver)).str() + "/" + path;
+}
+
+Words includeFlags() {
+  Words folders = {installed("include")};
+  append(folders, {HPDL_MPI_INCLUDE_FOLDERS});
+  Words flags;
+  // Naming /usr/include would move it ahead of the C++ library, whose #include_next then fails.
+  for (const std::string &folder : folders)
+    if (folder != "/usr/include") append(flags, {"-isystem", folder});
+  return flags;
+}
+
+} // namespace hpdl

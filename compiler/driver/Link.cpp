@@ -1,0 +1,45 @@
+#include "driver/Link.h"
+
+#include "Config.h"
+#include "driver/Failure.h"
+#include "driver/Installation.h"
+
+#include <algorithm>
+
+namespace hpdl {
+namespace {
+
+bool linksProgram(const CommandLine &command) {
+  if (command.has(Role::Stage) || command.has(Role::Preprocess) || command.has("-r")) return false;
+  // A freestanding program cannot hold the runtime. libtool, though, links C++ libraries with -nostdlib.
+  if (command.has("-nostdlib") && !command.has("-shared")) return false;
+  return std::ranges::any_of(command.arguments, [](const Argument &argument) {
+    return argument.role == Role::Library || (argument.role == Role::Input && !argument.isHeader());
+  });
+}
+
+/// Unlike -Wl, this leaves commas in paths alone; unlike a plain input, it is not subject to -x.
+Words forLinker(const Words &words) {
+  Words flags;
+  for (const std::string &word : words) append(flags, {"-Xlinker", word});
+  return flags;
+}
+
+} // namespace
+
+LinkFlags linkFlags(const CommandLine &command) {
+  if (!linksProgram(command)) return {};
+  if (const Argument *flag = command.last({"-static", "--static", "-static-pie"}))
+    throw Failure("'" + flag->name + "' is not supported, because the hpdl runtime is a shared library; " +
+                  "to link some libraries statically, put them between -Wl,-Bstatic and -Wl,-Bdynamic");
+
+  // The runtime stands in for functions of libc and of other libraries, so it comes first, called or not.
+  const Words before = {"--push-state", "--no-as-needed", installed("lib/libhpdl.so"), "--pop-state"};
+
+  // MPI is for programs that call it themselves.
+  Words after = {"--push-state", "--as-needed", "-Bdynamic", HPDL_MPI_LIBRARIES};
+  append(after, {"--pop-state", "-rpath", installed("lib")});
+  return {forLinker(before), forLinker(after)};
+}
+
+} // namespace hpdl

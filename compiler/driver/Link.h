@@ -1,0 +1,16 @@
+// What the driver adds to a link.
+#pragma once
+
+#include "driver/CommandLine.h"
+
+namespace hpdl {
+
+/// The flags that go before and after the user's. Both are empty unless an executable or shared library
+/// results.
+struct LinkFlags {
+  Words before, after;
+};
+
+LinkFlags linkFlags(const CommandLine &command);
+
+} // namespace hpdl

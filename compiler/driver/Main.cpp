@@ -1,0 +1,67 @@
+// hpdlc and hpdlc++. Clang takes longer to load than a small file takes to compile, so it is not in this
+// program: hpdl-translate is started only for sources that have pragmas.
+#include "Config.h"
+#include "driver/Compile.h"
+#include "driver/Failure.h"
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace hpdl {
+namespace {
+
+constexpr const char *help = R"(Usage: hpdlc [OPTION]... FILE...      in place of cc
+       hpdlc++ [OPTION]... FILE...    in place of c++
+
+Compiles C and C++ with '#pragma hpdl' directives into a program to start with mpirun.
+
+  --hpdl-emit           Print the generated source and stop.
+  --hpdl-explain        Say how each loop is shared.
+  --hpdl-cc=COMPILER    Compile and link with COMPILER. The default is $HPDL_CC or cc
+                        for hpdlc, and $HPDL_CXX or c++ for hpdlc++.
+  -Wno-hpdl-serial      Do not warn of loops that have to run serially.
+  -Werror=hpdl-serial   Refuse such loops.
+  --version             Print the versions of the underlying compiler and of hpdlc.
+
+Every other option goes to the underlying compiler. See also 'man hpdlc'.
+)";
+
+/// Set for child processes, so that a compiler which leads back here is an error and not an endless chain.
+constexpr const char *activeVariable = "HPDL_INSIDE_DRIVER";
+
+int drive(int argc, char **argv) {
+  if (std::getenv(activeVariable))
+    throw Failure("the underlying compiler runs hpdlc again; set HPDL_CC and HPDL_CXX to real compilers");
+  setenv(activeVariable, "1", 1);
+
+  const CommandLine command = readCommandLine(argc, argv);
+  Scratch scratch;
+  if (command.has("--help")) {
+    std::fputs(help, stdout);
+    return 0;
+  }
+  if (command.has("--hpdl-emit")) {
+    emit(command, scratch);
+    return 0;
+  }
+  const int status = compile(command, scratch);
+  // Last, because build systems identify a compiler by the first line.
+  if (command.has("--version")) std::puts("hpdlc " HPDL_VERSION);
+  return status;
+}
+
+} // namespace
+} // namespace hpdl
+
+int main(int argc, char **argv) {
+  int status = 1;
+  try {
+    status = hpdl::drive(argc, argv);
+  } catch (const hpdl::Failure &failure) {
+    std::fprintf(stderr, "hpdlc: error: %s\n", failure.what());
+  } catch (const hpdl::Stop &stop) {
+    status = stop.status;
+  }
+  hpdl::raisePendingSignal();
+  return status;
+}

@@ -1,0 +1,16 @@
+find_package(GTest REQUIRED)
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+
+file(GLOB sources CONFIGURE_DEPENDS unit/*.cpp)
+add_executable(hpdl-unit-tests ${sources} ../compiler/driver/Options.cpp)
+target_include_directories(hpdl-unit-tests PRIVATE ../compiler)
+target_compile_options(hpdl-unit-tests PRIVATE -O1)
+target_precompile_headers(hpdl-unit-tests PRIVATE <gtest/gtest.h>)
+target_link_libraries(hpdl-unit-tests PRIVATE hpdl_planning GTest::gtest_main)
+set_target_properties(hpdl-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)
+
+# BUILD/test/lit [lit options] BUILD/test[/TOPIC[/FILE]] runs the tests, unit tests included.
+configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
+configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)
+configure_file(lit.in lit @ONLY FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
+  WORLD_READ WORLD_EXECUTE)

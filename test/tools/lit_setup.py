@@ -1,0 +1,48 @@
+"""The lit configuration. `--param prefix=DIR` tests the hpdlc in DIR/bin in place of the one just built."""
+
+import importlib
+import os
+import shlex
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+from compare import MPI_ENV
+
+
+@dataclass
+class Build:
+    source: str
+    binary: str
+    llvm_tools: str
+    mpirun: str
+
+
+def configure(config: Any, params: dict[str, str], build: Build) -> None:
+    prefix = os.path.abspath(params.get("prefix", build.binary))
+    hpdlc = f"{prefix}/bin/hpdlc"
+    tools = f"{build.source}/test/tools"
+
+    config.name = "hpdl"
+    config.test_format = importlib.import_module("lit.formats").ShTest(execute_external=True)
+    config.suffixes = [".c", ".cpp", ".test"]
+    config.excludes = ["Inputs", "parts", "tools"]
+    config.test_source_root = f"{build.source}/test"
+    config.test_exec_root = f"{build.binary}/test"
+    config.environment.update(MPI_ENV, PYTHONPATH=tools, HOME=config.test_exec_root)
+    config.environment["PATH"] = os.pathsep.join([build.llvm_tools, config.environment["PATH"]])
+
+    # Where one name starts another, the longer comes first. lit's own, such as %s and %t, are applied last.
+    commands = {
+        "%hpdlcxx": [hpdlc + "++"],
+        "%hpdlc": [hpdlc],
+        "%cc": ["cc"],
+        "%cxx": ["c++"],
+        "%mpirun": ["timeout", "120", build.mpirun],
+        "%compare": [sys.executable, f"{tools}/compare.py", "--hpdlc", hpdlc, "--mpirun", build.mpirun],
+        "%python": [sys.executable],
+        "%prefix": [prefix],
+        "%build": [build.binary],
+        "%root": [build.source],
+    }
+    config.substitutions.extend((name, shlex.join(words)) for name, words in commands.items())
