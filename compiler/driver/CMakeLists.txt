@@ -9,7 +9,7 @@ set(clang_resource_folder ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
 configure_file(Config.h.in Config.h)
 
 # The driver starts once for every file of a build, so it loads no library that it can do without.
-add_executable(hpdlc CommandLine.cpp Compile.cpp Generate.cpp Installation.cpp Link.cpp Main.cpp Options.cpp
+add_executable(hpdlc CommandLine.cpp Compile.cpp FftwLink.cpp Generate.cpp Installation.cpp Link.cpp Main.cpp Options.cpp
   PragmaScan.cpp Preprocess.cpp Process.cpp)
 target_include_directories(hpdlc PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(hpdlc SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

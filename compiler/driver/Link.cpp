@@ -2,6 +2,7 @@
 
 #include "Config.h"
 #include "driver/Failure.h"
+#include "driver/FftwLink.h"
 #include "driver/Installation.h"
 
 #include <algorithm>
@@ -34,7 +35,8 @@ LinkFlags linkFlags(const CommandLine &command) {
                   "to link some libraries statically, put them between -Wl,-Bstatic and -Wl,-Bdynamic");
 
   // The runtime stands in for functions of libc and of other libraries, so it comes first, called or not.
-  const Words before = {"--push-state", "--no-as-needed", installed("lib/libhpdl.so"), "--pop-state"};
+  Words before = {"--push-state", "--no-as-needed", installed("lib/libhpdl.so"), "--pop-state"};
+  append(before, wrapFftw(command));
 
   // MPI is for programs that call it themselves.
   Words after = {"--push-state", "--as-needed", "-Bdynamic", HPDL_MPI_LIBRARIES};

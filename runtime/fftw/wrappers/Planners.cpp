@@ -1,0 +1,105 @@
+// FFTW's planners in one precision, for the linker's --wrap: unlike interposing, that reaches a static FFTW
+// too. The driver lists the same names. This goes into C programs, so it must not need the C++ library.
+#include "fftw/Request.h"
+
+#define JOIN_TOKENS(a, b, c) a##b##c
+#define JOIN(a, b, c) JOIN_TOKENS(a, b, c)
+#define FFTW(name) JOIN(, PREFIX, name)
+#define ORIGINAL(name) JOIN(__real_, PREFIX, name)
+#define WRAPPER(name) JOIN(__wrap_, PREFIX, name)
+
+extern "C" {
+void ORIGINAL(destroy_plan)(void *plan);
+char *FFTW(export_wisdom_to_string)();
+int FFTW(import_wisdom_from_string)(const char *wisdom);
+void FFTW(forget_wisdom)();
+}
+
+namespace hpdl::fftw {
+namespace {
+
+constexpr Library library{sizeof(REAL), ORIGINAL(destroy_plan), FFTW(export_wisdom_to_string),
+                          FFTW(import_wisdom_from_string), FFTW(forget_wisdom)};
+
+template <class Planner>
+void *plan(Transform transform, const Shape *shape, const int *kinds, void *in, void *out, unsigned flags,
+           const Planner &planner) {
+  const auto call = [](const void *closure, void *in, void *out, unsigned flags) {
+    return (*static_cast<const Planner *>(closure))(in, out, flags);
+  };
+  return hpdl_fftw_plan({library, transform, shape, kinds, in, out, flags, call, &planner});
+}
+
+/// Makes a list that lasts until the end of the statement.
+struct Integers {
+  int values[3];
+};
+
+using Narrow = const Dimension<int> *;
+using Wide = const Dimension<std::ptrdiff_t> *;
+
+} // namespace
+
+extern "C" void WRAPPER(destroy_plan)(void *plan) {
+  hpdl_fftw_forget(plan);
+  ORIGINAL(destroy_plan)(plan);
+}
+
+// clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define LIST(...) __VA_ARGS__
+
+#define PLANNER(name, transform, parameters, arguments, shape, kinds)                                    \
+  extern "C" void *ORIGINAL(name)(LIST parameters, unsigned flags);                                      \
+  extern "C" void *WRAPPER(name)(LIST parameters, unsigned flags) {                                      \
+    return plan(Transform::transform, shape, kinds, in, out, flags,                                      \
+                [&](void *in, void *out, unsigned flags) { return ORIGINAL(name)(LIST arguments, flags); }); \
+  }
+#define SHAPE(...) &static_cast<const Shape &>(Shape{__VA_ARGS__})
+
+// `more` and `given` are what the transform adds after the arrays, as parameters and as arguments.
+#define FIXED(name, transform, rank, sizes, n, more, given, kinds)                                       \
+  PLANNER(name, transform, (LIST sizes, void *in, void *out LIST more), (LIST n, in, out LIST given),    \
+          SHAPE(rank, Integers{{LIST n}}.values), kinds)
+
+#define GURU(name, transform, List, field, more, given, kinds)                                           \
+  PLANNER(name, transform, (int rank, List dims, int loopRank, List loops, void *in, void *out LIST more), \
+          (rank, dims, loopRank, loops, in, out LIST given),                                             \
+          SHAPE(.rank = rank, .field = {dims, loopRank, loops}), kinds)
+
+#define ANY_RANK(name, transform, more, given, kinds)                                                    \
+  PLANNER(plan_##name, transform, (int rank, const int *n, void *in, void *out LIST more),               \
+          (rank, n, in, out LIST given), SHAPE(rank, n), kinds)                                          \
+  PLANNER(plan_many_##name, transform,                                                                   \
+          (int rank, const int *n, int howMany, void *in, const int *inEmbed, int inStride, int inDistance, \
+           void *out, const int *outEmbed, int outStride, int outDistance LIST more),                    \
+          (rank, n, howMany, in, inEmbed, inStride, inDistance, out, outEmbed, outStride, outDistance LIST given), \
+          SHAPE(rank, n, howMany, {inEmbed, inStride, inDistance}, {outEmbed, outStride, outDistance}), kinds) \
+  GURU(plan_guru_##name, transform, Narrow, guru, more, given, kinds)                                    \
+  GURU(plan_guru64_##name, transform, Wide, guru64, more, given, kinds)
+
+#define SPLIT(name, List, arrays, given)                                                                 \
+  PLANNER(name, Complex, (int rank, List dims, int loopRank, List loops, LIST arrays),                   \
+          (rank, dims, loopRank, loops, LIST given), nullptr, nullptr)
+
+#define FOURIER(name, transform, more, given, splitArrays, splitGiven)                                   \
+  FIXED(plan_##name##_1d, transform, 1, (int a), (a), more, given, nullptr)                              \
+  FIXED(plan_##name##_2d, transform, 2, (int a, int b), (a, b), more, given, nullptr)                    \
+  FIXED(plan_##name##_3d, transform, 3, (int a, int b, int c), (a, b, c), more, given, nullptr)          \
+  ANY_RANK(name, transform, more, given, nullptr)                                                        \
+  SPLIT(plan_guru_split_##name, Narrow, splitArrays, splitGiven)                                         \
+  SPLIT(plan_guru64_split_##name, Wide, splitArrays, splitGiven)
+
+FOURIER(dft, Complex, (, int sign), (, sign), (void *in, void *in2, void *out, void *out2), (in, in2, out, out2))
+FOURIER(dft_r2c, RealToComplex, (), (), (void *in, void *out, void *out2), (in, out, out2))
+FOURIER(dft_c2r, ComplexToReal, (), (), (void *in, void *in2, void *out), (in, in2, out))
+
+FIXED(plan_r2r_1d, Real, 1, (int a), (a), (, int x), (, x), &x)
+FIXED(plan_r2r_2d, Real, 2, (int a, int b), (a, b), (, int x, int y), (, x, y), (Integers{{x, y}}.values))
+FIXED(plan_r2r_3d, Real, 3, (int a, int b, int c), (a, b, c), (, int x, int y, int z), (, x, y, z),
+      (Integers{{x, y, z}}.values))
+ANY_RANK(r2r, Real, (, const int *kinds), (, kinds), kinds)
+// NOLINTEND(bugprone-macro-parentheses)
+// clang-format on
+
+} // namespace hpdl::fftw
