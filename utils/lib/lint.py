@@ -1,0 +1,109 @@
+"""lint.py BUILD [FILE]... runs each linter on the files that it applies to. BUILD has been configured."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+SOURCES = (".c", ".cpp")
+HEADERS = (".h", ".hpp")
+
+Command = list[str | Path]
+
+
+def project_files() -> list[Path]:
+    command = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+    names = subprocess.check_output(command, cwd=ROOT, text=True).split("\0")
+    return [ROOT / name for name in names if (ROOT / name).is_file()]
+
+
+def is_lit_input(path: Path) -> bool:
+    """These are odd on purpose, and their comments are commands."""
+    return path.is_relative_to(ROOT / "test") and not path.is_relative_to(ROOT / "test/unit")
+
+
+def is_script(path: Path, suffix: str, interpreter: bytes) -> bool:
+    first_line = path.read_bytes().partition(b"\n")[0]
+    return path.suffix == suffix or (not path.suffix and first_line.startswith(b"#!") and interpreter in first_line)
+
+
+def passes(command: Command) -> bool:
+    result = subprocess.run(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    if result.returncode:
+        print(f"{command[0]} fails:\n{result.stdout.decode(errors='replace')}", flush=True)
+    return result.returncode == 0
+
+
+class Tidy:
+    """Commands for clang-tidy. Every file gets the search paths and macros of all targets together, so that
+    examples and benchmarks, which no target builds, are checked too."""
+
+    def __init__(self, build: Path) -> None:
+        self.folder = build / "lint"
+        self.folder.mkdir(exist_ok=True)
+        self.plugin = self.folder / "OwnCodeOnly.so"
+        self.prefix_headers: dict[Path, Path] = {}
+        flags: set[str] = set()
+        for entry in json.loads((build / "compile_commands.json").read_bytes()):
+            for word, following in pairwise(shlex.split(entry["command"])):
+                if word.startswith(("-I", "-D")) and word != "-DNDEBUG":
+                    flags.add(word)
+                elif word == "-isystem":
+                    flags.add(word + following)
+                elif word == "-include":
+                    self.prefix_headers[Path(entry["file"]).resolve()] = Path(following)
+        self.c_flags = sorted(flags)
+        self.cxx_flags = ["-std=gnu++20", *self.c_flags]
+
+    def precompiled(self, header: Path) -> Path:
+        return self.folder / f"{header.parent.name}.pch"
+
+    def preparations(self, sources: list[Path]) -> list[Command]:
+        """The build's precompiled headers are GCC's, so Clang needs its own."""
+        compiler = ["clang++-19", *self.cxx_flags]
+        commands: list[Command] = [
+            [*compiler, "-x", "c++-header", "-fpch-instantiate-templates", header, "-o", self.precompiled(header)]
+            for header in {self.prefix_headers[source] for source in sources if source in self.prefix_headers}
+        ]
+        source = Path(__file__).with_name("OwnCodeOnly.cpp")
+        if not self.plugin.exists() or self.plugin.stat().st_mtime < source.stat().st_mtime:
+            commands.append([*compiler, "-shared", "-fPIC", source, "-o", self.plugin])
+        return commands
+
+    def check(self, source: Path) -> Command:
+        command: Command = ["clang-tidy-19", "--quiet", f"--load={self.plugin}", source, "--", "-fopenmp"]
+        command += self.c_flags if source.suffix == ".c" else self.cxx_flags
+        if source in self.prefix_headers:
+            command += ["-fno-openmp", "-include-pch", self.precompiled(self.prefix_headers[source])]
+        return command
+
+
+def main() -> int:
+    files = [Path(name).resolve() for name in sys.argv[2:]] or project_files()
+    native = [path for path in files if path.suffix in SOURCES + HEADERS and not is_lit_input(path)]
+    sources = [path for path in native if path.suffix in SOURCES]
+    python = [path for path in files if is_script(path, ".py", b"python")]
+    shell = [path for path in files if is_script(path, ".sh", b"sh")]
+    linters = [
+        (["clang-format-19", "--dry-run", "--Werror"], native),
+        (["flake8"], python),
+        (["mypy", "--scripts-are-modules"], python),
+        (["shellcheck", "--external-sources"], shell),
+    ]
+    tidy = Tidy(Path(sys.argv[1]))
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        if sources and not all(pool.map(passes, tidy.preparations(sources))):
+            return 1
+        commands: list[Command] = [[*linter, *paths] for linter, paths in linters if paths]
+        failures = list(pool.map(passes, commands + [tidy.check(source) for source in sources])).count(False)
+    print(f"Lint: {failures} checks found faults." if failures else "Lint: clean.")
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
