@@ -2,18 +2,18 @@
 # whatever links to it, with the runtime.
 function(hpdl_enable target)
   get_target_property(driver HPDL::runtime HPDL_DRIVER)
-  foreach(language C CXX)
+  foreach(step COMPILER LINKER)
     # CMake puts the compiler after the launcher, where it becomes the value of --hpdl-cc.
-    set_property(TARGET ${target} PROPERTY ${language}_COMPILER_LAUNCHER "${driver}" --hpdl-cc)
+    set_property(TARGET ${target} PROPERTY C_${step}_LAUNCHER "${driver}" --hpdl-cc)
+    set_property(TARGET ${target} PROPERTY CXX_${step}_LAUNCHER "${driver}++" --hpdl-cc)
   endforeach()
 
   # Properties, because target_link_libraries insists that a target always or never uses PUBLIC and PRIVATE.
-  # The option puts the runtime ahead of the libraries whose functions it stands in for.
-  set(first "LINKER:--push-state,--no-as-needed,$<TARGET_FILE:HPDL::runtime>,--pop-state")
-  foreach(scope "" INTERFACE_)
-    set_property(TARGET ${target} APPEND PROPERTY ${scope}LINK_OPTIONS "${first}")
-    set_property(TARGET ${target} APPEND PROPERTY ${scope}LINK_LIBRARIES HPDL::runtime)
-  endforeach()
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES HPDL::runtime)
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES HPDL::runtime)
+  # Targets that the plain compiler links need the runtime ahead of the libraries that it stands in for.
+  set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_OPTIONS
+    "LINKER:--push-state,--no-as-needed,$<TARGET_FILE:HPDL::runtime>,--pop-state")
 
   if(TARGET hpdlc)
     add_dependencies(${target} hpdlc hpdl-translate)

@@ -21,6 +21,7 @@ class Build:
 def configure(config: Any, params: dict[str, str], build: Build) -> None:
     prefix = os.path.abspath(params.get("prefix", build.binary))
     hpdlc = f"{prefix}/bin/hpdlc"
+    mpirun = ["timeout", "120", build.mpirun]
     tools = f"{build.source}/test/tools"
 
     config.name = "hpdl"
@@ -38,11 +39,13 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
         "%hpdlc": [hpdlc],
         "%cc": ["cc"],
         "%cxx": ["c++"],
-        "%mpirun": ["timeout", "120", build.mpirun],
+        "%mpirun": mpirun,
         "%compare": [sys.executable, f"{tools}/compare.py", "--hpdlc", hpdlc, "--mpirun", build.mpirun],
+        "%run-squares": [f"{build.source}/test/driver/Inputs/run-shared", *mpirun, "-np", "2"],
         "%python": [sys.executable],
         "%prefix": [prefix],
         "%build": [build.binary],
         "%root": [build.source],
     }
+    config.substitutions.append(("%in-empty-folder", "rm -rf %t && mkdir -p %t && cd %t"))
     config.substitutions.extend((name, shlex.join(words)) for name, words in commands.items())

@@ -40,7 +40,7 @@ def passes(command: Command) -> bool:
 
 
 class Tidy:
-    """Commands for clang-tidy. Every file gets the search paths and macros of all targets together, so that
+    """Commands for clang-tidy. Every file gets the search paths of all targets together, so that
     examples and benchmarks, which no target builds, are checked too."""
 
     def __init__(self, build: Path) -> None:
@@ -48,15 +48,18 @@ class Tidy:
         self.folder.mkdir(exist_ok=True)
         self.plugin = self.folder / "OwnCodeOnly.so"
         self.prefix_headers: dict[Path, Path] = {}
+        self.macros: dict[Path, list[str]] = {}
         flags: set[str] = set()
         for entry in json.loads((build / "compile_commands.json").read_bytes()):
-            for word, following in pairwise(shlex.split(entry["command"])):
-                if word.startswith(("-I", "-D")) and word != "-DNDEBUG":
+            source, words = Path(entry["file"]).resolve(), shlex.split(entry["command"])
+            self.macros[source] = [word for word in words if word.startswith("-D") and word != "-DNDEBUG"]
+            for word, following in pairwise(words):
+                if word.startswith("-I"):
                     flags.add(word)
                 elif word == "-isystem":
                     flags.add(word + following)
                 elif word == "-include":
-                    self.prefix_headers[Path(entry["file"]).resolve()] = Path(following)
+                    self.prefix_headers[source] = Path(following)
         self.c_flags = sorted(flags)
         self.cxx_flags = ["-std=gnu++20", *self.c_flags]
 
@@ -78,6 +81,7 @@ class Tidy:
     def check(self, source: Path) -> Command:
         command: Command = ["clang-tidy-19", "--quiet", f"--load={self.plugin}", source, "--", "-fopenmp"]
         command += self.c_flags if source.suffix == ".c" else self.cxx_flags
+        command += self.macros.get(source, [])
         if source in self.prefix_headers:
             command += ["-fno-openmp", "-include-pch", self.precompiled(self.prefix_headers[source])]
         return command
