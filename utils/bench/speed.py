@@ -1,0 +1,178 @@
+#!/usr/bin/env python3
+"""Times annotated serial programs against explicit MPI, OpenMP and their serial builds.
+
+All builds of a program get the same flags and must agree on its checksum. Runs alternate, and each ratio is the
+median, over the rounds, of the other build's time divided by hpdl's: above 1, hpdl is faster.
+"""
+
+import argparse
+import json
+import math
+import shlex
+import statistics
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "test/tools"))
+from compare import MPI_ENV, TIMING_MPI_ENV, Mismatch, execute  # noqa: E402
+
+PROGRAMS = Path(__file__).with_name("programs")
+ONE_RANK_TARGET = 0.97
+
+
+@dataclass(frozen=True)
+class Row:
+    title: str
+    sources: tuple[str, ...]  # The baseline is the first one's name with _mpi.
+    size: int
+    steps: int
+    target: float
+    libraries: tuple[str, ...] = ()
+    baseline_libraries: tuple[str, ...] = ()
+
+
+ROWS = {
+    "fft": Row("2D FFT 2000 x 2000", ("fft.c",), 2000, 25, 1.15, ("-lfftw3",), ("-lfftw3_mpi",)),
+    "jacobi": Row("Jacobi 6000 x 6000", ("jacobi.c",), 6000, 50, 2.0),
+    "stencil3d": Row("7-point stencil 300^3", ("stencil3d.c",), 300, 50, 1.3),
+    "fdtd": Row("FDTD 4000 x 4000", ("fdtd.c",), 4000, 60, 1.3),
+    "jacobi-small": Row("Jacobi 200 x 200", ("jacobi.c",), 200, 60000, 0.85),
+    "residual": Row("Jacobi 2000 x 2000 with residual", ("residual.c", "residual_step.c"), 2000, 300, 0.95),
+    "cg": Row("Conjugate gradients, 10^6 unknowns", ("cg.cpp",), 1000, 150, 0.95),
+    "transpose": Row("Transpose 4000 x 4000", ("transpose.c",), 4000, 20, 0.95),
+    "nbody": Row("N-body, 8000 bodies", ("nbody.c",), 8000, 6, 0.95),
+    "matmul": Row("Matrix product 1600 x 1600", ("matmul.c",), 1600, 2, 0.95),
+}
+CHECK_SIZE, CHECK_STEPS = 88, 11
+
+# Each column divides the time of one variant by that of another.
+COLUMNS = {"MPI": ("mpi", "hpdl"), "OpenMP": ("openmp", "hpdl"), "serial": ("serial", "hpdl-1")}
+
+Times = dict[str, list[float]]
+
+
+def output_of(command: list[str], env: dict[str, str] | None = None) -> str:
+    result = execute(command, env=env, timeout=600)
+    if result.status or "hpdl-serial]" in result.messages:
+        raise Mismatch(f"{shlex.join(command)}\n{result.messages}")
+    return result.stdout.decode()
+
+
+def build(row: Row, variant: str, folder: Path, options: argparse.Namespace) -> list[str]:
+    """Returns the command that runs the variant."""
+    sources = [PROGRAMS / name for name in row.sources]
+    cxx = sources[0].suffix == ".cpp"
+    plain = "c++" if cxx else "cc"
+    hpdlc = options.hpdlc + ("++" if cxx else "")
+    compiler, ranks = {
+        "hpdl": ([hpdlc], options.ranks),
+        "hpdl-1": ([hpdlc], 1),
+        "mpi": (["mpicxx" if cxx else "mpicc"], options.ranks),
+        "openmp": ([plain, "-fopenmp"], 0),
+        "serial": ([plain], 0),
+    }[variant]
+    libraries = [*row.libraries, "-lm"]
+    if variant == "mpi":
+        sources = [sources[0].with_stem(sources[0].stem + "_mpi")]
+        libraries[:0] = row.baseline_libraries
+    program = folder / f"{Path(row.sources[0]).stem}-{variant.removesuffix('-1')}"
+    if not program.exists():
+        output_of([*compiler, *shlex.split(options.flags), *map(str, sources), *libraries, "-o", str(program)])
+    sizes = (CHECK_SIZE, CHECK_STEPS) if options.check else (row.size, row.steps)
+    return ([options.mpirun, "-np", str(ranks)] if ranks else []) + [str(program), *map(str, sizes)]
+
+
+def measure(row: Row, folder: Path, options: argparse.Namespace) -> Times:
+    variants = dict.fromkeys(variant for column in options.against for variant in COLUMNS[column])
+    commands = {variant: build(row, variant, folder, options) for variant in variants}
+    env = MPI_ENV if options.check else {**TIMING_MPI_ENV, "OMP_PROC_BIND": "true"}
+    times: Times = {variant: [] for variant in variants}
+    checksums: dict[str, float] = {}
+    for number in range(1 if options.check else options.rounds):
+        for variant in reversed(variants) if number % 2 else variants:
+            output = output_of(commands[variant], {**env, "OMP_NUM_THREADS": str(options.ranks)})
+            values = {name: float(value) for name, value in map(str.split, output.splitlines())}
+            times[variant].append(values["seconds"])
+            checksums[variant] = values["checksum"]
+            if not all(math.isclose(values["checksum"], other, rel_tol=1e-9) for other in checksums.values()):
+                raise Mismatch(f"the checksums of {row.title} differ: {checksums}")
+    return times
+
+
+def ratio(times: Times, column: str) -> float:
+    other, ours = COLUMNS[column]
+    return statistics.median(a / b for a, b in zip(times[other], times[ours]))
+
+
+def table_line(cells: list[str]) -> str:
+    return f"| {cells[0]:<34} | " + " | ".join(f"{cell:>21}" for cell in cells[1:]) + " |"
+
+
+def print_row(row: Row, times: Times, columns: list[str]) -> bool:
+    """Returns whether the row meets its targets."""
+    targets = {"MPI": row.target, "serial": ONE_RANK_TARGET}
+    missed = [column for column in columns if ratio(times, column) < targets.get(column, 0)]
+    cells = [row.title, f"{statistics.median(times[COLUMNS[columns[0]][1]]):.3f}"]
+    for column in columns:
+        goal = f" ({'MISSES' if column in missed else 'target'} {targets[column]:.2f})" if column in targets else ""
+        cells.append(f"{ratio(times, column):.2f}{goal}")
+    print(table_line(cells), flush=True)
+    return not missed
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}; the default is all")
+    parser.add_argument("--against", action="append", choices=COLUMNS, help="only this column; may be repeated")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--ranks", type=int, default=2, help="also the number of OpenMP threads")
+    parser.add_argument("--flags", default="-O3 -march=native", help="for every build, as in --flags='-O2 -g'")
+    parser.add_argument("--check", action="store_true", help="only check that the builds agree, at a small size")
+    parser.add_argument("--json", type=Path, help="write every time to this file")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="build in this new folder, and keep it")
+    parser.add_argument("--hpdlc", default=str(ROOT / "build/bin/hpdlc"))
+    parser.add_argument("--mpirun", default="mpirun")
+    options = parser.parse_args()
+    if unknown := set(options.rows) - set(ROWS):
+        parser.error(f"no such row: {', '.join(sorted(unknown))}")
+    if min(options.rounds, options.ranks) < 1:
+        parser.error("--rounds and --ranks must be at least 1")
+    options.against = options.against or list(COLUMNS)
+    return options
+
+
+def run(options: argparse.Namespace, folder: Path) -> bool:
+    if not options.check:
+        headings = [f"{'1 rank ' if column == 'serial' else ''}against {column}" for column in options.against]
+        print(table_line([f"Program, on {options.ranks} ranks", "seconds with hpdl", *headings]))
+        print(table_line(["-" * 34, *["-" * 20 + ":"] * (1 + len(headings))]))
+    results = {}
+    met = True
+    for name in options.rows or ROWS:
+        results[name] = measure(ROWS[name], folder, options)
+        if options.check:
+            print(f"{name}: {', '.join(results[name])} agree", flush=True)
+        else:
+            met &= print_row(ROWS[name], results[name], options.against)
+    if options.json:
+        options.json.write_text(json.dumps(results, indent=2) + "\n")
+    return met
+
+
+def main() -> int:
+    options = parse_options()
+    try:
+        with tempfile.TemporaryDirectory() as temporary:
+            if options.keep:
+                options.keep.mkdir(parents=True)
+            return 0 if run(options, (options.keep or Path(temporary)).resolve()) else 1
+    except (Mismatch, OSError) as error:
+        print(f"speed.py: {error}", file=sys.stderr)
+        return 2
+
+
+if __name__ == "__main__":
+    sys.exit(main())
