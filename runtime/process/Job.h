@@ -12,6 +12,9 @@ void hideLauncher();
 /// The program refers to MPI_Init and has no directives.
 bool runsMpiItself();
 
+/// Collective. Ends this rank's part in the job, after which the process may exit.
+void end();
+
 /// Until this is set, and once it is cleared, every thread's context is Alone.
 void setRunning(bool value);
 

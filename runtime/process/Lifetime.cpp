@@ -1,9 +1,10 @@
 // The runtime starts before the program's constructors and ends after its destructors, because the program
-// depends on this library.
+// depends on this library. What start-up uses must be constant-initialised, or have an init_priority.
 #include "loop/Hooks.h"
 #include "memory/Startup.h"
 #include "process/Context.h"
 #include "process/Job.h"
+#include "serial/Startup.h"
 #include "transport/World.h"
 
 #include <cerrno>
@@ -28,8 +29,10 @@ void leaveJob() {
   if (ranks == 1) return;
 
   memory::prepare();
+  serial::prepare();
   world::start(ranks);
   memory::start();
+  if (world::size() > 1) serial::start();
   job::hideLauncher();
   setContext(Context::Replicated);
   job::setRunning(world::size() > 1);
@@ -37,14 +40,22 @@ void leaveJob() {
 }
 
 [[gnu::destructor]] void shutDown() {
-  if (!inCharge) return;
+  if (context() == Context::Replicated) serial::flushAtExit();
+  job::end();
+}
+
+} // namespace
+
+void job::end() {
+  // A rank that exits on its own cannot wait for the others. The launcher ends them.
+  if (!inCharge || (context() != Context::Replicated && context() != Context::Alone)) return;
   setContext(Context::Runtime);
   world::step({"the end of the program"});
   hooks::finish();
   world::barrier();
   leaveJob();
+  serial::stop();
   world::stop();
 }
 
-} // namespace
 } // namespace hpdl

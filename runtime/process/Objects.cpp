@@ -28,6 +28,10 @@ int addObject(dl_phdr_info *info, std::size_t, void *objects) {
     std::uintptr_t start = info->dlpi_addr + segment.p_vaddr;
     if (segment.p_type == PT_DYNAMIC)
       object.symbolNames = symbolNames(reinterpret_cast<const ElfW(Dyn) *>(start), info->dlpi_addr);
+    if (segment.p_type == PT_GNU_RELRO) {
+      object.sealedStart = start;
+      object.sealedEnd = start + segment.p_memsz;
+    }
     if (segment.p_type != PT_LOAD) continue;
     object.start = std::min(object.start, start);
     object.end = std::max(object.end, start + segment.p_memsz);

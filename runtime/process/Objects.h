@@ -13,6 +13,8 @@ struct LoadedObject {
   /// The names of its dynamic symbols, each followed by a zero byte.
   std::string_view symbolNames;
   std::uintptr_t start = UINTPTR_MAX, end = 0;
+  /// The part that the loader made read-only after relocating it.
+  std::uintptr_t sealedStart = 0, sealedEnd = 0;
 
   bool holds(const void *address) const {
     auto at = reinterpret_cast<std::uintptr_t>(address);

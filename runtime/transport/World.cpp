@@ -1,6 +1,7 @@
 // Starting and ending MPI, and waiting for it.
 #include "transport/World.h"
 
+#include "transport/Mail.h"
 #include "transport/Mpi.h"
 #include "transport/WorldSteps.h"
 
@@ -15,7 +16,7 @@ namespace {
 using namespace std::chrono_literals;
 
 int myRank = 0, rankCount = 1;
-MPI_Comm plans = MPI_COMM_NULL, collectives = MPI_COMM_NULL;
+MPI_Comm plans = MPI_COMM_NULL, collectives = MPI_COMM_NULL, mail = MPI_COMM_NULL;
 void (*idleTask)() = nullptr;
 
 MPI_Comm newCommunicator() {
@@ -41,6 +42,7 @@ void start(int launchedRanks) {
   MPI_Comm_size(MPI_COMM_WORLD, &rankCount);
   plans = newCommunicator();
   collectives = newCommunicator();
+  mail = newCommunicator();
   startComparingSteps(newCommunicator());
   if (launchedRanks > 1 && rankCount == 1)
     fail({}, "the launcher started " + std::to_string(launchedRanks) +
@@ -50,6 +52,7 @@ void start(int launchedRanks) {
 void stop() {
   if (plans == MPI_COMM_NULL) return;
   stopComparingSteps();
+  while (collect()) continue;
   plans = MPI_COMM_NULL;
   MPI_Finalize();
 }
@@ -58,6 +61,7 @@ int rank() { return myRank; }
 int size() { return rankCount; }
 MPI_Comm communicator() { return plans; }
 MPI_Comm collectiveCommunicator() { return collectives; }
+MPI_Comm mailCommunicator() { return mail; }
 void setIdleTask(void (*task)()) { idleTask = task; }
 
 void waitAll(std::span<MPI_Request> requests) {

@@ -53,7 +53,7 @@ struct SentNote {
 MPI_Comm noteCommunicator = MPI_COMM_NULL;
 /// A note to neighbours[side] has the tag `side`, which tells them apart when they are one rank.
 Neighbour neighbours[2];
-std::list<SentNote> sentNotes;
+[[gnu::init_priority(101)]] std::list<SentNote> sentNotes;
 std::int64_t lastTold = 0;
 
 std::string describe(std::int64_t number) {

@@ -1,0 +1,18 @@
+// What the covered calls need from the construct that is running.
+#pragma once
+
+#include "serial/Journal.h"
+
+namespace hpdl::serial {
+
+/// Lets output flow, and leaves the construct for good if an earlier iteration has ended the program. For any
+/// moment at which the first thread may call MPI; it does nothing on other threads.
+void attend(bool now = false);
+
+/// The current iteration ends the program, unless an earlier one does.
+[[noreturn]] void endInOrder(Ending ending);
+
+/// Flushes stdio and filebufs on the descriptors that ranks share, in the current context.
+void flushAllStreams();
+
+} // namespace hpdl::serial

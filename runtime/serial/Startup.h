@@ -1,0 +1,15 @@
+// Putting the layer in place around the program, and taking it away.
+#pragma once
+
+namespace hpdl::serial {
+
+/// Before MPI starts.
+void prepare();
+/// Collective, in Context::Runtime.
+void start();
+/// Collective, in replicated code: what `exit` does last.
+void flushAtExit();
+/// Whatever this process writes from now on, it writes only if it is rank 0.
+void stop();
+
+} // namespace hpdl::serial

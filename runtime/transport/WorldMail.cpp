@@ -1,0 +1,57 @@
+#include "transport/Mail.h"
+#include "transport/WorldSteps.h"
+
+#include <algorithm>
+#include <list>
+
+namespace hpdl::world {
+namespace {
+
+struct Transfer {
+  Letter letter;
+  MPI_Request request = MPI_REQUEST_NULL;
+};
+
+std::list<Transfer> outgoing, incoming;
+
+bool done(Transfer &transfer) {
+  int flag = 0;
+  MPI_Test(&transfer.request, &flag, MPI_STATUS_IGNORE);
+  return flag;
+}
+
+void startReceiving() {
+  for (;;) {
+    int arrived = 0, length = 0;
+    MPI_Status status;
+    MPI_Iprobe(MPI_ANY_SOURCE, 0, mailCommunicator(), &arrived, &status);
+    if (!arrived) return;
+    MPI_Get_count(&status, MPI_BYTE, &length);
+    Transfer &transfer = incoming.emplace_back(Letter{status.MPI_SOURCE, std::string(length, '\0')});
+    MPI_Irecv(transfer.letter.bytes.data(), length, MPI_BYTE, status.MPI_SOURCE, 0, mailCommunicator(),
+              &transfer.request);
+  }
+}
+
+} // namespace
+
+void post(int to, std::string bytes) {
+  Transfer &transfer = outgoing.emplace_back(Letter{0, std::move(bytes)});
+  MPI_Isend(transfer.letter.bytes.data(), static_cast<int>(transfer.letter.bytes.size()), MPI_BYTE, to, 0,
+            mailCommunicator(), &transfer.request);
+}
+
+std::optional<Letter> collect() {
+  outgoing.remove_if(done);
+  startReceiving();
+  for (auto transfer = incoming.begin(); transfer != incoming.end(); ++transfer) {
+    auto sameSender = [&](const Transfer &other) { return other.letter.from == transfer->letter.from; };
+    if (!done(*transfer) || std::any_of(incoming.begin(), transfer, sameSender)) continue;
+    Letter letter = std::move(transfer->letter);
+    incoming.erase(transfer);
+    return letter;
+  }
+  return std::nullopt;
+}
+
+} // namespace hpdl::world
