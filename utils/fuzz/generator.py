@@ -1,0 +1,159 @@
+"""Turns a seed into a program, and programs into source files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from random import Random
+
+from statements import Statement, Writer, block, everywhere, mentions, nest, show
+from storage import TYPES, Array, make_arrays, tag
+from subscripts import Extent, make_extent
+
+# With elements of 1 to 8 bytes, these give arrays on both sides of a page, and of the 16 KiB from which a block
+# has pages of its own. The first extent is the long one, and the last the short one.
+SIZES = ((1, 2, 3, 5, 17, 32, 64, 65, 100, 129), (1, 2, 7, 16, 31, 32, 64, 67), (1, 3, 4, 8))
+LONG_SIZES = (511, 512, 1024, 1025, 2047, 2048, 4096, 4100)
+
+HEADER = """\
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#define MIRROR(i, n) ((i) < (n) ? (i) : 2 * (n) - 1 - (i))
+static inline int clamp(int i, int n) {
+  if (i < 0) return 0;
+  return i < n ? i : n - 1;
+}
+typedef struct { unsigned char x; unsigned y; unsigned long z; } Cell;
+int opaque(int value);
+unsigned long digest(const void *bytes, size_t size);
+void scramble(void *bytes, size_t size);
+""" + "".join(f"typedef struct {{ {t} *data; int width; }} Held_{tag(t)};\n" for t in sorted(set(TYPES)))
+
+CXX_HEADER = """\
+#include <vector>
+template <class T> class Grid {
+public:
+  Grid(int rows, int columns) : columns_(columns), cells_(rows * columns) {}
+  T &operator()(int i, int j) { return cells_[i * columns_ + j]; }
+
+private:
+  int columns_;
+  std::vector<T> cells_;
+};
+"""
+
+LIBRARY = """\
+int opaque(int value) { return value; }
+unsigned long digest(const void *bytes, size_t size) {
+  unsigned long sum = 0;
+  for (size_t i = 0; i < size; i++) sum = sum * 31 + ((const unsigned char *)bytes)[i];
+  return sum;
+}
+void scramble(void *bytes, size_t size) {
+  for (size_t i = size / 3; i < size; i += 13) ((unsigned char *)bytes)[i] += i;
+}
+"""
+
+MAIN = """\
+/* Runs the programs from the one that the argument numbers, or all. */
+int main(int argc, char **argv) {{
+  void (*const programs[])(void) = {{{names}}};
+  for (size_t i = argc > 1 ? atoi(argv[1]) : 0; i < sizeof programs / sizeof *programs; i++) {{
+    programs[i]();
+    puts("done");
+    fflush(stdout);
+  }}
+  return 0;
+}}
+"""
+
+
+def language_of(seed: int) -> str:
+    return "cpp" if seed % 3 == 0 else "c"
+
+
+@dataclass
+class Resource:
+    """Something that a program sets up only if its statements mention it."""
+
+    name: str
+    setup: str
+    release: str
+
+
+@dataclass
+class Program:
+    seed: int
+    sizes: str
+    resources: list[Resource]
+    statements: list[Statement]
+
+    def function(self) -> str:
+        body = "\n".join(statement.text for statement in self.statements)
+        used = [resource for resource in self.resources if mentions(body, resource.name)]
+        return f"static void program_{self.seed}(void) " + block(
+            self.sizes, *(resource.setup for resource in used), body, *(resource.release for resource in used))
+
+
+def table_of(extent: Extent, writer: Writer) -> Resource:
+    n, table = extent.name, extent.table
+    setup = [f"int *{table} = (int *)malloc({n} * sizeof(int));", writer.directive() if writer.chance(0.5) else "",
+             f"for (int i = 0; i < {n}; i++) {table}[i] = (i * {extent.factor} + 1) % {n};"]
+    return Resource(table, "\n".join(filter(None, setup)), f"free({table});")
+
+
+def memory_of(fields: list[Array], writer: Writer) -> Resource:
+    array = fields[0]
+    loops = everywhere(array)[0]
+    mixture = " + ".join(f"{loop.variable} * {writer.random.randrange(3, 999)}u" for loop in loops)
+    fill = nest(loops, *(f"{everywhere(each)[1]} = ({mixture} + 7) % {251 - k}u;" for k, each in enumerate(fields)))
+    setup = [array.text(array.kind.declare), writer.directive() if writer.chance(0.6) else "", fill]
+    return Resource(array.name, "\n".join(filter(None, setup)), array.text(array.kind.release))
+
+
+def final_check(array: Array, writer: Writer) -> Statement:
+    loops, element = everywhere(array)
+    weight = " + ".join(f"{loop.variable} * {factor}ul" for loop, factor in zip(loops, (2, 2006, 1000002)))
+    return Statement(block("unsigned long sum = 0;", writer.directive() if writer.chance(0.3) else "",
+                           nest(loops, f"sum += {element} * ({weight} + 1);"), show("sum")))
+
+
+def generate(seed: int) -> Program:
+    random = Random(seed)
+    n, m, p = (make_extent(random, name, random.choice(sizes)) for name, sizes in zip("nmp", SIZES))
+    w = make_extent(random, "w", random.choice(LONG_SIZES))
+    shapes = [(n, m), (n, m), (n, m), (m, n), (n, n), (n,), (w,), (w,), (n, p, m), (w, p)]
+    usual = random.choice(shapes)
+    arrays = make_arrays(random, ["a", "b"], usual, language_of(seed))
+    for name in "cde"[:random.randint(1, 3)]:
+        shape = random.choice([usual, usual[::-1], random.choice(shapes)])
+        arrays += make_arrays(random, [name], shape, language_of(seed))
+
+    extents = [extent for extent in (n, m, p, w) if any(extent in array.shape for array in arrays)]
+    writer = Writer(random, seed, extents, arrays)
+    sizes = ", ".join(f"{e.name} = " + random.choice([str(e.value), f"opaque({e.value})"]) for e in extents)
+    resources = [table_of(extent, writer) for extent in extents]
+    for name in dict.fromkeys(array.name for array in arrays):
+        resources.append(memory_of([array for array in arrays if array.name == name], writer))
+    statements = [writer.statement() for _ in range(random.randint(3, 8))]
+    text = "\n".join(statement.text for statement in statements)
+    statements += [final_check(array, writer) for array in arrays if mentions(text, array.name)]
+    return Program(seed, f"const int {sizes};", resources, statements)
+
+
+def write_sources(programs: list[Program], folder: Path) -> list[Path]:
+    """The programs are all in one language."""
+    language = language_of(programs[0].seed)
+    here, elsewhere = ['#include "common.h"'], ['#include "common.h"', LIBRARY]
+    for program in programs:
+        for statement in program.statements:
+            here += statement.here
+            elsewhere += statement.elsewhere
+        here.append(program.function())
+    here.append(MAIN.format(names=", ".join(f"program_{program.seed}" for program in programs)))
+
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "common.h").write_text(HEADER + (CXX_HEADER if language == "cpp" else ""))
+    sources = [folder / f"main.{language}", folder / f"other.{language}"]
+    for path, parts in zip(sources, (here, elsewhere)):
+        path.write_text("\n\n".join(parts) + "\n")
+    return sources

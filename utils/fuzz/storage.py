@@ -1,0 +1,126 @@
+"""The ways in which programs keep arrays. Each is a row of text patterns."""
+
+import math
+import re
+from dataclasses import dataclass
+from random import Random
+
+from subscripts import Extent
+
+TYPES = ("unsigned", "unsigned", "unsigned long", "unsigned long", "unsigned short", "unsigned char")
+FIELDS = ("x", "y", "z")
+
+
+@dataclass(frozen=True)
+class Kind:
+    """In the patterns, A is the name, T the type, R and C the first two extents, and COUNT the product of all.
+    SHAPE is the extents in brackets and INNER all but the first; FIXED_ ones are numbers. INDICES is a subscript in
+    brackets for each extent, LIST the same with commas, and FLAT their combination."""
+
+    declare: str
+    parameter: str
+    element: str = "A{INDICES}"
+    release: str = ""
+    swap: str = ""
+    spread: str = "A"
+    section: str = ""  # Row {I}, for a clause.
+    language: str = ""
+    ranks: tuple[int, ...] = (1, 2, 3)
+    contiguous: bool = True
+    most_elements: int = 10**9
+
+
+SWAP = "{{ __typeof__(A) old = A; A = B; B = old; }}"
+FLAT, SHAPED, FLAT_ROW = "A[{FLAT}]", "A{SHAPE}", "A[({I}) * {C}:{C}]"
+ROW = "A[{I}][0:{C}]"
+KINDS = [
+    Kind("static T A{FIXED_SHAPE};", "T A{FIXED_SHAPE}", section=ROW),
+    Kind("T A{FIXED_SHAPE};", "T A{FIXED_SHAPE}", section=ROW, most_elements=20000),
+    Kind("T A{SHAPE};", "T A{SHAPE}", section=ROW, language="c", most_elements=20000),
+    Kind("T (*A){INNER} = malloc({R} * sizeof *A);", "T (*A){INNER}", release="free(A);", swap=SWAP, section=ROW,
+         language="c"),
+    Kind("auto *A = new T[{R}]{FIXED_INNER};", "T (*A){FIXED_INNER}", release="delete[] A;", swap=SWAP, section=ROW,
+         language="cpp"),
+    Kind("T *A = (T *)malloc(sizeof(T) * {COUNT});", "T *A", FLAT, "free(A);", SWAP, SHAPED, FLAT_ROW),
+    Kind("T *A = (T *)calloc({COUNT} + 9, sizeof(T)) + 5;", "T *A", FLAT, "free(A - 5);", SWAP, SHAPED, FLAT_ROW),
+    Kind("T **A = (T **)malloc({R} * sizeof *A);\n"
+         "for (int i = 0; i < {R}; i++) A[i] = (T *)malloc({C} * sizeof(T));", "T **A",
+         release="for (int i = 0; i < {R}; i++) free(A[i]);\nfree(A);", swap=SWAP, section=ROW, ranks=(2,),
+         contiguous=False),
+    Kind("T **A = (T **)malloc({R} * sizeof *A);\nA[0] = (T *)malloc(sizeof(T) * {COUNT});\n"
+         "for (int i = 1; i < {R}; i++) A[i] = A[0] + i * {C};", "T **A", release="free(A[0]);\nfree(A);", swap=SWAP,
+         section=ROW, ranks=(2,)),
+    Kind("Held_{TAG} A = {{(T *)malloc(sizeof(T) * {COUNT}), {C}}};", "Held_{TAG} A",
+         "A.data[({FIRST}) * A.width + ({LAST})]", "free(A.data);", SWAP, "A.data{SHAPE}", ranks=(2,)),
+    Kind("Cell *A = (Cell *)calloc({COUNT}, sizeof(Cell));", "Cell *A", "A[{FLAT}].{FIELD}", "free(A);", SWAP,
+         "A{SHAPE}", contiguous=False),
+    Kind("std::vector<T> A({COUNT});", "std::vector<T> &A", FLAT, swap="A.swap(B);", spread=SHAPED, language="cpp"),
+    Kind("std::vector<std::vector<T>> A({R}, std::vector<T>({C}));", "std::vector<std::vector<T>> &A",
+         swap="std::swap(A, B);", language="cpp", ranks=(2,), contiguous=False),
+    Kind("Grid<T> A({R}, {C});", "Grid<T> &A", "A({LIST})", swap="std::swap(A, B);", language="cpp", ranks=(2,)),
+]
+
+
+def tag(element_type: str) -> str:
+    return element_type.split()[-1]
+
+
+@dataclass(frozen=True)
+class Array:
+    """Arrays with different names or fields share no memory. A `pointer` stands in for the name in subscripts."""
+
+    name: str
+    kind: Kind
+    type: str
+    shape: tuple[Extent, ...]
+    field: str = ""
+    pointer: str = ""
+
+    @property
+    def count(self) -> str:
+        return " * ".join(extent.name for extent in self.shape)
+
+    def text(self, pattern: str, other: str = "", **more: str) -> str:
+        names = [extent.name for extent in self.shape]
+        numbers = [str(extent.value) for extent in self.shape]
+        words = {"A": self.name, "B": other, "T": self.type}
+        return re.sub(r"\b[ABT]\b", lambda word: words[word[0]], pattern).format(
+            R=names[0], C=(names + ["1"])[1], COUNT=self.count, TAG=tag(self.type), FIELD=self.field,
+            SHAPE=brackets(names), INNER=brackets(names[1:]),
+            FIXED_SHAPE=brackets(numbers), FIXED_INNER=brackets(numbers[1:]), **more)
+
+    def at(self, indices: list[str]) -> str:
+        flat = indices[0]
+        for index, extent in zip(indices[1:], self.shape[1:]):
+            flat = f"{grouped(flat)} * {extent.name} + {grouped(index)}"
+        if self.pointer:
+            return f"{self.pointer}[(long)({flat}) - 1]"
+        return self.text(self.kind.element, INDICES=brackets(indices), LIST=", ".join(indices), FLAT=flat,
+                         FIRST=indices[0], LAST=indices[-1])
+
+    @property
+    def start(self) -> str:
+        return "&" + self.at(["0"] * len(self.shape))
+
+    def overlaps(self, other: "Array") -> bool:
+        return (self.name, self.field) == (other.name, other.field)
+
+
+def brackets(words: list[str]) -> str:
+    return "".join(f"[{word}]" for word in words)
+
+
+def grouped(text: str) -> str:
+    return text if text.isalnum() else f"({text})"
+
+
+def make_arrays(random: Random, names: list[str], shape: tuple[Extent, ...], language: str) -> list[Array]:
+    """Arrays of one kind and type, so that they can be swapped. An array of structs gives one for each field."""
+    elements = math.prod(extent.value for extent in shape)
+    kind = random.choice([
+        kind for kind in KINDS
+        if kind.language in ("", language) and len(shape) in kind.ranks and elements <= kind.most_elements
+    ])
+    fields = FIELDS if "{FIELD}" in kind.element else ("",)
+    element_type = random.choice(TYPES)
+    return [Array(name, kind, element_type, shape, field) for name in names for field in fields]
