@@ -3,6 +3,7 @@
 #include "driver/Installation.h"
 
 #include <algorithm>
+#include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
 namespace hpdl {

@@ -15,7 +15,7 @@ static inline int first_row(int n, int rank, int ranks) { return (int)((long)n *
 
 static inline Slab start_slab(int n) {
   Slab s;
-  MPI_Init(NULL, NULL);
+  MPI_Init(NULL, NULL); // NOLINT(modernize-use-nullptr): this is C too.
   MPI_Comm_rank(MPI_COMM_WORLD, &s.rank);
   MPI_Comm_size(MPI_COMM_WORLD, &s.ranks);
   s.above = s.rank > 0 ? s.rank - 1 : MPI_PROC_NULL;
