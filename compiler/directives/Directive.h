@@ -2,11 +2,15 @@
 // template has its own copy, with its own expressions.
 #pragma once
 
-#include <clang/AST/Expr.h>
-#include <clang/AST/Stmt.h>
+#include <clang/Basic/SourceLocation.h>
 
 #include <optional>
 #include <vector>
+
+namespace clang {
+class Expr;
+class Stmt;
+} // namespace clang
 
 namespace hpdl {
 
@@ -45,8 +49,8 @@ struct Directive {
   /// Of the directive's name, and of the end of the pragma, where a clause could be added.
   clang::SourceLocation location, end;
   const clang::Stmt *marker = nullptr;
-  /// What it governs: the `for` statement of `independent`, the statement of `single`, or a compound statement
-  /// that holds what stands between `single begin` and `single end`. Null for `decompose`.
+  /// What it governs: the `for` statement of `independent`, the statement of `single`, or a compound
+  /// statement that holds what stands between `single begin` and `single end`. Null for `decompose`.
   const clang::Stmt *body = nullptr;
 
   std::vector<Decomposition> arrays;

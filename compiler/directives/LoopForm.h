@@ -9,8 +9,8 @@
 namespace hpdl {
 
 /// `for (variable = start; variable OP bound; variable += step)`, with the comparison turned so that the
-/// variable is on its left. The variable is an integer, a pointer or an iterator. This is syntax only: whether
-/// the body changes the variable, the bound or the step is for the analysis to find.
+/// variable is on its left. The variable is an integer, a pointer or an iterator. This is syntax only:
+/// whether the body changes the variable, the bound or the step is for the analysis to find.
 struct CountedLoop {
   const clang::VarDecl *variable = nullptr;
   /// With the conversions that the comparison applies to it.
@@ -27,6 +27,7 @@ struct NotCounted {
   const char *reason;
 };
 
-std::variant<CountedLoop, NotCounted> countedLoop(const clang::ForStmt &loop, const clang::ASTContext &context);
+std::variant<CountedLoop, NotCounted> countedLoop(const clang::ForStmt &loop,
+                                                  const clang::ASTContext &context);
 
 } // namespace hpdl

@@ -72,6 +72,9 @@ int compile(const CommandLine &command, Scratch &scratch) {
     }
   }
   if (translated) writeDepfiles(command, scratch);
+  // Generated sources reach the headers beside them through this prefix: see Translation::text.
+  if (llvm::SmallString<128> folder; translated && !llvm::sys::fs::current_path(folder))
+    added.push_back(("-ffile-prefix-map=" + folder + "/./=").str());
   if (onlyPreprocess && needsDefinitions(command, scratch)) added.push_back("-dD");
   const auto hasIncludes = [&](const Argument &input) {
     return input.language == "c" || input.language == "c++" || input.isHeader() ||

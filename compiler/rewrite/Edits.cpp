@@ -1,0 +1,144 @@
+#include "rewrite/Edits.h"
+
+#include "rewrite/Text.h"
+
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+
+#include <set>
+
+namespace hpdl {
+
+void Edits::wrap(TokenRange range, Layer layer, const std::string &open, const std::string &close) {
+  const auto isOutside = [&](const Wrapper &other) {
+    return std::tuple(other.range.first, range.last, other.layer) <=
+           std::tuple(range.first, other.range.last, layer);
+  };
+  const std::string indent = indentOf(range.first);
+  if (!open.empty()) {
+    const bool atMargin = files.getExpansionColumnNumber(source.tokens[range.first].getLocation()) == 1;
+    std::vector<Wrapper> &list = changes[range.first].before;
+    list.insert(llvm::find_if_not(list, isOutside),
+                {range, layer, (atMargin ? indent : "") + indented(open, indent)});
+  }
+  if (!close.empty()) {
+    // Several lines count as the line that opened them, so that a breakpoint on the next line stops after
+    // them.
+    const unsigned line = files.getPresumedLineNumber(source.tokens[range.first].getLocation());
+    const std::string text = llvm::StringRef(close).contains('\n')
+                                 ? "\n#line " + std::to_string(line) + indented('\n' + close, indent)
+                                 : close;
+    std::vector<Wrapper> &list = changes[range.last].after;
+    list.insert(llvm::find_if(list, isOutside), {range, layer, text});
+  }
+}
+
+void Edits::replace(TokenRange range, const std::string &text) {
+  for (size_t i = range.first; i <= range.last; i++) changes[i].replacement = i == range.first ? text : "";
+}
+
+std::string Edits::indentOf(size_t index) const {
+  while (source.pragmaAt(index)) index++;
+  const clang::SourceLocation location = files.getExpansionLoc(source.tokens[index].getLocation());
+  const unsigned column = files.getExpansionColumnNumber(location) - 1;
+  const llvm::StringRef line(files.getCharacterData(location) - column, column);
+  return line.take_front(line.find_first_not_of(" \t")).str();
+}
+
+Edits::Unit Edits::unitOf(size_t index) const {
+  const auto startOf = [&](size_t i) { return files.getExpansionLoc(source.tokens[i].getLocation()); };
+  const clang::Token &token = source.tokens[index];
+  const auto [file, begin] = files.getDecomposedLoc(startOf(index));
+  Unit unit = {{index, index}, file, begin, begin};
+  if (token.getLocation().isFileID()) {
+    unit.end += token.getLength();
+    return unit;
+  }
+  while (unit.tokens.first > 0 && startOf(unit.tokens.first - 1) == startOf(index)) unit.tokens.first--;
+  while (startOf(unit.tokens.last + 1) == startOf(index)) unit.tokens.last++;
+  const clang::SourceLocation last =
+      files.getExpansionRange(source.tokens[unit.tokens.last].getLocation()).getEnd();
+  unit.end = files.getFileOffset(last) + clang::Lexer::MeasureTokenLength(last, files, language);
+  return unit;
+}
+
+std::string Edits::spell(size_t index) const {
+  if (const Pragma *pragma = source.pragmaAt(index)) return "\n#pragma " + pragma->text + "\n";
+  return clang::Lexer::getSpelling(source.tokens[index], files, language);
+}
+
+/// A macro that names itself was expanded once, and must not be expanded again by the real compiler.
+std::string Edits::withoutRescan(TokenRange range, const std::string &text) const {
+  std::set<std::string> names;
+  for (size_t i = range.first; i <= range.last; i++)
+    if (source.tokens[i].isExpandDisabled()) names.insert(spell(i));
+  std::string before, after;
+  for (const std::string &name : names) {
+    before += llvm::Twine("\n#pragma push_macro(\"" + llvm::Twine(name) + "\")\n#undef " + name + "\n").str();
+    after += "\n#pragma pop_macro(\"" + name + "\")\n";
+  }
+  return before + text + after;
+}
+
+std::string Edits::render(const Unit &unit, TokenRange part, const Changes &changes, bool inPlace) const {
+  std::string before, expanded, after;
+  bool asWritten = part.first == unit.tokens.first && part.last == unit.tokens.last;
+  for (size_t i = part.first; i <= part.last; i++) {
+    static const Change none;
+    const auto found = changes.find(i);
+    const Change &change = found == changes.end() ? none : found->second;
+    // What wraps an expression goes where the expression goes; what wraps a statement stays.
+    const auto join = [&](const std::vector<Wrapper> &wrappers) {
+      std::string text;
+      for (const Wrapper &wrapper : wrappers)
+        if (wrapper.layer == Expression ? !change.replacement : inPlace) text += wrapper.text;
+      return text;
+    };
+    const std::string open = join(change.before), close = join(change.after);
+    asWritten &=
+        !change.replacement && (i == part.first || open.empty()) && (i == part.last || close.empty());
+    if (i > part.first) expanded += ' ';
+    (i == part.first ? before : expanded) += open;
+    expanded += change.replacement ? *change.replacement : spell(i);
+    (i == part.last ? after : expanded) += close;
+  }
+  if (!asWritten) return before + (inPlace ? withoutRescan(part, expanded) : expanded) + after;
+  const std::string written = files.getBufferData(unit.file).slice(unit.begin, unit.end).str();
+  const bool isLine = source.pragmaAt(part.first) && source.tokens[part.first].getLocation().isFileID();
+  return isLine ? before + '\n' + written + '\n' + after : before + written + after;
+}
+
+std::string Edits::copy(TokenRange range, const std::vector<size_t> &renamed, const std::string &name) const {
+  Changes local(changes.lower_bound(range.first), changes.upper_bound(range.last));
+  for (const size_t index : renamed) local[index].replacement = name;
+  std::string text;
+  unsigned previousEnd = 0;
+  for (size_t i = range.first; i <= range.last;) {
+    const Unit unit = unitOf(i);
+    if (i > range.first && unit.begin != previousEnd) text += ' ';
+    text += render(unit, {i, std::min(unit.tokens.last, range.last)}, local, false);
+    previousEnd = unit.end;
+    i = unit.tokens.last + 1;
+  }
+  return text;
+}
+
+Splices Edits::splices() const {
+  Splices result;
+  for (auto change = changes.begin(); change != changes.end();) {
+    const Unit unit = unitOf(change->first);
+    change = changes.upper_bound(unit.tokens.last);
+    const std::string text = render(unit, unit.tokens, changes, true);
+    std::vector<Splice> &list = result[unit.file];
+    const auto followsLast = [&] {
+      return files.getBufferData(unit.file).slice(list.back().end, unit.begin).trim(" \t").empty();
+    };
+    if (text.empty() && !list.empty() && followsLast())
+      list.back().end = unit.end;
+    else
+      list.push_back({unit.begin, unit.end, text});
+  }
+  return result;
+}
+
+} // namespace hpdl

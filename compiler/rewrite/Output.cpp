@@ -1,0 +1,187 @@
+#include "rewrite/Output.h"
+
+#include "frontend/Report.h"
+#include "rewrite/Text.h"
+
+#include <clang/Basic/SourceManager.h>
+#include <clang/Lex/Lexer.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace hpdl {
+namespace {
+
+using clang::FileID;
+using clang::SourceLocation;
+using clang::Token;
+namespace tok = clang::tok;
+namespace path = llvm::sys::path;
+
+constexpr llvm::StringLiteral byteOrderMark = "\xEF\xBB\xBF";
+
+/// The argument of an `#include` that finds this file from any folder.
+std::string absoluteHeaderName(llvm::StringRef name) {
+  llvm::SmallString<128> full;
+  if (path::is_relative(name) && !llvm::sys::fs::current_path(full)) full += "/./";
+  full += name;
+  return (full.str().contains('"') ? "<" + full + ">" : "\"" + full + "\"").str();
+}
+
+class Joiner {
+public:
+  Joiner(const Source &source, Splices splices, const std::vector<clang::SourceRange> &analysed,
+         const clang::SourceManager &files, const clang::LangOptions &language)
+      : source(source), splices(std::move(splices)), analysed(analysed), files(files), language(language) {
+    for (const Inclusion &inclusion : source.inclusions) inclusions[inclusion.hash] = &inclusion;
+    while (addIncluders()) {
+    }
+  }
+
+  std::string write(FileID file, const std::string &name) {
+    std::vector<Splice> list = splices[file];
+    scan(file, name, list);
+    llvm::sort(list, [](const Splice &a, const Splice &b) {
+      return std::pair(a.begin, a.end) < std::pair(b.begin, b.end);
+    });
+
+    const llvm::StringRef buffer = files.getBufferData(file);
+    std::string text = "#line 1 " + stringLiteral(name) + "\n";
+    size_t done = buffer.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
+    for (const Splice &splice : list) {
+      if (splice.begin < done) continue;
+      text += buffer.slice(done, splice.begin);
+      text += splice.text;
+      done = splice.end;
+      if (llvm::StringRef(splice.text).contains('\n'))
+        text += resume(file, name, splice.end);
+      else
+        text.append(files.getLineNumber(file, splice.end) - files.getLineNumber(file, splice.begin), '\n');
+    }
+    // The second line break ends a last line that has a backslash.
+    return text + buffer.substr(done).str() + "\n\n";
+  }
+
+private:
+  /// Whether the file that this names is in the text already, or is put there now.
+  bool isInlined(const Inclusion &inclusion) const {
+    if (inclusion.entered.isValid()) return splices.contains(inclusion.entered);
+    return inclusion.file && llvm::any_of(splices, [&](const auto &entry) {
+             return files.getFileEntryRefForID(entry.first) == inclusion.file;
+           });
+  }
+
+  bool addIncluders() {
+    const size_t before = splices.size();
+    for (const Inclusion &inclusion : source.inclusions) {
+      if (!isInlined(inclusion) || !splices.try_emplace(files.getFileID(inclusion.hash)).second) continue;
+      if (!files.getFileEntryRefForID(files.getFileID(inclusion.hash)))
+        reportError(files.getDiagnostics(), {},
+                    "'" + inclusion.name +
+                        "' has directives, so it must be included by '#include', not '-include'");
+    }
+    return splices.size() > before;
+  }
+
+  /// Brings the text back to the line and column of `offset`.
+  std::string resume(FileID file, const std::string &name, unsigned offset) const {
+    const llvm::StringRef buffer = files.getBufferData(file);
+    const clang::PresumedLoc place = files.getPresumedLoc(files.getComposedLoc(file, offset));
+    const std::string shown = stringLiteral(place.getFileID() == file ? name : place.getFilename());
+    const bool atEnd = buffer.substr(offset).take_until([](char c) { return c == '\n'; }).trim().empty();
+    const std::string directive = "\n#line " + std::to_string(place.getLine() + atEnd) + " " + shown;
+    if (atEnd) return directive;
+    std::string padding = buffer.slice(offset - (place.getColumn() - 1), offset).str();
+    std::replace_if(padding.begin(), padding.end(), [](char c) { return c != '\t'; }, ' ');
+    return directive + "\n" + padding;
+  }
+
+  /// What GCC calls a header that it finds beside its includer.
+  static std::optional<std::string> besideIncluder(llvm::StringRef includer, llvm::StringRef header) {
+    const std::string name = (includer.drop_back(path::filename(includer).size()) + header).str();
+    if (path::is_absolute(header) || !llvm::sys::fs::is_regular_file(name)) return std::nullopt;
+    return name;
+  }
+
+  std::string spell(const Token &token) const { return clang::Lexer::getSpelling(token, files, language); }
+
+  Splice replacing(const Token &first, const Token &last, std::string text) const {
+    return {files.getFileOffset(first.getLocation()), files.getFileOffset(last.getEndLoc()), std::move(text)};
+  }
+
+  static bool encloses(llvm::ArrayRef<clang::SourceRange> ranges, SourceLocation location) {
+    return llvm::any_of(ranges,
+                        [&](auto range) { return range.getBegin() < location && location < range.getEnd(); });
+  }
+
+  std::optional<std::string> include(const Inclusion &inclusion, const std::string &includer, bool next) {
+    if (!inclusion.file) return std::nullopt;
+    const auto beside = inclusion.angled || next ? std::nullopt : besideIncluder(includer, inclusion.name);
+    const std::string name = beside.value_or(inclusion.file->getName().str());
+    if (isInlined(inclusion) && inclusion.entered.isInvalid()) return "";
+    if (isInlined(inclusion))
+      return "HPDL_BEGIN_HEADER\n" + write(inclusion.entered, name) + "HPDL_END_HEADER";
+    if (beside || next) return "#include " + absoluteHeaderName(name);
+    return std::nullopt;
+  }
+
+  /// Adapts a preprocessing directive to its new place. It may be in a branch that only the real compiler
+  /// takes.
+  void directive(llvm::ArrayRef<Token> line, const std::string &name, std::vector<Splice> &list) {
+    std::vector<std::string> words;
+    for (const Token &token : line) words.push_back(spell(token));
+    words.resize(words.size() + 3);
+    const auto replaceLine = [&](const std::string &text) {
+      list.push_back(replacing(line.front(), line.back(), text));
+    };
+
+    if (const Inclusion *inclusion = inclusions.lookup(line[0].getLocation())) {
+      if (const auto text = include(*inclusion, name, words[1] == "include_next")) replaceLine(*text);
+      return;
+    }
+    if (words[1] == "pragma" && (words[2] == "once" || words[3] == "system_header")) replaceLine("");
+    for (size_t i = 2; i < line.size(); i++) {
+      const bool namesHeader = i == 2 ? words[1] == "include" : words[i - 2] == "__has_include";
+      if (!namesHeader || line[i].isNot(tok::string_literal)) continue;
+      if (const auto beside = besideIncluder(name, llvm::StringRef(words[i]).drop_front().drop_back()))
+        list.push_back(replacing(line[i], line[i], absoluteHeaderName(*beside)));
+    }
+  }
+
+  void scan(FileID file, const std::string &name, std::vector<Splice> &list) {
+    clang::Lexer lexer(file, files.getBufferOrFake(file), files, language);
+    Token token;
+    lexer.LexFromRawLexer(token);
+    for (bool afterDirective = false; token.isNot(tok::eof);) {
+      std::vector<Token> line;
+      do {
+        line.push_back(token);
+        lexer.LexFromRawLexer(token);
+      } while (token.isNot(tok::eof) && !token.isAtStartOfLine());
+      const SourceLocation start = line[0].getLocation();
+      const bool isDirective = line[0].is(tok::hash);
+      if (isDirective) directive(line, name, list);
+      // Code that the analysis never saw would run on data that is not current.
+      if (!isDirective && afterDirective && encloses(analysed, start) && encloses(source.skipped, start))
+        list.push_back({files.getFileOffset(start), files.getFileOffset(start), "HPDL_UNSEEN_BRANCH "});
+      afterDirective = isDirective;
+    }
+  }
+
+  const Source &source;
+  Splices splices;
+  const std::vector<clang::SourceRange> &analysed;
+  const clang::SourceManager &files;
+  const clang::LangOptions &language;
+  llvm::DenseMap<SourceLocation, const Inclusion *> inclusions;
+};
+
+} // namespace
+
+std::string joinFiles(const Source &source, Splices splices, const std::vector<clang::SourceRange> &analysed,
+                      const clang::SourceManager &files, const clang::LangOptions &language) {
+  const FileID main = files.getMainFileID();
+  Joiner joiner(source, std::move(splices), analysed, files, language);
+  return joiner.write(main, files.getFileEntryRefForID(main)->getName().str());
+}
+
+} // namespace hpdl

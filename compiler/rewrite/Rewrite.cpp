@@ -1,0 +1,331 @@
+#include "rewrite/Rewrite.h"
+
+#include "rewrite/Constructs.h"
+#include "rewrite/Output.h"
+#include "rewrite/Text.h"
+
+#include <clang/AST/ParentMap.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/StringExtras.h>
+
+#include <set>
+
+namespace hpdl {
+namespace {
+
+using namespace clang;
+
+/// Rewrites the text of one function, for all its instantiations.
+class FunctionWriter {
+public:
+  /// `instances` has null for an instantiation that the analysis left alone.
+  FunctionWriter(const std::vector<const FunctionFacts *> &instances, const Records &records,
+                 const Workbench &bench)
+      : instances(instances), records(records), bench(bench), edits(bench.edits), source(edits.source) {
+    for (const FunctionFacts *facts : instances) {
+      if (!facts) continue;
+      body = facts->function->getBody();
+      if (parents) parents->addStmt(body);
+      if (!parents) parents.emplace(body);
+    }
+  }
+
+  void write() {
+    writeDirectives();
+    writePlainSites();
+    writeLifetimes();
+    const auto *attempt = dyn_cast<CXXTryStmt>(body);
+    const Stmt *block = attempt ? attempt->getTryBlock() : body;
+    const size_t start = startOf(*block);
+    edits.insertAfter(start, " HPDL_FRAME(hpdl_frame" + std::to_string(++bench.counter) + ");" +
+                                 bench.dispatch.declaration() + leading);
+  }
+
+private:
+  /// The token after which a block's first statement may stand.
+  size_t startOf(const Stmt &block) const {
+    size_t index = edits.indexOf(block.getBeginLoc());
+    while (source.pragmaAt(index + 1) && source.pragmaAt(index + 1)->leadsBlock()) index++;
+    return index;
+  }
+
+  CallSite callAt(const char *kind, SourceLocation location,
+                  const std::vector<Preparation> &preparations) const {
+    CallSite site;
+    site.kind = kind;
+    site.line = bench.context.getSourceManager().getPresumedLineNumber(location);
+    site.dispatched = !llvm::all_equal(preparations);
+    return site;
+  }
+
+  std::string prepare(const char *kind, SourceLocation location,
+                      const std::vector<Preparation> &preparations) {
+    const CallSite site = callAt(kind, location, preparations);
+    std::vector<std::string> codes(preparations.size());
+    for (size_t i = 0; i < codes.size(); i++) codes[i] = bench.calls.prepare(preparations[i], site);
+    return bench.dispatch.choose(codes, "hpdl_close()");
+  }
+
+  /// Whether the statement, or the first after it that is more than a pragma, is a declaration in C.
+  bool amongDeclarations(const Stmt *statement) const {
+    const auto *block = dyn_cast_or_null<CompoundStmt>(parents->getParent(statement));
+    if (bench.context.getLangOpts().CPlusPlus || !block) return false;
+    const auto *next =
+        std::find_if(llvm::find(block->body(), statement), block->body_end(), [&](const Stmt *candidate) {
+          return !records.directiveAt(candidate) || records.directiveAt(candidate)->body;
+        });
+    return next != block->body_end() && isa<DeclStmt>(*next);
+  }
+
+  std::string asStatement(const std::string &code, bool declare) {
+    return onOneLineNumber(declare ? asDeclaration(code, ++bench.counter) : code + ";");
+  }
+
+  void writeDecompose(const std::vector<const DirectiveSite *> &sites, const Directive &directive) {
+    std::vector<Preparation> touches(sites.size());
+    std::vector<std::string> closes(sites.size());
+    for (size_t i = 0; i < sites.size(); i++) {
+      if (sites[i]) touches[i] = {Preparation::Touch, sites[i]->footprint};
+      if (sites[i] && sites[i]->closeAfter) closes[i] = "hpdl_close()";
+    }
+    std::string code = prepare("decompose", directive.location, touches);
+    if (const std::string close = bench.dispatch.choose(closes, "hpdl_close()"); !close.empty())
+      code = "(" + code + "),\n(" + close + ")";
+    const size_t index = edits.indexOf(directive.location);
+    edits.wrap({index, index}, Edits::Construct,
+               comment("#pragma " + source.pragmaAt(index)->text) + "\n" +
+                   asStatement(code, amongDeclarations(directive.marker)),
+               "");
+  }
+
+  void writeDirectives() {
+    std::map<size_t, std::vector<const DirectiveSite *>> translated;
+    for (size_t i = 0; i < instances.size(); i++)
+      for (const DirectiveSite &site :
+           instances[i] ? ArrayRef(instances[i]->directives) : ArrayRef<DirectiveSite>())
+        if (site.translated)
+          translated.try_emplace(edits.indexOf(site.directive->location), instances.size()).first->second[i] =
+              &site;
+
+    for (const auto &[index, sites] : translated) {
+      const Directive &directive = *(*llvm::find_if(sites, std::identity()))->directive;
+      if (directive.kind == Directive::Decompose) {
+        writeDecompose(sites, directive);
+        continue;
+      }
+      llvm::append_range(undeclared, rewriteConstruct(sites, bench));
+      // Where another instantiation runs the construct serially, it does so on closed data.
+      const TokenRange range = statementRange(*directive.body, edits);
+      if (std::none_of(source.pragmas.upper_bound(index), source.pragmas.lower_bound(range.last),
+                       [](const auto &entry) { return entry.second.isHpdl; }))
+        undeclared.push_back(range);
+    }
+  }
+
+  /// The statement that the user sees around this one: labels, attributes and markers are not.
+  const Stmt *holderOf(const Stmt *statement) const {
+    const Stmt *parent = parents->getParent(statement);
+    while (parent && (isa<LabelStmt, SwitchCase, AttributedStmt>(parent) || records.directiveAt(parent)))
+      parent = parents->getParent(parent);
+    return parent;
+  }
+
+  /// Whether the statement stands in the parentheses of its parent.
+  bool isInParentheses(const Stmt *statement) const {
+    const Stmt *parent = parents->getParent(statement);
+    if (!isa_and_nonnull<ForStmt, CXXForRangeStmt, IfStmt, SwitchStmt, WhileStmt>(parent) ||
+        records.directiveAt(parent))
+      return false;
+    size_t open = edits.indexOf(parent->getBeginLoc());
+    while (source.tokens[open].isNot(tok::l_paren)) open++;
+    return edits.indexOf(statement->getBeginLoc()) < source.closerOf(open);
+  }
+
+  void prepareStatement(const Stmt *statement, const std::string &code) {
+    while (isa<LabelStmt, SwitchCase>(statement))
+      statement = isa<LabelStmt>(statement) ? cast<LabelStmt>(statement)->getSubStmt()
+                                            : cast<SwitchCase>(statement)->getSubStmt();
+    while (isInParentheses(statement) || isa_and_nonnull<AttributedStmt>(parents->getParent(statement)))
+      statement = parents->getParent(statement);
+    const Stmt *holder = holderOf(statement);
+    if (!holder || isa<CXXTryStmt, CXXCatchStmt, StmtExpr>(holder)) {
+      // Nothing can stand before this block.
+      const std::string text = " " + asStatement(code, !bench.context.getLangOpts().CPlusPlus);
+      if (!holder || (isa<CXXTryStmt>(holder) && !holderOf(holder)))
+        leading += text;
+      else
+        edits.insertAfter(startOf(*statement), text);
+      return;
+    }
+    TokenRange range = statementRange(*statement, edits);
+    range.first = source.includeForeignPragmas(range.first);
+    const bool braces = !isa<CompoundStmt>(holder);
+    edits.wrap(range, Edits::Preparation,
+               (braces ? "{ " : "") + asStatement(code, amongDeclarations(statement)) + " ",
+               braces ? " }" : "");
+  }
+
+  void writePlainSites() {
+    struct Place {
+      const PlainSite *site;
+      std::vector<Preparation> preparations;
+    };
+    std::map<std::tuple<size_t, size_t, bool>, Place> places;
+    for (size_t i = 0; i < instances.size(); i++)
+      for (const PlainSite &site : instances[i] ? ArrayRef(instances[i]->plain) : ArrayRef<PlainSite>()) {
+        const TokenRange range = edits.rangeOf(site.code->getSourceRange());
+        if (llvm::any_of(undeclared, [&](TokenRange outer) { return outer.contains(range.first); })) continue;
+        Place &place = places[{range.first, range.last, site.inHeader}];
+        place.site = &site;
+        place.preparations.resize(instances.size());
+        place.preparations[i] = site.preparation;
+      }
+    for (const auto &[key, place] : places) {
+      const Stmt *statement = place.site->code;
+      const std::string code = prepare("plain", statement->getBeginLoc(), place.preparations);
+      if (code.empty()) continue;
+      if (place.site->inHeader && isa<Expr>(statement))
+        edits.wrap(edits.rangeOf(statement->getSourceRange()), Edits::Header,
+                   "((" + onOneLineNumber(code) + "), ", ")");
+      else
+        prepareStatement(statement, code);
+    }
+  }
+
+  /// Gives the variable a function to call at the end of its life, before any destructor.
+  void addCleanup(const VarDecl &variable, const char *macro) {
+    size_t last = edits.indexOf(variable.getLocation());
+    if (!finished.insert(last).second) return;
+    while (source.tokens[last + 1].isOneOf(tok::l_square, tok::r_paren) && variable.getType()->isArrayType())
+      last = source.tokens[last + 1].is(tok::r_paren) ? last + 1 : source.closerOf(last + 1);
+    edits.insertAfter(last, std::string(" ") + macro);
+  }
+
+  void writeLifetimes() {
+    for (const FunctionFacts *facts : instances) {
+      if (!facts) continue;
+      for (const VarDecl *array : facts->stackArrays) addCleanup(*array, "HPDL_STACK_ARRAY");
+      for (const DeclStmt *declarations : facts->closeBeforeDestructor) {
+        const TokenRange range = edits.rangeOf(declarations->getSourceRange());
+        if (!finished.insert(range.first).second) continue;
+        const std::string guard = " hpdl::CloseGuard hpdl_guard" + std::to_string(++bench.counter) + ";";
+        if (isa_and_nonnull<CompoundStmt>(holderOf(declarations)))
+          edits.wrap(range, Edits::Lifetime, "", guard);
+        else if (!isInParentheses(declarations))
+          edits.wrap(range, Edits::Lifetime, "{ ", guard + " }");
+        else if (const auto *variable = dyn_cast<VarDecl>(declarations->decl_end()[-1]))
+          addCleanup(*variable, "HPDL_CLOSE_FIRST");
+      }
+    }
+  }
+
+  const std::vector<const FunctionFacts *> &instances;
+  const Records &records;
+  const Workbench &bench;
+  Edits &edits;
+  const Source &source;
+  Stmt *body = nullptr;
+  std::optional<ParentMap> parents;
+  /// Code in translated constructs, which gets no preparations.
+  std::vector<TokenRange> undeclared;
+  /// The tokens of declarations that an earlier instantiation has dealt with.
+  std::set<size_t> finished;
+  /// What follows the frame guard.
+  std::string leading;
+};
+
+/// Lists the implicit captures after the explicit ones, which is the order of Clang's fields.
+void pinCaptures(const LambdaExpr &lambda, Edits &edits) {
+  const TokenRange brackets = edits.rangeOf(lambda.getIntroducerRange());
+  if (lambda.getCaptureDefault() != LCD_None) {
+    std::vector<std::string> captures;
+    const TokenRange written = {brackets.first + 3, brackets.last - 1};
+    if (written.first <= written.last) captures.push_back(edits.copy(written));
+    for (const LambdaCapture &capture : lambda.implicit_captures()) {
+      if (capture.capturesVLAType()) continue;
+      std::string text = "this";
+      if (capture.capturesVariable()) {
+        const ValueDecl &variable = *capture.getCapturedVar();
+        const bool isPack = edits.source.tokens[edits.indexOf(variable.getLocation()) - 1].is(tok::ellipsis);
+        text = (capture.getCaptureKind() == LCK_ByRef ? "&" : "") + variable.getNameAsString() +
+               (isPack ? "..." : "");
+      }
+      if (!llvm::is_contained(captures, text)) captures.push_back(text);
+    }
+    edits.replace({brackets.first + 1, brackets.last - 1}, llvm::join(captures, ", "));
+  }
+  const CXXRecordDecl &closure = *lambda.getLambdaClass();
+  for (const DeclContext *scope = closure.getParent(); scope; scope = scope->getParent())
+    if (!scope->isFileContext() &&
+        (!isa<FunctionDecl>(scope) || cast<FunctionDecl>(scope)->isTemplateInstantiation()))
+      return;
+  const std::string size =
+      std::to_string(closure.getASTContext().getTypeSizeInChars(lambda.getType()).getQuantity());
+  edits.wrap(edits.rangeOf(lambda.getSourceRange()), Edits::Expression, "(true ? ",
+             " : hpdl::Sized<" + size + ">())");
+}
+
+std::string nameAtFileScope(const VarDecl &variable) {
+  PrintingPolicy policy = variable.getASTContext().getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  std::string name = variable.getASTContext().getLangOpts().CPlusPlus ? "::" : "";
+  llvm::raw_string_ostream stream(name);
+  variable.getNameForDiagnostic(stream, policy, true);
+  return "(" + name + ")";
+}
+
+} // namespace
+
+Translation rewrite(const Facts &facts, const Records &records, const Source &source, ASTContext &context,
+                    const TranslateRequest &request) {
+  const SourceManager &files = context.getSourceManager();
+  Edits edits(source, files, context.getLangOpts());
+  for (const auto &[index, pragma] : source.pragmas)
+    if (pragma.isHpdl) edits.replace({index, index}, "");
+  std::set<SourceLocation> pinned;
+  for (const LambdaExpr *lambda : facts.pinnedLambdas)
+    if (pinned.insert(lambda->getBeginLoc()).second) pinCaptures(*lambda, edits);
+
+  // Instantiations share the location of their body. Those without facts count too: they must match no case.
+  llvm::MapVector<SourceLocation,
+                  llvm::MapVector<const Stmt *, std::pair<const FunctionDecl *, const FunctionFacts *>>>
+      texts;
+  for (const FunctionFacts &function : facts.functions)
+    texts[function.function->getBody()->getBeginLoc()][function.function->getBody()] = {function.function,
+                                                                                        &function};
+  for (const FunctionDecl *function : records.functions())
+    if (auto *text = texts.find(function->getBody()->getBeginLoc());
+        text != texts.end() && !function->isDependentContext())
+      text->second.insert({function->getBody(), {function, nullptr}});
+
+  Calls calls;
+  Fingerprints fingerprints(edits);
+  unsigned counter = 0;
+  std::vector<SourceRange> analysed;
+  for (const auto &[location, bodies] : texts) {
+    std::vector<const FunctionDecl *> functions;
+    std::vector<const FunctionFacts *> instances;
+    for (const auto &[body, instance] : bodies) {
+      functions.push_back(instance.first);
+      instances.push_back(instance.second);
+    }
+    Dispatch dispatch(functions, fingerprints, counter);
+    const Workbench bench = {context, edits, calls, dispatch, counter, request.serialLoops};
+    FunctionWriter(instances, records, bench).write();
+    analysed.push_back(files.getExpansionRange(bodies.front().first->getSourceRange()).getAsRange());
+  }
+
+  std::string declarations, definitions;
+  for (size_t i = 0; i < calls.accessors.size(); i++) {
+    const std::string name = nameAtFileScope(*calls.accessors[i].variable);
+    declarations += calls.accessorText(i, name, false);
+    definitions += calls.accessorText(i, name, true);
+  }
+  const std::string text = joinFiles(source, edits.splices(), analysed, files, context.getLangOpts());
+  return {Translation::Outcome::Translated,
+          "#include <hpdl/generated.h>\n" + declarations + text + definitions};
+}
+
+} // namespace hpdl

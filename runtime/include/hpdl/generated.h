@@ -1,0 +1,121 @@
+/* What generated code includes first. It is valid C89 and C++11 for GCC and Clang, and includes no header of
+   the C or C++ library, since the user's feature macros come after it. */
+#ifndef HPDL_GENERATED_H
+#define HPDL_GENERATED_H
+#pragma GCC system_header
+
+#include "runtime.h"
+
+/* Footprints are longer than C89 promises that a string may be. */
+#pragma GCC diagnostic ignored "-Woverlength-strings"
+
+/* Debuggers see all the code in a macro's arguments at the line of the macro's name. */
+#define HPDL_GENERATED(...) __VA_ARGS__
+
+#define HPDL_UNUSED __attribute__((__unused__))
+#define HPDL_FRAME(name) HPDL_UNUSED const int name __attribute__((__cleanup__(hpdl_leave))) = hpdl_enter()
+#define HPDL_LOOP(name) hpdl_loop name __attribute__((__cleanup__(hpdl_loop_leave))) = HPDL_ZERO
+#define HPDL_STACK_ARRAY __attribute__((__cleanup__(hpdl_forget)))
+#define HPDL_TEMPORARY(variable, name) __typeof__(variable) name = HPDL_ZERO
+
+#define HPDL_INTEGER(value) ((long)(value))
+#define HPDL_POINTER(value) ((const volatile void *)(value))
+#define HPDL_SIZE(variable) ((long)sizeof(variable))
+#define HPDL_VARIABLE(variable) HPDL_ADDRESS(variable), HPDL_SIZE(variable)
+
+#define HPDL_UNSEEN_BRANCH                                                                                   \
+  _Pragma("GCC error \"hpdlc has not analysed this code: its parser, Clang, takes another branch of the "    \
+          "conditional. Move the conditional into a function of its own\"")
+
+#define HPDL_PRAGMA(text) _Pragma(#text)
+#define HPDL_IGNORE(warning) HPDL_PRAGMA(GCC diagnostic ignored warning)
+#ifdef __clang__
+/* Clang has warnings that it gives only for the main file, which an inlined header is now part of. */
+#define HPDL_BEGIN_HEADER                                                                                    \
+  HPDL_PRAGMA(GCC diagnostic push)                                                                           \
+  HPDL_IGNORE("-Wunused-function") HPDL_IGNORE("-Wunused-const-variable") HPDL_IGNORE("-Wunused-variable")
+#define HPDL_END_HEADER HPDL_PRAGMA(GCC diagnostic pop)
+#define HPDL_IGNORE_UNSET HPDL_IGNORE("-Wuninitialized")
+#else
+#define HPDL_BEGIN_HEADER
+#define HPDL_END_HEADER
+#define HPDL_IGNORE_UNSET HPDL_IGNORE("-Wuninitialized") HPDL_IGNORE("-Wmaybe-uninitialized")
+#endif
+#define HPDL_MAY_BE_UNSET(...)                                                                               \
+  HPDL_PRAGMA(GCC diagnostic push) HPDL_IGNORE_UNSET __VA_ARGS__ HPDL_PRAGMA(GCC diagnostic pop)
+
+/* These are functions because the user may have macros with the names of the fields. */
+static __inline__ long hpdl_chunk_begin(const hpdl_loop *loop, int depth) { return loop->begin[depth]; }
+static __inline__ long hpdl_chunk_end(const hpdl_loop *loop, int depth) { return loop->end[depth]; }
+
+/* A loop's condition, as the set of orders in which it holds. With HPDL_WRAPS, an unsigned variable may end
+   the loop by wrapping around, as in `for (size_t i = n - 1; i < n; i--)`. */
+enum {
+  HPDL_LESS = 1,
+  HPDL_EQUAL = 2,
+  HPDL_GREATER = 4,
+  HPDL_LESS_EQUAL = HPDL_LESS | HPDL_EQUAL,
+  HPDL_GREATER_EQUAL = HPDL_GREATER | HPDL_EQUAL,
+  HPDL_UNEQUAL = HPDL_LESS | HPDL_GREATER,
+  HPDL_WRAPS = 8
+};
+
+static __inline__ int hpdl_holds(long double value, int test, long double bound) {
+  return test & (value < bound ? HPDL_LESS : value > bound ? HPDL_GREATER : value == bound ? HPDL_EQUAL : 0);
+}
+
+/* Declared under another name, so as not to clash with <stdio.h>. */
+int hpdl_print(int descriptor, const char *format, ...) __asm__("dprintf");
+
+/* The iterations of a loop. A long double holds every 64-bit integer, with or without a sign. `top` is the
+   greatest value of an unsigned variable, or else negative. */
+static __inline__ long hpdl_trips(long double first, int test, long double bound, long step, long double top,
+                                  const char *file, int line) {
+  const unsigned long stride = step < 0 ? -(unsigned long)step : (unsigned long)step;
+  const long double gap = step < 0 ? first - bound : bound - first, most = (long double)__LONG_MAX__;
+  long double room = -1, after;
+  int wrapping = 0;
+  if (!hpdl_holds(first, test, bound)) return 0;
+  if (gap >= 0 && (test & (step < 0 ? HPDL_GREATER : HPDL_LESS)))
+    room = gap;
+  else if ((wrapping = (test & HPDL_WRAPS) && top > 0))
+    room = step < 0 ? first : top - first;
+  if (stride != 0 && room >= 0 && room <= 2 * most && room / stride < most) {
+    unsigned long count = (unsigned long)room / stride;
+    after = first + (long double)count * step;
+    if (hpdl_holds(after, test, bound)) {
+      count++;
+      after += step;
+    }
+    if (wrapping) after += step < 0 ? top + 1 : -top - 1;
+    if (!hpdl_holds(after, test, bound)) return (long)count;
+  }
+  hpdl_print(2, "%s:%d: error: the variable of this independent loop never meets its bound\n", file, line);
+  __builtin_abort();
+}
+
+#ifdef __cplusplus
+#include "generated.hpp"
+#else
+
+#define HPDL_CONSTANT __extension__ const __auto_type
+#define HPDL_ZERO {0}
+#define HPDL_NULL ((void *)0)
+#define HPDL_ADDRESS(variable) ((const volatile void *)&(variable))
+
+/* `value` as the loop's comparison sees it. */
+#define HPDL_COMPARED(value, first, bound) ((long double)(__typeof__((first) + (bound)))(value))
+#define HPDL_TOP(first, bound)                                                                               \
+  ((__typeof__(first))-1 > 0 ? (long double)(__typeof__(first))-1 : HPDL_COMPARED(-1, first, bound))
+#define HPDL_TRIPS(first, test, bound, step)                                                                 \
+  hpdl_trips(HPDL_COMPARED(first, first, bound), test, HPDL_COMPARED(bound, first, bound), step,             \
+             HPDL_TOP(first, bound), __FILE__, __LINE__)
+#define HPDL_ADVANCE(first, step, count)                                                                     \
+  ((__typeof__(first))((unsigned long)(first) + (unsigned long)(step) * (unsigned long)(count)))
+
+#define HPDL_POINTER_TRIPS(first, test, bound, step)                                                         \
+  hpdl_trips(0, test, (__typeof__(first))(bound) - (first), step, -1, __FILE__, __LINE__)
+#define HPDL_POINTER_ADVANCE(first, step, count) ((first) + (step) * (count))
+
+#endif
+#endif
