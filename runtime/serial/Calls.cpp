@@ -1,7 +1,7 @@
 #include "serial/Calls.h"
 
 #include "loop/Hooks.h"
-#include "process/Objects.h"
+#include "serial/Callers.h"
 #include "serial/Journal.h"
 #include "transport/World.h"
 
@@ -11,27 +11,11 @@
 extern "C" [[gnu::weak]] int omp_in_parallel();
 
 namespace hpdl::serial {
-namespace {
-
-/// These read the clock as often as they like, and name shared memory after the process id.
-constexpr std::string_view privateLibraryNames[] = {"libomp", "libiomp", "libgomp", "libfftw3"};
-std::span<const LoadedObject> privateLibraries;
-
-} // namespace
-
-void findPrivateLibraries() {
-  static std::vector<LoadedObject> found;
-  for (const LoadedObject &object : loadedObjects())
-    for (std::string_view name : privateLibraryNames)
-      if (object.name.starts_with(name)) found.push_back(object);
-  privateLibraries = found;
-}
 
 Role role(const void *caller) {
   Context now = context();
   if (now == Context::Alone || now == Context::Runtime) return Role::Private;
-  for (const LoadedObject &library : privateLibraries)
-    if (library.holds(caller)) return Role::Private;
+  if (isPrivateCode(caller)) return Role::Private;
   if (now == Context::Apart) return Role::Apart;
   if (now == Context::OtherThread) return journal::isOpen() ? Role::Apart : Role::Thread;
   return omp_in_parallel && omp_in_parallel() ? Role::Thread : Role::Replicated;

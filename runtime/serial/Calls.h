@@ -19,6 +19,7 @@
     [[gnu::visibility("default")]] Result replacement parameters asm(#name);                                 \
     [[maybe_unused]] constexpr const char *symbol = #name;                                                   \
     [[maybe_unused]] static auto original() { return ::hpdl::serial::nextDefinition<replacement>(#name); }   \
+    [[gnu::constructor(101)]] static void findOriginal() { original(); }                                     \
   }                                                                                                          \
   Result cover_##name::replacement parameters
 
@@ -38,9 +39,12 @@ namespace hpdl::serial {
 
 static_assert(sizeof(long) == 8, "the *64 calls are taken to be the plain ones");
 
-/// Takes no lock, since the allocator and the sanitizers make covered calls before anything is initialised.
+template <auto replacement> std::atomic<void *> foundDefinition = nullptr;
+
+/// Definitions are looked up at start-up, because dlsym frees the text of the last dlerror and is not for
+/// signal handlers. Libraries that start earlier make covered calls too, so this also works on demand.
 template <auto replacement> auto nextDefinition(const char *name) {
-  static std::atomic<void *> found = nullptr;
+  std::atomic<void *> &found = foundDefinition<replacement>;
   if (!found.load(std::memory_order_relaxed)) found.store(dlsym(RTLD_NEXT, name), std::memory_order_relaxed);
   return reinterpret_cast<decltype(replacement)>(found.load(std::memory_order_relaxed));
 }
@@ -58,7 +62,6 @@ enum class Role {
 };
 
 Role role(const void *caller = nullptr);
-void findPrivateLibraries();
 
 struct Call {
   const char *name;

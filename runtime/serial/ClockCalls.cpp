@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <ctime>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/times.h>
+#include <unistd.h>
 
 namespace hpdl::serial {
 namespace {
@@ -24,13 +26,14 @@ constexpr std::int64_t nanosecondsPerSecond = 1'000'000'000;
 /// How far rank 0's clocks were ahead of this rank's at the last common reading. Each node's monotonic clock
 /// has its own origin, and an iteration may subtract a time that was read before the loop.
 std::int64_t leadOfClock[CLOCK_TAI + 1];
-double leadOfOpenMp = 0;
 
 std::int64_t nanosecondsOf(const timespec &time) { return time.tv_sec * nanosecondsPerSecond + time.tv_nsec; }
 
 } // namespace
 
 HPDL_COVER(int, clock_gettime, (clockid_t clock, timespec *time)) {
+  // AddressSanitizer's allocator reads the clock, possibly from inside dlsym.
+  if (!foundDefinition<replacement>) return static_cast<int>(syscall(SYS_clock_gettime, clock, time));
   Call call = HPDL_CALL;
   if (call.role == Role::Private) return original()(clock, time);
   int result = readClock(call, [&] { return original()(clock, time); }, {bytesOf(time)});
@@ -46,11 +49,12 @@ HPDL_COVER(int, clock_gettime, (clockid_t clock, timespec *time)) {
   return 0;
 }
 
-HPDL_COVER(double, omp_get_wtime, ()) {
-  Call call = HPDL_CALL;
-  double time = readClock(call, original());
-  if (call.role == Role::Replicated && !isRoot()) leadOfOpenMp = time - original()();
-  return call.role == Role::Apart ? time + leadOfOpenMp : time;
+/// Has no use for the original, which the linker drops if this is all that the program wants from OpenMP.
+[[gnu::visibility("default")]] double openMpTime() asm("omp_get_wtime");
+double openMpTime() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return 1e-9 * static_cast<double>(nanosecondsOf(now));
 }
 
 // The last arguments of a row are what the call fills in.

@@ -1,5 +1,6 @@
 #include "serial/Startup.h"
 
+#include "serial/Callers.h"
 #include "serial/Descriptors.h"
 #include "serial/Exits.h"
 #include "serial/Identity.h"
@@ -14,7 +15,7 @@ void prepare() { catchCrashes(); }
 
 void start() {
   std::fflush(stdout);
-  findPrivateLibraries();
+  findPrivateCode();
   shareProcessId();
   adoptStandardDescriptors();
   redirectTableOf(stdout);
