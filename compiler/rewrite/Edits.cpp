@@ -4,6 +4,7 @@
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <set>
 
@@ -64,24 +65,36 @@ Edits::Unit Edits::unitOf(size_t index) const {
 
 std::string Edits::spell(size_t index) const {
   if (const Pragma *pragma = source.pragmaAt(index)) return "\n#pragma " + pragma->text + "\n";
+  // GCC and Clang give these different values, so the real compiler gets to expand those in a macro's body.
+  clang::SourceLocation location = source.tokens[index].getLocation();
+  while (files.isMacroArgExpansion(location)) location = files.getImmediateSpellingLoc(location);
+  if (location.isMacroID() && files.getImmediateExpansionRange(location).getBegin().isMacroID()) {
+    const llvm::StringRef macro = clang::Lexer::getImmediateMacroName(location, files, language);
+    if (macro == "__LINE__" || macro == "__FILE__") return macro.str();
+  }
   return clang::Lexer::getSpelling(source.tokens[index], files, language);
 }
 
 /// A macro that names itself was expanded once, and must not be expanded again by the real compiler.
-std::string Edits::withoutRescan(TokenRange range, const std::string &text) const {
+std::pair<std::string, std::string> Edits::hideMacros(TokenRange range) const {
   std::set<std::string> names;
   for (size_t i = range.first; i <= range.last; i++)
     if (source.tokens[i].isExpandDisabled()) names.insert(spell(i));
-  std::string before, after;
+  std::string hide, restore;
   for (const std::string &name : names) {
-    before += llvm::Twine("\n#pragma push_macro(\"" + llvm::Twine(name) + "\")\n#undef " + name + "\n").str();
-    after += "\n#pragma pop_macro(\"" + name + "\")\n";
+    hide += llvm::formatv("\n#pragma push_macro(\"{0}\")\n#undef {0}", name);
+    restore += llvm::formatv("\n#pragma pop_macro(\"{0}\")\n", name);
   }
-  return before + text + after;
+  return {hide, restore};
 }
 
 std::string Edits::render(const Unit &unit, TokenRange part, const Changes &changes, bool inPlace) const {
   std::string before, expanded, after;
+  const unsigned line = files.getPresumedLineNumber(files.getComposedLoc(unit.file, unit.begin));
+  const auto keepingLine = [&](const std::string &text) {
+    return inPlace && llvm::StringRef(text).contains('\n') ? text + "\n#line " + std::to_string(line) + "\n"
+                                                           : text;
+  };
   bool asWritten = part.first == unit.tokens.first && part.last == unit.tokens.last;
   for (size_t i = part.first; i <= part.last; i++) {
     static const Change none;
@@ -98,14 +111,21 @@ std::string Edits::render(const Unit &unit, TokenRange part, const Changes &chan
     asWritten &=
         !change.replacement && (i == part.first || open.empty()) && (i == part.last || close.empty());
     if (i > part.first) expanded += ' ';
-    (i == part.first ? before : expanded) += open;
-    expanded += change.replacement ? *change.replacement : spell(i);
-    (i == part.last ? after : expanded) += close;
+    const std::string token = change.replacement ? *change.replacement : spell(i);
+    if (i == part.first) before = open;
+    if (i == part.last) after = close;
+    const std::string text = (i == part.first ? "" : open) + token + (i == part.last ? "" : close);
+    expanded += i == part.last ? text : keepingLine(text);
   }
-  if (!asWritten) return before + (inPlace ? withoutRescan(part, expanded) : expanded) + after;
+  if (!asWritten && expanded.empty()) return before + after;
+  if (!asWritten && !inPlace) return before + expanded + after;
+  if (!asWritten) {
+    const auto [hide, restore] = hideMacros(part);
+    return keepingLine(before + hide) + expanded + restore + after;
+  }
   const std::string written = files.getBufferData(unit.file).slice(unit.begin, unit.end).str();
   const bool isLine = source.pragmaAt(part.first) && source.tokens[part.first].getLocation().isFileID();
-  return isLine ? before + '\n' + written + '\n' + after : before + written + after;
+  return isLine ? keepingLine(before + '\n') + written + '\n' + after : keepingLine(before) + written + after;
 }
 
 std::string Edits::copy(TokenRange range, const std::vector<size_t> &renamed, const std::string &name) const {

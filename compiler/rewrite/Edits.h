@@ -61,7 +61,7 @@ private:
   Unit unitOf(size_t index) const;
   std::string spell(size_t index) const;
   std::string render(const Unit &unit, TokenRange part, const Changes &changes, bool inPlace) const;
-  std::string withoutRescan(TokenRange range, const std::string &text) const;
+  std::pair<std::string, std::string> hideMacros(TokenRange range) const;
   std::string indentOf(size_t index) const;
 
   const clang::SourceManager &files;
