@@ -1,0 +1,90 @@
+// Evaluates a footprint's expressions for a set of iterations.
+#pragma once
+
+#include "footprint/Memory.h"
+#include "geometry/Values.h"
+
+namespace hpdl {
+
+inline constexpr int maxCollapse = 3;
+
+/// The iteration numbers of each collapsed loop. By default, the first iteration.
+using Iterations = std::array<Box, maxCollapse>;
+using Counts = std::array<Int, maxCollapse>;
+
+struct Pointers {
+  std::vector<Address> addresses;
+  /// They could not be listed.
+  bool unknown = false;
+  bool exact = true;
+};
+
+/// An access covers each of these offsets from each of these pointers.
+struct Reach {
+  Pointers pointers;
+  Values offsets;
+};
+
+class Evaluator {
+public:
+  Evaluator(const Footprint &footprint, std::span<const Int> arguments, Memory &memory);
+
+  const Footprint &footprint() const { return footprint_; }
+  Values integers(Expr expr, const Iterations &iterations = {});
+  Pointers pointers(Expr expr, const Iterations &iterations = {});
+  /// Halves the iterations where that decides a condition on the index.
+  std::vector<Reach> reach(const Access &access, const Iterations &iterations);
+
+  /// The allocation that `offsets` from `address`, a value of `pointer`, lie in.
+  std::optional<Block> blockOf(Expr pointer, Address address, const Values &offsets, bool sure);
+
+  /// From now on ranks may evaluate different iterations, so loads no longer fetch.
+  void stopFetching() { fetching_ = false; }
+  /// The addresses that were loaded until then.
+  Region loaded() const { return Region(loaded_); }
+
+private:
+  struct Result {
+    /// The set of iterations that this is for; 0 if none yet.
+    std::uint64_t round = 0;
+    Values integers;
+    Pointers pointers;
+  };
+  struct Attempt {
+    Iterations iterations;
+    Reach reach;
+    Expr undecided;
+  };
+
+  void enter(const Iterations &iterations);
+  const Result &resultOf(Expr expr);
+  const Values &integersOf(Expr expr) { return resultOf(expr).integers; }
+  const Pointers &pointersOf(Expr expr) { return resultOf(expr).pointers; }
+  Values computeIntegers(const Node &node);
+  Pointers computePointers(const Node &node);
+  const Values &condition(Expr expr);
+  Attempt attempt(const Access &access, const Iterations &iterations);
+  void refine(const Access &access, Attempt whole, int patience, int &budget, std::vector<Reach> &reaches);
+
+  // Loads.cpp
+  std::optional<Block> find(Address address);
+  std::optional<std::vector<Address>> loadAddresses(const Node &node, Int width, Int limit, bool &exact);
+  Values loadIntegers(const Node &node);
+  Pointers loadPointers(const Node &node);
+  Values distance(const Node &node);
+  Values fftOffsets(const Node &node);
+  Pointers fftArrays(const Node &node);
+
+  const Footprint &footprint_;
+  std::span<const Int> arguments_;
+  Memory &memory_;
+  std::vector<Result> results_;
+  Iterations iterations_{};
+  std::uint64_t round_ = 1;
+  /// The first condition on an index that these iterations left open.
+  Expr undecided_ = noExpr;
+  bool fetching_ = true;
+  std::vector<Run> loaded_;
+};
+
+} // namespace hpdl

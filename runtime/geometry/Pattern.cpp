@@ -1,0 +1,107 @@
+#include "geometry/Pattern.h"
+
+namespace hpdl {
+namespace {
+
+/// No allocation is this large, and sums of a few such offsets do not overflow.
+constexpr Int farOffset = Int{1} << 56;
+constexpr double manyRuns = 1 << 16, tooManyOverlaps = 1 << 22;
+constexpr Int smallGap = 256;
+
+double pointCount(const Box &box) {
+  double count = 1;
+  for (Box::Axis axis : box.axes()) count *= static_cast<double>(axis.count);
+  return count;
+}
+
+bool isNested(const Box &box) {
+  Int span = 0;
+  for (Box::Axis axis : box.axes()) {
+    if (axis.stride <= span) return false;
+    span += axis.stride * (axis.count - 1);
+  }
+  return true;
+}
+
+/// Turns the open sides into an axis that reaches past both ends of [0, size).
+bool closeSides(Box &box, Int reach, Int size) {
+  const Int stride = box.openStride;
+  const Int first = box.openBelow ? floorDiv(-box.base - box.span() - reach, stride) : 0;
+  const Int last = box.openAbove ? ceilDiv(size - box.base, stride) : 0;
+  box.openStride = 0;
+  box.openBelow = box.openAbove = false;
+  box.base += first * stride;
+  return box.extend(stride, std::max<Int>(last - first + 1, 1));
+}
+
+/// `reach` is the distance from the first byte to the last over the axes up to `level`.
+void enumerate(const Box &box, int level, Int start, Int reach, Run window, std::vector<Run> &runs) {
+  if (level < 0) {
+    if (const Run run = Run{start, start + reach} & window; !run.empty()) runs.push_back(run);
+    return;
+  }
+  const auto [stride, count] = box.axis[level];
+  reach -= stride * (count - 1);
+  const Int end = std::min(count, ceilDiv(window.end - start, stride));
+  for (Int k = std::max<Int>(0, floorDiv(window.begin - start - reach, stride) + 1); k < end; ++k)
+    enumerate(box, level - 1, start + k * stride, reach, window, runs);
+}
+
+} // namespace
+
+Pattern::Pattern(const Values &offsets, Int origin, Int width, Int size, bool mayWiden)
+    : width_(width), exact_(offsets.exact) {
+  const Values starts = values::add(offsets, Values::of(origin));
+  if (starts.empty() || width <= 0) return;
+  anchor_ = starts.boxes[0].base;
+  lattice_ = starts.lattice();
+  for (const Box &box : starts.boxes) add(box, size, mayWiden);
+}
+
+void Pattern::add(Box box, Int size, bool mayWiden) {
+  if (box.low() >= size || box.high() <= -width_) return;
+  if (box.open() || box.span() / 2 > size) {
+    unbounded_ = true;
+    exact_ = false;
+  }
+  Box closed = box;
+  const bool tame = box.base > -farOffset && box.base < farOffset && box.span() < farOffset &&
+                    box.openStride < farOffset && (!box.open() || closeSides(closed, width_, size));
+  if (!tame || (!isNested(closed) && pointCount(closed) > tooManyOverlaps)) {
+    const Values hull = Values::between(std::max(box.low(), 1 - width_), std::min(box.high(), size - 1),
+                                        box.lattice(), box.base);
+    exact_ = false;
+    if (hull.empty()) return;
+    closed = hull.boxes[0];
+  }
+
+  Shape shape{closed, width_};
+  for (Box &starts = shape.starts; starts.depth > 0; --starts.depth) {
+    const Int gap = starts.axis[0].stride - shape.width;
+    if (gap > 0 && !(mayWiden && gap <= smallGap && pointCount(starts) > manyRuns)) break;
+    exact_ = exact_ && gap <= 0;
+    shape.width += starts.axis[0].stride * (starts.axis[0].count - 1);
+    std::shift_left(starts.axis.begin(), starts.axis.end(), 1);
+  }
+  hull_ = hull_.joined(Run{closed.base, closed.high() + width_} & Run{0, size});
+  shapes_.push_back(shape);
+}
+
+void Pattern::appendRuns(Run window, std::vector<Run> &runs) const {
+  window = window & hull_;
+  if (window.empty()) return;
+  for (const auto &[starts, width] : shapes_)
+    enumerate(starts, starts.depth - 1, starts.base, starts.span() + width, window, runs);
+}
+
+Region Pattern::region() const {
+  std::vector<Run> runs;
+  appendRuns(hull_, runs);
+  return Region(std::move(runs));
+}
+
+bool Pattern::isAligned(Int phase, Int unit) const {
+  return width_ % unit == 0 && lattice_ % unit == 0 && floorMod(anchor_, unit) == floorMod(phase, unit);
+}
+
+} // namespace hpdl

@@ -1,0 +1,97 @@
+#include "loop/Code.h"
+
+#include "memory/Pages.h"
+#include "transport/World.h"
+
+namespace hpdl {
+namespace {
+
+/// Enough for the levels and swaps of a multigrid cycle, unless the plans are large.
+constexpr std::size_t fewestPlans = 6, mostPlans = 64, mostWeight = std::size_t{1} << 18;
+
+Region deliveredBy(const Plan &plan) {
+  std::vector<Run> runs;
+  const auto add = [&](Address start, const Region &region) {
+    runs.push_back({start + region.hull().begin, start + region.hull().end});
+  };
+  for (const auto *side : {&plan.after.sends, &plan.after.receives})
+    for (const auto &[peer, parts] : *side)
+      for (const Part &part : parts) add(part.start, part.region);
+  for (const Merge &merge : plan.merges) {
+    add(merge.start, merge.undo);
+    for (const auto &[peer, region] : merge.out) add(merge.start, region);
+  }
+  for (const Reduction &item : plan.reductions.items) add(item.start, item.elements);
+  return Region(std::move(runs));
+}
+
+/// With huge pages, a rank that owns many thin slices would pay for the whole array.
+void choosePageSize(const Array &array, const State &next) {
+  constexpr Int hugePage = Int{2} << 20;
+  if (!array.ownPages || array.block.size < 2 * hugePage || !array.state->layout->pieces().empty()) return;
+  const Region &mine = next.layout->mine();
+  if (mine.runs().size() > 4 && mine.bytes() / std::ssize(mine.runs()) < 4 * hugePage)
+    memory::useHugePages(bytesAt(array.block.start), array.block.size, false);
+}
+
+} // namespace
+
+Code::Code(const char *text) : footprint_(parseFootprint(text)) {
+  const Place place{footprint_.file.c_str(), footprint_.line};
+  if (!footprint_.error.empty())
+    world::fail(place,
+                "the runtime does not match the compiler that built this program: " + footprint_.error);
+  site_ = &observe::siteAt(place, nameOf(footprint_.kind));
+}
+
+void Code::plan(Prepared &prepared, Arrays &arrays) const {
+  const std::span<const Int> key = prepared.key, arguments = key.subspan(maxCollapse);
+  Plan &plan = prepared.plan;
+  Premises &premises = prepared.premises;
+  if (footprint_.kind == Footprint::Kind::Plain)
+    plan = planPlain(footprint_, arguments, allRanks(), premises);
+  else if (footprint_.kind == Footprint::Kind::Decompose)
+    plan = planDecompose(footprint_, arguments, allRanks(), premises);
+  else
+    plan = planConstruct(footprint_, arguments, {key[0], key[1], key[2]}, allRanks(), premises);
+  premises.seal();
+  prepared.weight = premises.weight() + plan.before.weight() + plan.after.weight();
+  if (!plan.obstacle.empty()) return;
+
+  for (auto &[block, state] : plan.changes) {
+    const std::size_t slot = premises.slotOf(block);
+    choosePageSize(premises.arrayIn(slot), state);
+    prepared.weight += state.weight();
+    prepared.changes.emplace_back(slot, arrays.intern(std::move(state)));
+  }
+  prepared.before.emplace(plan.before);
+  prepared.after.emplace(plan.after);
+  prepared.delivers = deliveredBy(plan);
+  if (!plan.reductions.items.empty()) prepared.reducer.emplace(plan.reductions, world::rank());
+  plan.changes = {};
+  plan.before = plan.after = {};
+}
+
+Prepared &Code::prepare(std::span<const Int> key, Arrays &arrays) {
+  for (auto at = cache_.begin(); at != cache_.end(); ++at)
+    if (std::ranges::equal(at->key, key) && at->premises.hold()) {
+      cache_.splice(cache_.begin(), cache_, at);
+      return *at;
+    }
+  while (cache_.size() >= mostPlans || (cache_.size() >= fewestPlans && weight_ > mostWeight)) {
+    weight_ -= cache_.back().weight;
+    cache_.pop_back();
+  }
+  Prepared &prepared = cache_.emplace_front(key, arrays, *site_);
+  plan(prepared, arrays);
+  weight_ += prepared.weight;
+  return prepared;
+}
+
+void Code::start(Prepared &prepared, Arrays &arrays) const {
+  if (const Int bytes = prepared.before->run(); bytes > 0)
+    observe::tell(&observe::Observer::received, *site_, bytes);
+  for (const auto &[slot, state] : prepared.changes) arrays.setState(prepared.premises.arrayIn(slot), state);
+}
+
+} // namespace hpdl

@@ -1,0 +1,34 @@
+// An `independent` loop or a `single`, while the ranks share it.
+#pragma once
+
+#include "loop/Code.h"
+#include "plan/Merger.h"
+
+namespace hpdl {
+
+class Construct {
+public:
+  /// Collective.
+  Construct(Code &code, Prepared &prepared, Arrays &arrays);
+
+  /// This rank's next chunk, if it has one.
+  const Chunk *next();
+  /// Collective.
+  void finish();
+  /// Collective. The second half of finish(), for when an iteration has ended the program.
+  void deliver();
+
+  Place place() const { return code_.site().place; }
+  /// Whether its end will touch this block.
+  bool delivers(const Block &block) const { return prepared_.delivers.overlaps(block.addresses()); }
+
+private:
+  Code &code_;
+  Prepared &prepared_;
+  std::optional<Merger> merger_;
+  Chunk chunk_{};
+  int rank_;
+  Int iterations_ = 0;
+};
+
+} // namespace hpdl

@@ -1,0 +1,202 @@
+// The functions that generated code calls.
+#include "hpdl/runtime.h"
+#include "loop/Hooks.h"
+#include "loop/Program.h"
+#include "transport/World.h"
+
+#include <cstdarg>
+
+namespace hpdl {
+
+Program &program() {
+  static Program *const instance = [] {
+    const ContextScope scope(Context::Runtime);
+    return new Program;
+  }();
+  return *instance;
+}
+
+namespace {
+
+static_assert(HPDL_MAX_COLLAPSE == maxCollapse);
+
+/// In state[0] of an hpdl_loop. A whole loop is one chunk.
+enum Stage : long { Finished, Whole, SerialNext, SerialRunning, Shared };
+
+/// After this many small fetches with no construct between them, plain code gets the whole array.
+constexpr int longStreak = 256;
+
+bool directivesCount() { return context() == Context::Replicated && !program().inSerialConstruct; }
+
+/// Reads the arguments into the key, and learns of the variables among them.
+Code &enter(Program &program, const char *text, const Counts &counts, std::va_list arguments) {
+  Code &code = program.code.try_emplace(text, text).first->second;
+  program.key.assign(counts.begin(), counts.end());
+  for (bool isPointer : code.footprint().arguments)
+    program.key.push_back(isPointer ? addressOf(va_arg(arguments, void *)) : va_arg(arguments, long));
+  for (const Variable &variable : code.footprint().variables) {
+    const Int *place = &program.key[maxCollapse + variable.argument];
+    if (variable.storage != Storage::Object) program.arrays.declare({place[0], place[1], variable.storage});
+  }
+  program.site = &code.site();
+  program.closing.open();
+  return code;
+}
+
+void touch(Program &program, Code &code) {
+  const Footprint &footprint = code.footprint();
+  const bool plain = footprint.kind == Footprint::Kind::Plain;
+  if (footprint.anything) return program.closing.close(program.place());
+  if (plain && (footprint.accesses.empty() || !program.arrays.anySpread())) return;
+  Prepared &prepared = code.prepare(program.key, program.arrays);
+  if (!prepared.plan.obstacle.empty()) return program.closing.close(program.place());
+  if (plain && prepared.changes.empty()) return;
+
+  observe::tell(&observe::Observer::entered, code.site());
+  world::step(program.place(), prepared.changes.size());
+  code.start(prepared, program.arrays);
+  for (const auto &[slot, state] : prepared.changes)
+    if (Array &array = prepared.premises.arrayIn(slot);
+        plain && array.touches.extend(program.constructs) > longStreak)
+      program.arrays.gather(array, state->stale, code.site());
+}
+
+Stage runSerially(Program &program) {
+  program.closing.close(program.place());
+  program.inSerialConstruct = true;
+  return SerialNext;
+}
+
+Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
+  observe::tell(&observe::Observer::entered, code.site());
+  if (empty) return Finished;
+  ++program.constructs;
+  Prepared &prepared = code.prepare(program.key, program.arrays);
+  if (prepared.plan.obstacle.empty()) {
+    program.construct.emplace(code, prepared, program.arrays);
+    return Shared;
+  }
+  if (world::rank() == 0)
+    observe::tell(&observe::Observer::ran, code.site(), counts[0] * counts[1] * counts[2]);
+  return runSerially(program);
+}
+
+[[gnu::noinline]] void beginReplicated(hpdl_loop &loop, const char *footprint, std::va_list arguments) {
+  const bool empty = loop.state[0] == Finished;
+  const Counts counts{loop.end[0], loop.end[1], loop.end[2]};
+  {
+    const Visit visit;
+    if (footprint != nullptr)
+      loop.state[0] = begin(*visit, enter(*visit, footprint, counts, arguments), counts, empty);
+    else if (!empty)
+      loop.state[0] = runSerially(*visit);
+  }
+  loop.shared = loop.state[0] == Shared;
+}
+
+[[gnu::noinline]] int nextShared(hpdl_loop &loop) {
+  const int error = errno;
+  setContext(Context::Runtime);
+  std::optional<Construct> &construct = program().construct;
+  const Chunk *chunk = construct->next();
+  if (chunk != nullptr) {
+    for (int k = 0; k < maxCollapse; ++k) {
+      loop.begin[k] = (*chunk)[k].begin;
+      loop.end[k] = (*chunk)[k].end;
+    }
+  } else {
+    construct->finish();
+    const Visit visit;
+    construct.reset();
+    loop.state[0] = Finished;
+  }
+  setContext(chunk != nullptr ? Context::Apart : Context::Replicated);
+  errno = error;
+  return chunk != nullptr;
+}
+
+} // namespace
+} // namespace hpdl
+
+using namespace hpdl;
+
+void hpdl_touch(const char *footprint, ...) {
+  if (!directivesCount()) return;
+  const Visit visit;
+  std::va_list arguments;
+  va_start(arguments, footprint);
+  Code &code = enter(*visit, footprint, {1, 1, 1}, arguments);
+  va_end(arguments);
+  touch(*visit, code);
+}
+
+void hpdl_close() {
+  if (!directivesCount() || !program().closing.isOpen()) return;
+  const Visit visit;
+  // An iteration has called exit, and the handlers must find the same values on every rank.
+  if (visit->construct) visit->construct->deliver();
+  visit->construct.reset();
+  visit->closing.close(visit->place());
+}
+
+void hpdl_open() {
+  if (directivesCount()) program().closing.open();
+}
+
+int hpdl_enter() { return !directivesCount() || program().closing.isOpen(); }
+
+void hpdl_leave(const int *entered_open) {
+  if (*entered_open == 0) hpdl_close();
+}
+
+void hpdl_forget(const volatile void *array) {
+  if (context() != Context::Replicated) return;
+  const Visit visit;
+  Array *record = visit->arrays.recorded(addressOf(array));
+  if (record != nullptr && record->block.storage == Storage::Stack && record->block.start == addressOf(array))
+    visit->arrays.drop(*record);
+}
+
+void hpdl_loop_begin(hpdl_loop *loop, int depth, const long *counts, const char *footprint, ...) {
+  loop->shared = 0;
+  loop->state[0] = Whole;
+  for (int k = 0; k < maxCollapse; ++k) {
+    loop->begin[k] = 0;
+    loop->end[k] = k < depth ? counts[k] : 1;
+    if (loop->end[k] <= 0) loop->state[0] = Finished;
+  }
+  if (!directivesCount()) return;
+  std::va_list arguments;
+  va_start(arguments, footprint);
+  beginReplicated(*loop, footprint, arguments);
+  va_end(arguments);
+}
+
+int hpdl_loop_next(hpdl_loop *loop) {
+  switch (loop->state[0]) {
+  case Whole: loop->state[0] = Finished; return 1;
+  case SerialNext: loop->state[0] = SerialRunning; return 1;
+  case Shared: return nextShared(*loop);
+  default: hpdl_loop_leave(loop); return 0;
+  }
+}
+
+void hpdl_loop_leave(hpdl_loop *loop) {
+  const long stage = std::exchange(loop->state[0], Finished);
+  if (stage == Shared)
+    world::fail(program().construct->place(),
+                "an exception is leaving code that the ranks share; catch it inside the loop or the block");
+  if (stage == SerialNext || stage == SerialRunning) program().inSerialConstruct = false;
+}
+
+int hpdl_ran_single() { return !directivesCount() || world::rank() == 0; }
+
+void hpdl_share(void *bytes, long size) {
+  if (!directivesCount() || size <= 0) return;
+  hooks::makeCurrent(bytes, size);
+  const Visit visit;
+  world::step(visit->place(), size);
+  world::broadcast({static_cast<std::byte *>(bytes), static_cast<std::size_t>(size)}, 0);
+  if (world::rank() != 0 && visit->site != nullptr)
+    observe::tell(&observe::Observer::received, *visit->site, size);
+}

@@ -1,0 +1,61 @@
+// What a plan assumed about the program's memory. It is good again whenever the same holds.
+#pragma once
+
+#include "loop/Arrays.h"
+
+namespace hpdl {
+
+/// Answers the planner's questions, and remembers the answers.
+class Premises final : public Store {
+public:
+  Premises(Arrays &arrays, const observe::Site &site) : arrays_(arrays), site_(site) {}
+
+  std::optional<Block> find(Address address) override;
+  void fetch(const Block &block, const Region &region) override;
+  void fetchEverything() override;
+  bool load(Address address, void *to, Int size) override;
+  const fftw::Plan *fftPlan(Address handle) override;
+  const State &state(const Block &block) override;
+
+  /// Call it when planning ends, since planning may fetch.
+  void seal();
+  /// If they hold, the arrays are also unprotected.
+  bool hold();
+
+  /// A number for an allocation that planning looked at, and its record while the premises hold.
+  std::size_t slotOf(const Block &block) const { return slotAt_.at(block.start); }
+  Array &arrayIn(std::size_t slot) const { return *slots_[slot].array; }
+  std::size_t weight() const;
+
+private:
+  struct Slot {
+    Block block;
+    Array *array;
+    SharedState state;
+  };
+  struct Load {
+    Run addresses;
+    /// Where its bytes are in `loaded_`.
+    std::size_t offset;
+    /// Outside all allocations, so that it may have become unreadable.
+    bool wild, succeeded;
+  };
+
+  Array *arrayAt(Address address);
+  bool loadsHold() const;
+
+  Arrays &arrays_;
+  const observe::Site &site_;
+  std::vector<Slot> slots_;
+  std::unordered_map<Address, std::size_t> slotAt_;
+  Array *latest_ = nullptr;
+  Int generation_ = 0;
+  /// Addresses that lay in no allocation.
+  std::vector<Address> misses_;
+  std::vector<Load> loads_;
+  std::vector<std::byte> loaded_;
+  std::map<Address, std::optional<std::uint64_t>> fftSerials_;
+  bool nothingSpread_ = false;
+};
+
+} // namespace hpdl

@@ -1,0 +1,53 @@
+// All that this rank knows about the running program. The entry points and the hooks share it.
+#pragma once
+
+#include "loop/Closing.h"
+#include "loop/Construct.h"
+
+#include <cerrno>
+#include <mutex>
+
+namespace hpdl {
+
+struct Program {
+  /// Other threads come in through faults and frees.
+  std::recursive_mutex mutex;
+  Arrays arrays;
+  Closing closing{arrays};
+  /// By the address of the footprint.
+  std::unordered_map<const char *, Code> code;
+  /// The counts and arguments of the current call.
+  std::vector<Int> key;
+
+  std::optional<Construct> construct;
+  /// Every rank is running the whole of a construct.
+  bool inSerialConstruct = false;
+  Int constructs = 0;
+  /// The last site that the program has passed.
+  const observe::Site *site = nullptr;
+
+  Place place() const { return site == nullptr ? Place{} : site->place; }
+};
+
+/// It is never destroyed, because directives may run in the program's last destructor.
+Program &program();
+
+/// Enters the runtime, and leaves errno as the program had it.
+class Visit {
+public:
+  Visit() : error_(errno), scope_(Context::Runtime), program_(program()), lock_(program_.mutex) {}
+  ~Visit() { errno = error_; }
+  Visit(const Visit &) = delete;
+  Visit &operator=(const Visit &) = delete;
+
+  Program *operator->() const { return &program_; }
+  Program &operator*() const { return program_; }
+
+private:
+  int error_;
+  ContextScope scope_;
+  Program &program_;
+  std::lock_guard<std::recursive_mutex> lock_;
+};
+
+} // namespace hpdl

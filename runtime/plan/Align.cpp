@@ -1,0 +1,196 @@
+// Chooses who runs which iterations: where the data is, if an access says so.
+#include "plan/Draft.h"
+
+#include <numeric>
+
+namespace hpdl {
+
+Probe::Probe(const Counts &counts, int loop) : loop(loop) {
+  for (int k = 0; k < maxCollapse; ++k) middle[k].base = counts[k] / 2;
+  // Away from the ends, where indices wrap or are clamped, and a whole number of steps of (i + d) / c apart.
+  const Int count = counts[loop];
+  first = count < 4 ? 0 : count / 4;
+  last = count < 4 ? count - 1 : count - 1 - count / 4;
+  for (Int multiple : {24, 12, 4, 2})
+    if (last - first >= multiple) {
+      last -= (last - first) % multiple;
+      break;
+    }
+}
+
+Iterations Probe::at(Int t) const {
+  Iterations iterations = middle;
+  iterations[loop].base = t;
+  return iterations;
+}
+
+namespace {
+
+/// So many iterations are worth sharing, wherever their data is.
+constexpr Int worthSharing = 32;
+
+Deals undivided(const Counts &counts) {
+  return {Deal::whole(counts[0]), Deal::whole(counts[1]), Deal::whole(counts[2])};
+}
+
+Deals blocks(const Counts &counts, int ranks) {
+  Deals deals = undivided(counts);
+  const int depth = counts[0] >= Int{4} * ranks ? 1 : counts[2] > 1 ? 3 : counts[1] > 1 ? 2 : 1;
+  for (int loop = 0; int parts : gridShape(ranks, depth)) {
+    deals[loop].parts = parts;
+    deals[loop++].rankStride = ranks /= parts;
+  }
+  return deals;
+}
+
+/// One step of an access: to its element, or to an entry of a table of rows on the way there.
+struct Level {
+  Expr pointer, offset;
+};
+
+class Aligner {
+public:
+  Aligner(Draft &draft, bool inferred) : draft_(draft), inferred_(inferred) {}
+
+  std::optional<Deals> align(const Access &access) {
+    Deals deals = undivided(draft_.counts);
+    for (Level level{access.pointer, access.offset};;) {
+      alignLevel(access, level, deals);
+      const Node &pointer = draft_.footprint.nodes[level.pointer];
+      if (pointer.op != Op::LoadPointer || pointer.loops == 0) break;
+      level = {pointer.a, pointer.b};
+    }
+    const int ranks = draft_.ranks.size;
+    if (deals[0].parts * deals[1].parts * deals[2].parts == ranks) return deals;
+
+    // The loop follows only some axes of a grid. Finer blocks of one axis keep every rank busy.
+    auto *followed = std::ranges::find_if(deals, [](const Deal &deal) { return deal.parts > 1; });
+    if (followed == deals.end() || followed->cycle > 0) return std::nullopt;
+    Deals refined = undivided(draft_.counts);
+    Deal &deal = refined[followed - deals.begin()] = *followed;
+    deal.parts = ranks;
+    deal.rankStride = 1;
+    return refined;
+  }
+
+private:
+  std::optional<Int> offsetAt(Level level, const Iterations &iterations) {
+    const Values offsets = draft_.evaluator.integers(level.offset, iterations);
+    if (offsets.empty() || std::abs(static_cast<double>(offsets.low())) > 0x1p50) return std::nullopt;
+    return offsets.low();
+  }
+
+  void alignLevel(const Access &access, Level level, Deals &deals) {
+    const unsigned loops = draft_.footprint.nodes[level.offset].loops;
+    if (loops == 0) return;
+    const Iterations middle = Probe(draft_.counts, 0).middle;
+    const Pointers pointers = draft_.evaluator.pointers(level.pointer, middle);
+    const auto offset = offsetAt(level, middle);
+    if (pointers.addresses.empty() || pointers.addresses[0] == 0 || !offset) return;
+
+    const Address pointer = pointers.addresses[0];
+    const auto target = level.pointer == access.pointer ? draft_.uses.target(access, pointer) : std::nullopt;
+    const auto block = target ? draft_.blocks[target->first].block : draft_.store.find(pointer + *offset);
+    if (!block || block->storage == Storage::Object || block->storage == Storage::Unknown) return;
+    const Int origin = pointer - block->start;
+    const State &state = target ? draft_.blocks[target->first].state : draft_.store.state(*block);
+    const Piece *piece = state.layout->pieceAt(origin + *offset);
+    if (piece == nullptr || piece->inferred != inferred_) return;
+
+    for (std::size_t axis = 0; axis < piece->axes.size(); ++axis)
+      for (int loop = 0; loop < maxCollapse && piece->axes[axis].deal.parts > 1; ++loop) {
+        if ((loops >> loop & 1U) == 0 || deals[loop].parts > 1) continue;
+        if (const auto deal = follow(level, origin - piece->origin, *piece, axis, loop)) {
+          deals[loop] = *deal;
+          break;
+        }
+      }
+  }
+
+  /// The deal that keeps a loop with its position along one axis, if that position moves steadily.
+  std::optional<Deal> follow(Level level, Int origin, const Piece &piece, std::size_t axis, int loop) {
+    const Probe probe(draft_.counts, loop);
+    const Int count = draft_.counts[loop], stride = piece.axes[axis].stride;
+    // In bytes from the start of the axis.
+    const auto along = [&](Int t) -> std::optional<Int> {
+      auto offset = offsetAt(level, probe.at(t));
+      if (!offset) return std::nullopt;
+      *offset += origin;
+      for (std::size_t outer = 0; outer < axis; ++outer)
+        *offset = floorMod(*offset, piece.axes[outer].stride);
+      return offset;
+    };
+    Int first = probe.first;
+    const auto start = along(first);
+    while (first > 0 && probe.first - first < 8 && along(first - 1) == start) --first;
+    const Int apart = probe.last - probe.first, half = apart / 2;
+    const auto end = along(first + apart), between = along(first + half);
+    if (!start || !end || !between) return std::nullopt;
+
+    const Deal &deal = piece.axes[axis].deal;
+    const Int from = floorDiv(*start, stride), moved = floorDiv(*end, stride) - from;
+    if (count == 1) return deal.through(1, 0, from, 1);
+    if (moved == 0) return std::nullopt;
+    const double expected =
+        static_cast<double>(*end - *start) * static_cast<double>(half) / static_cast<double>(apart);
+    if (std::abs(static_cast<double>(*between - *start) - expected) > static_cast<double>(stride))
+      return std::nullopt;
+
+    std::optional<Deal> result;
+    if (moved % apart == 0) {
+      result = deal.through(count, moved / apart, from - moved / apart * first, 1);
+    } else {
+      const Int common = std::gcd(*end - *start, apart), bytes = (*end - *start) / common,
+                steps = apart / common;
+      if (static_cast<double>(std::abs(*start) + std::abs(bytes) + stride) *
+              static_cast<double>(steps + count) <
+          0x1p60)
+        result = deal.through(count, bytes, *start * steps - bytes * first, stride * steps);
+    }
+    // Each rank's iterations would have no short description.
+    if (result && result->cycle > 0 && std::abs(result->scale) > 64) return std::nullopt;
+    return result;
+  }
+
+  Draft &draft_;
+  bool inferred_;
+};
+
+/// The user's layout is followed unless it leaves one rank with all the work; an inferred one only while it
+/// is fair.
+bool isWorthFollowing(const Deals &deals, int ranks, bool inferred) {
+  double total = 1, busiest = 1;
+  for (const Deal &deal : deals) {
+    total *= static_cast<double>(deal.count);
+    busiest *=
+        static_cast<double>(std::max({deal.share(deal.owner(0)), deal.share(deal.owner(deal.count / 2)),
+                                      deal.share(deal.owner(deal.count - 1))}));
+  }
+  return inferred ? busiest <= 1.3 * total / ranks + 1 : busiest < total || total < worthSharing;
+}
+
+} // namespace
+
+Deals chooseDeals(Draft &draft) {
+  if (draft.isSingle()) return undivided(draft.counts);
+  const Footprint &footprint = draft.footprint;
+  if (footprint.schedule == Footprint::Clause::Cyclic || footprint.schedule == Footprint::Clause::Dynamic) {
+    const auto chunk =
+        footprint.chunk == noExpr ? std::nullopt : draft.evaluator.integers(footprint.chunk).single();
+    Deals deals = undivided(draft.counts);
+    deals[0].parts = draft.ranks.size;
+    deals[0].cycle = std::clamp<Int>(chunk.value_or(1), 1, draft.counts[0]);
+    return deals;
+  }
+  if (footprint.schedule == Footprint::Clause::None)
+    for (bool inferred : {false, true})
+      for (bool writes : {true, false})
+        for (const Access &access : footprint.accesses) {
+          if (writes ? !isWrite(access) : access.verb != Verb::Read) continue;
+          const auto deals = Aligner(draft, inferred).align(access);
+          if (deals && isWorthFollowing(*deals, draft.ranks.size, inferred)) return *deals;
+        }
+  return blocks(draft.counts, draft.ranks.size);
+}
+
+} // namespace hpdl

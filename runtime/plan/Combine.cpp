@@ -1,0 +1,131 @@
+#include "plan/Combine.h"
+
+#include "footprint/Scalar.h"
+
+#include <cmath>
+#include <limits>
+
+namespace hpdl {
+namespace {
+
+template <class T> constexpr bool isReal = std::is_arithmetic_v<T>;
+
+bool seeksGreatest(Rule rule) { return rule == Rule::Greater || rule == Rule::GreaterEqual; }
+
+template <class T> T combined(Rule rule, T a, T b) {
+  if constexpr (std::is_integral_v<T>) {
+    const auto x = static_cast<std::uint64_t>(+a), y = static_cast<std::uint64_t>(+b);
+    switch (rule) {
+    case Rule::Sum: return static_cast<T>(x + y);
+    case Rule::Product: return static_cast<T>(x * y);
+    case Rule::And: return static_cast<T>(x & y);
+    case Rule::Or: return static_cast<T>(x | y);
+    case Rule::Xor: return static_cast<T>(x ^ y);
+    case Rule::Fmax: return std::max(a, b);
+    case Rule::Fmin: return std::min(a, b);
+    default: break;
+    }
+  } else {
+    if (rule == Rule::Sum) return a + b;
+    if (rule == Rule::Product) return a * b;
+    if constexpr (isReal<T>)
+      if (rule == Rule::Fmax || rule == Rule::Fmin)
+        return rule == Rule::Fmax ? std::fmax(a, b) : std::fmin(a, b);
+  }
+  if constexpr (isReal<T>) switch (rule) {
+    case Rule::All: return static_cast<T>(a != 0 && b != 0);
+    case Rule::Any: return static_cast<T>(a != 0 || b != 0);
+    case Rule::Greater: return b > a ? b : a;
+    case Rule::Less: return b < a ? b : a;
+    case Rule::GreaterEqual: return b >= a ? b : a;
+    case Rule::LessEqual: return b <= a ? b : a;
+    default: break;
+    }
+  return b;
+}
+
+/// What the iterations did to `twin` to make `later`, as an operand of the rule.
+template <class T> T changeOf(Rule rule, T later, T twin) {
+  if constexpr (std::is_integral_v<T>) {
+    if (rule == Rule::Sum)
+      return static_cast<T>(static_cast<std::uint64_t>(+later) - static_cast<std::uint64_t>(+twin));
+    if (rule == Rule::Xor) return static_cast<T>(later ^ twin);
+  } else {
+    if (rule == Rule::Sum) return later - twin;
+    if constexpr (isReal<T>)
+      // Only the sign of a zero or an infinity can change, unless it becomes a NaN.
+      if (rule == Rule::Product && (twin == 0 || std::isinf(twin))) return std::isnan(later) ? later : -1;
+    if (rule == Rule::Product) return twin == T{} ? T{1} : later / twin;
+  }
+  return later;
+}
+
+} // namespace
+
+bool needsIdentity(Rule rule) { return rule == Rule::Sum || rule == Rule::Product || rule == Rule::Xor; }
+
+void storeIdentity(Rule rule, Type type, std::byte *element) {
+  // Adding +0.0 would turn a sum of -0.0 into +0.0.
+  withType(type, [&]<class T>(T zero) {
+    storeAs<T>(element, static_cast<T>(rule == Rule::Product ? T{1} : -zero));
+  });
+}
+
+void combine(Rule rule, Type type, std::byte *element, const std::byte *later) {
+  if (type == Type::Bool && rule == Rule::Sum) rule = Rule::Any;
+  withType(type,
+           [&]<class T>(T) { storeAs<T>(element, combined(rule, loadAs<T>(element), loadAs<T>(later))); });
+}
+
+void combineChange(Rule rule, Type type, std::byte *element, const std::byte *later, const std::byte *twin) {
+  if (type == Type::Bool && rule == Rule::Sum) rule = Rule::Any;
+  withType(type, [&]<class T>(T) {
+    storeAs<T>(element,
+               combined(rule, loadAs<T>(element), changeOf(rule, loadAs<T>(later), loadAs<T>(twin))));
+  });
+}
+
+bool beats(Rule rule, Type type, const std::byte *a, const std::byte *b) {
+  return withType(type, [&]<class T>(T) {
+    if constexpr (isReal<T>)
+      return seeksGreatest(rule) ? loadAs<T>(a) > loadAs<T>(b) : loadAs<T>(a) < loadAs<T>(b);
+    return false;
+  });
+}
+
+bool worsen(Rule rule, Type type, std::byte *element) {
+  const bool down = seeksGreatest(rule);
+  return withType(type, [&]<class T>(T) {
+    using Limits = std::numeric_limits<T>;
+    const T value = loadAs<T>(element);
+    if constexpr (std::is_integral_v<T>) {
+      if (value == (down ? Limits::min() : type == Type::Bool ? T{1} : Limits::max())) return false;
+      storeAs<T>(element, static_cast<T>(down ? value - 1 : value + 1));
+    } else if constexpr (isReal<T>) {
+      const T worst = down ? -Limits::infinity() : Limits::infinity();
+      if (value == worst) return false;
+      if (!std::isnan(value)) storeAs<T>(element, std::nextafter(value, worst));
+    }
+    return true;
+  });
+}
+
+void storeNonIndex(Type type, std::byte *element, Int index) {
+  withType(type, [&]<class T>(T) {
+    if constexpr (std::is_integral_v<T>)
+      storeAs<T>(element, static_cast<T>(index));
+    else
+      storeAs<T>(element, std::numeric_limits<T>::quiet_NaN());
+  });
+}
+
+bool sameValue(Type type, const std::byte *a, const std::byte *b) {
+  constexpr std::size_t extendedBytes =
+      std::numeric_limits<long double>::digits == 64 ? 10 : sizeof(long double);
+  if (type == Type::C80)
+    return sameValue(Type::F80, a, b) &&
+           sameValue(Type::F80, a + sizeof(long double), b + sizeof(long double));
+  return std::memcmp(a, b, type == Type::F80 ? extendedBytes : sizeOf(type)) == 0;
+}
+
+} // namespace hpdl

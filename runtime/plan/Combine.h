@@ -1,0 +1,28 @@
+// The arithmetic of the rules, on elements that need not be aligned.
+#pragma once
+
+#include "footprint/Footprint.h"
+
+#include <cstddef>
+
+namespace hpdl {
+
+/// Whether a part of the work has to start from the identity, because the starting value may count only once.
+bool needsIdentity(Rule rule);
+void storeIdentity(Rule rule, Type type, std::byte *element);
+
+/// Folds the result of later iterations into `element`.
+void combine(Rule rule, Type type, std::byte *element, const std::byte *later);
+/// The same for iterations that started from `twin`, as those that made `element` did.
+void combineChange(Rule rule, Type type, std::byte *element, const std::byte *later, const std::byte *twin);
+
+/// Whether `a` is strictly better than `b` for one of the four comparing rules.
+bool beats(Rule rule, Type type, const std::byte *a, const std::byte *b);
+/// Moves to the next worse value. Returns false if there is none.
+bool worsen(Rule rule, Type type, std::byte *element);
+/// Stores `index`, or a NaN in a floating type.
+void storeNonIndex(Type type, std::byte *element, Int index);
+/// Compares bits, leaving out the padding of a long double.
+bool sameValue(Type type, const std::byte *a, const std::byte *b);
+
+} // namespace hpdl

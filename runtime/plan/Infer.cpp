@@ -1,0 +1,138 @@
+// Gives written bytes that have no home yet the rank that writes them, where that is easy to say.
+#include "plan/Draft.h"
+
+namespace hpdl {
+namespace {
+
+/// The layout of a write that moves by a fixed number of bytes with each loop that is split.
+std::optional<Piece> steadyPiece(Draft &draft, const Use &use) {
+  const Access &access = *use.access;
+  if (draft.footprint.nodes[access.pointer].loops != 0) return std::nullopt;
+  const auto offsetsAt = [&](const Iterations &iterations) {
+    return draft.evaluator.integers(access.offset, iterations);
+  };
+  const auto isTame = [](const Values &offsets) {
+    return !offsets.empty() && offsets.low() > -(Int{1} << 50) && offsets.high() < Int{1} << 50;
+  };
+  const Iterations middle = Probe(draft.counts, 0).middle;
+  const Values sample = offsetsAt(middle);
+  if (!isTame(sample)) return std::nullopt;
+
+  Piece piece{.bytes = use.pattern.hull(), .origin = use.origin + sample.low(), .axes = {}, .inferred = true};
+  Int finest = noHigh, finestReach = 0;
+  for (int loop = 0; loop < maxCollapse; ++loop) {
+    const Probe probe(draft.counts, loop);
+    const Int count = draft.counts[loop], centre = middle[loop].base;
+    if (count == 1 && draft.deals[loop].parts == 1) continue;
+    const Values first = offsetsAt(probe.at(probe.first)), last = offsetsAt(probe.at(probe.last));
+    if (probe.first == probe.last || !isTame(first) || !isTame(last)) return std::nullopt;
+    const Int slope = (last.low() - first.low()) / (probe.last - probe.first), stride = std::abs(slope);
+    if (slope == 0 || last.low() != first.low() + slope * (probe.last - probe.first) ||
+        sample.low() != first.low() + slope * (centre - probe.first) || stride > (Int{1} << 56) / count)
+      return std::nullopt;
+    const auto deal = slope > 0 ? draft.deals[loop] : draft.deals[loop].through(count, -1, count - 1, 1);
+    if (!deal) return std::nullopt;
+    piece.axes.push_back({stride, *deal});
+    piece.origin -= stride * (slope > 0 ? centre : count - 1 - centre);
+    if (stride < finest) {
+      finest = stride;
+      finestReach = stride * count;
+    }
+  }
+  if (piece.axes.empty()) return std::nullopt;
+
+  // An iteration that writes a column has an axis of its own outside the loop's.
+  Int width = access.width;
+  for (Box::Axis axis : sample.boxes[0].axes()) {
+    if (axis.stride >= finestReach)
+      piece.axes.push_back({axis.stride, Deal::whole(ceilDiv(piece.bytes.size(), axis.stride) + 1)});
+    else
+      width += axis.stride * (axis.count - 1);
+  }
+  // A loop that skips the first columns still gets whole rows.
+  if (const Int margin = floorMod(piece.origin - use.origin, finest); margin + width <= finest)
+    piece.origin -= margin;
+  piece.bytes.begin = std::max(piece.bytes.begin, piece.origin);
+  piece.sortAxes();
+  return piece;
+}
+
+class Inference {
+public:
+  explicit Inference(Draft &draft)
+      : draft_(draft), added_(draft.blocks.size()), homeless_(draft.blocks.size()) {}
+
+  void run() {
+    for (std::size_t k = 0; k < draft_.blocks.size(); ++k) {
+      const BlockDraft &block = draft_.blocks[k];
+      std::vector<Run> hulls;
+      for (const Use *use : block.uses)
+        if (maySpread(block.block) && isWrite(*use->access) && !use->pattern.unbounded())
+          hulls.push_back(use->pattern.hull());
+      homeless_[k] = Region(std::move(hulls)) - block.state.layout->covered();
+    }
+    std::vector<const Access *> irregular;
+    for (const Use &use : draft_.uses.all()) {
+      if (!isWrite(*use.access) || use.pattern.unbounded() || !draft_.dependsOnIndex(*use.access) ||
+          !homeless_[use.block].overlaps(use.pattern.hull()))
+        continue;
+      if (const auto piece = steadyPiece(draft_, use))
+        claim(use.block, *piece);
+      else if (irregular.empty() || irregular.back() != use.access)
+        irregular.push_back(use.access);
+    }
+    for (const Access *access : irregular) claimByRank(*access);
+
+    for (std::size_t k = 0; k < added_.size(); ++k) {
+      if (added_[k].empty()) continue;
+      auto &layout = draft_.blocks[k].state.layout;
+      added_[k].insert(added_[k].end(), layout->pieces().begin(), layout->pieces().end());
+      layout = std::make_shared<Layout>(std::move(added_[k]), draft_.ranks.me);
+    }
+  }
+
+private:
+  void claim(int block, const Piece &piece) {
+    const Region taken = homeless_[block] & Region(piece.bytes);
+    for (Run run : taken.runs()) added_[block].emplace_back(piece).bytes = run;
+    homeless_[block] -= taken;
+  }
+
+  /// For the rows of a `T**` or of a packed triangle: each rank gets the stretches that it writes.
+  void claimByRank(const Access &access) {
+    std::map<int, std::vector<std::pair<int, Region>>> byBlock;
+    for (int rank = 0; rank < draft_.ranks.size; ++rank) {
+      std::map<int, std::vector<Run>> hulls;
+      for (const Use &use : draft_.uses.of(draft_.plan.schedule->iterationsOf(rank),
+                                           [&](const Access &a) { return &a == &access; }))
+        hulls[use.block].push_back(use.pattern.hull());
+      for (auto &[block, runs] : hulls) byBlock[block].emplace_back(rank, Region(std::move(runs)));
+    }
+    for (const auto &[block, shares] : byBlock) {
+      Region all;
+      Int total = 0;
+      for (const auto &[rank, region] : shares) {
+        all |= region;
+        total += region.bytes();
+      }
+      if (total > all.bytes() + all.bytes() / 2) continue;
+      for (const auto &[rank, region] : shares) {
+        const Region taken = homeless_[block] & region;
+        for (Run run : taken.runs()) added_[block].push_back({run, run.begin, {}, rank, true});
+        homeless_[block] -= taken;
+      }
+    }
+  }
+
+  Draft &draft_;
+  std::vector<std::vector<Piece>> added_;
+  std::vector<Region> homeless_;
+};
+
+} // namespace
+
+void inferLayouts(Draft &draft) {
+  if (!draft.isSingle()) Inference(draft).run();
+}
+
+} // namespace hpdl

@@ -1,0 +1,103 @@
+#include "plan/Merger.h"
+
+#include "plan/Combine.h"
+
+#include <cstring>
+#include <functional>
+
+namespace hpdl {
+namespace {
+
+void takeChangedBytes(std::byte *memory, const std::byte *twin, const std::byte *change, Int size) {
+  for (Int k = 0; k < size; ++k) memory[k] = change[k] == std::byte{} ? memory[k] : twin[k] ^ change[k];
+}
+
+/// The first rank to change an element gives its exact bits, so updates that never meet are not rounded.
+void accumulate(const Accumulation &how, Int offset, std::byte *memory, const std::byte *twin,
+                const std::byte *change, Int size) {
+  const Int unit = sizeOf(how.type);
+  Int at = std::min(floorMod(how.phase - offset, unit), size);
+  takeChangedBytes(memory, twin, change, at);
+  constexpr std::array<std::byte, 2 * sizeof(long double)> unchanged{};
+  for (auto later = unchanged; at + unit <= size; at += unit) {
+    if (std::memcmp(change + at, unchanged.data(), unit) == 0) continue;
+    for (Int k = 0; k < unit; ++k) later[k] = twin[at + k] ^ change[at + k];
+    if (sameValue(how.type, memory + at, twin + at))
+      std::memcpy(memory + at, later.data(), unit);
+    else
+      combineChange(how.rule, how.type, memory + at, later.data(), twin + at);
+  }
+  takeChangedBytes(memory + at, twin + at, change + at, size - at);
+}
+
+} // namespace
+
+template <class Visit> void Merger::walk(const Twin &twin, const Region &part, Visit visit) {
+  auto holder = twin.region.runs().begin();
+  const std::byte *copy = twin.bytes.data();
+  for (Run run : part.runs()) {
+    for (; holder->end <= run.begin; ++holder) copy += holder->size();
+    visit(run, copy + (run.begin - holder->begin));
+  }
+}
+
+Merger::Merger(const std::vector<Merge> &merges, int rank) : merges_(merges), rank_(rank) {
+  for (const Merge &merge : merges) {
+    Twin &twin = twins_.emplace_back(Twin{merge.undo, {}});
+    for (const auto &[peer, region] : merge.out) twin.region |= region;
+    twin.bytes.reserve(twin.region.bytes());
+    for (Run run : twin.region.runs())
+      twin.bytes.insert(twin.bytes.end(), bytesAt(merge.start + run.begin), bytesAt(merge.start + run.end));
+  }
+}
+
+Transfers Merger::pack() {
+  for (std::size_t k = 0; k < merges_.size(); ++k) {
+    const Merge &merge = merges_[k];
+    const auto appendChanges = [&](std::vector<std::byte> &buffer, const Region &region) {
+      buffer.resize(buffer.size() + region.bytes());
+      std::byte *to = buffer.data() + buffer.size() - region.bytes();
+      walk(twins_[k], region, [&](Run run, const std::byte *twin) {
+        to = std::transform(twin, twin + run.size(), bytesAt(merge.start + run.begin), to, std::bit_xor<>());
+      });
+    };
+    for (const auto &[peer, region] : merge.out) appendChanges(outgoing_[peer], region);
+    for (const auto &[peer, region] : merge.in) {
+      std::vector<std::byte> &buffer = incoming_[peer];
+      if (peer == rank_)
+        appendChanges(buffer, region);
+      else
+        buffer.resize(buffer.size() + region.bytes());
+    }
+  }
+  Transfers transfers;
+  for (const auto &[peer, buffer] : outgoing_)
+    transfers.send(peer, addressOf(buffer.data()), Region(Run{0, std::ssize(buffer)}));
+  for (const auto &[peer, buffer] : incoming_)
+    if (peer != rank_) transfers.receive(peer, addressOf(buffer.data()), Region(Run{0, std::ssize(buffer)}));
+  return transfers;
+}
+
+void Merger::apply() {
+  std::map<int, Int> used;
+  for (std::size_t k = 0; k < merges_.size(); ++k) {
+    const Merge &merge = merges_[k];
+    walk(twins_[k], merge.undo, [&](Run run, const std::byte *twin) {
+      std::memcpy(bytesAt(merge.start + run.begin), twin, run.size());
+    });
+    for (const auto &[peer, region] : merge.in) {
+      const std::byte *change = incoming_[peer].data() + used[peer];
+      used[peer] += region.bytes();
+      walk(twins_[k], region, [&](Run run, const std::byte *twin) {
+        std::byte *memory = bytesAt(merge.start + run.begin);
+        if (merge.accumulation)
+          accumulate(*merge.accumulation, run.begin, memory, twin, change, run.size());
+        else
+          takeChangedBytes(memory, twin, change, run.size());
+        change += run.size();
+      });
+    }
+  }
+}
+
+} // namespace hpdl

@@ -1,0 +1,34 @@
+// Carries out a plan's merges on this rank's memory.
+#pragma once
+
+#include "plan/Plan.h"
+
+namespace hpdl {
+
+/// Changes travel as the XOR of the new bytes and the twin, so bytes that nobody changed are never replaced,
+/// even where they differ between ranks.
+class Merger {
+public:
+  /// Makes the twins. Call it once the data has been fetched.
+  Merger(const std::vector<Merge> &merges, int rank);
+
+  /// After the iterations. The transfers name buffers of this object.
+  Transfers pack();
+  /// After the transfers.
+  void apply();
+
+private:
+  struct Twin {
+    Region region;
+    std::vector<std::byte> bytes;
+  };
+  /// Calls `visit` with each run of `part` and the twin's copy of it.
+  template <class Visit> static void walk(const Twin &twin, const Region &part, Visit visit);
+
+  const std::vector<Merge> &merges_;
+  int rank_;
+  std::vector<Twin> twins_;
+  std::map<int, std::vector<std::byte>> outgoing_, incoming_;
+};
+
+} // namespace hpdl

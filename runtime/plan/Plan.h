@@ -1,0 +1,80 @@
+// What one rank does around one piece of code. Planning needs no MPI, so a test can play every rank.
+#pragma once
+
+#include "plan/Moves.h"
+#include "plan/Schedule.h"
+
+namespace hpdl {
+
+/// Smaller allocations never stay spread.
+inline constexpr Int smallestSpread = 256;
+
+inline bool maySpread(const Block &block) {
+  return block.size >= smallestSpread && block.storage != Storage::Object &&
+         block.storage != Storage::Unknown;
+}
+
+/// How the changes that two ranks made to one element combine.
+struct Accumulation {
+  Rule rule;
+  Type type;
+  /// Elements begin at this offset plus a multiple of their size.
+  Int phase;
+  bool operator==(const Accumulation &) const = default;
+};
+
+/// Bytes of one allocation whose changes are found by comparing with a copy made before the loop: the twin.
+struct Merge {
+  Address start = 0;
+  /// Without one, each changed byte is taken as it is.
+  std::optional<Accumulation> accumulation;
+  /// What may have changed here that a peer needs.
+  std::map<int, Region> out;
+  /// What each rank may have changed that this one needs, in iteration order. This rank has a place, too.
+  std::vector<std::pair<int, Region>> in;
+  /// Where the changes in `in` are applied to the twin, and not on top of this rank's own.
+  Region undo;
+};
+
+struct Reduction {
+  Address start;
+  Region elements;
+  Rule rule;
+  Type type;
+  /// What is assigned together with a single element.
+  std::vector<Run> companions;
+};
+
+/// All that travels in the loop's one allgather.
+struct Reductions {
+  std::vector<Reduction> items;
+  /// Addresses whose value is that of `lastRank`.
+  std::vector<Run> lastValues;
+  int lastRank = 0;
+  /// The ranks that have iterations, in iteration order.
+  std::vector<int> order;
+  /// The first index in iteration 0, and its step.
+  Int firstIndex = 0, indexStep = 1;
+};
+
+struct Plan {
+  /// If not empty, why the code has to run on every rank with data closed. The rest is then meaningless.
+  std::string obstacle;
+  Transfers before;
+  /// The states that hold once the construct has ended.
+  std::vector<std::pair<Block, State>> changes;
+
+  std::unique_ptr<Schedule> schedule;
+  std::vector<Merge> merges;
+  /// Sent as they are, after the merges.
+  Transfers after;
+  Reductions reductions;
+};
+
+/// Every rank calls these together. No count is zero; those of unused depths are 1.
+Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
+                   Ranks ranks, Store &store);
+Plan planPlain(const Footprint &footprint, std::span<const Int> arguments, Ranks ranks, Store &store);
+Plan planDecompose(const Footprint &footprint, std::span<const Int> arguments, Ranks ranks, Store &store);
+
+} // namespace hpdl

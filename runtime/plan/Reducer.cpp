@@ -1,0 +1,150 @@
+#include "plan/Reducer.h"
+
+#include "footprint/Scalar.h"
+#include "plan/Combine.h"
+
+namespace hpdl {
+namespace {
+
+constexpr Int neverSet = -1;
+
+Int bytesIn(const std::vector<Run> &places) {
+  Int size = 0;
+  for (Run place : places) size += place.size();
+  return size;
+}
+
+void save(const std::vector<Run> &places, std::byte *to) {
+  for (Run place : places) to = std::copy_n(bytesAt(place.begin), place.size(), to);
+}
+
+void restore(const std::vector<Run> &places, const std::byte *from) {
+  for (Run place : places) {
+    std::copy_n(from, place.size(), bytesAt(place.begin));
+    from += place.size();
+  }
+}
+
+bool differs(const std::vector<Run> &places, const std::byte *saved) {
+  return std::ranges::any_of(places, [&](Run place) {
+    saved += place.size();
+    return std::memcmp(bytesAt(place.begin), saved - place.size(), place.size()) != 0;
+  });
+}
+
+bool lastOfEqualsWins(Rule rule) {
+  return rule == Rule::GreaterEqual || rule == Rule::LessEqual || rule == Rule::Stamp;
+}
+
+} // namespace
+
+Reducer::Reducer(const Reductions &reductions, int rank) : reductions_(reductions), rank_(rank) {
+  Int offset = 0;
+  for (const Reduction &item : reductions.items) {
+    std::vector<Run> places;
+    for (Run run : item.elements.runs()) places.push_back({item.start + run.begin, item.start + run.end});
+    places.insert(places.end(), item.companions.begin(), item.companions.end());
+    const Int size = bytesIn(places);
+    const bool ordered = lastOfEqualsWins(item.rule) || item.rule == Rule::Greater || item.rule == Rule::Less;
+    if (ordered && item.elements.bytes() == sizeOf(item.type)) {
+      contests_.push_back({&item, std::move(places), offset, size, {}, false});
+      offset += size + Int{sizeof(Int)};
+    } else {
+      folds_.push_back({&item, std::move(places), offset, size});
+      offset += size;
+    }
+  }
+  lastValuesOffset_ = offset;
+  record_.resize(offset + bytesIn(reductions.lastValues));
+  initial_.resize(offset);
+}
+
+void Reducer::start() {
+  for (const Contest &contest : contests_) {
+    save(contest.places, &record_[contest.offset]);
+    storeAs(&record_[contest.offset + contest.size], neverSet);
+  }
+  for (const Fold &fold : folds_) {
+    const Reduction &item = *fold.item;
+    if (!needsIdentity(item.rule)) {
+      save(fold.places, initial_.data() + fold.offset);
+    } else if (rank_ != reductions_.order[0]) {
+      for (Run place : fold.places)
+        for (Address at = place.begin; at < place.end; at += sizeOf(item.type))
+          storeIdentity(item.rule, item.type, bytesAt(at));
+    }
+  }
+}
+
+void Reducer::beforeChunk(Int first) {
+  for (Contest &contest : contests_) {
+    const Reduction &item = *contest.item;
+    std::byte *value = bytesAt(contest.places[0].begin);
+    // Start from a value that any write will change.
+    if (item.rule == Rule::Stamp)
+      storeNonIndex(item.type, value, reductions_.firstIndex + (first - 1) * reductions_.indexStep);
+    else if (lastOfEqualsWins(item.rule))
+      contest.blind = !worsen(item.rule, item.type, value);
+    std::copy_n(value, sizeOf(item.type), contest.startValue.begin());
+  }
+}
+
+void Reducer::afterChunk(Int first) {
+  for (const Contest &contest : contests_) {
+    std::byte *best = &record_[contest.offset];
+    if (!sameValue(contest.item->type, bytesAt(contest.places[0].begin), contest.startValue.data()) ||
+        (contest.blind && differs(contest.places, best))) {
+      save(contest.places, best);
+      storeAs(best + contest.size, first);
+    } else {
+      restore(contest.places, best);
+    }
+  }
+}
+
+std::span<const std::byte> Reducer::contribution() {
+  for (const Fold &fold : folds_) save(fold.places, record_.data() + fold.offset);
+  save(reductions_.lastValues, record_.data() + lastValuesOffset_);
+  return record_;
+}
+
+void Reducer::finishContest(const Contest &contest, std::span<const std::byte> all) {
+  const Reduction &item = *contest.item;
+  const std::byte *winner = nullptr;
+  for (int rank : reductions_.order) {
+    const std::byte *entry = &all[rank * record_.size() + contest.offset];
+    const Int when = loadAs<Int>(entry + contest.size);
+    if (when == neverSet) continue;
+    if (winner != nullptr) {
+      const bool byValue = item.rule != Rule::Stamp;
+      if (byValue && beats(item.rule, item.type, winner, entry)) continue;
+      const bool inTurn = (when > loadAs<Int>(winner + contest.size)) == lastOfEqualsWins(item.rule);
+      if (!inTurn && !(byValue && beats(item.rule, item.type, entry, winner))) continue;
+    }
+    winner = entry;
+  }
+  if (winner != nullptr) restore(contest.places, winner);
+}
+
+void Reducer::finishFold(const Fold &fold, std::span<const std::byte> all) {
+  const Reduction &item = *fold.item;
+  const Int unit = sizeOf(item.type);
+  const bool skipsUnchanged = !needsIdentity(item.rule);
+  const auto entryOf = [&](int rank) { return all.data() + rank * record_.size() + fold.offset; };
+  restore(fold.places, entryOf(reductions_.order[0]));
+  for (int rank : std::span(reductions_.order).subspan(1)) {
+    const std::byte *later = entryOf(rank), *initial = initial_.data() + fold.offset;
+    for (Run place : fold.places)
+      for (Address at = place.begin; at < place.end; at += unit, later += unit, initial += unit)
+        if (!skipsUnchanged || !sameValue(item.type, later, initial))
+          combine(item.rule, item.type, bytesAt(at), later);
+  }
+}
+
+void Reducer::finish(std::span<const std::byte> all) {
+  for (const Contest &contest : contests_) finishContest(contest, all);
+  for (const Fold &fold : folds_) finishFold(fold, all);
+  restore(reductions_.lastValues, all.data() + reductions_.lastRank * record_.size() + lastValuesOffset_);
+}
+
+} // namespace hpdl

@@ -1,0 +1,50 @@
+// Who runs which iterations.
+#pragma once
+
+#include "footprint/Evaluator.h"
+#include "geometry/Deal.h"
+
+namespace hpdl {
+
+/// Iteration numbers of each collapsed loop.
+using Chunk = std::array<Run, maxCollapse>;
+
+class Schedule {
+public:
+  virtual ~Schedule() = default;
+
+  /// Every iteration that a rank may run.
+  virtual std::vector<Iterations> iterationsOf(int rank) const = 0;
+  /// Holds those of all ranks from `first` to `last`. Nothing if they run none.
+  virtual std::optional<Iterations> hullOf(int first, int last) const = 0;
+  /// Results are combined in the order of this number: the rank's first iteration, or noHigh if it has none.
+  virtual Int turnOf(int rank) const = 0;
+  /// The rank that runs the last iteration.
+  virtual int lastRank() const = 0;
+  /// Moves to the rank's next chunk, or from an empty one to its first. Returns false when there is none.
+  virtual bool advance(int rank, Chunk &chunk) const = 0;
+};
+
+using Deals = std::array<Deal, maxCollapse>;
+
+/// Fixed before the loop starts. The parts of the deals multiply to the number of ranks, or are all 1: then
+/// rank 0 runs everything.
+class DealtSchedule final : public Schedule {
+public:
+  explicit DealtSchedule(const Deals &deals) : deals_(deals) {}
+
+  std::vector<Iterations> iterationsOf(int rank) const override;
+  std::optional<Iterations> hullOf(int first, int last) const override;
+  Int turnOf(int rank) const override;
+  int lastRank() const override;
+  bool advance(int rank, Chunk &chunk) const override;
+
+private:
+  int ranksUsed() const { return deals_[0].parts * deals_[1].parts * deals_[2].parts; }
+
+  Deals deals_;
+};
+
+Iterations allIterations(const Counts &counts);
+
+} // namespace hpdl

@@ -1,0 +1,55 @@
+#include "plan/State.h"
+
+namespace hpdl {
+
+State State::initial(const Block &block) {
+  State state;
+  state.layout = std::make_shared<Layout>();
+  if (block.storage == Storage::Stack || block.storage == Storage::Object)
+    state.unsettled = Region(Run{0, block.size});
+  return state;
+}
+
+void State::dropCopies(const Region &region) {
+  have -= region;
+  for (auto at = lent.begin(); at != lent.end();)
+    at = (at->second -= region).empty() ? lent.erase(at) : std::next(at);
+}
+
+const Region &State::lentTo(int peer) const {
+  static const Region *const nothing = new Region;
+  const auto at = lent.find(peer);
+  return at == lent.end() ? *nothing : at->second;
+}
+
+std::size_t State::weight() const {
+  std::size_t runs = 1 + stale.runs().size() + have.runs().size();
+  for (const auto &[peer, region] : lent) runs += region.runs().size();
+  return runs;
+}
+
+std::uint64_t State::hash() const {
+  std::uint64_t hash = mixHash(mixHash(layout->hash(), stale.hash()), mixHash(have.hash(), unsettled.hash()));
+  for (const auto &[peer, region] : lent) hash = mixHash(mixHash(hash, peer), region.hash());
+  return hash;
+}
+
+bool State::operator==(const State &other) const {
+  return *layout == *other.layout && stale == other.stale && have == other.have && lent == other.lent &&
+         unsettled == other.unsettled;
+}
+
+SharedState StateTable::intern(State state) {
+  const std::uint64_t hash = state.hash();
+  for (auto [at, end] = states_.equal_range(hash); at != end; ++at)
+    if (SharedState known = at->second.lock(); known && *known == state) return known;
+  if (states_.size() >= sweepAt_) {
+    std::erase_if(states_, [](const auto &entry) { return entry.second.expired(); });
+    sweepAt_ = 2 * states_.size() + 256;
+  }
+  auto shared = std::make_shared<const State>(std::move(state));
+  states_.emplace(hash, shared);
+  return shared;
+}
+
+} // namespace hpdl

@@ -1,0 +1,114 @@
+#include "plan/Uses.h"
+
+namespace hpdl {
+
+Uses::Uses(Evaluator &evaluator, const Iterations &all) : evaluator_(evaluator) {
+  const std::vector<Access> &accesses = evaluator.footprint().accesses;
+  targets_.resize(accesses.size());
+  std::vector<std::vector<Reach>> reaches;
+  for (const Access &access : accesses) resolve(access, reaches.emplace_back(evaluator.reach(access, all)));
+  groupUnknownBlocks();
+  for (std::size_t k = 0; k < accesses.size(); ++k) append(accesses[k], reaches[k], all_);
+}
+
+void Uses::resolve(const Access &access, const std::vector<Reach> &reaches) {
+  auto &targets = targets_[&access - evaluator_.footprint().accesses.data()];
+  const bool matters =
+      access.verb != Verb::Read && access.verb != Verb::Private && access.verb != Verb::Release;
+  Values offsets;
+  bool exact = access.sure || access.verb == Verb::Reduce || access.verb == Verb::With;
+  for (const Reach &reach : reaches) {
+    offsets.unite(reach.offsets);
+    exact = exact && reach.offsets.exact;
+  }
+  for (const Reach &reach : reaches) {
+    if (reach.pointers.unknown) (matters ? writesAnywhere_ : readsAnything_) = true;
+    for (Address pointer : reach.pointers.addresses) {
+      if (pointer == 0 || targets.contains(pointer)) continue;
+      if (const auto block = evaluator_.blockOf(access.pointer, pointer, offsets, access.sure && exact)) {
+        const auto [at, added] = blockAt_.try_emplace(block->start, static_cast<int>(blocks_.size()));
+        if (added) blocks_.push_back(*block);
+        targets[pointer] = at->second;
+      } else if (matters && exact) {
+        // Only bytes that the program is known to touch may be touched here.
+        targets[pointer] = static_cast<int>(blocks_.size());
+        blocks_.push_back(
+            {pointer + offsets.low(), offsets.high() - offsets.low() + access.width, Storage::Unknown});
+      } else if (matters) {
+        writesAnywhere_ = true;
+      }
+    }
+  }
+}
+
+/// Aliases of memory whose extent is not known become one block: the one that appeared first.
+void Uses::groupUnknownBlocks() {
+  std::vector<int> unknown;
+  for (int k = 0; k < std::ssize(blocks_); ++k)
+    if (blocks_[k].storage == Storage::Unknown) unknown.push_back(k);
+  std::ranges::sort(unknown, {}, [&](int k) { return blocks_[k].start; });
+  std::unordered_map<int, int> leaders;
+  for (auto first = unknown.begin(), last = first; first != unknown.end(); first = last) {
+    Run hull = blocks_[*first].addresses();
+    for (++last; last != unknown.end() && blocks_[*last].start < hull.end; ++last)
+      hull = hull.joined(blocks_[*last].addresses());
+    const int leader = *std::min_element(first, last);
+    for (auto member = first; member != last; ++member) leaders[*member] = leader;
+    blocks_[leader] = {hull.begin, hull.size(), Storage::Unknown};
+  }
+  if (leaders.empty()) return;
+  for (auto &targets : targets_)
+    for (auto &[pointer, block] : targets)
+      if (leaders.contains(block)) block = leaders[block];
+}
+
+std::optional<std::pair<int, Int>> Uses::target(const Access &access, Address pointer) const {
+  const auto &targets = targets_[&access - evaluator_.footprint().accesses.data()];
+  const auto at = targets.find(pointer);
+  if (at == targets.end()) return std::nullopt;
+  return std::pair{at->second, pointer - blocks_[at->second].start};
+}
+
+void Uses::append(const Access &access, const std::vector<Reach> &reaches, std::vector<Use> &uses) const {
+  for (const Reach &reach : reaches)
+    for (Address pointer : reach.pointers.addresses) {
+      const auto found = target(access, pointer);
+      if (!found) continue;
+      const auto [block, origin] = *found;
+      const bool mayWiden = access.verb == Verb::Read || (access.verb == Verb::Write && !access.holes &&
+                                                          blocks_[block].storage != Storage::Unknown);
+      Pattern pattern(reach.offsets, origin, access.width, blocks_[block].size, mayWiden);
+      if (!pattern.hull().empty()) uses.push_back({&access, block, origin, std::move(pattern)});
+    }
+}
+
+std::vector<Use> Uses::of(std::span<const Iterations> iterations,
+                          const std::function<bool(const Access &)> &wanted) const {
+  std::vector<Use> uses;
+  for (const Access &access : evaluator_.footprint().accesses)
+    if (wanted(access))
+      for (const Iterations &some : iterations) append(access, evaluator_.reach(access, some), uses);
+  return uses;
+}
+
+bool Uses::steersItself() const {
+  if (std::ranges::none_of(all_, [](const Use &use) { return use.access->steers; })) return false;
+  const Region loaded = evaluator_.loaded();
+  return std::ranges::any_of(all_, [&](const Use &use) {
+    const Block &block = blocks_[use.block];
+    if (!use.access->steers || !loaded.overlaps(block.addresses())) return false;
+    const Region inside = loaded & Region(block.addresses());
+    std::vector<Run> hits;
+    for (Run run : inside.runs())
+      use.pattern.appendRuns({run.begin - block.start, run.end - block.start}, hits);
+    return !hits.empty();
+  });
+}
+
+Region regionOf(std::span<const Use *const> uses, Run window) {
+  std::vector<Run> runs;
+  for (const Use *use : uses) use->pattern.appendRuns(window, runs);
+  return Region(std::move(runs));
+}
+
+} // namespace hpdl

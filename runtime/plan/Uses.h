@@ -1,0 +1,65 @@
+// A footprint's accesses, resolved to bytes of allocations.
+#pragma once
+
+#include "footprint/Evaluator.h"
+#include "geometry/Pattern.h"
+
+#include <functional>
+#include <unordered_map>
+
+namespace hpdl {
+
+struct Use {
+  const Access *access;
+  /// An index into Uses::blocks().
+  int block;
+  /// Where the access's pointer points, within the block.
+  Int origin;
+  Pattern pattern;
+
+  /// The iterations write every one of these bytes.
+  bool surelyWrites() const { return access->verb == Verb::Write && access->sure && pattern.exact(); }
+};
+
+inline bool isWrite(const Access &access) {
+  return access.verb == Verb::Write || access.verb == Verb::Update;
+}
+
+/// Every rank builds the same one, apart from addresses: blocks are numbered as they first appear.
+class Uses {
+public:
+  Uses(Evaluator &evaluator, const Iterations &all);
+
+  const std::vector<Block> &blocks() const { return blocks_; }
+  /// Those of all iterations, in the footprint's order.
+  const std::vector<Use> &all() const { return all_; }
+  /// Those of some iterations, for the accesses that `wanted` picks.
+  std::vector<Use> of(std::span<const Iterations> iterations,
+                      const std::function<bool(const Access &)> &wanted) const;
+  /// Where a pointer of an access points: a block's index and an offset.
+  std::optional<std::pair<int, Int>> target(const Access &access, Address pointer) const;
+
+  /// Some read could be of any allocation.
+  bool readsAnything() const { return readsAnything_; }
+  /// Some write is to memory whose extent is not known, and need not happen.
+  bool writesAnywhere() const { return writesAnywhere_; }
+  /// Some write may change what the footprint itself has loaded.
+  bool steersItself() const;
+
+private:
+  void resolve(const Access &access, const std::vector<Reach> &reaches);
+  void groupUnknownBlocks();
+  void append(const Access &access, const std::vector<Reach> &reaches, std::vector<Use> &uses) const;
+
+  Evaluator &evaluator_;
+  std::vector<Block> blocks_;
+  std::unordered_map<Address, int> blockAt_;
+  /// For each access, the block of each of its pointers.
+  std::vector<std::unordered_map<Address, int>> targets_;
+  std::vector<Use> all_;
+  bool readsAnything_ = false, writesAnywhere_ = false;
+};
+
+Region regionOf(std::span<const Use *const> uses, Run window = {0, noHigh});
+
+} // namespace hpdl

@@ -1,0 +1,122 @@
+// Decides, for each byte that a construct may write, where the change goes and how changes combine.
+#include "footprint/Scalar.h"
+#include "plan/Draft.h"
+
+namespace hpdl {
+namespace {
+
+bool accumulates(const Use &use) { return Draft::merges(use) && use.access->verb != Verb::Write; }
+
+/// Nothing if two ranks' changes cannot be combined from their results alone.
+std::optional<Accumulation> accumulationOf(const Use &use) {
+  const Rule rule = use.access->rule;
+  Type type = use.access->type;
+  if (rule == Rule::Stamp || (rule == Rule::Product && isInteger(type) && type != Type::Bool))
+    return std::nullopt;
+  if (isComplex(type) && rule == Rule::Sum)
+    type = type == Type::C32 ? Type::F32 : type == Type::C64 ? Type::F64 : Type::F80;
+  const Int phase = floorMod(use.pattern.anchor(), sizeOf(type));
+  if (!use.pattern.isAligned(phase, sizeOf(type))) return std::nullopt;
+  return Accumulation{rule, type, phase};
+}
+
+/// Sorts `written` into kinds, and returns the bytes that fit none. Those are merged as plain writes.
+Region sortIntoKinds(BlockDraft &block) {
+  std::vector<std::pair<std::optional<Accumulation>, std::vector<const Use *>>> groups;
+  for (const Use *use : block.usesWhere(accumulates)) {
+    const auto accumulation = accumulationOf(*use);
+    auto group = std::ranges::find_if(groups, [&](const auto &known) { return known.first == accumulation; });
+    if (group == groups.end()) group = groups.insert(group, {accumulation, {}});
+    group->second.push_back(use);
+  }
+  Region seen, clashing;
+  for (const auto &[accumulation, uses] : groups) {
+    Region region = regionOf(uses);
+    clashing |= accumulation ? region & seen : region;
+    seen |= region;
+    if (!accumulation) continue;
+    const Accumulation &how = *accumulation;
+    clashing |=
+        region & regionOf(block.usesWhere([&](const Use &use) {
+          return use.access->verb == Verb::Write && !use.pattern.isAligned(how.phase, sizeOf(how.type));
+        }));
+    block.kinds.emplace_back(accumulation, std::move(region));
+  }
+  for (auto &[accumulation, region] : block.kinds) region -= clashing;
+  block.kinds.emplace_back(std::nullopt, block.written - (seen - clashing));
+  return clashing;
+}
+
+/// Updates that cannot be combined are still right if no two ranks make them to the same bytes.
+void checkClashes(Draft &draft, const std::map<int, Region> &clashes) {
+  std::map<int, Region> taken;
+  for (int rank = 0; rank < draft.ranks.size && !clashes.empty(); ++rank) {
+    const std::vector<Use> uses =
+        draft.uses.of(draft.plan.schedule->iterationsOf(rank), [](const Access &access) {
+          return access.verb == Verb::Update || access.verb == Verb::Reduce;
+        });
+    std::map<int, std::vector<const Use *>> byBlock;
+    for (const Use &use : uses)
+      if (accumulates(use) && clashes.contains(use.block)) byBlock[use.block].push_back(&use);
+    for (const auto &[block, some] : byBlock) {
+      const Region region = regionOf(some) & clashes.at(block);
+      if (region.overlaps(taken[block]))
+        return draft.refuse(*some[0]->access, "is updated in ways that cannot be combined");
+      taken[block] |= region;
+    }
+  }
+}
+
+/// An unbounded write may cover pointers, which must never count as stale. A `decompose` vouches for its
+/// elements.
+bool mayGoHome(const Use &use, const Layout &layout) {
+  if (!use.pattern.unbounded()) return true;
+  return !use.access->holes && use.access->width > 1 &&
+         std::ranges::all_of(layout.pieces(), [&](const Piece &piece) {
+           return !piece.inferred && use.pattern.lattice() % piece.axes.back().stride == 0;
+         });
+}
+
+void chooseDestinations(Draft &draft, BlockDraft &block) {
+  const Layout &layout = *block.state.layout;
+  const bool splitsElements = std::ranges::any_of(block.kinds, [&](const auto &kind) {
+    return kind.first && !layout.keepsWhole(kind.first->phase, sizeOf(kind.first->type), block.block.size);
+  });
+  block.everywhere = block.written;
+  if (maySpread(block.block) && !splitsElements)
+    block.everywhere = (block.written - layout.covered()) | regionOf(block.usesWhere([&](const Use &use) {
+                         return Draft::merges(use) && !mayGoHome(use, layout);
+                       }));
+
+  // A write of the value that happens to be there goes unnoticed, so the same value must be there on all
+  // ranks.
+  if (!block.state.unsettled.empty()) {
+    const auto compared = block.usesWhere(
+        [](const Use &use) { return use.access->verb == Verb::Write && !use.surelyWrites(); });
+    for (const Use *use : compared)
+      if (use->pattern.unbounded() && (use->access->holes || block.block.storage == Storage::Object) &&
+          block.state.unsettled.overlaps(use->pattern.region()))
+        draft.refuse(*use->access, "has no bounds");
+    const Region leftovers = regionOf(compared) & block.state.unsettled;
+    block.state.stale |= leftovers - block.everywhere;
+    draft.settle(block, leftovers & block.everywhere);
+    block.state.unsettled -= block.written - block.everywhere;
+  }
+  gather(block.block, block.state, block.everywhere, draft.ranks, draft.plan.before);
+}
+
+} // namespace
+
+void classifyWrites(Draft &draft) {
+  std::map<int, Region> clashes;
+  for (int k = 0; k < std::ssize(draft.blocks); ++k) {
+    BlockDraft &block = draft.blocks[k];
+    block.written = regionOf(block.usesWhere(Draft::merges));
+    if (block.written.empty()) continue;
+    if (Region clashing = sortIntoKinds(block); !clashing.empty()) clashes[k] = std::move(clashing);
+    chooseDestinations(draft, block);
+  }
+  checkClashes(draft, clashes);
+}
+
+} // namespace hpdl

@@ -1,0 +1,155 @@
+#include "transport/Exchange.h"
+
+#include "transport/Mpi.h"
+#include "transport/World.h"
+
+#include <charconv>
+#include <cstdlib>
+#include <cstring>
+
+namespace hpdl {
+namespace {
+
+constexpr Int largestMessage = Int{1} << 30;
+
+/// Both ends cut a stream at the same bytes, so all ranks must have the same setting.
+Int messageLimit() {
+  static const Int limit = [] {
+    const char *text = std::getenv("HPDL_MESSAGE_LIMIT");
+    if (text == nullptr || *text == '\0') return largestMessage;
+    Int value = 0;
+    const auto [end, error] = std::from_chars(text, text + std::strlen(text), value);
+    if (error != std::errc() || *end != '\0' || value <= 0)
+      world::fail({}, "HPDL_MESSAGE_LIMIT must be a positive number of bytes");
+    return std::min(value, largestMessage);
+  }();
+  return limit;
+}
+
+/// The one place where a size becomes MPI's int. Nothing in a message outnumbers its bytes.
+int narrow(Int count) {
+  if (count > largestMessage) world::fail({}, "a message is too long for MPI");
+  return static_cast<int>(count);
+}
+
+/// `count` runs of `length` bytes, `stride` apart.
+struct Strip {
+  Address start;
+  Int length, stride, count;
+};
+
+struct Message {
+  int peer;
+  void *buffer;
+  int count;
+  MPI_Datatype type;
+};
+
+void append(std::vector<Strip> &strips, Address start, Int length) {
+  if (!strips.empty() && strips.back().length == length) {
+    Strip &last = strips.back();
+    if (last.count == 1) last.stride = start - last.start;
+    if (last.stride > 0 && start == last.start + last.count * last.stride) {
+      ++last.count;
+      return;
+    }
+  }
+  strips.push_back({start, length, 0, 1});
+}
+
+Message describe(int peer, const std::vector<Strip> &strips) {
+  const Address base = strips[0].start;
+  if (strips.size() == 1 && strips[0].count == 1)
+    return {peer, bytesAt(base), narrow(strips[0].length), MPI_BYTE};
+  std::vector<int> lengths;
+  std::vector<MPI_Aint> offsets;
+  std::vector<MPI_Datatype> types;
+  const auto add = [&](Address start, Int length, MPI_Datatype type) {
+    lengths.push_back(narrow(length));
+    offsets.push_back(start - base);
+    types.push_back(type);
+  };
+  // Making a datatype costs more than listing a few runs.
+  constexpr Int worthAType = 8;
+  for (const Strip &strip : strips) {
+    if (strip.count < worthAType) {
+      for (Int k = 0; k < strip.count; ++k) add(strip.start + k * strip.stride, strip.length, MPI_BYTE);
+    } else {
+      add(strip.start, 1, MPI_DATATYPE_NULL);
+      MPI_Type_create_hvector(narrow(strip.count), narrow(strip.length), strip.stride, MPI_BYTE,
+                              &types.back());
+    }
+  }
+  MPI_Datatype whole = MPI_DATATYPE_NULL;
+  MPI_Type_create_struct(narrow(std::ssize(types)), lengths.data(), offsets.data(), types.data(), &whole);
+  MPI_Type_commit(&whole);
+  for (MPI_Datatype &type : types)
+    if (type != MPI_BYTE) MPI_Type_free(&type);
+  return {peer, bytesAt(base), 1, whole};
+}
+
+/// Returns the number of bytes.
+Int describeAll(const std::map<int, std::vector<Part>> &byPeer, std::vector<Message> &messages) {
+  const Int limit = messageLimit();
+  Int total = 0;
+  for (const auto &[peer, parts] : byPeer) {
+    std::vector<Strip> strips;
+    Int room = limit;
+    for (const Part &part : parts)
+      for (Run run : part.region.runs())
+        while (!run.empty()) {
+          const Int length = std::min(run.size(), room);
+          append(strips, part.start + run.begin, length);
+          run.begin += length;
+          total += length;
+          room -= length;
+          if (room > 0) continue;
+          messages.push_back(describe(peer, strips));
+          strips.clear();
+          room = limit;
+        }
+    if (!strips.empty()) messages.push_back(describe(peer, strips));
+  }
+  return total;
+}
+
+} // namespace
+
+struct Exchange::Messages {
+  std::vector<Message> receives, sends;
+  std::vector<MPI_Request> requests;
+  Int received = 0;
+};
+
+Exchange::Exchange(const Transfers &transfers) {
+  if (transfers.sends.empty() && transfers.receives.empty()) return;
+  messages_ = std::make_unique<Messages>();
+  messages_->received = describeAll(transfers.receives, messages_->receives);
+  describeAll(transfers.sends, messages_->sends);
+  // Each rank starts with its own successor, so that they do not all queue for rank 0.
+  auto &sends = messages_->sends;
+  std::ranges::rotate(sends, std::ranges::upper_bound(sends, world::rank(), {}, &Message::peer));
+  messages_->requests.resize(messages_->receives.size() + sends.size());
+}
+
+Exchange::~Exchange() {
+  if (!messages_) return;
+  for (auto *side : {&messages_->receives, &messages_->sends})
+    for (Message &message : *side)
+      if (message.type != MPI_BYTE) MPI_Type_free(&message.type);
+}
+
+Int Exchange::run() {
+  if (!messages_) return 0;
+  MPI_Comm communicator = world::communicator();
+  const int tag = world::tag();
+  MPI_Request *request = messages_->requests.data();
+  for (const Message &m : messages_->receives)
+    MPI_Irecv(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
+  for (const Message &m : messages_->sends)
+    MPI_Isend(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
+  world::waitAll(messages_->requests);
+  return messages_->received;
+}
+
+} // namespace hpdl
