@@ -1,10 +1,12 @@
 #include "serial/Calls.h"
 
 #include "loop/Hooks.h"
+#include "memory/Pages.h"
 #include "serial/Callers.h"
 #include "serial/Journal.h"
 #include "transport/World.h"
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
 
@@ -22,9 +24,15 @@ Role role(const void *caller) {
 }
 
 void fetch(const void *start, std::size_t size) {
-  if (!start || size == 0 || context() != Context::Replicated) return;
+  Role now = start && size ? role() : Role::Private;
+  if (now == Role::Private) return;
   KeepErrno error;
-  hooks::makeCurrent(start, size);
+  if (now == Role::Replicated) hooks::makeCurrent(start, size);
+  if (now != Role::Thread || !memory::canProtect()) return;
+  // A thread gets spread data as its own code would, by faulting.
+  char byte = 0;
+  for (std::size_t offset = 0; offset < size + memory::pageSize(); offset += memory::pageSize())
+    if (!memory::tryLoad(static_cast<const char *>(start) + std::min(offset, size - 1), &byte, 1)) return;
 }
 
 void fetch(const char *text) {

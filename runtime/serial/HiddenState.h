@@ -1,19 +1,13 @@
-// State of the standard libraries that a `single` may change, and that the other ranks then need.
+// State of the process and the standard libraries that a `single` may change, and that the other ranks then
+// need.
 #pragma once
-
-#include <cstdint>
 
 namespace hpdl::serial {
 
-struct HiddenState {
-  static HiddenState capture();
-  void restore() const;
+/// This rank has changed its working folder on its own.
+void noteNewFolder();
 
-  /// The table behind rand and random.
-  std::int32_t random[64] = {};
-  /// The value behind drand48 and its family.
-  unsigned short rand48[4] = {};
-  int cinState = 0;
-};
+/// Collective. Hands on the state of rand, drand48 and std::cin, and the working folder.
+void shareHiddenState();
 
 } // namespace hpdl::serial

@@ -32,7 +32,6 @@ std::chrono::steady_clock::time_point endingHeard;
 struct Outcome {
   Ending ending;
   int changeCount = 0;
-  HiddenState hidden;
 };
 
 /// The program has not asked for this flush, so it hears of a failure later.
@@ -113,19 +112,17 @@ void apply(const FileChange &change) {
 Ending shareOutcome() {
   journal::finish();
   attend();
-  bool single = journal::isSingle();
   Outcome outcome;
   std::vector<FileChange> changes;
   if (isRoot()) {
     changes = fileChanges();
-    outcome = {journal::ending(), static_cast<int>(changes.size()),
-               single ? HiddenState::capture() : HiddenState()};
+    outcome = {journal::ending(), static_cast<int>(changes.size())};
   }
   share(bytesOf(&outcome));
   changes.resize(outcome.changeCount);
   share(std::as_writable_bytes(std::span(changes)));
   for (const FileChange &change : changes) apply(change);
-  if (single && !isRoot()) outcome.hidden.restore();
+  if (journal::isSingle()) shareHiddenState();
   return outcome.ending;
 }
 

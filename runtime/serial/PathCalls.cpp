@@ -1,5 +1,6 @@
 // The covered calls that take a path.
 #include "serial/Descriptors.h"
+#include "serial/HiddenState.h"
 
 #include <climits>
 #include <cstdlib>
@@ -82,10 +83,16 @@ HPDL_ONCE(ssize_t, readlinkat, (int at, Path path, char *to, size_t size), (at, 
 HPDL_ONCE(ssize_t, __readlink_chk, (Path path, char *to, size_t size, size_t room), (path, to, size, room),
            bytesAt(to, size))
 
-HPDL_TOGETHER(chdir, (Path path), (path))
 HPDL_TOGETHER(glob, (Path pattern, int flags, void *onError, glob_t *found), (pattern, flags, onError, found))
 HPDL_TOGETHER(scandir, (Path path, dirent ***found, void *keep, void *compare), (path, found, keep, compare))
 // clang-format on
+
+HPDL_COVER(int, chdir, (Path path)) {
+  Call call = HPDL_CALL;
+  fetch(path);
+  if (call.role == Role::Apart) noteNewFolder();
+  return together(call, [&] { return original()(path); });
+}
 
 HPDL_COVER(char *, mkdtemp, (char *pattern)) {
   return onceNaming(HPDL_CALL, pattern, std::strlen(pattern), [&] { return original()(pattern); });
