@@ -37,6 +37,7 @@ LinkFlags linkFlags(const CommandLine &command) {
   // The runtime stands in for functions of libc and of other libraries, so it comes first, called or not.
   Words before = {"--push-state", "--no-as-needed", installed("lib/libhpdl.so"), "--pop-state"};
   append(before, wrapFftw(command));
+  append(before, {"--wrap=mmap", "--wrap=mmap64"});
 
   // MPI is for programs that call it themselves.
   Words after = {"--push-state", "--as-needed", "-Bdynamic", HPDL_MPI_LIBRARIES};

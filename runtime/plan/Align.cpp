@@ -33,9 +33,9 @@ Deals undivided(const Counts &counts) {
   return {Deal::whole(counts[0]), Deal::whole(counts[1]), Deal::whole(counts[2])};
 }
 
-Deals blocks(const Counts &counts, int ranks) {
+Deals blocks(const Counts &counts, int ranks, bool outerOnly) {
   Deals deals = undivided(counts);
-  const int depth = counts[0] >= Int{4} * ranks ? 1 : counts[2] > 1 ? 3 : counts[1] > 1 ? 2 : 1;
+  const int depth = outerOnly || counts[0] >= Int{4} * ranks ? 1 : counts[2] > 1 ? 3 : counts[1] > 1 ? 2 : 1;
   for (int loop = 0; int parts : gridShape(ranks, depth)) {
     deals[loop].parts = parts;
     deals[loop++].rankStride = ranks /= parts;
@@ -182,15 +182,21 @@ Deals chooseDeals(Draft &draft) {
     deals[0].cycle = std::clamp<Int>(chunk.value_or(1), 1, draft.counts[0]);
     return deals;
   }
+  // Output is ordered by chunk, so a chunk of a loop with effects holds whole iterations of the outermost
+  // loop.
+  const auto keepsOrder = [&](const Deals &deals) {
+    return !footprint.effects || deals[1].parts * deals[2].parts == 1;
+  };
   if (footprint.schedule == Footprint::Clause::None)
     for (bool inferred : {false, true})
       for (bool writes : {true, false})
         for (const Access &access : footprint.accesses) {
           if (writes ? !isWrite(access) : access.verb != Verb::Read) continue;
           const auto deals = Aligner(draft, inferred).align(access);
-          if (deals && isWorthFollowing(*deals, draft.ranks.size, inferred)) return *deals;
+          if (deals && keepsOrder(*deals) && isWorthFollowing(*deals, draft.ranks.size, inferred))
+            return *deals;
         }
-  return blocks(draft.counts, draft.ranks.size);
+  return blocks(draft.counts, draft.ranks.size, footprint.effects);
 }
 
 } // namespace hpdl

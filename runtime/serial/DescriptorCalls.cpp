@@ -276,14 +276,16 @@ HPDL_COVER(int, select, (int count, fd_set *reading, fd_set *writing, fd_set *fa
   return ready;
 }
 
-HPDL_COVER(void *, mmap, (void *start, size_t size, int access, int flags, int fd, off_t offset)) {
-  Call call = flags & MAP_ANONYMOUS ? Call{symbol, Role::Private} : HPDL_CALL;
-  if (!handled(call, fd)) return original()(start, size, access, flags, fd, offset);
+/// Reached through the linker's --wrap. UCX overwrites the code of whatever function is exported as mmap.
+[[gnu::visibility("default")]] void *mapFile(void *, size_t, int, int, int, off_t) asm("__wrap_mmap");
+void *mapFile(void *start, size_t size, int access, int flags, int fd, off_t offset) {
+  Call call{"mmap", flags & MAP_ANONYMOUS ? Role::Private : role()};
+  if (!handled(call, fd)) return mmap(start, size, access, flags, fd, offset);
   if (descriptor(fd).seekable) requireReal(fd);
   // Rank 0 alone writes through to the file. The others copy it now, before rank 0 can change it.
   if (call.role == Role::Replicated && !isRoot() && (access & PROT_WRITE))
     flags = (flags & ~MAP_TYPE) | MAP_PRIVATE | MAP_POPULATE;
-  return together(call, [&] { return original()(start, size, access, flags, fd, offset); });
+  return together(call, [&] { return mmap(start, size, access, flags, fd, offset); });
 }
 
 HPDL_ALIAS(open64, open);
@@ -305,6 +307,6 @@ HPDL_ALIAS(posix_fallocate64, posix_fallocate);
 HPDL_ALIAS(lockf64, lockf);
 HPDL_ALIAS(sendfile64, sendfile);
 HPDL_ALIAS(fcntl64, fcntl);
-HPDL_ALIAS(mmap64, mmap);
+HPDL_ALIAS(__wrap_mmap64, __wrap_mmap);
 
 } // namespace hpdl::serial

@@ -1,5 +1,6 @@
 #include "serial/Exits.h"
 
+#include "memory/Sanitizer.h"
 #include "process/Job.h"
 #include "serial/Calls.h"
 #include "serial/Construct.h"
@@ -7,10 +8,7 @@
 #include "transport/World.h"
 
 #include <csignal>
-#include <cstdarg>
-#include <cstdio>
 #include <cstdlib>
-#include <err.h>
 #include <unistd.h>
 
 namespace hpdl::serial {
@@ -64,13 +62,24 @@ void leave(Ending::Kind kind, int status) {
   world::abort(status);
 }
 
+/// The C library's own calls of exit, as in `err`, do not reach the function below. They destroy the thread's
+/// objects first of all, and a handler that is added then runs before the program's.
+struct ExitWatcher {
+  ~ExitWatcher() {
+    if (context() == Context::Apart)
+      on_exit([](int status, void *) { leave(Ending::Exit, status); }, nullptr);
+  }
+};
+
 } // namespace
 
 void catchCrashes() {
+  [[maybe_unused]] static thread_local ExitWatcher watcher;
   for (int number : crashSignals) {
     struct sigaction action{};
     sigaction(number, nullptr, &action);
-    if (action.sa_handler != SIG_DFL) continue;
+    // A sanitizer's report is worth keeping. A handler that MPI's libraries installed on loading is not.
+    if (action.sa_handler != SIG_DFL && memory::underSanitizer()) continue;
     action.sa_handler = onCrash;
     action.sa_flags = SA_RESETHAND | SA_NODEFER;
     sigaction(number, &action, nullptr);
@@ -108,28 +117,5 @@ HPDL_COVER(void, _exit, (int status)) {
   original()(status);
 }
 HPDL_ALIAS(_Exit, _exit);
-
-// The C library's own calls of exit do not come here.
-#define HPDL_WARN_AND_EXIT(name, warn)                                                                       \
-  HPDL_COVER(void, name, (int status, const char *format, ...)) {                                            \
-    va_list arguments;                                                                                       \
-    va_start(arguments, format);                                                                             \
-    warn(format, arguments);                                                                                 \
-    va_end(arguments);                                                                                       \
-    std::exit(status);                                                                                       \
-  }
-HPDL_WARN_AND_EXIT(err, vwarn)
-HPDL_WARN_AND_EXIT(errx, vwarnx)
-
-HPDL_COVER(void, error, (int status, int number, const char *format, ...)) {
-  va_list arguments;
-  va_start(arguments, format);
-  char *message = nullptr;
-  if (vasprintf(&message, format, arguments) < 0) message = nullptr;
-  va_end(arguments);
-  original()(0, number, "%s", message ? message : format);
-  std::free(message);
-  if (status) std::exit(status);
-}
 
 } // namespace hpdl::serial

@@ -5,7 +5,7 @@
 
 namespace hpdl::serial {
 
-/// The signals that end a program which has gone wrong. Installed before MPI starts, so that it adds none.
+/// On the first thread, and before MPI starts, so that it adds no signal handlers of its own.
 void catchCrashes();
 
 /// From here on the iteration's ending is on its way to rank 0, so waiting is no sign of a damaged process.
