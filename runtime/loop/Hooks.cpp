@@ -16,6 +16,12 @@ void makeCurrent(const void *start, std::size_t size) {
   visit->closing.makeCurrent(*array, {offset, offset + length}, visit->place());
 }
 
+void makeAllCurrent() {
+  const Visit visit;
+  for (Array *array : visit->arrays.spread())
+    visit->closing.makeCurrent(*array, {0, array->block.size}, visit->place());
+}
+
 void releasing(const void *start, bool contentsMatter) {
   const bool together = context() == Context::Replicated;
   const Visit visit;

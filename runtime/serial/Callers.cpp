@@ -9,9 +9,17 @@
 namespace hpdl::serial {
 namespace {
 
-/// These read the clock as often as they like, and name shared memory after the process id.
-constexpr std::string_view privateNames[] = {"libomp", "libiomp", "libgomp", "libfftw3"};
-[[gnu::init_priority(101)]] std::vector<LoadedObject> privateLibraries;
+struct Library {
+  std::string_view name;
+  /// The one call that it makes for the program.
+  std::string_view exception = {};
+  LoadedObject object = {};
+};
+
+/// These read the clock as often as they like, and name shared memory after the process id. FFTW opens wisdom
+/// files.
+constexpr Library privateLibraries[] = {{"libomp"}, {"libiomp"}, {"libgomp"}, {"libfftw3", "fopen"}};
+[[gnu::init_priority(101)]] std::vector<Library> loaded;
 
 /// Clang links a sanitizer into the executable, where these functions show how far it extends.
 constexpr const char *sanitizerLandmarks[] = {"__interceptor_malloc",     "__asan_init",
@@ -52,16 +60,16 @@ void findSanitizer(const LoadedObject &object) {
 void findPrivateCode() {
   for (const LoadedObject &object : loadedObjects()) {
     findSanitizer(object);
-    for (std::string_view name : privateNames)
-      if (object.name.starts_with(name)) privateLibraries.push_back(object);
+    for (const Library &library : privateLibraries)
+      if (object.name.starts_with(library.name)) loaded.push_back({library.name, library.exception, object});
   }
 }
 
-bool isPrivateCode(const void *caller) {
+bool isPrivateCall(const void *caller, std::string_view call) {
   // A sanitizer passes the program's calls on, but its allocator and its reports make calls of their own.
   if (sanitizer.holds(caller)) caller = callerOf(caller);
-  return sanitizer.holds(caller) || std::ranges::any_of(privateLibraries, [&](const LoadedObject &object) {
-           return object.holds(caller);
+  return sanitizer.holds(caller) || std::ranges::any_of(loaded, [&](const Library &library) {
+           return library.object.holds(caller) && call != library.exception;
          });
 }
 

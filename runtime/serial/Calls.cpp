@@ -14,10 +14,10 @@ extern "C" [[gnu::weak]] int omp_in_parallel();
 
 namespace hpdl::serial {
 
-Role role(const void *caller) {
+Role role(const void *caller, std::string_view call) {
   Context now = context();
   if (now == Context::Alone || now == Context::Runtime) return Role::Private;
-  if (isPrivateCode(caller)) return Role::Private;
+  if (isPrivateCall(caller, call)) return Role::Private;
   if (now == Context::Apart) return Role::Apart;
   if (now == Context::OtherThread) return journal::isOpen() ? Role::Apart : Role::Thread;
   return omp_in_parallel && omp_in_parallel() ? Role::Thread : Role::Replicated;

@@ -23,7 +23,7 @@
   }                                                                                                          \
   Result cover_##name::replacement parameters
 
-#define HPDL_CALL (::hpdl::serial::Call{symbol, ::hpdl::serial::role(__builtin_return_address(0))})
+#define HPDL_CALL (::hpdl::serial::Call{symbol, ::hpdl::serial::role(__builtin_return_address(0), symbol)})
 
 /// A row of a table: rank 0 makes the call for all. The last arguments are what it fills in.
 #define HPDL_ONCE(Result, name, parameters, arguments, ...)                                                  \
@@ -61,7 +61,7 @@ enum class Role {
   Thread,
 };
 
-Role role(const void *caller = nullptr);
+Role role(const void *caller = nullptr, std::string_view call = {});
 
 struct Call {
   const char *name;

@@ -16,6 +16,8 @@
 #include <termios.h>
 #include <unistd.h>
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
+
 /// The argument after `last`, which the caller may have left out.
 #define HPDL_OPTIONAL(Type, variable, last)                                                                  \
   va_list rest;                                                                                              \
@@ -310,3 +312,4 @@ HPDL_ALIAS(fcntl64, fcntl);
 HPDL_ALIAS(__wrap_mmap64, __wrap_mmap);
 
 } // namespace hpdl::serial
+// NOLINTEND(bugprone-macro-parentheses)

@@ -6,10 +6,12 @@
 #include <cstdlib>
 #include <cstring>
 #include <dirent.h>
+#include <fcntl.h>
 #include <glob.h>
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 #include <sys/time.h>
+#include <unistd.h>
 #include <utime.h>
 
 namespace hpdl::serial {
@@ -24,6 +26,8 @@ template <class Make> char *onceNaming(Call call, char *buffer, std::size_t size
 std::map<DIR *, dirent> entries;
 
 } // namespace
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
 
 // Rank 0 makes these changes for all. Threads cannot ask how it went, so on other ranks they succeed.
 #define HPDL_CHANGE(name, parameters, arguments)                                                             \
@@ -136,7 +140,11 @@ HPDL_COVER(DIR *, fdopendir, (int fd)) {
   ContextScope scope(Context::Runtime);
   DIR *folder = nullptr;
   if (!once(call, [&] { return (folder = original()(fd)) != nullptr; })) return nullptr;
-  requireReal(fd);
+  if (!descriptor(fd).real) {
+    int any = open("/", O_RDONLY | O_CLOEXEC);
+    dup2(any, fd);
+    close(any);
+  }
   if (!folder) folder = original()(fd);
   entries[folder] = {};
   return folder;
@@ -170,3 +178,4 @@ HPDL_ALIAS(scandir64, scandir);
 HPDL_ALIAS(readdir64, readdir);
 
 } // namespace hpdl::serial
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,11 +1,12 @@
 // The covered calls that name this process or start another. Replicated code has one set of children: rank
 // 0's.
+#include "loop/Hooks.h"
 #include "serial/Descriptors.h"
 #include "serial/Identity.h"
 #include "serial/Journal.h"
 #include "serial/Stdio.h"
 
-#include <cstdint>
+#include <algorithm>
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -115,9 +116,9 @@ HPDL_COVER(pid_t, fork, ()) {
   Call call = HPDL_CALL;
   if (call.role != Role::Replicated) return original()();
   // The child has no other ranks to ask.
-  fetch(reinterpret_cast<void *>(1), PTRDIFF_MAX - 1);
-  pid_t child = -1;
-  if (isRoot() && (child = original()()) == 0) return 0;
+  hooks::makeAllCurrent();
+  pid_t child = isRoot() ? original()() : -1;
+  if (child == 0) return 0;
   return once(call, [&] { return child; });
 }
 HPDL_ALIAS(vfork, fork);

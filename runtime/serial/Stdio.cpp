@@ -178,6 +178,8 @@ HPDL_COVER(FILE *, tmpfile, ()) {
   return fdopen(fd, "w+b");
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
+
 // These may hand the program's buffer straight to the kernel.
 #define HPDL_BLOCK(name, parameters, arguments)                                                              \
   HPDL_COVER(size_t, name, parameters) {                                                                     \
@@ -201,3 +203,4 @@ HPDL_ALIAS(freopen64, freopen);
 HPDL_ALIAS(tmpfile64, tmpfile);
 
 } // namespace hpdl::serial
+// NOLINTEND(bugprone-macro-parentheses)

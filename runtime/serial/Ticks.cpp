@@ -69,6 +69,8 @@ void startTicks() {
   if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0) timer_settime(timer, 0, &schedule, nullptr);
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
+
 // An iteration that sleeps gets no ticks.
 #define HPDL_SLEEP(Result, name, parameters, arguments)                                                      \
   HPDL_COVER(Result, name, parameters) {                                                                     \
@@ -80,3 +82,4 @@ HPDL_SLEEP(int, usleep, (useconds_t microseconds), (microseconds))
 HPDL_SLEEP(int, nanosleep, (const timespec *time, timespec *left), (time, left))
 
 } // namespace hpdl::serial
+// NOLINTEND(bugprone-macro-parentheses)

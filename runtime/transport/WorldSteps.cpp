@@ -10,6 +10,7 @@
 #include <bit>
 #include <cstdio>
 #include <list>
+#include <sstream>
 #include <utility>
 
 namespace hpdl::world {
@@ -99,11 +100,11 @@ void judge(const Neighbour &other) {
     if (number < 1 || number > sequence || number <= sequence - historyLength) continue;
     if (other.latest.steps[index].hash == stepAt(number).hash) continue;
     std::string mine = describe(number), theirs = other.latest.steps[index].place;
-    fail(stepAt(number).place, "the ranks took different paths: rank " + std::to_string(rank()) +
-                                   " reached " + mine + ", and rank " + std::to_string(other.rank) +
-                                   " reached " + theirs + (mine == theirs ? " with other values" : "") +
-                                   ". Look for code that depends on an address, an uninitialised value or a "
-                                   "thread's timing");
+    std::ostringstream message;
+    message << "the ranks took different paths: rank " << rank() << " reached " << mine << ", and rank "
+            << other.rank << " reached " << theirs << (mine == theirs ? " with other values" : "")
+            << ". Look for code that depends on an address, an uninitialised value or a thread's timing";
+    fail(stepAt(number).place, message.str());
   }
 }
 
