@@ -8,22 +8,23 @@ to_string_literals(mpi_libraries ${MPI_CXX_LIBRARIES})
 set(clang_resource_folder ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR})
 configure_file(Config.h.in Config.h)
 
-# The driver starts once for every file of a build, so it loads no library that it can do without.
+# These programs start once for every file of a build, so they load no library that they can do without.
+set(quick_start -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)
+
 add_executable(hpdlc CommandLine.cpp Compile.cpp FftwLink.cpp Generate.cpp Installation.cpp Link.cpp Main.cpp Options.cpp
   PragmaScan.cpp Preprocess.cpp Process.cpp)
 target_include_directories(hpdlc PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(hpdlc SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_options(hpdlc PRIVATE -O1)
-# The bare archives, since the targets would bring zlib, zstd and Z3.
 target_link_libraries(hpdlc PRIVATE $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
-target_link_options(hpdlc PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)
+target_link_options(hpdlc PRIVATE ${quick_start})
 set_target_properties(hpdlc PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_executable(hpdl-translate TranslatorMain.cpp)
 target_compile_options(hpdl-translate PRIVATE -O0)
 target_link_libraries(hpdl-translate PRIVATE hpdl_translator)
-set_target_properties(hpdl-translate PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec/hpdl>
-  INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_options(hpdl-translate PRIVATE -no-pie ${quick_start})
+set_target_properties(hpdl-translate PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec/hpdl>)
 
 # The build tree has the shape of an installed prefix.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/include)

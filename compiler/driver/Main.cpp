@@ -1,5 +1,5 @@
-// hpdlc and hpdlc++. Clang takes longer to load than a small file takes to compile, so it is not in this
-// program: hpdl-translate is started only for sources that have pragmas.
+// hpdlc and hpdlc++. Clang is not in this program, which has to be quick to start: it runs hpdl-translate
+// only for sources that have pragmas.
 #include "Config.h"
 #include "driver/Compile.h"
 #include "driver/Failure.h"

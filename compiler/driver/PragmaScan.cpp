@@ -49,9 +49,11 @@ bool isHpdlPragma(StringRef directive) {
   return consumeWord(directive, "pragma") && consumeWord(directive, "hpdl");
 }
 
-bool mentionsHpdl(const std::string &text) {
-  for (const char *part = text.c_str(); part < text.c_str() + text.size(); part += std::strlen(part) + 1)
-    if (strcasestr(part, "hpdl")) return true;
+/// As a whole word: a comment about hpdlc, or a call of hpdl_open, cannot become a pragma.
+bool mentionsHpdl(StringRef text) {
+  for (char first : {'h', 'H'})
+    for (size_t at = text.find(first); at != StringRef::npos; at = text.find(first, at + 1))
+      if (StringRef rest = text.substr(at); consumeWord(rest, "hpdl")) return true;
   return false;
 }
 
@@ -131,7 +133,11 @@ private:
     if (!consumeWord(text, "include") && !consumeWord(text, "include_next") && !consumeWord(text, "import"))
       return;
     const bool quoted = text.starts_with('"');
-    if (!quoted && !text.starts_with('<')) return doubt(); // A macro names the file.
+    if (!quoted && !text.starts_with('<')) {
+      // Either a macro names the file, or this is prose in a comment, as in glibc's <limits.h>.
+      if (!text.starts_with('\'')) doubt();
+      return;
+    }
     const StringRef name = text.substr(1).split(quoted ? '"' : '>').first;
     if (quoted) add(folder + "/" + name.str());
     include(name);

@@ -1,0 +1,2 @@
+#define COUNT 1000
+long sum_of_squares(void);
