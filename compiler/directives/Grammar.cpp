@@ -43,7 +43,8 @@ std::optional<Tokens> takeLastGroup(Tokens &tokens, tok::TokenKind closer) {
   if (tokens.empty() || tokens.back().isNot(closer)) return std::nullopt;
   int depth = 0;
   for (size_t i = tokens.size(); i-- > 0;) {
-    if ((depth += nesting(tokens[i])) != 0) continue;
+    depth += nesting(tokens[i]);
+    if (depth != 0) continue;
     const Tokens inside = tokens.slice(i + 1).drop_back();
     tokens = tokens.take_front(i);
     return inside;
@@ -56,7 +57,8 @@ std::optional<Tokens> takeFirstGroup(Tokens &tokens) {
   if (tokens.empty() || tokens.front().isNot(tok::l_paren)) return std::nullopt;
   int depth = 0;
   for (size_t i = 0; i < tokens.size(); i++) {
-    if ((depth += nesting(tokens[i])) != 0) continue;
+    depth += nesting(tokens[i]);
+    if (depth != 0) continue;
     const Tokens inside = tokens.slice(1, i - 1);
     tokens = tokens.drop_front(i + 1);
     return inside;

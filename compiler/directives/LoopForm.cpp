@@ -60,7 +60,8 @@ bool mentions(const Stmt *code, const VarDecl *variable) {
 // increment = ++v | v++ | --v | v-- | v += step | v -= step | v = v + step | v = step + v | v = v - step
 bool readIncrement(const Expr *increment, CountedLoop &loop) {
   const auto outer = operation(increment);
-  if (!outer || !(loop.variable = variableOf(outer->left))) return false;
+  loop.variable = outer ? variableOf(outer->left) : nullptr;
+  if (!loop.variable) return false;
   if (outer->kind == BO_AddAssign || outer->kind == BO_SubAssign) {
     loop.step = outer->right;
     loop.subtracts = outer->kind == BO_SubAssign;

@@ -69,11 +69,16 @@ public:
       hoistHeader(*loop, depth);
     }
     const unsigned outside = begin();
-    const std::string open = blocks.take();
+    std::string open = onOneLineNumber(blocks.take());
     end(outside);
+    std::string close = onOneLineNumber(blocks.take());
+    // A variable that is copied in need not have a value yet. GCC misplaces pragmas in a macro's arguments.
+    if (!call.copies.empty()) {
+      open = "{ HPDL_BEGIN_COPIES\n" + open + "\nHPDL_END_COPIES";
+      close += " }";
+    }
     edits.wrap({pragma, statementRange(*model->directive->body, edits).last}, Edits::Construct,
-               comment("#pragma " + edits.source.pragmaAt(pragma)->text) + "\n" + onOneLineNumber(open),
-               onOneLineNumber(blocks.take()));
+               comment("#pragma " + edits.source.pragmaAt(pragma)->text) + "\n" + open, close);
 
     std::vector<TokenRange> headers;
     headers.reserve(levels.size());
@@ -272,8 +277,7 @@ private:
       const std::string code =
           condition + onlyIf(applies) +
           format(call.dispatched ? "hpdl::assign({0}, {1});" : "{0} = {1};", target, value);
-      // Before the construct, a variable that it may assign need not have a value.
-      blocks.run(!toVariable && writeOnly ? "HPDL_MAY_BE_UNSET(" + code + ")" : code);
+      blocks.run(code);
     }
   }
 

@@ -88,13 +88,15 @@ std::pair<std::string, std::string> Edits::hideMacros(TokenRange range) const {
   return {hide, restore};
 }
 
-std::string Edits::render(const Unit &unit, TokenRange part, const Changes &changes, bool inPlace) const {
-  std::string before, expanded, after;
+Edits::Rendering Edits::render(const Unit &unit, TokenRange part, const Changes &changes,
+                               bool inPlace) const {
+  Rendering result;
   const unsigned line = files.getPresumedLineNumber(files.getComposedLoc(unit.file, unit.begin));
   const auto keepingLine = [&](const std::string &text) {
     return inPlace && llvm::StringRef(text).contains('\n') ? text + "\n#line " + std::to_string(line) + "\n"
                                                            : text;
   };
+  std::string expanded;
   bool asWritten = part.first == unit.tokens.first && part.last == unit.tokens.last;
   for (size_t i = part.first; i <= part.last; i++) {
     static const Change none;
@@ -107,25 +109,20 @@ std::string Edits::render(const Unit &unit, TokenRange part, const Changes &chan
         if (wrapper.layer == Expression ? !change.replacement : inPlace) text += wrapper.text;
       return text;
     };
-    const std::string open = join(change.before), close = join(change.after);
-    asWritten &=
-        !change.replacement && (i == part.first || open.empty()) && (i == part.last || close.empty());
-    if (i > part.first) expanded += ' ';
-    const std::string token = change.replacement ? *change.replacement : spell(i);
-    if (i == part.first) before = open;
-    if (i == part.last) after = close;
-    const std::string text = (i == part.first ? "" : open) + token + (i == part.last ? "" : close);
-    expanded += i == part.last ? text : keepingLine(text);
+    std::string open = join(change.before), close = join(change.after);
+    if (i == part.first) std::swap(result.before, open);
+    if (i == part.last) std::swap(result.after, close);
+    asWritten &= !change.replacement && open.empty() && close.empty();
+    open += change.replacement ? *change.replacement : spell(i);
+    open += close;
+    if (!expanded.empty() && !open.empty()) expanded += ' ';
+    expanded += i == part.last ? open : keepingLine(open);
   }
-  if (!asWritten && expanded.empty()) return before + after;
-  if (!asWritten && !inPlace) return before + expanded + after;
-  if (!asWritten) {
-    const auto [hide, restore] = hideMacros(part);
-    return keepingLine(before + hide) + expanded + restore + after;
-  }
-  const std::string written = files.getBufferData(unit.file).slice(unit.begin, unit.end).str();
-  const bool isLine = source.pragmaAt(part.first) && source.tokens[part.first].getLocation().isFileID();
-  return isLine ? keepingLine(before + '\n') + written + '\n' + after : keepingLine(before) + written + after;
+  if (asWritten) return result;
+  const auto [hide, restore] = hideMacros(part);
+  if (!expanded.empty()) result.before = keepingLine(inPlace ? result.before + hide : result.before);
+  result.tokens = inPlace && !expanded.empty() ? expanded + restore : expanded;
+  return result;
 }
 
 std::string Edits::copy(TokenRange range, const std::vector<size_t> &renamed, const std::string &name) const {
@@ -135,8 +132,11 @@ std::string Edits::copy(TokenRange range, const std::vector<size_t> &renamed, co
   unsigned previousEnd = 0;
   for (size_t i = range.first; i <= range.last;) {
     const Unit unit = unitOf(i);
+    const Rendering rendering = render(unit, {i, std::min(unit.tokens.last, range.last)}, local, false);
     if (i > range.first && unit.begin != previousEnd) text += ' ';
-    text += render(unit, {i, std::min(unit.tokens.last, range.last)}, local, false);
+    text += rendering.before;
+    text += rendering.tokens.value_or(files.getBufferData(unit.file).slice(unit.begin, unit.end).str());
+    text += rendering.after;
     previousEnd = unit.end;
     i = unit.tokens.last + 1;
   }
@@ -148,15 +148,22 @@ Splices Edits::splices() const {
   for (auto change = changes.begin(); change != changes.end();) {
     const Unit unit = unitOf(change->first);
     change = changes.upper_bound(unit.tokens.last);
-    const std::string text = render(unit, unit.tokens, changes, true);
+    const auto [before, tokens, after] = render(unit, unit.tokens, changes, true);
     std::vector<Splice> &list = result[unit.file];
-    const auto followsLast = [&] {
-      return files.getBufferData(unit.file).slice(list.back().end, unit.begin).trim(" \t").empty();
+    const auto add = [&](unsigned begin, unsigned end, const std::string &text) {
+      // What is removed takes the blanks before it along.
+      const llvm::StringRef gap =
+          list.empty() ? "\n" : files.getBufferData(unit.file).slice(list.back().end, begin);
+      if (text.empty() && gap.trim(" \t").empty())
+        list.back().end = end;
+      else
+        list.push_back({begin, end, text});
     };
-    if (text.empty() && !list.empty() && followsLast())
-      list.back().end = unit.end;
-    else
-      list.push_back({unit.begin, unit.end, text});
+    // A pragma that stays needs a line to itself.
+    const char *lineBreak = source.pragmaAt(unit.tokens.first) ? "\n" : "";
+    if (tokens) add(unit.begin, unit.end, (llvm::Twine(before) + *tokens + after).str());
+    if (!tokens && !before.empty()) add(unit.begin, unit.begin, before + lineBreak);
+    if (!tokens && !after.empty()) add(unit.end, unit.end, lineBreak + after);
   }
   return result;
 }

@@ -58,9 +58,16 @@ private:
     unsigned begin, end;
   };
 
+  struct Rendering {
+    std::string before;
+    /// Nothing if the unit can stay as it is written.
+    std::optional<std::string> tokens;
+    std::string after;
+  };
+
   Unit unitOf(size_t index) const;
   std::string spell(size_t index) const;
-  std::string render(const Unit &unit, TokenRange part, const Changes &changes, bool inPlace) const;
+  Rendering render(const Unit &unit, TokenRange part, const Changes &changes, bool inPlace) const;
   std::pair<std::string, std::string> hideMacros(TokenRange range) const;
   std::string indentOf(size_t index) const;
 

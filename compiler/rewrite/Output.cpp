@@ -40,14 +40,14 @@ public:
   std::string write(FileID file, const std::string &name) {
     std::vector<Splice> list = splices[file];
     scan(file, name, list);
-    llvm::sort(list, [](const Splice &a, const Splice &b) {
-      return std::pair(a.begin, a.end) < std::pair(b.begin, b.end);
-    });
+    std::multimap<unsigned, const Splice *> inOrder;
+    for (const Splice &splice : list) inOrder.emplace(splice.begin, &splice);
 
     const llvm::StringRef buffer = files.getBufferData(file);
     std::string text = "#line 1 " + stringLiteral(name) + "\n";
     size_t done = buffer.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
-    for (const Splice &splice : list) {
+    for (const Splice &splice : llvm::make_pointee_range(llvm::make_second_range(inOrder))) {
+      // A directive among the arguments of a macro has gone with the invocation.
       if (splice.begin < done) continue;
       text += buffer.slice(done, splice.begin);
       text += splice.text;
@@ -88,7 +88,7 @@ private:
     const clang::PresumedLoc place = files.getPresumedLoc(files.getComposedLoc(file, offset));
     const std::string shown = stringLiteral(place.getFileID() == file ? name : place.getFilename());
     const bool atEnd = buffer.substr(offset).take_until([](char c) { return c == '\n'; }).trim().empty();
-    const std::string directive = "\n#line " + std::to_string(place.getLine() + atEnd) + " " + shown;
+    std::string directive = "\n#line " + std::to_string(place.getLine() + atEnd) + " " + shown;
     if (atEnd) return directive;
     std::string padding = buffer.slice(offset - (place.getColumn() - 1), offset).str();
     std::replace_if(padding.begin(), padding.end(), [](char c) { return c != '\t'; }, ' ');
@@ -97,7 +97,7 @@ private:
 
   /// What GCC calls a header that it finds beside its includer.
   static std::optional<std::string> besideIncluder(llvm::StringRef includer, llvm::StringRef header) {
-    const std::string name = (includer.drop_back(path::filename(includer).size()) + header).str();
+    std::string name = (includer.drop_back(path::filename(includer).size()) + header).str();
     if (path::is_absolute(header) || !llvm::sys::fs::is_regular_file(name)) return std::nullopt;
     return name;
   }

@@ -41,8 +41,8 @@
 #define HPDL_END_HEADER
 #define HPDL_IGNORE_UNSET HPDL_IGNORE("-Wuninitialized") HPDL_IGNORE("-Wmaybe-uninitialized")
 #endif
-#define HPDL_MAY_BE_UNSET(...)                                                                               \
-  HPDL_PRAGMA(GCC diagnostic push) HPDL_IGNORE_UNSET __VA_ARGS__ HPDL_PRAGMA(GCC diagnostic pop)
+#define HPDL_BEGIN_COPIES HPDL_PRAGMA(GCC diagnostic push) HPDL_IGNORE_UNSET
+#define HPDL_END_COPIES HPDL_PRAGMA(GCC diagnostic pop)
 
 /* These are functions because the user may have macros with the names of the fields. */
 static __inline__ long hpdl_chunk_begin(const hpdl_loop *loop, int depth) { return loop->begin[depth]; }

@@ -73,6 +73,9 @@ template <class Iterator> Slice<Iterator> slice(const Iterator &first, long from
 template <class T> struct IsScalar {
   static const bool value = !__is_class(T) && !__is_union(T);
 };
+template <class T> struct IsPlain {
+  static const bool value = __is_trivially_copyable(T);
+};
 template <bool holds, class T> struct EnableIf {};
 template <class T> struct EnableIf<true, T> {
   using Type = T;
@@ -128,7 +131,7 @@ template <class Other> NoBuffer bufferOf(Other & /*other*/, long) { return {}; }
 /// Gives every rank the contents that rank 0 has. If rank 0 moved to another buffer, every rank moves to a
 /// fresh one of that capacity, so that their allocations stay alike.
 template <class Container>
-typename EnableIf<__is_trivially_copyable(typename Container::value_type), void>::Type
+typename EnableIf<IsPlain<typename Container::value_type>::value, void>::Type
 shareContents(Container &container, const Buffer &before, int) {
   struct {
     unsigned long size, capacity, moved;
