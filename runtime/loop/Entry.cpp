@@ -38,16 +38,18 @@ Code &enter(Program &program, const char *text, const Counts &counts, std::va_li
     const Int *place = &program.key[maxCollapse + variable.argument];
     if (variable.storage != Storage::Object) program.arrays.declare({place[0], place[1], variable.storage});
   }
-  program.site = &code.site();
-  program.closing.open();
   return code;
 }
 
 void touch(Program &program, Code &code) {
   const Footprint &footprint = code.footprint();
   const bool plain = footprint.kind == Footprint::Kind::Plain;
+  // One that only names variables leaves closed data closed.
+  if (plain && footprint.accesses.empty() && !footprint.anything) return;
+  program.site = &code.site();
   if (footprint.anything) return program.closing.close(program.place());
-  if (plain && (footprint.accesses.empty() || !program.arrays.anySpread())) return;
+  program.closing.open();
+  if (plain && !program.arrays.anySpread()) return;
   Prepared &prepared = code.prepare(program.key, program.arrays);
   if (!prepared.plan.obstacle.empty()) return program.closing.close(program.place());
   if (plain && prepared.changes.empty()) return;
@@ -68,6 +70,8 @@ Stage runSerially(Program &program) {
 }
 
 Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
+  program.site = &code.site();
+  program.closing.open();
   observe::tell(&observe::Observer::entered, code.site());
   if (empty) return Finished;
   ++program.constructs;
@@ -88,7 +92,9 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
     const Visit visit;
     if (footprint != nullptr)
       loop.state[0] = begin(*visit, enter(*visit, footprint, counts, arguments), counts, empty);
-    else if (!empty)
+    else if (empty)
+      visit->closing.close(visit->place());
+    else
       loop.state[0] = runSerially(*visit);
   }
   loop.shared = loop.state[0] == Shared;

@@ -2,6 +2,8 @@
 #include "plan/Draft.h"
 
 #include <numeric>
+#include <set>
+#include <utility>
 
 namespace hpdl {
 
@@ -28,6 +30,7 @@ namespace {
 
 /// So many iterations are worth sharing, wherever their data is.
 constexpr Int worthSharing = 32;
+constexpr Int widestHalo = 16;
 
 Deals undivided(const Counts &counts) {
   return {Deal::whole(counts[0]), Deal::whole(counts[1]), Deal::whole(counts[2])};
@@ -169,6 +172,25 @@ bool isWorthFollowing(const Deals &deals, int ranks, bool inferred) {
   return inferred ? busiest <= 1.3 * total / ranks + 1 : busiest < total || total < worthSharing;
 }
 
+/// Of the reads of a stencil, follows the middle one. Otherwise each inferred layout would be a row further
+/// off.
+Deals centred(Draft &draft, bool inferred, Deals chosen) {
+  std::array<std::set<Int>, maxCollapse> shifts;
+  for (const Access &access : draft.footprint.accesses) {
+    auto other = access.verb == Verb::Read ? Aligner(draft, inferred).align(access) : std::nullopt;
+    for (int loop = 0; other && loop < maxCollapse; ++loop) {
+      const Int shift = std::exchange((*other)[loop].shift, chosen[loop].shift);
+      if ((*other)[loop] == chosen[loop] &&
+          std::abs(shift - chosen[loop].shift) <= widestHalo * chosen[loop].divisor)
+        shifts[loop].insert(shift);
+    }
+  }
+  for (int loop = 0; loop < maxCollapse; ++loop)
+    if (chosen[loop].cycle == 0)
+      chosen[loop].shift = std::midpoint(*shifts[loop].begin(), *shifts[loop].rbegin());
+  return chosen;
+}
+
 } // namespace
 
 Deals chooseDeals(Draft &draft) {
@@ -194,7 +216,7 @@ Deals chooseDeals(Draft &draft) {
           if (writes ? !isWrite(access) : access.verb != Verb::Read) continue;
           const auto deals = Aligner(draft, inferred).align(access);
           if (deals && keepsOrder(*deals) && isWorthFollowing(*deals, draft.ranks.size, inferred))
-            return *deals;
+            return writes ? *deals : centred(draft, inferred, *deals);
         }
   return blocks(draft.counts, draft.ranks.size, footprint.effects);
 }

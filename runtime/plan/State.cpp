@@ -5,7 +5,7 @@ namespace hpdl {
 State State::initial(const Block &block) {
   State state;
   state.layout = std::make_shared<Layout>();
-  if (block.storage == Storage::Stack || block.storage == Storage::Object)
+  if (block.storage != Storage::Heap && block.storage != Storage::Static)
     state.unsettled = Region(Run{0, block.size});
   return state;
 }

@@ -77,6 +77,16 @@ bool mayGoHome(const Use &use, const Layout &layout) {
          });
 }
 
+/// A write that is exact for the whole loop need not be for each rank's iterations.
+bool isSureOnEveryRank(const Draft &draft, const Use &use) {
+  for (int rank = 0; rank < draft.ranks.size && use.surelyWrites(); ++rank) {
+    const std::vector<Use> some = draft.uses.of(draft.plan.schedule->iterationsOf(rank),
+                                                [&](const Access &access) { return &access == use.access; });
+    if (!std::ranges::all_of(some, &Use::surelyWrites)) return false;
+  }
+  return use.surelyWrites();
+}
+
 void chooseDestinations(Draft &draft, BlockDraft &block) {
   const Layout &layout = *block.state.layout;
   const bool splitsElements = std::ranges::any_of(block.kinds, [&](const auto &kind) {
@@ -91,8 +101,9 @@ void chooseDestinations(Draft &draft, BlockDraft &block) {
   // A write of the value that happens to be there goes unnoticed, so the same value must be there on all
   // ranks.
   if (!block.state.unsettled.empty()) {
-    const auto compared = block.usesWhere(
-        [](const Use &use) { return use.access->verb == Verb::Write && !use.surelyWrites(); });
+    const auto compared = block.usesWhere([&](const Use &use) {
+      return use.access->verb == Verb::Write && (block.everywhere.empty() || !isSureOnEveryRank(draft, use));
+    });
     for (const Use *use : compared)
       if (use->pattern.unbounded() && (use->access->holes || block.block.storage == Storage::Object) &&
           block.state.unsettled.overlaps(use->pattern.region()))
