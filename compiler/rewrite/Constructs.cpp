@@ -384,8 +384,13 @@ TokenRange statementRange(const Stmt &statement, const Edits &edits) {
       if (child) last = child;
   }
   // Clang leaves the `;` out of the range of most statements.
+  const std::vector<Token> &tokens = edits.source.tokens;
   if (!isa<CompoundStmt, DeclStmt, NullStmt, CXXTryStmt>(last))
-    while (!edits.source.tokens[range.last].isOneOf(tok::semi, tok::eof)) range.last++;
+    while (!tokens[range.last].isOneOf(tok::semi, tok::eof)) range.last++;
+  // What `if constexpr` discards is an empty block with the range of the statement that was there.
+  const bool isDiscarded = isa<CompoundStmt>(last) && !edits.source.pragmaAt(range.last) &&
+                           tokens[edits.indexOf(last->getBeginLoc())].isNot(tok::l_brace);
+  if (isDiscarded && tokens[range.last + 1].is(tok::semi)) range.last++;
   return range;
 }
 

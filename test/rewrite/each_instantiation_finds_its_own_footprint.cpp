@@ -5,6 +5,7 @@
 #include <array>
 #include <complex>
 #include <cstdio>
+#include <type_traits>
 #include <vector>
 
 namespace first {
@@ -56,6 +57,18 @@ template <class T> double scaled(const std::vector<T> &table) {
   return rows.fill([&](int i) { return 2.0 * table[i]; });
 }
 
+template <class T> long pick([[maybe_unused]] T source) {
+  long sum = 0;
+  if constexpr (!std::is_same_v<T, char>)
+#pragma hpdl independent
+    for (int i = 0; i < 8; i++)
+      if constexpr (std::is_integral_v<T>)
+        sum += source * i;
+      else
+        sum += source[i];
+  return sum;
+}
+
 Rows<unsigned long, 3> global;
 const unsigned long beforeMain = global.fill([](int i) { return 3UL * i; });
 
@@ -74,6 +87,9 @@ int main() {
   constexpr auto unit = [](int i) { return std::complex<float>(1, float(i)); };
   std::printf("%g %lu\n", complex.fill(unit).imag(), beforeMain);
   std::printf("%g %g\n", scaled(std::vector<char>(12, 1)), scaled(std::vector<long long>(12, 2)));
+
+  const int eight[8] = {1, 2, 3, 4, 5, 6, 7, 8};
+  std::printf("%ld\n", pick(3) + pick(eight) + pick(std::vector<short>(8, 2)) + pick('a'));
 
   const auto twice = [](auto &...lists) {
     const auto one = [](auto &list) {
