@@ -1,0 +1,28 @@
+// What can be proved about the addresses that different iterations use.
+#pragma once
+
+#include "analysis/Effects.h"
+
+namespace hpdl {
+
+/// One of the shared loops: `index` takes `count` values, `step` apart.
+struct Iterations {
+  Sym index, step, count;
+};
+
+/// If `other`, in some iteration, certainly meets what `write` wrote that many iterations earlier (negative: later).
+std::optional<std::int64_t> certainDistance(const Access &write, const Access &other, const Iterations &loop);
+
+/// Whether no two iterations can use the same bytes through this access.
+bool staysApart(const Access &access, const std::vector<Iterations> &loops);
+
+/// Whether only one iteration gets to the access, as under `if (i == 0)`.
+bool isPinned(const Access &access, const Iterations &loop);
+
+/// Whether every iteration makes the same ones of these writes, taken together.
+bool areAlike(const std::vector<const Access *> &writes);
+
+/// The part of an address that nothing bounds, if any.
+bool isUnbounded(Sym offset);
+
+} // namespace hpdl

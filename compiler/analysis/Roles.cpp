@@ -1,0 +1,278 @@
+#include "analysis/Roles.h"
+
+#include "analysis/Types.h"
+
+using namespace clang;
+
+namespace hpdl {
+namespace {
+
+/// The accesses that may meet one write, in the order of the code.
+struct Neighbours {
+  std::vector<const Access *> all, reads, writes, updates;
+};
+
+class Casting {
+public:
+  Casting(Scope &scope, const Interpreter &interpreter, const Directive &directive, const Clauses &clauses,
+          const std::vector<Iterations> &loops)
+      : scope_(scope), interpreter_(interpreter), directive_(directive), clauses_(clauses), loops_(loops),
+        accesses_(interpreter.effects().accesses) {}
+
+  std::variant<std::vector<Role>, Refusal> run() {
+    applyReductionClauses();
+    for (const Access &access : accesses_) byBase_[access.base].push_back(&access);
+    findDependence();
+    for (const Access &access : accesses_)
+      if (access.kind != Access::Read && !(refusal_ && refusal_->error)) assign(access);
+    attachCompanions();
+    if (refusal_) return *refusal_;
+    return std::move(roles_);
+  }
+
+private:
+  void refuse(Refusal refusal) {
+    if (!refusal_ || (refusal.error && !refusal_->error)) refusal_ = std::move(refusal);
+  }
+
+  std::string nameOf(const Access &access) const {
+    const std::string label = interpreter_.labelOf(access.base);
+    const bool whole = access.base.kind() == Sym::Variable && (!access.field || !access.isCell());
+    return whole || !access.isCell() ? label : excerpt(access.source, scope_.program.context);
+  }
+
+  Neighbours neighboursOf(const Access &access) const {
+    Neighbours found;
+    for (const Access *other : byBase_.at(access.base))
+      if (access.mayOverlap(*other)) {
+        found.all.push_back(other);
+        (other->kind == Access::Read ? found.reads : other->kind == Access::Write ? found.writes : found.updates).push_back(other);
+      }
+    return found;
+  }
+
+  /// A clause vouches for whatever the loop does to its target. What was recognised anyway is more precise.
+  void applyReductionClauses() {
+    for (const Access &clause : clauses_.reductions) {
+      auto meets = [&](const Access &access) { return clause.mayOverlap(access); };
+      const auto first = llvm::find_if(accesses_, meets);
+      const bool recognised = first != accesses_.end() && !first->rule.empty() && llvm::all_of(accesses_, [&](const Access &access) {
+        return !meets(access) || (access.kind == Access::Update && access.rule == first->rule);
+      });
+      const bool whole = clause.isCell() || (clause.rule == "product" && !isUnbounded(clause.offset));
+      if (recognised && !(whole && !clause.isCell()) && !directive_.writes) continue;
+      if (whole) {
+        std::erase_if(accesses_, meets);
+        roles_.push_back({Role::Reduce, clause});
+        continue;
+      }
+      std::erase_if(accesses_, [&](const Access &access) { return meets(access) && access.kind != Access::Read && access.base == clause.base; });
+      accesses_.push_back(clause);
+      vouched_.insert(clause.address());
+    }
+  }
+
+  void findDependence() {
+    for (const Access &write : accesses_)
+      for (const Access &other : accesses_) {
+        if (write.kind == Access::Read || (write.kind == Access::Update && other.kind == Access::Update)) continue;
+        for (const Iterations &loop : loops_) {
+          const auto distance = certainDistance(write, other, loop);
+          const auto count = loop.count.constant();
+          if (!distance || (count && *count <= std::abs(*distance))) continue;
+          // With an unknown count, the loop may be too short for distant iterations to meet.
+          const bool certain = count || std::abs(*distance) == 1;
+          refuse({certain, other.source,
+                  "iteration '" + loop.index.name() + "' " + (other.kind == Access::Read ? "reads " : "writes ") + scope_.quote(other.source) +
+                      ", which " + (*distance > 0 ? "an earlier" : "a later") + " iteration " + (certain ? "writes" : "may write"),
+                  write.source, "it is written here"});
+          if (certain) return;
+        }
+      }
+  }
+
+  /// Whether iterations are meant to write different places through it.
+  bool isOwnElement(const Access &write, const Neighbours &near) const {
+    if (llvm::any_of(loops_, [&](const Iterations &loop) { return isPinned(write, loop); })) return true;
+    const Sym address = write.address();
+    if (!address.has(Sym::Distinct | Sym::Uncertain)) return write.declared && !write.isCell();
+    // A histogram that each iteration first clears is a temporary, whatever picks its bins.
+    const bool cleared = llvm::any_of(near.writes, [](const Access *other) {
+      return other->address().has(Sym::Inner) ? !other->address().has(Sym::Iterated | Sym::Uncertain)
+                                              : other->isCell() && other->type.empty() && !other->partial;
+    });
+    if (cleared && address.has(Sym::Uncertain) && write.base.invariant()) return false;
+    // So are two buffers that take turns.
+    bool alternates = false;
+    address.forEachAtom([&](Sym atom) {
+      const bool modulus = atom.is("mod") || atom.is("umod") || atom.is("band");
+      if (modulus && atom.has(Sym::Distinct) && atom.operands()[1].constant().value_or(4) < 4 && !near.reads.empty())
+        alternates |= !address.rewrite([&](Sym part) { return part == atom ? Sym(0) : part; }).has(Sym::Distinct);
+    });
+    if (address.has(Sym::Distinct)) return !alternates;
+    return write.declared || (near.reads.empty() && isUnbounded(write.offset) && !llvm::any_of(near.writes, [](const Access *other) {
+                                return !other->address().has(Sym::Uncertain);
+                              }));
+  }
+
+  /// Whether it really is a reduction, and not a plain write that happens to be spelled `+=`.
+  bool accumulates(const Access &update, const Neighbours &near) const {
+    if (vouched_.contains(update.address())) return true;
+    auto differs = [&](const Access *other) { return other->kind != Access::Update || other->rule != update.rule || other->type != update.type; };
+    if (update.isCell() && llvm::all_of(near.all, [](const Access *other) { return other->isCell(); }))
+      return llvm::none_of(near.all, differs);
+    const bool sameEverywhere = llvm::all_of(near.updates, [&](const Access *other) {
+      const auto gap = (other->offset - update.offset).constant();
+      return gap && (*gap == 0 || (other->field != update.field && other->field && update.field));
+    });
+    if (sameEverywhere && staysApart(update, loops_)) return false;
+    if (!isOwnElement(update, near) && !near.writes.empty()) return false;
+    return llvm::none_of(near.all, [&](const Access *other) { return other->offset == update.offset && differs(other); });
+  }
+
+  void assign(const Access &access) {
+    const Neighbours near = neighboursOf(access);
+    if (llvm::any_of(clauses_.privates, [&](const Access &clause) { return clause.mayOverlap(access); }))
+      return temporary(Role::Private, access);
+    if (access.kind == Access::Update && accumulates(access, near)) {
+      if (access.rule.empty())
+        return refuse({false, access.source, "the result in " + scope_.quote(access.source) + " depends on the order of the iterations"});
+      const bool alone = access.isCell() && llvm::all_of(near.all, [](const Access *other) { return other->isCell(); });
+      if (!alone || near.all[0] == &access) roles_.push_back({alone ? Role::Reduce : Role::Update, access});
+      // Its guards are those of one statement among several.
+      if (alone && near.all[0] == &access && near.all.size() > 1) roles_.back().access.path.clear();
+      return;
+    }
+    if (isOwnElement(access, near)) {
+      if (access.cannotTravel) return cannotTravel(access);
+      roles_.push_back({Role::Write, access});
+      // It reads what it writes, so the write cannot stand in for the fetch.
+      roles_.back().access.partial |= access.kind == Access::Update;
+      return;
+    }
+    if (!isCarried(access, near)) assignShared(access, near);
+  }
+
+  void cannotTravel(const Access &access, const std::string &clause = "") {
+    refuse({false, access.source, scope_.quote(access.source) + " holds pointers or shares its bytes, so it cannot travel between ranks",
+            nullptr, "", clause});
+  }
+
+  /// Whether an iteration may read there what the one before left.
+  bool isCarried(const Access &write, const Neighbours &near) {
+    for (const Access *read : near.all) {
+      if (read->kind == Access::Write && !write.isCell()) break;
+      const bool cells = read->isCell() && write.isCell();
+      if (read->kind == Access::Write || (cells ? read->written >= Written::Usually : read->offset != write.offset)) continue;
+      if (cells && llvm::any_of(near.writes, [&](const Access *other) { return other < read && !other->isCell(); })) continue;
+      auto always = [](const Access *one) {
+        return llvm::all_of(one->path, [](Sym condition) { return condition.is("runs"); }) && !one->declared;
+      };
+      // An update on its own may be a reduction that was not recognised; the read that spoils it is the fault.
+      if (read->kind == Access::Update && !near.reads.empty() && near.writes.empty()) continue;
+      const bool partialSums = write.kind == Access::Update && read->kind == Access::Read;
+      const bool certain = loops_[0].count.constant().value_or(2) > 1 && always(read) && read->kind == Access::Read &&
+                           (partialSums || (read->written == Written::No && always(&write)));
+      const std::string what = scope_.quote(read->source);
+      refuse({certain, read->source,
+              certain ? "iteration '" + loops_[0].index.name() + "' reads " + what + ", which an earlier iteration writes"
+                      : "an iteration may read in " + what + " what an earlier one wrote",
+              write.source, "it is written here", certain || partialSums ? "" : "private(" + nameOf(write) + ")"});
+      return true;
+    }
+    return false;
+  }
+
+  void temporary(Role::Kind kind, const Access &access) {
+    const bool scalar = access.base.kind() == Sym::Variable && interpreter_.rootOf(access.base).variable &&
+                        !isAggregate(interpreter_.rootOf(access.base).variable->getType().getNonReferenceType());
+    roles_.push_back({scalar || access.cannotTravel ? Role::Unneeded : kind, access});
+  }
+
+  /// Every iteration may write the same place.
+  void assignShared(const Access &access, const Neighbours &near) {
+    bool spoilt = false;
+    access.offset.forEachAtom([&](Sym atom) { spoilt |= atom.is("fft_spoilt"); });
+    if (spoilt) return temporary(Role::Private, access);
+    const bool setFirst = access.isCell() || near.all[0]->kind == Access::Write;
+    if (setFirst && isDeadAfter(scope_, interpreter_, directive_, access)) {
+      const bool nameable = access.base.kind() != Sym::Variable || !interpreter_.rootOf(access.base).verb.empty();
+      return temporary(nameable ? Role::Private : Role::Unneeded, access);
+    }
+    const std::string clause = "private(" + nameOf(access) + ")";
+    if (access.cannotTravel) return cannotTravel(access, clause);
+    if (access.leader) return roles_.push_back({Role::With, access});
+
+    std::vector<const Access *> changes;
+    for (const Access *other : near.all) {
+      bool ignored = other->kind == Access::Read || isOwnElement(*other, near);
+      other->offset.forEachAtom([&](Sym atom) { ignored |= atom.is("fft_spoilt"); });
+      if (!ignored) changes.push_back(other);
+    }
+    const bool always = access.isCell() && interpreter_.state().written({access.base, *access.offset.constant()}, access.width) == Written::Yes;
+    if (always || areAlike(changes)) {
+      roles_.push_back({Role::Scratch, access, true, always});
+      if (access.isCell() && access.base.kind() == Sym::Variable) roles_.back().access.path.clear();
+      return;
+    }
+    auto allStore = [&](Sym value) {
+      return near.reads.empty() && llvm::all_of(near.all, [&](const Access *other) { return other->stored && withoutWraps(*other->stored) == value; });
+    };
+    const bool cell = llvm::all_of(near.all, [&](const Access *other) { return other->offset == access.offset && other->isCell(); });
+    Role role{cell ? Role::Reduce : Role::Write, access};
+    if (cell && near.all.size() > 1) role.access.path.clear();
+    if (access.stored && access.stored->invariant() && allStore(withoutWraps(*access.stored))) role.access.rule = "flag";
+    else if (cell && loops_.size() == 1 && access.width >= 4 && allStore(loops_[0].index)) role.access.rule = "stamp";
+    if (!role.access.rule.empty()) {
+      if (!cell || near.all[0] == &access) roles_.push_back(role);
+      return;
+    }
+    // The runtime checks that what is only sometimes written lies inside what always is.
+    const bool anchored = llvm::any_of(changes, [](const Access *other) {
+      return areAlike({other}) && (!other->isCell() || other->type.empty());
+    });
+    if (anchored && !cell) return roles_.push_back({Role::Scratch, access});
+    refuse({false, access.source, "it cannot tell which iteration is the last to write " + scope_.quote(access.source), nullptr, "", clause});
+  }
+
+  void attachCompanions() {
+    std::vector<Role> ordered;
+    auto leads = [](const Role &leader, const Role &role) { return role.access.leader == leader.access.address() && leader.access.kind == Access::Update; };
+    for (const Role &role : roles_) {
+      if (role.kind != Role::With) ordered.push_back(role);
+      if (role.kind == Role::Reduce)
+        for (const Role &other : roles_)
+          if (other.kind == Role::With && leads(role, other)) ordered.push_back(other);
+      if (!role.access.leader || role.kind == Role::Private || role.kind == Role::Unneeded) continue;
+      const auto leader = llvm::find_if(roles_, [&](const Role &other) { return leads(other, role); });
+      const bool shared = leader == roles_.end() || leader->kind == Role::Reduce || leader->kind == Role::Update;
+      const Neighbours near = neighboursOf(role.access);
+      const bool sound = shared ? role.kind == Role::With && leader != roles_.end() && leader->kind == Role::Reduce && role.access.isCell() &&
+                                      neighboursOf(leader->access).all.size() == 1 && near.all.size() == 1
+                                : role.kind != Role::With;
+      if (!sound)
+        refuse({false, role.access.source, "what is written to " + scope_.quote(role.access.source) + " depends on the order of the iterations"});
+    }
+    roles_ = std::move(ordered);
+  }
+
+  Scope &scope_;
+  const Interpreter &interpreter_;
+  const Directive &directive_;
+  const Clauses &clauses_;
+  const std::vector<Iterations> &loops_;
+  std::vector<Access> accesses_;
+  std::map<Sym, std::vector<const Access *>> byBase_;
+  std::set<Sym> vouched_;
+  std::vector<Role> roles_;
+  std::optional<Refusal> refusal_;
+};
+
+} // namespace
+
+std::variant<std::vector<Role>, Refusal> assignRoles(Scope &scope, const Interpreter &interpreter, const Directive &directive,
+                                                     const Clauses &clauses, const std::vector<Iterations> &loops) {
+  return Casting(scope, interpreter, directive, clauses, loops).run();
+}
+
+} // namespace hpdl

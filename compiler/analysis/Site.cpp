@@ -1,0 +1,133 @@
+#include "analysis/Site.h"
+
+#include "analysis/Types.h"
+#include "frontend/Report.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+using namespace clang;
+
+namespace hpdl {
+
+static SourceLocation placeOf(const Stmt *code, const Directive &directive) {
+  const auto *expression = dyn_cast_or_null<Expr>(code);
+  return expression ? expression->getExprLoc() : code ? code->getBeginLoc() : directive.location;
+}
+
+void Scope::refuse(const Directive &directive, const Refusal &refusal) const {
+  DiagnosticsEngine &engine = program.context.getDiagnostics();
+  if (!said.emplace(directive.location, refusal.reason).second) return;
+  const unsigned note = engine.getCustomDiagID(DiagnosticsEngine::Note, "%0");
+  const SourceLocation place = placeOf(refusal.culprit, directive);
+  if (refusal.error) {
+    reportError(engine, place, refusal.reason) << (refusal.culprit ? refusal.culprit->getSourceRange() : SourceRange());
+    if (!refusal.other) engine.Report(directive.location, note) << "the directive is here";
+  } else {
+    if (request.serialLoops == TranslateRequest::Severity::Ignore) return remark(directive.location, "runs serially: " + refusal.reason);
+    const char *outcome = directive.kind == Directive::Independent ? "this loop runs serially: "
+                          : directive.kind == Directive::Single    ? "every rank runs this 'single': "
+                                                                   : "this directive has no effect: ";
+    reportSerial(engine, request.serialLoops, directive.location, outcome + refusal.reason);
+    if (refusal.culprit) engine.Report(place, note) << "here" << refusal.culprit->getSourceRange();
+  }
+  if (refusal.other) engine.Report(placeOf(refusal.other, directive), note) << refusal.note << refusal.other->getSourceRange();
+  if (!refusal.clause.empty())
+    engine.Report(directive.end, note) << "add '" + refusal.clause + "' if that is true"
+                                       << FixItHint::CreateInsertion(directive.end, " " + refusal.clause);
+}
+
+void Scope::remark(SourceLocation location, const std::string &message) const {
+  DiagnosticsEngine &engine = program.context.getDiagnostics();
+  if (request.explain && said.emplace(location, message).second)
+    engine.Report(location, engine.getCustomDiagID(DiagnosticsEngine::Remark, "%0")) << message;
+}
+
+std::string Scope::quote(const Stmt *code) const { return "'" + excerpt(code, program.context) + "'"; }
+
+Footprint Scope::finish(FootprintWriter &writer, Interpreter &interpreter, bool withReachable) {
+  for (const VarDecl *array : withReachable ? reachable : std::vector<const VarDecl *>())
+    if (const Sym address = interpreter.addressOf(array, nullptr).sym; writer.canName(address)) writer.print(address);
+  for (const VarDecl *array : writer.stackArrays())
+    if (!llvm::is_contained(stackArrays, array)) stackArrays.push_back(array);
+  return writer.finish();
+}
+
+Preparation prepare(Scope &scope, ArrayRef<const Stmt *> parts) {
+  Interpreter interpreter(scope.program, scope.function, Interpreter::Replicated);
+  for (const Stmt *part : parts) interpreter.run(part);
+  const Effects &effects = interpreter.effects();
+  // An exception may run any destructor or handler.
+  if (effects.readsAnything || effects.throws || llvm::any_of(effects.obstacles, [](const Obstacle &one) {
+        return one.kind == Obstacle::Unseen || one.kind == Obstacle::Opaque;
+      }))
+    return {Preparation::Close, {}};
+
+  FootprintWriter writer(interpreter, scope.pinned);
+  bool touches = false;
+  for (const Access &access : effects.accesses) {
+    const bool changesLoads = access.steers() && !localScalar(interpreter, access.base) && !effects.directiveCalls;
+    if (writer.isAlwaysCurrent(access.base) || (access.type == "pointer" && effects.directiveCalls)) continue;
+    // A call that runs loops may leave out of date what was fetched before it.
+    if (!writer.canName(access.base) || effects.directiveCalls > 1 || (effects.directiveCalls && !access.beforeCall))
+      return {Preparation::Close, {}};
+    Access plain = access;
+    plain.partial = true; // Even a write that is certain must fetch first: the statement may end the program.
+    if (changesLoads) writer.add("write " + std::to_string(access.width), plain);
+    else writer.addRead(access);
+    touches = true;
+  }
+  if (!touches && !effects.directiveCalls) return {};
+  Footprint footprint = scope.finish(writer, interpreter, effects.directiveCalls > 0);
+  if (footprint.lines.empty()) return {Preparation::Open, {}};
+  return {Preparation::Touch, std::move(footprint)};
+}
+
+void declareClauses(Interpreter &interpreter, const Directive &directive) {
+  std::vector<Access> &accesses = interpreter.effects().accesses;
+  for (const auto &[kind, sections] : {std::pair(Access::Read, &directive.reads), std::pair(Access::Write, &directive.writes)})
+    for (const Section &section : sections->value_or(std::vector<Section>())) {
+      const Area area = interpreter.areaOf(section);
+      const std::size_t first = accesses.size();
+      interpreter.touch(kind, area, section.base, !area.address.sym.offset().constant() || isAggregate(area.type));
+      for (Access &access : llvm::drop_begin(accesses, first)) access.declared = access.partial = true;
+    }
+}
+
+std::string suggestWrites(const Stmt *call, const ASTContext &context) {
+  std::vector<std::string> sections;
+  if (const auto *expression = dyn_cast_or_null<CallExpr>(call))
+    for (const Expr *argument : expression->arguments()) {
+      const QualType type = argument->getType();
+      const Expr *written = argument->IgnoreParenImpCasts();
+      const auto *address = dyn_cast<UnaryOperator>(written);
+      if (type->isPointerType() ? type->getPointeeType().isConstQualified() || type->isFunctionPointerType() || isa<StringLiteral>(written)
+                                : !argument->isLValue() || type.isConstQualified() || isa<CXXOperatorCallExpr>(call))
+        continue;
+      if (address && address->getOpcode() == UO_AddrOf) sections.push_back(spell(address->getSubExpr(), context));
+      else if (isa<BinaryOperator>(written)) sections.push_back("(" + spell(written, context) + ")[0:LENGTH]");
+      else if (written->getType()->isPointerType()) sections.push_back(spell(written, context) + "[0:LENGTH]");
+      else sections.push_back(spell(written, context) + (written->getType()->isArrayType() ? "[:]" : ""));
+    }
+  return "writes(" + llvm::join(sections, ", ") + ")";
+}
+
+const VarDecl *localScalar(const Interpreter &interpreter, Sym base) {
+  const VarDecl *variable = base.kind() == Sym::Variable ? interpreter.rootOf(base).variable : nullptr;
+  const bool scalar = variable && variable->hasLocalStorage() && !isAggregate(variable->getType()) &&
+                      !variable->getType()->isReferenceType() && !interpreter.program().escapes(variable);
+  return scalar ? variable : nullptr;
+}
+
+bool isDeadAfter(Scope &scope, const Interpreter &interpreter, const Directive &directive, const Access &write) {
+  if (const VarDecl *scalar = localScalar(interpreter, write.base)) return !scope.program.isLiveAfter(scalar, directive, scope.function);
+  const bool pointee = write.base.kind() != Sym::Variable;
+  const Sym holder = write.base.kind() == Sym::Load ? write.base.operands()[0] : write.base;
+  if (holder.kind() != Sym::Variable && holder.kind() != Sym::Input) return false;
+  const VarDecl *variable = interpreter.rootOf(holder).variable;
+  if (!variable || (pointee && !variable->getType()->isPointerType() && standardName(variable->getType()) != "vector")) return false;
+  // The destructor of a local object is a use that no name shows.
+  if (!pointee && variable->needsDestruction(scope.program.context)) return false;
+  return scope.program.isConfined(variable, pointee, directive, interpreter.callees());
+}
+
+} // namespace hpdl

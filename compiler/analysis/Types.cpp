@@ -1,0 +1,161 @@
+#include "analysis/Types.h"
+
+#include <clang/AST/DeclTemplate.h>
+#include <clang/AST/RecordLayout.h>
+#include <clang/Basic/SourceManager.h>
+
+using namespace clang;
+
+namespace hpdl {
+
+bool isPlain(QualType type) {
+  if (const ArrayType *array = type->getAsArrayTypeUnsafe()) return isPlain(array->getElementType());
+  const RecordDecl *record = type->getAsRecordDecl();
+  if (!record) return type->isArithmeticType() || type->isEnumeralType() || type->isVectorType();
+  record = record->getDefinition();
+  if (!record) return false;
+  if (const auto *cxx = dyn_cast<CXXRecordDecl>(record)) {
+    // Pairs and tuples have an assignment of their own, but are only their members.
+    const bool tuple = isSystem(cxx) && cxx->hasTrivialDestructor();
+    if (cxx->isDynamicClass() || !(cxx->isTriviallyCopyable() || tuple)) return false;
+    for (const CXXBaseSpecifier &base : cxx->bases())
+      if (!isPlain(base.getType())) return false;
+  }
+  return llvm::all_of(record->fields(), [](const FieldDecl *field) { return isPlain(field->getType()); });
+}
+
+bool isAggregate(QualType type) { return type->isRecordType() || type->isArrayType(); }
+
+std::string scalarName(QualType type, const ASTContext &context) {
+  if (type->isPointerType() || type->isReferenceType() || type->isNullPtrType()) return "pointer";
+  if (type->isBooleanType()) return "bool";
+  if (type->isIntegralOrEnumerationType()) {
+    const std::uint64_t bits = context.getTypeSize(type);
+    if (bits > 64) return "";
+    return (type->isUnsignedIntegerOrEnumerationType() ? "u" : "i") + std::to_string(bits);
+  }
+  const bool complex = type->isAnyComplexType() || standardName(type) == "complex";
+  if (complex) type = type->isRecordType() ? templateArgument(type, 0) : type->castAs<ComplexType>()->getElementType();
+  const char *bits = type->isSpecificBuiltinType(BuiltinType::Float)        ? "32"
+                     : type->isSpecificBuiltinType(BuiltinType::Double)     ? "64"
+                     : type->isSpecificBuiltinType(BuiltinType::LongDouble) ? "80"
+                                                                            : nullptr;
+  return bits ? std::string(complex ? "c" : "f") + bits : "";
+}
+
+bool isIntegerName(const std::string &name) { return name == "bool" || name.starts_with('i') || name.starts_with('u'); }
+
+bool isSystem(const Decl *decl) {
+  if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
+    if (const FunctionDecl *definition = function->getDefinition()) decl = definition;
+    else if (function->getBuiltinID()) return true;
+    else decl = function->getFirstDecl();
+  }
+  const SourceManager &sources = decl->getASTContext().getSourceManager();
+  return decl->getLocation().isInvalid() || sources.isInSystemHeader(sources.getExpansionLoc(decl->getLocation()));
+}
+
+StringRef standardName(QualType type) {
+  const RecordDecl *record = type->getAsRecordDecl();
+  return record && record->getIdentifier() && record->isInStdNamespace() ? record->getName() : "";
+}
+
+QualType templateArgument(QualType type, unsigned position) {
+  const auto *instance = dyn_cast_or_null<ClassTemplateSpecializationDecl>(type->getAsRecordDecl());
+  if (!instance || position >= instance->getTemplateArgs().size()) return {};
+  const TemplateArgument &argument = instance->getTemplateArgs()[position];
+  return argument.getKind() == TemplateArgument::Type ? argument.getAsType() : QualType();
+}
+
+bool derivesFromStandard(QualType type, StringRef name) {
+  if (standardName(type) == name) return true;
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  return record && record->hasDefinition() && llvm::any_of(record->bases(), [&](const CXXBaseSpecifier &base) {
+           return derivesFromStandard(base.getType(), name);
+         });
+}
+
+std::int64_t fieldOffset(const FieldDecl *field) {
+  return static_cast<std::int64_t>(field->getASTContext().getFieldOffset(field) / 8);
+}
+
+static bool visitScalars(QualType type, const ASTContext &context, std::int64_t offset, const FieldDecl *member,
+                         int &budget, const ScalarVisitor &visit) {
+  if (const ConstantArrayType *array = context.getAsConstantArrayType(type)) {
+    if (array->getZExtSize() > static_cast<std::uint64_t>(budget) || type->isVariablyModifiedType()) return false;
+    const std::int64_t stride = context.getTypeSizeInChars(array->getElementType()).getQuantity();
+    for (std::int64_t k = 0; k < array->getSExtSize(); k++)
+      if (!visitScalars(array->getElementType(), context, offset + k * stride, member, budget, visit)) return false;
+    return true;
+  }
+  if (type->isArrayType() || type->isIncompleteType()) return false;
+  const RecordDecl *record = type->getAsRecordDecl();
+  if (!record) {
+    visit(type, offset, member);
+    return --budget >= 0;
+  }
+  if (const auto *cxx = dyn_cast<CXXRecordDecl>(record)) {
+    if (cxx->getNumVBases()) return false;
+    for (const CXXBaseSpecifier &base : cxx->bases()) {
+      const CharUnits at = context.getASTRecordLayout(cxx).getBaseClassOffset(base.getType()->getAsCXXRecordDecl());
+      if (!visitScalars(base.getType(), context, offset + at.getQuantity(), member, budget, visit)) return false;
+    }
+  }
+  return !record->isUnion() && llvm::all_of(record->fields(), [&](const FieldDecl *field) {
+    return !field->isBitField() &&
+           visitScalars(field->getType(), context, offset + fieldOffset(field), field, budget, visit);
+  });
+}
+
+bool forEachScalar(QualType type, const ASTContext &context, int limit, const ScalarVisitor &visit) {
+  return visitScalars(type, context, 0, nullptr, limit, visit);
+}
+
+std::optional<Contiguous> contiguous(QualType type, const ASTContext &context) {
+  static constexpr StringRef owners[] = {"vector",   "basic_string", "basic_string_view", "valarray",
+                                         "span",     "unique_ptr",   "shared_ptr",        "initializer_list"};
+  if (!llvm::is_contained(owners, standardName(type))) return std::nullopt;
+  QualType element = templateArgument(type, 0);
+  if (element.isNull() || (element->isBooleanType() && standardName(type) == "vector")) return std::nullopt;
+  if (element->isIncompleteArrayType()) element = element->getAsArrayTypeUnsafe()->getElementType();
+  std::optional<Contiguous> found;
+  forEachScalar(type, context, 8, [&](QualType scalar, std::int64_t offset, const FieldDecl *) {
+    if (!found && scalar->isPointerType() && context.hasSameUnqualifiedType(scalar->getPointeeType(), element))
+      found = {element, offset};
+  });
+  return found;
+}
+
+std::optional<PointerLike> pointerLike(QualType type, const ASTContext &context) {
+  if (type->isPointerType()) return PointerLike{type->getPointeeType(), false};
+  if (standardName(type) == "reverse_iterator") {
+    auto forward = pointerLike(templateArgument(type, 0), context);
+    if (forward) forward->reversed = !forward->reversed;
+    return forward;
+  }
+  const RecordDecl *record = type->getAsRecordDecl();
+  if (!record || !record->getIdentifier() || !isSystem(record)) return std::nullopt;
+  if (record->getName() != "__normal_iterator" && record->getName() != "__wrap_iter") return std::nullopt;
+  return pointerLike(templateArgument(type, 0), context);
+}
+
+std::string spell(const Stmt *code, const ASTContext &context) {
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  PrintingPolicy policy = context.getPrintingPolicy();
+  policy.SuppressImplicitBase = true;
+  code->printPretty(stream, nullptr, policy, 0, " ");
+  return text;
+}
+
+std::string excerpt(const Stmt *code, const ASTContext &context) {
+  constexpr std::size_t longest = 60;
+  std::string text = code ? spell(code, context) : "";
+  std::ranges::replace(text, '\n', ' ');
+  if (text.size() <= longest) return text;
+  std::size_t end = longest - 3;
+  while ((text[end] & 0xc0) == 0x80) end--; // Not in the middle of a UTF-8 character.
+  return text.substr(0, end) + "...";
+}
+
+} // namespace hpdl

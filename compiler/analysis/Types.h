@@ -1,0 +1,53 @@
+// Questions about types and declarations.
+#pragma once
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/Attr.h>
+#include <clang/AST/ExprCXX.h>
+
+#include <functional>
+#include <string>
+
+namespace hpdl {
+
+/// Trivially copyable, with no pointer anywhere in it.
+bool isPlain(clang::QualType type);
+/// A record or an array, which the interpreter handles by its address.
+bool isAggregate(clang::QualType type);
+/// The footprint language's name for a scalar type, "pointer", or empty.
+std::string scalarName(clang::QualType type, const clang::ASTContext &context);
+bool isIntegerName(const std::string &name);
+
+/// Whether it comes from a system header or from the compiler.
+bool isSystem(const clang::Decl *decl);
+/// "vector" for any std::vector; empty for a type outside namespace std.
+llvm::StringRef standardName(clang::QualType type);
+clang::QualType templateArgument(clang::QualType type, unsigned position);
+bool derivesFromStandard(clang::QualType type, llvm::StringRef name);
+
+/// Visits the scalars of an object, with their byte offsets. Returns false, perhaps after some, if it has more
+/// than `limit` of them or its layout is not fixed.
+using ScalarVisitor = std::function<void(clang::QualType, std::int64_t, const clang::FieldDecl *)>;
+bool forEachScalar(clang::QualType type, const clang::ASTContext &context, int limit, const ScalarVisitor &visit);
+std::int64_t fieldOffset(const clang::FieldDecl *field);
+
+/// Where a standard container, span or smart pointer keeps the pointer to its contiguous elements.
+struct Contiguous {
+  clang::QualType element;
+  std::int64_t pointerOffset;
+};
+std::optional<Contiguous> contiguous(clang::QualType type, const clang::ASTContext &context);
+
+/// For an iterator that is just a pointer, the type that it points to; and whether it runs backwards.
+struct PointerLike {
+  clang::QualType element;
+  bool reversed;
+};
+std::optional<PointerLike> pointerLike(clang::QualType type, const clang::ASTContext &context);
+
+/// An expression as one line of source.
+std::string spell(const clang::Stmt *code, const clang::ASTContext &context);
+/// The same, shortened for a message.
+std::string excerpt(const clang::Stmt *code, const clang::ASTContext &context);
+
+} // namespace hpdl
