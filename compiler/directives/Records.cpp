@@ -55,7 +55,8 @@ bool hasOwnDestructor(const VarDecl &variable) {
 
 } // namespace
 
-Records::Records(const Source &source, ASTContext &context) : source(source), context(context) {
+Records::Records(const Source &source, ASTContext &context)
+    : source(source), context(context), parsed(!context.getDiagnostics().hasErrorOccurred()) {
   const SourceManager &files = context.getSourceManager();
   const bool inSystemHeaders = llvm::any_of(source.pragmas, [&](const auto &entry) {
     return entry.second.isHpdl && files.isInSystemHeader(entry.second.introducer);
@@ -106,7 +107,7 @@ void Records::read(IfStmt &marker, size_t index) {
   if (const auto *region = dyn_cast_or_null<CompoundStmt>(directive.body);
       region && syntax.position == Syntax::Begin)
     findLeak(*region, index);
-  if (context.getDiagnostics().hasErrorOccurred()) return;
+  if (!parsed) return;
 
   const IfStmt *inner =
       syntax.position == Syntax::BeforeLoop ? unwrapBody(marker.getElse(), pragma.introducer) : nullptr;

@@ -40,6 +40,8 @@ private:
 
   const Source &source;
   clang::ASTContext &context;
+  /// After a syntax error, markers may have lost operands.
+  bool parsed;
   std::vector<const clang::FunctionDecl *> definitions;
   std::map<const clang::Stmt *, Directive> directives;
   std::map<size_t, std::string> leaks;

@@ -305,6 +305,7 @@ private:
     for (size_t i = 0; i < containers.size(); i++)
       constant(bufferName(i), "hpdl::bufferOf(" + containers[i] + ", 0)");
     exchange(false, false);
+    if (!counts.empty()) exchange(false, true, "if (" + counts.back() + " == 0) ");
 
     const std::string head = format("hpdl_loop_begin(&{0}, {1}, {2},", loop, model->depth,
                                     counts.empty() ? "HPDL_NULL" : call.name("counts"));
@@ -329,8 +330,7 @@ private:
     blocks.closeTo(userBlock);
     exchange(false, std::nullopt);
     blocks.closeTo(outside);
-    exchange(true, false);
-    exchange(true, true, levels.empty() ? "" : format("if ({0} > 0) ", call.name("count", model->depth - 1)));
+    exchange(true, std::nullopt);
     for (size_t i = 0; i < containers.size(); i++)
       blocks.run(onlyIf([&](const DirectiveSite &site) {
                    return llvm::is_contained(site.containers, containers[i]);
@@ -391,6 +391,12 @@ TokenRange statementRange(const Stmt &statement, const Edits &edits) {
   const bool isDiscarded = isa<CompoundStmt>(last) && !edits.source.pragmaAt(range.last) &&
                            tokens[edits.indexOf(last->getBeginLoc())].isNot(tok::l_brace);
   if (isDiscarded && tokens[range.last + 1].is(tok::semi)) range.last++;
+  // An instantiated fold expression does not cover its parentheses.
+  const auto count = [&](tok::TokenKind kind) {
+    return llvm::count_if(ArrayRef(&tokens[range.first], &tokens[range.last]),
+                          [&](const Token &token) { return token.is(kind); });
+  };
+  while (isa<Expr>(statement) && count(tok::l_paren) < count(tok::r_paren)) range.first--;
   return range;
 }
 

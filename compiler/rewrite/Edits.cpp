@@ -98,6 +98,8 @@ Edits::Rendering Edits::render(const Unit &unit, TokenRange part, const Changes 
   };
   std::string expanded;
   bool asWritten = part.first == unit.tokens.first && part.last == unit.tokens.last;
+  // A copy is indented, which would break a token that is continued on the next line.
+  asWritten &= inPlace || !files.getBufferData(unit.file).slice(unit.begin, unit.end).contains('\n');
   for (size_t i = part.first; i <= part.last; i++) {
     static const Change none;
     const auto found = changes.find(i);

@@ -177,11 +177,13 @@ private:
 
 } // namespace
 
-std::string joinFiles(const Source &source, Splices splices, const std::vector<clang::SourceRange> &analysed,
-                      const clang::SourceManager &files, const clang::LangOptions &language) {
+std::string joinFiles(const std::string &prologue, const Source &source, Splices splices,
+                      const std::vector<clang::SourceRange> &analysed, const clang::SourceManager &files,
+                      const clang::LangOptions &language) {
   const FileID main = files.getMainFileID();
   Joiner joiner(source, std::move(splices), analysed, files, language);
-  return joiner.write(main, files.getFileEntryRefForID(main)->getName().str());
+  const std::string name = files.getFileEntryRefForID(main)->getName().str();
+  return "#line 1 " + stringLiteral(name) + "\n" + prologue + joiner.write(main, name);
 }
 
 } // namespace hpdl

@@ -7,7 +7,8 @@ namespace hpdl {
 
 /// A header with a splice takes the place of its `#include`, and so does every header that includes one.
 /// `analysed` has the bodies of the functions whose every access is declared.
-std::string joinFiles(const Source &source, Splices splices, const std::vector<clang::SourceRange> &analysed,
-                      const clang::SourceManager &files, const clang::LangOptions &language);
+std::string joinFiles(const std::string &prologue, const Source &source, Splices splices,
+                      const std::vector<clang::SourceRange> &analysed, const clang::SourceManager &files,
+                      const clang::LangOptions &language);
 
 } // namespace hpdl

@@ -143,6 +143,20 @@ private:
     return edits.indexOf(statement->getBeginLoc()) < source.closerOf(open);
   }
 
+  /// The tokens of a loop's condition or increment. Its own range leaves out parts of a fold expression.
+  TokenRange headerPart(const Stmt &expression) const {
+    const TokenRange own = edits.rangeOf(expression.getSourceRange());
+    const Stmt *loop = parents->getParent(&expression);
+    if (!isa_and_nonnull<ForStmt, WhileStmt, DoStmt>(loop)) return own;
+    size_t first =
+        edits.indexOf(isa<DoStmt>(loop) ? cast<DoStmt>(loop)->getWhileLoc() : loop->getBeginLoc()) + 2;
+    for (size_t i = first;; i = source.closerOf(i) + 1) {
+      if (!source.tokens[i].isOneOf(tok::semi, tok::r_paren)) continue;
+      if (i > own.first) return {first, i - 1};
+      first = i + 1;
+    }
+  }
+
   void prepareStatement(const Stmt *statement, const std::string &code) {
     while (isa<LabelStmt, SwitchCase>(statement))
       statement = isa<LabelStmt>(statement) ? cast<LabelStmt>(statement)->getSubStmt()
@@ -187,8 +201,7 @@ private:
       const std::string code = prepare("plain", statement->getBeginLoc(), place.preparations);
       if (code.empty()) continue;
       if (place.site->inHeader && isa<Expr>(statement))
-        edits.wrap(edits.rangeOf(statement->getSourceRange()), Edits::Header,
-                   "((" + onOneLineNumber(code) + "), ", ")");
+        edits.wrap(headerPart(*statement), Edits::Header, "((" + onOneLineNumber(code) + "), ", ")");
       else
         prepareStatement(statement, code);
     }
@@ -323,9 +336,10 @@ Translation rewrite(const Facts &facts, const Records &records, const Source &so
     declarations += calls.accessorText(i, name, false);
     definitions += calls.accessorText(i, name, true);
   }
-  const std::string text = joinFiles(source, edits.splices(), analysed, files, context.getLangOpts());
-  return {Translation::Outcome::Translated,
-          "#include <hpdl/generated.h>\n" + declarations + text + definitions};
+  const std::string prologue = "#include <hpdl/generated.h>\n" + declarations;
+  const std::string text =
+      joinFiles(prologue, source, edits.splices(), analysed, files, context.getLangOpts());
+  return {Translation::Outcome::Translated, text + definitions};
 }
 
 } // namespace hpdl

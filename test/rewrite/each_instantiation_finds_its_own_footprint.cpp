@@ -96,7 +96,7 @@ int main() {
 #pragma hpdl independent
       for (auto &cell : list) cell.value *= 2;
     };
-    (one(lists), ...);
+    for (int round = 0; (round + ... + lists[0].value) < 2; round++) (one(lists), ...);
   };
   twice(vector, array);
   std::printf("%d %ld %d %d\n", vector[8].value, array[7].value, legacy[6].value, local[5].value);

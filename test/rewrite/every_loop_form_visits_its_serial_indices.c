@@ -21,7 +21,7 @@ int main(int argc, char **argv) {
   // CHECK: {{^}}  /* #pragma hpdl independent */
   // CHECK: hpdl_loop_begin(&hpdl_loop1, 1, hpdl_counts1,
   // CHECK: while (hpdl_loop_next(&hpdl_loop1)) {
-  // CHECK: {{^}}  for (int k = hpdl_from1; k < hpdl_to1; k = k + hpdl_by1) a[k] += k;
+  // CHECK: {{^}}  for ({{.*}} k = hpdl_from1; k < hpdl_to1; k = k + hpdl_by1) a[k] += k;
 #pragma hpdl independent
   for (int k = 2, end = stride * 9; end >= k; k = k + stride) a[k] += k;
 #pragma hpdl independent

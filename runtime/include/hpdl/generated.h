@@ -23,11 +23,9 @@
 #define HPDL_SIZE(variable) ((long)sizeof(variable))
 #define HPDL_VARIABLE(variable) HPDL_ADDRESS(variable), HPDL_SIZE(variable)
 
-#define HPDL_UNSEEN_BRANCH                                                                                   \
-  _Pragma("GCC error \"hpdlc has not analysed this code: its parser, Clang, takes another branch of the "    \
-          "conditional. Move the conditional into a function of its own\"")
-
 #define HPDL_PRAGMA(text) _Pragma(#text)
+#define HPDL_UNSEEN_BRANCH                                                                                   \
+  HPDL_PRAGMA(GCC error "hpdlc has not analysed this code: Clang takes another branch")
 #define HPDL_IGNORE(warning) HPDL_PRAGMA(GCC diagnostic ignored warning)
 #ifdef __clang__
 /* Clang has warnings that it gives only for the main file, which an inlined header is now part of. */
