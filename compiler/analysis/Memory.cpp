@@ -27,14 +27,26 @@ void Interpreter::obstacle(Obstacle::Kind kind, const Stmt *source, std::string 
   if (state_.running()) effects_.obstacles.push_back({kind, systemCall_ ? systemCall_ : source, std::move(reason), address});
 }
 
+/// The elements of a parameter pack share one name.
+static std::string spellingOf(const VarDecl *variable) {
+  std::string name = variable->getName().str();
+  const auto *owner = dyn_cast<FunctionDecl>(variable->getDeclContext());
+  const FunctionDecl *pattern = owner ? owner->getTemplateInstantiationPattern() : nullptr;
+  const auto isPack = [&](const ParmVarDecl *one) { return one->isParameterPack() && one->getName() == name; };
+  if (!pattern || !isa<ParmVarDecl>(variable) || llvm::none_of(pattern->parameters(), isPack)) return name;
+  const auto *first = *llvm::find_if(owner->parameters(), [&](const auto *one) { return one->getName() == name; });
+  const unsigned index = cast<ParmVarDecl>(variable)->getFunctionScopeIndex() - first->getFunctionScopeIndex();
+  return "hpdl::Element<" + std::to_string(index) + ">::of(" + name + "...)";
+}
+
 Root Interpreter::describe(const VarDecl *variable, const Expr *source) const {
-  Root root{{Footprint::Argument::Variable, variable->getName().str()}, "object", variable->getName().str(), variable};
+  Root root{{Footprint::Argument::Variable, spellingOf(variable)}, "object", variable->getName().str(), variable};
   const bool byName = frames_.size() == 1 && source && !cast<DeclRefExpr>(source)->hasQualifier();
   if (variable->hasGlobalStorage() && variable->getTLSKind() == VarDecl::TLS_None) root.verb = "static";
   // A local of a function around this lambda may be spread under that function's own name for it.
   else if (program_.canStaySpread(variable)) root.verb = variable->getDeclContext() == function() ? "stack" : "pointer";
   if (variable->getType()->isReferenceType() || variable->getType()->isIncompleteType()) root.verb = "pointer";
-  if (root.verb == "pointer") root.argument = {Footprint::Argument::Pointer, "__builtin_addressof(" + root.name + ")"};
+  if (root.verb == "pointer") root.argument = {Footprint::Argument::Pointer, "__builtin_addressof(" + spellingOf(variable) + ")"};
   if (root.verb == "pointer" && !context_.getLangOpts().CPlusPlus) root.argument.expression = "&" + root.name;
 
   if (!variable->getIdentifier()) root.verb.clear();

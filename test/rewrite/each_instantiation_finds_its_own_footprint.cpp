@@ -59,13 +59,21 @@ template <class T> double scaled(const std::vector<T> &table) {
 
 template <class T> long pick([[maybe_unused]] T source) {
   long sum = 0;
-  if constexpr (!std::is_same_v<T, char>)
+  if constexpr (!std::is_same_v<T, char>) {
 #pragma hpdl independent
     for (int i = 0; i < 8; i++)
       if constexpr (std::is_integral_v<T>)
         sum += source * i;
       else
         sum += source[i];
+  }
+  return sum;
+}
+
+template <class... Tables> long total(const Tables &...tables) {
+  long sum = 0;
+#pragma hpdl independent
+  for (int i = 0; i < 8; i++) sum += (0 + ... + tables[i]);
   return sum;
 }
 
@@ -90,6 +98,8 @@ int main() {
 
   const int eight[8] = {1, 2, 3, 4, 5, 6, 7, 8};
   std::printf("%ld\n", pick(3) + pick(eight) + pick(std::vector<short>(8, 2)) + pick('a'));
+
+  std::printf("%ld\n", total(eight) + total(std::vector<char>(8, 1), eight));
 
   const auto twice = [](auto &...lists) {
     const auto one = [](auto &list) {

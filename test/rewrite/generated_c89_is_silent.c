@@ -15,7 +15,7 @@ static double later(int i);
 int main(void) {
   double u[10][10], (v)[10][10] = {{0}}, sum = 0, last;
 #pragma hpdl decompose u(block, *), v(block, *)
-  int i, j, marked;
+  int i, j, marked = 0;
 
 #pragma hpdl independent collapse(2)
   for (i = 0; i < 10; i++)

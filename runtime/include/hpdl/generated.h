@@ -111,8 +111,11 @@ static __inline__ long hpdl_trips(long double first, int test, long double bound
 #define HPDL_ADVANCE(first, step, count)                                                                     \
   ((__typeof__(first))((unsigned long)(first) + (unsigned long)(step) * (unsigned long)(count)))
 
+/* In bytes first, because Clang warns of subtracting pointers to rows of variable length. */
+#define HPDL_DISTANCE(first, bound)                                                                          \
+  ((long double)((const char *)(bound) - (const char *)(first)) / sizeof *(first))
 #define HPDL_POINTER_TRIPS(first, test, bound, step)                                                         \
-  hpdl_trips(0, test, (__typeof__(first))(bound) - (first), step, -1, __FILE__, __LINE__)
+  hpdl_trips(0, test, HPDL_DISTANCE(first, bound), step, -1, __FILE__, __LINE__)
 #define HPDL_POINTER_ADVANCE(first, step, count) ((first) + (step) * (count))
 
 #endif

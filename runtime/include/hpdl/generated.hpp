@@ -102,6 +102,19 @@ typename EnableIf<!IsScalar<T>::value, const volatile void *>::Type pointer(cons
   return nullptr;
 }
 
+/// Names one element of a parameter pack.
+template <unsigned index> struct Element {
+  static const char &of() { return *""; }
+  template <class First, class... Rest>
+  static auto of(First & /*first*/, Rest &...rest) -> decltype(Element<index - 1>::of(rest...)) {
+    return Element<index - 1>::of(rest...);
+  }
+};
+template <> struct Element<0> {
+  static const char &of() { return *""; }
+  template <class First, class... Rest> static First &of(First &first, Rest &.../*rest*/) { return first; }
+};
+
 template <class T> struct BytesFor {
   alignas(T) unsigned char bytes[sizeof(T)];
 };
