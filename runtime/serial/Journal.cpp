@@ -69,6 +69,10 @@ struct State {
   std::int64_t frontier = 0;
   std::vector<Source> sources;
   std::map<int, FileChange> changes;
+  /// Consecutive entries for one descriptor, so that a cyclic loop does not make a system call for each
+  /// iteration.
+  std::string batch;
+  int batchFd = -1;
 } state;
 
 /// From ranks that have already begun a later construct.
@@ -106,8 +110,17 @@ void writeAll(int fd, std::string_view bytes, off_t offset) {
   }
 }
 
+void writeBatch() {
+  writeAll(state.batchFd, state.batch, here);
+  state.batch.clear();
+}
+
+/// May leave bytes for writeBatch.
 void carryOut(const Entry &entry, std::string_view bytes) {
   if (state.header.ending.kind != Ending::None) return;
+  bool appends = entry.kind == Entry::Write && entry.offset == here;
+  if (!appends || entry.id != descriptor(state.batchFd).id || state.batch.size() >= largestLetter)
+    writeBatch();
   if (entry.kind == Entry::End) {
     state.header.ending = entry.ending;
     state.eventful = true;
@@ -117,7 +130,11 @@ void carryOut(const Entry &entry, std::string_view bytes) {
   auto known = knownDescriptors().find(entry.id);
   if (known == knownDescriptors().end()) return;
   int fd = known->second;
-  if (entry.kind == Entry::Write) writeAll(fd, bytes, entry.offset);
+  state.batchFd = fd;
+  if (appends)
+    state.batch += bytes;
+  else
+    writeAll(fd, bytes, entry.offset);
   if (entry.kind == Entry::Write && descriptor(fd).kind == Descriptor::Console) return;
   FileChange &change = changeOf(entry.id);
   change.closed |= entry.kind == Entry::Close;
@@ -165,6 +182,7 @@ void advance() {
     moved |= earliest > state.frontier;
     state.frontier = std::max(state.frontier, earliest);
   }
+  writeBatch();
 }
 
 void readLetters() {
@@ -193,7 +211,10 @@ void add(Entry entry, std::string_view bytes = {}) {
   std::scoped_lock lock(mutex());
   entry.chunk = state.chunk;
   entry.size = bytes.size();
-  if (isLive()) return carryOut(entry, bytes);
+  if (isLive()) {
+    carryOut(entry, bytes);
+    return writeBatch();
+  }
   state.eventful = true;
   if (entry.kind == Entry::Write && entry.offset == here && !state.entries.empty()) {
     auto last = valueAt<Entry>(state.entries, state.lastEntry);
@@ -254,7 +275,7 @@ void write(int fd, std::string_view bytes, off_t offset) {
   std::scoped_lock lock(mutex());
   for (std::size_t done = 0; done < bytes.size(); done += largestLetter) {
     add(entryFor(Entry::Write, fd, offset == here ? here : offset + done), bytes.substr(done, largestLetter));
-    if (state.entries.size() >= largestLetter && gettid() == getpid()) exchange(true);
+    if (state.entries.size() >= largestLetter && gettid() == getpid()) exchange();
   }
   state.attend();
 }
@@ -276,10 +297,10 @@ void end(Ending ending) {
   add(entry);
 }
 
-void exchange(bool now) {
-  std::int64_t time = coarseTime();
-  if (!now && time - state.lastExchange < exchangeIntervalNs) return;
-  state.lastExchange = time;
+bool isDue() { return coarseTime() - state.lastExchange >= exchangeIntervalNs; }
+
+void exchange() {
+  state.lastExchange = coarseTime();
   if (isRoot()) state.sources.resize(world::size());
   readLetters();
   if (isRoot())
@@ -294,10 +315,10 @@ bool isEventful() { return state.eventful || !state.changes.empty(); }
 
 void finish() {
   if (state.single) return;
-  exchange(true);
+  exchange();
   while (isRoot() && state.frontier != never) {
     sched_yield();
-    exchange(true);
+    exchange();
   }
 }
 

@@ -56,9 +56,10 @@ void move(int fd, off_t position, int indicators);
 void close(int fd);
 void end(Ending ending);
 
-/// Sends or carries out what has gathered. Cheap unless some time has passed since it last did, or `now` is
-/// set.
-void exchange(bool now = false);
+/// Sends or carries out what has gathered.
+void exchange();
+/// Some time has passed since the last exchange.
+bool isDue();
 
 /// The earliest ending, once this rank has heard of it. The iterations that remain do not matter then.
 Ending ending();

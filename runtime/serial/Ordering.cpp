@@ -130,7 +130,7 @@ Ending shareOutcome() {
 void conclude() {
   concluding = true;
   journal::endChunks();
-  if (journal::isEventful()) journal::exchange(true);
+  if (journal::isEventful()) journal::exchange();
   endingIsRecorded();
   attend();
   Ending ending;
@@ -167,7 +167,7 @@ void attend(bool now) {
   ContextScope scope(Context::Runtime);
   std::scoped_lock lock(journal::mutex());
   if (std::this_thread::get_id() != leader) return;
-  journal::exchange(now);
+  if (now || journal::isDue()) journal::exchange();
   Ending ending = journal::ending();
   if (ending.kind == Ending::None) return;
   if (ending.kind == Ending::Signal) carryOutEnding(ending);
@@ -221,7 +221,7 @@ void beginChunk(std::int64_t first, std::int64_t count) {
   std::scoped_lock lock(journal::mutex());
   endChunk();
   journal::beginChunk(first, count);
-  attend();
+  if (journal::isDue()) attend();
 }
 
 void endEffects() {
