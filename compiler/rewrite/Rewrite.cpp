@@ -1,5 +1,6 @@
 #include "rewrite/Rewrite.h"
 
+#include "frontend/Report.h"
 #include "rewrite/Constructs.h"
 #include "rewrite/Output.h"
 #include "rewrite/Text.h"
@@ -324,6 +325,9 @@ Translation rewrite(const Facts &facts, const Records &records, const Source &so
       functions.push_back(instance.first);
       instances.push_back(instance.second);
     }
+    if (functions[0]->isConstexprSpecified() && !functions[0]->isTemplateInstantiation())
+      reportError(context.getDiagnostics(), functions[0]->getLocation(),
+                  "a function that runs directives cannot be 'constexpr'");
     Dispatch dispatch(functions, fingerprints, counter);
     const Workbench bench = {context, edits, calls, dispatch, counter, request.serialLoops};
     FunctionWriter(instances, records, bench).write();

@@ -47,6 +47,10 @@ int main(int argc, char **argv) {
 #pragma hpdl independent
   for (p = a + 1; p < a + 60; p += 2) *p += 19;
   show(p - a);
+  long(*row)[argc + 3];
+#pragma hpdl independent
+  for (row = (void *)a; row < (__typeof__(row))(a + 60); row++) (*row)[1] += 23;
+  show(*row - a);
 
 #pragma hpdl independent collapse(2)
   for (i = 0; i < argc - 1; i++)
