@@ -7,7 +7,7 @@
 namespace hpdl {
 namespace {
 
-constexpr Int smallTable = 1024, largestRowTable = Int{1} << 26;
+constexpr Int smallTable = 1024, largestOffset = Int{1} << 14, largestRowTable = Int{1} << 26;
 
 /// A byte that an access is likely to touch, from its pointer.
 Int typicalOffset(const Values &offsets) {
@@ -97,6 +97,9 @@ std::optional<std::vector<Address>> Evaluator::loadAddresses(const Node &node, I
             !list(part, part.depth - 1, part.base, part.span(), window, room, found))
           return std::nullopt;
     }
+    // Entries of a local table that the code never reads may hold different leftovers on each rank.
+    const bool startsZeroed = block && (block->storage == Storage::Heap || block->storage == Storage::Static);
+    if (node.op == Op::Load && found.size() > 1 && !offsets.exact && !startsZeroed) return std::nullopt;
     std::vector<Run> runs;
     for (Int offset : found) {
       addresses.push_back(base + offset);
@@ -126,6 +129,8 @@ Values Evaluator::loadIntegers(const Node &node) {
     low = std::min(low, value);
     high = std::max(high, value);
   }
+  // Such a table holds no offsets, and may hold parts of addresses, which differ between ranks.
+  if (!exact && low < high && (low < -largestOffset || high > largestOffset)) return Values::unknown();
   Values result = Values::between(low, high);
   result.exact = low == high;
   return result;

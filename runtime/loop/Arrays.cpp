@@ -16,8 +16,10 @@ void Array::unprotect() {
 }
 
 Array *Arrays::recorded(Address address) {
-  auto at = byAddress_.upper_bound(address);
-  return at != byAddress_.begin() && (--at)->second.block.addresses().holds(address) ? &at->second : nullptr;
+  const auto after = byAddress_.upper_bound(address);
+  if (after == byAddress_.begin()) return nullptr;
+  Array &array = std::prev(after)->second;
+  return array.block.addresses().holds(address) ? &array : nullptr;
 }
 
 Array &Arrays::add(const Block &block, bool ownPages) {

@@ -7,8 +7,7 @@ namespace hpdl {
 
 Construct::Construct(Code &code, Prepared &prepared, Arrays &arrays)
     : code_(code), prepared_(prepared), rank_(world::rank()) {
-  const std::vector<Int> &counts = prepared.key;
-  world::step(place(), mixHash(mixHash(counts[0], counts[1]), counts[2]));
+  world::step(place(), prepared.plan.digest);
   code.start(prepared, arrays);
   if (!prepared.plan.merges.empty()) merger_.emplace(prepared.plan.merges, rank_);
   if (prepared.reducer) prepared.reducer->start();

@@ -55,7 +55,7 @@ void touch(Program &program, Code &code) {
   if (plain && prepared.changes.empty()) return;
 
   observe::tell(&observe::Observer::entered, code.site());
-  world::step(program.place(), prepared.changes.size());
+  world::step(program.place(), prepared.plan.digest);
   code.start(prepared, program.arrays);
   for (const auto &[slot, state] : prepared.changes)
     if (Array &array = prepared.premises.arrayIn(slot);

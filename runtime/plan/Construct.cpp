@@ -63,6 +63,7 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
   }
   for (const Use &use : uses.all()) draft.blocks[use.block].uses.push_back(&use);
 
+  for (Int count : counts) draft.plan.digest = mixHash(draft.plan.digest, count);
   releaseBlocks(draft);
   draft.deals = chooseDeals(draft);
   draft.plan.schedule = std::make_unique<DealtSchedule>(draft.deals);

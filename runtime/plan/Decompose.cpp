@@ -165,6 +165,7 @@ Plan planDecompose(const Footprint &footprint, std::span<const Int> arguments, R
   for (Wish &wish : wishes) {
     State &state = plan.changes.emplace_back(wish.block, store.state(wish.block)).second;
     relayout(wish.block, state, wish.where, std::move(wish.pieces), ranks, plan.before);
+    plan.digest = mixHash(plan.digest, state.layout->hash());
   }
   return plan;
 }

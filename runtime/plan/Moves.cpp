@@ -38,6 +38,7 @@ void gather(const Block &block, State &state, const Region &region, Ranks ranks,
 void relayout(const Block &block, State &state, const Region &where, std::vector<Piece> pieces, Ranks ranks,
               Transfers &transfers) {
   std::vector<Run> covered;
+  covered.reserve(pieces.size());
   for (const Piece &piece : pieces) covered.push_back(piece.bytes);
   gather(block, state, where - Region(std::move(covered)), ranks, transfers);
   for (Piece &kept : state.layout->without(where)) pieces.push_back(std::move(kept));

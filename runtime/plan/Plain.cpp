@@ -21,9 +21,10 @@ Plan planPlain(const Footprint &footprint, std::span<const Int> arguments, Ranks
     const Block &block = uses.blocks()[k];
     if (!maySpread(block)) continue;
     const State &before = store.state(block);
-    const Region touched = regionOf(byBlock[k], before.stale.hull());
-    if (before.stale.overlaps(touched))
-      gather(block, plan.changes.emplace_back(block, before).second, touched, ranks, plan.before);
+    const Region touched = regionOf(byBlock[k], before.stale.hull()) & before.stale;
+    if (touched.empty()) continue;
+    plan.digest = mixHash(plan.digest, touched.hash());
+    gather(block, plan.changes.emplace_back(block, before).second, touched, ranks, plan.before);
   }
   return plan;
 }

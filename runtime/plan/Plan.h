@@ -60,6 +60,8 @@ struct Reductions {
 struct Plan {
   /// If not empty, why the code has to run on every rank with data closed. The rest is then meaningless.
   std::string obstacle;
+  /// Differs between ranks that have planned from different values, such as uninitialised ones.
+  std::uint64_t digest = 0;
   Transfers before;
   /// The states that hold once the construct has ended.
   std::vector<std::pair<Block, State>> changes;

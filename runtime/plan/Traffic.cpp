@@ -24,9 +24,12 @@ public:
       if (moving.empty()) continue;
       all[k] = moving;
       interest_[k] = (block.state.layout->mine().hull() & moving).joined(block.everywhere.hull());
-      for (const Use *use : block.uses)
-        if (use->access->verb == Verb::Read ? !block.state.stale.empty() : Draft::merges(*use))
-          relevant_.push_back(use->access);
+      for (const Use *use : block.uses) {
+        if (use->access->verb == Verb::Read ? block.state.stale.empty() : !Draft::merges(*use)) continue;
+        relevant_.push_back(use->access);
+        if (const Run hull = use->pattern.hull() & moving; !hull.empty())
+          draft_.plan.digest = mixHash(mixHash(draft_.plan.digest, hull.begin), hull.end);
+      }
     }
     std::ranges::sort(relevant_);
     visit(0, draft_.ranks.size - 1, all);

@@ -75,6 +75,11 @@ TEST_F(Footprints, ATableOfOffsetsGivesItsRange) {
   EXPECT_EQ(read("a, 8*load_i64(b, 8*i)", 10, 19), in(0, {{0, 1000}}));
 }
 
+TEST_F(Footprints, LeftoversInALocalTableDecideNothing) {
+  rank.blocks[1].storage = Storage::Stack;
+  EXPECT_EQ(read("a, 8*load_i64(b, 8*?)", 0, 9), in(0, {{0, 1000}}));
+}
+
 TEST_F(Footprints, RowsAreFollowedAndNullOnesSkipped) {
   rank[0][1] = rank.at(1);
   rank[0][2] = rank.at(2) + 80;

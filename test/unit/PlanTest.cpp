@@ -64,7 +64,7 @@ TEST_F(Plans, TheOldHomeKeepsItsCopy) {
 
 TEST_F(Plans, IterationsRunWhereTheirWritesLive) {
   decompose("a", "cyclic 2", "whole");
-  for (const std::string row : {"i", "63 - i", "3*i + 1"}) {
+  for (const char *row : {"i", "63 - i", "3*i + 1"}) {
     run(loop + "write 8 at a, 512*(" + row + ") + 8*range(1, 62, 1)\n", 20);
     EXPECT_EQ(job.bytesMoved, 0) << row;
   }
@@ -109,7 +109,7 @@ TEST_F(Plans, AWriteThatSteersItsOwnFootprintIsNotShared) {
 }
 
 TEST_F(Plans, ATemporaryEndsAsTheLastIterationLeftIt) {
-  for (const std::string extent : {"0 sure", "8*? alike"}) {
+  for (const char *extent : {"0 sure", "8*? alike"}) {
     run(loop + "schedule cyclic 5\nscratch 8 at a, " + extent + "\n", 64,
         [](PlayedRank &rank, Int i, Int) { rank[0][0] = 63 - i; });
     expectEverywhere(0, 0, 0);
@@ -118,7 +118,7 @@ TEST_F(Plans, ATemporaryEndsAsTheLastIterationLeftIt) {
 }
 
 TEST_F(Plans, TiesGoAsInTheSerialLoopUnderEverySchedule) {
-  for (const std::string schedule : {"static", "cyclic 1", "cyclic 7"})
+  for (const char *schedule : {"static", "cyclic 1", "cyclic 7"})
     for (const Int top : {Int{0}, noLow}) {
       for (PlayedRank &rank : job.ranks) {
         std::fill_n(rank[0], 5, noLow);

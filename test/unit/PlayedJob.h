@@ -88,6 +88,7 @@ public:
       else
         plans.push_back(planConstruct(footprint, values, counts, {r, size}, ranks[r]));
       EXPECT_EQ(plans[r].obstacle, plans[0].obstacle);
+      EXPECT_EQ(plans[r].digest, plans[0].digest);
     }
     if (!plans[0].obstacle.empty()) return plans[0].obstacle;
     exchange([&](int r) { return plans[r].before; });
