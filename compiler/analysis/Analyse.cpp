@@ -53,24 +53,29 @@ private:
 
   void place(const Stmt *code, Preparation preparation, bool inHeader) {
     if (undeclared_ && preparation.kind != Preparation::Nothing) preparation = {Preparation::Close, {}};
-    if (preparation.kind != Preparation::Nothing) facts_.plain.push_back({code, inHeader, std::move(preparation)});
+    if (preparation.kind != Preparation::Nothing)
+      facts_.plain.push_back({code, inHeader, std::move(preparation)});
   }
 
   /// Whether destroying what the statement declares may look at data.
   bool destructorLooks(const Stmt *code) const {
     const auto *declarations = dyn_cast_or_null<DeclStmt>(code);
     return declarations && llvm::any_of(declarations->decls(), [&](const Decl *decl) {
-      const auto *variable = dyn_cast<VarDecl>(decl);
-      if (!variable || !variable->hasLocalStorage()) return false;
-      if (variable->hasAttr<CleanupAttr>()) return true;
-      QualType type = variable->getType();
-      if (type->isReferenceType() && !isa_and_nonnull<ExprWithCleanups>(variable->getInit())) return false;
-      Interpreter interpreter(scope_.program, scope_.function, Interpreter::Replicated);
-      interpreter.destroy(Sym::atom(Sym::Settled, "", nullptr, 0, true), type.getNonReferenceType(), variable->getInit());
-      const Effects &effects = interpreter.effects();
-      return effects.readsAnything || !effects.accesses.empty() || effects.directiveCalls ||
-             llvm::any_of(effects.obstacles, [](const Obstacle &one) { return one.kind == Obstacle::Unseen || one.kind == Obstacle::Opaque; });
-    });
+             const auto *variable = dyn_cast<VarDecl>(decl);
+             if (!variable || !variable->hasLocalStorage()) return false;
+             if (variable->hasAttr<CleanupAttr>()) return true;
+             QualType type = variable->getType();
+             if (type->isReferenceType() && !isa_and_nonnull<ExprWithCleanups>(variable->getInit()))
+               return false;
+             Interpreter interpreter(scope_.program, scope_.function, Interpreter::Replicated);
+             interpreter.destroy(Sym::atom(Sym::Settled, "", nullptr, 0, true), type.getNonReferenceType(),
+                                 variable->getInit());
+             const Effects &effects = interpreter.effects();
+             return effects.readsAnything || !effects.accesses.empty() || effects.directiveCalls ||
+                    llvm::any_of(effects.obstacles, [](const Obstacle &one) {
+                      return one.kind == Obstacle::Unseen || one.kind == Obstacle::Opaque;
+                    });
+           });
   }
 
   /// Walks code in which nothing is declared, so that data is closed except inside directives.
@@ -88,8 +93,10 @@ private:
     found.closeAfter = undeclared_;
     const bool translated = found.translated;
     facts_.directives.push_back(std::move(found));
-    if (translated) dropDirectives(directive.body, nullptr);
-    else walk(directive.body);
+    if (translated)
+      dropDirectives(directive.body, nullptr);
+    else
+      walk(directive.body);
   }
 
   void walkBlock(const CompoundStmt &block) {
@@ -101,11 +108,14 @@ private:
       const auto *declarations = dyn_cast<DeclStmt>(statement->stripLabelLikeStatements());
       if (!declarations) continue;
       if (destructorLooks(declarations)) {
-        if (scope_.program.context.getLangOpts().CPlusPlus && declarations == statement) facts_.closeBeforeDestructor.push_back(declarations);
-        else undeclared_ = true;
+        if (scope_.program.context.getLangOpts().CPlusPlus && declarations == statement)
+          facts_.closeBeforeDestructor.push_back(declarations);
+        else
+          undeclared_ = true;
       }
       for (const Decl *decl : declarations->decls())
-        if (const auto *array = dyn_cast<VarDecl>(decl); opens && array && scope_.program.canStaySpread(array) && scope_.program.escapes(array))
+        if (const auto *array = dyn_cast<VarDecl>(decl);
+            opens && array && scope_.program.canStaySpread(array) && scope_.program.escapes(array))
           scope_.reachable.push_back(array);
     }
     undeclared_ = outer;
@@ -116,14 +126,21 @@ private:
     // Each round reads an element where no call can be put, so that is safe only if no loop can write it.
     const auto *name = dyn_cast<DeclRefExpr>(loop.getRangeInit()->IgnoreUnlessSpelledInSource());
     const auto *range = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-    const bool unchanging = range ? !range->getType()->isReferenceType() && !range->isExternallyVisible() &&
-                                        (range->getType().isConstant(scope_.program.context) || scope_.program.isNamedOnce(range))
-                                  : standardName(loop.getRangeInit()->getType()) == "initializer_list";
-    const std::vector<const Stmt *> header{loop.getInit(), loop.getRangeStmt(), loop.getBeginStmt(), loop.getEndStmt(), loop.getCond(), loop.getLoopVarStmt(), loop.getInc()};
-    const bool simple = pointerLike(cast<VarDecl>(loop.getBeginStmt()->getSingleDecl())->getType(), scope_.program.context).has_value();
+    const bool unchanging =
+        range ? !range->getType()->isReferenceType() && !range->isExternallyVisible() &&
+                    (range->getType().isConstant(scope_.program.context) || scope_.program.isNamedOnce(range))
+              : standardName(loop.getRangeInit()->getType()) == "initializer_list";
+    const std::vector<const Stmt *> header{loop.getInit(),    loop.getRangeStmt(), loop.getBeginStmt(),
+                                           loop.getEndStmt(), loop.getCond(),      loop.getLoopVarStmt(),
+                                           loop.getInc()};
+    const bool simple =
+        pointerLike(cast<VarDecl>(loop.getBeginStmt()->getSingleDecl())->getType(), scope_.program.context)
+            .has_value();
     const QualType element = loop.getLoopVariable()->getType();
-    const bool reads = !element->isReferenceType() || !loop.getLoopVariable()->getInit()->IgnoreImpCasts()->isGLValue();
-    if (!simple || (reads && !(unchanging && isPlain(element))) || destructorLooks(loop.getInit()) || destructorLooks(loop.getRangeStmt()))
+    const bool reads =
+        !element->isReferenceType() || !loop.getLoopVariable()->getInit()->IgnoreImpCasts()->isGLValue();
+    if (!simple || (reads && !(unchanging && isPlain(element))) || destructorLooks(loop.getInit()) ||
+        destructorLooks(loop.getRangeStmt()))
       return walkUndeclared(&loop, {loop.getBody()});
     site(&loop, ArrayRef(header).take_front(4));
     walk(loop.getBody());
@@ -140,17 +157,23 @@ private:
     if (const auto *block = dyn_cast<CompoundStmt>(code)) return walkBlock(*block);
     if (const auto *label = dyn_cast<LabelStmt>(code)) return walk(label->getSubStmt());
     if (const auto *label = dyn_cast<SwitchCase>(code)) return walk(label->getSubStmt());
-    if (const auto *attributed = dyn_cast<AttributedStmt>(code); attributed && mustEnter(code)) return walk(attributed->getSubStmt());
+    if (const auto *attributed = dyn_cast<AttributedStmt>(code); attributed && mustEnter(code))
+      return walk(attributed->getSubStmt());
     if (const auto *attempt = dyn_cast<CXXTryStmt>(code)) {
       walk(attempt->getTryBlock());
-      for (unsigned k = 0; k < attempt->getNumHandlers(); k++) walk(attempt->getHandler(k)->getHandlerBlock());
+      for (unsigned k = 0; k < attempt->getNumHandlers(); k++)
+        walk(attempt->getHandler(k)->getHandlerBlock());
       return;
     }
     // A branch is entered even without directives, so that what it rarely does is rarely paid for.
     if (const auto *branch = dyn_cast<IfStmt>(code))
-      return walkHeaded(code, {branch->getInit(), branch->getConditionVariableDeclStmt(), branch->isConstexpr() ? nullptr : branch->getCond()}, {}, {branch->getThen(), branch->getElse()});
+      return walkHeaded(code,
+                        {branch->getInit(), branch->getConditionVariableDeclStmt(),
+                         branch->isConstexpr() ? nullptr : branch->getCond()},
+                        {}, {branch->getThen(), branch->getElse()});
     if (const auto *choice = dyn_cast<SwitchStmt>(code))
-      return walkHeaded(code, {choice->getInit(), choice->getConditionVariableDeclStmt(), choice->getCond()}, {}, {choice->getBody()});
+      return walkHeaded(code, {choice->getInit(), choice->getConditionVariableDeclStmt(), choice->getCond()},
+                        {}, {choice->getBody()});
     // A loop without directives is declared as a whole, once.
     if (!mustEnter(code)) return site(code, {code});
     if (const auto *loop = dyn_cast<ForStmt>(code)) {
@@ -161,14 +184,17 @@ private:
       if (loop->getConditionVariable()) return walkUndeclared(code, {loop->getBody()});
       return walkHeaded(code, {}, {loop->getCond()}, {loop->getBody()});
     }
-    if (const auto *loop = dyn_cast<DoStmt>(code)) return walkHeaded(code, {}, {loop->getCond()}, {loop->getBody()});
+    if (const auto *loop = dyn_cast<DoStmt>(code))
+      return walkHeaded(code, {}, {loop->getCond()}, {loop->getBody()});
     if (const auto *loop = dyn_cast<CXXForRangeStmt>(code)) return walkRange(*loop);
     site(code, {code});
   }
 
   /// `once` runs when control reaches the statement, and each of `repeated` whenever it comes round.
-  void walkHeaded(const Stmt *code, ArrayRef<const Stmt *> once, ArrayRef<const Stmt *> repeated, ArrayRef<const Stmt *> bodies) {
-    if (llvm::any_of(once, [&](const Stmt *part) { return destructorLooks(part); })) return walkUndeclared(code, bodies);
+  void walkHeaded(const Stmt *code, ArrayRef<const Stmt *> once, ArrayRef<const Stmt *> repeated,
+                  ArrayRef<const Stmt *> bodies) {
+    if (llvm::any_of(once, [&](const Stmt *part) { return destructorLooks(part); }))
+      return walkUndeclared(code, bodies);
     site(code, once);
     for (const Stmt *part : repeated) site(part, {part}, true);
     for (const Stmt *body : bodies) walk(body);

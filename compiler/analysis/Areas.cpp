@@ -18,8 +18,10 @@ Area Interpreter::areaOf(const Expr *expression) {
 }
 
 std::optional<Area> Interpreter::firstElement(const Area &array, const Expr *source) {
-  if (const ArrayType *type = context_.getAsArrayType(array.type)) return Area{array.address, type->getElementType()};
-  if (array.type->isPointerType()) return Area{load(array.address, array.type, source), array.type->getPointeeType()};
+  if (const ArrayType *type = context_.getAsArrayType(array.type))
+    return Area{array.address, type->getElementType()};
+  if (array.type->isPointerType())
+    return Area{load(array.address, array.type, source), array.type->getPointeeType()};
   if (standardName(array.type) == "array") return Area{array.address, templateArgument(array.type, 0)};
   const auto container = contiguous(array.type, context_);
   if (!container) return std::nullopt;
@@ -30,7 +32,8 @@ Sym Interpreter::lengthOf(const Area &array, const Expr *source) {
   const auto first = firstElement(array, source);
   const StringRef name = standardName(array.type);
   if (!first || array.type->isIncompleteType()) return Sym::unknown();
-  if (array.type->isArrayType() || name == "array") return Sym::apply("div", {sizeOf(array.type), sizeOf(first->type)});
+  if (array.type->isArrayType() || name == "array")
+    return Sym::apply("div", {sizeOf(array.type), sizeOf(first->type)});
   // The others hold a pointer to the end, or a count.
   std::optional<Sym> length;
   const auto container = contiguous(array.type, context_);
@@ -38,8 +41,9 @@ Sym Interpreter::lengthOf(const Area &array, const Expr *source) {
     forEachScalar(array.type, context_, 8, [&](QualType scalar, std::int64_t offset, const FieldDecl *) {
       if (length || offset == container->pointerOffset) return;
       const Sym value = peek(array.address + offset, scalar).sym;
-      length = scalar->isPointerType() ? Sym::apply("div", {distance(value, first->address.sym), sizeOf(first->type)})
-                                       : value;
+      length = scalar->isPointerType()
+                   ? Sym::apply("div", {distance(value, first->address.sym), sizeOf(first->type)})
+                   : value;
     });
   return length.value_or(Sym::unknown());
 }
@@ -53,28 +57,33 @@ Area Interpreter::areaOf(const Section &section) {
     const Sym count = part.subscript ? Sym(1)
                       : part.length  ? valueOf(part.length).sym
                                      : lengthOf(area, section.base) - start;
-    area = {element->address + (count == 1 ? start : start + range(0, count - 1)) * sizeOf(element->type), element->type};
+    area = {element->address + (count == 1 ? start : start + range(0, count - 1)) * sizeOf(element->type),
+            element->type};
     return true;
   };
   for (const SectionRange &part : section.ranges)
     if (!descend(part)) {
-      obstacle(Obstacle::Opaque, section.base, "'" + excerpt(section.base, context_) + "' has too few dimensions for its section");
+      obstacle(Obstacle::Opaque, section.base,
+               "'" + excerpt(section.base, context_) + "' has too few dimensions for its section");
       return area;
     }
   // What is left of an array is meant whole.
-  while (!area.type->isVoidType() && descend({})) {}
+  while (!area.type->isVoidType() && descend({})) {
+  }
   return area;
 }
 
-std::optional<Area> Interpreter::subscript(const Area &object, const std::vector<Sym> &indices, const Expr *source) {
+std::optional<Area> Interpreter::subscript(const Area &object, const std::vector<Sym> &indices,
+                                           const Expr *source) {
   const CXXRecordDecl *record = object.type->getAsCXXRecordDecl();
   if (!record || !record->hasDefinition()) return std::nullopt;
   for (const CXXMethodDecl *method : record->methods()) {
     const OverloadedOperatorKind op = method->getOverloadedOperator();
     const QualType result = method->getReturnType();
-    if ((op != OO_Call && op != OO_Subscript) || !method->hasBody() || method->getNumParams() != indices.size() ||
-        !(result->isReferenceType() || result->isPointerType()) ||
-        !llvm::all_of(method->parameters(), [](const ParmVarDecl *one) { return one->getType()->isIntegerType(); }))
+    if ((op != OO_Call && op != OO_Subscript) || !method->hasBody() ||
+        method->getNumParams() != indices.size() || !(result->isReferenceType() || result->isPointerType()) ||
+        !llvm::all_of(method->parameters(),
+                      [](const ParmVarDecl *one) { return one->getType()->isIntegerType(); }))
       continue;
     Call call{method->getDefinition(), Argument{object.address, object.type}, {}, source};
     for (Sym index : indices) call.arguments.push_back({index, context_.LongTy});

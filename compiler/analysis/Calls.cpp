@@ -1,4 +1,5 @@
-// The interpreter's rules for calls: it runs the body if it has one, and otherwise falls back on what it knows.
+// The interpreter's rules for calls: it runs the body if it has one, and otherwise falls back on what it
+// knows.
 #include "analysis/Interpreter.h"
 #include "analysis/Library.h"
 #include "analysis/Types.h"
@@ -12,13 +13,16 @@ namespace hpdl {
 
 constexpr std::size_t deepestCalls = 48;
 
-std::vector<Interpreter::Argument> Interpreter::evaluateArguments(const FunctionDecl *callee, ArrayRef<const Expr *> list) {
+std::vector<Interpreter::Argument> Interpreter::evaluateArguments(const FunctionDecl *callee,
+                                                                  ArrayRef<const Expr *> list) {
   std::vector<Argument> arguments;
   for (const Expr *argument : list) {
     const std::size_t position = arguments.size();
-    const QualType type = callee && position < callee->getNumParams() ? callee->getParamDecl(position)->getType() : QualType();
+    const QualType type =
+        callee && position < callee->getNumParams() ? callee->getParamDecl(position)->getType() : QualType();
     const bool byReference = argument->isGLValue() && !type.isNull() && type->isReferenceType();
-    arguments.push_back({byReference ? evaluate(argument) : valueOf(argument), byReference ? type : argument->getType(), argument});
+    arguments.push_back({byReference ? evaluate(argument) : valueOf(argument),
+                         byReference ? type : argument->getType(), argument});
   }
   return arguments;
 }
@@ -57,7 +61,8 @@ Value Interpreter::evaluateCall(const CallExpr *expression) {
   }
   if (object) {
     const bool pointer = object->getType()->isPointerType();
-    call.object = {pointer ? valueOf(object) : evaluate(object), pointer ? object->getType()->getPointeeType() : object->getType(), object};
+    call.object = {pointer ? valueOf(object) : evaluate(object),
+                   pointer ? object->getType()->getPointeeType() : object->getType(), object};
   }
   call.arguments = evaluateArguments(call.callee, list);
   if (dispatches && !isSystem(method)) {
@@ -85,11 +90,14 @@ void Interpreter::construct(const Value &address, const CXXConstructExpr *constr
     if (const auto *made = dyn_cast<MaterializeTemporaryExpr>(list[0]->IgnoreParenNoopCasts(context_)))
       return initialise(address, type, made->getSubExpr());
   if (constructor->isTrivial() && list.empty()) {
-    if (construction->requiresZeroInitialization()) touch(Access::Write, {address, type}, construction, false);
+    if (construction->requiresZeroInitialization())
+      touch(Access::Write, {address, type}, construction, false);
     return;
   }
-  const Value object = type->isArrayType() ? address + range(0, Sym::apply("div", {sizeOf(type), sizeOf(element)}) - 1) * sizeOf(element)
-                                           : address;
+  const Value object =
+      type->isArrayType()
+          ? address + range(0, Sym::apply("div", {sizeOf(type), sizeOf(element)}) - 1) * sizeOf(element)
+          : address;
   invoke({constructor, Argument{object, element}, evaluateArguments(constructor, list), construction});
 }
 
@@ -98,7 +106,8 @@ Value Interpreter::invoke(const Call &call) {
   const FunctionDecl *callee = call.callee;
   const auto *method = dyn_cast<CXXMethodDecl>(callee);
   if (method && method->isTrivial()) {
-    if (call.arguments.size() == 1) copy(call.object->value, call.arguments[0].value, call.object->type, call.source);
+    if (call.arguments.size() == 1)
+      copy(call.object->value, call.arguments[0].value, call.object->type, call.source);
     return call.object->value;
   }
   if (mode_ == Replicated && program_.isAware(callee)) return unseen(call, "it has directives of its own");
@@ -115,15 +124,18 @@ Value Interpreter::invoke(const Call &call) {
     }
   } else {
     const StringRef name = callee->getIdentifier() ? callee->getName() : "";
-    const bool fromC = !method && (callee->isExternC() || callee->getBuiltinID() || !context_.getLangOpts().CPlusPlus);
+    const bool fromC =
+        !method && (callee->isExternC() || callee->getBuiltinID() || !context_.getLangOpts().CPlusPlus);
     const LibraryFunction *known = fromC ? findLibraryFunction(name) : nullptr;
     std::optional<Value> value;
-    if (known) value = callLibrary(call, *known);
+    if (known)
+      value = callLibrary(call, *known);
     else if (name.starts_with("__throw_")) {
       effects_.external = true;
       effects_.mayThrow = blame(call.source);
       value = 0;
-    } else if (fromC && callTransform(call)) value = 0;
+    } else if (fromC && callTransform(call))
+      value = 0;
     if (!value && !fromC) value = callStream(call);
     if (!value && !fromC) value = callContainer(call);
     if (!value && !fromC) value = callAlgorithm(call);
@@ -135,7 +147,8 @@ Value Interpreter::invoke(const Call &call) {
 }
 
 std::optional<Value> Interpreter::trySystemInline(const Call &call) {
-  // Accessors and iterators are followed exactly; a function that loops, allocates or calls out is summarised.
+  // Accessors and iterators are followed exactly; a function that loops, allocates or calls out is
+  // summarised.
   if (!call.callee->hasBody()) return std::nullopt;
   if (systemCall_ && tooComplex_) return resultOf(call, heap());
   const Snapshot before = snapshot();
@@ -147,7 +160,8 @@ std::optional<Value> Interpreter::trySystemInline(const Call &call) {
   if (outer || !std::exchange(tooComplex_, false)) return result;
   restore(before);
   holdsPointers_ = holders;
-  std::tie(effects_.external, effects_.throws, effects_.mayThrow) = std::tuple(flags.external, flags.throws, flags.mayThrow);
+  std::tie(effects_.external, effects_.throws, effects_.mayThrow) =
+      std::tuple(flags.external, flags.throws, flags.mayThrow);
   return std::nullopt;
 }
 
@@ -155,7 +169,8 @@ Value Interpreter::inlineCall(Call call) {
   const FunctionDecl *function = call.callee->getDefinition();
   if (frames_.size() > deepestCalls || !isa_and_nonnull<CompoundStmt>(function->getBody()) ||
       call.arguments.size() < function->getNumParams()) {
-    obstacle(Obstacle::Opaque, call.source, "hpdlc does not follow the call of '" + function->getNameAsString() + "'");
+    obstacle(Obstacle::Opaque, call.source,
+             "hpdlc does not follow the call of '" + function->getNameAsString() + "'");
     return resultOf(call, Sym::unknownPointer());
   }
   Frame callee;
@@ -166,23 +181,29 @@ Value Interpreter::inlineCall(Call call) {
   for (const Argument &argument : call.arguments) callee.arguments.push_back(argument.value);
 
   // A recursive call stands for all deeper ones, with any numbers and anywhere in the same arrays.
-  const auto active = std::find_if(frames_.rbegin(), std::prev(frames_.rend()), [&](const Frame &one) { return one.function == function; });
+  const auto active = std::find_if(frames_.rbegin(), std::prev(frames_.rend()),
+                                   [&](const Frame &one) { return one.function == function; });
   const bool recursive = active != std::prev(frames_.rend());
   if (recursive) {
     tooComplex_ |= systemCall_ != nullptr;
     bool covered = active->widened;
     for (std::size_t k = 0; k < callee.arguments.size(); k++) {
       Value &value = callee.arguments[k];
-      const Sym base = value.sym.base(), earlier = k < active->arguments.size() ? active->arguments[k].sym.base() : base;
+      const Sym base = value.sym.base(),
+                earlier = k < active->arguments.size() ? active->arguments[k].sym.base() : base;
       const bool followable = base == earlier || (base.kind() == Sym::Local && earlier.kind() == Sym::Local);
       if (base.kind() == Sym::Local) forget({base}, Sym::unknown());
       if (value.sym.name() == "real") continue;
-      if (base == 0 && earlier == 0) value = Sym::unknown(value.sym);
-      else if (!followable) value = Sym::unknownPointer();
-      else if (k >= active->arguments.size() || value.sym != active->arguments[k].sym) value = value + Sym::unknown();
+      if (base == 0 && earlier == 0)
+        value = Sym::unknown(value.sym);
+      else if (!followable)
+        value = Sym::unknownPointer();
+      else if (k >= active->arguments.size() || value.sym != active->arguments[k].sym)
+        value = value + Sym::unknown();
       covered &= earlier.kind() == Sym::Unknown ||
-                 (followable && (base == 0 || base.kind() == Sym::Local || active->arguments[k].sym.has(Sym::Uncertain) ||
-                                 value.sym == active->arguments[k].sym));
+                 (followable &&
+                  (base == 0 || base.kind() == Sym::Local || active->arguments[k].sym.has(Sym::Uncertain) ||
+                   value.sym == active->arguments[k].sym));
     }
     if (covered) {
       // The deeper calls write what this one does, so what it has loaded may have changed.
@@ -208,8 +229,10 @@ Value Interpreter::inlineCall(Call call) {
     const Value &value = frame().arguments[position + 1];
     frame().own.insert(parameter);
     const Value slot = temporary(parameter, parameter->getType());
-    if (parameter->getType()->isRecordType()) copy(slot, value, parameter->getType(), call.source);
-    else poke(slot, parameter->getType(), value);
+    if (parameter->getType()->isRecordType())
+      copy(slot, value, parameter->getType(), call.source);
+    else
+      poke(slot, parameter->getType(), value);
   }
   for (const ParmVarDecl *parameter : function->parameters()) learnSizes(parameter->getType());
   if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function)) runConstructor(constructor);
@@ -220,9 +243,13 @@ Value Interpreter::inlineCall(Call call) {
   frames_.pop_back();
   initialising_ = outerInitialising;
   for (const auto &[size, bytes] : outerSizes) arraySizes_[size] = bytes;
-  if (state_.running()) state_.path = path;
-  else state_.flow = State::Ended;
-  std::erase_if(state_.entries, [&](const auto &entry) { return entry.first.base.kind() == Sym::Local && entry.first.base.tag() == id; });
+  if (state_.running())
+    state_.path = path;
+  else
+    state_.flow = State::Ended;
+  std::erase_if(state_.entries, [&](const auto &entry) {
+    return entry.first.base.kind() == Sym::Local && entry.first.base.tag() == id;
+  });
   if (recursive) markPartial(accesses);
   return type->isVoidType() || isAggregate(type) ? result : peek(result, type);
 }
@@ -239,7 +266,9 @@ void Interpreter::runConstructor(const CXXConstructorDecl *constructor) {
     } else if (initializer->isBaseInitializer()) {
       type = QualType(initializer->getBaseClass(), 0);
       const ASTRecordLayout &layout = context_.getASTRecordLayout(constructor->getParent());
-      part = part + (initializer->isBaseVirtual() ? Sym::unknown() : layout.getBaseClassOffset(type->getAsCXXRecordDecl()).getQuantity());
+      part = part + (initializer->isBaseVirtual()
+                         ? Sym::unknown()
+                         : layout.getBaseClassOffset(type->getAsCXXRecordDecl()).getQuantity());
     }
     initialise(part, type, initializer->getInit());
   }
@@ -259,24 +288,30 @@ void Interpreter::destroy(const Value &object, QualType type, const Expr *source
     for (const FieldDecl *field : record->fields())
       if (!field->getType()->isReferenceType()) destroy(member(address, field), field->getType(), source);
     for (const CXXBaseSpecifier &base : record->bases())
-      destroy(record->getNumBases() == 1 && !record->isDynamicClass() ? address : address + Sym::unknown(), base.getType(), source);
+      destroy(record->getNumBases() == 1 && !record->isDynamicClass() ? address : address + Sym::unknown(),
+              base.getType(), source);
   } else if (derivesFromStandard(type, "basic_ios")) {
     effects_.external |= !standardName(type).contains("string");
-  } else if (standardName(type) == "thread" || standardName(type) == "jthread" || standardName(type) == "future") {
+  } else if (standardName(type) == "thread" || standardName(type) == "jthread" ||
+             standardName(type) == "future") {
     obstacle(Obstacle::Opaque, source, "it waits for a thread");
   } else {
     // A container destroys what it holds.
     const auto held = firstElement({address, type}, source);
     for (unsigned k = 0; k < 2; k++)
-      if (const QualType element = templateArgument(type, k); !element.isNull() && element->isRecordType() && loopDepth_ < 16) {
+      if (const QualType element = templateArgument(type, k);
+          !element.isNull() && element->isRecordType() && loopDepth_ < 16) {
         loopDepth_++;
         const bool local = address.sym.base().kind() == Sym::Local;
-        destroy(held ? held->address + Sym::unknown() : Value(local ? heap() : Sym::unknownPointer()), element, source);
+        destroy(held ? held->address + Sym::unknown() : Value(local ? heap() : Sym::unknownPointer()),
+                element, source);
         loopDepth_--;
       }
   }
   markPartial(accesses);
   state_ = before;
+  if (mode_ == Replicated && frames_.size() == 1 && effects_.accesses.size() != accesses)
+    obstacle(Obstacle::Opaque, source, "a destructor looks at data, perhaps after a loop has spread it");
   for (const Access &access : llvm::drop_begin(effects_.accesses, accesses))
     if (access.steers()) state_.clobber(access.base, access.field);
 }
@@ -308,20 +343,29 @@ Value Interpreter::resultOf(const Call &call, Sym pointer) {
   if (isa_and_nonnull<CXXConstructorDecl, CXXDestructorDecl>(call.callee) || !call.source) return 0;
   const QualType type = call.callee ? call.callee->getReturnType() : call.source->getType();
   if (type->isVoidType()) return 0;
-  if (type->isReferenceType() || type->isPointerType() || (!call.callee && call.source->isGLValue())) return pointer;
+  if (type->isReferenceType() || type->isPointerType() || (!call.callee && call.source->isGLValue()))
+    return pointer;
   Sym from = 0;
   for (const Argument &argument : call.arguments) {
-    const bool scalarReference = argument.type->isReferenceType() && argument.type->getPointeeType()->isArithmeticType();
-    const Sym value = scalarReference ? peek(argument.value, argument.type->getPointeeType()).sym : argument.value.sym;
-    if (value.has(Sym::Distinct) || argument.value.sym.has(Sym::Distinct)) from = value.has(Sym::Distinct) ? value : argument.value.sym;
+    const bool scalarReference =
+        argument.type->isReferenceType() && argument.type->getPointeeType()->isArithmeticType();
+    const Sym value =
+        scalarReference ? peek(argument.value, argument.type->getPointeeType()).sym : argument.value.sym;
+    if (value.has(Sym::Distinct) || argument.value.sym.has(Sym::Distinct))
+      from = value.has(Sym::Distinct) ? value : argument.value.sym;
   }
   if (!isAggregate(type)) return anyValue(type, from);
   const Value object = temporary(call.source, type);
   const StringRef name = standardName(type);
   const bool owns = name == "vector" || name == "basic_string" || name == "valarray";
-  if (!owns && !forEachScalar(type, context_, 16, [&](QualType scalar, std::int64_t offset, const FieldDecl *) {
-        poke(object + offset, scalar, scalarName(scalar, context_) == "pointer" ? Value(pointer) : anyValue(scalar, from));
-      }) && !isPlain(type) && pointer.base() != heap())
+  if (!owns &&
+      !forEachScalar(type, context_, 16,
+                     [&](QualType scalar, std::int64_t offset, const FieldDecl *) {
+                       poke(object + offset, scalar,
+                            scalarName(scalar, context_) == "pointer" ? Value(pointer)
+                                                                      : anyValue(scalar, from));
+                     }) &&
+      !isPlain(type) && pointer.base() != heap())
     holdsPointers_.insert(object.sym);
   return object;
 }

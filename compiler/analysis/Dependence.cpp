@@ -10,14 +10,16 @@ bool isUniform(Sym value) { return !value.has(Sym::Iterated | Sym::Uncertain); }
 /// Sizes are not negative, so a sum of them is not. Only the symbols in `sizes` are known to be sizes.
 bool isNotNegative(Sym value, const std::set<Sym> &sizes) {
   return std::ranges::all_of(value.terms(), [&](const Sym::Term &term) {
-    return term.coefficient > 0 && std::ranges::all_of(term.factors, [&](Sym factor) { return sizes.contains(factor); });
+    return term.coefficient > 0 &&
+           std::ranges::all_of(term.factors, [&](Sym factor) { return sizes.contains(factor); });
   });
 }
 
 /// The least and greatest value of an inner variable, or of a subscript that is held inside its dimension.
 std::optional<std::pair<Sym, Sym>> boundsOf(Sym atom) {
-  if (atom.is("max") && atom.operands()[0] == 0 && atom.operands()[1].is("min") && atom.operands()[1].operands()[1].invariant())
-    return std::pair(Sym(0), atom.operands()[1].operands()[1]);
+  if (atom.is("max") && atom.operands()[0].constant() && atom.operands()[1].is("min") &&
+      atom.operands()[1].operands()[1].invariant())
+    return std::pair(atom.operands()[0], atom.operands()[1].operands()[1]);
   if (atom.kind() != Sym::Range || !atom.operands()[2].constant()) return std::nullopt;
   const bool up = *atom.operands()[2].constant() > 0;
   Sym low = atom.operands()[!up], high = atom.operands()[up];
@@ -29,7 +31,8 @@ std::optional<std::pair<Sym, Sym>> boundsOf(Sym atom) {
 
 } // namespace
 
-std::optional<std::int64_t> certainDistance(const Access &write, const Access &other, const Iterations &loop) {
+std::optional<std::int64_t> certainDistance(const Access &write, const Access &other,
+                                            const Iterations &loop) {
   if (write.partial || other.partial || write.declared || other.declared) return std::nullopt;
   Sym a = withoutWraps(write.offset), b = withoutWraps(other.offset);
   if (write.base != other.base) {
@@ -54,13 +57,15 @@ std::optional<std::int64_t> certainDistance(const Access &write, const Access &o
     if (condition.is("runs")) return isUniform(condition);
     const bool negated = condition.is("not");
     Sym core = negated ? condition.operands()[0] : condition;
-    if (core.is("eq") && negated) return withoutWraps(core.operands()[0]) == loop.index && core.operands()[1] == 0;
+    if (core.is("eq") && negated)
+      return withoutWraps(core.operands()[0]) == loop.index && core.operands()[1] == 0;
     if (!core.is("lt") && !core.is("ult")) return false;
     const Sym gap = withoutWraps(core.operands()[1] - core.operands()[0]) * (negated ? -1 : 1);
     const auto near = (gap - loop.index).constant();
     return looksBack && near && *near >= -std::abs(distance) && write.path.size() <= other.path.size();
   };
-  if (!std::ranges::all_of(write.path, harmless) || !std::ranges::all_of(other.path, harmless)) return std::nullopt;
+  if (!std::ranges::all_of(write.path, harmless) || !std::ranges::all_of(other.path, harmless))
+    return std::nullopt;
   return distance;
 }
 
@@ -102,7 +107,8 @@ bool staysApart(const Access &access, const std::vector<Iterations> &loops) {
       span.forEachAtom([&](Sym size) { sizes.insert(size); });
       axes.push_back({stride, span, loop != loops.end()});
     }
-  if (std::ranges::count(axes, true, &Axis::shared) != static_cast<std::ptrdiff_t>(loops.size())) return false;
+  if (std::ranges::count(axes, true, &Axis::shared) != static_cast<std::ptrdiff_t>(loops.size()))
+    return false;
 
   // In some order, each axis must step over everything inside it, from the innermost shared one outwards.
   const Sym unit = byRow ? 1 : access.width;
@@ -127,7 +133,8 @@ bool staysApart(const Access &access, const std::vector<Iterations> &loops) {
 bool isPinned(const Access &access, const Iterations &loop) {
   return std::ranges::any_of(access.path, [&](Sym condition) {
     if (!condition.is("eq")) return false;
-    const Sym gap = withoutWraps(condition.operands()[0] - condition.operands()[1]), rate = gap.coefficientOf(loop.index);
+    const Sym gap = withoutWraps(condition.operands()[0] - condition.operands()[1]),
+              rate = gap.coefficientOf(loop.index);
     return rate.constant() && rate != 0 && (gap - rate * loop.index).invariant();
   });
 }
@@ -147,19 +154,25 @@ bool areAlike(const std::vector<const Access *> &writes) {
       }
     }
   return std::ranges::all_of(writes, [&](const Access *write) {
-    return isUniform(write->address()) && std::ranges::any_of(certain[write->address()], [&](const std::vector<Sym> &path) {
-      return path.size() <= write->path.size() && std::equal(path.begin(), path.end(), write->path.begin()) &&
-             std::ranges::all_of(path, isUniform);
-    });
+    return isUniform(write->address()) &&
+           std::ranges::any_of(certain[write->address()], [&](const std::vector<Sym> &path) {
+             return path.size() <= write->path.size() &&
+                    std::equal(path.begin(), path.end(), write->path.begin()) &&
+                    std::ranges::all_of(path, isUniform);
+           });
   });
 }
 
 bool isUnbounded(Sym offset) {
+  constexpr std::int64_t widestTable = 16; // Offsets that differ by less make a halo.
   if (!offset.has(Sym::Uncertain)) return false;
   for (const Sym::Term &term : offset.terms())
     for (Sym atom : term.factors) {
       const std::vector<Sym> &parts = atom.operands();
-      const bool table = atom.kind() == Sym::Load && !parts[0].has(Sym::Distinct) && !parts[1].has(Sym::Distinct);
+      const bool table =
+          atom.kind() == Sym::Load && !parts[0].has(Sym::Distinct) && !parts[1].has(Sym::Distinct);
+      const auto bounds = atom.is("max") ? boundsOf(atom) : std::nullopt;
+      if (bounds && (bounds->second - bounds->first).constant().value_or(widestTable) < widestTable) continue;
       if (!atom.has(Sym::Uncertain) || (table && !isUnbounded(parts[1]))) continue;
       if (atom.kind() == Sym::Unknown || atom.kind() == Sym::Load) return true;
       if (std::any_of(parts.begin() + atom.is("select"), parts.end(), isUnbounded)) return true;

@@ -10,7 +10,8 @@ struct Iterations {
   Sym index, step, count;
 };
 
-/// If `other`, in some iteration, certainly meets what `write` wrote that many iterations earlier (negative: later).
+/// If `other`, in some iteration, certainly meets what `write` wrote that many iterations earlier (negative:
+/// later).
 std::optional<std::int64_t> certainDistance(const Access &write, const Access &other, const Iterations &loop);
 
 /// Whether no two iterations can use the same bytes through this access.
@@ -22,7 +23,7 @@ bool isPinned(const Access &access, const Iterations &loop);
 /// Whether every iteration makes the same ones of these writes, taken together.
 bool areAlike(const std::vector<const Access *> &writes);
 
-/// The part of an address that nothing bounds, if any.
+/// Whether data decides where it leads, over more than a few elements.
 bool isUnbounded(Sym offset);
 
 } // namespace hpdl

@@ -31,6 +31,8 @@ struct Access {
   Written written = Written::No;
   /// For a Write made under `if (e > m) { m = e; ... }`, the address of `m`.
   std::optional<Sym> leader;
+  /// A Read whose value goes through a call or a choice and straight back, as in `g = gcd(g, a[i])`.
+  bool folds = false;
   /// It comes from a `reads` or `writes` clause.
   bool declared = false;
   /// Replicated code makes it before the one call to a function with directives.

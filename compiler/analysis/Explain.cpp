@@ -31,7 +31,8 @@ bool walksColumns(const Access &access, Sym index) {
   bool longer = false;
   offset.forEachAtom([&](Sym atom) {
     const auto ratio = atom.kind() == Sym::Range ? quotient(offset.coefficientOf(atom), rate) : std::nullopt;
-    const bool vla = atom.kind() == Sym::Range && rate.constant() && offset.coefficientOf(atom) != 0 && !offset.coefficientOf(atom).constant();
+    const bool vla = atom.kind() == Sym::Range && rate.constant() && offset.coefficientOf(atom) != 0 &&
+                     !offset.coefficientOf(atom).constant();
     longer |= vla || (ratio && std::abs(ratio->constant().value_or(2)) > 1);
   });
   return longer;
@@ -39,20 +40,29 @@ bool walksColumns(const Access &access, Sym index) {
 
 Need needOf(const Access &read, const Access *anchor, Sym index) {
   const Sym offset = steering(read);
-  if (isUnbounded(offset) && !(offset.coefficientOf(index) != 0 && !isUnbounded(offset.rewrite([](Sym atom) { return atom.is("max") ? Sym(0) : atom; }))))
+  if (isUnbounded(offset) && !(offset.coefficientOf(index) != 0 && !isUnbounded(offset.rewrite([](Sym atom) {
+                                 return atom.is("max") ? Sym(0) : atom;
+                               }))))
     return {Need::Everything, 0, false, read.source};
   if (!read.address().mentions(index)) return {Need::Common, 0, false, read.source};
-  if (anchor && walksColumns(read, index) != walksColumns(*anchor, index)) return {Need::Transpose, 0, false, read.source};
+  if (anchor && walksColumns(read, index) != walksColumns(*anchor, index))
+    return {Need::Transpose, 0, false, read.source};
   const Sym rate = offset.coefficientOf(index);
   if (rate == 0) return {offset.mentions(index) ? Need::Halo : Need::Nothing, 0, true, read.source};
-  if (!rate.terms().empty() && rate.terms()[0].coefficient < 0) return {Need::Transpose, 0, false, read.source};
+  if (!rate.terms().empty() && rate.terms()[0].coefficient < 0)
+    return {Need::Transpose, 0, false, read.source};
 
   // The rows by which the subscript strays from the iteration's own, at either end of its inner loops.
   Need need;
   for (int end : {0, 1}) {
     const Sym stray = (offset - rate * index).rewrite([&](Sym atom) {
-      if (atom.kind() != Sym::Range) return atom.is("select") && atom.operands()[0].kind() == Sym::Unknown ? atom.operands()[1] : atom;
-      return quotient(offset.coefficientOf(atom), rate) || offset.coefficientOf(atom) == 0 ? atom.operands()[end] : Sym(0);
+      const bool table = atom.is("max") && atom.operands()[0].constant() && atom.operands()[1].is("min") &&
+                         atom.has(Sym::Uncertain);
+      if (table && !isUnbounded(atom)) return end ? atom.operands()[1].operands()[1] : atom.operands()[0];
+      if (atom.kind() != Sym::Range) return atom;
+      return quotient(offset.coefficientOf(atom), rate) || offset.coefficientOf(atom) == 0
+                 ? atom.operands()[end]
+                 : Sym(0);
     });
     for (const Sym::Term &term : stray.terms()) {
       Sym product = term.coefficient;
@@ -60,7 +70,8 @@ Need needOf(const Access &read, const Access *anchor, Sym index) {
       if (rate.constant() && product.constant()) {
         const std::int64_t bytes = *product.constant(), row = *rate.constant();
         // Within a row of numbers, a few elements to the left are still that row.
-        const std::int64_t rows = offset.has(Sym::Inner) ? (bytes + (bytes < 0 ? -row : row) / 2) / row : (bytes < 0 ? bytes - row + 1 : bytes) / row;
+        const std::int64_t rows = offset.has(Sym::Inner) ? (bytes + (bytes < 0 ? -row : row) / 2) / row
+                                                         : (bytes < 0 ? bytes - row + 1 : bytes) / row;
         need.width = std::max(need.width, std::abs(rows));
       } else if (const auto rows = quotient(product, rate)) {
         need.width = std::max(need.width, std::abs(rows->constant().value_or(0)));
@@ -80,7 +91,8 @@ std::string describe(const Need &need, const Scope &scope) {
     return need.bends ? "needs a halo, as far as " + scope.quote(need.source) + " reaches"
                       : "needs a halo of width " + std::to_string(need.width);
   case Need::Common: return "is needed on every rank, as far as " + scope.quote(need.source) + " reaches";
-  case Need::Transpose: return "needs a transpose for " + scope.quote(need.source) + ", unless it is split that way";
+  case Need::Transpose:
+    return "needs a transpose for " + scope.quote(need.source) + ", unless it is split that way";
   default: return "needs everything, because nothing bounds " + scope.quote(need.source);
   }
 }
@@ -101,15 +113,18 @@ std::string describe(const Role &role, const std::string &name, const Scope &sco
 
 } // namespace
 
-void explain(Scope &scope, const Interpreter &interpreter, const Directive &directive, const std::vector<Role> &roles,
-             const std::vector<Iterations> &loops, const Stmt *readsAnything) {
+void explain(Scope &scope, const Interpreter &interpreter, const Directive &directive,
+             const std::vector<Role> &roles, const std::vector<Iterations> &loops,
+             const Stmt *readsAnything) {
   if (!scope.request.explain) return;
   const Sym index = loops[0].index;
   auto nameOf = [&](const Access &access) {
     const std::string label = interpreter.labelOf(access.base);
     return label == "first" || label == "this" ? scope.quote(access.source) : "'" + label + "'";
   };
-  auto follows = [&](const Access &access) { return access.address().mentions(index) && !isUnbounded(steering(access)); };
+  auto follows = [&](const Access &access) {
+    return access.address().mentions(index) && !isUnbounded(steering(access));
+  };
   const Access *anchor = nullptr;
   std::set<Sym> temporaries;
   for (const Role &role : roles) {
@@ -125,25 +140,33 @@ void explain(Scope &scope, const Interpreter &interpreter, const Directive &dire
                           ? "cut into blocks"
                           : "split as " + nameOf(*anchor) + " is, by " + scope.quote(anchor->source);
   if (loops.size() > 1) split += ", over " + std::to_string(loops.size()) + " collapsed loops";
-  if (loops.size() < directive.collapse) split += " (the other loops are not a rectangle, or their order matters)";
+  if (loops.size() < directive.collapse)
+    split += " (the other loops are not a rectangle, or their order matters)";
   std::vector<std::string> lines{"the loop over '" + index.name() + "' is " + split};
 
   std::vector<const LambdaExpr *> unused;
   const FootprintWriter writer(interpreter, unused);
   llvm::MapVector<std::string, Need, std::map<std::string, unsigned>> needs;
   for (const Access &access : interpreter.effects().accesses) {
-    if (access.kind != Access::Read || temporaries.contains(access.base) || writer.isAlwaysCurrent(access.base) || access.isCell()) continue;
+    if (access.kind != Access::Read || temporaries.contains(access.base) ||
+        writer.isAlwaysCurrent(access.base) || access.isCell())
+      continue;
     const Need need = needOf(access, anchor, index);
     Need &most = needs[nameOf(access)];
-    if (std::tie(need.kind, need.bends, need.width) > std::tie(most.kind, most.bends, most.width)) most = need;
+    if (std::tie(need.kind, need.bends, need.width) > std::tie(most.kind, most.bends, most.width))
+      most = need;
   }
   for (const auto &[name, need] : needs) lines.push_back(name + " " + describe(need, scope));
   for (const Role &role : roles)
-    if (std::string line = describe(role, nameOf(role.access), scope); !line.empty() && !llvm::is_contained(lines, line)) lines.push_back(line);
+    if (std::string line = describe(role, nameOf(role.access), scope);
+        !line.empty() && !llvm::is_contained(lines, line))
+      lines.push_back(line);
   if (readsAnything)
-    lines.push_back("all spread data is gathered on every rank, because " + scope.quote(readsAnything) + " may read anything" +
+    lines.push_back("all spread data is gathered on every rank, because " + scope.quote(readsAnything) +
+                    " may read anything" +
                     (directive.writes && !directive.reads ? "; a 'reads' clause would help" : ""));
-  if (interpreter.effects().external) lines.emplace_back("its output, files and exits are put in order at its end");
+  if (interpreter.effects().external)
+    lines.emplace_back("its output, files and exits are put in order at its end");
   scope.remark(directive.location, llvm::join(lines, "\n  "));
 }
 

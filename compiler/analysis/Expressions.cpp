@@ -37,7 +37,8 @@ Sym Interpreter::condition(const Expr *expression) {
 }
 
 Value Interpreter::evaluate(const Expr *expression) {
-  if (--fuel_ == 0) effects_.obstacles.push_back({Obstacle::Opaque, expression, "it is too large to analyse"});
+  if (--fuel_ == 0)
+    effects_.obstacles.push_back({Obstacle::Opaque, expression, "it is too large to analyse"});
   if (fuel_ <= 0) return expression->isGLValue() ? Value(settled()) : anyValue(expression->getType());
   const Value value = evaluateOnce(expression);
   if (mode_ == Single && frames_.size() == 1 && expression->isLValue() && value.sym.invariant() &&
@@ -63,7 +64,8 @@ Value Interpreter::evaluateOnce(const Expr *expression) {
   switch (expression->getStmtClass()) {
   case Stmt::DeclRefExprClass: {
     const ValueDecl *decl = cast<DeclRefExpr>(expression)->getDecl();
-    if (const auto *enumerator = dyn_cast<EnumConstantDecl>(decl)) return fromInteger(enumerator->getInitVal());
+    if (const auto *enumerator = dyn_cast<EnumConstantDecl>(decl))
+      return fromInteger(enumerator->getInitVal());
     return addressOf(decl, expression);
   }
   case Stmt::MemberExprClass: {
@@ -82,16 +84,19 @@ Value Interpreter::evaluateOnce(const Expr *expression) {
     FieldDecl *self = nullptr;
     method->getParent()->getCaptureFields(captures, self);
     if (!self) return Sym::unknownPointer();
-    return self->getType()->isPointerType() ? peek(member(frame().self, self), type) : member(frame().self, self);
+    return self->getType()->isPointerType() ? peek(member(frame().self, self), type)
+                                            : member(frame().self, self);
   }
   case Stmt::ParenExprClass: return evaluate(cast<ParenExpr>(expression)->getSubExpr());
   case Stmt::UnaryOperatorClass: return evaluateUnary(cast<UnaryOperator>(expression));
   case Stmt::ArraySubscriptExprClass: return evaluateSubscript(cast<ArraySubscriptExpr>(expression));
   case Stmt::ConditionalOperatorClass:
-  case Stmt::BinaryConditionalOperatorClass: return evaluateConditional(cast<AbstractConditionalOperator>(expression));
+  case Stmt::BinaryConditionalOperatorClass:
+    return evaluateConditional(cast<AbstractConditionalOperator>(expression));
   case Stmt::OpaqueValueExprClass: return opaqueValues_.lookup(cast<OpaqueValueExpr>(expression));
   case Stmt::ArrayInitIndexExprClass: return arrayInitIndex_;
-  case Stmt::GenericSelectionExprClass: return evaluate(cast<GenericSelectionExpr>(expression)->getResultExpr());
+  case Stmt::GenericSelectionExprClass:
+    return evaluate(cast<GenericSelectionExpr>(expression)->getResultExpr());
   case Stmt::ChooseExprClass: return evaluate(cast<ChooseExpr>(expression)->getChosenSubExpr());
   case Stmt::CXXDefaultArgExprClass: return evaluate(cast<CXXDefaultArgExpr>(expression)->getExpr());
   case Stmt::CXXDefaultInitExprClass: return evaluate(cast<CXXDefaultInitExpr>(expression)->getExpr());
@@ -151,7 +156,8 @@ Value Interpreter::evaluateOnce(const Expr *expression) {
   case Stmt::CXXDeleteExprClass: {
     const auto *deletion = cast<CXXDeleteExpr>(expression);
     const Value object = valueOf(deletion->getArgument());
-    destroy(object + (deletion->isArrayForm() ? Sym::unknown() : Sym(0)), deletion->getDestroyedType(), expression);
+    destroy(object + (deletion->isArrayForm() ? Sym::unknown() : Sym(0)), deletion->getDestroyedType(),
+            expression);
     if (object.sym.base().kind() != Sym::Local)
       obstacle(Obstacle::Unshareable, expression, "it frees memory that was allocated elsewhere");
     return 0;
@@ -184,7 +190,8 @@ Value Interpreter::evaluateOnce(const Expr *expression) {
 }
 
 void Interpreter::initialiseList(const Value &address, QualType type, const InitListExpr *list) {
-  if (list->isTransparent() || list->isStringLiteralInit()) return initialise(address, type, list->getInit(0));
+  if (list->isTransparent() || list->isStringLiteralInit())
+    return initialise(address, type, list->getInit(0));
   if (const ArrayType *array = context_.getAsArrayType(type)) {
     const QualType element = array->getElementType();
     std::int64_t position = 0;
@@ -192,8 +199,10 @@ void Interpreter::initialiseList(const Value &address, QualType type, const Init
     const std::int64_t count = Sym::apply("div", {sizeOf(type), sizeOf(element)}).constant().value_or(0);
     if (!list->hasArrayFiller()) return;
     if (count - position > 64)
-      return initialise(address + sizeOf(element) * range(position, count - 1), element, list->getArrayFiller());
-    for (; position < count; position++) initialise(address + sizeOf(element) * position, element, list->getArrayFiller());
+      return initialise(address + sizeOf(element) * range(position, count - 1), element,
+                        list->getArrayFiller());
+    for (; position < count; position++)
+      initialise(address + sizeOf(element) * position, element, list->getArrayFiller());
     return;
   }
   const RecordDecl *record = type->getAsRecordDecl();
@@ -207,10 +216,13 @@ void Interpreter::initialiseList(const Value &address, QualType type, const Init
   };
   if (const auto *cxx = dyn_cast<CXXRecordDecl>(record))
     for (const CXXBaseSpecifier &base : cxx->bases())
-      next(address + context_.getASTRecordLayout(cxx).getBaseClassOffset(base.getType()->getAsCXXRecordDecl()).getQuantity(),
+      next(address + context_.getASTRecordLayout(cxx)
+                         .getBaseClassOffset(base.getType()->getAsCXXRecordDecl())
+                         .getQuantity(),
            base.getType());
   for (const FieldDecl *field : record->fields()) {
-    if (field->isUnnamedBitField() || (record->isUnion() && field != list->getInitializedFieldInUnion())) continue;
+    if (field->isUnnamedBitField() || (record->isUnion() && field != list->getInitializedFieldInUnion()))
+      continue;
     Value part = address + fieldOffset(field);
     part.field = record->isUnion() ? nullptr : field;
     next(part, field->getType());
@@ -233,7 +245,8 @@ void Interpreter::initialise(const Value &address, QualType type, const Expr *va
   if (const auto *construction = dyn_cast<CXXConstructExpr>(value)) return construct(address, construction);
   if (const auto *list = dyn_cast<InitListExpr>(value)) return initialiseList(address, type, list);
   if (const auto *lambda = dyn_cast<LambdaExpr>(value)) {
-    for (const auto &[field, capture] : llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits()))
+    for (const auto &[field, capture] :
+         llvm::zip(lambda->getLambdaClass()->fields(), lambda->capture_inits()))
       if (capture) initialise(address + fieldOffset(field), field->getType(), capture);
     return;
   }
@@ -251,7 +264,8 @@ void Interpreter::initialise(const Value &address, QualType type, const Expr *va
     arrayInitIndex_ = range(0, loop->getArraySize().getSExtValue() - 1);
     return initialise(address + arrayInitIndex_ * sizeOf(element), element, loop->getSubExpr());
   }
-  if (isa<ImplicitValueInitExpr, StringLiteral>(value)) return touch(Access::Write, {address, type}, value, false);
+  if (isa<ImplicitValueInitExpr, StringLiteral>(value))
+    return touch(Access::Write, {address, type}, value, false);
   copy(address, evaluate(value), type, value);
 }
 
@@ -302,7 +316,8 @@ Value Interpreter::evaluateCast(const CastExpr *cast) {
     for (const CXXBaseSpecifier *base : cast->path()) {
       if (base->isVirtual()) return object + Sym::unknown();
       const ASTRecordLayout &layout = context_.getASTRecordLayout(derived->getAsCXXRecordDecl());
-      object = object + layout.getBaseClassOffset(base->getType()->getAsCXXRecordDecl()).getQuantity() * (up ? 1 : -1);
+      object = object +
+               layout.getBaseClassOffset(base->getType()->getAsCXXRecordDecl()).getQuantity() * (up ? 1 : -1);
       derived = base->getType();
     }
     return object;
@@ -320,13 +335,15 @@ Value Interpreter::evaluateCast(const CastExpr *cast) {
   }
   case CK_AtomicToNonAtomic:
   case CK_NonAtomicToAtomic:
-  case CK_ToUnion: obstacle(Obstacle::Opaque, cast, "hpdlc does not follow '" + excerpt(cast, context_) + "'"); [[fallthrough]];
+  case CK_ToUnion:
+    obstacle(Obstacle::Opaque, cast, "hpdlc does not follow '" + excerpt(cast, context_) + "'");
+    [[fallthrough]];
   default: return anyValue(type, evaluate(operand).sym);
   }
 }
 
-Value Interpreter::arithmetic(BinaryOperatorKind op, const Value &a, const Value &b, QualType left, QualType right,
-                              QualType result) {
+Value Interpreter::arithmetic(BinaryOperatorKind op, const Value &a, const Value &b, QualType left,
+                              QualType right, QualType result) {
   const Sym x = a.sym, y = b.sym, mixed = x.has(Sym::Distinct) ? x : y;
   if (result->isPointerType()) {
     const Sym stride = sizeOf(result->getPointeeType());
@@ -401,23 +418,31 @@ Value Interpreter::evaluateBinary(const BinaryOperator *binary) {
     return arithmetic(op, a, valueOf(right), type, right->getType(), binary->getType());
   }
 
+  const std::size_t accesses = effects_.accesses.size();
   Value value = valueOf(right);
   const Value target = evaluate(left);
+  const Expr *outermost = right->IgnoreUnlessSpelledInSource();
+  const auto *operation = dyn_cast<BinaryOperator>(outermost);
+  if (isa<CallExpr, ConditionalOperator, ExplicitCastExpr>(outermost) ||
+      (operation && operation->getOpcode() == BO_Rem))
+    for (Access &access : llvm::drop_begin(effects_.accesses, accesses))
+      access.folds |= access.address() == target.sym;
   if (isAggregate(type)) {
     copy(target, value, type, left);
     return target;
   }
   if (const auto *compound = dyn_cast<CompoundAssignOperator>(binary)) {
     const QualType working = compound->getComputationLHSType();
-    value = arithmetic(BinaryOperator::getOpForCompoundAssignment(op), load(target, type, left), value, working,
-                       right->getType(), compound->getComputationResultType());
+    value = arithmetic(BinaryOperator::getOpForCompoundAssignment(op), load(target, type, left), value,
+                       working, right->getType(), compound->getComputationResultType());
     if (!type->isPointerType()) value = convert(value.sym, compound->getComputationResultType(), type);
   }
   if (left->refersToBitField()) {
     // It shares its bytes with other members, so the whole of them is read and written.
     touch(Access::Read, {target, type}, left, true);
     touch(Access::Write, {target, type}, left, true);
-    if (target.sym.base().kind() != Sym::Local) obstacle(Obstacle::Unshareable, left, "it writes a bit-field");
+    if (target.sym.base().kind() != Sym::Local)
+      obstacle(Obstacle::Unshareable, left, "it writes a bit-field");
     return binary->isGLValue() ? target : anyValue(type);
   }
   store(target, type, value, left);
@@ -430,7 +455,8 @@ Value Interpreter::evaluateUnary(const UnaryOperator *unary) {
   if (unary->isIncrementDecrementOp()) {
     const Value target = evaluate(operand), old = load(target, type, operand);
     const QualType working = context_.isPromotableIntegerType(type) ? context_.IntTy : type;
-    Value value = arithmetic(unary->isIncrementOp() ? BO_Add : BO_Sub, old, Sym(1), working, context_.IntTy, working);
+    Value value =
+        arithmetic(unary->isIncrementOp() ? BO_Add : BO_Sub, old, Sym(1), working, context_.IntTy, working);
     if (!type->isPointerType()) value = convert(value.sym, working, type);
     if (operand->refersToBitField() && target.sym.base().kind() != Sym::Local)
       obstacle(Obstacle::Unshareable, operand, "it writes a bit-field");
@@ -459,7 +485,8 @@ Value Interpreter::evaluateSubscript(const ArraySubscriptExpr *subscript) {
   if (!array->getType()->isPointerType()) { // A vector of the compiler's own.
     const Value vector = evaluate(array);
     const Sym lane = valueOf(subscript->getIdx()).sym;
-    return subscript->isGLValue() && array->isGLValue() ? vector + lane * sizeOf(subscript->getType()) : settled();
+    return subscript->isGLValue() && array->isGLValue() ? vector + lane * sizeOf(subscript->getType())
+                                                        : settled();
   }
   const Value first = valueOf(array);
   Sym index = valueOf(subscript->getIdx()).sym;

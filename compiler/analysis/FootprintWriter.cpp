@@ -10,9 +10,12 @@ namespace {
 constexpr std::size_t mostGuards = 4;
 
 constexpr llvm::StringRef reservedWords =
-    "int pointer static stack object let index from step range div mod udiv umod shr band min max lt ult eq not both "
-    "select distance at when read write update scratch private reduce with release sure alike holes steers sum product "
-    "and or xor all any greater less greater_equal less_equal fmax fmin flag stamp anything effects schedule cyclic "
+    "int pointer static stack object let index from step range div mod udiv umod shr band min max lt ult eq "
+    "not both "
+    "select distance at when read write update scratch private reduce with release sure alike holes steers "
+    "sum product "
+    "and or xor all any greater less greater_equal less_equal fmax fmin flag stamp anything effects schedule "
+    "cyclic "
     "dynamic spread axis block whole rows bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 f80 c32 c64 c80";
 
 /// Whether the runtime's sets are exact for it: each varying value stands once, scaled by an invariant.
@@ -26,8 +29,10 @@ bool isExact(Sym value, std::set<Sym> &seen, std::set<std::int64_t> &loops) {
   return llvm::all_of(atoms, [&](Sym atom) {
     if (!seen.insert(atom).second) return false;
     if (atom.kind() == Sym::Range)
-      return loops.insert(atom.tag()).second && llvm::all_of(atom.operands(), [](Sym end) { return end.invariant(); });
-    const bool passesOn = atom.name().starts_with("wrap_") || (atom.kind() == Sym::Load && atom.name() == "pointer");
+      return loops.insert(atom.tag()).second &&
+             llvm::all_of(atom.operands(), [](Sym end) { return end.invariant(); });
+    const bool passesOn =
+        atom.name().starts_with("wrap_") || (atom.kind() == Sym::Load && atom.name() == "pointer");
     return atom.kind() == Sym::Index ||
            (passesOn && llvm::all_of(atom.operands(), [&](Sym part) { return isExact(part, seen, loops); }));
   });
@@ -35,7 +40,8 @@ bool isExact(Sym value, std::set<Sym> &seen, std::set<std::int64_t> &loops) {
 
 } // namespace
 
-FootprintWriter::FootprintWriter(const Interpreter &interpreter, std::vector<const clang::LambdaExpr *> &pinned)
+FootprintWriter::FootprintWriter(const Interpreter &interpreter,
+                                 std::vector<const clang::LambdaExpr *> &pinned)
     : interpreter_(interpreter), pinned_(pinned) {
   for (llvm::StringRef word : llvm::split(reservedWords, ' ')) taken_.insert(word.str());
   for (const Access &access : interpreter.effects().accesses)
@@ -53,12 +59,16 @@ Sym FootprintWriter::computable(Sym value) const {
     case Sym::Settled:
     case Sym::Function: known = false; break;
     // The runtime would find that the code changes what it loads, and give up on all of it.
-    case Sym::Load: known = pointer || atom.invariant() || !steered_.contains(atom.operands()[0]); [[fallthrough]];
+    case Sym::Load:
+      known = pointer || atom.invariant() || !steered_.contains(atom.operands()[0]);
+      [[fallthrough]];
     case Sym::Apply:
       known &= !atom.is("select") || !pointer;
       known &= llvm::none_of(atom.operands(), [](Sym part) { return part.base().kind() == Sym::Unknown; });
       if (atom.name().starts_with("wrap_") && atom.name().ends_with("32"))
-        atom.operands()[0].forEachAtom([&](Sym part) { known &= part.kind() != Sym::Unknown || atom.operands()[0].coefficientOf(part) == 0; });
+        atom.operands()[0].forEachAtom([&](Sym part) {
+          known &= part.kind() != Sym::Unknown || atom.operands()[0].coefficientOf(part) == 0;
+        });
       break;
     default: break;
     }
@@ -91,7 +101,9 @@ std::vector<Sym> FootprintWriter::guards(const Access &access, bool &complete) c
       condition = condition.operands()[0] == 1 ? Sym::unknown() : condition.operands()[0];
     }
     bool usable = kept.size() < mostGuards;
-    condition.forEachAtom([&](Sym atom) { usable &= !atom.is("runs") && (atom.kind() != Sym::Load || !steered_.contains(atom.operands()[0])); });
+    condition.forEachAtom([&](Sym atom) {
+      usable &= !atom.is("runs") && (atom.kind() != Sym::Load || !steered_.contains(atom.operands()[0]));
+    });
     usable &= !computable(condition).has(Sym::Uncertain | Sym::Inner);
     if (usable) kept.push_back(condition);
     complete &= usable && condition.invariant();
@@ -109,8 +121,8 @@ bool FootprintWriter::isSure(const Access &access) const {
 
 std::string FootprintWriter::claim(Sym atom, std::string wanted) {
   const auto plain = [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; };
-  if (wanted.empty() || !llvm::all_of(wanted, plain) || wanted.starts_with("load_") || wanted.starts_with("wrap_") ||
-      wanted.starts_with("fft_"))
+  if (wanted.empty() || !llvm::all_of(wanted, plain) || wanted.starts_with("load_") ||
+      wanted.starts_with("wrap_") || wanted.starts_with("fft_"))
     wanted = "value";
   std::string name = wanted;
   for (int number = 1; !taken_.insert(name).second; number++) name = wanted + "." + std::to_string(number);
@@ -134,7 +146,9 @@ std::string FootprintWriter::printAtom(Sym atom) {
   }
   std::vector<std::string> operands;
   for (Sym operand : atom.operands()) operands.push_back(printComputable(operand));
-  const std::string function = atom.kind() == Sym::Range ? "range" : atom.kind() == Sym::Load ? "load_" + atom.name() : atom.name();
+  const std::string function = atom.kind() == Sym::Range  ? "range"
+                               : atom.kind() == Sym::Load ? "load_" + atom.name()
+                                                          : atom.name();
   if (function == "runs") return operands[0] == "1" ? "?" : operands[0];
   const std::string text = function + "(" + llvm::join(operands, ", ") + ")";
   if (atom.kind() != Sym::Load) return text;
@@ -146,17 +160,23 @@ std::string FootprintWriter::printAtom(Sym atom) {
 }
 
 std::string FootprintWriter::printComputable(Sym value) {
-  // Each varying value is written once, with all that multiplies it: the runtime does not relate two mentions.
+  // Each varying value is written once, with all that multiplies it: the runtime does not relate two
+  // mentions.
   std::vector<std::pair<std::vector<Sym>, Sym>> groups;
   for (const Sym::Term &term : value.terms()) {
     std::vector<Sym> varying;
     Sym scale = term.coefficient;
     for (Sym factor : term.factors)
-      if (factor.invariant()) scale = scale * factor;
-      else varying.push_back(factor);
-    const auto group = llvm::find_if(groups, [&](const auto &one) { return !varying.empty() && one.first == varying; });
-    if (group == groups.end()) groups.emplace_back(varying, scale);
-    else group->second = group->second + scale;
+      if (factor.invariant())
+        scale = scale * factor;
+      else
+        varying.push_back(factor);
+    const auto group =
+        llvm::find_if(groups, [&](const auto &one) { return !varying.empty() && one.first == varying; });
+    if (group == groups.end())
+      groups.emplace_back(varying, scale);
+    else
+      group->second = group->second + scale;
   }
   std::string text;
   for (const auto &[varying, scale] : groups) {
@@ -166,7 +186,8 @@ std::string FootprintWriter::printComputable(Sym value) {
     if (terms.size() > 1) {
       factors.push_back("(" + printComputable(scale) + ")");
     } else {
-      const std::uint64_t size = negative ? 0 - static_cast<std::uint64_t>(terms[0].coefficient) : terms[0].coefficient;
+      const std::uint64_t size =
+          negative ? 0 - static_cast<std::uint64_t>(terms[0].coefficient) : terms[0].coefficient;
       if (size > INT64_MAX) return "?";
       if (size != 1 || (terms[0].factors.empty() && varying.empty())) factors.push_back(std::to_string(size));
       for (Sym factor : terms[0].factors) factors.push_back(printAtom(factor));
@@ -190,7 +211,8 @@ void FootprintWriter::add(const std::string &verb, const Access &access, const s
   bool complete = true;
   const std::vector<Sym> conditions = guards(access, complete);
   // A cell of a variable is there whether or not the code gets to it.
-  if (!conditions.empty() && !(access.isCell() && access.base.kind() == Sym::Variable && isAlwaysCurrent(access.base)))
+  if (!conditions.empty() &&
+      !(access.isCell() && access.base.kind() == Sym::Variable && isAlwaysCurrent(access.base)))
     line += " when " + print(conjunction(conditions));
   if (isSure(access)) line += " sure";
   line += flags;
@@ -202,10 +224,14 @@ void FootprintWriter::add(const std::string &verb, const Access &access, const s
 }
 
 bool FootprintWriter::addRead(const Access &access) {
-  if (isAlwaysCurrent(access.base)) return true;
+  if (isAlwaysCurrent(access.base) || access.type == "pointer") return true;
   if (!canName(access.base)) return false;
   Access read = access;
   read.kind = Access::Read;
+  if (read.isCell()) { // Guards would only make many lines of one.
+    read.path.clear();
+    read.partial = true;
+  }
   add("read " + std::to_string(access.width), read);
   return true;
 }

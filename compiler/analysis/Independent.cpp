@@ -12,9 +12,12 @@ namespace {
 
 const Stmt *soleStatement(const Stmt *code) {
   for (;;) {
-    if (const auto *attributed = dyn_cast<AttributedStmt>(code)) code = attributed->getSubStmt();
-    else if (const auto *block = dyn_cast<CompoundStmt>(code); block && block->size() == 1) code = block->body_front();
-    else return code;
+    if (const auto *attributed = dyn_cast<AttributedStmt>(code))
+      code = attributed->getSubStmt();
+    else if (const auto *block = dyn_cast<CompoundStmt>(code); block && block->size() == 1)
+      code = block->body_front();
+    else
+      return code;
   }
 }
 
@@ -30,8 +33,10 @@ public:
     for (unsigned level = 0; level < depth_; level++) {
       body = soleStatement(body);
       std::optional<Refusal> refusal = Refusal{};
-      if (const auto *counted = dyn_cast<ForStmt>(body)) refusal = enterCounted(*counted, level);
-      else if (const auto *over = dyn_cast<CXXForRangeStmt>(body); over && depth_ == 1) refusal = enterRange(*over);
+      if (const auto *counted = dyn_cast<ForStmt>(body))
+        refusal = enterCounted(*counted, level);
+      else if (const auto *over = dyn_cast<CXXForRangeStmt>(body); over && depth_ == 1)
+        refusal = enterRange(*over);
       if (refusal) return *refusal;
       body = isa<ForStmt>(body) ? cast<ForStmt>(body)->getBody() : cast<CXXForRangeStmt>(body)->getBody();
     }
@@ -42,7 +47,8 @@ public:
     const std::optional<Refusal> obstacle = worstObstacle(clauses);
     if (obstacle && obstacle->error) return *obstacle;
     const auto roles = assignRoles(scope_, interpreter_, directive_, clauses, loops_);
-    if (const auto *refusal = std::get_if<Refusal>(&roles); refusal && (refusal->error || !obstacle)) return *refusal;
+    if (const auto *refusal = std::get_if<Refusal>(&roles); refusal && (refusal->error || !obstacle))
+      return *refusal;
     if (obstacle) return *obstacle;
     return describe(std::get<std::vector<Role>>(roles));
   }
@@ -54,7 +60,8 @@ private:
       return Refusal{true, &loop, std::string("'independent' needs a counted loop: ") + uncounted->reason};
     const CountedLoop &counted = std::get<CountedLoop>(form);
     const QualType type = counted.variable->getType();
-    llvm::append_range(header_, std::initializer_list<const Stmt *>{loop.getInit(), counted.bound, counted.step});
+    llvm::append_range(header_,
+                       std::initializer_list<const Stmt *>{loop.getInit(), counted.bound, counted.step});
 
     // The header runs once, as replicated code; here it only shows what the loop relies on.
     Interpreter header(scope_.program, scope_.function, Interpreter::Replicated);
@@ -63,26 +70,34 @@ private:
     const Sym start = isAggregate(type) ? Sym::unknown() : header.load(variable, type, counted.bound).sym;
     const std::size_t fromBound = header.effects().accesses.size();
     const Sym bound = header.valueOf(counted.bound).sym;
-    const Sym stride = (counted.step ? header.valueOf(counted.step).sym : Sym(1)) * (counted.subtracts ? -1 : 1);
+    const Sym stride =
+        (counted.step ? header.valueOf(counted.step).sym : Sym(1)) * (counted.subtracts ? -1 : 1);
     for (const Access &access : llvm::drop_begin(header.effects().accesses, level ? 0 : fromBound)) {
       const bool own = access.base == variable.sym;
       if (level && own) continue;
-      if (access.kind != Access::Read || own) return Refusal{true, counted.bound, "the bound and the step of an independent loop must not change"};
+      if (access.kind != Access::Read || own)
+        return Refusal{true, counted.bound, "the bound and the step of an independent loop must not change"};
       if (llvm::is_contained(variables_, access.base)) return Refusal{};
       if (access.isCell()) fixed_.push_back(access);
     }
-    if (level && (!header.effects().obstacles.empty() || header.effects().directiveCalls || !type->isIntegerType())) return Refusal{};
+    if (level &&
+        (!header.effects().obstacles.empty() || header.effects().directiveCalls || !type->isIntegerType()))
+      return Refusal{};
     for (const Obstacle &obstacle : header.effects().obstacles)
-      if (obstacle.kind == Obstacle::HiddenState && !loop.getInit()) return Refusal{true, obstacle.source, obstacle.reason};
+      if (obstacle.kind == Obstacle::HiddenState && !loop.getInit())
+        return Refusal{true, obstacle.source, obstacle.reason};
 
-    const Sym step = stride.constant() ? stride : interpreter_.loopValue(Footprint::Argument::Step, level, context_.LongTy);
+    const Sym step = stride.constant()
+                         ? stride
+                         : interpreter_.loopValue(Footprint::Argument::Step, level, context_.LongTy);
     const Sym index = Sym::atom(Sym::Index, counted.variable->getName().str(), nullptr, level, false);
     Sym count = Sym::unknown();
     if (type->isIntegerType()) {
       const std::int64_t by = stride.constant().value_or(0), size = std::abs(by);
       const bool inclusive = counted.comparison == BO_LE || counted.comparison == BO_GE;
       if (by) count = Sym::apply("div", {(bound - start) * (by > 0 ? 1 : -1) + size - !inclusive, size});
-      starts_.push_back(start.constant() ? start : interpreter_.loopValue(Footprint::Argument::First, level, type));
+      starts_.push_back(start.constant() ? start
+                                         : interpreter_.loopValue(Footprint::Argument::First, level, type));
       interpreter_.bind(counted.variable, index);
     } else {
       const auto element = elementAt(type, index);
@@ -96,7 +111,8 @@ private:
   }
 
   std::optional<Refusal> enterRange(const CXXForRangeStmt &loop) {
-    llvm::append_range(header_, std::initializer_list<const Stmt *>{loop.getInit(), loop.getRangeStmt(), loop.getBeginStmt(), loop.getEndStmt()});
+    llvm::append_range(header_, std::initializer_list<const Stmt *>{loop.getInit(), loop.getRangeStmt(),
+                                                                    loop.getBeginStmt(), loop.getEndStmt()});
     const QualType type = cast<VarDecl>(loop.getBeginStmt()->getSingleDecl())->getType();
     const Sym index = Sym::atom(Sym::Index, loop.getLoopVariable()->getName().str(), nullptr, 0, false);
     const auto element = elementAt(type, index);
@@ -112,7 +128,8 @@ private:
     const auto like = pointerLike(type, context_);
     if (!like) return std::nullopt;
     const Sym first = interpreter_.loopValue(Footprint::Argument::First, 0, type);
-    return (type->isPointerType() ? first : Sym::load(first, 0, "pointer")) + index * interpreter_.sizeOf(like->element) * (like->reversed ? -1 : 1);
+    return (type->isPointerType() ? first : Sym::load(first, 0, "pointer")) +
+           index * interpreter_.sizeOf(like->element) * (like->reversed ? -1 : 1);
   }
 
   static Refusal unfollowed(QualType iterator, const Stmt *source) {
@@ -141,16 +158,19 @@ private:
     for (const Section &section : directive_.privates) {
       // For a pointer, both it and what it points to.
       clauses.privates.push_back(accessOf(section, interpreter_.areaOf(section)));
-      if (section.ranges.empty()) clauses.privates.push_back(accessOf(section, interpreter_.areaOf(section.base)));
+      if (section.ranges.empty())
+        clauses.privates.push_back(accessOf(section, interpreter_.areaOf(section.base)));
     }
-    static constexpr const char *rules[] = {"sum", "product", "less", "greater", "and", "or", "xor", "all", "any"};
+    static constexpr const char *rules[] = {"sum", "product", "less", "greater", "and",
+                                            "or",  "xor",     "all",  "any"};
     for (const Reduction &reduction : directive_.reductions) {
       Access access = accessOf(reduction.target, interpreter_.areaOf(reduction.target));
       access.rule = rules[reduction.op];
       const bool bitwise = reduction.op >= Reduction::And && reduction.op <= Reduction::Xor;
       if (access.type.empty() || access.type == "pointer" || (bitwise && !isIntegerName(access.type)) ||
           (access.type[0] == 'c' && reduction.op > Reduction::Product))
-        return Refusal{true, reduction.target.base, "this reduction does not apply to the type of " + scope_.quote(reduction.target.base)};
+        return Refusal{true, reduction.target.base,
+                       "this reduction does not apply to the type of " + scope_.quote(reduction.target.base)};
       if (access.base.kind() == Sym::Local || access.base == 0)
         return Refusal{true, reduction.target.base, "a constant cannot be the target of a reduction"};
       clauses.reductions.push_back(access);
@@ -162,21 +182,40 @@ private:
 
   std::optional<Refusal> refusalFor(const Obstacle &obstacle, const Clauses &clauses) {
     switch (obstacle.kind) {
-    case Obstacle::Jump: return Refusal{true, obstacle.source, "'" + obstacle.reason + "' leaves the independent loop; set a flag, and test it after the loop"};
-    case Obstacle::HiddenState: return Refusal{true, obstacle.source, "the iterations are not independent: " + obstacle.reason};
+    case Obstacle::Jump:
+      return Refusal{true, obstacle.source,
+                     "'" + obstacle.reason +
+                         "' leaves the independent loop; set a flag, and test it after the loop"};
+    case Obstacle::HiddenState:
+      return Refusal{true, obstacle.source, "the iterations are not independent: " + obstacle.reason};
     case Obstacle::Resize: {
-      const bool temporary = llvm::any_of(clauses.privates, [&](const Access &one) { return one.address() == obstacle.address; }) ||
-                             llvm::any_of(interpreter_.effects().obstacles, [&](const Obstacle &one) {
-                               return one.kind == Obstacle::Resize && one.address == obstacle.address &&
-                                      llvm::is_contained({"clear", "assign", "operator=", "resize", "swap", "operator[]"}, one.reason);
-                             });
-      const bool grows = llvm::is_contained({"push_back", "emplace_back", "push_front", "pop_back", "insert", "emplace", "erase", "append", "push", "operator+="}, obstacle.reason);
+      const bool temporary =
+          llvm::any_of(clauses.privates,
+                       [&](const Access &one) { return one.address() == obstacle.address; }) ||
+          llvm::any_of(interpreter_.effects().obstacles, [&](const Obstacle &one) {
+            return one.kind == Obstacle::Resize && one.address == obstacle.address &&
+                   llvm::is_contained({"clear", "assign", "operator=", "resize", "swap", "operator[]"},
+                                      one.reason);
+          });
+      const bool grows = llvm::is_contained({"push_back", "emplace_back", "push_front", "pop_back", "insert",
+                                             "emplace", "erase", "append", "push", "operator+="},
+                                            obstacle.reason);
       if (grows && !temporary && obstacle.address.invariant())
-        return Refusal{true, obstacle.source, "'" + obstacle.reason + "' resizes a container that iterations share; size it before the loop, and write by index"};
-      return Refusal{false, obstacle.source, "'" + obstacle.reason + "' may reallocate a container that was made outside the loop"};
+        return Refusal{
+            true, obstacle.source,
+            "'" + obstacle.reason +
+                "' resizes a container that iterations share; size it before the loop, and write by index"};
+      return Refusal{false, obstacle.source,
+                     "'" + obstacle.reason + "' may reallocate a container that was made outside the loop"};
     }
     case Obstacle::Unseen:
-      if (!directive_.writes) return Refusal{false, obstacle.source, obstacle.reason + ", so it may write anything", nullptr, "", suggestWrites(obstacle.source, context_)};
+      if (!directive_.writes)
+        return Refusal{false,
+                       obstacle.source,
+                       obstacle.reason + ", so it may write anything",
+                       nullptr,
+                       "",
+                       suggestWrites(obstacle.source, context_)};
       if (!directive_.reads && !readsAnything_) readsAnything_ = obstacle.source;
       return std::nullopt;
     default: return Refusal{false, obstacle.source, obstacle.reason};
@@ -188,28 +227,37 @@ private:
     readsAnything_ = effects.readsAnything;
     for (const Access &write : effects.accesses) {
       if (write.kind == Access::Read) continue;
-      if (llvm::is_contained(variables_, write.base)) return Refusal{true, write.source, "the body of an independent loop must not change its variable"};
+      if (llvm::is_contained(variables_, write.base))
+        return Refusal{true, write.source, "the body of an independent loop must not change its variable"};
       for (const Access &read : fixed_)
         if (write.isCell() && write.mayOverlap(read))
-          return Refusal{true, write.source, "the body of an independent loop must not change its bound or step", read.source, "it is used here"};
+          return Refusal{true, write.source,
+                         "the body of an independent loop must not change its bound or step", read.source,
+                         "it is used here"};
     }
     std::optional<Refusal> worst;
     for (const Obstacle &obstacle : effects.obstacles)
-      if (auto refusal = refusalFor(obstacle, clauses); refusal && (!worst || (refusal->error && !worst->error))) worst = refusal;
-    if (const Stmt *thrower = effects.throws ? effects.throws : effects.mayThrow; thrower && !worst && scope_.program.hasHandlers())
+      if (auto refusal = refusalFor(obstacle, clauses);
+          refusal && (!worst || (refusal->error && !worst->error)))
+        worst = refusal;
+    if (const Stmt *thrower = effects.throws ? effects.throws : effects.mayThrow;
+        thrower && !worst && scope_.program.hasHandlers())
       return Refusal{false, thrower, "an exception may leave it towards a handler"};
     return worst;
   }
 
   std::variant<DirectiveSite, Refusal> describe(const std::vector<Role> &roles) {
     const Effects &effects = interpreter_.effects();
-    const bool ordered = effects.external || llvm::any_of(roles, [](const Role &role) { return role.kind == Role::With; });
+    const bool ordered =
+        effects.external || llvm::any_of(roles, [](const Role &role) { return role.kind == Role::With; });
     if (depth_ > 1 && ordered) return Refusal{};
 
     FootprintWriter writer(interpreter_, scope_.pinned);
     for (const Role &role : roles)
-      if (const VarDecl *scalar = localScalar(interpreter_, role.access.base); scalar && role.kind != Role::Unneeded)
-        writer.passByCopy(role.access.base, role.always && interpreter_.sizeOf(scalar->getType()) == role.access.width);
+      if (const VarDecl *scalar = localScalar(interpreter_, role.access.base);
+          scalar && role.kind != Role::Unneeded)
+        writer.passByCopy(role.access.base,
+                          role.always && interpreter_.sizeOf(scalar->getType()) == role.access.width);
     for (const auto &[loop, start] : llvm::zip(loops_, starts_)) {
       const std::string from = writer.print(start), step = writer.print(loop.step);
       writer.addLine("index " + writer.print(loop.index) + " from " + from + " step " + step);
@@ -217,24 +265,32 @@ private:
     if (directive_.schedule != Directive::Unspecified) {
       const Sym chunk = directive_.chunk ? chunkSize() : Sym(1);
       const char *kind = directive_.schedule == Directive::Cyclic ? "schedule cyclic " : "schedule dynamic ";
-      writer.addLine(directive_.schedule == Directive::Static ? "schedule static" : kind + writer.print(chunk));
+      writer.addLine(directive_.schedule == Directive::Static ? "schedule static"
+                                                              : kind + writer.print(chunk));
     }
     std::set<Sym> unneeded;
     for (const Role &role : roles) {
-      static constexpr const char *verbs[] = {"write ", "update ", "reduce ", "with ", "scratch ", "private "};
+      static constexpr const char *verbs[] = {"write ", "update ",  "reduce ",
+                                              "with ",  "scratch ", "private "};
       const Access &access = role.access;
       if (role.kind == Role::Unneeded || (role.kind == Role::Private && !writer.canName(access.base))) {
         if (access.base.kind() == Sym::Variable) unneeded.insert(access.base);
         continue;
       }
       if (!writer.canName(access.base))
-        return Refusal{false, access.source, "the memory behind " + scope_.quote(access.source) + " cannot be named at the loop"};
+        return Refusal{false, access.source,
+                       "the memory behind " + scope_.quote(access.source) + " cannot be named at the loop"};
       const bool ruled = role.kind == Role::Update || role.kind == Role::Reduce;
-      writer.add(verbs[role.kind] + (ruled ? access.rule + " " + access.type : std::to_string(access.width)), access, role.alike ? " alike" : "");
+      writer.add(verbs[role.kind] + (ruled ? access.rule + " " + access.type : std::to_string(access.width)),
+                 access, role.alike ? " alike" : "");
     }
     for (const Access &access : effects.accesses) {
-      const bool reduced = llvm::any_of(roles, [&](const Role &role) { return role.kind == Role::Reduce && role.access.mayOverlap(access); });
-      if (access.kind != Access::Read || reduced || (unneeded.contains(access.base) && !writer.canName(access.base))) continue;
+      const bool reduced = llvm::any_of(roles, [&](const Role &role) {
+        return role.kind == Role::Reduce && role.access.mayOverlap(access);
+      });
+      if (access.kind != Access::Read || reduced ||
+          (unneeded.contains(access.base) && !writer.canName(access.base)))
+        continue;
       if (!writer.addRead(access) && !readsAnything_) readsAnything_ = access.source;
     }
     if (readsAnything_) writer.addLine("anything");

@@ -28,6 +28,9 @@ struct Interpreter::Carried {
   std::map<Cell, Change> changes;
   std::set<Cell> lost;
   std::set<std::pair<Sym, const FieldDecl *>> dirty;
+  /// A base newer than this, such as the row a[i], gets another name in each pass, so no later pass can ask
+  /// of it.
+  std::int64_t began = Sym::now();
 
   State apply(State state, const std::function<Value(const Change &)> &valueOf) const {
     for (const auto &[base, field] : dirty) state.clobber(base, field);
@@ -45,7 +48,8 @@ void collectBases(Sym pointer, std::set<Sym> &bases) {
   const Sym base = pointer.base();
   if (base.is("select"))
     for (int arm : {1, 2}) collectBases(base.operands()[arm], bases);
-  else if (base != 0) bases.insert(base);
+  else if (base != 0)
+    bases.insert(base);
 }
 
 /// `limit` is the last amount by which the variable may have moved for the test to hold.
@@ -85,9 +89,11 @@ void Interpreter::runLoop(const Stmt *statement) {
     std::tie(element, test, advance, body) =
         std::tuple(over->getLoopVarStmt(), over->getCond(), over->getInc(), over->getBody());
   } else if (const auto *guarded = dyn_cast<WhileStmt>(statement)) {
-    std::tie(tested, test, body) = std::tuple(guarded->getConditionVariableDeclStmt(), guarded->getCond(), guarded->getBody());
+    std::tie(tested, test, body) =
+        std::tuple(guarded->getConditionVariableDeclStmt(), guarded->getCond(), guarded->getBody());
   } else {
-    std::tie(body, advance) = std::pair(cast<DoStmt>(statement)->getBody(), cast<DoStmt>(statement)->getCond());
+    std::tie(body, advance) =
+        std::pair(cast<DoStmt>(statement)->getBody(), cast<DoStmt>(statement)->getCond());
   }
   const auto evaluateTest = [&] {
     run(tested);
@@ -128,7 +134,8 @@ void Interpreter::runLoop(const Stmt *statement) {
 }
 
 /// Leaves state_ as it is when the body comes round again, and returns the state on leaving the loop.
-State Interpreter::runPass(const Loop &loop, const State &head, std::optional<Sym> replacement, Sym &test, bool &cut) {
+State Interpreter::runPass(const Loop &loop, const State &head, std::optional<Sym> replacement, Sym &test,
+                           bool &cut) {
   state_ = head;
   test = loop.test();
   State leaving = state_;
@@ -139,7 +146,8 @@ State Interpreter::runPass(const Loop &loop, const State &head, std::optional<Sy
   loop.body();
   state_.join(frame().targets.back().continues);
   loop.advance();
-  cut = state_.flow == State::Jumped || state_.path.size() != inside || frame().targets.back().breaks.running();
+  cut =
+      state_.flow == State::Jumped || state_.path.size() != inside || frame().targets.back().breaks.running();
   leaving.join(frame().targets.back().breaks);
   frame().targets.pop_back();
   return leaving;
@@ -148,20 +156,25 @@ State Interpreter::runPass(const Loop &loop, const State &head, std::optional<Sy
 bool Interpreter::learnCarried(const State &head, const State &end, Carried &carried) const {
   if (!end.running()) return false;
   bool grew = false;
-  for (const auto &place : end.dirty) grew |= !head.dirty.contains(place) && carried.dirty.insert(place).second;
+  for (const auto &place : end.dirty)
+    grew |= !place.first.newerThan(carried.began) && !head.dirty.contains(place) &&
+            carried.dirty.insert(place).second;
   for (const auto &[cell, entry] : head.entries)
-    if (cell.base.kind() == Sym::Local && !end.entries.contains(cell)) grew |= carried.lost.insert(cell).second;
+    if (cell.base.kind() == Sym::Local && !end.entries.contains(cell))
+      grew |= carried.lost.insert(cell).second;
   for (const auto &[cell, entry] : end.entries) {
     const auto before = head.entries.find(cell);
     const bool fresh = before == head.entries.end();
     if (entry.value.sym.name() == "real" || (fresh && cell.base.kind() == Sym::Local)) continue;
-    if (!fresh && before->second.value.sym == entry.value.sym) continue;
+    if (fresh ? cell.base.newerThan(carried.began) : before->second.value.sym == entry.value.sym) continue;
     const auto [at, added] = carried.changes.try_emplace(cell);
     Carried::Change &change = at->second;
     if (added) {
       change.entry = fresh ? entry : before->second;
-      if (fresh && !head.isDirty(cell.base, entry.field)) change.entry.value = entry.initial;
-      else if (fresh) change.entry.value = entry.initial.base() == 0 ? Sym::unknown() : Sym::unknownPointer();
+      if (fresh && !head.isDirty(cell.base, entry.field))
+        change.entry.value = entry.initial;
+      else if (fresh)
+        change.entry.value = entry.initial.base() == 0 ? Sym::unknown() : Sym::unknownPointer();
       collectBases(change.entry.value.sym, change.bases);
     }
     const std::size_t bases = change.bases.size();
@@ -203,11 +216,13 @@ void Interpreter::repeat(const std::function<Sym()> &test, const std::function<v
   probing_++;
   for (bool grew = true; grew && fuel_ > 0;) {
     restore(start);
-    for (auto &[cell, change] : carried.changes) change.moved = Sym::unknown(change.distinct ? distinct : Sym(0));
+    for (auto &[cell, change] : carried.changes)
+      change.moved = Sym::unknown(change.distinct ? distinct : Sym(0));
     head = carried.apply(start.state, anywhere);
     const std::size_t pointerHolders = holdsPointers_.size();
     leaving = runPass(loop, head, std::nullopt, condition, cut);
-    grew = learnCarried(head, state_, carried) || (holdsPointers_.size() != pointerHolders && !carried.changes.empty());
+    grew = learnCarried(head, state_, carried) ||
+           (holdsPointers_.size() != pointerHolders && !carried.changes.empty());
   }
   probing_--;
 
@@ -223,10 +238,12 @@ void Interpreter::repeat(const std::function<Sym()> &test, const std::function<v
     const Sym after = end->second.value.sym, before = head.entries.at(cell).value.sym;
     const bool wraps = after.kind() == Sym::Apply && after.name().starts_with("wrap_");
     const Sym step = (wraps ? after.operands()[0] : after) - before;
-    if (after.base() != before.base() || before != change.entry.value.sym + change.moved || step.newerThan(began) || step == 0)
+    if (after.base() != before.base() || before != change.entry.value.sym + change.moved ||
+        step.newerThan(began) || step == 0)
       continue;
     for (Sym part : tested.path)
-      if (auto bound = counter ? std::nullopt : limitIn(part, change.moved, step); bound && !bound->newerThan(began))
+      if (auto bound = counter ? std::nullopt : limitIn(part, change.moved, step);
+          bound && !bound->newerThan(began))
         std::tie(counter, limit) = std::pair(&change, *bound);
     if (!wraps || counter == &change) change.step = step;
   }
@@ -240,7 +257,9 @@ void Interpreter::repeat(const std::function<Sym()> &test, const std::function<v
                                                       : Sym::range(first, first + limit, step, depth) - first;
     rounds = Sym::apply("div", {limit, step});
     const Sym some = negation(Sym::apply("lt", {step.constant().value_or(1) > 0 ? limit : limit * -1, 0}));
-    runs = some.constant() ? some : step.constant() ? Sym::apply("runs", {some, counted}) : Sym::apply("runs", {1, counted});
+    runs = some.constant()   ? some
+           : step.constant() ? Sym::apply("runs", {some, counted})
+                             : Sym::apply("runs", {1, counted});
   }
   const Sym round = Sym::range(0, rounds, 1, depth);
   State end = state_;
@@ -270,12 +289,16 @@ void Interpreter::repeat(const std::function<Sym()> &test, const std::function<v
   loopDepth_--;
 
   // What leaves by return or goto was last seen with the ranges of this loop, which mean nothing outside it.
-  auto blur = [&](State &state, const State &before) {
-    if (!state.running() || (before.running() && before.path == state.path && before.entries.size() == state.entries.size() && !cut)) return;
+  auto blur = [&](State &state) {
+    if (!state.running() || !cut) return;
     state.blurPath(std::ranges::mismatch(state.path, start.state.path).in1 - state.path.begin());
+    for (auto &[cell, entry] : state.entries)
+      entry.value.sym = entry.value.sym.rewrite([&](Sym atom) {
+        return atom.kind() == Sym::Range && atom.tag() == depth ? choice(atom, atom.operands()[0]) : atom;
+      });
   };
-  blur(frame().returns, start.returns);
-  for (auto &[label, state] : frame().gotos) blur(state, State::unreachable());
+  blur(frame().returns);
+  for (auto &[label, state] : frame().gotos) blur(state);
 
   state_ = std::move(leaving);
   if (!state_.running()) {
@@ -285,16 +308,17 @@ void Interpreter::repeat(const std::function<Sym()> &test, const std::function<v
   const bool leavesFunction = frame().returns.running() != start.returns.running() ||
                               frame().returns.path != start.returns.path || !frame().gotos.empty();
   state_.path = start.state.path;
-  if (cut && (leavesFunction || frames_.size() == 1)) state_.assume(leavesFunction || mode_ == Replicated ? truth(Sym::unknown()) : Sym(1));
+  if (cut && (leavesFunction || frames_.size() == 1))
+    state_.assume(leavesFunction || mode_ == Replicated ? truth(Sym::unknown()) : Sym(1));
   for (const auto &[cell, change] : carried.changes) {
     const auto entry = state_.entries.find(cell);
     if (entry == state_.entries.end() || !change.step || !complete || !counter->step->constant()) continue;
     // After a whole loop, the variables that advance evenly are known.
     const Sym step = *counter->step, size = *step.constant() > 0 ? step : step * -1;
-    const Sym total = Sym::apply("max", {0, Sym::apply("div", {(step == size ? limit : limit * -1) + size, size})});
-    entry->second.value.sym = entry->second.value.sym.rewrite([&](Sym atom) {
-      return atom == change.moved ? total * *change.step : atom;
-    });
+    const Sym total =
+        Sym::apply("max", {0, Sym::apply("div", {(step == size ? limit : limit * -1) + size, size})});
+    entry->second.value.sym = entry->second.value.sym.rewrite(
+        [&](Sym atom) { return atom == change.moved ? total * *change.step : atom; });
   }
   if (end.running()) {
     state_.dirty.insert(end.dirty.begin(), end.dirty.end());
@@ -305,7 +329,8 @@ void Interpreter::repeat(const std::function<Sym()> &test, const std::function<v
     }
     // Real numbers are not followed round the loop, but they may have come to depend on the iteration.
     for (auto &[cell, entry] : state_.entries)
-      if (const auto last = end.entries.find(cell); last != end.entries.end() && entry.value.sym.name() == "real")
+      if (const auto last = end.entries.find(cell);
+          last != end.entries.end() && entry.value.sym.name() == "real")
         entry.value = select(Sym::unknown(), entry.value, last->second.value);
   }
 }

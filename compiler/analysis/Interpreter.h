@@ -58,7 +58,8 @@ public:
   Area areaOf(const clang::Expr *expression);
   Area areaOf(const Section &section);
   /// What a class's operator() or operator[] gives for these indices.
-  std::optional<Area> subscript(const Area &object, const std::vector<Sym> &indices, const clang::Expr *source);
+  std::optional<Area> subscript(const Area &object, const std::vector<Sym> &indices,
+                                const clang::Expr *source);
   Sym range(Sym first, Sym last) { return Sym::range(first, last, 1, -++ranges_); }
 
   const Effects &effects() const { return effects_; }
@@ -182,7 +183,8 @@ private:
   // Calls.cpp
   Value evaluateCall(const clang::CallExpr *expression);
   void construct(const Value &address, const clang::CXXConstructExpr *construction);
-  std::vector<Argument> evaluateArguments(const clang::FunctionDecl *callee, llvm::ArrayRef<const clang::Expr *> list);
+  std::vector<Argument> evaluateArguments(const clang::FunctionDecl *callee,
+                                          llvm::ArrayRef<const clang::Expr *> list);
   Value invoke(const Call &call);
   Value inlineCall(Call call);
   void runConstructor(const clang::CXXConstructorDecl *constructor);
@@ -197,6 +199,7 @@ private:
   std::optional<Value> callAlgorithm(const Call &call);
   std::optional<Value> callStream(const Call &call);
   std::optional<Value> callContainer(const Call &call);
+  bool exchangeBuffers(const Call &call);
   Value summarise(const Call &call);
   void touchObject(const Area &object, bool writes, const Call &call, int depth = 0);
   void callBack(const Argument &callable, const std::vector<Area> &elements, const clang::Expr *source);

@@ -8,18 +8,27 @@ namespace {
 using F = LibraryFunction;
 
 constexpr LibraryFunction libraryFunctions[] = {
-    {"acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1 fabs fdim "
-     "floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp lgamma llrint llround log log10 log1p log2 logb lrint "
-     "lround nan nearbyint nextafter pow remainder rint round scalbn sin sinh sqrt tan tanh tgamma trunc y0 y1 yn "
-     "cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp cimag clog conj cpow cproj creal csin csinh "
-     "csqrt ctan ctanh abs labs llabs div ldiv lldiv isnan isinf isfinite isnormal signbit fpclassify isinf_sign "
-     "inf huge_val complex isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct isspace isupper "
-     "isxdigit tolower toupper __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc __errno_location strerror "
-     "clock difftime getpid sleep usleep prefetch assume unreachable object_size dynamic_object_size constant_p "
+    {"acos acosh asin asinh atan atan2 atanh cbrt ceil copysign cos cosh erf erfc exp exp10 exp2 expm1 fabs "
+     "fdim "
+     "floor fma fmax fmin fmod hypot ilogb j0 j1 jn ldexp lgamma llrint llround log log10 log1p log2 logb "
+     "lrint "
+     "lround nan nearbyint nextafter pow remainder rint round scalbn sin sinh sqrt tan tanh tgamma trunc y0 "
+     "y1 yn "
+     "cabs cacos cacosh carg casin casinh catan catanh ccos ccosh cexp cimag clog conj cpow cproj creal csin "
+     "csinh "
+     "csqrt ctan ctanh abs labs llabs div ldiv lldiv isnan isinf isfinite isnormal signbit fpclassify "
+     "isinf_sign "
+     "inf huge_val complex isalnum isalpha isblank iscntrl isdigit isgraph islower isprint ispunct isspace "
+     "isupper "
+     "isxdigit tolower toupper __ctype_b_loc __ctype_tolower_loc __ctype_toupper_loc __errno_location "
+     "strerror "
+     "clock difftime getpid sleep usleep prefetch assume unreachable object_size dynamic_object_size "
+     "constant_p "
      "omp_get_wtime omp_get_thread_num omp_get_num_threads omp_get_max_threads",
      "."},
     {"assume_aligned expect launder", ".", F::First},
-    {"frexp modf remquo sincos time clock_gettime gettimeofday timespec_get add_overflow sub_overflow mul_overflow",
+    {"frexp modf remquo sincos time clock_gettime gettimeofday timespec_get add_overflow sub_overflow "
+     "mul_overflow",
      "set"},
     {"rand_r erand48 nrand48 jrand48", "all"},
     {"nanosleep", "get set"},
@@ -30,7 +39,8 @@ constexpr LibraryFunction libraryFunctions[] = {
     {"memcpy memmove", "w2 r2", F::First},
     {"memset", "w2", F::First},
     {"memcmp", "r2"},
-    {"strlen strnlen strcmp strncmp strcasecmp strncasecmp strchr strrchr strstr strspn strcspn atoi atol atoll "
+    {"strlen strnlen strcmp strncmp strcasecmp strncasecmp strchr strrchr strstr strspn strcspn atoi atol "
+     "atoll "
      "atof getenv",
      "s"},
     {"strtod strtof strtold strtol strtoll strtoul strtoull", "s set"},
@@ -62,11 +72,13 @@ constexpr LibraryFunction libraryFunctions[] = {
 constexpr struct {
   std::string_view names, iterators;
 } algorithms[] = {
-    {"accumulate reduce all_of any_of none_of count count_if find find_if find_if_not min_element max_element "
+    {"accumulate reduce all_of any_of none_of count count_if find find_if find_if_not min_element "
+     "max_element "
      "minmax_element lower_bound upper_bound equal_range binary_search is_sorted adjacent_find",
      "re"},
     {"inner_product transform_reduce", "reR"},
-    {"fill iota generate for_each sort stable_sort reverse shuffle replace replace_if remove remove_if unique "
+    {"fill iota generate for_each sort stable_sort reverse shuffle replace replace_if remove remove_if "
+     "unique "
      "partition stable_partition make_heap push_heap pop_heap sort_heap next_permutation prev_permutation",
      "we"},
     {"rotate nth_element partial_sort inplace_merge", "w.e"},
@@ -77,7 +89,8 @@ constexpr struct {
 
 bool listed(std::string_view names, std::string_view name) {
   for (std::size_t at = names.find(name); at != std::string_view::npos; at = names.find(name, at + 1))
-    if ((at == 0 || names[at - 1] == ' ') && (at + name.size() == names.size() || names[at + name.size()] == ' '))
+    if ((at == 0 || names[at - 1] == ' ') &&
+        (at + name.size() == names.size() || names[at + name.size()] == ' '))
       return true;
   return false;
 }
@@ -92,13 +105,15 @@ const LibraryFunction *findExactly(std::string_view name) {
 
 const LibraryFunction *findLibraryFunction(std::string_view name) {
   if (name.starts_with("__builtin_")) name.remove_prefix(10);
-  if (name.starts_with("fftwf_") || name.starts_with("fftwl_")) return findExactly("fftw" + std::string(name.substr(5)));
+  if (name.starts_with("fftwf_") || name.starts_with("fftwl_"))
+    return findExactly("fftw" + std::string(name.substr(5)));
   if (const LibraryFunction *function = findExactly(name)) return function;
   // The float and long double versions of <math.h>.
   if (!name.ends_with('f') && !name.ends_with('l')) return nullptr;
   const LibraryFunction *function = findExactly(name.substr(0, name.size() - 1));
-  return function && !function->flags && (function->arguments == "." || function->arguments == "set") ? function
-                                                                                                     : nullptr;
+  return function && !function->flags && (function->arguments == "." || function->arguments == "set")
+             ? function
+             : nullptr;
 }
 
 std::string_view findAlgorithm(std::string_view name) {
@@ -108,14 +123,16 @@ std::string_view findAlgorithm(std::string_view name) {
 }
 
 bool onlyLooks(std::string_view member) {
-  return listed("begin end rbegin rend front back data at find lower_bound upper_bound equal_range top", member);
+  return listed("begin end rbegin rend front back data at find lower_bound upper_bound equal_range top",
+                member);
 }
 
 bool changesFormat(std::string_view name) {
-  return listed("setprecision setfill setbase setiosflags resetiosflags fixed scientific hexfloat defaultfloat hex "
-                "oct dec left right internal boolalpha noboolalpha showpos noshowpos showpoint noshowpoint showbase "
-                "noshowbase uppercase nouppercase precision setf unsetf flags fill imbue",
-                name);
+  return listed(
+      "setprecision setfill setbase setiosflags resetiosflags fixed scientific hexfloat defaultfloat hex "
+      "oct dec left right internal boolalpha noboolalpha showpos noshowpos showpoint noshowpoint showbase "
+      "noshowbase uppercase nouppercase precision setf unsetf flags fill imbue",
+      name);
 }
 
 } // namespace hpdl

@@ -17,10 +17,10 @@ struct LibraryFunction {
   std::string_view names;
   /// One word for each argument; the last stands for all further ones. Numbers pass whatever the word.
   ///   .          untouched          s, S    a string that is read, or written
-  ///   rN, wN     read or written, as many bytes as argument N says; r1x2 is the product of two; WN may stop early
-  ///   get, set   one element        all     any part of the array may be read or written
-  ///   out, in    a FILE that is written, or read or moved        close, free   given back
-  ///   call       a function that is called with pointers into the first argument
+  ///   rN, wN     read or written, as many bytes as argument N says; r1x2 is the product of two; WN may stop
+  ///   early get, set   one element        all     any part of the array may be read or written out, in    a
+  ///   FILE that is written, or read or moved        close, free   given back call       a function that is
+  ///   called with pointers into the first argument
   std::string_view arguments;
   unsigned flags = 0;
   bool has(Flag flag) const { return flags & flag; }
@@ -29,9 +29,9 @@ struct LibraryFunction {
 /// A function of the C library, POSIX, FFTW or the compiler.
 const LibraryFunction *findLibraryFunction(std::string_view name);
 
-/// How an algorithm of the C++ library treats its iterators, in their order: `r` and `w` begin a range that is
-/// read or may be written, `.` lies inside it and `e` ends it; `R` and `W` begin a range of the same length.
-/// Empty if the name is not known.
+/// How an algorithm of the C++ library treats its iterators, in their order: `r` and `w` begin a range that
+/// is read or may be written, `.` lies inside it and `e` ends it; `R` and `W` begin a range of the same
+/// length. Empty if the name is not known.
 std::string_view findAlgorithm(std::string_view name);
 
 /// Whether a non-const member of a standard container leaves it as it is.

@@ -24,7 +24,8 @@ Interpreter::Interpreter(Program &program, const FunctionDecl *function, Mode mo
 const Expr *Interpreter::blame(const Expr *source) const { return systemCall_ ? systemCall_ : source; }
 
 void Interpreter::obstacle(Obstacle::Kind kind, const Stmt *source, std::string reason, Sym address) {
-  if (state_.running()) effects_.obstacles.push_back({kind, systemCall_ ? systemCall_ : source, std::move(reason), address});
+  if (state_.running())
+    effects_.obstacles.push_back({kind, systemCall_ ? systemCall_ : source, std::move(reason), address});
 }
 
 /// The elements of a parameter pack share one name.
@@ -32,36 +33,50 @@ static std::string spellingOf(const VarDecl *variable) {
   std::string name = variable->getName().str();
   const auto *owner = dyn_cast<FunctionDecl>(variable->getDeclContext());
   const FunctionDecl *pattern = owner ? owner->getTemplateInstantiationPattern() : nullptr;
-  const auto isPack = [&](const ParmVarDecl *one) { return one->isParameterPack() && one->getName() == name; };
+  const auto isPack = [&](const ParmVarDecl *one) {
+    return one->isParameterPack() && one->getName() == name;
+  };
   if (!pattern || !isa<ParmVarDecl>(variable) || llvm::none_of(pattern->parameters(), isPack)) return name;
-  const auto *first = *llvm::find_if(owner->parameters(), [&](const auto *one) { return one->getName() == name; });
-  const unsigned index = cast<ParmVarDecl>(variable)->getFunctionScopeIndex() - first->getFunctionScopeIndex();
+  const auto *first =
+      *llvm::find_if(owner->parameters(), [&](const auto *one) { return one->getName() == name; });
+  const unsigned index =
+      cast<ParmVarDecl>(variable)->getFunctionScopeIndex() - first->getFunctionScopeIndex();
   return "hpdl::Element<" + std::to_string(index) + ">::of(" + name + "...)";
 }
 
 Root Interpreter::describe(const VarDecl *variable, const Expr *source) const {
-  Root root{{Footprint::Argument::Variable, spellingOf(variable)}, "object", variable->getName().str(), variable};
+  Root root{
+      {Footprint::Argument::Variable, spellingOf(variable)}, "object", variable->getName().str(), variable};
   const bool byName = frames_.size() == 1 && source && !cast<DeclRefExpr>(source)->hasQualifier();
   if (variable->hasGlobalStorage() && variable->getTLSKind() == VarDecl::TLS_None) root.verb = "static";
   // A local of a function around this lambda may be spread under that function's own name for it.
-  else if (program_.canStaySpread(variable)) root.verb = variable->getDeclContext() == function() ? "stack" : "pointer";
-  if (variable->getType()->isReferenceType() || variable->getType()->isIncompleteType()) root.verb = "pointer";
-  if (root.verb == "pointer") root.argument = {Footprint::Argument::Pointer, "__builtin_addressof(" + spellingOf(variable) + ")"};
+  else if (program_.canStaySpread(variable))
+    root.verb = variable->getDeclContext() == function() ? "stack" : "pointer";
+  if (variable->getType()->isReferenceType() || variable->getType()->isIncompleteType())
+    root.verb = "pointer";
+  if (root.verb == "pointer")
+    root.argument = {Footprint::Argument::Pointer, "__builtin_addressof(" + spellingOf(variable) + ")"};
   if (root.verb == "pointer" && !context_.getLangOpts().CPlusPlus) root.argument.expression = "&" + root.name;
 
-  if (!variable->getIdentifier()) root.verb.clear();
+  if (!variable->getIdentifier())
+    root.verb.clear();
   else if (variable->isLocalVarDeclOrParm()) {
-    if (!byName && !(variable->getDeclContext()->Encloses(function()) && program_.isOnlyOneNamed(variable, function())))
+    if (!byName &&
+        !(variable->getDeclContext()->Encloses(function()) && program_.isOnlyOneNamed(variable, function())))
       root.verb.clear();
   } else if (!byName) {
-    const bool hidden = variable->isStaticDataMember() && (variable->getAccess() != AS_public ||
-                                                           variable->getTemplateSpecializationKind() != TSK_Undeclared);
-    const bool visible =
-        variable->getDeclContext()->getRedeclContext()->isTranslationUnit() && !context_.getLangOpts().CPlusPlus &&
-        program_.isOnlyOneNamed(variable, function()) && variable->getPreviousDecl() == nullptr &&
-        context_.getSourceManager().isBeforeInTranslationUnit(variable->getLocation(), function()->getLocation());
-    if (hidden || isa<VarTemplateSpecializationDecl>(variable) || (!visible && root.verb == "pointer")) root.verb.clear();
-    else if (!visible) root.argument.global = variable;
+    const bool hidden =
+        variable->isStaticDataMember() &&
+        (variable->getAccess() != AS_public || variable->getTemplateSpecializationKind() != TSK_Undeclared);
+    const bool visible = variable->getDeclContext()->getRedeclContext()->isTranslationUnit() &&
+                         !context_.getLangOpts().CPlusPlus && program_.isOnlyOneNamed(variable, function()) &&
+                         variable->getPreviousDecl() == nullptr &&
+                         context_.getSourceManager().isBeforeInTranslationUnit(variable->getLocation(),
+                                                                               function()->getLocation());
+    if (hidden || isa<VarTemplateSpecializationDecl>(variable) || (!visible && root.verb == "pointer"))
+      root.verb.clear();
+    else if (!visible)
+      root.argument.global = variable;
   }
   return root;
 }
@@ -94,16 +109,19 @@ Value Interpreter::outerVariable(const VarDecl *variable, const Expr *source) {
     return table;
   }
 
-  const Sym address = Sym::atom(Sym::Variable, variable->getName().str(), variable->getCanonicalDecl(), 0, true);
+  const Sym address =
+      Sym::atom(Sym::Variable, variable->getName().str(), variable->getCanonicalDecl(), 0, true);
   const auto known = roots_.find(address);
   if (known == roots_.end() || known->second.verb.empty()) roots_[address] = describe(variable, source);
   if (roots_[address].verb.empty() && unchanging && isPlain(type)) return settled();
-  if (type->isVariablyModifiedType() && !roots_[address].verb.empty()) learnOuterSizes(type, roots_[address].name);
+  if (type->isVariablyModifiedType() && !roots_[address].verb.empty())
+    learnOuterSizes(type, roots_[address].name);
   return address;
 }
 
 Value Interpreter::addressOf(const ValueDecl *decl, const Expr *source) {
-  if (const auto *function = dyn_cast<FunctionDecl>(decl)) return Sym::atom(Sym::Function, "", function, 0, true);
+  if (const auto *function = dyn_cast<FunctionDecl>(decl))
+    return Sym::atom(Sym::Function, "", function, 0, true);
   const auto *binding = dyn_cast<BindingDecl>(decl);
   const auto *variable = dyn_cast<VarDecl>(decl);
   if (frame().own.contains(decl)) {
@@ -135,16 +153,21 @@ Value Interpreter::addressOf(const ValueDecl *decl, const Expr *source) {
   if (binding && frame().own.contains(binding->getDecomposedDecl())) return evaluate(binding->getBinding());
   if (binding && frames_.size() == 1) {
     const Sym address = Sym::atom(Sym::Input, binding->getName().str(), binding, 0, true);
-    roots_[address] = {{Footprint::Argument::Pointer, "__builtin_addressof(" + address.name() + ")"}, "pointer", address.name()};
+    roots_[address] = {{Footprint::Argument::Pointer, "__builtin_addressof(" + address.name() + ")"},
+                       "pointer",
+                       address.name()};
     return address;
   }
-  if (!variable) return isa<EnumConstantDecl, FieldDecl, TemplateParamObjectDecl>(decl) ? settled() : Sym::unknownPointer();
+  if (!variable)
+    return isa<EnumConstantDecl, FieldDecl, TemplateParamObjectDecl>(decl) ? settled()
+                                                                           : Sym::unknownPointer();
   return outerVariable(variable, isa_and_nonnull<DeclRefExpr>(source) ? source : nullptr);
 }
 
 Sym Interpreter::loopValue(Footprint::Argument::LoopValue which, unsigned depth, QualType type) {
   using Passed = Footprint::Argument;
-  const std::string name = (which == Passed::First ? "first" : "stride") + (depth ? std::to_string(depth) : "");
+  const std::string name =
+      (which == Passed::First ? "first" : "stride") + (depth ? std::to_string(depth) : "");
   const bool object = type->isRecordType(), pointer = type->isPointerType();
   const Sym atom = Sym::atom(object ? Sym::Variable : Sym::Input, name, nullptr, 1, object || pointer);
   const Passed::Kind kind = object ? Passed::Variable : pointer ? Passed::Pointer : Passed::Integer;
@@ -162,8 +185,10 @@ void Interpreter::learnOuterSizes(QualType type, const std::string &name) {
     roots_[size] = {{Footprint::Argument::Integer, "sizeof(" + name + ")"}, "int", label};
     arraySizes_[array->getSizeExpr()] = size;
   }
-  if (type->isArrayType()) learnOuterSizes(context_.getAsArrayType(type)->getElementType(), "*" + name);
-  else if (type->isPointerType()) learnOuterSizes(type->getPointeeType(), "*" + name);
+  if (type->isArrayType())
+    learnOuterSizes(context_.getAsArrayType(type)->getElementType(), "*" + name);
+  else if (type->isPointerType())
+    learnOuterSizes(type->getPointeeType(), "*" + name);
 }
 
 void Interpreter::learnSizes(QualType type) {
@@ -173,7 +198,8 @@ void Interpreter::learnSizes(QualType type) {
   if (!array) return;
   learnSizes(array->getElementType());
   if (const auto *variable = dyn_cast<VariableArrayType>(array); variable && variable->getSizeExpr())
-    arraySizes_[variable->getSizeExpr()] = valueOf(variable->getSizeExpr()).sym * sizeOf(array->getElementType());
+    arraySizes_[variable->getSizeExpr()] =
+        valueOf(variable->getSizeExpr()).sym * sizeOf(array->getElementType());
 }
 
 Sym Interpreter::sizeOf(QualType type) {
@@ -203,6 +229,11 @@ Value Interpreter::member(Value object, const FieldDecl *field) {
     if (field->getType()->isReferenceType() && capture.capturesVariable())
       members_.emplace(peek(address, field->getType()).sym, capture.getCapturedVar()->getName());
   }
+  // The elements of a member that is a container go by the member's name.
+  if (field->getIdentifier() && !isSystem(field))
+    if (const auto elements = contiguous(field->getType(), context_);
+        elements && object.sym.base().kind() != Sym::Local)
+      members_.emplace(peek(address + elements->pointerOffset, context_.VoidPtrTy).sym, field->getName());
   address.field = record->isUnion() ? nullptr : field;
   address.holes |= !isPlain(context_.getRecordType(record));
   return field->getType()->isReferenceType() ? peek(address, field->getType()) : address;
@@ -247,7 +278,9 @@ Sym Interpreter::initialValue(Sym base, Sym offset, const std::string &type) {
     return Sym::load(base, offset, type);
   const Sym value = Sym::atom(Sym::Input, root->name, variable, 0, pointer);
   roots_[value] = {{pointer ? Footprint::Argument::Pointer : Footprint::Argument::Integer, root->name},
-                   pointer ? "pointer" : "int", root->name, variable};
+                   pointer ? "pointer" : "int",
+                   root->name,
+                   variable};
   return value;
 }
 
@@ -265,14 +298,16 @@ Value Interpreter::peekLocal(Sym base, Sym offset, const std::string &type, std:
     std::int64_t covered = 0;
     std::vector<Value> values;
     for (auto at = entries.lower_bound({base, 0}); at != entries.end() && at->first.base == base; ++at) {
-      if (at->first.offset < covered + std::min<std::int64_t>(at->second.size, 8)) covered = at->first.offset + at->second.size;
+      if (at->first.offset < covered + std::min<std::int64_t>(at->second.size, 8))
+        covered = at->first.offset + at->second.size;
       if (fits(at->second)) values.push_back(at->second.value);
     }
     if (covered + size > whole->second && !values.empty()) {
       if (llvm::all_of(values, [](const Value &value) { return value.sym.constant().has_value(); })) {
-        const auto [least, most] = std::ranges::minmax(values, {}, [](const Value &v) { return *v.sym.constant(); });
-        // The index is kept as the condition, since the table may be a permutation.
-        return least.sym == most.sym ? least : select(Sym::unknown(), range(least.sym, most.sym), least.sym);
+        const auto [least, most] =
+            std::ranges::minmax(values, {}, [](const Value &v) { return *v.sym.constant(); });
+        if (least.sym == most.sym) return least;
+        return Sym::apply("max", {least.sym, Sym::apply("min", {Sym::unknown(offset), most.sym})});
       }
       Value any = values[0];
       for (const Value &value : values) any = select(Sym::unknown(), any, value);
@@ -299,18 +334,20 @@ Value Interpreter::peek(const Value &address, QualType type) {
       const bool same = found->second.size == size && tracked == (found->second.value.sym.name() != "real");
       return same ? found->second.value : anyValue(type, found->second.value.sym);
     }
-  if (!tracked || base.kind() == Sym::Unknown || base.kind() == Sym::Settled || base.kind() == Sym::Function ||
-      state_.isDirty(base, address.field))
+  if (!tracked || base.kind() == Sym::Unknown || base.kind() == Sym::Settled ||
+      base.kind() == Sym::Function || state_.isDirty(base, address.field))
     return anyValue(type, address.sym);
   // A cell that was written may be the element that a subscript picks, or overlap this one.
-  for (auto at = state_.entries.lower_bound({base, INT64_MIN}); at != state_.entries.end() && at->first.base == base; ++at) {
+  for (auto at = state_.entries.lower_bound({base, INT64_MIN});
+       at != state_.entries.end() && at->first.base == base; ++at) {
     const auto start = offset.constant();
     if (start ? at->first.offset < *start + size && *start < at->first.offset + at->second.size
               : !address.field || !at->second.field || at->second.field == address.field)
       return anyValue(type, address.sym);
   }
   const Sym value = initialValue(base, offset, name);
-  if (address.field && address.field->getIdentifier() && !isSystem(address.field)) members_.emplace(value, address.field->getName());
+  if (address.field && address.field->getIdentifier() && !isSystem(address.field))
+    members_.emplace(value, address.field->getName());
   return value;
 }
 
@@ -330,9 +367,11 @@ void Interpreter::forget(const Value &address, Sym size) {
   }
   const auto start = address.sym.offset().constant(), length = size.constant();
   if (base.kind() != Sym::Local || !start || !length) return state_.clobber(base, address.field);
-  for (auto at = state_.entries.lower_bound({base, INT64_MIN}); at != state_.entries.end() && at->first.base == base;)
-    at = at->first.offset < *start + *length && *start < at->first.offset + at->second.size ? state_.entries.erase(at)
-                                                                                            : std::next(at);
+  for (auto at = state_.entries.lower_bound({base, INT64_MIN});
+       at != state_.entries.end() && at->first.base == base;)
+    at = at->first.offset < *start + *length && *start < at->first.offset + at->second.size
+             ? state_.entries.erase(at)
+             : std::next(at);
 }
 
 void Interpreter::poke(const Value &address, QualType type, const Value &value) {
@@ -360,7 +399,8 @@ void Interpreter::poke(const Value &address, QualType type, const Value &value) 
        std::prev(next)->first.offset + std::prev(next)->second.size > *start);
   if (overlaps) forget({address.sym}, *size);
   if (base.kind() == Sym::Local || base.kind() == Sym::Variable || tracked)
-    state_.entries[cell] = {value, *size, address.field, base.kind() == Sym::Local ? Sym() : initialValue(base, *start, name)};
+    state_.entries[cell] = {value, *size, address.field,
+                            base.kind() == Sym::Local ? Sym() : initialValue(base, *start, name)};
 }
 
 Access Interpreter::accessTo(Access::Kind kind, QualType type) {
@@ -386,15 +426,19 @@ void Interpreter::record(Access access, const Value &address, const Expr *source
     return;
   }
   // No loop writes a pointer, or the bookkeeping of a library's class, so these are never out of date.
-  const bool bookkeeping = access.type == "pointer" || (address.field && isSystem(address.field) &&
-                                                        !isPlain(context_.getRecordType(address.field->getParent())));
+  const bool bookkeeping =
+      access.type == "pointer" || (address.field && isSystem(address.field) &&
+                                   !isPlain(context_.getRecordType(address.field->getParent())));
   access.base = base;
   access.offset = address.sym.offset();
-  if (access.kind == Access::Read && bookkeeping && !(base.kind() == Sym::Variable && access.isCell())) return;
+  if (access.kind == Access::Read && bookkeeping && !(base.kind() == Sym::Variable && access.isCell()))
+    return;
   if (base.kind() == Sym::Unknown || base.kind() == Sym::Settled) {
     if (access.kind != Access::Read)
-      obstacle(Obstacle::Opaque, source, "it cannot tell which array '" + excerpt(blame(source), context_) + "' writes");
-    else if (base.kind() == Sym::Unknown && !effects_.readsAnything) effects_.readsAnything = blame(source);
+      obstacle(Obstacle::Opaque, source,
+               "it cannot tell which array '" + excerpt(blame(source), context_) + "' writes");
+    else if (base.kind() == Sym::Unknown && !effects_.readsAnything)
+      effects_.readsAnything = blame(source);
     return;
   }
   access.path = state_.path;
@@ -437,7 +481,8 @@ void Interpreter::touch(Access::Kind kind, const Area &area, const Expr *source,
   forget({area.address.sym}, size);
 }
 
-void Interpreter::touchBytes(Access::Kind kind, const Value &address, Sym size, bool partial, const Expr *source) {
+void Interpreter::touchBytes(Access::Kind kind, const Value &address, Sym size, bool partial,
+                             const Expr *source) {
   Access access;
   access.kind = kind;
   access.partial = partial;
@@ -453,11 +498,12 @@ void Interpreter::copy(const Value &to, const Value &from, QualType type, const 
   const bool foreign = closure && from.sym.base().kind() != Sym::Local;
   std::vector<std::tuple<QualType, std::int64_t, const FieldDecl *, Value>> scalars;
   const bool followed = (!foreign || program_.pinnable(record)) &&
-                        forEachScalar(type, context_, mostScalars, [&](QualType scalar, std::int64_t at, const FieldDecl *field) {
-    Value part = from + at;
-    part.field = field;
-    scalars.emplace_back(scalar, at, field, peek(part, scalar));
-  });
+                        forEachScalar(type, context_, mostScalars,
+                                      [&](QualType scalar, std::int64_t at, const FieldDecl *field) {
+                                        Value part = from + at;
+                                        part.field = field;
+                                        scalars.emplace_back(scalar, at, field, peek(part, scalar));
+                                      });
   if (foreign && followed) closures_[from.sym] = program_.pinnable(record);
   if (!closure) touch(Access::Read, {from, type}, source, false);
   touch(Access::Write, {to, type}, source, false);

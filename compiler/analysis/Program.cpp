@@ -20,7 +20,8 @@ static SourceLocation definedAt(const FunctionDecl *function) {
 static const LibraryFunction *calledLibraryFunction(const Stmt *code) {
   const auto *call = dyn_cast<CallExpr>(code);
   const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
-  return callee && callee->getIdentifier() && isSystem(callee) ? findLibraryFunction(callee->getName()) : nullptr;
+  return callee && callee->getIdentifier() && isSystem(callee) ? findLibraryFunction(callee->getName())
+                                                               : nullptr;
 }
 
 /// Whether the pointer is null or leads to something that was just made.
@@ -41,22 +42,27 @@ Program::~Program() = default;
 void Program::visit(const Decl *decl) {
   if (!decl || isSystem(decl) || !visited_.insert(decl).second) return;
   Scope outside;
-  if (const auto *function = dyn_cast<FunctionDecl>(decl)) visitFunction(function);
+  if (const auto *function = dyn_cast<FunctionDecl>(decl))
+    visitFunction(function);
   else if (const auto *functions = dyn_cast<FunctionTemplateDecl>(decl))
     for (const FunctionDecl *instance : functions->specializations()) visit(instance->getDefinition());
   else if (const auto *classes = dyn_cast<ClassTemplateDecl>(decl))
     for (const Decl *instance : classes->specializations()) visit(instance);
   else if (const auto *variables = dyn_cast<VarTemplateDecl>(decl))
     for (const Decl *instance : variables->specializations()) visit(instance);
-  else if (const auto *friendship = dyn_cast<FriendDecl>(decl)) visit(friendship->getFriendDecl());
-  else if (const auto *variable = dyn_cast<VarDecl>(decl)) visit(variable->getInit(), outside);
-  else if (const auto *field = dyn_cast<FieldDecl>(decl)) visit(field->getInClassInitializer(), outside);
+  else if (const auto *friendship = dyn_cast<FriendDecl>(decl))
+    visit(friendship->getFriendDecl());
+  else if (const auto *variable = dyn_cast<VarDecl>(decl))
+    visit(variable->getInit(), outside);
+  else if (const auto *field = dyn_cast<FieldDecl>(decl))
+    visit(field->getInClassInitializer(), outside);
   else if (const auto *members = dyn_cast<DeclContext>(decl); members && !members->isDependentContext())
     for (const Decl *member : members->decls()) visit(member);
 }
 
 void Program::visitFunction(const FunctionDecl *function) {
-  if (!function->doesThisDeclarationHaveABody() || function->isDependentContext() || !function->getBody()) return;
+  if (!function->doesThisDeclarationHaveABody() || function->isDependentContext() || !function->getBody())
+    return;
   functions_.push_back(function);
   Scope scope;
   scope.function = function;
@@ -112,8 +118,10 @@ void Program::visit(const Stmt *code, Scope &scope) {
   if (const auto *lambda = dyn_cast<LambdaExpr>(code)) {
     lambdas_[lambda->getLambdaClass()->getLocation()].push_back(lambda);
     for (const Expr *capture : lambda->capture_inits()) visit(capture, scope);
-    if (lambda->isGenericLambda()) visit(lambda->getDependentCallOperator());
-    else visit(lambda->getCallOperator());
+    if (lambda->isGenericLambda())
+      visit(lambda->getDependentCallOperator());
+    else
+      visit(lambda->getCallOperator());
   } else {
     for (const Stmt *child : code->children()) visit(child, scope);
   }
@@ -169,7 +177,8 @@ void Program::spreadAwareness() {
     for (const FunctionDecl *caller : callers_.lookup(callee)) {
       const auto *method = dyn_cast<CXXMethodDecl>(caller);
       const bool mustStayConstant = caller->isConstexpr() && !(method && method->getParent()->isLambda());
-      if (mustStayConstant || caller->isImplicit() || caller->isDefaulted() || !isa<CompoundStmt>(caller->getBody()))
+      if (mustStayConstant || caller->isImplicit() || caller->isDefaulted() ||
+          !isa<CompoundStmt>(caller->getBody()))
         continue;
       if (aware_.insert(definedAt(caller)).second) work.push_back(definedAt(caller));
     }
@@ -183,7 +192,9 @@ ArrayRef<Program::Reference> Program::references(const Decl *decl) const {
   return found == references_.end() ? ArrayRef<Reference>() : ArrayRef(found->second);
 }
 
-bool Program::escapes(const VarDecl *variable) const { return escaping_.contains(variable->getCanonicalDecl()); }
+bool Program::escapes(const VarDecl *variable) const {
+  return escaping_.contains(variable->getCanonicalDecl());
+}
 
 bool Program::isNamedOnce(const VarDecl *variable) const { return references(variable).size() == 1; }
 
@@ -192,7 +203,8 @@ bool Program::isOnlyOneNamed(const VarDecl *variable, const FunctionDecl *functi
     const auto names = names_.find(dyn_cast<FunctionDecl>(scope));
     if (names == names_.end()) continue;
     const auto found = names->second.find(variable->getName());
-    if (found != names->second.end() && (found->second.size() > 1 || found->second[0] != variable)) return false;
+    if (found != names->second.end() && (found->second.size() > 1 || found->second[0] != variable))
+      return false;
   }
   return true;
 }
@@ -204,14 +216,16 @@ bool Program::canStaySpread(const VarDecl *variable) const {
   if (!variable->hasLocalStorage() || !blockScoped_.contains(variable) || usesLongjmp_ ||
       withLabels_.contains(dyn_cast<Decl>(variable->getDeclContext())) || variable->hasAttr<CleanupAttr>())
     return false;
-  if (!isAggregate(type) || !isPlain(type) || type.isConstant(context) || variable->isNRVOVariable()) return false;
+  if (!isAggregate(type) || !isPlain(type) || type.isConstant(context) || variable->isNRVOVariable())
+    return false;
   return type->isVariablyModifiedType() || decomposed_.contains(variable) ||
          context.getTypeSizeInChars(type).getQuantity() >= worthSpreading;
 }
 
 const LambdaExpr *Program::pinnable(const CXXRecordDecl *closure) const {
   const std::vector<const LambdaExpr *> instances = lambdas_.lookup(closure->getLocation());
-  const auto mine = llvm::find_if(instances, [&](const LambdaExpr *one) { return one->getLambdaClass() == closure; });
+  const auto mine =
+      llvm::find_if(instances, [&](const LambdaExpr *one) { return one->getLambdaClass() == closure; });
   if (mine == instances.end()) return nullptr;
   auto same = [](const LambdaCapture &a, const LambdaCapture &b) {
     if (a.getCaptureKind() != b.getCaptureKind() || a.capturesVLAType()) return false;
@@ -227,7 +241,8 @@ const LambdaExpr *Program::pinnable(const CXXRecordDecl *closure) const {
 }
 
 bool Program::isLiveAfter(const VarDecl *variable, const Directive &directive, const FunctionDecl *function) {
-  if (escapes(variable) || !variable->hasLocalStorage() || variable->getDeclContext() != function) return true;
+  if (escapes(variable) || !variable->hasLocalStorage() || variable->getDeclContext() != function)
+    return true;
   if (llvm::all_of(references(variable), [&](const Reference &use) { return use.directive == &directive; }))
     return false;
   Flow &flow = flows_[function];
@@ -248,7 +263,9 @@ bool Program::isLiveAfter(const VarDecl *variable, const Directive &directive, c
     if (found == referenceAt_.end() || found->second.directive == &directive) return std::nullopt;
     return found->second.use;
   };
-  auto replaces = [](Reference::Use use) { return use == Reference::Overwrite || use == Reference::Allocate; };
+  auto replaces = [](Reference::Use use) {
+    return use == Reference::Overwrite || use == Reference::Allocate;
+  };
   std::vector<const CFGBlock *> work(start->succ_begin(), start->succ_end());
   llvm::DenseSet<const CFGBlock *> seen;
   while (!work.empty()) {
@@ -260,7 +277,8 @@ bool Program::isLiveAfter(const VarDecl *variable, const Directive &directive, c
       const auto code = element.getAs<CFGStmt>();
       if (!code || replaced) continue;
       if (auto use = useOf(code->getStmt()); use && !replaces(*use)) return true;
-      if (const auto *assignment = dyn_cast<BinaryOperator>(code->getStmt()); assignment && assignment->isAssignmentOp())
+      if (const auto *assignment = dyn_cast<BinaryOperator>(code->getStmt());
+          assignment && assignment->isAssignmentOp())
         replaced = useOf(assignment->getLHS()->IgnoreParens()).has_value();
     }
     if (!replaced) work.insert(work.end(), block->succ_begin(), block->succ_end());
@@ -270,10 +288,11 @@ bool Program::isLiveAfter(const VarDecl *variable, const Directive &directive, c
 
 bool Program::isConfined(const VarDecl *variable, bool pointee, const Directive &directive,
                          const llvm::DenseSet<const FunctionDecl *> &callees) const {
-  if (variable->getType()->isReferenceType() || (variable->isExternallyVisible() && !variable->isStaticLocal()))
+  if (variable->getType()->isReferenceType() ||
+      (variable->isExternallyVisible() && !variable->isStaticLocal()))
     return false;
-  if (pointee && (isa<ParmVarDecl>(variable) ||
-                  (variable->getType()->isPointerType() && variable->getInit() && !isFresh(variable->getInit()))))
+  if (pointee && (isa<ParmVarDecl>(variable) || (variable->getType()->isPointerType() &&
+                                                 variable->getInit() && !isFresh(variable->getInit()))))
     return false;
   llvm::DenseSet<const FunctionDecl *> checked;
   std::function<bool(const Reference &)> inside = [&](const Reference &use) {

@@ -44,11 +44,13 @@ public:
   bool isNamedOnce(const clang::VarDecl *variable) const;
 
   /// Whether code after the directive may read the value that it leaves in a local scalar.
-  bool isLiveAfter(const clang::VarDecl *variable, const Directive &directive, const clang::FunctionDecl *function);
+  bool isLiveAfter(const clang::VarDecl *variable, const Directive &directive,
+                   const clang::FunctionDecl *function);
   /// Whether only the directive and `callees` can see the variable, or the memory that it alone points to.
   bool isConfined(const clang::VarDecl *variable, bool pointee, const Directive &directive,
                   const llvm::DenseSet<const clang::FunctionDecl *> &callees) const;
-  /// Whether only `single` blocks use the variable. With `fresh`, it also only ever holds what libraries made.
+  /// Whether only `single` blocks use the variable. With `fresh`, it also only ever holds what libraries
+  /// made.
   bool belongsToSingles(const clang::VarDecl *variable, bool fresh) const;
 
 private:

@@ -46,7 +46,10 @@ private:
     for (const Access *other : byBase_.at(access.base))
       if (access.mayOverlap(*other)) {
         found.all.push_back(other);
-        (other->kind == Access::Read ? found.reads : other->kind == Access::Write ? found.writes : found.updates).push_back(other);
+        (other->kind == Access::Read    ? found.reads
+         : other->kind == Access::Write ? found.writes
+                                        : found.updates)
+            .push_back(other);
       }
     return found;
   }
@@ -56,9 +59,11 @@ private:
     for (const Access &clause : clauses_.reductions) {
       auto meets = [&](const Access &access) { return clause.mayOverlap(access); };
       const auto first = llvm::find_if(accesses_, meets);
-      const bool recognised = first != accesses_.end() && !first->rule.empty() && llvm::all_of(accesses_, [&](const Access &access) {
-        return !meets(access) || (access.kind == Access::Update && access.rule == first->rule);
-      });
+      const bool recognised =
+          first != accesses_.end() && !first->rule.empty() &&
+          llvm::all_of(accesses_, [&](const Access &access) {
+            return !meets(access) || (access.kind == Access::Update && access.rule == first->rule);
+          });
       const bool whole = clause.isCell() || (clause.rule == "product" && !isUnbounded(clause.offset));
       if (recognised && !(whole && !clause.isCell()) && !directive_.writes) continue;
       if (whole) {
@@ -66,7 +71,9 @@ private:
         roles_.push_back({Role::Reduce, clause});
         continue;
       }
-      std::erase_if(accesses_, [&](const Access &access) { return meets(access) && access.kind != Access::Read && access.base == clause.base; });
+      std::erase_if(accesses_, [&](const Access &access) {
+        return meets(access) && access.kind != Access::Read && access.base == clause.base;
+      });
       accesses_.push_back(clause);
       vouched_.insert(clause.address());
     }
@@ -75,7 +82,8 @@ private:
   void findDependence() {
     for (const Access &write : accesses_)
       for (const Access &other : accesses_) {
-        if (write.kind == Access::Read || (write.kind == Access::Update && other.kind == Access::Update)) continue;
+        if (write.kind == Access::Read || (write.kind == Access::Update && other.kind == Access::Update))
+          continue;
         for (const Iterations &loop : loops_) {
           const auto distance = certainDistance(write, other, loop);
           const auto count = loop.count.constant();
@@ -83,8 +91,10 @@ private:
           // With an unknown count, the loop may be too short for distant iterations to meet.
           const bool certain = count || std::abs(*distance) == 1;
           refuse({certain, other.source,
-                  "iteration '" + loop.index.name() + "' " + (other.kind == Access::Read ? "reads " : "writes ") + scope_.quote(other.source) +
-                      ", which " + (*distance > 0 ? "an earlier" : "a later") + " iteration " + (certain ? "writes" : "may write"),
+                  "iteration '" + loop.index.name() + "' " +
+                      (other.kind == Access::Read ? "reads " : "writes ") + scope_.quote(other.source) +
+                      ", which " + (*distance > 0 ? "an earlier" : "a later") + " iteration " +
+                      (certain ? "writes" : "may write"),
                   write.source, "it is written here"});
           if (certain) return;
         }
@@ -106,11 +116,13 @@ private:
     bool alternates = false;
     address.forEachAtom([&](Sym atom) {
       const bool modulus = atom.is("mod") || atom.is("umod") || atom.is("band");
-      if (modulus && atom.has(Sym::Distinct) && atom.operands()[1].constant().value_or(4) < 4 && !near.reads.empty())
-        alternates |= !address.rewrite([&](Sym part) { return part == atom ? Sym(0) : part; }).has(Sym::Distinct);
+      if (modulus && atom.has(Sym::Distinct) && atom.operands()[1].constant().value_or(4) < 4 &&
+          !near.reads.empty())
+        alternates |=
+            !address.rewrite([&](Sym part) { return part == atom ? Sym(0) : part; }).has(Sym::Distinct);
     });
     if (address.has(Sym::Distinct)) return !alternates;
-    return write.declared || (near.reads.empty() && isUnbounded(write.offset) && !llvm::any_of(near.writes, [](const Access *other) {
+    return write.declared || (near.reads.empty() && !llvm::any_of(near.writes, [](const Access *other) {
                                 return !other->address().has(Sym::Uncertain);
                               }));
   }
@@ -118,7 +130,9 @@ private:
   /// Whether it really is a reduction, and not a plain write that happens to be spelled `+=`.
   bool accumulates(const Access &update, const Neighbours &near) const {
     if (vouched_.contains(update.address())) return true;
-    auto differs = [&](const Access *other) { return other->kind != Access::Update || other->rule != update.rule || other->type != update.type; };
+    auto differs = [&](const Access *other) {
+      return other->kind != Access::Update || other->rule != update.rule || other->type != update.type;
+    };
     if (update.isCell() && llvm::all_of(near.all, [](const Access *other) { return other->isCell(); }))
       return llvm::none_of(near.all, differs);
     const bool sameEverywhere = llvm::all_of(near.updates, [&](const Access *other) {
@@ -127,7 +141,8 @@ private:
     });
     if (sameEverywhere && staysApart(update, loops_)) return false;
     if (!isOwnElement(update, near) && !near.writes.empty()) return false;
-    return llvm::none_of(near.all, [&](const Access *other) { return other->offset == update.offset && differs(other); });
+    return llvm::none_of(
+        near.all, [&](const Access *other) { return other->offset == update.offset && differs(other); });
   }
 
   void assign(const Access &access) {
@@ -136,8 +151,11 @@ private:
       return temporary(Role::Private, access);
     if (access.kind == Access::Update && accumulates(access, near)) {
       if (access.rule.empty())
-        return refuse({false, access.source, "the result in " + scope_.quote(access.source) + " depends on the order of the iterations"});
-      const bool alone = access.isCell() && llvm::all_of(near.all, [](const Access *other) { return other->isCell(); });
+        return refuse(
+            {false, access.source,
+             "the result in " + scope_.quote(access.source) + " depends on the order of the iterations"});
+      const bool alone =
+          access.isCell() && llvm::all_of(near.all, [](const Access *other) { return other->isCell(); });
       if (!alone || near.all[0] == &access) roles_.push_back({alone ? Role::Reduce : Role::Update, access});
       // Its guards are those of one statement among several.
       if (alone && near.all[0] == &access && near.all.size() > 1) roles_.back().access.path.clear();
@@ -154,7 +172,9 @@ private:
   }
 
   void cannotTravel(const Access &access, const std::string &clause = "") {
-    refuse({false, access.source, scope_.quote(access.source) + " holds pointers or shares its bytes, so it cannot travel between ranks",
+    refuse({false, access.source,
+            scope_.quote(access.source) +
+                " holds pointers or shares its bytes, so it cannot travel between ranks",
             nullptr, "", clause});
   }
 
@@ -163,29 +183,40 @@ private:
     for (const Access *read : near.all) {
       if (read->kind == Access::Write && !write.isCell()) break;
       const bool cells = read->isCell() && write.isCell();
-      if (read->kind == Access::Write || (cells ? read->written >= Written::Usually : read->offset != write.offset)) continue;
-      if (cells && llvm::any_of(near.writes, [&](const Access *other) { return other < read && !other->isCell(); })) continue;
+      if (read->kind == Access::Write ||
+          (cells ? read->written >= Written::Usually : read->offset != write.offset))
+        continue;
+      if (cells &&
+          llvm::any_of(near.writes, [&](const Access *other) { return other < read && !other->isCell(); }))
+        continue;
       auto always = [](const Access *one) {
         return llvm::all_of(one->path, [](Sym condition) { return condition.is("runs"); }) && !one->declared;
       };
-      // An update on its own may be a reduction that was not recognised; the read that spoils it is the fault.
+      // An update on its own may be a reduction that was not recognised; the read that spoils it is the
+      // fault.
       if (read->kind == Access::Update && !near.reads.empty() && near.writes.empty()) continue;
       const bool partialSums = write.kind == Access::Update && read->kind == Access::Read;
-      const bool certain = loops_[0].count.constant().value_or(2) > 1 && always(read) && read->kind == Access::Read &&
+      // What may be a reduction in a form or on a type that hpdlc does not know is not an error.
+      const bool mayReduce = read->folds || write.type.empty() || read->type.empty();
+      const bool certain = loops_[0].count.constant().value_or(2) > 1 && always(read) &&
+                           read->kind == Access::Read && !mayReduce &&
                            (partialSums || (read->written == Written::No && always(&write)));
       const std::string what = scope_.quote(read->source);
       refuse({certain, read->source,
-              certain ? "iteration '" + loops_[0].index.name() + "' reads " + what + ", which an earlier iteration writes"
+              certain ? "iteration '" + loops_[0].index.name() + "' reads " + what +
+                            ", which an earlier iteration writes"
                       : "an iteration may read in " + what + " what an earlier one wrote",
-              write.source, "it is written here", certain || partialSums ? "" : "private(" + nameOf(write) + ")"});
+              write.source, "it is written here",
+              certain || partialSums || mayReduce ? "" : "private(" + nameOf(write) + ")"});
       return true;
     }
     return false;
   }
 
   void temporary(Role::Kind kind, const Access &access) {
-    const bool scalar = access.base.kind() == Sym::Variable && interpreter_.rootOf(access.base).variable &&
-                        !isAggregate(interpreter_.rootOf(access.base).variable->getType().getNonReferenceType());
+    const bool scalar =
+        access.base.kind() == Sym::Variable && interpreter_.rootOf(access.base).variable &&
+        !isAggregate(interpreter_.rootOf(access.base).variable->getType().getNonReferenceType());
     roles_.push_back({scalar || access.cannotTravel ? Role::Unneeded : kind, access});
   }
 
@@ -196,7 +227,8 @@ private:
     if (spoilt) return temporary(Role::Private, access);
     const bool setFirst = access.isCell() || near.all[0]->kind == Access::Write;
     if (setFirst && isDeadAfter(scope_, interpreter_, directive_, access)) {
-      const bool nameable = access.base.kind() != Sym::Variable || !interpreter_.rootOf(access.base).verb.empty();
+      const bool nameable =
+          access.base.kind() != Sym::Variable || !interpreter_.rootOf(access.base).verb.empty();
       return temporary(nameable ? Role::Private : Role::Unneeded, access);
     }
     const std::string clause = "private(" + nameOf(access) + ")";
@@ -209,20 +241,27 @@ private:
       other->offset.forEachAtom([&](Sym atom) { ignored |= atom.is("fft_spoilt"); });
       if (!ignored) changes.push_back(other);
     }
-    const bool always = access.isCell() && interpreter_.state().written({access.base, *access.offset.constant()}, access.width) == Written::Yes;
+    const bool always =
+        access.isCell() &&
+        interpreter_.state().written({access.base, *access.offset.constant()}, access.width) == Written::Yes;
     if (always || areAlike(changes)) {
       roles_.push_back({Role::Scratch, access, true, always});
       if (access.isCell() && access.base.kind() == Sym::Variable) roles_.back().access.path.clear();
       return;
     }
     auto allStore = [&](Sym value) {
-      return near.reads.empty() && llvm::all_of(near.all, [&](const Access *other) { return other->stored && withoutWraps(*other->stored) == value; });
+      return near.reads.empty() && llvm::all_of(near.all, [&](const Access *other) {
+               return other->stored && withoutWraps(*other->stored) == value;
+             });
     };
-    const bool cell = llvm::all_of(near.all, [&](const Access *other) { return other->offset == access.offset && other->isCell(); });
+    const bool cell = llvm::all_of(
+        near.all, [&](const Access *other) { return other->offset == access.offset && other->isCell(); });
     Role role{cell ? Role::Reduce : Role::Write, access};
     if (cell && near.all.size() > 1) role.access.path.clear();
-    if (access.stored && access.stored->invariant() && allStore(withoutWraps(*access.stored))) role.access.rule = "flag";
-    else if (cell && loops_.size() == 1 && access.width >= 4 && allStore(loops_[0].index)) role.access.rule = "stamp";
+    if (access.stored && access.stored->invariant() && allStore(withoutWraps(*access.stored)))
+      role.access.rule = "flag";
+    else if (cell && loops_.size() == 1 && access.width >= 4 && allStore(loops_[0].index))
+      role.access.rule = "stamp";
     if (!role.access.rule.empty()) {
       if (!cell || near.all[0] == &access) roles_.push_back(role);
       return;
@@ -232,12 +271,16 @@ private:
       return areAlike({other}) && (!other->isCell() || other->type.empty());
     });
     if (anchored && !cell) return roles_.push_back({Role::Scratch, access});
-    refuse({false, access.source, "it cannot tell which iteration is the last to write " + scope_.quote(access.source), nullptr, "", clause});
+    refuse({false, access.source,
+            "it cannot tell which iteration is the last to write " + scope_.quote(access.source), nullptr, "",
+            clause});
   }
 
   void attachCompanions() {
     std::vector<Role> ordered;
-    auto leads = [](const Role &leader, const Role &role) { return role.access.leader == leader.access.address() && leader.access.kind == Access::Update; };
+    auto leads = [](const Role &leader, const Role &role) {
+      return role.access.leader == leader.access.address() && leader.access.kind == Access::Update;
+    };
     for (const Role &role : roles_) {
       if (role.kind != Role::With) ordered.push_back(role);
       if (role.kind == Role::Reduce)
@@ -245,13 +288,17 @@ private:
           if (other.kind == Role::With && leads(role, other)) ordered.push_back(other);
       if (!role.access.leader || role.kind == Role::Private || role.kind == Role::Unneeded) continue;
       const auto leader = llvm::find_if(roles_, [&](const Role &other) { return leads(other, role); });
-      const bool shared = leader == roles_.end() || leader->kind == Role::Reduce || leader->kind == Role::Update;
+      const bool shared =
+          leader == roles_.end() || leader->kind == Role::Reduce || leader->kind == Role::Update;
       const Neighbours near = neighboursOf(role.access);
-      const bool sound = shared ? role.kind == Role::With && leader != roles_.end() && leader->kind == Role::Reduce && role.access.isCell() &&
+      const bool sound = shared ? role.kind == Role::With && leader != roles_.end() &&
+                                      leader->kind == Role::Reduce && role.access.isCell() &&
                                       neighboursOf(leader->access).all.size() == 1 && near.all.size() == 1
                                 : role.kind != Role::With;
       if (!sound)
-        refuse({false, role.access.source, "what is written to " + scope_.quote(role.access.source) + " depends on the order of the iterations"});
+        refuse({false, role.access.source,
+                "what is written to " + scope_.quote(role.access.source) +
+                    " depends on the order of the iterations"});
     }
     roles_ = std::move(ordered);
   }
@@ -270,8 +317,9 @@ private:
 
 } // namespace
 
-std::variant<std::vector<Role>, Refusal> assignRoles(Scope &scope, const Interpreter &interpreter, const Directive &directive,
-                                                     const Clauses &clauses, const std::vector<Iterations> &loops) {
+std::variant<std::vector<Role>, Refusal> assignRoles(Scope &scope, const Interpreter &interpreter,
+                                                     const Directive &directive, const Clauses &clauses,
+                                                     const std::vector<Iterations> &loops) {
   return Casting(scope, interpreter, directive, clauses, loops).run();
 }
 

@@ -20,11 +20,13 @@ struct Clauses {
 };
 
 /// Each With comes after its Reduce.
-std::variant<std::vector<Role>, Refusal> assignRoles(Scope &scope, const Interpreter &interpreter, const Directive &directive,
-                                                     const Clauses &clauses, const std::vector<Iterations> &loops);
+std::variant<std::vector<Role>, Refusal> assignRoles(Scope &scope, const Interpreter &interpreter,
+                                                     const Directive &directive, const Clauses &clauses,
+                                                     const std::vector<Iterations> &loops);
 
 /// The remarks of --hpdl-explain.
-void explain(Scope &scope, const Interpreter &interpreter, const Directive &directive, const std::vector<Role> &roles,
-             const std::vector<Iterations> &loops, const clang::Stmt *readsAnything);
+void explain(Scope &scope, const Interpreter &interpreter, const Directive &directive,
+             const std::vector<Role> &roles, const std::vector<Iterations> &loops,
+             const clang::Stmt *readsAnything);
 
 } // namespace hpdl

@@ -34,7 +34,8 @@ std::optional<Sym> simplifyWrap(const std::string &function, Sym value) {
   if (!constant) return std::nullopt;
   const int shift = 64 - std::stoi(function.substr(6));
   const std::uint64_t high = static_cast<std::uint64_t>(*constant) << shift;
-  return function[5] == 'u' ? static_cast<std::int64_t>(high >> shift) : static_cast<std::int64_t>(high) >> shift;
+  return function[5] == 'u' ? static_cast<std::int64_t>(high >> shift)
+                            : static_cast<std::int64_t>(high) >> shift;
 }
 
 /// Clamping by `?:` or `if` becomes min and max, which bound even an unknown value.
@@ -117,7 +118,8 @@ Sym distance(Sym a, Sym b) {
   };
   if (from == to && !vague(from)) return a - b;
   auto computable = [](Sym base) {
-    return base.invariant() && (base.kind() == Sym::Input || base.kind() == Sym::Load || base.kind() == Sym::Variable);
+    return base.invariant() &&
+           (base.kind() == Sym::Input || base.kind() == Sym::Load || base.kind() == Sym::Variable);
   };
   if (!computable(from) || !computable(to)) return Sym::unknown(a.has(Sym::Distinct) ? a : b);
   return Sym::apply("distance", {to, from}) + a.offset() - b.offset();
@@ -136,7 +138,8 @@ std::optional<Sym> quotient(Sym a, Sym b) {
   if (divisor.size() != 1) return std::nullopt;
   Sym total = 0;
   for (Sym::Term &term : a.terms()) {
-    if (term.coefficient == std::numeric_limits<std::int64_t>::min() || term.coefficient % divisor[0].coefficient)
+    if (term.coefficient == std::numeric_limits<std::int64_t>::min() ||
+        term.coefficient % divisor[0].coefficient)
       return std::nullopt;
     for (Sym factor : divisor[0].factors) {
       const auto found = std::ranges::find(term.factors, factor);

@@ -20,17 +20,20 @@ void Scope::refuse(const Directive &directive, const Refusal &refusal) const {
   const unsigned note = engine.getCustomDiagID(DiagnosticsEngine::Note, "%0");
   const SourceLocation place = placeOf(refusal.culprit, directive);
   if (refusal.error) {
-    reportError(engine, place, refusal.reason) << (refusal.culprit ? refusal.culprit->getSourceRange() : SourceRange());
+    reportError(engine, place, refusal.reason)
+        << (refusal.culprit ? refusal.culprit->getSourceRange() : SourceRange());
     if (!refusal.other) engine.Report(directive.location, note) << "the directive is here";
   } else {
-    if (request.serialLoops == TranslateRequest::Severity::Ignore) return remark(directive.location, "runs serially: " + refusal.reason);
+    if (request.serialLoops == TranslateRequest::Severity::Ignore)
+      return remark(directive.location, "runs serially: " + refusal.reason);
     const char *outcome = directive.kind == Directive::Independent ? "this loop runs serially: "
                           : directive.kind == Directive::Single    ? "every rank runs this 'single': "
                                                                    : "this directive has no effect: ";
     reportSerial(engine, request.serialLoops, directive.location, outcome + refusal.reason);
     if (refusal.culprit) engine.Report(place, note) << "here" << refusal.culprit->getSourceRange();
   }
-  if (refusal.other) engine.Report(placeOf(refusal.other, directive), note) << refusal.note << refusal.other->getSourceRange();
+  if (refusal.other)
+    engine.Report(placeOf(refusal.other, directive), note) << refusal.note << refusal.other->getSourceRange();
   if (!refusal.clause.empty())
     engine.Report(directive.end, note) << "add '" + refusal.clause + "' if that is true"
                                        << FixItHint::CreateInsertion(directive.end, " " + refusal.clause);
@@ -46,7 +49,8 @@ std::string Scope::quote(const Stmt *code) const { return "'" + excerpt(code, pr
 
 Footprint Scope::finish(FootprintWriter &writer, Interpreter &interpreter, bool withReachable) {
   for (const VarDecl *array : withReachable ? reachable : std::vector<const VarDecl *>())
-    if (const Sym address = interpreter.addressOf(array, nullptr).sym; writer.canName(address)) writer.print(address);
+    if (const Sym address = interpreter.addressOf(array, nullptr).sym; writer.canName(address))
+      writer.print(address);
   for (const VarDecl *array : writer.stackArrays())
     if (!llvm::is_contained(stackArrays, array)) stackArrays.push_back(array);
   return writer.finish();
@@ -64,16 +68,25 @@ Preparation prepare(Scope &scope, ArrayRef<const Stmt *> parts) {
 
   FootprintWriter writer(interpreter, scope.pinned);
   bool touches = false;
+  // Swapping pointers needs nothing, unless the same code goes on to follow them.
+  const bool onlyCells = llvm::all_of(
+      effects.accesses, [](const Access &one) { return one.isCell() && one.base.kind() != Sym::Load; });
   for (const Access &access : effects.accesses) {
-    const bool changesLoads = access.steers() && !localScalar(interpreter, access.base) && !effects.directiveCalls;
-    if (writer.isAlwaysCurrent(access.base) || (access.type == "pointer" && effects.directiveCalls)) continue;
+    const bool changesLoads =
+        access.steers() && !localScalar(interpreter, access.base) && !effects.directiveCalls;
+    const bool bookkeeping =
+        access.type == "pointer" && (access.kind == Access::Read || effects.directiveCalls || onlyCells);
+    if (writer.isAlwaysCurrent(access.base) || bookkeeping) continue;
     // A call that runs loops may leave out of date what was fetched before it.
-    if (!writer.canName(access.base) || effects.directiveCalls > 1 || (effects.directiveCalls && !access.beforeCall))
+    if (!writer.canName(access.base) || effects.directiveCalls > 1 ||
+        (effects.directiveCalls && !access.beforeCall))
       return {Preparation::Close, {}};
     Access plain = access;
     plain.partial = true; // Even a write that is certain must fetch first: the statement may end the program.
-    if (changesLoads) writer.add("write " + std::to_string(access.width), plain);
-    else writer.addRead(access);
+    if (changesLoads)
+      writer.add("write " + std::to_string(access.width), plain);
+    else
+      writer.addRead(access);
     touches = true;
   }
   if (!touches && !effects.directiveCalls) return {};
@@ -84,11 +97,13 @@ Preparation prepare(Scope &scope, ArrayRef<const Stmt *> parts) {
 
 void declareClauses(Interpreter &interpreter, const Directive &directive) {
   std::vector<Access> &accesses = interpreter.effects().accesses;
-  for (const auto &[kind, sections] : {std::pair(Access::Read, &directive.reads), std::pair(Access::Write, &directive.writes)})
+  for (const auto &[kind, sections] :
+       {std::pair(Access::Read, &directive.reads), std::pair(Access::Write, &directive.writes)})
     for (const Section &section : sections->value_or(std::vector<Section>())) {
       const Area area = interpreter.areaOf(section);
       const std::size_t first = accesses.size();
-      interpreter.touch(kind, area, section.base, !area.address.sym.offset().constant() || isAggregate(area.type));
+      interpreter.touch(kind, area, section.base,
+                        !area.address.sym.offset().constant() || isAggregate(area.type));
       for (Access &access : llvm::drop_begin(accesses, first)) access.declared = access.partial = true;
     }
 }
@@ -100,13 +115,19 @@ std::string suggestWrites(const Stmt *call, const ASTContext &context) {
       const QualType type = argument->getType();
       const Expr *written = argument->IgnoreParenImpCasts();
       const auto *address = dyn_cast<UnaryOperator>(written);
-      if (type->isPointerType() ? type->getPointeeType().isConstQualified() || type->isFunctionPointerType() || isa<StringLiteral>(written)
-                                : !argument->isLValue() || type.isConstQualified() || isa<CXXOperatorCallExpr>(call))
+      if (type->isPointerType()
+              ? type->getPointeeType().isConstQualified() || type->isFunctionPointerType() ||
+                    isa<StringLiteral>(written)
+              : !argument->isLValue() || type.isConstQualified() || isa<CXXOperatorCallExpr>(call))
         continue;
-      if (address && address->getOpcode() == UO_AddrOf) sections.push_back(spell(address->getSubExpr(), context));
-      else if (isa<BinaryOperator>(written)) sections.push_back("(" + spell(written, context) + ")[0:LENGTH]");
-      else if (written->getType()->isPointerType()) sections.push_back(spell(written, context) + "[0:LENGTH]");
-      else sections.push_back(spell(written, context) + (written->getType()->isArrayType() ? "[:]" : ""));
+      if (address && address->getOpcode() == UO_AddrOf)
+        sections.push_back(spell(address->getSubExpr(), context));
+      else if (isa<BinaryOperator>(written))
+        sections.push_back("(" + spell(written, context) + ")[0:LENGTH]");
+      else if (written->getType()->isPointerType())
+        sections.push_back(spell(written, context) + "[0:LENGTH]");
+      else
+        sections.push_back(spell(written, context) + (written->getType()->isArrayType() ? "[:]" : ""));
     }
   return "writes(" + llvm::join(sections, ", ") + ")";
 }
@@ -118,13 +139,17 @@ const VarDecl *localScalar(const Interpreter &interpreter, Sym base) {
   return scalar ? variable : nullptr;
 }
 
-bool isDeadAfter(Scope &scope, const Interpreter &interpreter, const Directive &directive, const Access &write) {
-  if (const VarDecl *scalar = localScalar(interpreter, write.base)) return !scope.program.isLiveAfter(scalar, directive, scope.function);
+bool isDeadAfter(Scope &scope, const Interpreter &interpreter, const Directive &directive,
+                 const Access &write) {
+  if (const VarDecl *scalar = localScalar(interpreter, write.base))
+    return !scope.program.isLiveAfter(scalar, directive, scope.function);
   const bool pointee = write.base.kind() != Sym::Variable;
   const Sym holder = write.base.kind() == Sym::Load ? write.base.operands()[0] : write.base;
   if (holder.kind() != Sym::Variable && holder.kind() != Sym::Input) return false;
   const VarDecl *variable = interpreter.rootOf(holder).variable;
-  if (!variable || (pointee && !variable->getType()->isPointerType() && standardName(variable->getType()) != "vector")) return false;
+  if (!variable ||
+      (pointee && !variable->getType()->isPointerType() && standardName(variable->getType()) != "vector"))
+    return false;
   // The destructor of a local object is a use that no name shows.
   if (!pointee && variable->needsDestruction(scope.program.context)) return false;
   return scope.program.isConfined(variable, pointee, directive, interpreter.callees());

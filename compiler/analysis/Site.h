@@ -53,6 +53,7 @@ std::string suggestWrites(const clang::Stmt *call, const clang::ASTContext &cont
 /// The local scalar at this address, if nothing but its name reaches it.
 const clang::VarDecl *localScalar(const Interpreter &interpreter, Sym base);
 /// Whether nothing after the directive can see what the write leaves.
-bool isDeadAfter(Scope &scope, const Interpreter &interpreter, const Directive &directive, const Access &write);
+bool isDeadAfter(Scope &scope, const Interpreter &interpreter, const Directive &directive,
+                 const Access &write);
 
 } // namespace hpdl

@@ -35,7 +35,8 @@ Written State::written(Cell cell, std::int64_t size) const {
   std::int64_t covered = cell.offset;
   bool some = false;
   for (auto at = definitions.lower_bound({cell.base, INT64_MIN});
-       at != definitions.end() && at->first.base == cell.base && at->first.offset < cell.offset + size; ++at) {
+       at != definitions.end() && at->first.base == cell.base && at->first.offset < cell.offset + size;
+       ++at) {
     const std::int64_t end = at->first.offset + at->second.size;
     if (end <= cell.offset) continue;
     some = true;
@@ -91,8 +92,9 @@ void State::join(const State &other) {
     const auto theirs = other.entries.find(cell);
     if (theirs == other.entries.end() && cell.base.kind() == Sym::Local) continue;
     if (theirs != other.entries.end() && theirs->second.size != entry.size) reshaped.push_back(cell.base);
-    entry.value = select(which, entry.value,
-                         theirs != other.entries.end() ? theirs->second.value : untouched(other, cell, entry));
+    entry.value =
+        select(which, entry.value,
+               theirs != other.entries.end() ? theirs->second.value : untouched(other, cell, entry));
     merged.emplace(cell, entry);
   }
   for (auto [cell, entry] : other.entries)

@@ -34,7 +34,9 @@ Value select(Sym condition, const Value &a, const Value &b);
 struct Cell {
   Sym base;
   std::int64_t offset = 0;
-  bool operator<(const Cell &other) const { return base == other.base ? offset < other.offset : base < other.base; }
+  bool operator<(const Cell &other) const {
+    return base == other.base ? offset < other.offset : base < other.base;
+  }
 };
 
 /// Whether the current iteration has already written a cell.

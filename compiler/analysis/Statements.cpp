@@ -38,7 +38,8 @@ void Interpreter::runIteration(const Stmt *body) {
   state_.join(frame().targets.back().continues);
   frame().targets.pop_back();
   for (const auto &[label, state] : frame().gotos)
-    if (state.running()) effects_.obstacles.push_back({Obstacle::Jump, body, "goto " + label->getName().str()});
+    if (state.running())
+      effects_.obstacles.push_back({Obstacle::Jump, body, "goto " + label->getName().str()});
 }
 
 void Interpreter::run(const Stmt *code) {
@@ -108,8 +109,9 @@ void Interpreter::runBlock(const CompoundStmt *block) {
     run(statement);
     if (const auto *declarations = dyn_cast<DeclStmt>(statement))
       for (const Decl *decl : declarations->decls())
-        if (const auto *variable = dyn_cast<VarDecl>(decl);
-            variable && frame().own.contains(variable) && variable->needsDestruction(context_) && state_.running()) {
+        if (const auto *variable = dyn_cast<VarDecl>(decl); variable && frame().own.contains(variable) &&
+                                                            variable->needsDestruction(context_) &&
+                                                            state_.running()) {
           objects.push_back(variable);
           before = state_;
         }
@@ -137,13 +139,16 @@ void Interpreter::declare(const VarDecl *variable) {
       obstacle(Obstacle::Opaque, value, "the first call initialises '" + variable->getName().str() + "'");
     return;
   }
-  if (variable->hasAttr<CleanupAttr>()) obstacle(Obstacle::Opaque, variable->getInit(), "a variable has a cleanup");
+  if (variable->hasAttr<CleanupAttr>())
+    obstacle(Obstacle::Opaque, variable->getInit(), "a variable has a cleanup");
   const QualType type = variable->getType();
   learnSizes(type);
   frame().own.insert(variable);
   const Value slot = temporary(variable, type);
-  if (variable->getInit()) initialise(slot, type, variable->getInit());
-  else if (!isAggregate(type)) poke(slot, type, type->isPointerType() ? Value(0) : anyValue(type));
+  if (variable->getInit())
+    initialise(slot, type, variable->getInit());
+  else if (!isAggregate(type))
+    poke(slot, type, type->isPointerType() ? Value(0) : anyValue(type));
   if (const auto *parts = dyn_cast<DecompositionDecl>(variable))
     for (const BindingDecl *binding : parts->bindings())
       if (const VarDecl *holder = binding->getHoldingVar()) declare(holder);
@@ -187,7 +192,8 @@ void Interpreter::runIf(const IfStmt *branch) {
   State &survivor = other.flow == State::Ended ? state_ : other;
   const bool ends = other.flow == State::Ended || state_.flow == State::Ended;
   if (ends && survivor.running() && !test.constant() && survivor.path.size() > common &&
-      conjunction(survivor.path, common) == (&survivor == &other ? test : negation(test)) && !test.invariant())
+      conjunction(survivor.path, common) == (&survivor == &other ? test : negation(test)) &&
+      !test.invariant())
     survivor.path.resize(common);
   other.join(state_);
   state_ = std::move(other);
@@ -219,7 +225,8 @@ void Interpreter::runTry(const CXXTryStmt *attempt) {
   State after = state_;
   for (unsigned k = 0; k < attempt->getNumHandlers(); k++) {
     const CXXCatchStmt *handler = attempt->getHandler(k);
-    if (!handler->getExceptionDecl()) std::tie(effects_.throws, effects_.mayThrow) = std::pair(throws, mayThrow);
+    if (!handler->getExceptionDecl())
+      std::tie(effects_.throws, effects_.mayThrow) = std::pair(throws, mayThrow);
     // The exception may come from anywhere in the block, so nothing that could have changed is known.
     state_ = entry;
     state_.assume(truth(Sym::unknown()));
@@ -254,14 +261,19 @@ void Interpreter::runJump(const Stmt *jump) {
   if (const auto *go = dyn_cast<GotoStmt>(jump)) {
     if (frame().labelsPassed.contains(go->getLabel()) && !loopDepth_)
       obstacle(Obstacle::Opaque, jump, "hpdlc does not follow a goto that jumps back");
-    else if (context_.getSourceManager().isBeforeInTranslationUnit(go->getLabel()->getLocation(), go->getGotoLoc()))
+    else if (context_.getSourceManager().isBeforeInTranslationUnit(go->getLabel()->getLocation(),
+                                                                   go->getGotoLoc()))
       obstacle(frame().labelsPassed.contains(go->getLabel()) ? Obstacle::Opaque : Obstacle::Jump, jump,
-               frame().labelsPassed.contains(go->getLabel()) ? "hpdlc does not follow a goto that jumps back" : "goto");
-    else return jumpTo(frame().gotos.try_emplace(go->getLabel(), State::unreachable()).first->second);
+               frame().labelsPassed.contains(go->getLabel()) ? "hpdlc does not follow a goto that jumps back"
+                                                             : "goto");
+    else
+      return jumpTo(frame().gotos.try_emplace(go->getLabel(), State::unreachable()).first->second);
   } else if (result && frames_.size() > 1) {
     const QualType type = frame().function->getReturnType();
-    if (result->getRetValue() && type->isVoidType()) runExpression(result->getRetValue());
-    else if (result->getRetValue()) initialise(frame().result, type, result->getRetValue());
+    if (result->getRetValue() && type->isVoidType())
+      runExpression(result->getRetValue());
+    else if (result->getRetValue())
+      initialise(frame().result, type, result->getRetValue());
     return jumpTo(frame().returns);
   } else if (result) {
     if (result->getRetValue()) valueOf(result->getRetValue());
@@ -271,7 +283,8 @@ void Interpreter::runJump(const Stmt *jump) {
     if (!targets.empty() && !leavesShared) return jumpTo(targets.back().breaks);
     obstacle(Obstacle::Jump, jump, "break");
   } else {
-    const auto loop = std::find_if(targets.rbegin(), targets.rend(), [](const Target &one) { return !one.entry; });
+    const auto loop =
+        std::find_if(targets.rbegin(), targets.rend(), [](const Target &one) { return !one.entry; });
     if (loop != targets.rend() && !(mode_ == Single && frames_.size() == 1 && loop + 1 == targets.rend()))
       return jumpTo(loop->continues);
     obstacle(Obstacle::Jump, jump, "continue");

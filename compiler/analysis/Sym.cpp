@@ -85,13 +85,15 @@ Sym Sym::sum(std::vector<Term> terms) {
   SymNode node;
   bool overflow = false;
   for (Term &term : terms) {
-    if (node.terms.empty() || node.terms.back().factors != term.factors) node.terms.push_back(std::move(term));
+    if (node.terms.empty() || node.terms.back().factors != term.factors)
+      node.terms.push_back(std::move(term));
     else
-      overflow |=
-          __builtin_add_overflow(node.terms.back().coefficient, term.coefficient, &node.terms.back().coefficient);
+      overflow |= __builtin_add_overflow(node.terms.back().coefficient, term.coefficient,
+                                         &node.terms.back().coefficient);
   }
   std::erase_if(node.terms, [](const Term &term) { return term.coefficient == 0; });
-  if (!overflow && node.terms.size() == 1 && node.terms[0].coefficient == 1 && node.terms[0].factors.size() == 1)
+  if (!overflow && node.terms.size() == 1 && node.terms[0].coefficient == 1 &&
+      node.terms[0].factors.size() == 1)
     return node.terms[0].factors[0];
   const Sym result = intern(std::move(node));
   if (overflow || result.node_->size > largestExpression)
@@ -166,7 +168,9 @@ bool Sym::has(unsigned traits) const { return node_->traits & traits; }
 bool Sym::newerThan(std::int64_t moment) const { return node_->newest > moment; }
 bool Sym::operator<(Sym other) const { return node_->id < other.node_->id; }
 
-std::vector<Sym::Term> Sym::terms() const { return kind() == Sum ? node_->terms : std::vector<Term>{{1, {*this}}}; }
+std::vector<Sym::Term> Sym::terms() const {
+  return kind() == Sum ? node_->terms : std::vector<Term>{{1, {*this}}};
+}
 
 std::optional<std::int64_t> Sym::constant() const {
   if (kind() != Sum || node_->terms.size() > 1) return std::nullopt;

@@ -35,7 +35,8 @@ std::string scalarName(QualType type, const ASTContext &context) {
     return (type->isUnsignedIntegerOrEnumerationType() ? "u" : "i") + std::to_string(bits);
   }
   const bool complex = type->isAnyComplexType() || standardName(type) == "complex";
-  if (complex) type = type->isRecordType() ? templateArgument(type, 0) : type->castAs<ComplexType>()->getElementType();
+  if (complex)
+    type = type->isRecordType() ? templateArgument(type, 0) : type->castAs<ComplexType>()->getElementType();
   const char *bits = type->isSpecificBuiltinType(BuiltinType::Float)        ? "32"
                      : type->isSpecificBuiltinType(BuiltinType::Double)     ? "64"
                      : type->isSpecificBuiltinType(BuiltinType::LongDouble) ? "80"
@@ -43,16 +44,22 @@ std::string scalarName(QualType type, const ASTContext &context) {
   return bits ? std::string(complex ? "c" : "f") + bits : "";
 }
 
-bool isIntegerName(const std::string &name) { return name == "bool" || name.starts_with('i') || name.starts_with('u'); }
+bool isIntegerName(const std::string &name) {
+  return name == "bool" || name.starts_with('i') || name.starts_with('u');
+}
 
 bool isSystem(const Decl *decl) {
   if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
-    if (const FunctionDecl *definition = function->getDefinition()) decl = definition;
-    else if (function->getBuiltinID()) return true;
-    else decl = function->getFirstDecl();
+    if (const FunctionDecl *definition = function->getDefinition())
+      decl = definition;
+    else if (function->getBuiltinID())
+      return true;
+    else
+      decl = function->getFirstDecl();
   }
   const SourceManager &sources = decl->getASTContext().getSourceManager();
-  return decl->getLocation().isInvalid() || sources.isInSystemHeader(sources.getExpansionLoc(decl->getLocation()));
+  return decl->getLocation().isInvalid() ||
+         sources.isInSystemHeader(sources.getExpansionLoc(decl->getLocation()));
 }
 
 StringRef standardName(QualType type) {
@@ -70,7 +77,8 @@ QualType templateArgument(QualType type, unsigned position) {
 bool derivesFromStandard(QualType type, StringRef name) {
   if (standardName(type) == name) return true;
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
-  return record && record->hasDefinition() && llvm::any_of(record->bases(), [&](const CXXBaseSpecifier &base) {
+  return record && record->hasDefinition() &&
+         llvm::any_of(record->bases(), [&](const CXXBaseSpecifier &base) {
            return derivesFromStandard(base.getType(), name);
          });
 }
@@ -79,13 +87,15 @@ std::int64_t fieldOffset(const FieldDecl *field) {
   return static_cast<std::int64_t>(field->getASTContext().getFieldOffset(field) / 8);
 }
 
-static bool visitScalars(QualType type, const ASTContext &context, std::int64_t offset, const FieldDecl *member,
-                         int &budget, const ScalarVisitor &visit) {
+static bool visitScalars(QualType type, const ASTContext &context, std::int64_t offset,
+                         const FieldDecl *member, int &budget, const ScalarVisitor &visit) {
   if (const ConstantArrayType *array = context.getAsConstantArrayType(type)) {
-    if (array->getZExtSize() > static_cast<std::uint64_t>(budget) || type->isVariablyModifiedType()) return false;
+    if (array->getZExtSize() > static_cast<std::uint64_t>(budget) || type->isVariablyModifiedType())
+      return false;
     const std::int64_t stride = context.getTypeSizeInChars(array->getElementType()).getQuantity();
     for (std::int64_t k = 0; k < array->getSExtSize(); k++)
-      if (!visitScalars(array->getElementType(), context, offset + k * stride, member, budget, visit)) return false;
+      if (!visitScalars(array->getElementType(), context, offset + k * stride, member, budget, visit))
+        return false;
     return true;
   }
   if (type->isArrayType() || type->isIncompleteType()) return false;
@@ -97,8 +107,10 @@ static bool visitScalars(QualType type, const ASTContext &context, std::int64_t 
   if (const auto *cxx = dyn_cast<CXXRecordDecl>(record)) {
     if (cxx->getNumVBases()) return false;
     for (const CXXBaseSpecifier &base : cxx->bases()) {
-      const CharUnits at = context.getASTRecordLayout(cxx).getBaseClassOffset(base.getType()->getAsCXXRecordDecl());
-      if (!visitScalars(base.getType(), context, offset + at.getQuantity(), member, budget, visit)) return false;
+      const CharUnits at =
+          context.getASTRecordLayout(cxx).getBaseClassOffset(base.getType()->getAsCXXRecordDecl());
+      if (!visitScalars(base.getType(), context, offset + at.getQuantity(), member, budget, visit))
+        return false;
     }
   }
   return !record->isUnion() && llvm::all_of(record->fields(), [&](const FieldDecl *field) {
@@ -112,15 +124,16 @@ bool forEachScalar(QualType type, const ASTContext &context, int limit, const Sc
 }
 
 std::optional<Contiguous> contiguous(QualType type, const ASTContext &context) {
-  static constexpr StringRef owners[] = {"vector",   "basic_string", "basic_string_view", "valarray",
-                                         "span",     "unique_ptr",   "shared_ptr",        "initializer_list"};
+  static constexpr StringRef owners[] = {"vector", "basic_string", "basic_string_view", "valarray",
+                                         "span",   "unique_ptr",   "shared_ptr",        "initializer_list"};
   if (!llvm::is_contained(owners, standardName(type))) return std::nullopt;
   QualType element = templateArgument(type, 0);
   if (element.isNull() || (element->isBooleanType() && standardName(type) == "vector")) return std::nullopt;
   if (element->isIncompleteArrayType()) element = element->getAsArrayTypeUnsafe()->getElementType();
   std::optional<Contiguous> found;
   forEachScalar(type, context, 8, [&](QualType scalar, std::int64_t offset, const FieldDecl *) {
-    if (!found && scalar->isPointerType() && context.hasSameUnqualifiedType(scalar->getPointeeType(), element))
+    if (!found && scalar->isPointerType() &&
+        context.hasSameUnqualifiedType(scalar->getPointeeType(), element))
       found = {element, offset};
   });
   return found;

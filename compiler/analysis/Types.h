@@ -25,10 +25,11 @@ llvm::StringRef standardName(clang::QualType type);
 clang::QualType templateArgument(clang::QualType type, unsigned position);
 bool derivesFromStandard(clang::QualType type, llvm::StringRef name);
 
-/// Visits the scalars of an object, with their byte offsets. Returns false, perhaps after some, if it has more
-/// than `limit` of them or its layout is not fixed.
+/// Visits the scalars of an object, with their byte offsets. Returns false, perhaps after some, if it has
+/// more than `limit` of them or its layout is not fixed.
 using ScalarVisitor = std::function<void(clang::QualType, std::int64_t, const clang::FieldDecl *)>;
-bool forEachScalar(clang::QualType type, const clang::ASTContext &context, int limit, const ScalarVisitor &visit);
+bool forEachScalar(clang::QualType type, const clang::ASTContext &context, int limit,
+                   const ScalarVisitor &visit);
 std::int64_t fieldOffset(const clang::FieldDecl *field);
 
 /// Where a standard container, span or smart pointer keeps the pointer to its contiguous elements.

@@ -57,10 +57,11 @@ std::optional<Operation> operationIn(const Expr *expression) {
   if (const auto *binary = dyn_cast<BinaryOperator>(expression))
     return Operation{binary->getOpcode(), binary->getLHS(), binary->getRHS()};
   const auto *call = dyn_cast<CXXOperatorCallExpr>(expression);
-  if (!call || !call->isInfixBinaryOp() || standardName(call->getType()) != "complex" || !call->getDirectCallee() ||
-      !isSystem(call->getDirectCallee()))
+  if (!call || !call->isInfixBinaryOp() || standardName(call->getType()) != "complex" ||
+      !call->getDirectCallee() || !isSystem(call->getDirectCallee()))
     return std::nullopt;
-  return Operation{BinaryOperator::getOverloadedOpcode(call->getOperator()), call->getArg(0), call->getArg(1)};
+  return Operation{BinaryOperator::getOverloadedOpcode(call->getOperator()), call->getArg(0),
+                   call->getArg(1)};
 }
 
 /// Whether the target stands once, and not negated, in a chain of one kind of operator.
@@ -69,15 +70,18 @@ bool splitChain(const Expr *value, Accumulation &found, const ASTContext &contex
   const auto operation = operationIn(bare(value));
   if (!operation || !ruleOf(operation->op) || ruleOf(operation->op) != found.rule) return false;
   if (operation->op == BO_Div && bare(value)->getType()->isIntegerType()) return false;
-  if (splitChain(operation->left, found, context)) found.operands.push_back(operation->right);
+  if (splitChain(operation->left, found, context))
+    found.operands.push_back(operation->right);
   else if (operation->op != BO_Sub && operation->op != BO_Div && splitChain(operation->right, found, context))
     found.operands.push_back(operation->left);
-  else return false;
+  else
+    return false;
   return true;
 }
 
 /// With `inverted`, the candidate wins where the test fails.
-std::optional<Contest> contestIn(const Expr *test, const Expr *target, bool inverted, const ASTContext &context) {
+std::optional<Contest> contestIn(const Expr *test, const Expr *target, bool inverted,
+                                 const ASTContext &context) {
   const auto *comparison = dyn_cast<BinaryOperator>(bare(test));
   if (!comparison || !comparison->isRelationalOp()) return std::nullopt;
   BinaryOperatorKind op = comparison->getOpcode();
@@ -89,12 +93,16 @@ std::optional<Contest> contestIn(const Expr *test, const Expr *target, bool inve
     return std::nullopt;
   }
   // If the target cannot hold the candidate exactly, the outcome depends on the order.
-  const QualType held = target->getType(), offered = bare(candidate)->getType(), compared = candidate->getType();
+  const QualType held = target->getType(), offered = bare(candidate)->getType(),
+                 compared = candidate->getType();
   const bool exact = context.hasSameUnqualifiedType(held, compared) ||
                      (context.hasSameUnqualifiedType(held, offered) && compared == context.IntTy);
   if (!exact) return std::nullopt;
   if (inverted) op = BinaryOperator::negateComparisonOp(op);
-  return Contest{candidate, op == BO_GT ? "greater" : op == BO_GE ? "greater_equal" : op == BO_LT ? "less" : "less_equal"};
+  return Contest{candidate, op == BO_GT   ? "greater"
+                            : op == BO_GE ? "greater_equal"
+                            : op == BO_LT ? "less"
+                                          : "less_equal"};
 }
 
 bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &context) {
@@ -128,7 +136,8 @@ bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &con
   }
   const auto *body = dyn_cast_or_null<CompoundStmt>(callee->getBody());
   const auto *result = body && body->size() == 1 ? dyn_cast<ReturnStmt>(body->body_front()) : nullptr;
-  const auto *choice = result && result->getRetValue() ? dyn_cast<ConditionalOperator>(bare(result->getRetValue())) : nullptr;
+  const auto *choice =
+      result && result->getRetValue() ? dyn_cast<ConditionalOperator>(bare(result->getRetValue())) : nullptr;
   if (!choice) return false;
   auto parameterIn = [](const Expr *arm) {
     const auto *name = dyn_cast<DeclRefExpr>(bare(arm));
@@ -137,7 +146,8 @@ bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &con
   };
   if (parameterIn(choice->getTrueExpr()) + parameterIn(choice->getFalseExpr()) != 1) return false;
   Accumulation inner;
-  inner.target = bare(parameterIn(choice->getTrueExpr()) == !first ? choice->getTrueExpr() : choice->getFalseExpr());
+  inner.target =
+      bare(parameterIn(choice->getTrueExpr()) == !first ? choice->getTrueExpr() : choice->getFalseExpr());
   if (!context.hasSameUnqualifiedType(inner.target->getType(), found.target->getType()) ||
       !matchExtremum(choice, inner, context))
     return false;
@@ -162,7 +172,8 @@ std::optional<Accumulation> accumulationIn(const Expr *statement, const ASTConte
     if (!splitChain(value, found, context)) return std::nullopt;
     // `ok = ok && f(i)` stops calling f after a failure.
     const bool shortCircuits = BinaryOperator::isLogicalOp(chain->op);
-    if (shortCircuits && llvm::any_of(found.operands, [&](const Expr *e) { return e->HasSideEffects(context, false); }))
+    if (shortCircuits &&
+        llvm::any_of(found.operands, [&](const Expr *e) { return e->HasSideEffects(context, false); }))
       return std::nullopt;
     return found;
   }
@@ -192,7 +203,8 @@ bool Interpreter::runUpdate(const Expr *statement) {
   const std::string name = scalarName(type, context_);
   if (name.empty() || name == "pointer") return false;
   if (const auto *variable = dyn_cast<DeclRefExpr>(bare(found->target));
-      variable && frame().own.contains(variable->getDecl()) && !variable->getDecl()->getType()->isReferenceType())
+      variable && frame().own.contains(variable->getDecl()) &&
+      !variable->getDecl()->getType()->isReferenceType())
     return false;
 
   // The iteration's own values are followed exactly, as they may be subscripts.
@@ -210,8 +222,9 @@ bool Interpreter::runUpdate(const Expr *statement) {
     if (const Value value = valueOf(operand); isAggregate(operand->getType()))
       touch(Access::Read, {value, operand->getType()}, operand, false);
   const bool skippable = found->rule == "all" || found->rule == "any";
-  const bool acts = effects_.external || std::any_of(effects_.accesses.begin() + accesses, effects_.accesses.end(),
-                                                     [](const Access &one) { return one.kind != Access::Read; });
+  const bool acts =
+      effects_.external || std::any_of(effects_.accesses.begin() + accesses, effects_.accesses.end(),
+                                       [](const Access &one) { return one.kind != Access::Read; });
   effects_.external |= external;
   // A sum that is rounded to an integer at each step, or clipped to a bool, depends on the order.
   const bool rounds = isIntegerName(name) && !found->working->isIntegralOrEnumerationType();
@@ -224,7 +237,8 @@ bool Interpreter::runUpdate(const Expr *statement) {
 bool Interpreter::runExtremum(const IfStmt *branch) {
   if (mode_ != Iteration || branch->getElse()) return false;
   std::vector<const Stmt *> statements{branch->getThen()};
-  if (const auto *block = dyn_cast<CompoundStmt>(branch->getThen())) statements.assign(block->body_begin(), block->body_end());
+  if (const auto *block = dyn_cast<CompoundStmt>(branch->getThen()))
+    statements.assign(block->body_begin(), block->body_end());
   std::vector<const Expr *> tests;
   splitConjunction(branch->getCond(), tests);
 
@@ -240,7 +254,8 @@ bool Interpreter::runExtremum(const IfStmt *branch) {
           found && sameExpression(found->candidate, assignment->getRHS(), context_))
         std::tie(winner, contest, deciding) = std::tuple(assignment, found, test);
   }
-  if (!winner || winner->getLHS()->refersToBitField() || scalarName(winner->getType(), context_) == "pointer") return false;
+  if (!winner || winner->getLHS()->refersToBitField() || scalarName(winner->getType(), context_) == "pointer")
+    return false;
 
   const Snapshot before = snapshot();
   const Value target = evaluate(winner->getLHS());
@@ -295,8 +310,10 @@ bool Interpreter::runExtremum(const IfStmt *branch) {
                                        [](const Access &one) { return one.kind == Access::Update; });
   const bool pure = decided && assignsOnly && !changesLocals && !accumulates && !effects_.external;
   effects_.external |= external;
-  if (!pure) restore(before);
-  else state_.join(skipped);
+  if (!pure)
+    restore(before);
+  else
+    state_.join(skipped);
   return pure;
 }
 
