@@ -123,6 +123,7 @@ struct Exchange::Messages {
 
 Exchange::Exchange(const Transfers &transfers) {
   if (transfers.sends.empty() && transfers.receives.empty()) return;
+  const auto lock = world::lockMpi();
   messages_ = std::make_unique<Messages>();
   messages_->received = describeAll(transfers.receives, messages_->receives);
   describeAll(transfers.sends, messages_->sends);
@@ -134,6 +135,7 @@ Exchange::Exchange(const Transfers &transfers) {
 
 Exchange::~Exchange() {
   if (!messages_) return;
+  const auto lock = world::lockMpi();
   for (auto *side : {&messages_->receives, &messages_->sends})
     for (Message &message : *side)
       if (message.type != MPI_BYTE) MPI_Type_free(&message.type);
@@ -144,10 +146,12 @@ Int Exchange::run() {
   MPI_Comm communicator = world::communicator();
   const int tag = world::tag();
   MPI_Request *request = messages_->requests.data();
+  auto lock = world::lockMpi();
   for (const Message &m : messages_->receives)
     MPI_Irecv(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
   for (const Message &m : messages_->sends)
     MPI_Isend(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
+  lock.unlock();
   world::waitAll(messages_->requests);
   return messages_->received;
 }

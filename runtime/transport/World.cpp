@@ -18,6 +18,7 @@ using namespace std::chrono_literals;
 int myRank = 0, rankCount = 1;
 MPI_Comm plans = MPI_COMM_NULL, collectives = MPI_COMM_NULL, mail = MPI_COMM_NULL;
 void (*idleTask)() = nullptr;
+std::recursive_mutex mpiMutex;
 
 MPI_Comm newCommunicator() {
   MPI_Comm copy = MPI_COMM_NULL;
@@ -25,11 +26,10 @@ MPI_Comm newCommunicator() {
   return copy;
 }
 
-bool spinUntilDone(std::span<MPI_Request> requests) {
-  int done = 0;
-  for (int spin = 0; spin < 64 && !done; spin++)
-    MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
-  return done;
+bool spinUntil(const std::function<bool()> &done) {
+  for (int spin = 0; spin < 64; spin++)
+    if (const auto lock = lockMpi(); done()) return true;
+  return false;
 }
 
 } // namespace
@@ -51,6 +51,8 @@ void start(int launchedRanks) {
 
 void stop() {
   if (plans == MPI_COMM_NULL) return;
+  // For good: a service is still open if an iteration has ended the program.
+  mpiMutex.lock();
   stopComparingSteps();
   while (collect()) continue;
   plans = MPI_COMM_NULL;
@@ -59,6 +61,7 @@ void stop() {
 
 int rank() { return myRank; }
 int size() { return rankCount; }
+std::unique_lock<std::recursive_mutex> lockMpi() { return std::unique_lock(mpiMutex); }
 MPI_Comm communicator() { return plans; }
 MPI_Comm collectiveCommunicator() { return collectives; }
 MPI_Comm mailCommunicator() { return mail; }
@@ -66,10 +69,18 @@ void setIdleTask(void (*task)()) { idleTask = task; }
 
 void waitAll(std::span<MPI_Request> requests) {
   if (requests.empty()) return;
+  waitUntil([&requests] {
+    int done = 0;
+    MPI_Testall(static_cast<int>(requests.size()), requests.data(), &done, MPI_STATUSES_IGNORE);
+    return done != 0;
+  });
+}
+
+void waitUntil(const std::function<bool()> &done) {
   ContextScope scope(Context::Runtime);
-  if (spinUntilDone(requests)) return;
+  if (spinUntil(done)) return;
   auto start = std::chrono::steady_clock::now();
-  while (!spinUntilDone(requests)) {
+  while (!spinUntil(done)) {
     auto waited = std::chrono::steady_clock::now() - start;
     if (idleTask && waited > 100us) idleTask();
     if (waited < 250ms) {
@@ -77,7 +88,9 @@ void waitAll(std::span<MPI_Request> requests) {
       sched_yield();
       continue;
     }
+    auto lock = lockMpi();
     compareSteps();
+    lock.unlock();
     std::this_thread::sleep_for(50us);
   }
 }

@@ -20,12 +20,14 @@ void exchange(std::span<const std::byte> out, int to, std::span<std::byte> in, i
     auto count = [&](std::size_t size) { return static_cast<int>(std::min(size - done, largestMessage)); };
     MPI_Request requests[2];
     std::size_t used = 0;
+    auto lock = lockMpi();
     if (done < in.size())
       MPI_Irecv(&in[done], count(in.size()), MPI_BYTE, from, tag(), collectiveCommunicator(),
                 &requests[used++]);
     if (done < out.size())
       MPI_Isend(&out[done], count(out.size()), MPI_BYTE, to, tag(), collectiveCommunicator(),
                 &requests[used++]);
+    lock.unlock();
     waitAll({requests, used});
   }
 }

@@ -1,0 +1,96 @@
+#include "transport/Service.h"
+
+#include "transport/Mpi.h"
+#include "transport/World.h"
+
+#include <algorithm>
+#include <chrono>
+#include <csignal>
+#include <thread>
+#include <utility>
+
+namespace hpdl::world {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
+
+/// A nap is a small share of the time since the last request. So a rank loses only that share of its time to
+/// waiting, and rank 0 is seldom interrupted when requests are rare.
+Clock::duration napAfter(Clock::duration quiet) { return std::clamp<Clock::duration>(quiet / 32, 50us, 1ms); }
+
+/// The program's signals must go to the program's threads.
+template <class Work> void startThread(Work work) {
+  sigset_t blocked, before;
+  sigfillset(&blocked);
+  for (int crash : {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, crash);
+  pthread_sigmask(SIG_BLOCK, &blocked, &before);
+  std::thread(work).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+} // namespace
+
+void Service::open() {
+  if (rank() != 0) return;
+  const std::scoped_lock lock(mutex_);
+  open_ = nudged_ = true;
+  if (!std::exchange(started_, true)) startThread([this] { serve(); });
+  changed_.notify_all();
+}
+
+void Service::close() {
+  std::unique_lock lock(mutex_);
+  open_ = false;
+  changed_.wait(lock, [this] { return !working_; });
+}
+
+void Service::tell(std::string request) {
+  post(0, std::move(request), requests_);
+  if (rank() != 0) return;
+  const std::scoped_lock lock(mutex_);
+  nudged_ = true;
+  changed_.notify_all();
+}
+
+std::string Service::ask(std::string request) {
+  tell(std::move(request));
+  std::string answer;
+  waitUntil([&] {
+    inTransit(requests_);
+    std::optional<Letter> letter = collect(replies_);
+    if (letter) answer = std::move(letter->bytes);
+    return letter.has_value();
+  });
+  return answer;
+}
+
+bool Service::handleOne() {
+  // MPI may notice a message only after the probe that looked for it.
+  std::optional<Letter> request = collect(requests_);
+  if (!request) request = collect(requests_);
+  if (!request) return false;
+  handler_(std::move(*request));
+  return true;
+}
+
+void Service::serve() {
+  setContext(Context::Runtime);
+  Clock::time_point lastBusy;
+  std::unique_lock lock(mutex_);
+  for (;;) {
+    changed_.wait(lock, [this] { return open_; });
+    const bool nudged = std::exchange(nudged_, false);
+    working_ = true;
+    lock.unlock();
+    const bool handled = handleOne();
+    // A long message may move only while both ends call MPI.
+    if (handled || nudged || inTransit(requests_) || inTransit(replies_)) lastBusy = Clock::now();
+    lock.lock();
+    working_ = false;
+    changed_.notify_all();
+    if (!handled) changed_.wait_for(lock, napAfter(Clock::now() - lastBusy), [this] { return nudged_; });
+  }
+}
+
+} // namespace hpdl::world
