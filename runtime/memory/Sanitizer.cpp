@@ -29,27 +29,31 @@ Block newest;
 // The hooks see realloc as an allocation, a copy and a free, and only the call stack tells it from those
 // three. The sanitizer's functions have no reliable names, so a trial finds a return address that only
 // realloc leaves.
-using CallStack = std::array<void *, 12>;
+using CallStack = std::array<void *, 16>;
 CallStack *volatile trial = nullptr;
-void *reallocMark = nullptr;
+void *reallocMark = nullptr, *reallocArrayMark = nullptr;
 
-[[gnu::noinline]] CallStack callStack() {
+CallStack callStack() {
   const ContextScope scope(Context::Runtime);
   CallStack stack{};
   backtrace(stack.data(), stack.size());
   return stack;
 }
 
-bool holds(const CallStack &stack, void *frame) { return std::ranges::find(stack, frame) != stack.end(); }
-
-void findReallocMark() {
-  CallStack inRealloc = callStack(), inFree{};
+/// The return address in the sanitizer's entry point. Frames further in are shared with free or delete.
+[[gnu::noinline]] void *findMark(bool ofArray) {
+  CallStack stack = callStack(); // The first call loads the unwinder, which allocates.
   void *volatile block = std::malloc(1);
-  trial = &inRealloc;
-  block = std::realloc(block, largeSize); // NOLINT(bugprone-suspicious-realloc-usage)
-  trial = &inFree;
+  trial = &stack;
+  // NOLINTNEXTLINE(bugprone-suspicious-realloc-usage)
+  block = ofArray ? reallocarray(block, largeSize, 1) : std::realloc(block, largeSize);
   std::free(block);
-  reallocMark = *std::ranges::find_if(inRealloc, [&](void *frame) { return !holds(inFree, frame); });
+  return std::ranges::find(stack, __builtin_return_address(0))[-2];
+}
+
+bool insideRealloc() {
+  return std::ranges::any_of(callStack(),
+                             [](void *frame) { return frame == reallocMark || frame == reallocArrayMark; });
 }
 
 void allocated(void *start, std::size_t size) {
@@ -76,7 +80,7 @@ void freeing(void *start) {
   if (!block || block->start != start) return;
   if (block->watched && context() != Context::Alone) {
     const Block moved = newest;
-    const bool contentsMatter = context() == Context::Replicated && holds(callStack(), reallocMark);
+    const bool contentsMatter = context() == Context::Replicated && insideRealloc();
     hooks::releasing(start, contentsMatter);
     // The sanitizer has copied the block already, when parts of it were out of date.
     if (contentsMatter) std::memcpy(moved.start, start, std::min(moved.size, block->size));
@@ -94,7 +98,8 @@ bool underSanitizer() { return __sanitizer_get_ownership && __sanitizer_install_
 void followSanitizer() {
   if (!underSanitizer()) return;
   __sanitizer_install_malloc_and_free_hooks(allocated, freeing);
-  findReallocMark();
+  reallocMark = findMark(false);
+  reallocArrayMark = findMark(true);
 }
 
 std::size_t withoutRedZone(std::byte *start, std::size_t size) {

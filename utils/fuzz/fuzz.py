@@ -43,15 +43,22 @@ class Tester:
         self.options = options
         self.fallbacks: Counter[str] = Counter()
 
+    def limited(self, command: list[str], program_count: int, folder: Path) -> Result:
+        """Keeps the output of a command that runs out of time."""
+        seconds = self.options.timeout + 2 * program_count
+        return execute(["timeout", str(seconds), *command], folder, timeout=seconds + 30)
+
     def failures(self, programs: list[Program], rank_counts: list[int]) -> Iterator[Failure]:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             sources = write_sources(programs, folder)
             cxx = language_of(programs[0].seed) == "cpp"
             hpdlc = self.options.hpdlc + ("++" if cxx else "")
-            built = execute([hpdlc, *shlex.split(self.options.flags), *sources, "-o", "parallel"], folder, timeout=900)
+            flags = [*shlex.split(self.options.flags), *(source.name for source in sources), "-o", "parallel"]
+            built = self.limited([hpdlc, *flags], len(programs), folder)
             if built.status and len(programs) == 1:
-                yield Failure(programs[0], "does not build", rank_counts[0], first_complaint(built))
+                kind = "never builds" if built.status == TIMED_OUT else "does not build"
+                yield Failure(programs[0], kind, rank_counts[0], first_complaint(built))
             elif built.status:
                 yield from self.failures(programs[::2], rank_counts)
                 yield from self.failures(programs[1::2], rank_counts)
@@ -76,9 +83,8 @@ class Tester:
         """After a crash or a hang, the run starts again from the next program."""
         first = 0
         while first < len(programs):
-            limit = self.options.timeout + len(programs) - first
-            command = ["timeout", str(limit), self.options.mpirun, "-np", str(ranks), "./parallel", str(first)]
-            result = execute(command, folder, timeout=limit + 30)
+            command = [self.options.mpirun, "-np", str(ranks), "./parallel", str(first)]
+            result = self.limited(command, len(programs) - first, folder)
             outputs = result.stdout.split(END_OF_PROGRAM)[:-1]
             for program, serial, parallel in zip(programs[first:], expected[first:], outputs):
                 if serial != parallel:
@@ -109,7 +115,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--batch", type=int, default=50, help="the most programs in one build")
     parser.add_argument("--flags", default="-O1", help="for hpdlc, as in --flags='-O2 -g'")
     parser.add_argument("--serial-flags", default="-O0")
-    parser.add_argument("--timeout", type=int, default=30, help="seconds for a run, besides one for each program")
+    parser.add_argument("--timeout", type=int, default=30, help="seconds for a build or run, plus 2 per program")
     parser.add_argument("--save", type=Path, metavar="FOLDER", help="write each failing program to FOLDER/SEED")
     parser.add_argument("--reduce", action="store_true", help="shorten failing programs before saving them")
     parser.add_argument("--hpdlc", default=str(ROOT / "build/bin/hpdlc"), type=lambda text: str(Path(text).absolute()))
