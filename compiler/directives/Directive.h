@@ -45,7 +45,7 @@ struct Reduction {
 };
 
 struct Directive {
-  enum Kind { Decompose, Independent, Single } kind = Decompose;
+  enum Kind { Decompose, Independent, Single, Tasks, Task, Local, Proxy, Checkpoint } kind = Decompose;
   /// Of the directive's name, and of the end of the pragma, where a clause could be added.
   clang::SourceLocation location, end;
   const clang::Stmt *marker = nullptr;
@@ -60,6 +60,8 @@ struct Directive {
   unsigned collapse = 1;
   enum Schedule { Unspecified, Static, Cyclic, Dynamic } schedule = Unspecified;
   const clang::Expr *chunk = nullptr;
+  const clang::Expr *every = nullptr;
+  std::optional<std::vector<Section>> keep;
 };
 
 /// What the preprocessor saw in one translation unit.
