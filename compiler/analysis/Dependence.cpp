@@ -46,7 +46,10 @@ std::optional<std::int64_t> certainDistance(const Access &write, const Access &o
     return std::nullopt;
   }
   const Sym rate = a.coefficientOf(loop.index);
-  if (rate == 0 || !rate.invariant() || !isUniform(a - rate * loop.index)) return std::nullopt;
+  const Sym rest = (a - rate * loop.index).rewrite([&](Sym atom) {
+    return atom.kind() == Sym::Index && atom != loop.index ? Sym(0) : atom;
+  });
+  if (rate == 0 || !rate.invariant() || !isUniform(rest)) return std::nullopt;
   const auto steps = quotient(a - b, rate * loop.step);
   if (!steps || !steps->constant() || *steps == 0) return std::nullopt;
   const std::int64_t distance = *steps->constant();

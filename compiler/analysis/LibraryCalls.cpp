@@ -271,9 +271,11 @@ std::optional<Value> Interpreter::callStream(const Call &call) {
                       name == "width" || changesFormat(name);
   if (shared && !(method && method->isConst())) {
     if (inMemory || name == "open" || name == "close")
-      obstacle(Obstacle::Unshareable, call.source, "it changes a stream that was made elsewhere");
+      obstacle(Obstacle::Unshareable, call.source, "it changes a stream that was made elsewhere",
+               stream->value.sym);
     else if (!prints && mode_ == Single && stream->value.sym.base().name() != "cin")
-      obstacle(Obstacle::Unshareable, call.source, "it reads a stream that was opened elsewhere");
+      obstacle(Obstacle::Unshareable, call.source, "it reads a stream that was opened elsewhere",
+               stream->value.sym);
     else if (!prints)
       obstacle(Obstacle::HiddenState, call.source, "it reads a stream that iterations share");
     else if (formats && mode_ == Iteration)

@@ -107,11 +107,12 @@ private:
     const Sym address = write.address();
     if (!address.has(Sym::Distinct | Sym::Uncertain)) return write.declared && !write.isCell();
     // A histogram that each iteration first clears is a temporary, whatever picks its bins.
-    const bool cleared = llvm::any_of(near.writes, [](const Access *other) {
+    const bool cleared = llvm::any_of(near.writes, [&](const Access *other) {
+      if (llvm::any_of(loops_, [&](const Iterations &loop) { return isPinned(*other, loop); })) return false;
       return other->address().has(Sym::Inner) ? !other->address().has(Sym::Iterated | Sym::Uncertain)
                                               : other->isCell() && other->type.empty() && !other->partial;
     });
-    if (cleared && address.has(Sym::Uncertain) && write.base.invariant()) return false;
+    if (cleared && write.base.invariant() && !write.declared) return false;
     // So are two buffers that take turns.
     bool alternates = false;
     address.forEachAtom([&](Sym atom) {
@@ -257,6 +258,7 @@ private:
     const bool cell = llvm::all_of(
         near.all, [&](const Access *other) { return other->offset == access.offset && other->isCell(); });
     Role role{cell ? Role::Reduce : Role::Write, access};
+    role.access.rule.clear();
     if (cell && near.all.size() > 1) role.access.path.clear();
     if (access.stored && access.stored->invariant() && allStore(withoutWraps(*access.stored)))
       role.access.rule = "flag";

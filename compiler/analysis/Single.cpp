@@ -56,6 +56,7 @@ private:
   }
 
   void consider(const Obstacle &obstacle, FootprintWriter &writer) {
+    if (isRankZeros(obstacle.address)) return;
     switch (obstacle.kind) {
     case Obstacle::HiddenState: return;
     case Obstacle::Jump:
@@ -73,7 +74,6 @@ private:
   }
 
   void resize(const Obstacle &obstacle, FootprintWriter &writer) {
-    if (isRankZeros(obstacle.address)) return;
     const Expr *container = interpreter_.containerAt(obstacle.address);
     const StringRef kind = container ? standardName(container->getType()) : "";
     const auto contents = container ? contiguous(container->getType(), scope_.program.context) : std::nullopt;
@@ -100,10 +100,10 @@ private:
     if ((scalar || access.cannotTravel) && !reread && isDeadAfter(scope_, interpreter_, directive_, access))
       return;
     if (access.cannotTravel)
-      return refuse(
-          {true, access.source,
-           scope_.quote(access.source) + " is set in a 'single' and used later, but it holds a pointer, "
-                                         "which means nothing on other ranks; set it before the 'single'"});
+      return refuse({true, access.source,
+                     scope_.quote(access.source) +
+                         " is set in a 'single' and used later, but it holds a pointer, "
+                         "which means nothing on other ranks; set it before the 'single'"});
     if (!writer.canName(access.base))
       return refuse({false, access.source,
                      "the memory behind " + scope_.quote(access.source) + " cannot be named here"});
