@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstdlib>
 #include <cstring>
+#include <set>
 
 namespace hpdl {
 namespace {
@@ -57,6 +58,24 @@ void append(std::vector<Strip> &strips, Address start, Int length) {
   strips.push_back({start, length, 0, 1});
 }
 
+/// The datatypes of cached exchanges. MPICH complains on standard error of any that MPI_Finalize finds, so
+/// they are freed by the first thing that it does, which is to delete the attributes of MPI_COMM_SELF.
+std::set<MPI_Datatype> &liveTypes() {
+  static auto *const types = [] {
+    const auto freeAll = [](MPI_Comm, int, void *, void *) {
+      for (MPI_Datatype type : liveTypes()) MPI_Type_free(&type);
+      liveTypes().clear();
+      return int{MPI_SUCCESS};
+    };
+    int key = 0;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, freeAll, &key, nullptr);
+    MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr);
+    MPI_Comm_free_keyval(&key);
+    return new std::set<MPI_Datatype>;
+  }();
+  return *types;
+}
+
 Message describe(int peer, const std::vector<Strip> &strips) {
   const Address base = strips[0].start;
   if (strips.size() == 1 && strips[0].count == 1)
@@ -83,6 +102,7 @@ Message describe(int peer, const std::vector<Strip> &strips) {
   MPI_Datatype whole = MPI_DATATYPE_NULL;
   MPI_Type_create_struct(narrow(std::ssize(types)), lengths.data(), offsets.data(), types.data(), &whole);
   MPI_Type_commit(&whole);
+  liveTypes().insert(whole);
   for (MPI_Datatype &type : types)
     if (type != MPI_BYTE) MPI_Type_free(&type);
   return {peer, bytesAt(base), 1, whole};
@@ -138,7 +158,7 @@ Exchange::~Exchange() {
   const auto lock = world::lockMpi();
   for (auto *side : {&messages_->receives, &messages_->sends})
     for (Message &message : *side)
-      if (message.type != MPI_BYTE) MPI_Type_free(&message.type);
+      if (message.type != MPI_BYTE && liveTypes().erase(message.type)) MPI_Type_free(&message.type);
 }
 
 Int Exchange::run() {
