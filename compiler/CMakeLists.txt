@@ -1,8 +1,7 @@
 # Everything that includes Clang's AST headers. They dominate the build time, so they are precompiled, and
 # this code is little optimised: a translation spends its time inside Clang.
 file(GLOB sources CONFIGURE_DEPENDS frontend/*.cpp directives/*.cpp analysis/*.cpp rewrite/*.cpp)
-add_library(hpdl_translator STATIC frontend/Translate.h ${sources})
-set_target_properties(hpdl_translator PROPERTIES LINKER_LANGUAGE CXX)
+add_library(hpdl_translator STATIC ${sources})
 target_include_directories(hpdl_translator PUBLIC .)
 target_include_directories(hpdl_translator SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
 target_compile_options(hpdl_translator PRIVATE -O1 -Wno-missing-field-initializers $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
