@@ -5,8 +5,8 @@
 
 namespace hpdl::hooks {
 
-/// Replicated code is about to hand these bytes to the kernel, which would fail instead of faulting, or to a call
-/// that one rank makes for all. Collective, and cheap when nothing there is spread.
+/// Replicated code is about to hand these bytes to the kernel, which would fail instead of faulting, or to a
+/// call that one rank makes for all. Collective, and cheap when nothing there is spread.
 void makeCurrent(const void *start, std::size_t size);
 /// The same for all data, before a fork.
 void makeAllCurrent();
