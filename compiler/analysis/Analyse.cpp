@@ -57,6 +57,22 @@ private:
       facts_.plain.push_back({code, inHeader, std::move(preparation)});
   }
 
+  void walkPlain(const Stmt *code) {
+    Preparation preparation = prepare(scope_, {code});
+    if (isa<ForStmt>(code) && preparation.kind == Preparation::Touch && !undeclared_ &&
+        !scope_.function->isTemplateInstantiation()) {
+      auto implied = std::make_shared<Directive>();
+      implied->kind = Directive::Independent;
+      implied->location = code->getBeginLoc();
+      implied->body = code;
+      if (DirectiveSite loop = analysePlainLoop(scope_, *implied); loop.translated) {
+        facts_.implied.push_back(implied);
+        return facts_.directives.push_back(std::move(loop));
+      }
+    }
+    place(code, std::move(preparation), false);
+  }
+
   /// Whether destroying what the statement declares may look at data.
   bool destructorLooks(const Stmt *code) const {
     const auto *declarations = dyn_cast_or_null<DeclStmt>(code);
@@ -175,7 +191,7 @@ private:
       return walkHeaded(code, {choice->getInit(), choice->getConditionVariableDeclStmt(), choice->getCond()},
                         {}, {choice->getBody()});
     // A loop without directives is declared as a whole, once.
-    if (!mustEnter(code)) return site(code, {code});
+    if (!mustEnter(code)) return walkPlain(code);
     if (const auto *loop = dyn_cast<ForStmt>(code)) {
       if (loop->getConditionVariable()) return walkUndeclared(code, {loop->getBody()});
       return walkHeaded(code, {loop->getInit()}, {loop->getCond(), loop->getInc()}, {loop->getBody()});

@@ -70,6 +70,8 @@ struct FunctionFacts {
   const clang::FunctionDecl *function = nullptr;
   std::vector<PlainSite> plain;
   std::vector<DirectiveSite> directives;
+  /// The records, without markers, of the plain loops among them.
+  std::vector<std::shared_ptr<const Directive>> implied;
   /// Local arrays that footprints name as `stack`, which need hpdl_forget as their cleanup.
   std::vector<const clang::VarDecl *> stackArrays;
   /// Declarations of objects whose destructors may look at data, which must be closed before they run.

@@ -43,6 +43,7 @@ public:
     Clauses clauses;
     if (auto refusal = readClauses(clauses)) return *refusal;
     interpreter_.runIteration(body);
+    if (!directive_.marker && !isProvable()) return Refusal{};
 
     const std::optional<Refusal> obstacle = worstObstacle(clauses);
     if (obstacle && obstacle->error) return *obstacle;
@@ -54,6 +55,34 @@ public:
   }
 
 private:
+  /// Without an assertion, only certain writes to an iteration's own elements will do, and dead scalars that
+  /// it sets first. The runtime checks that the elements do not meet.
+  bool isProvable() {
+    Effects &effects = interpreter_.effects();
+    if (effects.external || effects.readsAnything || !effects.obstacles.empty()) return false;
+    const FootprintWriter writer(interpreter_, scope_.pinned);
+    std::vector<Access> reads;
+    bool writes = false;
+    for (Access &access : effects.accesses) {
+      if (access.kind == Access::Read) continue;
+      if (localScalar(interpreter_, access.base)) {
+        const bool setFirst = llvm::all_of(effects.accesses, [&](const Access &other) {
+          return other.base != access.base || other.kind == Access::Write || other.written == Written::Yes;
+        });
+        if (!setFirst || !isDeadAfter(scope_, interpreter_, directive_, access)) return false;
+        continue;
+      }
+      if (!access.address().has(Sym::Distinct) || writer.isAlwaysCurrent(access.base) ||
+          !writer.isSure(access))
+        return false;
+      if (access.kind == Access::Update) (reads.emplace_back(access)).kind = Access::Read;
+      access.kind = Access::Write;
+      writes = true;
+    }
+    llvm::append_range(effects.accesses, reads);
+    return writes;
+  }
+
   std::optional<Refusal> enterCounted(const ForStmt &loop, unsigned level) {
     const auto form = countedLoop(loop, context_);
     if (const auto *uncounted = std::get_if<NotCounted>(&form))
@@ -78,10 +107,16 @@ private:
       if (access.kind != Access::Read || own)
         return Refusal{true, counted.bound, "the bound and the step of an independent loop must not change"};
       if (llvm::is_contained(variables_, access.base)) return Refusal{};
+      // Without an assertion, a bound that is an element of an array may change through an alias.
+      const VarDecl *holder =
+          access.base.kind() == Sym::Variable ? header.rootOf(access.base).variable : nullptr;
+      const bool element =
+          !access.field && access.type != "pointer" && !(holder && holder->getType()->isScalarType());
+      if (!directive_.marker && (element || !access.isCell())) return Refusal{};
       if (access.isCell()) fixed_.push_back(access);
     }
-    if (level &&
-        (!header.effects().obstacles.empty() || header.effects().directiveCalls || !type->isIntegerType()))
+    if ((level || !directive_.marker) && (!header.effects().obstacles.empty() || header.effects().external ||
+                                          header.effects().directiveCalls || !type->isIntegerType()))
       return Refusal{};
     for (const Obstacle &obstacle : header.effects().obstacles)
       if (obstacle.kind == Obstacle::HiddenState && !loop.getInit())
@@ -251,6 +286,10 @@ private:
     const bool ordered =
         effects.external || llvm::any_of(roles, [](const Role &role) { return role.kind == Role::With; });
     if (depth_ > 1 && ordered) return Refusal{};
+    if (!directive_.marker && llvm::any_of(roles, [](const Role &role) {
+          return role.kind != Role::Write && role.kind != Role::Unneeded;
+        }))
+      return Refusal{};
 
     FootprintWriter writer(interpreter_, scope_.pinned);
     for (const Role &role : roles)
@@ -295,7 +334,11 @@ private:
     }
     if (readsAnything_) writer.addLine("anything");
     if (effects.external) writer.addLine("effects");
-    explain(scope_, interpreter_, directive_, roles, loops_, readsAnything_);
+    if (directive_.marker)
+      explain(scope_, interpreter_, directive_, roles, loops_, readsAnything_);
+    else
+      scope_.remark(directive_.location, "this plain loop runs on the owners of what it writes, where its "
+                                         "data is spread and its iterations do not meet");
 
     DirectiveSite site;
     site.directive = &directive_;
@@ -328,6 +371,12 @@ private:
 };
 
 } // namespace
+
+DirectiveSite analysePlainLoop(Scope &scope, const Directive &implied) {
+  auto outcome = SharedLoop(scope, implied, 1).analyse();
+  auto *site = std::get_if<DirectiveSite>(&outcome);
+  return site ? std::move(*site) : DirectiveSite();
+}
 
 DirectiveSite analyseIndependent(Scope &scope, const Directive &directive) {
   constexpr unsigned deepest = 3;

@@ -254,7 +254,7 @@ bool Program::isLiveAfter(const VarDecl *variable, const Directive &directive, c
     if (!flow.graph) return true;
     for (const CFGBlock *block : *flow.graph) flow.blockEndingIn[block->getTerminatorStmt()] = block;
   }
-  const CFGBlock *start = flow.blockEndingIn.lookup(directive.marker);
+  const CFGBlock *start = flow.blockEndingIn.lookup(directive.marker ? directive.marker : directive.body);
   if (!start) return true;
   // The directive's own references neither read an old value nor are sure to replace it.
   auto useOf = [&](const Stmt *code) -> std::optional<Reference::Use> {

@@ -44,6 +44,9 @@ Preparation prepare(Scope &scope, llvm::ArrayRef<const clang::Stmt *> parts);
 
 DirectiveSite analyseDecompose(Scope &scope, const Directive &directive);
 DirectiveSite analyseIndependent(Scope &scope, const Directive &directive);
+/// For a loop with no directive, which `implied` stands in for: it has no marker. The site is translated if
+/// the runtime has a chance to prove the loop independent.
+DirectiveSite analysePlainLoop(Scope &scope, const Directive &implied);
 DirectiveSite analyseSingle(Scope &scope, const Directive &directive);
 
 /// Records the `reads` and `writes` clauses as accesses, before the code runs.

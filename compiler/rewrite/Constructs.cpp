@@ -47,7 +47,7 @@ public:
     for (const DirectiveSite *site : sites)
       if (site && (!model || site->depth < model->depth)) model = site;
     const Directive &directive = *model->directive;
-    call.kind = directive.kind == Directive::Single ? "single" : "independent";
+    call.kind = !directive.marker ? "plain" : directive.kind == Directive::Single ? "single" : "independent";
     call.line = bench.context.getSourceManager().getPresumedLineNumber(directive.location);
     call.number = bench.counter + 1;
     bench.counter += std::max(model->depth, 1U);
@@ -77,8 +77,14 @@ public:
       open = "{ HPDL_BEGIN_COPIES\n" + open + "\nHPDL_END_COPIES";
       close += " }";
     }
-    edits.wrap({pragma, statementRange(*model->directive->body, edits).last}, Edits::Construct,
-               comment("#pragma " + edits.source.pragmaAt(pragma)->text) + "\n" + open, close);
+    const bool written = model->directive->marker != nullptr;
+    edits.wrap({written ? pragma : edits.source.includeForeignPragmas(pragma),
+                statementRange(*model->directive->body, edits).last},
+               Edits::Construct,
+               comment(written ? "#pragma " + edits.source.pragmaAt(pragma)->text
+                               : "This loop may run where its results live.") +
+                   "\n" + open,
+               close);
 
     std::vector<TokenRange> headers;
     headers.reserve(levels.size());

@@ -48,7 +48,7 @@ void Code::plan(Prepared &prepared, Arrays &arrays) const {
   const std::span<const Int> key = prepared.key, arguments = key.subspan(maxCollapse);
   Plan &plan = prepared.plan;
   Premises &premises = prepared.premises;
-  if (footprint_.kind == Footprint::Kind::Plain)
+  if (footprint_.kind == Footprint::Kind::Plain && footprint_.indices.empty())
     plan = planPlain(footprint_, arguments, allRanks(), premises);
   else if (footprint_.kind == Footprint::Kind::Decompose)
     plan = planDecompose(footprint_, arguments, allRanks(), premises);

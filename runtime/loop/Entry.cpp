@@ -74,8 +74,15 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
   program.closing.open();
   observe::tell(&observe::Observer::entered, code.site());
   if (empty) return Finished;
+  if (code.footprint().kind == Footprint::Kind::Plain && !program.arrays.anySpread()) return Whole;
   ++program.constructs;
   Prepared &prepared = code.prepare(program.key, program.arrays);
+  if (prepared.plan.obstacle.empty() && !prepared.plan.schedule) {
+    if (prepared.changes.empty()) return Whole;
+    world::step(program.place(), prepared.plan.digest);
+    code.start(prepared, program.arrays);
+    return Whole;
+  }
   if (prepared.plan.obstacle.empty()) {
     program.construct.emplace(code, prepared, program.arrays);
     return Shared;

@@ -196,6 +196,8 @@ Deals centred(Draft &draft, bool inferred, Deals chosen) {
 Deals chooseDeals(Draft &draft) {
   if (draft.isSingle()) return undivided(draft.counts);
   const Footprint &footprint = draft.footprint;
+  if (footprint.kind == Footprint::Kind::Plain)
+    if (const auto deals = dealToFirstOwner(draft)) return *deals;
   if (footprint.schedule == Footprint::Clause::Cyclic || footprint.schedule == Footprint::Clause::Dynamic) {
     const auto chunk =
         footprint.chunk == noExpr ? std::nullopt : draft.evaluator.integers(footprint.chunk).single();

@@ -36,6 +36,14 @@ void releaseBlocks(Draft &draft) {
   }
 }
 
+void share(Draft &draft) {
+  releaseBlocks(draft);
+  draft.deals = chooseDeals(draft);
+  draft.plan.schedule = std::make_unique<DealtSchedule>(draft.deals);
+  for (auto *step : {planReductions, planTemporaries, inferLayouts, classifyWrites, planTraffic})
+    if (draft.plan.obstacle.empty()) step(draft);
+}
+
 } // namespace
 
 Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
@@ -45,6 +53,8 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
   Draft draft{footprint, evaluator, uses, store, counts, ranks, {}, {}, {}};
   if (uses.writesAnywhere()) draft.plan.obstacle = "it may write memory whose extent is not known";
   if (uses.steersItself()) draft.plan.obstacle = "it may change the pointers or bounds of its own accesses";
+  const bool plain = footprint.kind == Footprint::Kind::Plain;
+  if (plain && uses.readsAnything()) draft.plan.obstacle = "its accesses cannot be bounded";
   if (!draft.plan.obstacle.empty()) return std::move(draft.plan);
   if (footprint.anything || uses.readsAnything()) store.fetchEverything();
   if (footprint.chunk != noExpr) evaluator.integers(footprint.chunk);
@@ -59,16 +69,16 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
     BlockDraft &added = draft.blocks.emplace_back();
     added.block = block;
     added.state = isTracked(block) ? store.state(block) : State::initial(block);
-    forgetInferredLayout(added.state, ranks);
+    if (!plain) forgetInferredLayout(added.state, ranks);
   }
   for (const Use &use : uses.all()) draft.blocks[use.block].uses.push_back(&use);
 
   for (Int count : counts) draft.plan.digest = mixHash(draft.plan.digest, count);
-  releaseBlocks(draft);
-  draft.deals = chooseDeals(draft);
-  draft.plan.schedule = std::make_unique<DealtSchedule>(draft.deals);
-  for (auto *step : {planReductions, planTemporaries, inferLayouts, classifyWrites, planTraffic})
-    if (draft.plan.obstacle.empty()) step(draft);
+  if (!plain || mayRunOnOwners(draft))
+    share(draft);
+  else
+    for (BlockDraft &block : draft.blocks)
+      gatherUses(block.block, block.state, block.uses, ranks, draft.plan);
 
   for (BlockDraft &block : draft.blocks)
     if (isTracked(block.block) && !(block.state == store.state(block.block)))

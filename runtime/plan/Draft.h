@@ -58,6 +58,11 @@ struct Probe {
   Int first, last;
 };
 
+/// For a plain loop.
+bool mayRunOnOwners(const Draft &draft);
+std::optional<Deals> dealToFirstOwner(const Draft &draft);
+void gatherUses(const Block &block, State &state, std::span<const Use *const> uses, Ranks ranks, Plan &plan);
+
 Deals chooseDeals(Draft &draft);
 void inferLayouts(Draft &draft);
 void planTemporaries(Draft &draft);

@@ -1,8 +1,14 @@
 // Replicated code: whatever it touches becomes current on every rank.
-#include "plan/Plan.h"
-#include "plan/Uses.h"
+#include "plan/Draft.h"
 
 namespace hpdl {
+
+void gatherUses(const Block &block, State &state, std::span<const Use *const> uses, Ranks ranks, Plan &plan) {
+  const Region touched = regionOf(uses, state.stale.hull()) & state.stale;
+  if (touched.empty()) return;
+  plan.digest = mixHash(plan.digest, touched.hash());
+  gather(block, state, touched, ranks, plan.before);
+}
 
 Plan planPlain(const Footprint &footprint, std::span<const Int> arguments, Ranks ranks, Store &store) {
   Plan plan;
@@ -21,10 +27,8 @@ Plan planPlain(const Footprint &footprint, std::span<const Int> arguments, Ranks
     const Block &block = uses.blocks()[k];
     if (!maySpread(block)) continue;
     const State &before = store.state(block);
-    const Region touched = regionOf(byBlock[k], before.stale.hull()) & before.stale;
-    if (touched.empty()) continue;
-    plan.digest = mixHash(plan.digest, touched.hash());
-    gather(block, plan.changes.emplace_back(block, before).second, touched, ranks, plan.before);
+    if (regionOf(byBlock[k], before.stale.hull()).overlaps(before.stale))
+      gatherUses(block, plan.changes.emplace_back(block, before).second, byBlock[k], ranks, plan);
   }
   return plan;
 }

@@ -66,6 +66,7 @@ struct Plan {
   /// The states that hold once the construct has ended.
   std::vector<std::pair<Block, State>> changes;
 
+  /// Null for a plain loop that every rank runs whole, once `before` has arrived.
   std::unique_ptr<Schedule> schedule;
   std::vector<Merge> merges;
   /// Sent as they are, after the merges.

@@ -1,0 +1,86 @@
+// A plain loop over spread data. Nobody has asserted that it is independent, so that is proved here, from the
+// real addresses; then it runs where its results live, and need not gather anything.
+#include "plan/Draft.h"
+
+namespace hpdl {
+namespace {
+
+bool isSame(const Footprint &footprint, Expr a, Expr b) {
+  if (a == b || a == noExpr || b == noExpr) return a == b;
+  const Node &x = footprint.nodes[a], &y = footprint.nodes[b];
+  return x.op == y.op && x.op != Op::Unknown && x.value == y.value && x.type == y.type &&
+         isSame(footprint, x.a, y.a) && isSame(footprint, x.b, y.b) && isSame(footprint, x.c, y.c);
+}
+
+using Regions = std::map<int, Region>;
+
+Regions regionsOf(const std::vector<Use> &uses, const Access &access) {
+  std::map<int, std::vector<const Use *>> byBlock;
+  for (const Use &use : uses)
+    if (use.access == &access) byBlock[use.block].push_back(&use);
+  Regions regions;
+  for (const auto &[block, some] : byBlock) regions[block] = regionOf(some);
+  return regions;
+}
+
+Int bytesIn(const Regions &regions) {
+  Int bytes = 0;
+  for (const auto &[block, region] : regions) bytes += region.bytes();
+  return bytes;
+}
+
+/// Each iteration writes as many bytes as the first, so their sum shows whether any two meet.
+bool isIndependent(const Draft &draft) {
+  const Footprint &footprint = draft.footprint;
+  const Iterations first{};
+  const std::vector<Use> ofFirst = draft.uses.of({&first, 1}, isWrite);
+  std::vector<Regions> regions;
+  regions.reserve(footprint.accesses.size());
+  for (const Access &access : footprint.accesses) regions.push_back(regionsOf(draft.uses.all(), access));
+  for (std::size_t w = 0; w < regions.size(); ++w) {
+    const Access &write = footprint.accesses[w];
+    if (!isWrite(write)) continue;
+    if (bytesIn(regions[w]) != draft.counts[0] * bytesIn(regionsOf(ofFirst, write))) return false;
+    for (std::size_t k = 0; k < regions.size(); ++k) {
+      const Access &other = footprint.accesses[k];
+      if (other.width == write.width && isSame(footprint, other.pointer, write.pointer) &&
+          isSame(footprint, other.offset, write.offset))
+        continue;
+      for (const auto &[block, region] : regions[k])
+        if (const auto written = regions[w].find(block);
+            written != regions[w].end() && written->second.overlaps(region))
+          return false;
+    }
+  }
+  return true;
+}
+
+} // namespace
+
+bool mayRunOnOwners(const Draft &draft) {
+  bool wouldFetch = false;
+  for (const BlockDraft &block : draft.blocks)
+    for (const Use *use : block.uses) {
+      if (isWrite(*use->access) &&
+          !(use->surelyWrites() && block.state.layout->covered().covers(use->pattern.region())))
+        return false;
+      wouldFetch = wouldFetch || regionOf({&use, 1}, block.state.stale.hull()).overlaps(block.state.stale);
+    }
+  return wouldFetch && isIndependent(draft);
+}
+
+std::optional<Deals> dealToFirstOwner(const Draft &draft) {
+  for (const Use &use : draft.uses.all()) {
+    if (!isWrite(*use.access) || use.pattern.hull().empty()) continue;
+    const auto homes = draft.blocks[use.block].state.layout->byHome(use.pattern.region());
+    if (homes.size() != 1) break;
+    Deals deals{Deal::whole(draft.counts[0]), Deal::whole(1), Deal::whole(1)};
+    deals[0].extent = deals[0].parts = draft.ranks.size;
+    deals[0].scale = 0;
+    deals[0].shift = homes.begin()->first;
+    return deals;
+  }
+  return std::nullopt;
+}
+
+} // namespace hpdl
