@@ -115,6 +115,7 @@ struct Spread {
   };
   Expr pointer = noExpr, offset = noExpr;
   std::vector<Axis> axes;
+  bool holes = false;
 };
 
 struct Footprint {
@@ -136,6 +137,8 @@ struct Footprint {
   bool anything = false, effects = false;
   Clause schedule = Clause::None;
   Expr chunk = noExpr;
+  /// The number on the `proxy` line.
+  std::optional<long> proxy;
 
   /// Not empty if the text was malformed.
   std::string error;

@@ -296,6 +296,9 @@ private:
     } else if (word == "spread") {
       Spread &spread = result_.spreads.emplace_back();
       place(spread.pointer, spread.offset);
+      spread.holes = accept("holes");
+    } else if (word == "proxy") {
+      result_.proxy = std::atol(std::string(take()).c_str());
     } else if (word == "axis") {
       axis();
     } else {

@@ -24,6 +24,8 @@ struct Piece {
   int baseRank = 0;
   /// Chosen by a loop, and not by `decompose`.
   bool inferred = false;
+  /// Some of its bytes are pointers, which differ between ranks.
+  bool holdsPointers = false;
 
   void sortAxes();
   bool operator==(const Piece &) const = default;

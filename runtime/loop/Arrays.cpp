@@ -76,6 +76,7 @@ void Arrays::drop(Array &array) {
 
 void Arrays::setState(Array &array, const SharedState &state) {
   array.state = state;
+  if (array.layoutTurn == 0 && !state->layout->pieces().empty()) array.layoutTurn = ++layoutTurns_;
   if (state->stale.empty() == (array.turn == 0)) return;
   if (array.turn == 0)
     spread_[array.turn = ++turns_] = &array;
@@ -87,6 +88,14 @@ std::vector<Array *> Arrays::spread() const {
   std::vector<Array *> all;
   all.reserve(spread_.size());
   for (const auto &[turn, array] : spread_) all.push_back(array);
+  return all;
+}
+
+std::vector<Array *> Arrays::laidOut() {
+  std::vector<Array *> all;
+  for (auto &[start, array] : byAddress_)
+    if (array.layoutTurn != 0) all.push_back(&array);
+  std::ranges::sort(all, {}, &Array::layoutTurn);
   return all;
 }
 

@@ -14,6 +14,8 @@ struct Array {
   SharedState state;
   /// While it has stale bytes: its place among such arrays, which is the same on every rank.
   Int turn = 0;
+  /// The same among those that have had a layout.
+  Int layoutTurn = 0;
   /// The pages that are protected on this rank.
   Region guarded;
 
@@ -49,6 +51,8 @@ public:
   bool anySpread() const { return !spread_.empty(); }
   /// Those with stale bytes, in the same order on every rank.
   std::vector<Array *> spread() const;
+  /// Those that have had a layout, likewise.
+  std::vector<Array *> laidOut();
 
   /// Collective. Makes these bytes current on every rank; their pages must not be protected.
   void gather(std::span<const std::pair<Array *, Region>> wanted, const observe::Site &site);
@@ -62,7 +66,7 @@ private:
   std::map<Address, Array> byAddress_;
   std::map<Int, Array *> spread_;
   StateTable states_;
-  Int generation_ = 0, turns_ = 0;
+  Int generation_ = 0, turns_ = 0, layoutTurns_ = 0;
 };
 
 Ranks allRanks();

@@ -35,6 +35,7 @@ public:
     requestAt_.clear();
     grid_ =
         gridShape(ranks_.size, static_cast<int>(std::ranges::count(spread.axes, true, &Spread::Axis::split)));
+    holes_ = spread.holes;
     nextSplit_ = 0;
     rankStride_ = ranks_.size;
     std::vector<Start> starts{{*block, pointers.addresses[0] + offset.low() - block->start, 0}};
@@ -100,6 +101,7 @@ private:
       Piece piece = fit(*shape, start, room);
       if (rowOffset) findRows(start.block, piece, 0, start.offset + *rowOffset, start.baseRank, rows);
       piece.sortAxes();
+      piece.holdsPointers = holes_ || rowsAt != noExpr;
       // A table of rows has a layout whatever its size, for loops to align with.
       if (!maySpread(start.block) && !(rowOffset && start.block.storage != Storage::Object)) continue;
       const auto [request, added] = requestAt_.try_emplace(start.block.start, requests_.size());
@@ -130,6 +132,7 @@ private:
   Ranks ranks_;
   std::vector<int> grid_;
   int nextSplit_ = 0, rankStride_ = 1;
+  bool holes_ = false;
   std::vector<Request> requests_;
   std::unordered_map<Address, std::size_t> requestAt_;
 };

@@ -12,6 +12,12 @@ void hideLauncher();
 /// The program refers to MPI_Init and has no directives.
 bool runsMpiItself();
 
+/// Whether the program calls any function of MPI.
+bool programUsesMpi();
+
+/// Starts MPI on a single rank too, if the program uses it. Returns whether the runtime will end it.
+bool provideMpi();
+
 /// Collective. Ends this rank's part in the job, after which the process may exit.
 void end();
 

@@ -16,6 +16,14 @@ namespace {
 /// False in a program that runs MPI itself, and in a child made by fork.
 bool inCharge = false;
 
+enum class Mpi { Absent, Starting, Started } mpi = Mpi::Absent;
+
+void startMpi(int ranks) {
+  mpi = Mpi::Starting;
+  world::start(ranks);
+  mpi = Mpi::Started;
+}
+
 void leaveJob() {
   inCharge = false;
   job::setRunning(false);
@@ -30,7 +38,7 @@ void leaveJob() {
 
   memory::prepare();
   serial::prepare();
-  world::start(ranks);
+  startMpi(ranks);
   memory::start();
   if (world::size() > 1) serial::start();
   job::hideLauncher();
@@ -45,6 +53,14 @@ void leaveJob() {
 }
 
 } // namespace
+
+bool job::provideMpi() {
+  if (inCharge && mpi == Mpi::Absent) {
+    static const bool wanted = programUsesMpi();
+    if (wanted) startMpi(1);
+  }
+  return inCharge && mpi == Mpi::Started;
+}
 
 void job::end() {
   // A rank that exits on its own cannot wait for the others. The launcher ends them.

@@ -40,13 +40,16 @@ int addObject(dl_phdr_info *info, std::size_t, void *objects) {
   return 0;
 }
 
+bool programSymbolsHold(std::string_view text) {
+  return std::ranges::any_of(loadedObjects(), [&](const LoadedObject &object) {
+    return !object.holds(reinterpret_cast<void *>(&addObject)) && !object.name.starts_with("libmpi") &&
+           object.symbolNames.find(text) != std::string_view::npos;
+  });
+}
+
 bool programNames(std::initializer_list<const char *> symbols) {
-  for (const LoadedObject &object : loadedObjects()) {
-    if (object.holds(reinterpret_cast<void *>(&addObject)) || object.name.starts_with("libmpi")) continue;
-    for (const char *symbol : symbols)
-      if (object.symbolNames.find(std::string(symbol) + '\0') != std::string_view::npos) return true;
-  }
-  return false;
+  return std::ranges::any_of(
+      symbols, [](const char *symbol) { return programSymbolsHold(std::string(symbol) + '\0'); });
 }
 
 } // namespace
@@ -57,9 +60,11 @@ std::vector<LoadedObject> loadedObjects() {
   return objects;
 }
 
+bool job::programUsesMpi() { return programSymbolsHold('\0' + std::string("MPI_")); }
+
 bool job::runsMpiItself() {
   return programNames({"MPI_Init", "MPI_Init_thread"}) &&
-         !programNames({"hpdl_enter", "hpdl_touch", "hpdl_loop_begin"});
+         !programNames({"hpdl_enter", "hpdl_touch", "hpdl_loop_begin", "hpdl_proxy_add"});
 }
 
 } // namespace hpdl

@@ -12,6 +12,13 @@ void attend(bool now = false);
 /// The current iteration ends the program, unless an earlier one does.
 [[noreturn]] void endInOrder(Ending ending);
 
+/// Until the construct ends, `task` runs on a rank that ends the program, before it waits for earlier
+/// iterations.
+void setEndingTask(void (*task)(Ending));
+
+/// Leaves the current iteration for good, because another is ending the program.
+[[noreturn]] void abandonConstruct();
+
 /// Flushes stdio and filebufs on the descriptors that ranks share, in the current context.
 void flushAllStreams();
 

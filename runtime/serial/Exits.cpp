@@ -4,6 +4,7 @@
 #include "process/Job.h"
 #include "serial/Calls.h"
 #include "serial/Construct.h"
+#include "serial/Diversion.h"
 #include "transport/Mail.h"
 #include "transport/World.h"
 
@@ -53,6 +54,7 @@ void onCrash(int number) {
 
 /// Returns if this exit is the ordinary kind, which every rank makes.
 void leave(Ending::Kind kind, int status) {
+  if (diversion) diversion->leave({kind, status});
   Role now = role();
   if (now == Role::Private || now == Role::Replicated) return;
   if (now == Role::Apart && journal::isOpen()) endInOrder({kind, status, world::rank()});

@@ -26,6 +26,7 @@ std::vector<Stream> streams;
 std::thread::id leader;
 /// This rank has run its last iteration and waits for the others.
 bool concluding = false;
+void (*endingTask)(Ending) = nullptr;
 std::chrono::steady_clock::time_point endingHeard;
 
 /// What rank 0 tells the others at the end. `changeCount` FileChanges follow.
@@ -188,6 +189,15 @@ void endInOrder(Ending ending) {
   if (ending.kind == Ending::Exit) endChunk();
   journal::end(ending);
   leader = std::this_thread::get_id();
+  if (endingTask) endingTask(ending);
+  stopIterating();
+}
+
+void setEndingTask(void (*task)(Ending)) { endingTask = task; }
+
+void abandonConstruct() {
+  journal::mutex().lock();
+  endChunk();
   stopIterating();
 }
 
@@ -211,6 +221,7 @@ void beginEffects(Place place, bool single) {
   leader = std::this_thread::get_id();
   concluding = false;
   endingHeard = {};
+  endingTask = nullptr;
   journal::open(place, single, attendOften);
   world::setIdleTask(attendOften);
   if (!single) startTicks();

@@ -3,6 +3,7 @@
 #include "memory/Pages.h"
 #include "process/Objects.h"
 #include "serial/Descriptors.h"
+#include "serial/Diversion.h"
 #include "transport/World.h"
 
 #include <cstdlib>
@@ -35,6 +36,7 @@ ssize_t readStream(FILE *stream, void *buffer, ssize_t size) {
 }
 
 ssize_t writeStream(FILE *stream, const void *buffer, ssize_t size) {
+  if (divert(stream->_fileno, buffer, size)) return size;
   Call call{"a write to a stream", role()};
   if (!handled(call, stream->_fileno)) return _IO_file_write(stream, buffer, size);
   ssize_t done = 0;

@@ -7,7 +7,7 @@
 namespace hpdl::world {
 
 /// Letters on one channel never meet those on another.
-enum class Channel { Journal, TicketRequests, Tickets, ProxyCalls, ProxyResults, Count };
+enum class Channel { Journal, TicketRequests, Tickets, ProxyCalls, ProxyResults, Local, Count };
 
 struct Letter {
   int from = 0;

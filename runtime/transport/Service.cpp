@@ -55,6 +55,10 @@ void Service::tell(std::string request) {
 
 std::string Service::ask(std::string request) {
   tell(std::move(request));
+  return nextReply();
+}
+
+std::string Service::nextReply() {
   std::string answer;
   waitUntil([&] {
     inTransit(requests_);

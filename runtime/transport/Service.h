@@ -31,6 +31,8 @@ public:
   void tell(std::string request);
   /// `tell`, and then waits for the reply as waitAll does. One thread of a rank asks at a time.
   std::string ask(std::string request);
+  /// The waiting half of `ask`.
+  std::string nextReply();
   /// On rank 0, from the handler or later from any thread. It does not wait for the receiver.
   void reply(int to, std::string bytes) const { post(to, std::move(bytes), replies_); }
 

@@ -4,6 +4,8 @@
 #define HPDL_GENERATED_H
 #pragma GCC system_header
 
+#include "local.h"
+#include "proxy.h"
 #include "runtime.h"
 
 /* Footprints are longer than C89 promises that a string may be. */
@@ -20,6 +22,7 @@
 
 #define HPDL_INTEGER(value) ((long)(value))
 #define HPDL_POINTER(value) ((const volatile void *)(value))
+#define HPDL_OBJECT(address, ...) (*(__VA_ARGS__)(address))
 #define HPDL_SIZE(variable) ((long)sizeof(variable))
 #define HPDL_VARIABLE(variable) HPDL_ADDRESS(variable), HPDL_SIZE(variable)
 

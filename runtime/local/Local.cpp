@@ -1,0 +1,131 @@
+// A `local` block is a construct with one iteration for each rank.
+#include "hpdl/local.h"
+
+#include "local/Messages.h"
+#include "local/Ownership.h"
+#include "loop/Program.h"
+#include "process/Job.h"
+#include "serial/Calls.h"
+#include "serial/Construct.h"
+#include "serial/Ordering.h"
+#include "transport/World.h"
+
+#include <cstdio>
+#include <thread>
+
+namespace hpdl::local {
+namespace {
+
+/// How long a rank that ends the program waits for those that may be waiting for it inside MPI.
+constexpr std::chrono::seconds patience{5};
+
+struct Block {
+  Block(Arrays &arrays, const observe::Site &site)
+      : place(site.place), ownership(arrays, site), messages(place) {}
+
+  Place place;
+  Ownership ownership;
+  Messages messages;
+};
+/// It is not destroyed if the program ends inside it.
+Block *block = nullptr;
+
+class Ranks final : public messages::Job {
+public:
+  int size() override { return world::size(); }
+
+  int rank() override {
+    current();
+    return world::rank();
+  }
+
+  void send(const messages::Envelope &envelope) override {
+    const Inside inside;
+    current().messages.send(envelope);
+  }
+
+  messages::Envelope receive(int from, int tag) override {
+    const Inside inside;
+    return current().messages.receive(from, tag);
+  }
+
+  long owned(const void *first, long count, long elementSize, const long *&bounds) override {
+    const Inside inside;
+    const std::vector<long> &found = current().ownership.owned(addressOf(first), count, elementSize);
+    bounds = found.data();
+    return std::ssize(found) / 2;
+  }
+
+  void fail(const char *message) override { world::fail(current().place, message); }
+
+private:
+  struct Inside {
+    serial::KeepErrno error;
+    ContextScope scope{Context::Runtime};
+  };
+
+  static Block &current() {
+    if (block == nullptr)
+      world::fail(program().place(), "<hpdl/hpdl.hpp> is used outside '#pragma hpdl local', where all ranks "
+                                     "must compute the same values");
+    return *block;
+  }
+};
+
+void abandon(serial::Ending ending) {
+  Messages::abandon();
+  std::thread([ending, place = block->place] {
+    setContext(Context::Runtime);
+    std::this_thread::sleep_for(patience);
+    if (!serial::journal::isOpen()) return;
+    std::fprintf(stderr, "%s:%d: hpdl: rank %d has ended the program, and another rank cannot be stopped\n",
+                 place.file, place.line, world::rank());
+    world::abort(ending.kind == serial::Ending::Signal ? 128 + ending.code : ending.code);
+  }).detach();
+}
+
+} // namespace
+} // namespace hpdl::local
+
+using namespace hpdl;
+
+int hpdl_local_begin(const char *file, int line) {
+  if (context() == Context::Alone) job::provideMpi();
+  if (context() != Context::Replicated || program().inSerialConstruct) return 0;
+  {
+    const Visit visit;
+    visit->site = &observe::siteAt({file, line}, "local");
+    observe::tell(&observe::Observer::entered, *visit->site);
+    world::step(visit->place());
+    visit->closing.open();
+    local::block = new local::Block(visit->arrays, *visit->site);
+    serial::beginEffects(visit->place(), false);
+    serial::setEndingTask(local::abandon);
+    serial::beginChunk(world::rank(), 1);
+  }
+  setContext(Context::Apart);
+  return 1;
+}
+
+void hpdl_local_end(const int *began) {
+  if (*began == 0) return;
+  const serial::KeepErrno error;
+  setContext(Context::Runtime);
+  local::block->messages.finish();
+  serial::endEffects();
+  {
+    const Visit visit;
+    local::block->ownership.finish();
+    delete std::exchange(local::block, nullptr);
+    visit->closing.close(visit->place());
+  }
+  setContext(Context::Replicated);
+}
+
+messages::Job *hpdl_job() {
+  static local::Ranks ranks;
+  const Context now = context();
+  if (now == Context::Alone || now == Context::Runtime) return nullptr;
+  const bool replicated = now == Context::Replicated && !program().inSerialConstruct;
+  return replicated || local::block != nullptr ? &ranks : nullptr;
+}

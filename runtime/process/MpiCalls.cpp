@@ -1,0 +1,20 @@
+// A program with directives may start and end MPI for its `local` blocks. The runtime has to outlast both
+// calls.
+#include "process/Job.h"
+#include "serial/Calls.h"
+
+#include <mpi.h>
+
+namespace hpdl {
+
+HPDL_COVER(int, MPI_Init, (int *count, char ***words)) {
+  return job::provideMpi() ? MPI_SUCCESS : original()(count, words);
+}
+
+HPDL_COVER(int, MPI_Init_thread, (int *count, char ***words, int required, int *provided)) {
+  return job::provideMpi() ? MPI_Query_thread(provided) : original()(count, words, required, provided);
+}
+
+HPDL_COVER(int, MPI_Finalize, ()) { return job::provideMpi() ? MPI_SUCCESS : original()(); }
+
+} // namespace hpdl

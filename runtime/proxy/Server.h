@@ -1,0 +1,30 @@
+// Rank 0's side of proxied calls. They all run on one thread, so a library may keep its connection per
+// thread.
+#pragma once
+
+#include "process/Context.h"
+#include "transport/Service.h"
+
+#include <vector>
+
+namespace hpdl::proxy {
+
+struct Function {
+  void (*serve)(void **);
+  const char *name;
+  Place place;
+  int resultKind;
+  std::size_t resultSize;
+};
+
+/// By number.
+std::vector<Function> &functions();
+world::Service &service();
+
+/// Ends the job with a message that starts with the function's name.
+[[noreturn]] void fail(const Function &function, const std::string &problem);
+
+/// A letter must be under 2 GiB.
+void checkSize(const Function &function, std::size_t bytes);
+
+} // namespace hpdl::proxy
