@@ -1,5 +1,6 @@
 // Walks each function that has directives, and says what must happen before each piece of it.
 #include "analysis/Site.h"
+#include "analysis/TimeLoops.h"
 #include "analysis/Types.h"
 
 #include <clang/AST/StmtCXX.h>
@@ -234,6 +235,14 @@ Facts analyse(ASTContext &context, const Pragmas &pragmas, const TranslateReques
       Scope scope{program, function, request, facts.pinnedLambdas, said, {}, {}};
       facts.functions.push_back(FunctionWalk(scope).run());
     }
+  SiteIndex sites;
+  for (const FunctionFacts &function : facts.functions)
+    for (const DirectiveSite &site : function.directives) sites[site.directive] = &site;
+  for (FunctionFacts &function : facts.functions) {
+    Scope scope{program, function.function, request, facts.pinnedLambdas, said, {}, function.stackArrays};
+    function.timeLoops = findTimeLoops(scope, sites);
+    function.stackArrays = scope.stackArrays;
+  }
   return facts;
 }
 

@@ -65,11 +65,18 @@ struct DirectiveSite {
   bool closeAfter = false;
 };
 
+/// A loop whose steps may be replayed, once the cells that the footprint writes have been put back.
+struct TimeLoop {
+  const clang::Expr *condition = nullptr;
+  Footprint cells;
+};
+
 /// A function that has directives, or calls one that does.
 struct FunctionFacts {
   const clang::FunctionDecl *function = nullptr;
   std::vector<PlainSite> plain;
   std::vector<DirectiveSite> directives;
+  std::vector<TimeLoop> timeLoops;
   /// The records, without markers, of the plain loops among them.
   std::vector<std::shared_ptr<const Directive>> implied;
   /// Local arrays that footprints name as `stack`, which need hpdl_forget as their cleanup.

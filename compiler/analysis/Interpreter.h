@@ -62,6 +62,10 @@ public:
                                 const clang::Expr *source);
   Sym range(Sym first, Sym last) { return Sym::range(first, last, 1, -++ranges_); }
 
+  /// If set, it is called for each directive instead of running its statement.
+  std::function<void(const Directive &)> onDirective;
+
+  bool exhausted() const { return fuel_ <= 0; }
   const Effects &effects() const { return effects_; }
   Effects &effects() { return effects_; }
   const State &state() const { return state_; }

@@ -45,7 +45,8 @@ void Interpreter::runIteration(const Stmt *body) {
 void Interpreter::run(const Stmt *code) {
   if (!code) return;
   // A directive inside other analysed code runs serially.
-  if (const Directive *directive = program_.pragmas.directiveAt(code)) return run(directive->body);
+  if (const Directive *directive = program_.pragmas.directiveAt(code))
+    return onDirective ? onDirective(*directive) : run(directive->body);
   if (const auto *expression = dyn_cast<Expr>(code)) return runExpression(expression);
   switch (code->getStmtClass()) {
   case Stmt::NullStmtClass: return;

@@ -4,6 +4,7 @@
 #include "rewrite/Constructs.h"
 #include "rewrite/Output.h"
 #include "rewrite/Text.h"
+#include "rewrite/TimeSteps.h"
 
 #include <clang/AST/ParentMap.h>
 #include <clang/AST/StmtCXX.h>
@@ -36,6 +37,7 @@ public:
   void write() {
     writeDirectives();
     writePlainSites();
+    writeTimeLoops();
     writeLifetimes();
     const auto *attempt = dyn_cast<CXXTryStmt>(body);
     const Stmt *block = attempt ? attempt->getTryBlock() : body;
@@ -205,6 +207,19 @@ private:
         edits.wrap(headerPart(*statement), Edits::Header, "((" + onOneLineNumber(code) + "), ", ")");
       else
         prepareStatement(statement, code);
+    }
+  }
+
+  /// Only those on which all instantiations agree.
+  void writeTimeLoops() {
+    if (!instances[0]) return;
+    for (const TimeLoop &loop : instances[0]->timeLoops) {
+      const auto isSame = [&](const TimeLoop &other) {
+        return other.condition->getBeginLoc() == loop.condition->getBeginLoc() && other.cells == loop.cells;
+      };
+      if (llvm::all_of(instances,
+                       [&](auto *facts) { return facts && llvm::any_of(facts->timeLoops, isSame); }))
+        rewriteTimeLoop(loop, headerPart(*loop.condition), bench);
     }
   }
 

@@ -64,6 +64,7 @@ void touch(Program &program, Code &code) {
 }
 
 Stage runSerially(Program &program) {
+  program.timeLoops.spoil();
   program.closing.close(program.place());
   program.inSerialConstruct = true;
   return SerialNext;
@@ -72,6 +73,7 @@ Stage runSerially(Program &program) {
 Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
   program.site = &code.site();
   program.closing.open();
+  if (program.timeLoops.recording() && program.timeLoops.defer(code, program.key)) return Finished;
   observe::tell(&observe::Observer::entered, code.site());
   if (empty) return Finished;
   if (code.footprint().kind == Footprint::Kind::Plain && !program.arrays.anySpread()) return Whole;
@@ -141,11 +143,40 @@ void hpdl_touch(const char *footprint, ...) {
   Code &code = enter(*visit, footprint, {1, 1, 1}, arguments);
   va_end(arguments);
   touch(*visit, code);
+  if (!visit->timeLoops.recording()) return;
+  if (!visit->closing.isOpen()) visit->timeLoops.spoil();
+  visit->timeLoops.record(code, visit->key);
+}
+
+int hpdl_time_step(int more, const char *footprint, ...) {
+  if (!directivesCount() && context() != Context::Apart) return 0;
+  tiles::TimeLoops &loops = program().timeLoops;
+  const bool running = loops.runs(footprint);
+  if (!running && (more == 0 || !directivesCount() || !loops.isDue(footprint))) return 0;
+  if (loops.replaying() && loops.passGoesOn()) return 0;
+  bool wentBack = false;
+  {
+    const Visit visit;
+    std::va_list arguments;
+    va_start(arguments, footprint);
+    Code &code = enter(*visit, footprint, {1, 1, 1}, arguments);
+    va_end(arguments);
+    if (running) {
+      wentBack = loops.endStep(more != 0, visit->key);
+    } else {
+      touch(*visit, code);
+      loops.start(footprint, code, visit->key);
+    }
+  }
+  // While steps are replayed, no other entry point does anything but hand out slices.
+  setContext(loops.replaying() ? Context::Apart : Context::Replicated);
+  return wentBack;
 }
 
 void hpdl_close() {
   if (!directivesCount() || !program().closing.isOpen()) return;
   const Visit visit;
+  visit->timeLoops.spoil();
   // An iteration has called exit, and the handlers must find the same values on every rank.
   if (visit->construct) visit->construct->deliver();
   visit->construct.reset();
@@ -177,6 +208,12 @@ void hpdl_loop_begin(hpdl_loop *loop, int depth, const long *counts, const char 
     loop->begin[k] = 0;
     loop->end[k] = k < depth ? counts[k] : 1;
     if (loop->end[k] <= 0) loop->state[0] = Finished;
+  }
+  if (context() == Context::Apart && program().timeLoops.replaying()) {
+    const Run slice = program().timeLoops.nextSlice();
+    loop->begin[0] = slice.begin;
+    loop->end[0] = slice.end;
+    if (slice.empty()) loop->state[0] = Finished;
   }
   if (!directivesCount()) return;
   std::va_list arguments;

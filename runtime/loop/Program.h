@@ -3,6 +3,7 @@
 
 #include "loop/Closing.h"
 #include "loop/Construct.h"
+#include "tiles/TimeLoops.h"
 
 #include <cerrno>
 #include <mutex>
@@ -14,6 +15,7 @@ struct Program {
   std::recursive_mutex mutex;
   Arrays arrays;
   Closing closing{arrays};
+  tiles::TimeLoops timeLoops{arrays};
   /// By the address of the footprint.
   std::unordered_map<const char *, Code> code;
   /// The counts and arguments of the current call.

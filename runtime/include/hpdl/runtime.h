@@ -9,8 +9,8 @@ extern "C" {
 #endif
 #pragma GCC visibility push(default)
 
-/* Every function here does nothing, and a loop is one chunk, when there is one rank, inside another construct,
-   and on a thread other than the first. */
+/* Every function here does nothing, and a loop is one chunk, when there is one rank, inside another
+   construct, and on a thread other than the first. */
 
 /* Makes what replicated code is about to touch current on every rank, or applies a `decompose`. Afterwards
    data is open, unless the footprint could not be bounded: then it is closed. */
@@ -19,11 +19,12 @@ void hpdl_touch(const char *footprint, ...);
 /* Code whose accesses nobody has declared may run after this. */
 void hpdl_close(void);
 
-/* The statement that follows touches nothing itself, and the functions that it calls declare their accesses. */
+/* The statement that follows touches nothing itself, and the functions that it calls declare their accesses.
+ */
 void hpdl_open(void);
 
-/* A function with directives starts with `int f __attribute__((cleanup(hpdl_leave))) = hpdl_enter();`, so that
-   a caller that had data closed gets it back closed. */
+/* A function with directives starts with `int f __attribute__((cleanup(hpdl_leave))) = hpdl_enter();`, so
+   that a caller that had data closed gets it back closed. */
 int hpdl_enter(void);
 void hpdl_leave(const int *entered_open);
 
@@ -44,11 +45,17 @@ typedef struct hpdl_loop {
    a `single` has depth 0. With a null footprint every rank runs everything, on closed data. */
 void hpdl_loop_begin(hpdl_loop *loop, int depth, const long *counts, const char *footprint, ...);
 
-/* Gives this rank its next chunk, which is never empty. The call that returns 0 has finished the construct. */
+/* Gives this rank its next chunk, which is never empty. The call that returns 0 has finished the construct.
+ */
 int hpdl_loop_next(hpdl_loop *loop);
 
 /* The cleanup of an hpdl_loop. If an exception is leaving a shared construct, it ends the job. */
 void hpdl_loop_leave(hpdl_loop *loop);
+
+/* Follows each test of a time loop's condition, whose result is `more`. The footprint writes the cells that a
+   step changes outside its shared loops. Returns non-zero if it has put them back as they were some steps
+   ago: the loop must then go on. */
+int hpdl_time_step(int more, const char *footprint, ...);
 
 /* After a shared `single`: whether this rank ran it, and a way to hand its bytes to the others. */
 int hpdl_ran_single(void);
