@@ -1,4 +1,5 @@
 // Walks each function that has directives, and says what must happen before each piece of it.
+#include "analysis/Checkpoint.h"
 #include "analysis/Site.h"
 #include "analysis/TimeLoops.h"
 #include "analysis/Types.h"
@@ -104,9 +105,10 @@ private:
   }
 
   void walkDirective(const Directive &directive) {
-    DirectiveSite found = directive.kind == Directive::Decompose ? analyseDecompose(scope_, directive)
-                          : directive.kind == Directive::Single  ? analyseSingle(scope_, directive)
-                                                                 : analyseIndependent(scope_, directive);
+    DirectiveSite found = directive.kind == Directive::Decompose    ? analyseDecompose(scope_, directive)
+                          : directive.kind == Directive::Checkpoint ? analyseCheckpoint(scope_, directive)
+                          : directive.kind == Directive::Single     ? analyseSingle(scope_, directive)
+                                                                    : analyseIndependent(scope_, directive);
     found.closeAfter = undeclared_;
     const bool translated = found.translated;
     facts_.directives.push_back(std::move(found));

@@ -331,6 +331,19 @@ private:
     return clauses(tokens, table);
   }
 
+  // every = integer
+  bool every(Tokens tokens) {
+    return operand(expand(tokens), Operand::Integer, [](Directive &d) -> auto & { return d.every; });
+  }
+
+  // checkpoint = clauses
+  bool checkpoint(Tokens tokens) {
+    static constexpr Clause table[] = {{"every", &Grammar::every, false},
+                                       {"keep", &Grammar::accesses<&Directive::keep>, true}};
+    syntax.record.kind = Directive::Checkpoint;
+    return clauses(tokens, table);
+  }
+
   // single = [ "begin" ] clauses | "end"
   bool single(Tokens tokens) {
     static constexpr Clause table[] = {{"writes", &Grammar::accesses<&Directive::writes>, true}};
@@ -360,7 +373,7 @@ bool Grammar::directive(Tokens tokens, SourceLocation hpdl) {
       {"decompose", &Grammar::decompose}, {"independent", &Grammar::independent},
       {"single", &Grammar::single},       {"tasks", &Grammar::unsupported},
       {"task", &Grammar::unsupported},    {"proxy", &Grammar::unsupported},
-      {"local", &Grammar::unsupported},   {"checkpoint", &Grammar::unsupported}};
+      {"local", &Grammar::unsupported},   {"checkpoint", &Grammar::checkpoint}};
   context = hpdl;
   const SourceLocation last = tokens.empty() ? hpdl : tokens.back().getLocation();
   const auto *row = keyword(tokens, table, "directive");

@@ -1,6 +1,7 @@
 #include "rewrite/Rewrite.h"
 
 #include "frontend/Report.h"
+#include "rewrite/Checkpoint.h"
 #include "rewrite/Constructs.h"
 #include "rewrite/Output.h"
 #include "rewrite/Text.h"
@@ -116,6 +117,11 @@ private:
       const Directive &directive = *(*llvm::find_if(sites, std::identity()))->directive;
       if (directive.kind == Directive::Decompose) {
         writeDecompose(sites, directive);
+        continue;
+      }
+      if (directive.kind == Directive::Checkpoint) {
+        const Stmt *step = parents->getParent(directive.marker);
+        rewriteCheckpoint(sites, *parents->getParent(step), *step, bench);
         continue;
       }
       llvm::append_range(undeclared, rewriteConstruct(sites, bench));
@@ -355,7 +361,8 @@ Translation rewrite(const Facts &facts, const Records &records, const Source &so
     declarations += calls.accessorText(i, name, false);
     definitions += calls.accessorText(i, name, true);
   }
-  const std::string prologue = "#include <hpdl/generated.h>\n" + declarations;
+  const std::string prologue =
+      "#include <hpdl/generated.h>\n" + checkpointPrologue(source, files) + declarations;
   const std::string text =
       joinFiles(prologue, source, edits.splices(), analysed, files, context.getLangOpts());
   return {Translation::Outcome::Translated, text + definitions};

@@ -1,5 +1,6 @@
 // The runtime starts before the program's constructors and ends after its destructors, because the program
 // depends on this library. What start-up uses must be constant-initialised, or have an init_priority.
+#include "checkpoint/Checkpoint.h"
 #include "loop/Hooks.h"
 #include "memory/Startup.h"
 #include "process/Context.h"
@@ -20,7 +21,7 @@ enum class Mpi { Absent, Starting, Started } mpi = Mpi::Absent;
 
 void startMpi(int ranks) {
   mpi = Mpi::Starting;
-  world::start(ranks);
+  if (ranks != 1) world::start(ranks);
   mpi = Mpi::Started;
 }
 
@@ -34,16 +35,20 @@ void leaveJob() {
   if (job::runsMpiItself()) return;
   inCharge = true;
   pthread_atfork(nullptr, nullptr, leaveJob);
-  if (ranks == 1) return;
+  // Checkpoints need the sizes of allocations and the names of files, on one rank as on several.
+  const bool saves = checkpoint::wanted();
+  if (ranks == 1 && !saves) return;
 
   memory::prepare();
   serial::prepare();
   startMpi(ranks);
   memory::start();
-  if (world::size() > 1) serial::start();
+  const bool running = world::size() > 1 || saves;
+  if (running) serial::start();
   job::hideLauncher();
   setContext(Context::Replicated);
-  job::setRunning(world::size() > 1);
+  job::setRunning(running);
+  if (saves) checkpoint::start();
   errno = 0;
 }
 
@@ -68,6 +73,7 @@ void job::end() {
   setContext(Context::Runtime);
   world::step({"the end of the program"});
   hooks::finish();
+  checkpoint::finish();
   world::barrier();
   leaveJob();
   serial::stop();

@@ -41,6 +41,7 @@ template <class Make> int openShared(Call call, int folder, const char *path, By
 
 template <class Original>
 int openFile(Call call, int folder, const char *path, int flags, Original original) {
+  announceOpening(call, folder, path, flags);
   const char *given = path;
   if (opensAlone(call, path, (flags & O_ACCMODE) == O_WRONLY))
     return original(path, path == given ? flags : flags & ~O_EXCL);
@@ -129,7 +130,7 @@ HPDL_COVER(int, __openat_2, (int folder, const char *path, int flags)) {
                   [&](const char *name, int how) { return original()(folder, name, how); });
 }
 HPDL_COVER(int, creat, (const char *path, mode_t mode)) {
-  return openFile(HPDL_CALL, AT_FDCWD, path, O_WRONLY,
+  return openFile(HPDL_CALL, AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC,
                   [&](const char *name, int) { return original()(name, mode); });
 }
 

@@ -15,6 +15,7 @@ namespace {
 constexpr int descriptorLimit = 1 << 20;
 Descriptor table[descriptorLimit];
 int lastId = 0;
+void (*openingWatcher)(int, const char *, int) = nullptr;
 
 [[gnu::init_priority(101)]] std::map<int, int> numbers;
 [[gnu::init_priority(101)]] std::map<int, std::string> givenBack;
@@ -135,6 +136,16 @@ void forget(int fd) {
   numbers.erase(table[fd].id);
   givenBack.erase(table[fd].id);
   table[fd] = {};
+}
+
+void watchOpenings(void (*watcher)(int, const char *, int)) { openingWatcher = watcher; }
+
+void announceOpening(Call call, int folder, const char *path, int flags) {
+  if (!openingWatcher || !path || call.role == Role::Private) return;
+  KeepErrno error;
+  fetch(path);
+  ContextScope scope(Context::Runtime);
+  if (call.role == Role::Apart || isRoot()) openingWatcher(folder, path, flags);
 }
 
 bool opensAlone(Call call, const char *&path, bool writeOnly) {

@@ -47,6 +47,10 @@ void adopt(int fd, int folder, const char *path);
 void copyDescriptor(int from, int to);
 void forget(int fd);
 
+/// The watcher hears of each file that the program is about to open, on the rank that opens it.
+void watchOpenings(void (*watcher)(int folder, const char *path, int flags));
+void announceOpening(Call call, int folder, const char *path, int flags);
+
 /// Whether a file about to be opened needs no coordination. It may replace `path`.
 bool opensAlone(Call call, const char *&path, bool writeOnly);
 

@@ -26,17 +26,34 @@ template <class Use> void withRandomTable(Use use) {
   setstate(table);
 }
 
+constexpr std::size_t tableWords = 64;
+
 bool newFolder = false;
 
 struct HiddenState {
-  /// The table behind rand and random.
-  char random[256] = {};
-  unsigned short rand48[4] = {};
+  RandomState random{};
   std::ios::iostate cinState{};
   int folderLength = 0;
 };
 
 } // namespace
+
+RandomState randomState() {
+  RandomState state{};
+  withRandomTable([&](char *table, std::size_t size) { std::memcpy(state.data(), table, size); });
+  unsigned short seed[3] = {};
+  std::copy_n(seed48(seed), 3, seed);
+  seed48(seed);
+  std::memcpy(&state[tableWords], seed, sizeof seed);
+  return state;
+}
+
+void setRandomState(RandomState state) {
+  withRandomTable([&](char *table, std::size_t size) { std::memcpy(table, state.data(), size); });
+  unsigned short seed[3] = {};
+  std::memcpy(seed, &state[tableWords], sizeof seed);
+  seed48(seed);
+}
 
 void noteNewFolder() { newFolder = true; }
 
@@ -44,8 +61,7 @@ void shareHiddenState() {
   HiddenState state;
   std::string folder;
   if (isRoot()) {
-    withRandomTable([&](char *table, std::size_t size) { std::memcpy(state.random, table, size); });
-    std::copy_n(seed48(state.rand48), 3, state.rand48);
+    state.random = randomState();
     state.cinState = std::cin.rdstate();
     std::error_code ignored;
     if (std::exchange(newFolder, false)) folder = std::filesystem::current_path(ignored);
@@ -54,10 +70,9 @@ void shareHiddenState() {
   share(bytesOf(&state));
   folder.resize(state.folderLength);
   share(bytesAt(folder.data(), folder.size()));
-  seed48(state.rand48);
   if (isRoot()) return;
 
-  withRandomTable([&](char *table, std::size_t size) { std::memcpy(table, state.random, size); });
+  setRandomState(state.random);
   if (!(state.cinState & std::cin.exceptions())) std::cin.clear(state.cinState);
   if (!folder.empty() && chdir(folder.c_str()) != 0)
     world::fail({}, "rank " + std::to_string(world::rank()) + " cannot follow rank 0 into " + folder);

@@ -2,7 +2,15 @@
 // need.
 #pragma once
 
+#include <array>
+#include <cstdint>
+
 namespace hpdl::serial {
+
+/// The table behind rand and random, and then the seed of drand48.
+using RandomState = std::array<std::uint32_t, 66>;
+RandomState randomState();
+void setRandomState(RandomState state);
 
 /// This rank has changed its working folder on its own.
 void noteNewFolder();

@@ -113,6 +113,11 @@ void redirect(void **table) {
 
 bool writesOnly(const char *mode) { return mode[0] != 'r' && !std::strchr(mode, '+'); }
 
+int flagsOf(const char *mode) {
+  const int access = writesOnly(mode) ? O_WRONLY : std::strchr(mode, '+') ? O_RDWR : O_RDONLY;
+  return access | (mode[0] == 'r' ? 0 : O_CREAT) | (mode[0] == 'w' ? O_TRUNC : 0);
+}
+
 std::string without(char letter, const char *mode) {
   std::string text = mode;
   if (std::size_t at = text.find(letter); at < text.find(',')) text.erase(at, 1);
@@ -121,6 +126,7 @@ std::string without(char letter, const char *mode) {
 
 /// `make` is fopen or freopen. A mode's `x` is not for /dev/null, and `m` would select another table.
 template <class Make> FILE *openStream(Call call, const char *path, const char *mode, Make make) {
+  announceOpening(call, AT_FDCWD, path, flagsOf(mode));
   const char *given = path;
   if (opensAlone(call, path, writesOnly(mode)))
     return make(path, path == given ? mode : without('x', mode).c_str());

@@ -86,10 +86,12 @@ HPDL_COVER(void, _ZNSt12__basic_fileIcED1Ev, (void *file)) {
 Stream::Stream(FILE *file, FileBuffer *buffer, int fd)
     : file_(file), buffer_(buffer), fd_(fd), id_(descriptor(fd).id), cursor_(cursor()) {}
 
-void Stream::findAll(std::vector<Stream> &streams) {
+void Stream::findAll(std::vector<Stream> &streams, bool ownToo) {
   auto add = [&](FILE *file, FileBuffer *buffer, int fd) {
     Descriptor::Kind kind = descriptor(fd).kind;
-    if (kind == Descriptor::Console || kind == Descriptor::Shared) streams.push_back({file, buffer, fd});
+    if (kind == Descriptor::Console || kind == Descriptor::Shared ||
+        (ownToo && kind == Descriptor::Own && fd >= 0))
+      streams.push_back({file, buffer, fd});
   };
   _IO_list_lock();
   for (FILE *file = _IO_list_all; file; file = file->_chain) add(file, nullptr, file->_fileno);

@@ -13,7 +13,7 @@ struct FileBuffer;
 class Stream {
 public:
   /// Appends the streams on descriptors that are not Own, in an order that all ranks agree on.
-  static void findAll(std::vector<Stream> &streams);
+  static void findAll(std::vector<Stream> &streams, bool ownToo = false);
 
   int fd() const { return fd_; }
   /// False once the program has closed it; nothing else may be called then.

@@ -1,0 +1,383 @@
+#include "analysis/Checkpoint.h"
+
+#include "analysis/Library.h"
+#include "analysis/StateTree.h"
+
+#include <clang/AST/ParentMap.h>
+#include <clang/Basic/SourceManager.h>
+
+using namespace clang;
+
+namespace hpdl {
+namespace {
+
+using Argument = Footprint::Argument;
+
+Reach reachOf(Sym offset, std::int64_t width) {
+  Reach reach{0, 0, width};
+  for (const Sym::Term &term : offset.terms())
+    if (term.factors.empty())
+      reach.first = term.coefficient;
+    else
+      reach.period = std::gcd(reach.period, term.coefficient);
+  return reach;
+}
+
+/// The allocations that a pointer may lead into.
+std::vector<Sym> basesOf(Sym pointer) {
+  const Sym base = pointer.base();
+  if (!base.is("select")) return base == 0 ? std::vector<Sym>() : std::vector{base};
+  std::vector<Sym> bases = basesOf(base.operands()[1]);
+  llvm::append_range(bases, basesOf(base.operands()[2]));
+  return bases;
+}
+
+/// A later run has no such memory, or has it where the runtime cannot find it.
+bool isBeyondNaming(Sym base) {
+  return base.kind() == Sym::Local || base.kind() == Sym::Settled || base.kind() == Sym::Function;
+}
+
+/// Giving something back matters only if the loop goes on to use a new one, which is refused for itself.
+bool onlyReleases(const Stmt *code) {
+  const auto *call = dyn_cast_or_null<CallExpr>(code);
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  const LibraryFunction *known =
+      callee && callee->getIdentifier() ? findLibraryFunction(callee->getName()) : nullptr;
+  return isa_and_nonnull<CXXDeleteExpr>(code) ||
+         (known && (known->arguments == "free" || known->arguments == "close"));
+}
+
+bool readsStandardInput(const Stmt *code) {
+  if (!code) return false;
+  if (const auto *name = dyn_cast<DeclRefExpr>(code); name && name->getDecl()->getIdentifier())
+    return isSystem(name->getDecl()) &&
+           llvm::is_contained({"stdin", "cin", "scanf", "getchar"}, name->getDecl()->getName());
+  return llvm::any_of(code->children(), readsStandardInput);
+}
+
+class LoopState {
+public:
+  LoopState(Scope &scope, const Directive &directive)
+      : scope_(scope), context_(scope.program.context), directive_(directive),
+        parents_(scope.function->getBody()),
+        interpreter_(scope.program, scope.function, Interpreter::Iteration) {}
+
+  DirectiveSite analyse() {
+    DirectiveSite site;
+    site.directive = &directive_;
+    if (!runStep()) return site;
+    findTemporaries();
+    const Effects effects = interpreter_.effects();
+    for (const Obstacle &obstacle : effects.obstacles) consider(obstacle);
+    for (const Access &access : effects.accesses)
+      if (access.kind != Access::Read) change(access);
+    for (const auto &[cell, entry] : State(interpreter_.state()).entries)
+      followPointer(cell, entry.value.sym);
+    footprint_.arguments.push_back(
+        {Argument::Integer, directive_.every ? spell(directive_.every, context_) : "1"});
+    if (directive_.keep)
+      for (const Section &section : *directive_.keep) keep(section);
+    addLocalArrays();
+    describe();
+    site.translated = !refused_;
+    site.footprint = std::move(footprint_);
+    return site;
+  }
+
+private:
+  struct Variable {
+    Sym address;
+    Argument argument;
+    StatePart part;
+    /// It is passed even if nothing in it changes, so that the runtime knows its extent.
+    bool pointedTo = false;
+  };
+
+  void refuse(const Stmt *culprit, const std::string &reason, const std::string &clause = "") {
+    refused_ = true;
+    scope_.refuse(directive_, {true, culprit, reason, nullptr, "", clause});
+  }
+
+  void cannotSave(const std::string &name, const std::string &reason) {
+    refuse(culprit_, "'checkpoint' cannot save '" + name + "': " + reason);
+  }
+
+  void cannotSave(const StatePart *part) {
+    if (part)
+      cannotSave(part->name, "it is a '" + part->type.getAsString(context_.getPrintingPolicy()) +
+                                 "'; keep the loop's state in plain data, arrays, vectors and strings");
+  }
+
+  bool runStep() {
+    const auto *body = dyn_cast_or_null<CompoundStmt>(parents_.getParent(directive_.marker));
+    const Stmt *loop = body ? parents_.getParent(body) : nullptr;
+    const auto doesNothing = [&](const Stmt *statement) {
+      const Directive *other = scope_.program.pragmas.directiveAt(statement);
+      return other ? other->kind == Directive::Decompose
+                   : isa<DeclStmt>(statement) && statement->children().empty();
+    };
+    const auto *counted = dyn_cast_or_null<ForStmt>(loop);
+    const auto *open = dyn_cast_or_null<WhileStmt>(loop);
+    if (isa_and_nonnull<CXXForRangeStmt>(loop) || (counted && counted->getConditionVariable()) ||
+        (open && open->getConditionVariable()))
+      refuse(nullptr, "'checkpoint' cannot save the place in this loop; count its steps with a variable");
+    else if (!isa_and_nonnull<ForStmt, WhileStmt, DoStmt>(loop) ||
+             !std::all_of(body->body_begin(), llvm::find(body->body(), directive_.marker), doesNothing))
+      refuse(nullptr, "'checkpoint' must stand at the top of the body of a loop");
+    if (refused_) return false;
+    body_ = body;
+    interpreter_.runIteration(body);
+    if (counted) interpreter_.run(counted->getInc());
+    interpreter_.run(counted ? counted->getCond() : open ? open->getCond() : cast<DoStmt>(loop)->getCond());
+    return true;
+  }
+
+  /// Variables whose values at the top of a step do not matter.
+  void findTemporaries() {
+    const std::vector<Access> &accesses = interpreter_.effects().accesses;
+    const State &state = interpreter_.state();
+    std::set<Sym> seen;
+    for (const Access &write : accesses) {
+      if (write.kind == Access::Read || write.base.kind() != Sym::Variable || !seen.insert(write.base).second)
+        continue;
+      if (const VarDecl *scalar = localScalar(interpreter_, write.base)) {
+        if (!scope_.program.isLiveAfter(scalar, directive_, scope_.function)) temporaries_.insert(write.base);
+        continue;
+      }
+      const VarDecl *variable = interpreter_.rootOf(write.base).variable;
+      const auto last = state.entries.find({write.base, 0});
+      const auto carried = [&](const Access &read) {
+        return read.kind != Access::Write && read.base == write.base && read.written != Written::Yes;
+      };
+      if (variable && variable->getType()->isPointerType() && last != state.entries.end() &&
+          llvm::any_of(basesOf(last->second.value.sym), isBeyondNaming) &&
+          state.written(last->first, write.width) == Written::Yes && llvm::none_of(accesses, carried))
+        temporaries_.insert(write.base);
+    }
+  }
+
+  Variable *variableAt(Sym address) {
+    for (Variable &variable : variables_)
+      if (variable.address == address) return &variable;
+    const Root &root = interpreter_.rootOf(address);
+    const VarDecl *declaration = root.variable;
+    const SourceManager &files = context_.getSourceManager();
+    if (root.verb.empty() || (declaration && files.isPointWithin(declaration->getLocation(),
+                                                                 body_->getBeginLoc(), body_->getEndLoc()))) {
+      cannotSave(root.name,
+                 "it cannot be named at the directive; declare it before the loop, or outside its function");
+      return nullptr;
+    }
+    const bool self = root.name == "this";
+    const auto *method = dyn_cast<CXXMethodDecl>(scope_.function->getNonClosureContext());
+    QualType type = declaration ? declaration->getType()
+                    : self      ? method->getFunctionObjectParameterType()
+                                : static_cast<const BindingDecl *>(address.key())->getType();
+    type = type.getNonReferenceType();
+    if (type->isIncompleteType()) {
+      cannotSave(root.name, "its size is not known here");
+      return nullptr;
+    }
+    Argument argument = root.argument;
+    if (argument.kind != Argument::Variable) argument = {Argument::Variable, self ? "*this" : root.name};
+    return &variables_.emplace_back(Variable{address, argument, {context_, type, root.name}});
+  }
+
+  /// Whether the atom is the address of an object that has a name, and not the value of a pointer.
+  bool isNamed(Sym base) const {
+    return base.kind() == Sym::Variable || (base.kind() == Sym::Input && !interpreter_.rootOf(base).variable);
+  }
+
+  /// Visits the pointers and containers that the atom may have come from.
+  void findHolders(Sym base, StatePart::Visitor visit) {
+    const auto holders = [&](StatePart &part) {
+      if (part.holdsElements()) visit(part);
+      if (part.kind == StatePart::Other) cannotSave(&part);
+    };
+    if (base.kind() == Sym::Load) find(base.operands()[0] + base.operands()[1], 1, holders);
+    if (base.kind() == Sym::Input)
+      find(interpreter_.addressOf(interpreter_.rootOf(base).variable, nullptr).sym, 1, holders);
+  }
+
+  void find(Sym address, std::int64_t width, StatePart::Visitor visit) {
+    const Sym base = address.base();
+    const Reach reach = reachOf(address.offset(), width);
+    if (base.is("select")) {
+      for (const int arm : {1, 2}) find(address - base + base.operands()[arm], width, visit);
+    } else if (!isNamed(base)) {
+      findHolders(base, [&](StatePart &holder) { holder.findBeyond(reach, visit); });
+    } else if (Variable *variable = variableAt(base)) {
+      variable->part.find(reach, visit);
+    }
+  }
+
+  /// `mark` says whether the part is one that the code could mean.
+  void markAt(Sym address, std::int64_t width, llvm::function_ref<bool(StatePart &)> mark) {
+    bool found = false;
+    find(address, width, [&](StatePart &part) { found |= mark(part); });
+    if (!found && !refused_ && !directive_.keep)
+      refuse(culprit_, "'checkpoint' cannot tell which object " + scope_.quote(culprit_) +
+                           " changes; name it in 'keep'");
+  }
+
+  bool changeAll(StatePart &part) {
+    cannotSave(part.changeAll());
+    return true;
+  }
+
+  void change(const Access &access) {
+    culprit_ = access.source;
+    if (temporaries_.contains(access.base)) return;
+    if (access.base.is("fft_source") || access.base.is("fft_target"))
+      return findHolders(access.base.operands()[0], [](StatePart &plan) { plan.executed = true; });
+    markAt(access.address(), access.width, [&](StatePart &part) {
+      if (part.kind == StatePart::Plain) return access.type != "pointer" && (part.changed = true);
+      return (access.cannotTravel || part.kind == StatePart::Other) && changeAll(part);
+    });
+  }
+
+  /// Makes sure that the runtime knows whatever the step leaves in a pointer.
+  void followPointer(Cell cell, Sym value) {
+    if (cell.base.kind() == Sym::Local || temporaries_.contains(cell.base) || value.base() == 0) return;
+    const std::vector<Access> &accesses = interpreter_.effects().accesses;
+    const auto write = llvm::find_if(accesses, [&](const Access &access) {
+      return access.kind == Access::Write && access.address() == cell.base + cell.offset;
+    });
+    culprit_ = write == accesses.end() ? nullptr : write->source;
+    find(cell.base + cell.offset, 1, [&](StatePart &pointer) {
+      if (pointer.kind != StatePart::Pointer || !pointer.changed) return;
+      const bool writable = !pointer.element().type.isConstQualified();
+      for (const Sym base : basesOf(value))
+        if (isBeyondNaming(base)) {
+          cannotSave(pointer.name,
+                     "the loop points it at something that a later run cannot find; use what is "
+                     "allocated before the loop, a std::vector, or an index");
+        } else if (!isNamed(base)) {
+          findHolders(base, [&](StatePart &source) {
+            source.copied = source.many = true;
+            if (writable && source.element().kind == StatePart::Plain) source.element().changed = true;
+            if (writable && pointer.element().kind == StatePart::Record) changeAll(source.element());
+          });
+        } else if (Variable *variable = variableAt(base)) {
+          variable->pointedTo = true;
+          if (writable) changeAll(variable->part);
+        }
+    });
+  }
+
+  void resize(const Obstacle &obstacle) {
+    // No container is smaller than this, and a valarray has its pointer in the second word.
+    constexpr std::int64_t smallest = 16;
+    markAt(obstacle.address, smallest, [&](StatePart &part) {
+      if (part.kind == StatePart::Vector && !part.isResizable()) cannotSave(&part);
+      return changeAll(part);
+    });
+  }
+
+  void consider(const Obstacle &obstacle) {
+    culprit_ = obstacle.source;
+    if (obstacle.kind == Obstacle::Jump || onlyReleases(obstacle.source)) return;
+    if (obstacle.kind == Obstacle::Resize) return resize(obstacle);
+    if (obstacle.kind == Obstacle::HiddenState) {
+      if (readsStandardInput(obstacle.source))
+        refuse(obstacle.source, "'checkpoint' cannot save the position in standard input; read from a file");
+    } else if (obstacle.kind == Obstacle::Unshareable && obstacle.address != 0) {
+      markAt(obstacle.address, 1, [&](StatePart &stream) { return changeAll(stream); });
+    } else if (!directive_.keep) {
+      std::string clause = suggestWrites(obstacle.source, context_);
+      refuse(obstacle.source, obstacle.reason + ", so this 'checkpoint' needs a 'keep' clause",
+             obstacle.kind == Obstacle::Unseen ? clause.replace(0, clause.find('('), "keep") : "");
+    }
+  }
+
+  void keep(const Section &section) {
+    culprit_ = section.base;
+    const Area area = interpreter_.areaOf(section.base);
+    const SectionRange *range = section.ranges.empty() ? nullptr : section.ranges.data();
+    if (range && (range->length || range->subscript) && area.type->isPointerType()) {
+      const std::string base = "(" + spell(section.base, context_) + ")";
+      const auto text = [&](const Expr *value, const char *otherwise) {
+        return value ? "(" + spell(value, context_) + ")" : otherwise;
+      };
+      footprint_.lines.emplace_back("0 section 0 0 0 - -");
+      footprint_.arguments.push_back({Argument::Pointer, base + " + " + text(range->start, "0")});
+      footprint_.arguments.push_back({Argument::Integer, text(range->length, "1") + " * sizeof *" + base});
+    }
+    bool found = false;
+    const std::int64_t size = interpreter_.sizeOf(area.type).constant().value_or(1);
+    find(area.address.sym, size, [&](StatePart &part) { found = changeAll(part); });
+    if (!found && !refused_ && !area.type.isConstant(context_))
+      refuse(section.base, "'keep' needs a variable, or a member or element of one");
+  }
+
+  /// Pointers may lead into these, and the runtime has no other way to learn their sizes.
+  void addLocalArrays() {
+    bool needed = false;
+    for (Variable &variable : variables_)
+      variable.part.forEach([&](StatePart &part) {
+        needed |= part.kind == StatePart::Pointer && (part.many || part.executed);
+      });
+    for (const Stmt *inner = body_, *outer; needed && (outer = parents_.getParent(inner)); inner = outer)
+      for (const Stmt *statement : outer->children()) {
+        if (statement == inner) break;
+        const auto *declarations = dyn_cast_or_null<DeclStmt>(statement);
+        if (!declarations) continue;
+        for (const Decl *decl : declarations->decls()) {
+          const auto *array = dyn_cast<VarDecl>(decl);
+          if (!array || !array->getIdentifier() || !isAggregate(array->getType()) ||
+              !scope_.program.escapes(array) || !scope_.program.isOnlyOneNamed(array, scope_.function))
+            continue;
+          if (const Sym address = interpreter_.addressOf(array, nullptr).sym; address.kind() == Sym::Variable)
+            if (Variable *variable = variableAt(address)) variable->pointedTo = true;
+        }
+      }
+  }
+
+  void describe() {
+    // Saves must not depend on the order in which the analysis came across things.
+    variables_.sort([](const Variable &a, const Variable &b) { return a.part.name < b.part.name; });
+    std::string names;
+    for (Variable &variable : variables_) {
+      std::vector<std::string> lines;
+      variable.part.print(1, 0, lines);
+      if (lines.empty() && !variable.pointedTo) continue;
+      if (!lines.empty()) names += (names.empty() ? "" : ", ") + variable.part.name;
+      // Taking the address of a local scalar would slow the loops that use it.
+      const VarDecl *scalar = localScalar(interpreter_, variable.address);
+      if (scalar && scalar->getDeclContext() == scope_.function)
+        variable.argument.kind = variable.part.changed ? Argument::Copy : Argument::Pointer;
+      footprint_.lines.push_back(
+          (variable.argument.kind == Argument::Pointer ? "0 value 0 0 0 - " : "0 variable 0 0 0 - ") +
+          variable.part.name);
+      llvm::append_range(footprint_.lines, lines);
+      footprint_.arguments.push_back(variable.argument);
+      variable.part.forEach([&](StatePart &part) { pinClosure(part); });
+    }
+    if (!refused_) scope_.remark(directive_.location, "saves " + (names.empty() ? "only files" : names));
+  }
+
+  void pinClosure(const StatePart &part) {
+    const CXXRecordDecl *closure = part.type->getAsCXXRecordDecl();
+    if (!closure || !closure->isLambda() || part.kind == StatePart::Plain) return;
+    if (const LambdaExpr *lambda = scope_.program.pinnable(closure)) scope_.pinned.push_back(lambda);
+  }
+
+  Scope &scope_;
+  ASTContext &context_;
+  const Directive &directive_;
+  const ParentMap parents_;
+  Interpreter interpreter_;
+  const Stmt *body_ = nullptr, *culprit_ = nullptr;
+  std::set<Sym> temporaries_;
+  std::list<Variable> variables_;
+  Footprint footprint_;
+  bool refused_ = false;
+};
+
+} // namespace
+
+DirectiveSite analyseCheckpoint(Scope &scope, const Directive &directive) {
+  return LoopState(scope, directive).analyse();
+}
+
+} // namespace hpdl

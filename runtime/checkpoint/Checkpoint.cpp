@@ -1,0 +1,151 @@
+// The functions that generated code calls for a time loop, and the signals that stop one.
+#include "checkpoint/Checkpoint.h"
+
+#include "checkpoint/OpenFiles.h"
+#include "checkpoint/Session.h"
+#include "hpdl/checkpoint.h"
+#include "loop/Program.h"
+#include "process/Job.h"
+#include "serial/Descriptors.h"
+#include "transport/World.h"
+
+#include <csignal>
+#include <cstdlib>
+#include <sysexits.h>
+#include <unistd.h>
+
+// NOLINTNEXTLINE(readability-redundant-declaration): this one makes it weak.
+extern "C" [[gnu::weak]] const char hpdl_checkpoint_source[];
+
+namespace hpdl::checkpoint {
+namespace {
+
+Session *session = nullptr;
+std::atomic<bool> signalled = false;
+
+struct {
+  /// How many the program has entered. One inside another is not counted.
+  Int number = 0;
+  bool running = false;
+  /// Counts from 0, at the top of the body.
+  Int step = -1;
+  bool stopping = false;
+  /// The program has left this loop by `exit(0)`.
+  bool succeeded = false;
+} timeLoop;
+
+/// A refusal is usually the same on every rank. The others give rank 0 time to tidy up and say it once.
+template <class Action> void orRefuse(const Place &place, Action action) {
+  try {
+    action();
+  } catch (const std::exception &problem) {
+    setContext(Context::Runtime);
+    if (world::rank() != 0) sleep(10);
+    if (session != nullptr) session->abandon();
+    world::fail(place, problem.what());
+  }
+}
+
+/// Returns false if a save failed.
+bool saveOrResume(Program &program, const Description &description, bool outputIsWhole) {
+  const bool wasOpen = program.closing.isOpen();
+  program.closing.open();
+  for (Array *array : program.arrays.spread()) array->unprotect();
+  world::step(description.place, timeLoop.step);
+  bool saved = true;
+  if (timeLoop.step == 0) {
+    timeLoop.step = session->begin(description);
+    // Plans may rest on what index arrays held.
+    if (timeLoop.step > 0) program.code.clear();
+  } else {
+    saved = session->save(description, timeLoop.number, timeLoop.step, world::unite(!outputIsWhole) == 0);
+  }
+  if (!wasOpen) program.closing.close(description.place);
+  return saved;
+}
+
+[[noreturn]] void stop(bool saved) {
+  if (saved)
+    report("stopped by a signal after " + std::to_string(timeLoop.step) + " steps; run again to resume");
+  session = nullptr;
+  job::end();
+  _exit(saved ? EX_TEMPFAIL : EX_IOERR);
+}
+
+} // namespace
+
+bool wanted() {
+  const char *folder = std::getenv("HPDL_CHECKPOINT");
+  return &hpdl_checkpoint_source[0] != nullptr && folder != nullptr && *folder != '\0';
+}
+
+void start() {
+  const ContextScope scope(Context::Runtime);
+  struct sigaction action{};
+  action.sa_handler = [](int) { signalled = true; };
+  action.sa_flags = SA_RESTART;
+  for (const int number : {SIGUSR1, SIGTERM}) sigaction(number, &action, nullptr);
+  world::step({"the start of checkpoints"});
+  orRefuse({}, [] {
+    session = new Session(std::getenv("HPDL_CHECKPOINT"), hpdl_checkpoint_source);
+    session->open();
+  });
+  serial::watchOpenings([](int at, const char *path, int flags) {
+    if (session != nullptr) session->outputs().opening(at, path, flags);
+  });
+}
+
+void finish() {
+  if (session == nullptr) return;
+  if (timeLoop.running && !timeLoop.succeeded && session->pending() == nullptr) return;
+  orRefuse({}, [] { session->finish(); });
+}
+
+} // namespace hpdl::checkpoint
+
+using namespace hpdl;
+using namespace hpdl::checkpoint;
+
+int hpdl_time_loop_begin() {
+  if (session == nullptr || context() != Context::Replicated || program().inSerialConstruct ||
+      timeLoop.running)
+    return 0;
+  if (timeLoop.number == 0) on_exit([](int status, void *) { timeLoop.succeeded = status == 0; }, nullptr);
+  timeLoop = {.number = timeLoop.number + 1, .running = true};
+  return 1;
+}
+
+void hpdl_time_loop_end(const int *active) {
+  if (*active != 0) timeLoop.running = false;
+}
+
+int hpdl_checkpoint_due(long every) {
+  // A loop that comes before the saved one is only being repeated.
+  if (session->pending() != nullptr && session->pending()->loop != timeLoop.number) return 0;
+  constexpr std::uint64_t dueFlag = 1, stopFlag = 2;
+  const Visit visit;
+  const Int step = ++timeLoop.step;
+  const bool due = step == 0 || (every > 0 && step % every == 0);
+  world::step({"a checkpoint"});
+  const std::uint64_t flags = world::unite((due ? dueFlag : 0) | (signalled && step > 0 ? stopFlag : 0));
+  timeLoop.stopping = (flags & stopFlag) != 0;
+  return flags != 0;
+}
+
+void hpdl_checkpoint(const char *text, ...) {
+  const serial::KeepErrno error;
+  const bool outputIsWhole = flushStreams();
+  bool saved = true;
+  {
+    const Visit visit;
+    if (text == nullptr)
+      world::fail(visit->place(),
+                  "this instantiation of a template cannot be told from another, and not be saved");
+    std::va_list arguments;
+    va_start(arguments, text);
+    const Description description(text, arguments);
+    va_end(arguments);
+    orRefuse(description.place, [&] { saved = saveOrResume(*visit, description, outputIsWhole); });
+  }
+  if (timeLoop.stopping) stop(saved);
+}

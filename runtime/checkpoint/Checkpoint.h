@@ -1,0 +1,13 @@
+// What the start and the end of the program tell this folder.
+#pragma once
+
+namespace hpdl::checkpoint {
+
+/// Whether the program has the directive, and HPDL_CHECKPOINT names a folder.
+bool wanted();
+/// Collective, before the program's own code runs.
+void start();
+/// Collective, after the program's exit handlers.
+void finish();
+
+} // namespace hpdl::checkpoint

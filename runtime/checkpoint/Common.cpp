@@ -1,0 +1,76 @@
+#include "checkpoint/Common.h"
+
+#include "transport/World.h"
+
+#include <cerrno>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+namespace hpdl::checkpoint {
+
+void report(const std::string &message) {
+  if (world::rank() != 0) return;
+  const std::string line = "hpdl: " + message + '\n';
+  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, line.data(), line.size());
+}
+
+std::string fromRoot(std::string text) {
+  std::size_t size = text.size();
+  world::broadcast(std::as_writable_bytes(std::span(&size, 1)), 0);
+  text.resize(size);
+  world::broadcast(std::as_writable_bytes(std::span(text)), 0);
+  return text;
+}
+
+std::vector<std::uint64_t> fromAll(std::uint64_t number) {
+  std::vector<std::uint64_t> all(world::size());
+  world::allgather(std::as_bytes(std::span(&number, 1)), std::as_writable_bytes(std::span(all)));
+  return all;
+}
+
+std::uint64_t checksum(const void *bytes, Int size, Int seed) {
+  return XXH3_64bits_withSeed(bytes, size, seed);
+}
+
+File::File(const std::string &path, int flags)
+    : fd_(open(path.c_str(), flags | O_CLOEXEC, 0666)), error_(fd_ < 0 ? errno : 0) {}
+
+File::~File() {
+  if (fd_ >= 0) close(fd_);
+}
+
+template <class Move> void File::transfer(Int size, Move move) {
+  for (Int done = 0; done < size && error_ == 0;) {
+    const ssize_t moved = move(done);
+    if (moved > 0)
+      done += moved;
+    else if (moved == 0 || errno != EINTR)
+      error_ = moved == 0 ? EIO : errno;
+  }
+}
+
+void File::read(void *to, Int size, Int offset) {
+  transfer(size,
+           [&](Int done) { return pread(fd_, static_cast<char *>(to) + done, size - done, offset + done); });
+}
+
+void File::write(const void *from, Int size, Int offset) {
+  transfer(size, [&](Int done) {
+    return pwrite(fd_, static_cast<const char *>(from) + done, size - done, offset + done);
+  });
+}
+
+void File::sync() {
+  if (error_ == 0 && fsync(fd_) != 0) error_ = errno;
+}
+
+Int File::size() const {
+  struct stat status{};
+  return fstat(fd_, &status) == 0 ? status.st_size : 0;
+}
+
+} // namespace hpdl::checkpoint

@@ -1,0 +1,49 @@
+// What the parts of this folder share.
+#pragma once
+
+#include "geometry/Region.h"
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <sys/types.h>
+
+namespace hpdl::checkpoint {
+
+/// The run cannot be saved or resumed faithfully, so the job must end.
+struct Refusal : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// One line on standard error, from rank 0.
+void report(const std::string &message);
+
+/// Collective. Rank 0's text.
+std::string fromRoot(std::string text);
+/// Collective. Every rank's number, in rank order.
+std::vector<std::uint64_t> fromAll(std::uint64_t number);
+
+std::uint64_t checksum(const void *bytes, Int size, Int seed = 0);
+
+/// A descriptor that remembers its first error, and does nothing after it.
+class File {
+public:
+  File(const std::string &path, int flags);
+  ~File();
+  File(const File &) = delete;
+  File &operator=(const File &) = delete;
+
+  void read(void *to, Int size, Int offset);
+  void write(const void *from, Int size, Int offset);
+  void sync();
+  Int size() const;
+  int fd() const { return fd_; }
+  int error() const { return error_; }
+
+private:
+  template <class Move> void transfer(Int size, Move move);
+
+  int fd_, error_;
+};
+
+} // namespace hpdl::checkpoint

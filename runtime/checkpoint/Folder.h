@@ -1,0 +1,31 @@
+// The folder that HPDL_CHECKPOINT names. Only rank 0 uses these functions.
+#pragma once
+
+#include "checkpoint/Common.h"
+
+#include <filesystem>
+#include <optional>
+
+namespace hpdl::checkpoint {
+
+class Folder {
+public:
+  /// Takes the folder for this job, and clears out a run that has finished.
+  explicit Folder(std::filesystem::path path);
+
+  /// The newest comes first.
+  std::vector<std::string> saves() const;
+  /// Where a save is written until it is complete.
+  static std::string draft(const std::filesystem::path &folder) { return folder / "saving.tmp"; }
+  /// Makes the draft the newest save, and removes all others but `previous`. Returns its path.
+  std::string publish(const std::string &previous) const;
+  void markFinished() const;
+
+private:
+  void sync() const;
+
+  std::filesystem::path path_;
+  std::optional<File> lock_;
+};
+
+} // namespace hpdl::checkpoint

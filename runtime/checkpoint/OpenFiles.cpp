@@ -1,0 +1,106 @@
+#include "checkpoint/OpenFiles.h"
+
+#include "serial/Descriptors.h"
+#include "serial/Stream.h"
+#include "transport/World.h"
+
+#include <cstring>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace hpdl::checkpoint {
+namespace {
+
+using serial::Descriptor;
+using serial::Stream;
+
+/// Also those that a `single` opened, which only rank 0 has.
+std::vector<Stream> allStreams() {
+  const ContextScope scope(Context::Runtime);
+  std::vector<Stream> streams;
+  Stream::findAll(streams, true);
+  return streams;
+}
+
+bool writes(int flags) { return (flags & O_ACCMODE) != O_RDONLY; }
+
+/// Whether a later run could not get back what the descriptor holds.
+bool isBeyondSaving(int fd, int flags) {
+  struct stat status{};
+  fstat(fd, &status);
+  return fd != STDIN_FILENO && serial::descriptor(fd).kind == Descriptor::Shared &&
+         ((S_ISREG(status.st_mode) && writes(flags)) || (S_ISFIFO(status.st_mode) && !writes(flags)));
+}
+
+} // namespace
+
+bool flushStreams() {
+  bool flushed = true;
+  for (Stream &stream : allStreams())
+    if (stream.hasOutput()) flushed &= stream.flush();
+  return flushed;
+}
+
+OpenFiles::OpenFiles(const Outputs &outputs) {
+  if (world::rank() != 0) return;
+  for (const std::filesystem::path &link : std::filesystem::directory_iterator("/proc/self/fd")) {
+    std::error_code closed;
+    const std::string path = std::filesystem::read_symlink(link, closed);
+    const int fd = std::stoi(link.filename()), flags = fcntl(fd, F_GETFL);
+    if (const auto name = outputs.nameOf(path); name && serial::descriptor(fd).kind != Descriptor::Console)
+      entries_.push_back({fd, flags, *name});
+    else if (isBeyondSaving(fd, flags))
+      throw Refusal("the program has a pipe or a temporary file open (" + path + "), which cannot be saved");
+  }
+  std::ranges::sort(entries_, {}, [](const Entry &entry) { return std::tie(entry.name, entry.fd); });
+}
+
+std::vector<OpenFile> OpenFiles::positions() const {
+  std::vector<OpenFile> files;
+  const std::vector<Stream> streams = allStreams();
+  for (const Entry &entry : entries_) {
+    files.push_back({entry.name, lseek(entry.fd, 0, SEEK_CUR)});
+    for (const Stream &stream : streams)
+      if (stream.fd() == entry.fd) files.back().position -= std::ssize(stream.input());
+  }
+  return files;
+}
+
+std::vector<std::string> OpenFiles::writable() const {
+  std::vector<std::string> names;
+  for (const Entry &entry : entries_)
+    if (writes(entry.flags)) names.push_back(entry.name);
+  return names;
+}
+
+bool OpenFiles::sameAs(const std::vector<OpenFile> &others) const {
+  return world::rank() != 0 || std::ranges::equal(entries_, others, {}, &Entry::name, &OpenFile::path);
+}
+
+void OpenFiles::reopen(const std::vector<OpenFile> &saved, const Outputs &outputs) const {
+  struct {
+    int id, flags, fd;
+  } now{}, last{};
+  for (std::size_t k = 0; k < saved.size(); ++k, last = now) {
+    if (world::rank() == 0) now = {serial::descriptor(entries_[k].fd).id, entries_[k].flags, entries_[k].fd};
+    world::broadcast(serial::bytesOf(&now), 0);
+    if (world::rank() != 0 && now.id == 0) continue;
+    if (world::rank() != 0) now.fd = serial::knownDescriptors().at(now.id);
+    for (Stream &stream : allStreams())
+      if (stream.fd() == now.fd) stream.empty();
+    if (now.id != 0) serial::descriptor(now.fd).position = saved[k].position;
+    if (now.id != 0 && !serial::descriptor(now.fd).real) continue;
+
+    // Two writers at one place are copies of one descriptor, and must go on sharing their position.
+    const bool copy = k > 0 && world::rank() == 0 && writes(now.flags) && now.flags == last.flags &&
+                      saved[k].path == saved[k - 1].path && saved[k].position == saved[k - 1].position;
+    const File file(outputs.pathOf(saved[k].path), now.flags);
+    if (file.error() != 0)
+      throw Refusal("cannot reopen " + saved[k].path + ": " + std::strerror(file.error()));
+    dup3(copy ? last.fd : file.fd(), now.fd, (fcntl(now.fd, F_GETFD) & FD_CLOEXEC) != 0 ? O_CLOEXEC : 0);
+    lseek(now.fd, saved[k].position, SEEK_SET);
+  }
+}
+
+} // namespace hpdl::checkpoint

@@ -1,0 +1,31 @@
+// The files that the program holds open across the steps of a time loop.
+#pragma once
+
+#include "checkpoint/Outputs.h"
+
+namespace hpdl::checkpoint {
+
+/// Collective, in replicated code. Returns false if a stream has lost output.
+bool flushStreams();
+
+class OpenFiles {
+public:
+  /// Only rank 0 finds any, since it has the real descriptors.
+  explicit OpenFiles(const Outputs &outputs);
+
+  /// Where the program is in each.
+  std::vector<OpenFile> positions() const;
+  std::vector<std::string> writable() const;
+  bool sameAs(const std::vector<OpenFile> &others) const;
+  /// Collective. Points each descriptor at the file that has its name now, at the saved position.
+  void reopen(const std::vector<OpenFile> &saved, const Outputs &outputs) const;
+
+private:
+  struct Entry {
+    int fd, flags;
+    std::string name;
+  };
+  std::vector<Entry> entries_;
+};
+
+} // namespace hpdl::checkpoint

@@ -1,0 +1,284 @@
+#include "checkpoint/SaveFile.h"
+
+#include "checkpoint/Common.h"
+#include "checkpoint/hdf5/Hdf5.h"
+#include "loop/Program.h"
+#include "transport/Exchange.h"
+#include "transport/World.h"
+
+#include <array>
+#include <cinttypes>
+#include <cstdio>
+#include <cstring>
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <filesystem>
+#include <numeric>
+#include <unistd.h>
+
+namespace hpdl::checkpoint {
+namespace {
+
+constexpr int version = 1;
+/// The unit of the checksum, and of what one rank writes. No two nodes ever write to one page of the file.
+constexpr Int chunkSize = Int{1} << 20;
+constexpr Int trailerSize = 64;
+/// A shorter run is read by every rank, since small variables are never left spread.
+constexpr Int worthSpreading = 256;
+
+const Hdf5 *hdf5 = nullptr;
+
+std::string trailer(int format, std::uint64_t sum) {
+  std::array<char, trailerSize> text{};
+  std::snprintf(text.data(), text.size(), "\nhpdl checkpoint %d %016" PRIx64, format, sum);
+  std::string line = text.data();
+  line.resize(trailerSize - 1, ' ');
+  return line + '\n';
+}
+
+std::uint64_t total(std::uint64_t mine) {
+  const std::vector<std::uint64_t> all = fromAll(mine);
+  return std::accumulate(all.begin(), all.end(), std::uint64_t{0});
+}
+
+int anyError(int mine) { return static_cast<int>(std::ranges::max(fromAll(mine))); }
+
+std::vector<Dataset> datasetsFor(const std::vector<Item> &items) {
+  std::vector<Dataset> datasets;
+  datasets.reserve(items.size());
+  for (const Item &item : items) datasets.push_back({item.name, item.type, item.bytes});
+  return datasets;
+}
+
+void shareOffsets(std::vector<Dataset> &datasets) {
+  std::vector<Int> offsets;
+  offsets.reserve(datasets.size());
+  for (const Dataset &dataset : datasets) offsets.push_back(dataset.offset);
+  world::broadcast(std::as_writable_bytes(std::span(offsets)), 0);
+  for (std::size_t k = 0; k < datasets.size(); ++k) datasets[k].offset = offsets[k];
+}
+
+/// A part of one dataset.
+struct Chunk {
+  Int offset = 0, bytes = 0;
+  std::vector<Run> runs;
+};
+
+std::vector<Chunk> cut(const std::vector<Item> &items, const std::vector<Dataset> &datasets) {
+  std::vector<Chunk> chunks;
+  for (std::size_t k = 0; k < items.size(); ++k) {
+    Int done = 0;
+    for (Run run : items[k].runs)
+      while (!run.empty()) {
+        if (done % chunkSize == 0) chunks.push_back({datasets[k].offset + done, 0, {}});
+        const Int taken = std::min(run.size(), chunkSize - done % chunkSize);
+        chunks.back().runs.push_back({run.begin, run.begin + taken});
+        chunks.back().bytes += taken;
+        run.begin += taken;
+        done += taken;
+      }
+  }
+  return chunks;
+}
+
+/// The home of one byte that is picked as if at random. That is the owner of a block of rows, and shares a
+/// finer layout out evenly. Rank 0 has the incomplete chunks, which share their pages with HDF5's records.
+int writerOf(const Chunk &chunk) {
+  if (chunk.bytes < chunkSize) return 0;
+  const std::uint64_t choice = checksum(&chunk.offset, sizeof chunk.offset);
+  const Run run = chunk.runs[choice % chunk.runs.size()];
+  const Address address = run.begin + static_cast<Int>((choice >> 32) % run.size());
+  if (const Array *array = program().arrays.recorded(address)) {
+    const Int offset = address - array->block.start;
+    const auto homes = array->state->layout->byHome(Region(Run{offset, offset + 1}));
+    if (!homes.empty()) return homes.begin()->first;
+  }
+  return static_cast<int>(chunk.offset / chunkSize % world::size());
+}
+
+/// Brings each writer what it lacks of its chunks, as a halo is brought. The copies are not remembered.
+void fetch(const std::vector<Chunk> &chunks, const std::vector<int> &writers, const observe::Site &site) {
+  std::map<Int, std::pair<const Array *, std::map<int, std::vector<Run>>>> needs;
+  for (std::size_t k = 0; k < chunks.size(); ++k)
+    for (Run run : chunks[k].runs)
+      if (const Array *array = program().arrays.recorded(run.begin); array != nullptr && array->turn != 0) {
+        needs[array->turn].first = array;
+        needs[array->turn].second[writers[k]].push_back(
+            {run.begin - array->block.start, run.end - array->block.start});
+      }
+  Transfers transfers;
+  for (auto &[turn, need] : needs) {
+    State state = *need.first->state;
+    for (auto &[writer, runs] : need.second)
+      if (writer == world::rank())
+        borrow(need.first->block, state, Region(std::move(runs)), transfers);
+      else
+        lend(need.first->block, state, writer, Region(std::move(runs)), transfers);
+  }
+  observe::tell(&observe::Observer::received, site, Exchange(transfers).run());
+}
+
+/// Returns its checksum.
+std::uint64_t writeChunk(File &file, const Chunk &chunk, std::vector<std::byte> &buffer) {
+  const std::byte *bytes = bytesAt(chunk.runs[0].begin);
+  if (chunk.runs.size() > 1) {
+    buffer.clear();
+    for (Run run : chunk.runs) buffer.insert(buffer.end(), bytesAt(run.begin), bytesAt(run.end));
+    bytes = buffer.data();
+  }
+  file.write(bytes, chunk.bytes, chunk.offset);
+  // The disk then works while the next chunks are copied.
+  if (chunk.bytes == chunkSize) sync_file_range(file.fd(), chunk.offset, chunk.bytes, SYNC_FILE_RANGE_WRITE);
+  return checksum(bytes, chunk.bytes, chunk.offset);
+}
+
+std::uint64_t checksumOnDisk(File &file, Int offset, Int end) {
+  std::vector<std::byte> buffer(std::min(chunkSize, end - offset));
+  file.read(buffer.data(), std::ssize(buffer), offset);
+  return checksum(buffer.data(), std::ssize(buffer), offset);
+}
+
+int createFile(const std::string &path, const std::string &manifest, std::vector<Dataset> &datasets) {
+  {
+    // HDF5 does not recover from a failed write, so first see that there is room for what it writes.
+    const std::string room(manifest.size() + 4096 * (datasets.size() + 16), '\0');
+    File probe(path, O_WRONLY | O_CREAT | O_TRUNC);
+    probe.write(room.data(), std::ssize(room), 0);
+    if (probe.error() != 0) return probe.error();
+  }
+  errno = EIO;
+  return hdf5->create(path, manifest, datasets, chunkSize) ? 0 : errno;
+}
+
+/// Reads the wanted addresses of a run that lies at `offset` in the file.
+void readRun(File &file, Run run, Int offset, const Region &wanted) {
+  std::vector<std::byte> buffer;
+  const std::vector<Run> &runs = wanted.runs();
+  for (auto first = runs.begin(); first != runs.end();) {
+    const auto last =
+        std::find_if(first + 1, runs.end(), [&](Run next) { return next.end - first->begin > chunkSize; });
+    const Run hull{first->begin, (last - 1)->end};
+    const bool direct = last == first + 1;
+    if (!direct) buffer.resize(hull.size());
+    file.read(direct ? bytesAt(hull.begin) : buffer.data(), hull.size(), offset + hull.begin - run.begin);
+    for (; first != last; ++first)
+      if (!direct) std::memcpy(bytesAt(first->begin), &buffer[first->begin - hull.begin], first->size());
+  }
+}
+
+Region shifted(const Region &region, Int by) {
+  Region moved;
+  for (Run run : region.runs()) moved.append({run.begin + by, run.end + by});
+  return moved;
+}
+
+} // namespace
+
+void loadHdf5() {
+  Dl_info self{};
+  dladdr(&hdf5, &self);
+  const std::string path = std::filesystem::path(self.dli_fname).replace_filename("libhpdl_hdf5.so");
+  void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
+  hdf5 = library ? static_cast<const Hdf5 *>(dlsym(library, "hpdlHdf5")) : nullptr;
+  if (hdf5 == nullptr) throw Refusal(std::string("checkpoints need HDF5: ") + dlerror());
+}
+
+int writeSave(const std::string &path, const std::string &manifest, const std::vector<Item> &items,
+              const observe::Site &site) {
+  const bool root = world::rank() == 0;
+  std::vector<Dataset> datasets = datasetsFor(items);
+  if (const int error = anyError(root ? createFile(path, manifest, datasets) : 0)) return error;
+  shareOffsets(datasets);
+  const std::vector<Chunk> chunks = cut(items, datasets);
+  std::vector<int> writers(chunks.size());
+  std::ranges::transform(chunks, writers.begin(), writerOf);
+  fetch(chunks, writers, site);
+
+  File file(path, O_RDWR);
+  const Int end = file.size();
+  std::uint64_t sum = 0;
+  std::set<Int> complete;
+  std::vector<std::byte> buffer;
+  for (std::size_t k = 0; k < chunks.size(); ++k) {
+    const std::uint64_t part = writers[k] == world::rank() ? writeChunk(file, chunks[k], buffer) : 0;
+    if (chunks[k].bytes < chunkSize) continue;
+    sum += part;
+    complete.insert(chunks[k].offset);
+  }
+  for (Int offset = 0; root && offset < end; offset += chunkSize)
+    if (!complete.contains(offset)) sum += checksumOnDisk(file, offset, end);
+  sum = total(sum);
+  if (root) file.write(trailer(version, sum).data(), trailerSize, end);
+  file.sync();
+  return anyError(file.error());
+}
+
+std::optional<std::string> checkSave(const std::string &path) {
+  File file(path, O_RDONLY);
+  const Int end = std::max<Int>(file.size() - trailerSize, 0), chunks = ceilDiv(end, chunkSize);
+  std::uint64_t sum = 0;
+  for (Int k = chunks * world::rank() / world::size(); k < chunks * (world::rank() + 1) / world::size(); ++k)
+    sum += checksumOnDisk(file, k * chunkSize, end);
+  sum = total(sum);
+  std::string line(trailerSize, '\0');
+  if (end > 0) file.read(line.data(), trailerSize, end);
+  if (const int error = anyError(file.error()); error != 0 && error != EIO)
+    throw Refusal("cannot read " + path + " on every rank: " + std::strerror(error));
+  line = fromRoot(line);
+  int format = 0;
+  if (std::sscanf(line.c_str(), "\nhpdl checkpoint %9d", &format) != 1) return std::nullopt;
+  if (format > version)
+    throw Refusal(path + " has format " + std::to_string(format) + ", which needs a later release of hpdl");
+  if (line != trailer(version, sum)) return std::nullopt;
+  std::string manifest;
+  std::vector<Dataset> none;
+  if (world::rank() == 0 && !hdf5->read(path, manifest, none)) throw Refusal("HDF5 cannot open " + path);
+  return fromRoot(manifest);
+}
+
+void readSave(const std::string &path, const std::vector<Item> &items) {
+  std::vector<Dataset> datasets = datasetsFor(items);
+  std::string manifest;
+  if (world::rank() == 0 && !hdf5->read(path, manifest, datasets))
+    throw Refusal(path + " does not hold the arrays of this loop");
+  shareOffsets(datasets);
+
+  File file(path, O_RDONLY);
+  Arrays &arrays = program().arrays;
+  struct Change {
+    std::vector<Run> read, spread;
+  };
+  // In the order of the items, so that arrays become spread in the same order on every rank.
+  std::vector<std::pair<Array *, Change>> changes;
+  std::map<Array *, std::size_t> changeOf;
+  for (std::size_t k = 0; k < items.size(); ++k)
+    for (Int offset = datasets[k].offset; Run run : items[k].runs) {
+      Region wanted(run);
+      if (Array *array = arrays.recorded(run.begin)) {
+        if (changeOf.emplace(array, changes.size()).second) changes.push_back({array, {}});
+        Change &change = changes[changeOf[array]].second;
+        const Layout &layout = *array->state->layout;
+        const Run bytes{run.begin - array->block.start, run.end - array->block.start};
+        change.read.push_back(bytes);
+        if (run.size() >= worthSpreading && world::size() > 1) {
+          change.spread.push_back(bytes);
+          wanted -= shifted((Region(bytes) & layout.covered()) - layout.mine(), array->block.start);
+        }
+      }
+      readRun(file, run, offset, wanted);
+      offset += run.size();
+    }
+  if (const int error = anyError(file.error()))
+    throw Refusal("cannot read " + path + ": " + std::strerror(error));
+
+  for (auto &[array, change] : changes) {
+    State state = *array->state;
+    const Region read(std::move(change.read));
+    state.dropCopies(read);
+    state.unsettled -= read;
+    state.stale = (state.stale - read) | (Region(std::move(change.spread)) & state.layout->covered());
+    arrays.setState(*array, arrays.intern(std::move(state)));
+  }
+}
+
+} // namespace hpdl::checkpoint

@@ -1,0 +1,159 @@
+#include "checkpoint/Session.h"
+
+#include "checkpoint/OpenFiles.h"
+#include "checkpoint/SaveFile.h"
+#include "serial/HiddenState.h"
+#include "transport/World.h"
+
+#include <cstring>
+#include <fstream>
+
+namespace hpdl::checkpoint {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool isRoot() { return world::rank() == 0; }
+
+Identity identify(const char *source) {
+  Identity identity{fs::read_symlink("/proc/self/exe").filename(), source, {}};
+  std::ifstream words("/proc/self/cmdline");
+  std::string word;
+  std::getline(words, word, '\0');
+  while (std::getline(words, word, '\0')) identity.arguments.push_back(word);
+  return identity;
+}
+
+std::string commandOf(const Identity &identity) {
+  std::string command = identity.program;
+  for (const std::string &argument : identity.arguments) command += ' ' + argument;
+  return command;
+}
+
+/// Only a run of the same command may undo what a killed one wrote.
+std::string logNameOf(const Identity &identity) {
+  const std::string text = identity.source + commandOf(identity);
+  return "log-" + std::to_string(checksum(text.data(), std::ssize(text))) + '-';
+}
+
+[[noreturn]] void refuse(const std::string &save, const std::string &reason) {
+  throw Refusal(save + " was saved " + reason + "; use another folder, or remove this one to start again");
+}
+
+void compareSizes(const std::string &save, const Manifest &saved, const Origins &origins) {
+  const auto [then, now] = std::ranges::mismatch(saved.sizes, origins.sizes());
+  if (then == saved.sizes.end() && now == origins.sizes().end()) return;
+  if (then == saved.sizes.end() || now == origins.sizes().end() || then->first != now->first)
+    refuse(save, "with other arrays");
+  refuse(save, "with other array sizes: '" + then->first + "' had " + std::to_string(then->second) +
+                   " bytes, and now has " + std::to_string(now->second));
+}
+
+} // namespace
+
+Session::Session(const std::string &folder, const char *source)
+    : path_(fs::absolute(folder)), identity_(identify(source)),
+      outputs_(path_ / "hpdl-files", logNameOf(identity_)) {}
+
+void Session::open() {
+  if (isRoot()) {
+    loadHdf5();
+    folder_.emplace(path_);
+  }
+  choose();
+  if (isRoot()) outputs_.setAside(pending_ ? pending_->outputs : std::vector<OutputFile>());
+  world::barrier();
+}
+
+void Session::choose() {
+  const std::vector<std::string> saves = folder_ ? folder_->saves() : std::vector<std::string>();
+  for (std::size_t k = 0; !(latest_ = fromRoot(k < saves.size() ? saves[k] : "")).empty(); ++k) {
+    const std::optional<std::string> text = checkSave(latest_);
+    if (!text) {
+      report(latest_ + " is truncated or corrupt; " +
+             (k + 1 < saves.size() ? "trying the save before it" : "starting from the beginning"));
+      continue;
+    }
+    const Identity &saved = pending_.emplace(Manifest::fromJson(*text)).identity;
+    if (saved.program != identity_.program) refuse(latest_, "by another program, '" + saved.program + "'");
+    if (saved.source != identity_.source)
+      refuse(latest_, "by another program of this name, or another version of it");
+    if (saved.arguments != identity_.arguments) refuse(latest_, "with other arguments: " + commandOf(saved));
+    return;
+  }
+}
+
+Int Session::begin(const Description &description) {
+  origins_.emplace(description);
+  openAtFirst_ = OpenFiles(outputs_).positions();
+  if (!pending_) return 0;
+  const Int step = pending_->step;
+  resume(description, *pending_);
+  pending_.reset();
+  return step;
+}
+
+void Session::resume(const Description &description, const Manifest &saved) {
+  compareSizes(latest_, saved, *origins_);
+  const OpenFiles open(outputs_);
+  if (!open.sameAs(saved.open)) refuse(latest_, "with other files open");
+  readSave(latest_, origins_->relink(description, saved.links));
+
+  serial::RandomState random;
+  std::copy_n(saved.random.begin(), std::min(saved.random.size(), random.size()), random.begin());
+  serial::setRandomState(random);
+  if (isRoot()) {
+    outputs_.putBack();
+    outputs_.cutBack(saved.outputs);
+  }
+  world::barrier();
+  open.reopen(saved.open, outputs_);
+  report("resuming after " + std::to_string(saved.step) + " steps, from " + latest_);
+}
+
+bool Session::save(const Description &description, Int loop, Int step, bool outputIsWhole) {
+  Contents contents = origins_->collect(description);
+  const OpenFiles open(outputs_);
+  if (!open.sameAs(openAtFirst_))
+    throw Refusal("other files are open than when the loop began; open them before the loop, or close them "
+                  "in the same step");
+  const serial::RandomState random = serial::randomState();
+  const Manifest manifest{identity_,
+                          loop,
+                          step,
+                          origins_->sizes(),
+                          std::move(contents.links),
+                          {random.begin(), random.end()},
+                          outputs_.save(open.writable()),
+                          open.positions()};
+  const observe::Site &site = observe::siteAt(description.place, "checkpoint");
+  observe::tell(&observe::Observer::entered, site);
+
+  const std::string draft = Folder::draft(path_);
+  std::string problem = "the program's own output could not be written";
+  if (outputIsWhole) {
+    const int error = writeSave(draft, isRoot() ? manifest.toJson() : "", contents.items, site);
+    problem = error != 0 ? std::strerror(error) : "";
+  }
+  try {
+    if (isRoot() && problem.empty()) latest_ = folder_->publish(latest_);
+  } catch (const fs::filesystem_error &error) {
+    problem = error.code().message();
+  }
+  if (problem = fromRoot(problem); problem.empty()) return true;
+  std::error_code ignored;
+  if (isRoot()) fs::remove(draft, ignored);
+  report("cannot save in " + path_.string() + ": " + problem + "; earlier saves are kept");
+  return false;
+}
+
+void Session::finish() {
+  if (pending_) {
+    abandon();
+    return report("the program ended before it reached the loop of " + latest_ + ", which is kept");
+  }
+  outputs_.save({});
+  if (folder_) folder_->markFinished();
+}
+
+} // namespace hpdl::checkpoint

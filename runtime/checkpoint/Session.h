@@ -1,0 +1,43 @@
+// This run's use of its checkpoint folder: resuming, saving and finishing. The functions are collective.
+#pragma once
+
+#include "checkpoint/Contents.h"
+#include "checkpoint/Folder.h"
+#include "checkpoint/Outputs.h"
+
+namespace hpdl::checkpoint {
+
+class Session {
+public:
+  Session(const std::string &folder, const char *source);
+  /// Finds the newest complete save, and readies the files for the code before the loop.
+  void open();
+
+  /// The save that the program has yet to reach, or null.
+  const Manifest *pending() const { return pending_ ? &*pending_ : nullptr; }
+  /// At the first step of a loop. Returns the step that the program is at afterwards.
+  Int begin(const Description &description);
+  /// Returns false, having said why, if nothing was saved.
+  bool save(const Description &description, Int loop, Int step, bool outputIsWhole);
+  void finish();
+  /// Not collective. Leaves the files as a later run expects them.
+  void abandon() { outputs_.putBack(); }
+
+  Outputs &outputs() { return outputs_; }
+
+private:
+  void choose();
+  void resume(const Description &description, const Manifest &saved);
+
+  std::filesystem::path path_;
+  Identity identity_;
+  Outputs outputs_;
+  std::optional<Folder> folder_;
+  /// The newest save that is known to be good.
+  std::string latest_;
+  std::optional<Manifest> pending_;
+  std::optional<Origins> origins_;
+  std::vector<OpenFile> openAtFirst_;
+};
+
+} // namespace hpdl::checkpoint

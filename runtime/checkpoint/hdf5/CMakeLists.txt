@@ -1,0 +1,8 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
+add_library(hpdl_hdf5 MODULE Hdf5.cpp)
+target_include_directories(hpdl_hdf5 PRIVATE ../..)
+target_link_libraries(hpdl_hdf5 PRIVATE PkgConfig::HDF5)
+set_target_properties(hpdl_hdf5 PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+add_dependencies(hpdl hpdl_hdf5)
+install(TARGETS hpdl_hdf5 DESTINATION lib)
