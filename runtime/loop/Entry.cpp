@@ -152,7 +152,8 @@ int hpdl_time_step(int more, const char *footprint, ...) {
   if (!directivesCount() && context() != Context::Apart) return 0;
   tiles::TimeLoops &loops = program().timeLoops;
   const bool running = loops.runs(footprint);
-  if (!running && (more == 0 || !directivesCount() || !loops.isDue(footprint))) return 0;
+  const auto isDue = [&] { return more != 0 && loops.isDue(footprint); };
+  if (!running && !(directivesCount() && isDue())) return 0;
   if (loops.replaying() && loops.passGoesOn()) return 0;
   bool wentBack = false;
   {
@@ -161,9 +162,8 @@ int hpdl_time_step(int more, const char *footprint, ...) {
     va_start(arguments, footprint);
     Code &code = enter(*visit, footprint, {1, 1, 1}, arguments);
     va_end(arguments);
-    if (running) {
-      wentBack = loops.endStep(more != 0, visit->key);
-    } else {
+    wentBack = running && loops.endStep(more != 0, visit->key);
+    if (!running || (!wentBack && isDue())) {
       touch(*visit, code);
       loops.start(footprint, code, visit->key);
     }

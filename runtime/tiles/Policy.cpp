@@ -2,8 +2,12 @@
 
 #include "transport/World.h"
 
+#include <bit>
 #include <charconv>
+#include <cstdio>
 #include <cstdlib>
+#include <set>
+#include <unistd.h>
 
 extern "C" [[gnu::weak]] int omp_get_max_threads(); // NOLINT(readability-identifier-naming)
 
@@ -46,12 +50,21 @@ const Setting &setting() {
 
 bool forced() { return setting().steps > 0; }
 
-/// Whether the arrays are too large for the cache, and a wavefront with this lag is not.
-bool fits(const Wavefront &wavefront, Int lag) {
+/// Why a wavefront with this lag would gain nothing, or else null.
+const char *misfit(const Wavefront &wavefront, Int lag) {
   const auto [rowBytes, bytes, reach] = wavefront.size();
   const Int share = bytes / world::size();
-  return share > cacheBytes && lag + reach + height(wavefront) - 1 <= cacheBytes / rowBytes &&
-         lag <= share / rowBytes / haloFraction;
+  if (share <= cacheBytes) return "each rank's arrays fit in the cache already";
+  if (lag + reach + height(wavefront) - 1 > cacheBytes / rowBytes)
+    return "the rows that two steps reach do not fit in the cache";
+  return lag > share / rowBytes / haloFraction ? "each rank has too few rows for a deeper halo" : nullptr;
+}
+
+bool recomputesMuch(const Batch &batch) {
+  Int run = 0, owned = 0;
+  for (Run iterations : batch.iterations) run += iterations.size();
+  for (Int count : batch.owned) owned += count;
+  return run > owned + owned / 4;
 }
 
 } // namespace
@@ -61,26 +74,40 @@ bool enabled() { return !setting().off; }
 bool wantsAnotherStep(const Wavefront &wavefront, int steps) {
   if (forced()) return steps < setting().steps;
   const Int lag = wavefront.longestLag();
-  return steps < mostSteps && fits(wavefront, lag + std::max<Int>(ceilDiv(lag, steps), 1));
+  return steps < mostSteps && misfit(wavefront, lag + std::max<Int>(ceilDiv(lag, steps), 1)) == nullptr;
 }
 
-/// The last step may have added more lag than was foreseen.
-bool pays(const Wavefront &wavefront, int steps) {
-  return steps >= 2 && (forced() || fits(wavefront, wavefront.longestLag() / 2));
+std::string objection(const Wavefront &wavefront, int steps, bool more) {
+  if (steps == 1 && !more) return "only one step is left";
+  if (forced()) return "";
+  // The last step may have added more lag than was foreseen.
+  const Int lag = wavefront.longestLag();
+  const char *why = misfit(wavefront, steps == 1 ? lag + std::max<Int>(lag, 1) : lag / 2);
+  return why == nullptr ? "" : why;
 }
 
 Int height(const Wavefront &wavefront) {
   return forced() ? setting().rows : ceilDiv(tileBytes, wavefront.size().rowBytes);
 }
 
-bool suits(const Batch &batch) {
-  if (forced()) return true;
-  // A pass gives a loop too few iterations to divide among threads.
-  if (omp_get_max_threads != nullptr && omp_get_max_threads() > 1) return false;
-  Int run = 0, owned = 0;
-  for (Run iterations : batch.iterations) run += iterations.size();
-  for (Int count : batch.owned) owned += count;
-  return run <= owned + owned / 4;
+std::string objectionOfAnyRank(const std::optional<Batch> &batch) {
+  const std::pair<bool, const char *> objections[] = {
+      {!batch, "the arrays are not split into blocks of rows whose halos lie with the next ranks"},
+      {!forced() && batch && recomputesMuch(*batch), "a rank would compute too many rows of its neighbours"},
+      {!forced() && omp_get_max_threads != nullptr && omp_get_max_threads() > 1,
+       "a tile has too few rows to divide among OpenMP threads"}};
+  std::uint64_t flags = 0;
+  for (std::size_t k = 0; k < std::size(objections); ++k) flags |= objections[k].first ? 1U << k : 0;
+  flags = world::unite(flags);
+  return flags == 0 ? "" : objections[std::countr_zero(flags)].second;
+}
+
+void explain(Place place, const std::string &decision) {
+  static const bool wanted = std::getenv("HPDL_TILES_EXPLAIN") != nullptr;
+  static auto *const said = new std::set<std::string>;
+  if (!wanted || world::rank() != 0) return;
+  const std::string line = place.file + (":" + std::to_string(place.line)) + ": hpdl: " + decision + "\n";
+  if (said->insert(line).second) dprintf(STDERR_FILENO, "%s", line.c_str());
 }
 
 } // namespace hpdl::tiles::policy

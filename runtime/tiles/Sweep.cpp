@@ -181,10 +181,16 @@ bool writesPlainly(const Use &use, const Block &block) {
   return isWrite(*use.access) && maySpread(block) && !use.pattern.unbounded() && !use.access->holes;
 }
 
+Sweep refused(std::string obstacle) {
+  Sweep sweep;
+  sweep.obstacle = std::move(obstacle);
+  return sweep;
+}
+
 } // namespace
 
-std::optional<Sweep> describe(const Footprint &footprint, std::span<const Int> arguments,
-                              const Counts &counts, Memory &memory) {
+Sweep describe(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
+               Memory &memory) {
   Sweep sweep;
   if (std::ranges::min(counts) <= 0) return sweep;
   const bool isLoop = footprint.kind == Footprint::Kind::Independent;
@@ -192,21 +198,24 @@ std::optional<Sweep> describe(const Footprint &footprint, std::span<const Int> a
   const Uses uses(evaluator, allIterations(counts));
   evaluator.stopFetching();
   if (footprint.anything || footprint.effects || uses.readsAnything() || uses.steersItself() ||
-      (isLoop && uses.writesAnywhere()) || uses.blocks().size() > mostBlocks)
-    return std::nullopt;
+      (isLoop && uses.writesAnywhere()))
+    return refused("nothing bounds some accesses");
+  if (uses.blocks().size() > mostBlocks) return refused("rows were allocated one by one");
 
   Bands bands;
   std::map<int, std::vector<const Use *>> writes;
   for (const Use &use : uses.all()) {
     const Access &access = *use.access;
     Band &band = bands[{&access, use.block}];
+    band.access = &access;
     band.block = uses.blocks()[use.block];
     band.hull = band.hull.joined(use.pattern.hull());
     band.writes = isLoop && access.verb != Verb::Read;
     band.reads = !band.writes || access.verb == Verb::Update;
     for (Expr part : {access.pointer, access.offset, access.when})
       band.moves = band.moves || (part != noExpr && footprint.nodes[part].loops != 0);
-    if (band.writes && !writesPlainly(use, band.block)) return std::nullopt;
+    if (band.writes && !writesPlainly(use, band.block))
+      return refused(band.name() + " is not in an array of plain data that can be spread");
     if (band.writes) writes[use.block].push_back(&use);
   }
   if (isLoop) {
@@ -215,7 +224,8 @@ std::optional<Sweep> describe(const Footprint &footprint, std::span<const Int> a
     findStrides(bands, tracer);
   }
   for (const auto &[key, band] : bands) {
-    if (band.writes && band.stride == 0) return std::nullopt;
+    if (band.writes && band.stride == 0)
+      return refused(band.name() + " does not move up by one row in each iteration");
     add(sweep, band);
   }
   for (const auto &[block, some] : writes) sweep.written.emplace_back(uses.blocks()[block], regionOf(some));

@@ -15,7 +15,10 @@ struct Band {
   bool reads = false, writes = false;
   /// Different iterations touch different bytes.
   bool moves = false;
+  /// One of them, for messages. Null for what the footprint itself loads.
+  const Access *access = nullptr;
 
+  std::string name() const { return access == nullptr ? "a bound or a pointer" : "'" + access->text + "'"; }
   bool meets(const Band &other) const { return block == other.block && !(hull & other.hull).empty(); }
   /// The iterations whose rows overlap these bytes, which may include numbers outside the loop.
   Run iterationsAt(Run bytes) const {
@@ -30,14 +33,16 @@ struct Band {
 
 /// Replicated code is a sweep too, with no iterations and with bands that only read.
 struct Sweep {
+  /// If not empty, why it cannot be part of a batch.
+  std::string obstacle;
   Counts counts{0, 1, 1};
   /// Only for allocations that may be spread. What the footprint itself loads is among them.
   std::vector<Band> bands;
   std::vector<std::pair<Block, Region>> written;
 };
 
-/// Every rank calls this together. Nothing if the code cannot be part of a batch.
-std::optional<Sweep> describe(const Footprint &footprint, std::span<const Int> arguments,
-                              const Counts &counts, Memory &memory);
+/// Every rank calls this together.
+Sweep describe(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
+               Memory &memory);
 
 } // namespace hpdl::tiles

@@ -20,15 +20,18 @@ void TimeLoops::start(const char *footprint, const Code &code, std::span<const I
   footprint_ = footprint;
   code_ = &code;
   stage_ = Stage::Recording;
-  spoilt_ = false;
+  obstacle_.clear();
   steps_ = 0;
   record(code, key);
   Premises memory(arrays_, code.site());
-  if (spoilt_ || !cells_.save(code.footprint(), key.subspan(maxCollapse), memory)) finish(false);
+  if (!cells_.save(code.footprint(), key.subspan(maxCollapse), memory))
+    spoil("a step writes through a pointer that it changes");
+  if (!obstacle_.empty()) finish();
 }
 
 void TimeLoops::record(const Code &code, std::span<const Int> key) {
-  if (spoilt_) return;
+  if (recording_.size() == mostSweeps) spoil("a step runs too many loops");
+  if (!obstacle_.empty()) return;
   const auto known = std::ranges::find_if(described_, [&](const auto &one) {
     return one->code == &code && std::ranges::equal(one->key, key) && one->premises.hold();
   });
@@ -42,12 +45,11 @@ void TimeLoops::record(const Code &code, std::span<const Int> key) {
         describe(code.footprint(), key.subspan(maxCollapse), {key[0], key[1], key[2]}, added.premises);
     added.premises.seal();
   }
-  const std::optional<Sweep> &sweep = recording_.emplace_back(described_.front())->sweep;
-  spoilt_ = !sweep || recording_.size() > mostSweeps || !wavefront_.add(*sweep);
+  obstacle_ = wavefront_.add(recording_.emplace_back(described_.front())->sweep);
 }
 
 bool TimeLoops::defer(const Code &code, std::span<const Int> key) {
-  if (!isLoop(code)) spoil();
+  if (!isLoop(code)) spoil("a plain loop touches an array");
   record(code, key);
   return isLoop(code);
 }
@@ -55,10 +57,12 @@ bool TimeLoops::defer(const Code &code, std::span<const Int> key) {
 bool TimeLoops::endStep(bool more, std::span<const Int> key) {
   if (recording()) {
     ++steps_;
-    if (more && !spoilt_ && policy::wantsAnotherStep(wavefront_, steps_)) return false;
-    if (spoilt_ || !policy::pays(wavefront_, steps_) || !launch()) finish(false);
+    if (more && obstacle_.empty() && policy::wantsAnotherStep(wavefront_, steps_)) return false;
+    if (obstacle_.empty()) obstacle_ = policy::objection(wavefront_, steps_, more);
+    if (obstacle_.empty()) launch();
+    if (!replaying()) finish();
   } else if (pass_.end >= end_) {
-    finish(true);
+    finish();
     return false;
   } else {
     pass_ = {pass_.end, pass_.end + pass_.size()};
@@ -86,12 +90,14 @@ TimeLoops::Planned &TimeLoops::plan() {
   return planned;
 }
 
-bool TimeLoops::launch() {
+void TimeLoops::launch() {
   Planned &planned = plan();
   const observe::Site &site = observe::siteAt(code_->site().place, "tiles");
   world::step(site.place, mixHash(steps_, wavefront_.longestLag()));
-  const bool willing = planned.batch && policy::suits(*planned.batch);
-  if (world::unite(willing ? 0 : 1) != 0 || !planned.batch || !planned.before) return false;
+  obstacle_ = policy::objectionOfAnyRank(planned.batch);
+  if (!obstacle_.empty() || !planned.batch || !planned.before) return;
+  policy::explain(site.place, std::to_string(steps_) + " steps per exchange, in tiles of " +
+                                  std::to_string(policy::height(wavefront_)) + " iterations");
 
   observe::tell(&observe::Observer::entered, site);
   observe::tell(&observe::Observer::received, site, planned.before->run());
@@ -109,7 +115,6 @@ bool TimeLoops::launch() {
   pass_ = {positions.begin, positions.begin + policy::height(wavefront_)};
   end_ = positions.end;
   stage_ = Stage::Replaying;
-  return true;
 }
 
 Run TimeLoops::nextSlice() {
@@ -118,10 +123,11 @@ Run TimeLoops::nextSlice() {
   return iterations & Run{pass_.begin - lag, pass_.end - lag};
 }
 
-void TimeLoops::finish(bool succeeded) {
+void TimeLoops::finish() {
+  if (!replaying()) policy::explain(code_->site().place, "one step per exchange: " + obstacle_);
   Patience &patience = patience_[footprint_];
   // The step that follows a failure is one of those that are waited for.
-  patience = succeeded ? Patience() : Patience{patience.nextWait - 1, 2 * patience.nextWait};
+  patience = replaying() ? Patience() : Patience{patience.nextWait - 1, 2 * patience.nextWait};
   stage_ = Stage::Idle;
   footprint_ = nullptr;
   wavefront_ = {};

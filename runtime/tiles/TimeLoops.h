@@ -33,7 +33,9 @@ public:
   /// Collective. Returns true if the construct has been recorded, and must not run now.
   bool defer(const Code &code, std::span<const Int> key);
   /// Something is happening that a batch cannot hold.
-  void spoil() { spoilt_ = true; }
+  void spoil(const char *why = "a step runs code whose accesses are not declared") {
+    if (recording() && obstacle_.empty()) obstacle_ = why;
+  }
 
   /// The iterations of the next shared loop in this pass.
   Run nextSlice();
@@ -48,7 +50,7 @@ private:
     const Code *code;
     std::vector<Int> key;
     Premises premises;
-    std::optional<Sweep> sweep;
+    Sweep sweep;
   };
   using Recording = std::vector<std::shared_ptr<Described>>;
   struct Planned {
@@ -64,8 +66,8 @@ private:
   };
 
   Planned &plan();
-  bool launch();
-  void finish(bool succeeded);
+  void launch();
+  void finish();
 
   Arrays &arrays_;
   std::unordered_map<const char *, Patience> patience_;
@@ -79,7 +81,8 @@ private:
   Cells cells_;
   Recording recording_;
   Wavefront wavefront_;
-  bool spoilt_ = false;
+  /// If not empty, why what is being recorded will not become a batch.
+  std::string obstacle_;
   int steps_ = 0;
 
   std::vector<Turn> turns_;

@@ -120,17 +120,19 @@ private:
 
 } // namespace
 
-bool Wavefront::add(const Sweep &sweep) {
+std::string Wavefront::add(const Sweep &sweep) {
+  if (!sweep.obstacle.empty()) return sweep.obstacle;
   sweeps_.push_back(&sweep);
   Int &lag = lags_.emplace_back(0);
   for (std::size_t m = 0; m < sweeps_.size(); ++m)
     for (const Band &earlier : sweeps_[m]->bands)
       for (const Band &band : sweep.bands) {
         if (!(earlier.writes || band.writes) || !earlier.meets(band)) continue;
-        if (earlier.stride != band.stride) return false;
+        if (earlier.stride != band.stride)
+          return earlier.name() + " and " + band.name() + " do not move through their array together";
         if (m + 1 < sweeps_.size()) lag = std::max(lag, lags_[m] + earlier.iterationsAt(band.row).end - 1);
       }
-  return true;
+  return "";
 }
 
 Wavefront::Size Wavefront::size() const {

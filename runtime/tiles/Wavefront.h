@@ -11,8 +11,9 @@ namespace hpdl::tiles {
 /// one.
 class Wavefront {
 public:
-  /// Returns false if no lag can keep the sweep behind the earlier ones. It must outlive this object.
-  bool add(const Sweep &sweep);
+  /// Returns why no lag can keep the sweep behind the earlier ones, or else nothing. It must outlive this
+  /// object.
+  std::string add(const Sweep &sweep);
 
   const std::vector<const Sweep *> &sweeps() const { return sweeps_; }
   Int lag(std::size_t sweep) const { return lags_[sweep]; }
