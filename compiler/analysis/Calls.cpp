@@ -105,6 +105,13 @@ Value Interpreter::invoke(const Call &call) {
   if (!state_.running()) return resultOf(call, 0);
   const FunctionDecl *callee = call.callee;
   const auto *method = dyn_cast<CXXMethodDecl>(callee);
+  if (method && method->isLambdaStaticInvoker()) {
+    if (method->getParent()->isGenericLambda())
+      return unseen(call, "it calls a generic lambda through a pointer");
+    return invoke({method->getParent()->getLambdaCallOperator(),
+                   Argument{heap(), context_.getRecordType(method->getParent())}, call.arguments,
+                   call.source});
+  }
   if (method && method->isTrivial()) {
     if (call.arguments.size() == 1)
       copy(call.object->value, call.arguments[0].value, call.object->type, call.source);
@@ -300,7 +307,11 @@ void Interpreter::destroy(const Value &object, QualType type, const Expr *source
     const auto held = firstElement({address, type}, source);
     for (unsigned k = 0; k < 2; k++)
       if (const QualType element = templateArgument(type, k);
-          !element.isNull() && element->isRecordType() && loopDepth_ < 16) {
+          !element.isNull() && standardName(type).ends_with("_ptr") &&
+          (k == 0 ? isPolymorphicBase(element)
+                  : !element->isRecordType() || !isSystem(element->getAsRecordDecl())))
+        obstacle(Obstacle::Unseen, source, "a smart pointer calls a virtual destructor or a deleter");
+      else if (!element.isNull() && element->isRecordType() && loopDepth_ < 16) {
         loopDepth_++;
         const bool local = address.sym.base().kind() == Sym::Local;
         destroy(held ? held->address + Sym::unknown() : Value(local ? heap() : Sym::unknownPointer()),

@@ -73,18 +73,9 @@ std::optional<std::int64_t> certainDistance(const Access &write, const Access &o
 }
 
 bool staysApart(const Access &access, const std::vector<Iterations> &loops) {
-  // Rows of a table are apart if their pointers' places are.
-  const bool byRow = access.base.kind() == Sym::Load && !access.base.invariant();
-  if (byRow && loops.size() > 1) {
-    Access row = access;
-    std::tie(row.base, row.width) = std::pair(access.base.operands()[0], 1);
-    row.offset = access.base.operands()[1];
-    Access element = access;
-    element.base = row.base;
-    return staysApart(row, {loops[0]}) && staysApart(element, {loops.begin() + 1, loops.end()});
-  }
-  const Sym offset = withoutWraps(byRow ? access.base.operands()[1] : access.offset);
-  if (!byRow && !access.base.invariant()) return false;
+  // Two entries of a table of pointers may lead to the same place.
+  if (!access.base.invariant()) return false;
+  const Sym offset = withoutWraps(access.offset);
 
   struct Axis {
     Sym stride, span;
@@ -113,19 +104,31 @@ bool staysApart(const Access &access, const std::vector<Iterations> &loops) {
   if (std::ranges::count(axes, true, &Axis::shared) != static_cast<std::ptrdiff_t>(loops.size()))
     return false;
 
+  // The subscripts of a variable-length array stay in their own dimensions, whose sizes tell them apart.
+  const auto dimensionOf = [](const Axis &axis) {
+    Sym size = 0;
+    axis.stride.forEachAtom(
+        [&](Sym atom) { size = atom.kind() == Sym::Input && atom.name() == "bytes" ? atom : size; });
+    return size;
+  };
+  if (loops.size() == 1) {
+    const Axis own = *std::ranges::find(axes, true, &Axis::shared);
+    std::erase_if(axes, [&](const Axis &axis) { return dimensionOf(axis) != dimensionOf(own); });
+    if (axes.size() == 1 && dimensionOf(own) != 0 && own.stride.terms().size() == 1 &&
+        own.stride.terms()[0].factors.size() == 1)
+      return true;
+  }
+
   // In some order, each axis must step over everything inside it, from the innermost shared one outwards.
-  const Sym unit = byRow ? 1 : access.width;
   std::vector<std::size_t> order(axes.size());
   for (std::size_t k = 0; k < order.size(); k++) order[k] = k;
   if (axes.size() > 5) return false;
   do {
-    Sym extent = unit;
+    Sym extent = access.width;
     bool inside = true, nested = true;
     for (std::size_t k : order) {
       inside &= !axes[k].shared;
-      // A stride that is a single size, such as the bytes of a row, is at least one element.
-      const bool lone = axes.size() == 1 && axes[k].stride.terms().size() == 1 && !axes[k].stride.constant();
-      nested &= inside || lone || isNotNegative(axes[k].stride - extent, sizes);
+      nested &= inside || isNotNegative(axes[k].stride - extent, sizes);
       extent = extent + axes[k].stride * axes[k].span;
     }
     if (nested) return true;

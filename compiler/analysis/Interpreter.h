@@ -94,7 +94,8 @@ private:
     Value result;
     std::vector<Value> arguments;
     bool widened = false;
-    llvm::DenseSet<const clang::Decl *> own, labelsPassed;
+    /// The variables that it has made; and the labels and statics whose declarations it has passed.
+    llvm::DenseSet<const clang::Decl *> own, passed;
     State returns = State::unreachable();
     std::map<const clang::LabelDecl *, State> gotos;
     std::vector<Target> targets;
@@ -121,11 +122,16 @@ private:
   struct Loop;
   struct Carried;
 
-  // Memory.cpp
+  /// Objects with more scalars than this are not followed member by member.
+  static constexpr int mostScalars = 128;
+
+  // Variables.cpp
   Value outerVariable(const clang::VarDecl *variable, const clang::Expr *source);
   Root describe(const clang::VarDecl *variable, const clang::Expr *source) const;
   void learnOuterSizes(clang::QualType type, const std::string &name);
   void learnSizes(clang::QualType type);
+
+  // Memory.cpp
   Value member(Value object, const clang::FieldDecl *field);
   Value peek(const Value &address, clang::QualType type);
   Value peekLocal(Sym base, Sym offset, const std::string &type, std::int64_t size);
@@ -140,6 +146,7 @@ private:
   Value temporary(const void *key, clang::QualType type);
   Value anyValue(clang::QualType type, Sym from = 0);
   static Sym heap() { return Sym::atom(Sym::Local, "heap", nullptr, 0, true); }
+  static bool isOwn(const Value &address) { return address.sym.base().kind() == Sym::Local; }
   static Sym settled() { return Sym::atom(Sym::Settled, "", nullptr, 0, true); }
   void obstacle(Obstacle::Kind kind, const clang::Stmt *source, std::string reason, Sym address = 0);
   const clang::Expr *blame(const clang::Expr *source) const;
@@ -148,16 +155,18 @@ private:
   Value evaluateOnce(const clang::Expr *expression);
   void initialise(const Value &address, clang::QualType type, const clang::Expr *value);
   void initialiseList(const Value &address, clang::QualType type, const clang::InitListExpr *list);
+  Value evaluateNew(const clang::CXXNewExpr *creation);
+  Sym condition(const clang::Expr *expression);
+
+  // Operators.cpp
   Value evaluateCast(const clang::CastExpr *cast);
   Value evaluateUnary(const clang::UnaryOperator *unary);
   Value evaluateBinary(const clang::BinaryOperator *binary);
   Value evaluateSubscript(const clang::ArraySubscriptExpr *subscript);
   Value evaluateConditional(const clang::AbstractConditionalOperator *conditional);
-  Value evaluateNew(const clang::CXXNewExpr *creation);
   Value arithmetic(clang::BinaryOperatorKind op, const Value &a, const Value &b, clang::QualType left,
                    clang::QualType right, clang::QualType result);
   Sym convert(Sym value, clang::QualType from, clang::QualType to);
-  Sym condition(const clang::Expr *expression);
 
   // Updates.cpp
   bool runUpdate(const clang::Expr *statement);
@@ -200,14 +209,21 @@ private:
   Value callLibrary(const Call &call, const LibraryFunction &function);
   void passToLibrary(const Call &call, std::size_t position, llvm::StringRef word);
   bool callTransform(const Call &call);
+  Value summarise(const Call &call);
+  void callRepeatedly(const clang::FunctionDecl *body, std::optional<Value> object,
+                      const std::vector<Area> &elements, const clang::Expr *source);
+  /// Runs what the library function may call: its arguments, and members of its elements.
+  void callBackAll(const Call &call, const std::vector<Area> &elements);
+  std::vector<const clang::FunctionDecl *>
+  callBack(const Argument &callable, const std::vector<Area> &elements, const clang::Expr *source);
+  std::optional<Area> pointee(const Argument &argument);
+
+  // StandardCalls.cpp
   std::optional<Value> callAlgorithm(const Call &call);
   std::optional<Value> callStream(const Call &call);
   std::optional<Value> callContainer(const Call &call);
   bool exchangeBuffers(const Call &call);
-  Value summarise(const Call &call);
   void touchObject(const Area &object, bool writes, const Call &call, int depth = 0);
-  void callBack(const Argument &callable, const std::vector<Area> &elements, const clang::Expr *source);
-  std::optional<Area> pointee(const Argument &argument);
 
   Frame &frame() { return frames_.back(); }
 

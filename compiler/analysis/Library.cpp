@@ -44,9 +44,9 @@ constexpr LibraryFunction libraryFunctions[] = {
      "atof getenv",
      "s"},
     {"strtod strtof strtold strtol strtoll strtoul strtoull", "s set"},
-    {"strcpy strcat strncat sprintf", "S s", F::First},
+    {"strcpy strcat strncat sprintf __sprintf_chk", "S s", F::First},
     {"strncpy", "w2 s", F::First},
-    {"snprintf", "W1 s"},
+    {"snprintf __snprintf_chk", "W1 s"},
     {"sscanf", "s s S"},
     {"qsort", "W1x2 . . call"},
     {"printf puts putchar perror remove rename unlink mkdir rmdir access system", "s", F::External},
@@ -54,8 +54,12 @@ constexpr LibraryFunction libraryFunctions[] = {
     {"exit quick_exit", ".", F::External | F::Exits},
     {"stat lstat", "s set", F::External},
     {"fopen tmpfile popen", "s", F::External | F::Allocates},
+    {"open __printf_chk", "s", F::External},
+    {"write pwrite", ". r2", F::External},
+    {"read pread", ". W2", F::External},
+    {"close lseek fsync", ".", F::External},
     {"fclose pclose", "close", F::External},
-    {"fprintf fflush ferror", "out s", F::External},
+    {"fprintf __fprintf_chk fflush ferror", "out s", F::External},
     {"fputs fputc putc", "s out", F::External},
     {"fwrite", "r1x2 . . out", F::External},
     {"fread", "W1x2 . . in", F::External},
@@ -84,6 +88,7 @@ constexpr struct {
     {"rotate nth_element partial_sort inplace_merge", "w.e"},
     {"copy copy_if move reverse_copy partial_sum inclusive_scan exclusive_scan adjacent_difference transform",
      "reW"},
+    {"transform", "reRW"},
     {"swap_ranges", "weW"},
 };
 
@@ -116,9 +121,10 @@ const LibraryFunction *findLibraryFunction(std::string_view name) {
              : nullptr;
 }
 
-std::string_view findAlgorithm(std::string_view name) {
+std::string_view findAlgorithm(std::string_view name, std::size_t iterators) {
   for (const auto &algorithm : algorithms)
-    if (!name.empty() && listed(algorithm.names, name)) return algorithm.iterators;
+    if (!name.empty() && algorithm.iterators.size() == iterators && listed(algorithm.names, name))
+      return algorithm.iterators;
   return {};
 }
 

@@ -196,6 +196,32 @@ bool Program::escapes(const VarDecl *variable) const {
   return escaping_.contains(variable->getCanonicalDecl());
 }
 
+const std::vector<const FunctionDecl *> &Program::calledBack(const FunctionDecl *library) {
+  const auto [entry, added] = calledBack_.try_emplace(library);
+  std::vector<const FunctionDecl *> &found = entry->second;
+  if (!added || !library->isTemplateInstantiation()) return found;
+  llvm::DenseSet<const FunctionDecl *> seen;
+  std::vector<const Stmt *> work;
+  const auto reach = [&](const FunctionDecl *function) {
+    if (!function || function->isTrivial() || !seen.insert(function).second) return;
+    if (!isSystem(function) && !function->isDefaulted()) return found.push_back(function);
+    work.push_back(function->getBody());
+    if (const auto *constructor = dyn_cast_or_null<CXXConstructorDecl>(function->getDefinition()))
+      for (const CXXCtorInitializer *initializer : constructor->inits())
+        work.push_back(initializer->getInit());
+  };
+  for (reach(library); !work.empty();) {
+    const Stmt *code = work.back();
+    work.pop_back();
+    if (!code) continue;
+    if (const auto *call = dyn_cast<CallExpr>(code)) reach(call->getDirectCallee());
+    if (const auto *construction = dyn_cast<CXXConstructExpr>(code)) reach(construction->getConstructor());
+    if (const auto *member = dyn_cast<CXXDefaultInitExpr>(code)) work.push_back(member->getExpr());
+    llvm::append_range(work, code->children());
+  }
+  return found;
+}
+
 bool Program::isNamedOnce(const VarDecl *variable) const { return references(variable).size() == 1; }
 
 bool Program::isOnlyOneNamed(const VarDecl *variable, const FunctionDecl *function) const {

@@ -9,6 +9,7 @@
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringMap.h>
 
+#include <map>
 #include <memory>
 
 namespace clang {
@@ -40,6 +41,9 @@ public:
   bool canStaySpread(const clang::VarDecl *variable) const;
   /// The lambda of a closure type, if spelling out its captures gives it Clang's layout.
   const clang::LambdaExpr *pinnable(const clang::CXXRecordDecl *closure) const;
+  /// The user's functions that a library's template calls: operators, constructors and destructors of
+  /// elements.
+  const std::vector<const clang::FunctionDecl *> &calledBack(const clang::FunctionDecl *library);
   /// Whether the variable is named in exactly one place.
   bool isNamedOnce(const clang::VarDecl *variable) const;
 
@@ -87,6 +91,7 @@ private:
   llvm::DenseMap<const clang::FunctionDecl *, llvm::StringMap<std::vector<const clang::VarDecl *>>> names_;
   llvm::DenseMap<clang::SourceLocation, std::vector<const clang::LambdaExpr *>> lambdas_;
   llvm::DenseMap<const clang::FunctionDecl *, Flow> flows_;
+  std::map<const clang::FunctionDecl *, std::vector<const clang::FunctionDecl *>> calledBack_;
   bool hasHandlers_ = false, usesLongjmp_ = false;
 };
 

@@ -113,14 +113,20 @@ private:
                                               : other->isCell() && other->type.empty() && !other->partial;
     });
     if (cleared && write.base.invariant() && !write.declared) return false;
-    // So are two buffers that take turns.
+    // So are a few buffers that take turns, and one that each iteration fills from another start.
+    constexpr std::int64_t fewBuffers = 16;
     bool alternates = false;
     address.forEachAtom([&](Sym atom) {
-      const bool modulus = atom.is("mod") || atom.is("umod") || atom.is("band");
-      if (modulus && atom.has(Sym::Distinct) && atom.operands()[1].constant().value_or(4) < 4 &&
-          !near.reads.empty())
-        alternates |=
-            !address.rewrite([&](Sym part) { return part == atom ? Sym(0) : part; }).has(Sym::Distinct);
+      if (!(atom.is("mod") || atom.is("umod") || atom.is("band")) || !atom.has(Sym::Distinct) ||
+          near.reads.empty())
+        return;
+      const auto modulus = atom.operands()[1].constant();
+      const bool repeats = atom.has(Sym::Inner) ||
+                           (modulus && !atom.has(Sym::Uncertain) &&
+                            *modulus + atom.is("band") < loops_[0].count.constant().value_or(fewBuffers + 1));
+      alternates |=
+          repeats &&
+          !address.rewrite([&](Sym part) { return part == atom ? Sym(0) : part; }).has(Sym::Distinct);
     });
     if (address.has(Sym::Distinct)) return !alternates;
     return write.declared || (near.reads.empty() && !llvm::any_of(near.writes, [](const Access *other) {

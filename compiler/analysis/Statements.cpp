@@ -72,7 +72,7 @@ void Interpreter::run(const Stmt *code) {
     return run(cast<SwitchCase>(code)->getSubStmt());
   case Stmt::LabelStmtClass: {
     const LabelDecl *label = cast<LabelStmt>(code)->getDecl();
-    frame().labelsPassed.insert(label);
+    frame().passed.insert(label);
     if (auto waiting = frame().gotos.extract(label)) {
       waiting.mapped().blurPath(0);
       state_.join(waiting.mapped());
@@ -129,14 +129,29 @@ void Interpreter::runBlock(const CompoundStmt *block) {
   std::swap(state_, before);
 }
 
+static bool mentionsLocal(const Stmt *code) {
+  const auto *name = dyn_cast_or_null<DeclRefExpr>(code);
+  const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  return code && ((variable && variable->hasLocalStorage() && !name->isNonOdrUse()) ||
+                  isa<CXXThisExpr>(code) || llvm::any_of(code->children(), mentionsLocal));
+}
+
 void Interpreter::declare(const VarDecl *variable) {
   if (!state_.running()) {
     if (variable->hasLocalStorage()) frame().own.insert(variable);
     return;
   }
   if (!variable->hasLocalStorage()) {
+    frame().passed.insert(variable);
     const Expr *value = variable->isStaticLocal() ? variable->getInit() : nullptr;
-    if (value && !value->isConstantInitializer(context_, variable->getType()->isReferenceType()))
+    if (!value || value->isConstantInitializer(context_, variable->getType()->isReferenceType())) return;
+    // Each rank initialises it at its own first call, which is the same only for a constant made of
+    // constants.
+    const std::size_t accesses = effects_.accesses.size();
+    if (!mentionsLocal(value))
+      initialise(temporary(variable, variable->getType()), variable->getType(), value);
+    if (mentionsLocal(value) || !variable->getType().isConstQualified() ||
+        effects_.accesses.size() != accesses)
       obstacle(Obstacle::Opaque, value, "the first call initialises '" + variable->getName().str() + "'");
     return;
   }
@@ -260,15 +275,13 @@ void Interpreter::runJump(const Stmt *jump) {
   std::vector<Target> &targets = frame().targets;
   const auto *result = dyn_cast<ReturnStmt>(jump);
   if (const auto *go = dyn_cast<GotoStmt>(jump)) {
-    if (frame().labelsPassed.contains(go->getLabel()) && !loopDepth_)
-      obstacle(Obstacle::Opaque, jump, "hpdlc does not follow a goto that jumps back");
-    else if (context_.getSourceManager().isBeforeInTranslationUnit(go->getLabel()->getLocation(),
-                                                                   go->getGotoLoc()))
-      obstacle(frame().labelsPassed.contains(go->getLabel()) ? Obstacle::Opaque : Obstacle::Jump, jump,
-               frame().labelsPassed.contains(go->getLabel()) ? "hpdlc does not follow a goto that jumps back"
-                                                             : "goto");
-    else
+    if (!context_.getSourceManager().isBeforeInTranslationUnit(go->getLabel()->getLocation(),
+                                                               go->getGotoLoc()))
       return jumpTo(frame().gotos.try_emplace(go->getLabel(), State::unreachable()).first->second);
+    if (frame().passed.contains(go->getLabel()))
+      obstacle(Obstacle::Opaque, jump, "hpdlc does not follow a goto that jumps back");
+    else
+      obstacle(Obstacle::Jump, jump, "goto");
   } else if (result && frames_.size() > 1) {
     const QualType type = frame().function->getReturnType();
     if (result->getRetValue() && type->isVoidType())

@@ -83,6 +83,31 @@ bool derivesFromStandard(QualType type, StringRef name) {
          });
 }
 
+StringRef nameOf(const FunctionDecl *function) {
+  return function->getIdentifier() ? function->getName() : "";
+}
+
+bool isContainer(QualType type) {
+  static constexpr StringRef names[] = {"vector", "basic_string", "valarray",      "deque",
+                                        "list",   "forward_list", "map",           "multimap",
+                                        "set",    "multiset",     "unordered_map", "unordered_set",
+                                        "queue",  "stack",        "priority_queue"};
+  return llvm::is_contained(names, standardName(type));
+}
+
+bool isSelfContained(QualType type) {
+  if (type.isNull() || isPlain(type)) return true;
+  const bool keyed = standardName(type).ends_with("map") || standardName(type) == "pair";
+  return (isContainer(type) || keyed) && isSelfContained(templateArgument(type, 0)) &&
+         (!keyed || isSelfContained(templateArgument(type, 1)));
+}
+
+bool isPolymorphicBase(QualType type) {
+  const CXXRecordDecl *record = type.isNull() ? nullptr : type->getAsCXXRecordDecl();
+  return record && record->hasDefinition() && !record->isEffectivelyFinal() && !isSystem(record) &&
+         record->getDestructor() && record->getDestructor()->isVirtual();
+}
+
 std::int64_t fieldOffset(const FieldDecl *field) {
   return static_cast<std::int64_t>(field->getASTContext().getFieldOffset(field) / 8);
 }

@@ -25,6 +25,15 @@ llvm::StringRef standardName(clang::QualType type);
 clang::QualType templateArgument(clang::QualType type, unsigned position);
 bool derivesFromStandard(clang::QualType type, llvm::StringRef name);
 
+/// Empty for an operator, a constructor or a destructor.
+llvm::StringRef nameOf(const clang::FunctionDecl *function);
+/// A standard class that keeps its elements elsewhere, and may allocate.
+bool isContainer(clang::QualType type);
+/// Whether a copy of the object shares nothing with the original.
+bool isSelfContained(clang::QualType type);
+/// Whether deleting it may run the destructor of a derived class.
+bool isPolymorphicBase(clang::QualType type);
+
 /// Visits the scalars of an object, with their byte offsets. Returns false, perhaps after some, if it has
 /// more than `limit` of them or its layout is not fixed.
 using ScalarVisitor = std::function<void(clang::QualType, std::int64_t, const clang::FieldDecl *)>;
