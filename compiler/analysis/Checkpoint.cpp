@@ -60,7 +60,7 @@ public:
   LoopState(Scope &scope, const Directive &directive)
       : scope_(scope), context_(scope.program.context), directive_(directive),
         parents_(scope.function->getBody()),
-        interpreter_(scope.program, scope.function, Interpreter::Iteration) {}
+        interpreter_(scope.program, scope.function, Interpreter::Step) {}
 
   DirectiveSite analyse() {
     DirectiveSite site;

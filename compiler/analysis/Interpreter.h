@@ -29,7 +29,8 @@ struct Area {
 
 class Interpreter {
 public:
-  enum Mode { Replicated, Iteration, Single };
+  /// TimeStep is replicated code that is followed into the functions with directives that it calls.
+  enum Mode { Replicated, Iteration, Single, TimeStep };
   Interpreter(Program &program, const clang::FunctionDecl *function, Mode mode);
 
   void run(const clang::Stmt *code);
@@ -134,6 +135,7 @@ private:
   // Memory.cpp
   Value member(Value object, const clang::FieldDecl *field);
   Value peek(const Value &address, clang::QualType type);
+  Value peekValue(const Value &address, clang::QualType type);
   Value peekLocal(Sym base, Sym offset, const std::string &type, std::int64_t size);
   Sym initialValue(Sym base, Sym offset, const std::string &type);
   void poke(const Value &address, clang::QualType type, const Value &value);

@@ -125,6 +125,14 @@ Value Interpreter::peekLocal(Sym base, Sym offset, const std::string &type, std:
 }
 
 Value Interpreter::peek(const Value &address, QualType type) {
+  const Value value = peekValue(address, type);
+  const Sym base = address.sym.base();
+  const bool named = base.kind() == Sym::Variable || base.kind() == Sym::Input || base.kind() == Sym::Load;
+  if (mode_ != Step || !named || value.sym.base().kind() != Sym::Unknown) return value;
+  return initialValue(base, address.sym.offset(), "pointer");
+}
+
+Value Interpreter::peekValue(const Value &address, QualType type) {
   const Sym base = address.sym.base(), offset = address.sym.offset();
   const std::string name = scalarName(type, context_);
   if (base.is("select")) {

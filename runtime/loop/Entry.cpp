@@ -99,7 +99,8 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
   const Counts counts{loop.end[0], loop.end[1], loop.end[2]};
   {
     const Visit visit;
-    if (footprint != nullptr)
+    // One rank gets here when it keeps checkpoints.
+    if (footprint != nullptr && world::size() > 1)
       loop.state[0] = begin(*visit, enter(*visit, footprint, counts, arguments), counts, empty);
     else if (empty)
       visit->closing.close(visit->place());
