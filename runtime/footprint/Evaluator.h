@@ -68,6 +68,7 @@ private:
 
   // Loads.cpp
   std::optional<Block> find(Address address);
+  std::optional<Block> search(Expr pointer, Address address, const Values &offsets, bool sure);
   std::optional<std::vector<Address>> loadAddresses(const Node &node, Int width, Int limit, bool &exact);
   Values loadIntegers(const Node &node);
   Pointers loadPointers(const Node &node);

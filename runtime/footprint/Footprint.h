@@ -3,6 +3,7 @@
 
 #include "geometry/Region.h"
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -130,6 +131,8 @@ struct Footprint {
   std::vector<bool> arguments;
   std::vector<Variable> variables;
   std::vector<Node> nodes;
+  /// Of the pointers that have one.
+  std::map<Expr, std::string> names;
   /// The variable of each collapsed loop.
   std::vector<Expr> indices;
   std::vector<Access> accesses;

@@ -44,6 +44,12 @@ std::optional<Block> Evaluator::find(Address address) {
 }
 
 std::optional<Block> Evaluator::blockOf(Expr pointer, Address address, const Values &offsets, bool sure) {
+  const auto block = search(pointer, address, offsets, sure);
+  if (block) memory_.reached(*block, pointer);
+  return block;
+}
+
+std::optional<Block> Evaluator::search(Expr pointer, Address address, const Values &offsets, bool sure) {
   constexpr Int far = Int{1} << 46;
   const auto block = find(address);
   if (footprint_.nodes[pointer].op == Op::Variable) return block;

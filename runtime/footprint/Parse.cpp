@@ -272,20 +272,25 @@ private:
     if (accept("rows")) axis.rows = integer();
   }
 
+  void define(Word name, Expr value) {
+    names_[name] = value;
+    if (value != noExpr && result_.nodes[value].isPointer()) result_.names.try_emplace(value, name);
+  }
+
   void statement() {
     const Word word = take();
     if (const auto verb = lookUp<Verb>(verbNames, word)) {
       access(*verb);
     } else if (const auto storage = lookUp<Storage>(storageNames, word)) {
       result_.variables.push_back({*storage, static_cast<int>(result_.arguments.size())});
-      names_[take()] = argument(Op::Variable);
+      define(take(), argument(Op::Variable));
       result_.arguments.push_back(false);
     } else if (word == "int" || word == "pointer") {
-      names_[take()] = argument(word == "int" ? Op::Integer : Op::Pointer);
+      define(take(), argument(word == "int" ? Op::Integer : Op::Pointer));
     } else if (word == "let") {
       const Word name = take();
       expect("=");
-      names_[name] = sum();
+      define(name, sum());
     } else if (word == "index") {
       index();
     } else if (word == "anything" || word == "effects") {

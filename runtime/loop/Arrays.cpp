@@ -111,6 +111,7 @@ void Arrays::gather(std::span<const std::pair<Array *, Region>> wanted, const ob
     setState(*array, intern(std::move(state)));
   }
   if (bytes == 0) return;
+  const observe::Span span(site);
   world::step(site.place, bytes);
   observe::tell(&observe::Observer::received, site, Exchange(transfers).run());
 }

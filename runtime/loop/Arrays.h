@@ -18,6 +18,7 @@ struct Array {
   Int layoutTurn = 0;
   /// The pages that are protected on this rank.
   Region guarded;
+  observe::Name name;
 
   /// How closing divides the stale bytes of one state: pages to protect, and the rest.
   struct {

@@ -47,7 +47,7 @@ void guard(Array &array, const Region &pages) {
 }
 
 /// Moves bytes between protected pages through buffers, so that no other thread sees a page half filled.
-Int exchangeUnseen(const Transfers &transfers) {
+Int exchangeUnseen(const Transfers &transfers, observe::Name name) {
   std::map<int, std::vector<std::byte>> out, in;
   Transfers staged;
   for (const auto &[peer, parts] : transfers.sends) {
@@ -64,7 +64,7 @@ Int exchangeUnseen(const Transfers &transfers) {
     for (const Part &part : parts) buffer.resize(buffer.size() + part.region.bytes());
     staged.receive(peer, addressOf(buffer.data()), Region(Run{0, std::ssize(buffer)}));
   }
-  const Int received = Exchange(staged).run();
+  const Int received = Exchange(staged, name).run();
   for (const auto &[peer, parts] : transfers.receives) {
     const std::byte *from = in[peer].data();
     for (const Part &part : parts)
@@ -105,7 +105,7 @@ void Closing::fillPages(Array &array, Run pages, const observe::Site &site) {
   const bool watched = !array.guarded.empty() && memory::programHasThreads();
   if (!watched) guard(array, left);
   observe::tell(&observe::Observer::received, site,
-                watched ? exchangeUnseen(transfers) : Exchange(transfers).run());
+                watched ? exchangeUnseen(transfers, array.name) : Exchange(transfers).run());
   guard(array, left);
   arrays_.setState(array, arrays_.intern(std::move(state)));
 }
@@ -116,6 +116,7 @@ void Closing::makeCurrent(Array &array, Run bytes, Place place) {
   if (open_ ? !array.state->stale.overlaps(bytes) : !array.guarded.overlaps(bytes)) return;
   const observe::Site &site = observe::siteAt(place, "call");
   observe::tell(&observe::Observer::entered, site);
+  const observe::Span span(site);
   world::step(place, bytes.begin);
   fillPages(array, pages, site);
 }
@@ -137,6 +138,7 @@ bool Closing::faulted(Address address, Place place) {
 
   const observe::Site &site = observe::siteAt(place, "fault");
   observe::tell(&observe::Observer::entered, site);
+  const observe::Span span(site);
   world::step({"an access to spread data"});
   const std::array<Int, 2> mine{array->turn, offset};
   std::vector<std::array<Int, 2>> all(world::size());

@@ -1,5 +1,6 @@
 #include "loop/Construct.h"
 
+#include "loop/Names.h"
 #include "serial/Ordering.h"
 #include "transport/World.h"
 
@@ -33,7 +34,8 @@ void Construct::finish() {
 void Construct::deliver() {
   Int bytes = 0;
   if (merger_) {
-    bytes += Exchange(merger_->pack()).run();
+    const observe::Name name = observe::active() ? nameOfMerged(prepared_.plan.merges) : observe::Name();
+    bytes += Exchange(merger_->pack(), name).run();
     merger_->apply();
   }
   bytes += prepared_.after->run();

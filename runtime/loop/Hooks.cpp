@@ -47,7 +47,7 @@ bool faulted(const void *address) {
 
 void finish() {
   for (Array *array : program().arrays.spread()) array->unprotect();
-  observe::tell(&observe::Observer::finish);
+  observe::finish();
 }
 
 } // namespace hpdl::hooks

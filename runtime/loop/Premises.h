@@ -27,11 +27,19 @@ public:
   Array &arrayIn(std::size_t slot) const { return *slots_[slot].array; }
   std::size_t weight() const;
 
+  // Names.cpp
+  void reached(const Block &block, Expr pointer) override;
+  void findNames(const Footprint &footprint);
+  /// Two plans may know an array by different names, as after a swap of pointers.
+  void giveNames() const;
+
 private:
   struct Slot {
     Block block;
     Array *array;
     SharedState state;
+    Expr pointer = noExpr;
+    observe::Name name = {};
   };
   struct Load {
     Run addresses;

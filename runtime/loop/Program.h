@@ -28,7 +28,16 @@ struct Program {
   /// The last site that the program has passed.
   const observe::Site *site = nullptr;
 
-  Place place() const { return site == nullptr ? Place{} : site->place; }
+  /// The construct that is running.
+  std::optional<observe::Span> span;
+  /// The last statement that asked for closed data, and the number of constructs before it.
+  Place closer;
+  Int constructsAtCloser = -1;
+
+  Place place() const {
+    if (constructsAtCloser == constructs && !closing.isOpen()) return closer;
+    return site == nullptr ? Place{} : site->place;
+  }
 };
 
 /// It is never destroyed, because directives may run in the program's last destructor.

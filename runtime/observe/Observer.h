@@ -1,42 +1,142 @@
-// What the runtime tells those who watch it.
+// What the runtime tells those who watch it. An unobserved run pays one test of a flag for each event.
 #pragma once
 
 #include "process/Context.h"
 
+#include <atomic>
 #include <cstdint>
 #include <memory>
+#include <span>
+#include <string>
 #include <string_view>
 #include <vector>
 
 namespace hpdl::observe {
 
+/// Nanoseconds on this rank's monotonic clock.
+using Time = std::int64_t;
+Time now();
+
 /// A place that runs iterations or moves data. It lives as long as the process.
 struct Site {
   Place place;
   std::string_view kind;
+  /// Counts up from 0, in the order in which this rank met them.
+  std::size_t number = 0;
 };
 
+/// The one site for this place and kind. `kind` is a literal.
+const Site &siteAt(Place place, std::string_view kind);
+
+/// What the program calls an array.
+struct Name {
+  /// From `intern`; null for none.
+  const std::string *text = nullptr;
+  /// The bytes of all allocations that had the name, such as the rows of a table.
+  std::int64_t size = 0;
+};
+
+const std::string *intern(std::string_view text);
+
+/// All that goes to one peer, or comes from it, in one operation.
+struct Flow {
+  struct Cargo {
+    Name array;
+    std::int64_t bytes;
+  };
+  int peer = 0;
+  bool incoming = false;
+  std::int64_t bytes = 0;
+  /// It is cut into messages of this many bytes.
+  std::int64_t limit = std::int64_t{1} << 30;
+  std::vector<Cargo> cargo = {};
+
+  std::int64_t messages() const { return (bytes + limit - 1) / limit; }
+};
+
+struct Traffic {
+  std::span<const Flow> flows;
+  int tag = 0;
+  /// The number of its first message, among all that this rank sends and receives.
+  std::uint64_t serial = 0;
+};
+
+enum class Activity { Site, Planning, Transfer, Broadcast, Allgather, Gather, Barrier };
+
+/// Something that takes time. Frames nest.
+struct Frame {
+  Activity activity = Activity::Site;
+  const Site *site = nullptr;
+  /// Of a broadcast or a gather.
+  int root = 0;
+};
+
+/// Events come one at a time, in Context::Runtime, but not all from one thread.
 class Observer {
 public:
   virtual ~Observer() = default;
 
-  virtual void entered(const Site &site) = 0;
-  virtual void ran(const Site &site, std::int64_t iterations) = 0;
+  virtual void entered(const Site & /*site*/) {}
+  virtual void ran(const Site & /*site*/, std::int64_t /*iterations*/) {}
   /// Array and reduction data from other ranks.
-  virtual void received(const Site &site, std::int64_t bytes) = 0;
-  /// Collective, at the end of the program.
+  virtual void received(const Site & /*site*/, std::int64_t /*bytes*/) {}
+
+  virtual void began(const Frame & /*frame*/) {}
+  /// The innermost frame.
+  virtual void ended() {}
+  /// This much of the innermost frame went on polls that found the awaited thing missing.
+  virtual void waited(Time /*duration*/) {}
+  /// The peers have all arrived, so waits until the traffic has completed are for data that is under way.
+  virtual void met() {}
+
+  virtual void posted(const Traffic & /*traffic*/) {}
+  virtual void completed(const Traffic & /*traffic*/) {}
+  /// A letter has been posted or collected. The tag is its channel.
+  virtual void mailed(const Traffic & /*letter*/) {}
+
+  /// Collective, at the end of the program. No event follows. Frames are open if an iteration has called
+  /// exit.
   virtual void finish() = 0;
 };
 
-/// Those that the environment asks for.
-const std::vector<std::unique_ptr<Observer>> &observers();
+/// Collective, once MPI runs. Makes the observers that rank 0's environment asks for.
+void start();
+/// Collective.
+void finish();
+
+inline std::atomic<bool> observing = false;
+inline bool active() { return observing.load(std::memory_order_relaxed); }
+
+/// Lends out the observers, and leaves errno and the context as they were.
+class Audience {
+public:
+  Audience();
+  ~Audience();
+  Audience(const Audience &) = delete;
+  Audience &operator=(const Audience &) = delete;
+
+  std::span<const std::unique_ptr<Observer>> observers() const;
+
+private:
+  int error_;
+  ContextScope scope_;
+};
 
 template <class... Parameters, class... Arguments>
 void tell(void (Observer::*event)(Parameters...), const Arguments &...arguments) {
-  for (const auto &observer : observers()) ((*observer).*event)(arguments...);
+  if (!active()) return;
+  const Audience audience;
+  for (const auto &observer : audience.observers()) ((*observer).*event)(arguments...);
 }
 
-/// The one site for this place and kind. `kind` is a literal.
-const Site &siteAt(Place place, std::string_view kind);
+/// A frame that lasts as long as this object. Messages and waits count for the innermost site.
+class Span {
+public:
+  explicit Span(const Site &site) { tell(&Observer::began, Frame{Activity::Site, &site}); }
+  explicit Span(Activity activity, int root = 0) { tell(&Observer::began, Frame{activity, nullptr, root}); }
+  ~Span() { tell(&Observer::ended); }
+  Span(const Span &) = delete;
+  Span &operator=(const Span &) = delete;
+};
 
 } // namespace hpdl::observe

@@ -1,84 +1,130 @@
 #include "observe/Profile.h"
 
+#include "observe/Measures.h"
 #include "transport/World.h"
 
-#include <cerrno>
-#include <cstdio>
-#include <cstring>
-#include <fstream>
-#include <nlohmann/json.hpp>
-#include <unordered_map>
+#include <algorithm>
 
 namespace hpdl::observe {
 namespace {
 
-using Json = nlohmann::ordered_json;
-using Key = std::tuple<std::string, int, std::string>;
+using Totals = SiteMeasures::Totals;
 
-constexpr int formatVersion = 1;
-
-/// A file's name need not be UTF-8.
-std::string textOf(const Json &json) { return json.dump(1, ' ', false, Json::error_handler_t::replace); }
-
+/// Every moment of the run goes into exactly one of the times of one site.
 class Profile final : public Observer {
 public:
-  explicit Profile(std::filesystem::path file) : file_(std::move(file)) {}
+  explicit Profile(std::filesystem::path file) : file_(std::move(file)) {
+    stack_.push_back({&afterwards(siteAt({}, "replicated")), &Totals::compute});
+    // The ranks leave MPI's start-up at different times.
+    world::barrier();
+    start_ = booked_ = now();
+  }
 
-  void entered(const Site &site) override { ++totals_[&site].calls; }
-  void ran(const Site &site, std::int64_t iterations) override { totals_[&site].iterations += iterations; }
-  void received(const Site &site, std::int64_t bytes) override { totals_[&site].bytes += bytes; }
+  void entered(const Site &site) override { ++of(site).totals.calls; }
+  void ran(const Site &site, std::int64_t iterations) override { of(site).totals.iterations += iterations; }
+  void received(const Site &site, std::int64_t bytes) override { of(site).totals.bytes += bytes; }
+
+  void began(const Frame &frame) override {
+    book();
+    if (frame.site != nullptr)
+      stack_.push_back({&of(*frame.site), &Totals::compute});
+    else
+      stack_.push_back({stack_.back().entry,
+                        frame.activity == Activity::Planning ? &Totals::planning : &Totals::transfer});
+  }
+
+  void ended() override {
+    book();
+    const Account closed = stack_.back();
+    stack_.pop_back();
+    if (stack_.size() == 1 && closed.entry != stack_[0].entry)
+      stack_[0].entry = &afterwards(*closed.entry->site);
+  }
+
+  void waited(Time duration) override {
+    const Account &account = stack_.back();
+    if (account.met) return;
+    account.entry->totals.*account.time -= duration;
+    account.entry->totals.wait += duration;
+  }
+
+  void met() override { stack_.back().met = true; }
+
+  void completed(const Traffic &traffic) override {
+    stack_.back().met = false;
+    Entry &entry = *stack_.back().entry;
+    for (const Flow &flow : traffic.flows) {
+      if (!flow.incoming) continue;
+      const std::int64_t messages = flow.messages();
+      measures_.received[flow.peer].add(flow.bytes, messages);
+      entry.totals.messages += messages;
+      for (const auto &[name, bytes] : flow.cargo) arrayOf(entry, name).add(bytes, messages);
+    }
+  }
+
+  void mailed(const Traffic &letter) override {
+    const Flow &flow = letter.flows[0];
+    if (flow.incoming && flow.peer != world::rank()) measures_.received[flow.peer].add(flow.bytes, 1);
+  }
 
   void finish() override {
-    Json mine = Json::array();
-    for (const auto &[site, totals] : totals_)
-      mine.push_back(
-          {site->place.file, site->place.line, site->kind, totals.calls, totals.iterations, totals.bytes});
-    const std::string text = textOf(mine);
-    const auto all = world::gather(std::as_bytes(std::span(text)), 0);
-    if (world::rank() != 0) return;
-
-    std::ofstream out(file_);
-    out << textOf({{"version", formatVersion}, {"ranks", all.size()}, {"sites", merged(all)}}) << '\n';
-    out.close();
-    if (!out)
-      std::fprintf(stderr, "hpdl: cannot write the profile %s: %s\n", file_.c_str(), std::strerror(errno));
+    book();
+    measures_.elapsed = booked_ - start_;
+    for (const auto &entry : entries_)
+      if (entry) measures_.sites.push_back(*entry);
+    writeProfile(measures_, file_);
   }
 
 private:
-  struct Totals {
-    std::int64_t calls = 0, iterations = 0, bytes = 0;
+  struct Entry : SiteMeasures {
+    Entry *afterwards = nullptr;
+  };
+  /// Where the time goes while a frame is the innermost.
+  struct Account {
+    Entry *entry;
+    Time Totals::*time;
+    bool met = false;
   };
 
-  static Json merged(const std::vector<std::vector<std::byte>> &all) {
-    std::map<Key, std::vector<Totals>> byRank;
-    for (std::size_t rank = 0; rank < all.size(); ++rank)
-      for (const Json &row : Json::parse(
-               std::string_view(reinterpret_cast<const char *>(all[rank].data()), all[rank].size()))) {
-        const Key key{row[0].get<std::string>(), row[1].get<int>(), row[2].get<std::string>()};
-        byRank.try_emplace(key, all.size()).first->second[rank] = {row[3], row[4], row[5]};
-      }
-    Json sites = Json::array();
-    for (const auto &[key, ranks] : byRank) {
-      std::int64_t calls = 0, bytes = 0;
-      std::vector<std::int64_t> iterations;
-      for (const Totals &totals : ranks) {
-        calls = std::max(calls, totals.calls);
-        bytes += totals.bytes;
-        iterations.push_back(totals.iterations);
-      }
-      const auto &[file, line, kind] = key;
-      sites.push_back({{"file", file},
-                       {"line", line},
-                       {"kind", kind},
-                       {"calls", calls},
-                       {"iterations", iterations},
-                       {"bytes", bytes}});
+  void book() {
+    const Time time = now();
+    stack_.back().entry->totals.*stack_.back().time += time - booked_;
+    booked_ = time;
+  }
+
+  Entry &of(const Site &site) {
+    if (site.number >= entries_.size()) entries_.resize(site.number + 1);
+    std::unique_ptr<Entry> &entry = entries_[site.number];
+    if (!entry) {
+      entry = std::make_unique<Entry>();
+      entry->site = &site;
     }
-    return sites;
+    return *entry;
+  }
+
+  /// For the code that every rank runs, from the end of this site to the start of the next.
+  Entry &afterwards(const Site &site) {
+    Entry &entry = of(site);
+    if (entry.afterwards == nullptr) entry.afterwards = &of(siteAt(site.place, "replicated"));
+    return *entry.afterwards;
+  }
+
+  static Volume &arrayOf(Entry &entry, Name name) {
+    for (auto &[known, received] : entry.arrays)
+      if (known.text == name.text) {
+        known.size = std::max(known.size, name.size);
+        return received;
+      }
+    entry.arrays.push_back({name, {}});
+    return entry.arrays.back().received;
   }
 
   std::filesystem::path file_;
-  std::unordered_map<const Site *, Totals> totals_;
+  Measures measures_;
+  /// By the site's number.
+  std::vector<std::unique_ptr<Entry>> entries_;
+  std::vector<Account> stack_;
+  Time start_ = 0, booked_ = 0;
 };
 
 } // namespace

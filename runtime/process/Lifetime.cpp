@@ -3,6 +3,7 @@
 #include "checkpoint/Checkpoint.h"
 #include "loop/Hooks.h"
 #include "memory/Startup.h"
+#include "observe/Observer.h"
 #include "process/Context.h"
 #include "process/Job.h"
 #include "serial/Startup.h"
@@ -37,7 +38,7 @@ void leaveJob() {
   pthread_atfork(nullptr, nullptr, leaveJob);
   // Checkpoints need the sizes of allocations and the names of files, on one rank as on several.
   const bool saves = checkpoint::wanted();
-  if (ranks == 1 && !saves) return;
+  if (ranks == 1 && !saves) return observe::start();
 
   memory::prepare();
   serial::prepare();
@@ -46,6 +47,7 @@ void leaveJob() {
   const bool running = world::size() > 1 || saves;
   if (running) serial::start();
   job::hideLauncher();
+  observe::start();
   setContext(Context::Replicated);
   job::setRunning(running);
   if (saves) checkpoint::start();

@@ -1,6 +1,7 @@
 #include "transport/Exchange.h"
 
 #include "transport/Mpi.h"
+#include "transport/Watch.h"
 #include "transport/World.h"
 
 #include <charconv>
@@ -139,12 +140,14 @@ struct Exchange::Messages {
   std::vector<Message> receives, sends;
   std::vector<MPI_Request> requests;
   Int received = 0;
+  std::vector<observe::Flow> flows;
 };
 
-Exchange::Exchange(const Transfers &transfers) {
+Exchange::Exchange(const Transfers &transfers, observe::Name about) {
   if (transfers.sends.empty() && transfers.receives.empty()) return;
-  const auto lock = world::lockMpi();
   messages_ = std::make_unique<Messages>();
+  if (observe::active()) messages_->flows = world::flowsOf(transfers, messageLimit(), about);
+  const auto lock = world::lockMpi();
   messages_->received = describeAll(transfers.receives, messages_->receives);
   describeAll(transfers.sends, messages_->sends);
   // Each rank starts with its own successor, so that they do not all queue for rank 0.
@@ -163,6 +166,8 @@ Exchange::~Exchange() {
 
 Int Exchange::run() {
   if (!messages_) return 0;
+  const observe::Span span(observe::Activity::Transfer);
+  world::Watch watch(messages_->flows);
   MPI_Comm communicator = world::communicator();
   const int tag = world::tag();
   MPI_Request *request = messages_->requests.data();
@@ -172,6 +177,7 @@ Int Exchange::run() {
   for (const Message &m : messages_->sends)
     MPI_Isend(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
   lock.unlock();
+  watch.awaitPeers();
   world::waitAll(messages_->requests);
   return messages_->received;
 }

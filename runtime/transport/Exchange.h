@@ -1,6 +1,7 @@
 // Sends and receives a plan's transfers, straight from and into the program's memory.
 #pragma once
 
+#include "observe/Observer.h"
 #include "plan/Moves.h"
 
 #include <memory>
@@ -10,7 +11,8 @@ namespace hpdl {
 /// Describes the messages to MPI once, and may then run any number of times.
 class Exchange {
 public:
-  explicit Exchange(const Transfers &transfers);
+  /// `about` tells the observers what buffers carry.
+  explicit Exchange(const Transfers &transfers, observe::Name about = {});
   ~Exchange();
   Exchange(const Exchange &) = delete;
   Exchange &operator=(const Exchange &) = delete;

@@ -1,6 +1,7 @@
 // Starting and ending MPI, and waiting for it.
 #include "transport/World.h"
 
+#include "observe/Observer.h"
 #include "transport/Mail.h"
 #include "transport/Mpi.h"
 #include "transport/WorldSteps.h"
@@ -16,7 +17,7 @@ namespace {
 using namespace std::chrono_literals;
 
 int myRank = 0, rankCount = 1;
-MPI_Comm plans = MPI_COMM_NULL, collectives = MPI_COMM_NULL, mail = MPI_COMM_NULL;
+MPI_Comm plans = MPI_COMM_NULL, collectives = MPI_COMM_NULL, mail = MPI_COMM_NULL, heralds = MPI_COMM_NULL;
 void (*idleTask)() = nullptr;
 std::recursive_mutex mpiMutex;
 
@@ -32,6 +33,24 @@ bool spinUntil(const std::function<bool()> &done) {
   return false;
 }
 
+void pollUntil(const std::function<bool()> &done) {
+  if (spinUntil(done)) return;
+  auto start = std::chrono::steady_clock::now();
+  while (!spinUntil(done)) {
+    auto waited = std::chrono::steady_clock::now() - start;
+    if (idleTask && waited > 100us) idleTask();
+    if (waited < 250ms) {
+      // With more ranks than cores, the rank that this one waits for may need the core.
+      sched_yield();
+      continue;
+    }
+    auto lock = lockMpi();
+    compareSteps();
+    lock.unlock();
+    std::this_thread::sleep_for(50us);
+  }
+}
+
 } // namespace
 
 void start(int launchedRanks) {
@@ -43,6 +62,7 @@ void start(int launchedRanks) {
   plans = newCommunicator();
   collectives = newCommunicator();
   mail = newCommunicator();
+  heralds = newCommunicator();
   startComparingSteps(newCommunicator());
   if (launchedRanks > 1 && rankCount == 1)
     fail({}, "the launcher started " + std::to_string(launchedRanks) +
@@ -65,6 +85,7 @@ std::unique_lock<std::recursive_mutex> lockMpi() { return std::unique_lock(mpiMu
 MPI_Comm communicator() { return plans; }
 MPI_Comm collectiveCommunicator() { return collectives; }
 MPI_Comm mailCommunicator() { return mail; }
+MPI_Comm heraldCommunicator() { return heralds; }
 void setIdleTask(void (*task)()) { idleTask = task; }
 
 void waitAll(std::span<MPI_Request> requests) {
@@ -78,21 +99,15 @@ void waitAll(std::span<MPI_Request> requests) {
 
 void waitUntil(const std::function<bool()> &done) {
   ContextScope scope(Context::Runtime);
-  if (spinUntil(done)) return;
-  auto start = std::chrono::steady_clock::now();
-  while (!spinUntil(done)) {
-    auto waited = std::chrono::steady_clock::now() - start;
-    if (idleTask && waited > 100us) idleTask();
-    if (waited < 250ms) {
-      // With more ranks than cores, the rank that this one waits for may need the core.
-      sched_yield();
-      continue;
-    }
-    auto lock = lockMpi();
-    compareSteps();
-    lock.unlock();
-    std::this_thread::sleep_for(50us);
-  }
+  if (!observe::active()) return pollUntil(done);
+  // The poll that succeeds is the one that copies the data.
+  observe::Time first = 0, last = 0;
+  pollUntil([&] {
+    last = observe::now();
+    if (first == 0) first = last;
+    return done();
+  });
+  if (last != first) observe::tell(&observe::Observer::waited, last - first);
 }
 
 void abort(int status) {

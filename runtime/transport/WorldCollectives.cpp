@@ -1,6 +1,7 @@
 // Collectives made of messages that carry the step's tag. MPI's own have no tag, so ranks that disagree would
 // take each other's data.
 #include "transport/Mpi.h"
+#include "transport/Watch.h"
 #include "transport/World.h"
 #include "transport/WorldSteps.h"
 
@@ -16,6 +17,9 @@ constexpr std::size_t largestMessage = std::size_t{1} << 30;
 
 void exchange(std::span<const std::byte> out, int to, std::span<std::byte> in, int from) {
   ContextScope scope(Context::Runtime);
+  const observe::Flow flows[] = {{from, true, std::ssize(in), largestMessage},
+                                 {to, false, std::ssize(out), largestMessage}};
+  Watch watch(std::span(flows + in.empty(), !in.empty() + !out.empty()));
   for (std::size_t done = 0; done < std::max(out.size(), in.size()); done += largestMessage) {
     auto count = [&](std::size_t size) { return static_cast<int>(std::min(size - done, largestMessage)); };
     MPI_Request requests[2];
@@ -28,6 +32,7 @@ void exchange(std::span<const std::byte> out, int to, std::span<std::byte> in, i
       MPI_Isend(&out[done], count(out.size()), MPI_BYTE, to, tag(), collectiveCommunicator(),
                 &requests[used++]);
     lock.unlock();
+    watch.awaitPeers();
     waitAll({requests, used});
   }
 }
@@ -44,6 +49,7 @@ int ahead(int distance) { return (rank() + distance + size()) % size(); }
 
 // A binomial tree: a rank hears from the one whose distance from the root lacks its own lowest bit.
 void broadcast(std::span<std::byte> bytes, int root) {
+  const observe::Span span(observe::Activity::Broadcast, root);
   int position = ahead(-root);
   int bit = position ? position & -position : static_cast<int>(std::bit_ceil(static_cast<unsigned>(size())));
   if (position) receive(bytes, ahead(-bit));
@@ -55,6 +61,7 @@ void broadcast(std::span<std::byte> bytes, int root) {
 void allgather(std::span<const std::byte> mine, std::span<std::byte> all) {
   std::size_t piece = mine.size();
   if (piece == 0) return;
+  const observe::Span span(observe::Activity::Allgather);
   std::memmove(all.data(), mine.data(), piece);
   for (int held = 1; held < size(); held *= 2) {
     std::size_t length = std::min(held, size() - held) * piece;
@@ -65,6 +72,7 @@ void allgather(std::span<const std::byte> mine, std::span<std::byte> all) {
 
 std::vector<std::vector<std::byte>> gather(std::span<const std::byte> mine, int root) {
   ContextScope scope(Context::Runtime);
+  const observe::Span span(observe::Activity::Gather, root);
   std::uint64_t length = mine.size();
   if (rank() != root) {
     send(bytesOf(length), root);
@@ -83,6 +91,7 @@ std::vector<std::vector<std::byte>> gather(std::span<const std::byte> mine, int 
 }
 
 std::uint64_t unite(std::uint64_t flags) {
+  const observe::Span span(observe::Activity::Barrier);
   for (int distance = 1; distance < size(); distance *= 2) {
     std::uint64_t theirs = 0;
     exchange(bytesOf(flags), ahead(distance), bytesOf(theirs), ahead(-distance));

@@ -1,3 +1,4 @@
+#include "observe/Observer.h"
 #include "transport/Mail.h"
 #include "transport/Mpi.h"
 #include "transport/WorldSteps.h"
@@ -23,6 +24,10 @@ Mailbox &mailboxOf(Channel channel) {
   return mailboxes[static_cast<int>(channel)];
 }
 
+void tellObservers(const observe::Flow &flow, Channel channel) {
+  observe::tell(&observe::Observer::mailed, observe::Traffic{{&flow, 1}, static_cast<int>(channel)});
+}
+
 bool done(Transfer &transfer) {
   int flag = 0;
   MPI_Test(&transfer.request, &flag, MPI_STATUS_IGNORE);
@@ -46,6 +51,7 @@ void startReceiving(std::list<Transfer> &incoming, int tag) {
 
 void post(int to, std::string bytes, Channel channel) {
   const auto lock = lockMpi();
+  tellObservers({to, false, std::ssize(bytes)}, channel);
   Transfer &transfer = mailboxOf(channel).outgoing.emplace_back(Letter{0, std::move(bytes)});
   MPI_Isend(transfer.letter.bytes.data(), static_cast<int>(transfer.letter.bytes.size()), MPI_BYTE, to,
             static_cast<int>(channel), mailCommunicator(), &transfer.request);
@@ -68,6 +74,7 @@ std::optional<Letter> collect(Channel channel) {
     if (!done(*transfer) || std::any_of(incoming.begin(), transfer, sameSender)) continue;
     Letter letter = std::move(transfer->letter);
     incoming.erase(transfer);
+    tellObservers({letter.from, true, std::ssize(letter.bytes)}, channel);
     return letter;
   }
   return std::nullopt;

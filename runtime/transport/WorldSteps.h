@@ -16,5 +16,6 @@ void compareSteps();
 /// The communicator of World.h's collectives, which never meet the messages of a plan.
 MPI_Comm collectiveCommunicator();
 MPI_Comm mailCommunicator();
+MPI_Comm heraldCommunicator();
 
 } // namespace hpdl::world

@@ -18,6 +18,8 @@ void hpdl_touch(const char *footprint, ...);
 
 /* Code whose accesses nobody has declared may run after this. */
 void hpdl_close(void);
+/* The same, before the statement at this line, for which the fetches that follow will count. */
+void hpdl_close_at(const char *file, int line);
 
 /* The statement that follows touches nothing itself, and the functions that it calls declare their accesses.
  */

@@ -1,0 +1,10 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(OTF2 REQUIRED IMPORTED_TARGET otf2>=3.0)
+
+add_library(hpdl_trace MODULE Archive.cpp Clocks.cpp Tracer.cpp)
+target_include_directories(hpdl_trace PRIVATE ../..)
+target_compile_definitions(hpdl_trace PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
+target_link_libraries(hpdl_trace PRIVATE PkgConfig::OTF2 MPI::MPI_C)
+set_target_properties(hpdl_trace PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+add_dependencies(hpdl hpdl_trace)
+install(TARGETS hpdl_trace DESTINATION lib)
