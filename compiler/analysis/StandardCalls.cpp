@@ -159,7 +159,7 @@ bool Interpreter::exchangeBuffers(const Call &call) {
       !contiguous(type, context_) || standardName(type) == "basic_string" || !isSelfContained(type))
     return false;
   const Value to = call.object->value, from = call.arguments[0].value;
-  if (mode_ != Replicated && !(isOwn(to) && isOwn(from))) return false;
+  if (mode_ != Replicated && mode_ != TimeStep && !(isOwn(to) && isOwn(from))) return false;
   return forEachScalar(type, context_, 8, [&](QualType scalar, std::int64_t offset, const FieldDecl *) {
     const Value old = swaps ? load(to + offset, scalar, call.source) : Value();
     store(to + offset, scalar, load(from + offset, scalar, call.source), call.source);

@@ -85,7 +85,7 @@ class Step {
 public:
   Step(Scope &scope, const SiteIndex &sites)
       : scope_(scope), program_(scope.program), sites_(sites),
-        interpreter_(scope.program, scope.function, Interpreter::Iteration) {}
+        interpreter_(scope.program, scope.function, Interpreter::TimeStep) {}
 
   /// Says why not, if the loop has directives and does not qualify.
   std::optional<TimeLoop> analyse(const Stmt *loop, const Stmt *body, const Expr *increment,
