@@ -95,7 +95,7 @@ struct Variable {
   int argument;
 };
 
-enum class Verb { Read, Write, Update, Scratch, Private, Reduce, With, Release };
+enum class Verb { Read, Write, Update, Scratch, Private, Reduce, With, Release, String, Vector };
 
 struct Access {
   Verb verb = Verb::Read;

@@ -13,8 +13,8 @@ using Word = std::string_view;
 constexpr auto kindNames = std::to_array<Word>({"independent", "single", "decompose", "plain"});
 constexpr auto clauseNames = std::to_array<Word>({"none", "static", "cyclic", "dynamic"});
 constexpr auto storageNames = std::to_array<Word>({"heap", "static", "stack", "object"});
-constexpr auto verbNames =
-    std::to_array<Word>({"read", "write", "update", "scratch", "private", "reduce", "with", "release"});
+constexpr auto verbNames = std::to_array<Word>(
+    {"read", "write", "update", "scratch", "private", "reduce", "with", "release", "string", "vector"});
 constexpr auto ruleNames =
     std::to_array<Word>({"sum", "product", "and", "or", "xor", "all", "any", "greater", "less",
                          "greater_equal", "less_equal", "fmax", "fmin", "flag", "stamp"});

@@ -73,6 +73,11 @@ void Code::plan(Prepared &prepared, Arrays &arrays) const {
 }
 
 Prepared &Code::prepare(std::span<const Int> key, Arrays &arrays) {
+  // A plan on demand serves one run, whose end changes it.
+  if (!cache_.empty() && cache_.front().plan.demand) {
+    weight_ -= cache_.front().weight;
+    cache_.pop_front();
+  }
   for (auto at = cache_.begin(); at != cache_.end(); ++at)
     if (std::ranges::equal(at->key, key) && at->premises.hold()) {
       cache_.splice(cache_.begin(), cache_, at);

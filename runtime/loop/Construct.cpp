@@ -10,16 +10,28 @@ Construct::Construct(Code &code, Prepared &prepared, Arrays &arrays)
     : code_(code), prepared_(prepared), rank_(world::rank()) {
   world::step(place(), prepared.plan.digest);
   code.start(prepared, arrays);
-  if (!prepared.plan.merges.empty()) merger_.emplace(prepared.plan.merges, rank_);
+  if (const std::optional<Demand> &demand = prepared.plan.demand) {
+    snapshot_.emplace(demand->compared);
+    tickets_.emplace(demand->iterations, demand->chunk);
+  } else if (!prepared.plan.merges.empty()) {
+    merger_.emplace(prepared.plan.merges, rank_);
+  }
+  if (!prepared.plan.containers.empty()) containers_.emplace(prepared.plan.containers);
   if (prepared.reducer) prepared.reducer->start();
   if (code.footprint().effects)
     serial::beginEffects(place(), code.footprint().kind == Footprint::Kind::Single);
 }
 
+bool Construct::advance() {
+  if (!tickets_) return prepared_.plan.schedule->advance(rank_, chunk_);
+  chunk_ = {tickets_->take(), Run{0, prepared_.key[1]}, Run{0, prepared_.key[2]}};
+  return !chunk_[0].empty();
+}
+
 const Chunk *Construct::next() {
   std::optional<Reducer> &reducer = prepared_.reducer;
   if (reducer && iterations_ > 0) reducer->afterChunk(chunk_[0].begin);
-  if (!prepared_.plan.schedule->advance(rank_, chunk_)) return nullptr;
+  if (!advance()) return nullptr;
   iterations_ += chunk_[0].size() * chunk_[1].size() * chunk_[2].size();
   if (reducer) reducer->beforeChunk(chunk_[0].begin);
   if (code_.footprint().effects) serial::beginChunk(chunk_[0].begin, chunk_[0].size());
@@ -31,7 +43,22 @@ void Construct::finish() {
   deliver();
 }
 
+void Construct::replan() {
+  Plan &plan = prepared_.plan;
+  Plan known = plan.demand->replan(tickets_->finish());
+  if (!std::ranges::all_of(known.merges, [&](const Merge &merge) { return snapshot_->holds(merge); }))
+    known.obstacle = "a write is exact for the whole loop, but not for a part of it";
+  if (!known.obstacle.empty())
+    world::fail(place(), "cannot deliver the results (" + known.obstacle + "); use another schedule");
+  plan.merges = std::move(known.merges);
+  plan.reductions.lastRank = known.reductions.lastRank;
+  plan.schedule = std::move(known.schedule);
+  prepared_.after.emplace(known.after);
+  merger_.emplace(plan.merges, rank_, &*snapshot_);
+}
+
 void Construct::deliver() {
+  if (tickets_) replan();
   Int bytes = 0;
   if (merger_) {
     const observe::Name name = observe::active() ? nameOfMerged(prepared_.plan.merges) : observe::Name();
@@ -46,6 +73,7 @@ void Construct::deliver() {
     reducer->finish(all);
     bytes += static_cast<Int>(all.size() - mine.size());
   }
+  if (containers_) bytes += containers_->deliver(place(), prepared_.plan.schedule->lastRank());
   observe::tell(&observe::Observer::ran, code_.site(), iterations_);
   observe::tell(&observe::Observer::received, code_.site(), bytes);
 }

@@ -1,7 +1,9 @@
 // An `independent` loop or a `single`, while the ranks share it.
 #pragma once
 
+#include "dynamic/Tickets.h"
 #include "loop/Code.h"
+#include "loop/Containers.h"
 #include "plan/Merger.h"
 
 namespace hpdl {
@@ -23,9 +25,16 @@ public:
   bool delivers(const Block &block) const { return prepared_.delivers.overlaps(block.addresses()); }
 
 private:
+  bool advance();
+  /// Collective. Replaces the parts of a plan on demand that depend on who ran what.
+  void replan();
+
   Code &code_;
   Prepared &prepared_;
   std::optional<Merger> merger_;
+  std::optional<Containers> containers_;
+  std::optional<Tickets> tickets_;
+  std::optional<Snapshot> snapshot_;
   Chunk chunk_{};
   int rank_;
   Int iterations_ = 0;

@@ -68,6 +68,7 @@ const State &Premises::state(const Block &block) { return *arrayAt(block.start)-
 void Premises::seal() {
   for (Slot &slot : slots_) slot.state = slot.array->state;
   generation_ = arrays_.generation();
+  latest_ = nullptr; // It may have been freed by the time a loop on demand is planned again.
   std::ranges::sort(misses_);
   misses_.erase(std::unique(misses_.begin(), misses_.end()), misses_.end());
 

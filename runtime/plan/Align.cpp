@@ -191,19 +191,37 @@ Deals centred(Draft &draft, bool inferred, Deals chosen) {
   return chosen;
 }
 
+Int chunkOf(Draft &draft) {
+  // Fine enough to even out the work, and few enough that asking for them takes no time.
+  constexpr Int chunksPerRank = 256;
+  const Footprint &footprint = draft.footprint;
+  const Int usual = footprint.schedule == Footprint::Clause::Dynamic
+                        ? draft.counts[0] / (chunksPerRank * draft.ranks.size)
+                        : 1;
+  const auto given =
+      footprint.chunk == noExpr ? std::nullopt : draft.evaluator.integers(footprint.chunk).single();
+  return std::clamp<Int>(given.value_or(usual), 1, draft.counts[0]);
+}
+
 } // namespace
+
+std::optional<Int> chunkOnDemand(Draft &draft) {
+  if (draft.footprint.schedule != Footprint::Clause::Dynamic) return std::nullopt;
+  const Int chunk = chunkOf(draft);
+  return ceilDiv(draft.counts[0], chunk) > draft.ranks.size ? std::optional(chunk) : std::nullopt;
+}
 
 Deals chooseDeals(Draft &draft) {
   if (draft.isSingle()) return undivided(draft.counts);
+  // These only give homes to what the loop writes.
+  if (chunkOnDemand(draft)) return blocks(draft.counts, draft.ranks.size, true);
   const Footprint &footprint = draft.footprint;
   if (footprint.kind == Footprint::Kind::Plain)
     if (const auto deals = dealToFirstOwner(draft)) return *deals;
   if (footprint.schedule == Footprint::Clause::Cyclic || footprint.schedule == Footprint::Clause::Dynamic) {
-    const auto chunk =
-        footprint.chunk == noExpr ? std::nullopt : draft.evaluator.integers(footprint.chunk).single();
     Deals deals = undivided(draft.counts);
     deals[0].parts = draft.ranks.size;
-    deals[0].cycle = std::clamp<Int>(chunk.value_or(1), 1, draft.counts[0]);
+    deals[0].cycle = chunkOf(draft);
     return deals;
   }
   // Output is ordered by chunk, so a chunk of a loop with effects holds whole iterations of the outermost

@@ -1,4 +1,5 @@
 #include "plan/Draft.h"
+#include "plan/OnDemand.h"
 
 namespace hpdl {
 
@@ -36,20 +37,73 @@ void releaseBlocks(Draft &draft) {
   }
 }
 
-void share(Draft &draft) {
-  releaseBlocks(draft);
-  draft.deals = chooseDeals(draft);
-  draft.plan.schedule = std::make_unique<DealtSchedule>(draft.deals);
+/// The steps that depend on who runs what.
+void planAround(Draft &draft) {
   for (auto *step : {planReductions, planTemporaries, inferLayouts, classifyWrites, planTraffic})
     if (draft.plan.obstacle.empty()) step(draft);
+}
+
+Region mayNeedTwins(const Draft &draft) {
+  std::vector<Run> runs;
+  for (const BlockDraft &block : draft.blocks) {
+    const auto changing = block.usesWhere(
+        [](const Use &use) { return Draft::merges(use) || use.access->verb == Verb::Scratch; });
+    if (std::ranges::all_of(changing, &Use::surelyWrites)) continue;
+    const Region region = regionOf(changing);
+    for (Run run : region.runs())
+      runs.push_back({block.block.start + run.begin, block.block.start + run.end});
+  }
+  return Region(std::move(runs));
+}
+
+/// What a footprint touches. A plan on demand keeps it for after the loop.
+struct Survey {
+  Survey(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts, Store &store)
+      : evaluator(footprint, arguments, store), uses(evaluator, allIterations(counts)) {}
+  Evaluator evaluator;
+  Uses uses;
+};
+
+void planOnDemand(Draft &draft, Int chunk, const std::shared_ptr<Survey> &survey) {
+  survey->uses.keepSureWritesExact();
+  auto replan = [survey, &store = draft.store, counts = draft.counts, ranks = draft.ranks,
+                 blocks = draft.blocks, deals = draft.deals](std::vector<Region> ran) {
+    Draft again{survey->evaluator.footprint(),
+                survey->evaluator,
+                survey->uses,
+                store,
+                counts,
+                ranks,
+                blocks,
+                deals,
+                {}};
+    again.plan.schedule = std::make_unique<ListedSchedule>(counts, std::move(ran));
+    planAround(again);
+    return std::move(again.plan);
+  };
+  draft.plan.demand = Demand{draft.counts[0], chunk, mayNeedTwins(draft), std::move(replan)};
+  draft.plan.schedule = std::make_unique<ListedSchedule>(
+      draft.counts, std::vector(draft.ranks.size, Region(Run{0, draft.counts[0]})));
+}
+
+void share(Draft &draft, const std::shared_ptr<Survey> &survey) {
+  releaseBlocks(draft);
+  planContainers(draft);
+  draft.deals = chooseDeals(draft);
+  if (const auto chunk = chunkOnDemand(draft))
+    planOnDemand(draft, *chunk, survey);
+  else
+    draft.plan.schedule = std::make_unique<DealtSchedule>(draft.deals);
+  planAround(draft);
 }
 
 } // namespace
 
 Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
                    Ranks ranks, Store &store) {
-  Evaluator evaluator(footprint, arguments, store);
-  const Uses uses(evaluator, allIterations(counts));
+  const auto survey = std::make_shared<Survey>(footprint, arguments, counts, store);
+  Evaluator &evaluator = survey->evaluator;
+  const Uses &uses = survey->uses;
   Draft draft{footprint, evaluator, uses, store, counts, ranks, {}, {}, {}};
   if (uses.writesAnywhere()) draft.plan.obstacle = "it may write memory whose extent is not known";
   if (uses.steersItself()) draft.plan.obstacle = "it may change the pointers or bounds of its own accesses";
@@ -75,7 +129,7 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
 
   for (Int count : counts) draft.plan.digest = mixHash(draft.plan.digest, count);
   if (!plain || mayRunOnOwners(draft))
-    share(draft);
+    share(draft, survey);
   else
     for (BlockDraft &block : draft.blocks)
       gatherUses(block.block, block.state, block.uses, ranks, draft.plan);

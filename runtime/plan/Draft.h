@@ -63,7 +63,10 @@ bool mayRunOnOwners(const Draft &draft);
 std::optional<Deals> dealToFirstOwner(const Draft &draft);
 void gatherUses(const Block &block, State &state, std::span<const Use *const> uses, Ranks ranks, Plan &plan);
 
+/// The iterations in a chunk, or nothing unless chunks are handed out as the loop runs.
+std::optional<Int> chunkOnDemand(Draft &draft);
 Deals chooseDeals(Draft &draft);
+void planContainers(Draft &draft);
 void inferLayouts(Draft &draft);
 void planTemporaries(Draft &draft);
 void planReductions(Draft &draft);

@@ -103,7 +103,7 @@ private:
     std::map<int, std::vector<std::pair<int, Region>>> byBlock;
     for (int rank = 0; rank < draft_.ranks.size; ++rank) {
       std::map<int, std::vector<Run>> hulls;
-      for (const Use &use : draft_.uses.of(draft_.plan.schedule->iterationsOf(rank),
+      for (const Use &use : draft_.uses.of(DealtSchedule(draft_.deals).iterationsOf(rank),
                                            [&](const Access &a) { return &a == &access; }))
         hulls[use.block].push_back(use.pattern.hull());
       for (auto &[block, runs] : hulls) byBlock[block].emplace_back(rank, Region(std::move(runs)));

@@ -41,13 +41,17 @@ template <class Visit> void Merger::walk(const Twin &twin, const Region &part, V
   }
 }
 
-Merger::Merger(const std::vector<Merge> &merges, int rank) : merges_(merges), rank_(rank) {
+Merger::Merger(const std::vector<Merge> &merges, int rank, const Snapshot *earlier)
+    : merges_(merges), rank_(rank) {
   for (const Merge &merge : merges) {
     Twin &twin = twins_.emplace_back(Twin{merge.undo, {}});
     for (const auto &[peer, region] : merge.out) twin.region |= region;
     twin.bytes.reserve(twin.region.bytes());
-    for (Run run : twin.region.runs())
-      twin.bytes.insert(twin.bytes.end(), bytesAt(merge.start + run.begin), bytesAt(merge.start + run.end));
+    for (Run run : twin.region.runs()) {
+      const Address start = merge.start + run.begin;
+      const std::byte *old = earlier != nullptr ? earlier->at(start) : bytesAt(start);
+      twin.bytes.insert(twin.bytes.end(), old, old + run.size());
+    }
   }
 }
 

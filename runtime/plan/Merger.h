@@ -1,7 +1,7 @@
 // Carries out a plan's merges on this rank's memory.
 #pragma once
 
-#include "plan/Plan.h"
+#include "plan/OnDemand.h"
 
 namespace hpdl {
 
@@ -9,8 +9,8 @@ namespace hpdl {
 /// even where they differ between ranks.
 class Merger {
 public:
-  /// Makes the twins. Call it once the data has been fetched.
-  Merger(const std::vector<Merge> &merges, int rank);
+  /// Makes the twins. Call it once the data has been fetched, or later with a snapshot of that moment.
+  Merger(const std::vector<Merge> &merges, int rank, const Snapshot *earlier = nullptr);
 
   /// After the iterations. The transfers name buffers of this object.
   Transfers pack();

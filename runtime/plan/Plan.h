@@ -4,6 +4,8 @@
 #include "plan/Moves.h"
 #include "plan/Schedule.h"
 
+#include <functional>
+
 namespace hpdl {
 
 /// Smaller allocations never stay spread.
@@ -57,6 +59,25 @@ struct Reductions {
   Int firstIndex = 0, indexStep = 1;
 };
 
+/// A string or a vector that the code may resize.
+struct Container {
+  Address address;
+  const Access *access;
+};
+
+struct Plan;
+
+/// For a loop whose chunks are handed out as it runs. The plan's `schedule`, `merges` and `after` then stand
+/// for every rank running every iteration.
+struct Demand {
+  Int iterations, chunk;
+  /// The addresses that may turn out to need a twin.
+  Region compared;
+  /// Given the iterations that each rank ran, a plan whose `schedule`, `merges` and `after` are the real
+  /// ones.
+  std::function<Plan(std::vector<Region>)> replan;
+};
+
 struct Plan {
   /// If not empty, why the code has to run on every rank with data closed. The rest is then meaningless.
   std::string obstacle;
@@ -72,6 +93,8 @@ struct Plan {
   /// Sent as they are, after the merges.
   Transfers after;
   Reductions reductions;
+  std::vector<Container> containers;
+  std::optional<Demand> demand;
 };
 
 /// Every rank calls these together. No count is zero; those of unused depths are 1.

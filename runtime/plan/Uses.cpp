@@ -16,7 +16,7 @@ void Uses::resolve(const Access &access, const std::vector<Reach> &reaches) {
   const bool matters =
       access.verb != Verb::Read && access.verb != Verb::Private && access.verb != Verb::Release;
   Values offsets;
-  bool exact = access.sure || access.verb == Verb::Reduce || access.verb == Verb::With;
+  bool exact = access.sure || access.verb == Verb::Reduce || access.verb == Verb::With || resizes(access);
   for (const Reach &reach : reaches) {
     offsets.unite(reach.offsets);
     exact = exact && reach.offsets.exact;
@@ -76,6 +76,7 @@ void Uses::append(const Access &access, const std::vector<Reach> &reaches, std::
       if (!found) continue;
       const auto [block, origin] = *found;
       const bool mayWiden = access.verb == Verb::Read || (access.verb == Verb::Write && !access.holes &&
+                                                          (widensSureWrites_ || !access.sure) &&
                                                           blocks_[block].storage != Storage::Unknown);
       Pattern pattern(reach.offsets, origin, access.width, blocks_[block].size, mayWiden);
       if (!pattern.hull().empty()) uses.push_back({&access, block, origin, std::move(pattern)});
@@ -85,9 +86,16 @@ void Uses::append(const Access &access, const std::vector<Reach> &reaches, std::
 std::vector<Use> Uses::of(std::span<const Iterations> iterations,
                           const std::function<bool(const Access &)> &wanted) const {
   std::vector<Use> uses;
-  for (const Access &access : evaluator_.footprint().accesses)
-    if (wanted(access))
+  for (const Access &access : evaluator_.footprint().accesses) {
+    if (!wanted(access)) continue;
+    // Each of many sets of iterations would give the same bytes again.
+    constexpr std::size_t many = 8;
+    const auto whole = std::ranges::equal_range(all_, &access, {}, &Use::access);
+    if (iterations.size() > many && std::ranges::any_of(whole, &Pattern::unbounded, &Use::pattern))
+      uses.insert(uses.end(), whole.begin(), whole.end());
+    else
       for (const Iterations &some : iterations) append(access, evaluator_.reach(access, some), uses);
+  }
   return uses;
 }
 

@@ -25,6 +25,10 @@ inline bool isWrite(const Access &access) {
   return access.verb == Verb::Write || access.verb == Verb::Update;
 }
 
+inline bool resizes(const Access &access) {
+  return access.verb == Verb::String || access.verb == Verb::Vector;
+}
+
 /// Every rank builds the same one, apart from addresses: blocks are numbered as they first appear.
 class Uses {
 public:
@@ -38,6 +42,9 @@ public:
                       const std::function<bool(const Access &)> &wanted) const;
   /// Where a pointer of an access points: a block's index and an offset.
   std::optional<std::pair<int, Int>> target(const Access &access, Address pointer) const;
+
+  /// From now on a `sure` write stays exact however many gaps it has, since there is no twin to compare with.
+  void keepSureWritesExact() { widensSureWrites_ = false; }
 
   /// Some read could be of any allocation.
   bool readsAnything() const { return readsAnything_; }
@@ -57,7 +64,7 @@ private:
   /// For each access, the block of each of its pointers.
   std::vector<std::unordered_map<Address, int>> targets_;
   std::vector<Use> all_;
-  bool readsAnything_ = false, writesAnywhere_ = false;
+  bool readsAnything_ = false, writesAnywhere_ = false, widensSureWrites_ = true;
 };
 
 Region regionOf(std::span<const Use *const> uses, Run window = {0, noHigh});

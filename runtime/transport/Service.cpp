@@ -55,8 +55,10 @@ void Service::tell(std::string request) {
 
 std::string Service::ask(std::string request) {
   tell(std::move(request));
-  return nextReply();
+  return awaitReply();
 }
+
+std::string Service::awaitReply() { return nextReply(); }
 
 std::string Service::nextReply() {
   std::string answer;

@@ -29,6 +29,8 @@ void step(Place place, std::uint64_t digest = 0);
 void broadcast(std::span<std::byte> bytes, int root);
 /// `all` receives size() pieces, in rank order. Each rank's piece has the same length.
 void allgather(std::span<const std::byte> mine, std::span<std::byte> all);
+/// Every rank's piece, of any length, in rank order.
+std::vector<std::vector<std::byte>> allgather(std::span<const std::byte> mine);
 /// The root gets every rank's piece, in rank order; the others get nothing.
 std::vector<std::vector<std::byte>> gather(std::span<const std::byte> mine, int root);
 void barrier();

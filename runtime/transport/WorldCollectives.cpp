@@ -70,6 +70,19 @@ void allgather(std::span<const std::byte> mine, std::span<std::byte> all) {
   std::rotate(all.data(), all.data() + (size() - rank()) * piece, all.data() + size() * piece);
 }
 
+std::vector<std::vector<std::byte>> allgather(std::span<const std::byte> mine) {
+  std::uint64_t length = mine.size();
+  std::vector<std::uint64_t> lengths(size());
+  allgather(bytesOf(length), std::as_writable_bytes(std::span(lengths)));
+  std::vector<std::vector<std::byte>> pieces(size());
+  pieces[rank()].assign(mine.begin(), mine.end());
+  for (int from = 0; from < size(); from++) {
+    pieces[from].resize(lengths[from]);
+    broadcast(pieces[from], from);
+  }
+  return pieces;
+}
+
 std::vector<std::vector<std::byte>> gather(std::span<const std::byte> mine, int root) {
   ContextScope scope(Context::Runtime);
   const observe::Span span(observe::Activity::Gather, root);
