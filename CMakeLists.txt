@@ -24,6 +24,7 @@ find_package(Clang 19.1 REQUIRED CONFIG)
 
 add_subdirectory(runtime)
 add_subdirectory(compiler)
+include(cmake/Report.cmake)
 if(HPDL_BUILD_TESTS)
   add_subdirectory(test)
 endif()

@@ -1,6 +1,7 @@
 # The folders are fixed, because the driver finds the rest relative to itself.
 install(TARGETS hpdlc DESTINATION bin)
 install(FILES ${PROJECT_BINARY_DIR}/bin/hpdlc++ DESTINATION bin)
+install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/hpdl-report DESTINATION bin)
 install(TARGETS hpdl DESTINATION lib)
 install(TARGETS hpdl-translate DESTINATION libexec/hpdl)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/hpdl/include DESTINATION libexec/hpdl)
@@ -22,7 +23,7 @@ else()
   set(mpi_packages "libopenmpi-dev, openmpi-bin")
 endif()
 set(CPACK_DEBIAN_PACKAGE_DEPENDS
-  "gcc, g++, libclang-common-${LLVM_VERSION_MAJOR}-dev, libomp-${LLVM_VERSION_MAJOR}-dev, ${mpi_packages}")
+  "gcc, g++, python3, libclang-common-${LLVM_VERSION_MAJOR}-dev, libomp-${LLVM_VERSION_MAJOR}-dev, ${mpi_packages}")
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)

@@ -56,7 +56,7 @@ std::string Calls::prepare(const Preparation &preparation, const CallSite &site)
   switch (preparation.kind) {
   case Preparation::Nothing: break;
   case Preparation::Open: return "hpdl_open()";
-  case Preparation::Close: return "hpdl_close()";
+  case Preparation::Close: return "hpdl_close_at(__FILE__, __LINE__)";
   case Preparation::Touch: return "hpdl_touch(" + arguments(preparation.footprint, site) + ")";
   }
   return "";

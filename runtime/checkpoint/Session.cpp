@@ -128,6 +128,7 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
                           open.positions()};
   const observe::Site &site = observe::siteAt(description.place, "checkpoint");
   observe::tell(&observe::Observer::entered, site);
+  const observe::Span span(site);
 
   const std::string draft = Folder::draft(path_);
   std::string problem = "the program's own output could not be written";

@@ -96,6 +96,7 @@ int hpdl_local_begin(const char *file, int line) {
     const Visit visit;
     visit->site = &observe::siteAt({file, line}, "local");
     observe::tell(&observe::Observer::entered, *visit->site);
+    visit->span.emplace(*visit->site);
     world::step(visit->place());
     visit->closing.open();
     local::block = new local::Block(visit->arrays, *visit->site);
@@ -117,6 +118,7 @@ void hpdl_local_end(const int *began) {
     const Visit visit;
     local::block->ownership.finish();
     delete std::exchange(local::block, nullptr);
+    visit->span.reset();
     visit->closing.close(visit->place());
   }
   setContext(Context::Replicated);

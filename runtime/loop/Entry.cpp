@@ -5,6 +5,7 @@
 #include "transport/World.h"
 
 #include <cstdarg>
+#include <unistd.h>
 
 namespace hpdl {
 
@@ -55,6 +56,7 @@ void touch(Program &program, Code &code) {
   if (plain && prepared.changes.empty()) return;
 
   observe::tell(&observe::Observer::entered, code.site());
+  const observe::Span span(code.site());
   world::step(program.place(), prepared.plan.digest);
   code.start(prepared, program.arrays);
   for (const auto &[slot, state] : prepared.changes)
@@ -75,6 +77,7 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
   program.closing.open();
   if (program.timeLoops.recording() && program.timeLoops.defer(code, program.key)) return Finished;
   observe::tell(&observe::Observer::entered, code.site());
+  program.span.emplace(code.site());
   if (empty) return Finished;
   if (code.footprint().kind == Footprint::Kind::Plain && !program.arrays.anySpread()) return Whole;
   ++program.constructs;
@@ -94,6 +97,19 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
   return runSerially(program);
 }
 
+/// On one rank, the runtime does no more for a construct than to tell the observers.
+[[gnu::noinline]] void observeAlone(hpdl_loop &loop, const char *footprint) {
+  static thread_local const bool firstThread = gettid() == getpid();
+  if (!firstThread || footprint == nullptr || loop.state[0] == Finished || program().span) return;
+  const Visit visit;
+  const Code &code = visit->code.try_emplace(footprint, footprint).first->second;
+  if (code.footprint().kind == Footprint::Kind::Plain) return;
+  observe::tell(&observe::Observer::entered, code.site());
+  observe::tell(&observe::Observer::ran, code.site(), loop.end[0] * loop.end[1] * loop.end[2]);
+  visit->span.emplace(code.site());
+  loop.state[0] = SerialNext;
+}
+
 [[gnu::noinline]] void beginReplicated(hpdl_loop &loop, const char *footprint, std::va_list arguments) {
   const bool empty = loop.state[0] == Finished;
   const Counts counts{loop.end[0], loop.end[1], loop.end[2]};
@@ -106,7 +122,9 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
       visit->closing.close(visit->place());
     else
       loop.state[0] = runSerially(*visit);
+    if (loop.state[0] == Finished || loop.state[0] == Whole) visit->span.reset();
   }
+  if (observe::active() && world::size() == 1) observeAlone(loop, footprint);
   loop.shared = loop.state[0] == Shared;
 }
 
@@ -124,6 +142,7 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
     construct->finish();
     const Visit visit;
     construct.reset();
+    visit->span.reset();
     loop.state[0] = Finished;
   }
   setContext(chunk != nullptr ? Context::Apart : Context::Replicated);
@@ -184,6 +203,13 @@ void hpdl_close() {
   visit->closing.close(visit->place());
 }
 
+void hpdl_close_at(const char *file, int line) {
+  if (!directivesCount()) return;
+  program().closer = {file, line};
+  program().constructsAtCloser = program().constructs;
+  hpdl_close();
+}
+
 void hpdl_open() {
   if (directivesCount()) program().closing.open();
 }
@@ -216,6 +242,7 @@ void hpdl_loop_begin(hpdl_loop *loop, int depth, const long *counts, const char 
     loop->end[0] = slice.end;
     if (slice.empty()) loop->state[0] = Finished;
   }
+  if (observe::active() && context() == Context::Alone) observeAlone(*loop, footprint);
   if (!directivesCount()) return;
   std::va_list arguments;
   va_start(arguments, footprint);
@@ -237,7 +264,9 @@ void hpdl_loop_leave(hpdl_loop *loop) {
   if (stage == Shared)
     world::fail(program().construct->place(),
                 "an exception is leaving code that the ranks share; catch it inside the loop or the block");
-  if (stage == SerialNext || stage == SerialRunning) program().inSerialConstruct = false;
+  if (stage != SerialNext && stage != SerialRunning) return;
+  program().inSerialConstruct = false;
+  program().span.reset();
 }
 
 int hpdl_ran_single() { return !directivesCount() || world::rank() == 0; }

@@ -44,7 +44,9 @@ void TimeLoops::record(const Code &code, std::span<const Int> key) {
     added.sweep =
         describe(code.footprint(), key.subspan(maxCollapse), {key[0], key[1], key[2]}, added.premises);
     added.premises.seal();
+    if (observe::active()) added.premises.findNames(code.footprint());
   }
+  if (observe::active()) described_.front()->premises.giveNames();
   obstacle_ = wavefront_.add(recording_.emplace_back(described_.front())->sweep);
 }
 
@@ -80,6 +82,7 @@ TimeLoops::Planned &TimeLoops::plan() {
       return *at;
     }
   if (planned_.size() == mostPlanned) planned_.pop_back();
+  const observe::Span span(observe::Activity::Planning);
   Planned &planned = planned_.emplace_front(recording_, Premises(arrays_, code_->site()));
   planned.batch = planBatch(wavefront_, allRanks(), planned.premises);
   planned.premises.seal();
@@ -91,8 +94,9 @@ TimeLoops::Planned &TimeLoops::plan() {
 }
 
 void TimeLoops::launch() {
-  Planned &planned = plan();
   const observe::Site &site = observe::siteAt(code_->site().place, "tiles");
+  span_.emplace(site);
+  Planned &planned = plan();
   world::step(site.place, mixHash(steps_, wavefront_.longestLag()));
   obstacle_ = policy::objectionOfAnyRank(planned.batch);
   if (!obstacle_.empty() || !planned.batch || !planned.before) return;
@@ -128,6 +132,7 @@ void TimeLoops::finish() {
   Patience &patience = patience_[footprint_];
   // The step that follows a failure is one of those that are waited for.
   patience = replaying() ? Patience() : Patience{patience.nextWait - 1, 2 * patience.nextWait};
+  span_.reset();
   stage_ = Stage::Idle;
   footprint_ = nullptr;
   wavefront_ = {};

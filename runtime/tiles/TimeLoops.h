@@ -85,6 +85,8 @@ private:
   std::string obstacle_;
   int steps_ = 0;
 
+  /// The loops of a batch take turns too quickly to be timed one by one.
+  std::optional<observe::Span> span_;
   std::vector<Turn> turns_;
   std::size_t turn_ = 0;
   int step_ = 0;

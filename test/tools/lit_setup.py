@@ -37,6 +37,7 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
     commands = {
         "%hpdlcxx": [hpdlc + "++"],
         "%hpdlc": [hpdlc],
+        "%report": [f"{prefix}/bin/hpdl-report"],
         "%cc": ["cc"],
         "%cxx": ["c++"],
         "%mpirun": mpirun,
