@@ -131,13 +131,15 @@ struct Footprint {
   std::vector<bool> arguments;
   std::vector<Variable> variables;
   std::vector<Node> nodes;
-  /// Of the pointers that have one.
+  /// Of the indices, and of the pointers that have one.
   std::map<Expr, std::string> names;
   /// The variable of each collapsed loop.
   std::vector<Expr> indices;
   std::vector<Access> accesses;
   std::vector<Spread> spreads;
   bool anything = false, effects = false;
+  /// It covers all that the code may touch, if the user's clauses are true. Only the checker is told.
+  bool clauses = false;
   Clause schedule = Clause::None;
   Expr chunk = noExpr;
   /// The number on the `proxy` line.

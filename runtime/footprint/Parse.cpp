@@ -235,6 +235,7 @@ private:
     const Expr iteration = add({.op = Op::Iteration, .value = static_cast<Int>(result_.indices.size())});
     result_.indices.push_back(names_[name] =
                                   arithmetic(Op::Add, from, arithmetic(Op::Multiply, iteration, step)));
+    result_.names[result_.indices.back()] = name;
   }
 
   // access = VERB (WIDTH | RULE TYPE) place ["when" sum] {FLAG}
@@ -295,6 +296,8 @@ private:
       index();
     } else if (word == "anything" || word == "effects") {
       (word == "anything" ? result_.anything : result_.effects) = true;
+    } else if (word == "clauses") {
+      result_.clauses = true;
     } else if (word == "schedule") {
       result_.schedule = oneOf<Footprint::Clause>(clauseNames, take());
       if (!peek().empty()) result_.chunk = integer();
