@@ -104,7 +104,14 @@ private:
     undeclared_ = outer;
   }
 
+  /// The runtime prepares all data for it, so nothing in it is analysed.
+  void walkLocal(const Directive &directive) {
+    facts_.directives.push_back({.directive = &directive, .translated = true});
+    dropDirectives(directive.body, nullptr);
+  }
+
   void walkDirective(const Directive &directive) {
+    if (directive.kind == Directive::Local) return walkLocal(directive);
     DirectiveSite found = directive.kind == Directive::Decompose    ? analyseDecompose(scope_, directive)
                           : directive.kind == Directive::Checkpoint ? analyseCheckpoint(scope_, directive)
                           : directive.kind == Directive::Single     ? analyseSingle(scope_, directive)
@@ -245,6 +252,7 @@ Facts analyse(ASTContext &context, const Pragmas &pragmas, const TranslateReques
     function.timeLoops = findTimeLoops(scope, sites);
     function.stackArrays = scope.stackArrays;
   }
+  facts.proxies = std::move(program.proxies);
   return facts;
 }
 

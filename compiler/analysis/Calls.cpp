@@ -117,6 +117,7 @@ Value Interpreter::invoke(const Call &call) {
       copy(call.object->value, call.arguments[0].value, call.object->type, call.source);
     return call.object->value;
   }
+  if (const Proxy *proxy = program_.proxies.find(callee)) return callProxy(call, *proxy);
   if (mode_ == Replicated && program_.isAware(callee)) return unseen(call, "it has directives of its own");
 
   Value result;

@@ -79,6 +79,8 @@ struct Effects {
   const clang::Stmt *throws = nullptr, *mayThrow = nullptr;
   /// Calls from replicated code to functions with directives, which look after themselves.
   int directiveCalls = 0;
+  /// It calls a proxied function.
+  bool proxied = false;
 };
 
 } // namespace hpdl

@@ -1,6 +1,7 @@
 // What the analysis hands to the rewriter. A template has one FunctionFacts for each instantiation.
 #pragma once
 
+#include "analysis/Proxies.h"
 #include "directives/Directive.h"
 #include "frontend/Translate.h"
 
@@ -91,6 +92,7 @@ struct Facts {
   /// same layout once the capture list is spelled out. None of them is generic or stands in a template with
   /// instantiations that capture differently.
   std::vector<const clang::LambdaExpr *> pinnedLambdas;
+  Proxies proxies;
 };
 
 /// Reports errors, warnings and remarks through the context's diagnostics.

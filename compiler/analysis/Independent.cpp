@@ -334,6 +334,8 @@ private:
     }
     if (readsAnything_) writer.addLine("anything");
     if (effects.external) writer.addLine("effects");
+    if (const std::string line = planProxiedCalls(interpreter_, directive_); !line.empty())
+      writer.addLine(line);
     if (directive_.marker)
       explain(scope_, interpreter_, directive_, roles, loops_, readsAnything_);
     else

@@ -30,7 +30,7 @@ struct Area {
 class Interpreter {
 public:
   /// TimeStep is replicated code that is followed into the functions with directives that it calls.
-  enum Mode { Replicated, Iteration, Single, TimeStep };
+  enum Mode { Replicated, Iteration, Single, Step, TimeStep };
   Interpreter(Program &program, const clang::FunctionDecl *function, Mode mode);
 
   void run(const clang::Stmt *code);
@@ -206,6 +206,9 @@ private:
   std::optional<Value> trySystemInline(const Call &call);
   Value unseen(const Call &call, const std::string &why);
   Value resultOf(const Call &call, Sym pointer);
+
+  // Proxies.cpp
+  Value callProxy(const Call &call, const Proxy &proxy);
 
   // LibraryCalls.cpp
   Value callLibrary(const Call &call, const LibraryFunction &function);

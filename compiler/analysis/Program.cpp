@@ -35,6 +35,7 @@ static bool isFresh(const Expr *value) {
 Program::Program(ASTContext &context, const Pragmas &pragmas) : context(context), pragmas(pragmas) {
   for (const Decl *decl : context.getTranslationUnitDecl()->decls()) visit(decl);
   spreadAwareness();
+  findProxies(*this);
 }
 
 Program::~Program() = default;
@@ -76,6 +77,7 @@ void Program::visitFunction(const FunctionDecl *function) {
 void Program::visit(const Stmt *code, Scope &scope) {
   if (!code) return;
   if (const Directive *directive = pragmas.directiveAt(code)) {
+    if (directive->kind == Directive::Proxy) return;
     if (scope.function) aware_.insert(definedAt(scope.function));
     for (const Decomposition &array : directive->arrays)
       if (const auto *name = dyn_cast<DeclRefExpr>(array.array->IgnoreParenImpCasts()))
@@ -220,6 +222,12 @@ const std::vector<const FunctionDecl *> &Program::calledBack(const FunctionDecl 
     llvm::append_range(work, code->children());
   }
   return found;
+}
+
+std::vector<const DeclRefExpr *> Program::namesOf(const Decl *decl) const {
+  std::vector<const DeclRefExpr *> names;
+  for (const Reference &use : references(decl)) names.push_back(use.expression);
+  return names;
 }
 
 bool Program::isNamedOnce(const VarDecl *variable) const { return references(variable).size() == 1; }

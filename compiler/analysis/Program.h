@@ -1,6 +1,7 @@
 // What is known of the translation unit as a whole: its functions, and who refers to what.
 #pragma once
 
+#include "analysis/Proxies.h"
 #include "directives/Directive.h"
 
 #include <clang/AST/ASTContext.h>
@@ -26,6 +27,7 @@ public:
 
   clang::ASTContext &context;
   const Pragmas &pragmas;
+  Proxies proxies;
 
   /// Every function that the user defined, with each instantiation and each lambda.
   const std::vector<const clang::FunctionDecl *> &functions() const { return functions_; }
@@ -44,6 +46,8 @@ public:
   /// The user's functions that a library's template calls: operators, constructors and destructors of
   /// elements.
   const std::vector<const clang::FunctionDecl *> &calledBack(const clang::FunctionDecl *library);
+  /// Every evaluated use of the name, outside system headers.
+  std::vector<const clang::DeclRefExpr *> namesOf(const clang::Decl *decl) const;
   /// Whether the variable is named in exactly one place.
   bool isNamedOnce(const clang::VarDecl *variable) const;
 

@@ -1,5 +1,6 @@
 // The interpreter's rules for statements other than loops.
 #include "analysis/Interpreter.h"
+#include "analysis/Site.h"
 #include "analysis/Types.h"
 
 #include <clang/AST/StmtCXX.h>
@@ -44,9 +45,11 @@ void Interpreter::runIteration(const Stmt *body) {
 
 void Interpreter::run(const Stmt *code) {
   if (!code) return;
-  // A directive inside other analysed code runs serially.
-  if (const Directive *directive = program_.pragmas.directiveAt(code))
+  if (const Directive *directive = program_.pragmas.directiveAt(code)) {
+    if (directive->kind == Directive::Proxy) return declareClauses(*this, *directive);
+    // A directive inside other analysed code runs serially.
     return onDirective ? onDirective(*directive) : run(directive->body);
+  }
   if (const auto *expression = dyn_cast<Expr>(code)) return runExpression(expression);
   switch (code->getStmtClass()) {
   case Stmt::NullStmtClass: return;

@@ -344,6 +344,20 @@ private:
     return clauses(tokens, table);
   }
 
+  // proxy = clauses
+  bool proxy(Tokens tokens) {
+    static constexpr Clause table[] = {{"reads", &Grammar::accesses<&Directive::reads>, true},
+                                       {"writes", &Grammar::accesses<&Directive::writes>, true}};
+    syntax.record.kind = Directive::Proxy;
+    return clauses(tokens, table);
+  }
+
+  bool local(Tokens tokens) {
+    syntax.record.kind = Directive::Local;
+    syntax.position = Syntax::BeforeStatement;
+    return nothingLeft(tokens);
+  }
+
   // single = [ "begin" ] clauses | "end"
   bool single(Tokens tokens) {
     static constexpr Clause table[] = {{"writes", &Grammar::accesses<&Directive::writes>, true}};
@@ -372,8 +386,8 @@ bool Grammar::directive(Tokens tokens, SourceLocation hpdl) {
   static constexpr Keyword<Rule> table[] = {
       {"decompose", &Grammar::decompose}, {"independent", &Grammar::independent},
       {"single", &Grammar::single},       {"tasks", &Grammar::unsupported},
-      {"task", &Grammar::unsupported},    {"proxy", &Grammar::unsupported},
-      {"local", &Grammar::unsupported},   {"checkpoint", &Grammar::checkpoint}};
+      {"task", &Grammar::unsupported},    {"proxy", &Grammar::proxy},
+      {"local", &Grammar::local},         {"checkpoint", &Grammar::checkpoint}};
   context = hpdl;
   const SourceLocation last = tokens.empty() ? hpdl : tokens.back().getLocation();
   const auto *row = keyword(tokens, table, "directive");

@@ -40,6 +40,7 @@ public:
       if (token.is(tok::l_brace)) depth++;
       if (token.isOneOf(tok::r_brace, tok::eof)) endBlock();
       stream.push_back(token);
+      if (const auto proxy = proxies.find(i); proxy != proxies.end()) proxyMarker(proxy->second);
       if (const Pragma *pragma = loopBodies.lookup(i)) marker(*pragma->syntax, pragma->introducer, true);
     }
     // The parser looks ahead, and nothing lies behind this stream.
@@ -51,6 +52,11 @@ private:
   struct OpenRegion {
     size_t index;
     int depth;
+  };
+
+  /// The tokens of a `proxy`, and of the name that it governs.
+  struct ProxiedName {
+    size_t pragma, name;
   };
 
   bool fail(const Syntax &syntax, const std::string &problem) {
@@ -146,9 +152,47 @@ private:
     return true;
   }
 
+  /// Whether the innermost braces around the token, if any, are those of a namespace or of `extern "C"`.
+  bool isAtNamespaceScope(size_t index) const {
+    for (int closed = 0; index > 0 && closed >= 0;) {
+      const Token &token = source.tokens[--index];
+      closed += token.is(tok::r_brace) - token.is(tok::l_brace);
+    }
+    if (index == 0 || source.tokens[index - 1].is(tok::string_literal)) return true;
+    while (index > 0 && !source.tokens[index - 1].isOneOf(tok::semi, tok::l_brace, tok::r_brace))
+      if (source.tokens[--index].is(tok::kw_namespace)) return true;
+    return false;
+  }
+
+  void findProxied(size_t index, const Syntax &syntax) {
+    size_t name = 0, i = index + 1;
+    for (; !source.tokens[i].isOneOf(tok::semi, tok::l_brace, tok::r_brace, tok::kw_template, tok::eof);
+         i = std::min(source.closerOf(i) + 1, source.tokens.size() - 1))
+      if (!name && source.tokens[i].is(tok::identifier) && source.tokens[i + 1].is(tok::l_paren)) name = i;
+    if (name && source.tokens[i].isOneOf(tok::semi, tok::l_brace) && isAtNamespaceScope(index))
+      proxies[source.closerOf(i)] = {index, name};
+    else
+      fail(syntax, "must be followed by the declaration of a function that is not a template, outside any "
+                   "class or function");
+  }
+
+  void proxyMarker(ProxiedName proxied) {
+    const Syntax &syntax = *source.pragmaAt(proxied.pragma)->syntax;
+    const SourceLocation name = source.tokens[proxied.name].getLocation();
+    add(name, {tok::kw_static, tok::kw_void, tok::identifier});
+    stream.back().setIdentifierInfo(
+        preprocessor.getIdentifierInfo("hpdl_proxy" + std::to_string(proxied.pragma)));
+    for (size_t i = proxied.name + 1, last = source.closerOf(i); i <= last; i++)
+      stream.push_back(source.tokens[i]);
+    add(name, {tok::l_brace});
+    marker(syntax, syntax.record.location, false);
+    add(name, {tok::semi, tok::r_brace});
+  }
+
   void directive(size_t index, const Pragma &pragma) {
     const Syntax &syntax = *pragma.syntax;
     const SourceLocation location = syntax.record.location;
+    if (syntax.record.kind == Directive::Proxy) return findProxied(index, syntax);
     if (depth <= 0) {
       fail(syntax, "must stand among the statements of a function");
       return;
@@ -192,6 +236,8 @@ private:
   std::vector<OpenRegion> regions;
   /// The directives that have a marker to follow the `)` of a loop's header, by its index.
   llvm::DenseMap<size_t, const Pragma *> loopBodies;
+  /// By the last token of the declaration.
+  std::map<size_t, ProxiedName> proxies;
 };
 
 } // namespace

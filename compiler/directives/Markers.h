@@ -6,6 +6,9 @@
 // for `begin` and `end`. Operands that may name a loop's variables stand in a second such statement around
 // the loop's body, whose `if` has the location of the pragma's introducer. `if (0)` is used, not `sizeof`,
 // so that lambdas capture what the operands name and the functions that they call are instantiated.
+//
+// The marker of a `proxy` is the body of a function that follows the declaration. That function has the same
+// parameters, and the location of the declared name.
 #pragma once
 
 #include "frontend/Source.h"

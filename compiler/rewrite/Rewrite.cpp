@@ -4,6 +4,7 @@
 #include "rewrite/Checkpoint.h"
 #include "rewrite/Constructs.h"
 #include "rewrite/Output.h"
+#include "rewrite/Proxies.h"
 #include "rewrite/Text.h"
 #include "rewrite/TimeSteps.h"
 
@@ -104,6 +105,15 @@ private:
                "");
   }
 
+  void writeLocal(const Directive &directive) {
+    const TokenRange range = {edits.indexOf(directive.location), statementRange(*directive.body, edits).last};
+    const unsigned line = bench.context.getSourceManager().getPresumedLineNumber(directive.location);
+    edits.wrap(range, Edits::Construct,
+               "{ HPDL_LOCAL(hpdl_local" + std::to_string(++bench.counter) + ", " + std::to_string(line) +
+                   "); {",
+               " }}");
+  }
+
   void writeDirectives() {
     std::map<size_t, std::vector<const DirectiveSite *>> translated;
     for (size_t i = 0; i < instances.size(); i++)
@@ -122,6 +132,10 @@ private:
       if (directive.kind == Directive::Checkpoint) {
         const Stmt *step = parents->getParent(directive.marker);
         rewriteCheckpoint(sites, *parents->getParent(step), *step, bench);
+        continue;
+      }
+      if (directive.kind == Directive::Local) {
+        writeLocal(directive);
         continue;
       }
       llvm::append_range(undeclared, rewriteConstruct(sites, bench));
@@ -319,6 +333,7 @@ Translation rewrite(const Facts &facts, const Records &records, const Source &so
   Edits edits(source, files, context.getLangOpts());
   for (const auto &[index, pragma] : source.pragmas)
     if (pragma.isHpdl) edits.replace({index, index}, "");
+  rewriteProxies(facts.proxies, edits, context);
   std::set<SourceLocation> pinned;
   for (const LambdaExpr *lambda : facts.pinnedLambdas)
     if (pinned.insert(lambda->getBeginLoc()).second) pinCaptures(*lambda, edits);
