@@ -2,6 +2,7 @@
 #include "hpdl/runtime.h"
 #include "loop/Hooks.h"
 #include "loop/Program.h"
+#include "proxy/Turns.h"
 #include "transport/World.h"
 
 #include <cstdarg>
@@ -90,6 +91,7 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
   }
   if (prepared.plan.obstacle.empty()) {
     program.construct.emplace(code, prepared, program.arrays);
+    if (code.footprint().effects) proxy::beginConstruct(code.footprint().proxy);
     return Shared;
   }
   if (world::rank() == 0)
@@ -128,26 +130,33 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
   loop.shared = loop.state[0] == Shared;
 }
 
+bool nextChunk(Construct &construct, hpdl_loop &loop) {
+  const Chunk *chunk = construct.next();
+  if (chunk == nullptr) return false;
+  for (int k = 0; k < maxCollapse; ++k) {
+    loop.begin[k] = (*chunk)[k].begin;
+    loop.end[k] = (*chunk)[k].end;
+  }
+  proxy::narrow(loop);
+  return true;
+}
+
 [[gnu::noinline]] int nextShared(hpdl_loop &loop) {
   const int error = errno;
   setContext(Context::Runtime);
   std::optional<Construct> &construct = program().construct;
-  const Chunk *chunk = construct->next();
-  if (chunk != nullptr) {
-    for (int k = 0; k < maxCollapse; ++k) {
-      loop.begin[k] = (*chunk)[k].begin;
-      loop.end[k] = (*chunk)[k].end;
-    }
-  } else {
+  const bool more = proxy::advance(loop) || nextChunk(*construct, loop);
+  if (!more) {
     construct->finish();
+    proxy::endConstruct();
     const Visit visit;
     construct.reset();
     visit->span.reset();
     loop.state[0] = Finished;
   }
-  setContext(chunk != nullptr ? Context::Apart : Context::Replicated);
+  setContext(more ? Context::Apart : Context::Replicated);
   errno = error;
-  return chunk != nullptr;
+  return more;
 }
 
 } // namespace
