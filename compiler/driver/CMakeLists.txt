@@ -11,7 +11,7 @@ configure_file(Config.h.in Config.h)
 # These programs start once for every file of a build, so they load no library that they can do without.
 set(quick_start -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)
 
-add_executable(hpdlc CommandLine.cpp Compile.cpp FftwLink.cpp Generate.cpp Installation.cpp Link.cpp Main.cpp Options.cpp
+add_executable(hpdlc Check.cpp CommandLine.cpp Compile.cpp FftwLink.cpp Generate.cpp Installation.cpp Link.cpp Main.cpp Options.cpp
   PragmaScan.cpp Preprocess.cpp Process.cpp)
 target_include_directories(hpdlc PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(hpdlc SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

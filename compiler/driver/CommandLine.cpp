@@ -104,7 +104,7 @@ Words chooseCompiler(const CommandLine &command) {
 void checkOwnOptions(const CommandLine &command) {
   if (const Argument *unknown = command.last({"--hpdl-"}))
     throw Failure("unknown option '" + unknown->words[0] +
-                  "'; there are --hpdl-emit, --hpdl-explain and --hpdl-cc=COMPILER");
+                  "'; there are --hpdl-check, --hpdl-emit, --hpdl-explain and --hpdl-cc=COMPILER");
 }
 
 } // namespace
@@ -134,6 +134,8 @@ CommandLine readCommandLine(int argc, char **argv) {
   CommandLine command;
   command.isCxx = llvm::sys::path::filename(argv[0]).contains("++");
   command.arguments = classify(expandResponseFiles(argc, argv));
+  // The translator and the generated code both look for this.
+  if (command.has("--hpdl-check")) command.arguments.push_back(classify({"-DHPDL_CHECK"})[0]);
   command.forwarded = unwrapForwarded(command.arguments);
   assignLanguages(command);
   checkOwnOptions(command);

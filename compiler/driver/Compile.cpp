@@ -1,5 +1,6 @@
 #include "driver/Compile.h"
 
+#include "driver/Check.h"
 #include "driver/Failure.h"
 #include "driver/Generate.h"
 #include "driver/Installation.h"
@@ -81,6 +82,7 @@ int compile(const CommandLine &command, Scratch &scratch) {
            (onlyPreprocess && input.value == "-");
   };
   if (llvm::any_of(command.arguments, hasIncludes)) append(added, includeFlags());
+  if (llvm::any_of(command.arguments, hasIncludes)) append(added, instrumentationFlags(command, scratch));
 
   Words words = command.compiler;
   append(words, link.before);

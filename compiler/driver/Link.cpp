@@ -1,6 +1,7 @@
 #include "driver/Link.h"
 
 #include "Config.h"
+#include "driver/Check.h"
 #include "driver/Failure.h"
 #include "driver/FftwLink.h"
 #include "driver/Installation.h"
@@ -37,6 +38,7 @@ LinkFlags linkFlags(const CommandLine &command) {
   // The runtime stands in for functions of libc and of other libraries, so it comes first, called or not.
   Words before = {"--push-state", "--no-as-needed", installed("lib/libhpdl.so"), "--pop-state"};
   append(before, wrapFftw(command));
+  append(before, checkerLibrary(command));
   append(before, {"--wrap=mmap", "--wrap=mmap64"});
 
   // MPI is for programs that call it themselves.

@@ -15,6 +15,7 @@ constexpr const char *help = R"(Usage: hpdlc [OPTION]... FILE...      in place o
 
 Compiles C and C++ with '#pragma hpdl' directives into a program to start with mpirun.
 
+  --hpdl-check          Build a program that tests the directives' assertions as it runs.
   --hpdl-emit           Print the generated source and stop.
   --hpdl-explain        Say how each loop is shared.
   --hpdl-cc=COMPILER    Compile and link with COMPILER. The default is $HPDL_CC or cc

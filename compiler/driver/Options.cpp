@@ -17,7 +17,7 @@ std::vector<Option> makeTable() {
   const std::vector<Group> groups = {
       {Own, Joined, {"--hpdl-"}},
       {Own, Either, {"--hpdl-cc"}},
-      {Own, Flag, {"--hpdl-emit", "--hpdl-explain"}},
+      {Own, Flag, {"--hpdl-check", "--hpdl-emit", "--hpdl-explain"}},
       {Own, Flag, {"-Whpdl-serial", "-Wno-hpdl-serial", "-Werror=hpdl-serial", "-Wno-error=hpdl-serial"}},
       {Output, Either, {"-o", "--output"}},
       {Language, Either, {"-x", "--language"}},

@@ -2,6 +2,7 @@
 // and then round differently, so rank 0 alone does the timing and the others take its wisdom.
 #include "fftw/Plans.h"
 
+#include "check/Mode.h"
 #include "fftw/Patterns.h"
 #include "memory/LargeBlocks.h"
 #include "memory/Pages.h"
@@ -89,6 +90,13 @@ void shareWisdom(const Library &library) {
                         "run on one kind of processor, with one build of FFTW");
 }
 
+void record(const void *handle, Plan plan) {
+  static std::uint64_t count = 0;
+  plan.serial = ++count;
+  const std::lock_guard lock(mutex);
+  plans()[handle] = std::move(plan);
+}
+
 void *planTogether(const Request &request) {
   const auto planWith = [&](unsigned flags) {
     return request.planner(request.closure, request.in, request.out, flags);
@@ -101,12 +109,7 @@ void *planTogether(const Request &request) {
 
   void *handle = planWith(timesPlans(request.flags) ? request.flags | wisdomOnly : request.flags);
   if (!handle && timesPlans(request.flags)) handle = planWith(withoutTiming(request.flags));
-  if (!handle || !request.shape) return handle;
-
-  static std::uint64_t count = 0;
-  plan.serial = ++count;
-  const std::lock_guard lock(mutex);
-  plans()[handle] = std::move(plan);
+  if (handle && request.shape) record(handle, std::move(plan));
   return handle;
 }
 
@@ -119,7 +122,10 @@ void *hpdl_fftw_plan(const Request &request) {
   }
   // In a static FFTW, one planner calls another through its wrapper.
   if (context() != Context::Runtime && timesPlans(request.flags)) privateWisdom |= request.library.realSize;
-  return request.planner(request.closure, request.in, request.out, request.flags);
+  void *handle = request.planner(request.closure, request.in, request.out, request.flags);
+  if (handle && request.shape && context() == Context::Alone && check::mode != check::Mode::Off)
+    record(handle, describe(request));
+  return handle;
 }
 
 void hpdl_fftw_forget(const void *plan) {

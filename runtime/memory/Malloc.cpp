@@ -1,4 +1,5 @@
 // The malloc family. Replicated code gets zeroed blocks whose extents are recorded; all else goes to glibc.
+#include "check/Mode.h"
 #include "loop/Hooks.h"
 #include "memory/Interpose.h"
 #include "memory/LargeBlocks.h"
@@ -27,7 +28,11 @@ namespace {
 constexpr std::size_t usualAlignment = alignof(std::max_align_t);
 constexpr std::size_t impossibleSize = std::size_t{1} << 56;
 
-bool tracking() { return context() == Context::Replicated; }
+bool tracking() {
+  const Context now = context();
+  if (now == Context::Alone) return check::mode == check::Mode::Between;
+  return now == Context::Replicated && check::mode != check::Mode::Inside;
+}
 
 void *outOfMemory() {
   errno = ENOMEM;

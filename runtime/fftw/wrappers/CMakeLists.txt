@@ -2,7 +2,7 @@ add_library(hpdl_fftw STATIC)
 set(prefixes fftw fftwf fftwl)
 set(reals double float "long double")
 foreach(prefix real IN ZIP_LISTS prefixes reals)
-  add_library(hpdl_${prefix}_planners OBJECT Planners.cpp)
+  add_library(hpdl_${prefix}_planners OBJECT Planners.cpp Transforms.cpp)
   target_include_directories(hpdl_${prefix}_planners PRIVATE ../..)
   target_compile_definitions(hpdl_${prefix}_planners PRIVATE PREFIX=${prefix}_ "REAL=${real}")
   # The user's compiler links these, and may not be this one.

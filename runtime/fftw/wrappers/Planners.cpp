@@ -1,12 +1,7 @@
 // FFTW's planners in one precision, for the linker's --wrap: unlike interposing, that reaches a static FFTW
 // too. The driver lists the same names. This goes into C programs, so it must not need the C++ library.
 #include "fftw/Request.h"
-
-#define JOIN_TOKENS(a, b, c) a##b##c
-#define JOIN(a, b, c) JOIN_TOKENS(a, b, c)
-#define FFTW(name) JOIN(, PREFIX, name)
-#define ORIGINAL(name) JOIN(__real_, PREFIX, name)
-#define WRAPPER(name) JOIN(__wrap_, PREFIX, name)
+#include "fftw/wrappers/Names.h"
 
 extern "C" {
 void ORIGINAL(destroy_plan)(void *plan);

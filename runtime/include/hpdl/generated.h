@@ -8,6 +8,10 @@
 #include "proxy.h"
 #include "runtime.h"
 
+#ifdef HPDL_CHECK
+#include "check.h"
+#endif
+
 /* Footprints are longer than C89 promises that a string may be. */
 #pragma GCC diagnostic ignored "-Woverlength-strings"
 

@@ -1,0 +1,254 @@
+// Runs each outermost construct whole on every rank, one iteration to a chunk, while rank 0 watches.
+#include "check/Clauses.h"
+#include "check/Mode.h"
+#include "check/Replicas.h"
+#include "check/Shadow.h"
+#include "hpdl/runtime.h"
+#include "loop/Hooks.h"
+#include "loop/Program.h"
+#include "transport/World.h"
+
+#include "hpdl/check.h"
+
+#include <cstdarg>
+
+namespace hpdl::check {
+
+__thread Probe *hpdl_check_probe = nullptr;
+
+namespace {
+
+struct Text {
+  Footprint footprint;
+  Int evaluations = 0;
+};
+
+/// The construct that is being checked.
+struct Trial {
+  Trial(hpdl_loop &loop, Text &text, std::vector<Int> arguments, const Counts &counts, Known &known)
+      : loop(loop), text(text), subject(text.footprint, std::move(arguments), counts, known) {}
+
+  hpdl_loop &loop;
+  Text &text;
+  Subject subject;
+  bool started = false;
+  std::optional<Shadow> shadow;
+  std::optional<Clauses> clauses;
+};
+
+struct Checker {
+  Known known;
+  Probe probe;
+  Shadow::Spare spare;
+  std::unordered_map<const char *, Text> texts;
+  std::optional<Trial> trial;
+};
+
+/// It is never destroyed, because directives may run in the program's last destructor.
+Checker *checker = nullptr;
+
+/// Keeps the checker's own work out of the records of the program's.
+class Pause {
+public:
+  Pause() : error_(errno), mode_(std::exchange(mode, Mode::Off)), scope_(Context::Runtime) {}
+  ~Pause() {
+    mode = mode_;
+    errno = error_;
+  }
+  Pause(const Pause &) = delete;
+  Pause &operator=(const Pause &) = delete;
+
+private:
+  int error_;
+  Mode mode_;
+  ContextScope scope_;
+};
+
+bool isOutermost() {
+  return mode == Mode::Between &&
+         (context() == Context::Alone || (context() == Context::Replicated && !program().inSerialConstruct));
+}
+
+bool isOnTrial(const hpdl_loop *loop) { return mode == Mode::Inside && &checker->trial->loop == loop; }
+
+std::pair<Text &, std::vector<Int>> read(const char *footprint, std::va_list list) {
+  const Pause pause;
+  const auto [at, isNew] = checker->texts.try_emplace(footprint);
+  Footprint &parsed = at->second.footprint;
+  if (isNew) parsed = parseFootprint(footprint);
+  if (!parsed.error.empty()) world::fail({parsed.file.c_str(), parsed.line}, parsed.error);
+  std::vector<Int> arguments;
+  for (const bool isPointer : parsed.arguments)
+    arguments.push_back(isPointer ? addressOf(va_arg(list, void *)) : va_arg(list, long));
+  checker->known.declare(parsed, arguments);
+  return {at->second, std::move(arguments)};
+}
+
+/// A proxied function keeps state that no clause names, and a container that grows moves its elements.
+bool canCheckClauses(const Footprint &footprint) {
+  return footprint.clauses && !footprint.proxy &&
+         std::ranges::count(footprint.accesses, Verb::Release, &Access::verb) == 0;
+}
+
+void compare(const Subject &subject, Moment moment) {
+  if (context() != Context::Replicated || subject.footprint.indices.empty()) return;
+  const Pause pause;
+  compareReplicas(subject, moment);
+}
+
+void open(hpdl_loop &loop, Text &text, std::vector<Int> arguments, const Counts &counts) {
+  if (context() == Context::Replicated) hooks::makeAllCurrent();
+  {
+    const Pause pause;
+    checker->trial.emplace(loop, text, std::move(arguments), counts, checker->known);
+  }
+  compare(checker->trial->subject, Moment::Before);
+  mode = Mode::Inside;
+}
+
+/// After the runtime has started the construct, since it may write to the arrays.
+void watch(Trial &trial) {
+  const Pause pause;
+  Subject &subject = trial.subject;
+  trial.shadow.emplace(subject, checker->probe, checker->spare);
+  checker->probe.hasClauses = canCheckClauses(subject.footprint) && !subject.uses.writesAnywhere();
+  if (checker->probe.hasClauses) trial.clauses.emplace(subject, checker->probe, trial.text.evaluations);
+}
+
+void close() {
+  hpdl_check_probe = nullptr;
+  mode = Mode::Between;
+  const Pause pause;
+  checker->trial.reset();
+}
+
+/// Its destructor is the first thing that `exit` runs, so the program's handlers are not part of an iteration.
+struct ExitGuard {
+  ~ExitGuard() {
+    if (mode == Mode::Inside) close();
+  }
+};
+
+bool advance(hpdl_loop &loop, const Counts &counts) {
+  for (int k = maxCollapse - 1; k >= 0; --k) {
+    const bool carries = loop.end[k] == counts[k];
+    loop.begin[k] = carries ? 0 : loop.end[k];
+    loop.end[k] = loop.begin[k] + 1;
+    if (!carries) return true;
+  }
+  return false;
+}
+
+[[gnu::noinline]] bool start(Trial &trial) {
+  trial.started = true;
+  checker->probe.now = 0;
+  if (hpdl_loop_next(&trial.loop) == 0) {
+    close();
+    return false;
+  }
+  if (world::rank() == 0) watch(trial);
+  std::ranges::fill(trial.loop.end, 1);
+  return true;
+}
+
+[[gnu::noinline]] void finish(Trial &trial) {
+  if (const Pause pause; trial.clauses) trial.clauses->finish();
+  hpdl_loop_next(&trial.loop);
+  compare(trial.subject, Moment::After);
+  close();
+}
+
+bool next(Trial &trial) {
+  Probe &probe = checker->probe;
+  hpdl_check_probe = nullptr;
+  if (trial.started) {
+    if (trial.shadow) trial.shadow->endIteration();
+    if (!advance(trial.loop, trial.subject.counts)) {
+      finish(trial);
+      return false;
+    }
+  } else if (!start(trial)) {
+    return false;
+  }
+  probe.now = std::min(probe.now + 1, lastStamp);
+  if (trial.clauses) trial.clauses->beginIteration(trial.loop.begin[0]);
+  if (trial.shadow) hpdl_check_probe = &probe;
+  return true;
+}
+
+void accessAll(const fftw::Pattern &pattern, std::size_t level, std::byte *start, bool write) {
+  if (level == pattern.axes.size()) return access(start, pattern.width, write);
+  const auto [stride, count] = pattern.axes[level];
+  for (Int k = 0; k < count; ++k) accessAll(pattern, level + 1, start + k * stride, write);
+}
+
+} // namespace
+
+void hpdl_check_start() {
+  if (checker != nullptr) return;
+  static thread_local const ExitGuard guard;
+  {
+    const Pause pause;
+    checker = new Checker;
+  }
+  mode = Mode::Between;
+}
+
+void hpdl_check_access(const volatile void *address, Int size, bool write) {
+  // The program's own operator new is instrumented too.
+  Probe *probe = std::exchange(hpdl_check_probe, nullptr);
+  const int error = errno;
+  const Run addresses{addressOf(address), addressOf(address) + size};
+  Trial &trial = *checker->trial;
+  if (trial.clauses) trial.clauses->access(addresses, write);
+  trial.shadow->access(addresses, write);
+  errno = error;
+  hpdl_check_probe = probe;
+}
+
+void hpdl_check_transform(const void *handle, void *in, void *out) {
+  const fftw::Plan *plan = hpdl_check_probe == nullptr ? nullptr : fftw::findPlan(handle);
+  if (plan == nullptr) return;
+  accessAll(plan->in, 0, static_cast<std::byte *>(in != nullptr ? in : plan->source), false);
+  accessAll(plan->out, 0, static_cast<std::byte *>(out != nullptr ? out : plan->target), true);
+}
+
+} // namespace hpdl::check
+
+using namespace hpdl;
+using namespace hpdl::check;
+
+int hpdl_check_begin(hpdl_loop *loop, int depth, const long *counts, const char *footprint, ...) {
+  if (footprint == nullptr || !isOutermost()) return 1;
+  std::va_list list;
+  va_start(list, footprint);
+  auto [text, arguments] = check::read(footprint, list);
+  va_end(list);
+  Counts all{1, 1, 1};
+  std::copy_n(counts, depth, all.begin());
+  // A plain loop asserts nothing, and a `single` only its clauses.
+  const bool single = text.footprint.kind == Footprint::Kind::Single;
+  const bool asserts = single ? canCheckClauses(text.footprint) : text.footprint.kind != Footprint::Kind::Plain;
+  if (asserts && std::ranges::min(all) > 0) check::open(*loop, text, std::move(arguments), all);
+  return !single;
+}
+
+int hpdl_check_next(hpdl_loop *loop) { return isOnTrial(loop) ? next(*checker->trial) : hpdl_loop_next(loop); }
+
+void hpdl_check_leave(hpdl_loop *loop) {
+  if (isOnTrial(loop)) check::close();
+  hpdl_loop_leave(loop);
+}
+
+void hpdl_check_touch(const char *footprint, ...) {
+  if (!isOutermost()) return;
+  std::va_list list;
+  va_start(list, footprint);
+  check::read(footprint, list);
+  va_end(list);
+}
+
+void hpdl_check_forget(const volatile void *array) {
+  if (mode == Mode::Between) checker->known.forget(addressOf(array));
+  hpdl_forget(array);
+}

@@ -1,0 +1,109 @@
+// The test that every load and store of a checked program makes. It is linked into the program, so it must
+// not need the C++ library.
+#pragma once
+
+#include <cstdint>
+
+namespace hpdl::check {
+
+/// An iteration, counted from 1. It is 0 for none.
+using Stamp = std::uint32_t;
+inline constexpr Stamp lastStamp = (Stamp{1} << 29) - 1;
+
+/// What the footprint says of some bytes. Where it says several things, the later here wins.
+enum class Role : std::uint32_t {
+  /// No iteration may touch what another writes.
+  Element = 0,
+  /// An iteration must write it before reading it.
+  Temporary = 1U << 29,
+  /// A sum or the like, which an iteration has no reason to read unless it adds to it.
+  Total = 2U << 29,
+  Exempt = 4U << 29
+};
+
+/// The history of 1, 2, 4 or 8 bytes.
+struct Cell {
+  /// A role, and the last iteration that wrote.
+  std::uint32_t state = 0;
+  /// The first iteration that read an element; a hash of the value that was left in a temporary.
+  std::uint32_t mark = 0;
+
+  Stamp writer() const { return state & lastStamp; }
+  Role role() const { return static_cast<Role>(state & ~lastStamp); }
+  void setWriter(Stamp now) { state = (state & ~lastStamp) | now; }
+
+  /// Records an access that needs no second look.
+  [[gnu::always_inline]] bool admits(Stamp now, bool write) {
+    if (state != 0) return writer() == now || role() == Role::Exempt;
+    if (mark == 0 || mark == now) (write ? state : mark) = now;
+    return !write || state != 0;
+  }
+};
+
+inline constexpr int pageShift = 12, chunkShift = 9;
+inline constexpr std::int64_t pageBytes = std::int64_t{1} << pageShift;
+
+struct Probe {
+  /// A recently used page. It has no cells if the construct does not write there.
+  struct Line {
+    std::int64_t page = -1;
+    Cell *cells = nullptr;
+    std::int64_t shift = 0;
+  };
+  /// Addresses that the clauses allow.
+  struct Permit {
+    std::int64_t begin = 0, end = 0;
+  };
+  static constexpr std::uint64_t lineCount = 8192, permitCount = 256;
+
+  Stamp now = 0;
+  bool hasClauses = false;
+  Permit permits[2][permitCount];
+  Line lines[lineCount];
+
+  Line &lineFor(std::int64_t address) { return lines[(address >> pageShift) & (lineCount - 1)]; }
+  Permit &permitFor(std::int64_t address, bool write) {
+    // Large arrays all start at the same place in a huge page.
+    return permits[write][((address >> chunkShift) + 37 * (address >> 21)) & (permitCount - 1)];
+  }
+
+  [[gnu::always_inline]] bool admits(std::int64_t address, std::int64_t size, bool write) {
+    if (hasClauses) {
+      const Permit &permit = permitFor(address, write);
+      if (address < permit.begin || address + size > permit.end) return false;
+    }
+    const Line &line = lineFor(address);
+    if (line.page != address >> pageShift) return false;
+    const std::int64_t offset = address & (pageBytes - 1);
+    if (offset + size > pageBytes) return false;
+    if (line.cells == nullptr) return true;
+    const std::int64_t unit = std::int64_t{1} << line.shift;
+    if (((offset | size) & (unit - 1)) != 0) return false;
+    Cell *cell = line.cells + (offset >> line.shift);
+    for (; size > 0; size -= unit)
+      if (!cell++->admits(now, write)) return false;
+    return true;
+  }
+};
+
+#pragma GCC visibility push(default)
+extern "C" {
+/// Null except on the first thread, in an iteration that is being checked.
+[[gnu::tls_model("initial-exec")]] extern __thread Probe *hpdl_check_probe;
+
+/// Called before the program's constructors.
+void hpdl_check_start();
+/// Takes an access that the probe did not admit, before it happens.
+void hpdl_check_access(const volatile void *address, std::int64_t size, bool write);
+/// Takes a transform, before it happens. Null arrays are the plan's own.
+void hpdl_check_transform(const void *plan, void *in, void *out);
+}
+#pragma GCC visibility pop
+
+[[gnu::always_inline]] inline void access(const volatile void *address, std::int64_t size, bool write) {
+  Probe *probe = hpdl_check_probe;
+  if (probe != nullptr && !probe->admits(reinterpret_cast<std::int64_t>(address), size, write))
+    hpdl_check_access(address, size, write);
+}
+
+} // namespace hpdl::check

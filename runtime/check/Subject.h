@@ -1,0 +1,42 @@
+// One run of a construct: what its footprint says, and the words for reporting on it.
+#pragma once
+
+#include "check/Known.h"
+#include "check/Probe.h"
+#include "plan/Uses.h"
+
+namespace hpdl::check {
+
+class Subject {
+public:
+  Subject(const Footprint &footprint, std::vector<Int> arguments, const Counts &counts, Known &known);
+
+  /// The iterations whose outermost number lies in `outer`.
+  Iterations iterations(Run outer) const;
+  /// The addresses of the uses that `wanted` picks.
+  Region addresses(const std::vector<Use> &some, const std::function<bool(const Use &)> &wanted) const;
+  /// The block that holds the address, unless it is the iteration's own or unknown.
+  std::optional<Block> blockAt(Address address) const;
+  const Block &blockOf(const Use &use) const { return uses.blocks()[use.block]; }
+
+  std::string nameOf(const Use &use) const;
+  /// As in "element 7 of 'a'".
+  std::string place(Address address) const;
+  /// As in "iteration i = 3".
+  std::string iteration(Stamp stamp);
+  [[noreturn]] void fail(const std::string &message) const;
+
+  const Footprint &footprint;
+  const std::vector<Int> arguments;
+  const Counts counts;
+  Known &known;
+  Evaluator evaluator;
+  const Uses uses;
+
+private:
+  std::string nameOf(Expr expr) const;
+};
+
+inline bool writes(const Use &use) { return use.access->verb != Verb::Read; }
+
+} // namespace hpdl::check

@@ -1,0 +1,26 @@
+// FFTW's transforms in one precision, for the linker's --wrap under --hpdl-check.
+#include "check/Probe.h"
+#include "fftw/wrappers/Names.h"
+
+using hpdl::check::hpdl_check_transform;
+
+extern "C" {
+
+void ORIGINAL(execute)(void *plan);
+void WRAPPER(execute)(void *plan) {
+  hpdl_check_transform(plan, nullptr, nullptr);
+  ORIGINAL(execute)(plan);
+}
+
+#define TRANSFORM(name)                                                                                      \
+  void ORIGINAL(name)(void *plan, void *in, void *out);                                                      \
+  void WRAPPER(name)(void *plan, void *in, void *out) {                                                      \
+    hpdl_check_transform(plan, in, out);                                                                     \
+    ORIGINAL(name)(plan, in, out);                                                                           \
+  }
+TRANSFORM(execute_dft)
+TRANSFORM(execute_dft_r2c)
+TRANSFORM(execute_dft_c2r)
+TRANSFORM(execute_r2r)
+
+} // extern "C"
