@@ -51,7 +51,7 @@ public:
     if (const auto *refusal = std::get_if<Refusal>(&roles); refusal && (refusal->error || !obstacle))
       return *refusal;
     if (obstacle) return *obstacle;
-    return describe(std::get<std::vector<Role>>(roles));
+    return describe(std::get<std::vector<Role>>(roles), clauses);
   }
 
 private:
@@ -281,7 +281,7 @@ private:
     return worst;
   }
 
-  std::variant<DirectiveSite, Refusal> describe(const std::vector<Role> &roles) {
+  std::variant<DirectiveSite, Refusal> describe(const std::vector<Role> &roles, const Clauses &clauses) {
     const Effects &effects = interpreter_.effects();
     const bool ordered =
         effects.external || llvm::any_of(roles, [](const Role &role) { return role.kind == Role::With; });
@@ -308,12 +308,19 @@ private:
                                                               : kind + writer.print(chunk));
     }
     std::set<Sym> unneeded;
+    std::vector<Sym> omitted = variables_;
     for (const Role &role : roles) {
       static constexpr const char *verbs[] = {"write ", "update ",  "reduce ",
                                               "with ",  "scratch ", "private "};
       const Access &access = role.access;
       if (role.kind == Role::Unneeded || (role.kind == Role::Private && !writer.canName(access.base))) {
         if (access.base.kind() == Sym::Variable) unneeded.insert(access.base);
+        const bool asserted =
+            llvm::any_of(clauses.privates, [&](const Access &clause) { return clause.mayOverlap(access); });
+        if (asserted && isChecked(scope_) && writer.canName(access.base))
+          writer.add("private " + std::to_string(access.width), access);
+        else
+          omitted.push_back(access.base);
         continue;
       }
       if (!writer.canName(access.base))
@@ -334,6 +341,7 @@ private:
     }
     if (readsAnything_) writer.addLine("anything");
     if (effects.external) writer.addLine("effects");
+    offerClauses(scope_, interpreter_, directive_, writer, omitted);
     if (const std::string line = planProxiedCalls(interpreter_, directive_); !line.empty())
       writer.addLine(line);
     if (directive_.marker)

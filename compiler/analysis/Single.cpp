@@ -25,6 +25,7 @@ public:
         thrower && scope_.program.hasHandlers())
       refuse({false, thrower, "an exception may leave it towards a handler"});
     for (const Access &access : effects.accesses) {
+      if (isRankZeros(access.base)) omitted_.push_back(access.base);
       if (isRankZeros(access.base) || released_.contains(access.base)) continue;
       if (access.kind == Access::Read)
         anything_ |= !writer.addRead(access);
@@ -34,6 +35,7 @@ public:
     if (refusal_) return *refusal_;
     if (anything_) writer.addLine("anything");
     writer.addLine("effects");
+    offerClauses(scope_, interpreter_, directive_, writer, omitted_);
     site_.translated = true;
     site_.footprint = scope_.finish(writer, interpreter_, false);
     return std::move(site_);
@@ -56,7 +58,7 @@ private:
   }
 
   void consider(const Obstacle &obstacle, FootprintWriter &writer) {
-    if (isRankZeros(obstacle.address)) return;
+    if (isRankZeros(obstacle.address)) return omitted_.push_back(obstacle.address.base());
     switch (obstacle.kind) {
     case Obstacle::HiddenState: return;
     case Obstacle::Jump:
@@ -98,7 +100,7 @@ private:
       return read.kind == Access::Read && read.mayOverlap(access) && read.written < Written::Usually;
     });
     if ((scalar || access.cannotTravel) && !reread && isDeadAfter(scope_, interpreter_, directive_, access))
-      return;
+      return omitted_.push_back(access.base);
     if (access.cannotTravel)
       return refuse({true, access.source,
                      scope_.quote(access.source) +
@@ -123,6 +125,8 @@ private:
   DirectiveSite site_;
   std::optional<Refusal> refusal_;
   std::set<Sym> released_;
+  /// What it writes that the footprint leaves out.
+  std::vector<Sym> omitted_;
   bool anything_ = false;
 };
 

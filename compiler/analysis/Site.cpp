@@ -108,6 +108,42 @@ void declareClauses(Interpreter &interpreter, const Directive &directive) {
     }
 }
 
+bool isChecked(const Scope &scope) {
+  return scope.program.context.Idents.get("HPDL_CHECK").hasMacroDefinition();
+}
+
+/// The variables that the code does more with than read their values.
+static void findExposed(const Stmt *code, std::vector<const VarDecl *> &found) {
+  const auto *cast = dyn_cast_or_null<ImplicitCastExpr>(code);
+  if (!code || (cast && cast->getCastKind() == CK_LValueToRValue && isa<DeclRefExpr>(cast->getSubExpr())))
+    return;
+  if (const auto *name = dyn_cast<DeclRefExpr>(code); name && isa<VarDecl>(name->getDecl()))
+    found.push_back(llvm::cast<VarDecl>(name->getDecl()));
+  for (const Stmt *child : code->children()) findExposed(child, found);
+}
+
+void offerClauses(Scope &scope, Interpreter &interpreter, const Directive &directive, FootprintWriter &writer,
+                  ArrayRef<Sym> omitted) {
+  const auto isLocal = [&](Sym base) {
+    const VarDecl *variable = base.kind() == Sym::Variable ? interpreter.rootOf(base).variable : nullptr;
+    return variable && variable->hasLocalStorage() && !variable->getType()->isArrayType();
+  };
+  if (!isChecked(scope) || !directive.writes || !llvm::all_of(omitted, isLocal)) return;
+  writer.addLine("clauses");
+  // The runtime takes what it does not know of the stack for the iteration's own.
+  std::vector<const VarDecl *> exposed;
+  findExposed(directive.body, exposed);
+  const SourceManager &sources = scope.program.context.getSourceManager();
+  for (const VarDecl *variable : exposed) {
+    if (!variable->hasLocalStorage() || variable->getType().isConstQualified() ||
+        !sources.isBeforeInTranslationUnit(variable->getLocation(), directive.body->getBeginLoc()))
+      continue;
+    const Sym address = interpreter.addressOf(variable, nullptr).sym;
+    if (address.kind() == Sym::Variable && writer.canName(address) && !llvm::is_contained(omitted, address))
+      writer.print(address);
+  }
+}
+
 std::string suggestWrites(const Stmt *call, const ASTContext &context) {
   std::vector<std::string> sections;
   if (const auto *expression = dyn_cast_or_null<CallExpr>(call))

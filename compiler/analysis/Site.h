@@ -51,6 +51,12 @@ DirectiveSite analyseSingle(Scope &scope, const Directive &directive);
 
 /// Records the `reads` and `writes` clauses as accesses, before the code runs.
 void declareClauses(Interpreter &interpreter, const Directive &directive);
+/// Whether the file is being built with --hpdl-check.
+bool isChecked(const Scope &scope);
+/// Under --hpdl-check, lets the runtime hold unseen calls to the directive's clauses. `omitted` is what the
+/// code writes although the footprint does not say so.
+void offerClauses(Scope &scope, Interpreter &interpreter, const Directive &directive, FootprintWriter &writer,
+                  llvm::ArrayRef<Sym> omitted);
 /// A `writes` clause for an unseen call, guessed from its arguments, for the user to check.
 std::string suggestWrites(const clang::Stmt *call, const clang::ASTContext &context);
 /// The local scalar at this address, if nothing but its name reaches it.
