@@ -81,7 +81,9 @@ std::optional<Area> Interpreter::subscript(const Area &object, const std::vector
     const OverloadedOperatorKind op = method->getOverloadedOperator();
     const QualType result = method->getReturnType();
     if ((op != OO_Call && op != OO_Subscript) || !method->hasBody() ||
-        method->getNumParams() != indices.size() || !(result->isReferenceType() || result->isPointerType()) ||
+        method->getNumParams() != indices.size() ||
+        !(result->isReferenceType() || result->isPointerType() ||
+          (result->isRecordType() && !isPlain(result))) ||
         !llvm::all_of(method->parameters(),
                       [](const ParmVarDecl *one) { return one->getType()->isIntegerType(); }))
       continue;
@@ -90,7 +92,10 @@ std::optional<Area> Interpreter::subscript(const Area &object, const std::vector
     const Value value = inlineCall(call);
     if (result->isReferenceType()) return Area{value, result.getNonReferenceType()};
     const Value slot = temporary(method, result);
-    poke(slot, result, value);
+    if (result->isPointerType())
+      poke(slot, result, value);
+    else
+      copy(slot, value, result, source);
     return Area{slot, result};
   }
   for (const CXXBaseSpecifier &base : record->bases())

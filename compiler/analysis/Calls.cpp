@@ -213,16 +213,17 @@ Value Interpreter::inlineCall(Call call) {
                   (base == 0 || base.kind() == Sym::Local || active->arguments[k].sym.has(Sym::Uncertain) ||
                    value.sym == active->arguments[k].sym));
     }
-    if (covered) {
-      // The deeper calls write what this one does, so what it has loaded may have changed.
-      for (const Access &access : effects_.accesses)
-        if (access.steers()) state_.clobber(access.base, access.field);
-      return resultOf(call, Sym::unknownPointer());
+    // The deeper calls write what this one does, so what it has loaded may have changed.
+    for (const Access &access : effects_.accesses) {
+      const VarDecl *variable =
+          access.base.kind() == Sym::Variable ? roots_.at(access.base).variable : nullptr;
+      const bool reachable = !variable || !variable->hasLocalStorage() ||
+                             variable->getType()->isReferenceType() || program_.escapes(variable);
+      if (access.steers() && reachable) state_.clobber(access.base, access.field);
     }
+    if (covered) return resultOf(call, Sym::unknownPointer());
     callee.widened = true;
     callee.self = callee.arguments[0];
-    for (const Access &access : effects_.accesses)
-      if (access.steers()) state_.clobber(access.base, access.field);
   }
 
   const QualType type = function->getReturnType();

@@ -187,6 +187,7 @@ Value Interpreter::evaluateOnce(const Expr *expression) {
   default: break;
   }
   if (auto constant = constantOf(expression, context_)) return *constant;
+  tooComplex_ |= systemCall_ != nullptr;
   obstacle(Obstacle::Opaque, expression, "hpdlc does not follow '" + excerpt(expression, context_) + "'");
   return expression->isGLValue() || isAggregate(type) ? Value(settled()) : anyValue(type);
 }

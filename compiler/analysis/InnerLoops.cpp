@@ -43,6 +43,7 @@ struct Interpreter::Carried {
 namespace {
 
 constexpr std::size_t mostBases = 4;
+constexpr std::int64_t mostUnrolled = 4;
 
 void collectBases(Sym pointer, std::set<Sym> &bases) {
   const Sym base = pointer.base();
@@ -260,6 +261,20 @@ void Interpreter::repeat(const std::function<Sym()> &test, const std::function<v
     runs = some.constant()   ? some
            : step.constant() ? Sym::apply("runs", {some, counted})
                              : Sym::apply("runs", {1, counted});
+  }
+  // A short loop that builds a subscript, one dimension at a time, is simply run.
+  const bool builds = llvm::any_of(carried.changes, [&](const auto &change) {
+    const auto end = state_.entries.find(change.first);
+    return change.first.base.kind() == Sym::Local && !change.second.step && end != state_.entries.end() &&
+           end->second.value.sym.coefficientOf(change.second.moved) != 0;
+  });
+  if (builds && complete && runs == 1 && rounds.constant().value_or(mostUnrolled) < mostUnrolled) {
+    restore(start);
+    for (std::int64_t left = *rounds.constant(); left >= 0; left--)
+      runPass(loop, State(state_), std::nullopt, condition, cut);
+    test();
+    loopDepth_--;
+    return;
   }
   const Sym round = Sym::range(0, rounds, 1, depth);
   State end = state_;

@@ -327,7 +327,8 @@ void Interpreter::copy(const Value &to, const Value &from, QualType type, const 
   if (foreign && followed) closures_[from.sym] = program_.pinnable(record);
   if (!closure) touch(Access::Read, {from, type}, source, false);
   touch(Access::Write, {to, type}, source, false);
-  if (!followed && !isPlain(type)) holdsPointers_.insert(to.sym.base());
+  if (!followed && !isPlain(type) && (!isOwn(from) || holdsPointers_.contains(from.sym.base())))
+    holdsPointers_.insert(to.sym.base());
   if (!followed || (to.sym.base().kind() != Sym::Local && to.sym.base().kind() != Sym::Variable)) return;
   for (const auto &[scalar, at, field, value] : scalars) {
     Value part = to + at;

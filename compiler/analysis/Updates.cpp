@@ -119,6 +119,13 @@ bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &con
   const auto *call = dyn_cast<CallExpr>(value);
   const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
   if (!callee || call->getNumArgs() != 2) return false;
+  // max(max(m, a), b) is two steps of one reduction.
+  if (const auto *inner = dyn_cast<CallExpr>(bare(call->getArg(0)));
+      inner && inner->getDirectCallee() == callee && isSystem(callee) &&
+      matchExtremum(inner, found, context)) {
+    found.operands.push_back(call->getArg(1));
+    return true;
+  }
   const bool first = sameExpression(found.target, call->getArg(0), context);
   if (!first && !sameExpression(found.target, call->getArg(1), context)) return false;
   found.operands.push_back(call->getArg(first));
@@ -230,6 +237,7 @@ bool Interpreter::runUpdate(const Expr *statement) {
   const bool rounds = isIntegerName(name) && !found->working->isIntegralOrEnumerationType();
   const bool clips = name == "bool" && (found->rule == "sum" || found->rule == "xor") &&
                      !(found->rule == "xor" && found->working->isBooleanType());
+  if (name == "bool" && skippable) found->rule = found->rule == "all" ? "and" : "or";
   update(target, type, rounds || clips || (skippable && acts) ? "" : found->rule, found->target);
   return true;
 }
