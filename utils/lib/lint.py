@@ -53,7 +53,7 @@ class Tidy:
         for entry in json.loads((build / "compile_commands.json").read_bytes()):
             source, words = Path(entry["file"]).resolve(), shlex.split(entry["command"])
             self.macros[source] = [word for word in words if word.startswith("-D") and word != "-DNDEBUG"]
-            for word, following in pairwise(words):
+            for word, following in pairwise(word for word in words if word != "-Xclang"):
                 if word.startswith("-I"):
                     flags.add(word)
                 elif word == "-isystem":
