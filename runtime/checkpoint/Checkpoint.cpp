@@ -40,6 +40,7 @@ template <class Action> void orRefuse(const Place &place, Action action) {
     action();
   } catch (const std::exception &problem) {
     setContext(Context::Runtime);
+    std::signal(SIGTERM, SIG_DFL);
     if (world::rank() != 0) sleep(10);
     if (session != nullptr) session->abandon();
     world::fail(place, problem.what());
@@ -51,6 +52,7 @@ bool saveOrResume(Program &program, const Description &description, bool outputI
   const bool wasOpen = program.closing.isOpen();
   program.closing.open();
   for (Array *array : program.arrays.spread()) array->unprotect();
+  memory::WriteWatch::allowWrites(nullptr, SIZE_MAX);
   world::step(description.place, timeLoop.step);
   bool saved = true;
   if (timeLoop.step == 0) {

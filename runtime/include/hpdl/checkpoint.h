@@ -9,7 +9,11 @@ extern "C" {
 
 /* A hash of the source. A file with the directive defines it, so the runtime knows of it at start-up. */
 extern const char hpdl_checkpoint_source[];
+#ifdef __cplusplus
+#define HPDL_CHECKPOINT_SOURCE(hash) extern __attribute__((__weak__)) const char hpdl_checkpoint_source[] = hash;
+#else
 #define HPDL_CHECKPOINT_SOURCE(hash) __attribute__((__weak__)) const char hpdl_checkpoint_source[] = hash;
+#endif
 
 /* Around a time loop. The variable is zero if the loop is not to be saved. */
 int hpdl_time_loop_begin(void);
