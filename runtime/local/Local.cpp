@@ -90,7 +90,10 @@ void abandon(serial::Ending ending) {
 using namespace hpdl;
 
 int hpdl_local_begin(const char *file, int line) {
-  if (context() == Context::Alone) job::provideMpi();
+  if (world::size() == 1) {
+    job::provideMpi();
+    return 0;
+  }
   if (context() != Context::Replicated || program().inSerialConstruct) return 0;
   {
     const Visit visit;
@@ -127,7 +130,7 @@ void hpdl_local_end(const int *began) {
 messages::Job *hpdl_job() {
   static local::Ranks ranks;
   const Context now = context();
-  if (now == Context::Alone || now == Context::Runtime) return nullptr;
+  if (world::size() == 1 || now == Context::Alone || now == Context::Runtime) return nullptr;
   const bool replicated = now == Context::Replicated && !program().inSerialConstruct;
   return replicated || local::block != nullptr ? &ranks : nullptr;
 }

@@ -22,7 +22,7 @@ enum class Mpi { Absent, Starting, Started } mpi = Mpi::Absent;
 
 void startMpi(int ranks) {
   mpi = Mpi::Starting;
-  if (ranks != 1) world::start(ranks);
+  world::start(ranks);
   mpi = Mpi::Started;
 }
 
@@ -42,7 +42,7 @@ void leaveJob() {
 
   memory::prepare();
   serial::prepare();
-  startMpi(ranks);
+  if (ranks != 1) startMpi(ranks);
   memory::start();
   const bool running = world::size() > 1 || saves;
   if (running) serial::start();
@@ -63,6 +63,7 @@ void leaveJob() {
 
 bool job::provideMpi() {
   if (inCharge && mpi == Mpi::Absent) {
+    const ContextScope scope(Context::Runtime);
     static const bool wanted = programUsesMpi();
     if (wanted) startMpi(1);
   }

@@ -175,7 +175,7 @@ using namespace hpdl;
 
 int hpdl_proxy_add(void (*serve)(void **), const char *name, const char *file, int line, int result_kind,
                    long result_size) {
-  if (context() == Context::Alone) return 0;
+  if (world::size() == 1) return 0;
   // What the function prints must not meet, in one buffer, what rank 0's own iteration is printing.
   if (proxy::functions().empty()) std::setvbuf(stdout, nullptr, _IONBF, 0);
   const ContextScope scope(Context::Runtime);
@@ -184,7 +184,9 @@ int hpdl_proxy_add(void (*serve)(void **), const char *name, const char *file, i
   return static_cast<int>(proxy::functions().size()) - 1;
 }
 
-int hpdl_proxy_is_direct() { return context() == Context::Alone || context() == Context::Runtime; }
+int hpdl_proxy_is_direct() {
+  return world::size() == 1 || context() == Context::Alone || context() == Context::Runtime;
+}
 
 void *hpdl_proxy_call(int function, const hpdl_part *parts) {
   using namespace hpdl::proxy;

@@ -17,7 +17,8 @@ typedef struct hpdl_part {
   const volatile void *hpdl_begin, *hpdl_end;
 } hpdl_part;
 
-#define HPDL_PART(kind, parameter, first, last) {kind, parameter, &(first), &(last) + 1}
+#define HPDL_PART(kind, parameter, first, last)                                                              \
+  {kind, parameter, HPDL_ADDRESS(first), HPDL_POINTER(&(last) + 1)}
 #define HPDL_NO_MORE_PARTS {HPDL_LAST_PART, 0, HPDL_NULL, HPDL_NULL}
 #define HPDL_AT_START __attribute__((__constructor__(101)))
 #define HPDL_BYTES(pointer) ((const char *)(pointer))
