@@ -336,6 +336,7 @@ private:
     blocks.closeTo(userBlock);
     exchange(false, std::nullopt);
     blocks.closeTo(outside);
+    if (!call.copies.empty()) blocks.run("HPDL_RELOAD;");
     exchange(true, std::nullopt);
     for (size_t i = 0; i < containers.size(); i++)
       blocks.run(onlyIf([&](const DirectiveSite &site) {

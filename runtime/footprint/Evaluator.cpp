@@ -61,6 +61,7 @@ Evaluator::Evaluator(const Footprint &footprint, std::span<const Int> arguments,
 void Evaluator::enter(const Iterations &iterations) {
   iterations_ = iterations;
   undecided_ = noExpr;
+  access_ = nullptr;
   ++round_;
 }
 
@@ -138,6 +139,7 @@ Pointers Evaluator::computePointers(const Node &node) {
 
 Evaluator::Attempt Evaluator::attempt(const Access &access, const Iterations &iterations) {
   enter(iterations);
+  access_ = &access;
   const Values fails = access.when == noExpr ? Values::of(0) : failing(condition(access.when));
   if (fails.empty() || fails.single() == 1) return {iterations, {}, noExpr};
   Reach reach{pointersOf(access.pointer), integersOf(access.offset)};

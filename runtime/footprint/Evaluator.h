@@ -4,6 +4,9 @@
 #include "footprint/Memory.h"
 #include "geometry/Values.h"
 
+#include <functional>
+#include <map>
+
 namespace hpdl {
 
 inline constexpr int maxCollapse = 3;
@@ -25,6 +28,9 @@ struct Reach {
   Values offsets;
 };
 
+struct Column;
+struct IndexRanges;
+
 class Evaluator {
 public:
   Evaluator(const Footprint &footprint, std::span<const Int> arguments, Memory &memory);
@@ -37,6 +43,11 @@ public:
 
   /// The allocation that `offsets` from `address`, a value of `pointer`, lie in.
   std::optional<Block> blockOf(Expr pointer, Address address, const Values &offsets, bool sure);
+
+  /// Gives null for a column that is to stay unknown.
+  using Scanner = std::function<const IndexRanges *(const Column &)>;
+  /// From now on, the loads of this access that depend on an index are bounded by what `scanner` has found.
+  void scanIndices(const Access &access, const Iterations &all, const Scanner &scanner);
 
   /// From now on ranks may evaluate different iterations, so loads no longer fetch.
   void stopFetching() { fetching_ = false; }
@@ -76,6 +87,9 @@ private:
   Values fftOffsets(const Node &node);
   Pointers fftArrays(const Node &node);
 
+  // IndexRanges.cpp
+  Values loadIndices(const Node &node);
+
   const Footprint &footprint_;
   std::span<const Int> arguments_;
   Memory &memory_;
@@ -86,6 +100,11 @@ private:
   Expr undecided_ = noExpr;
   bool fetching_ = true;
   std::vector<Run> loaded_;
+  /// The access that is being evaluated, if any.
+  const Access *access_ = nullptr;
+  std::vector<const Access *> scanned_;
+  const Scanner *scanner_ = nullptr;
+  std::map<const Node *, const IndexRanges *> ranges_;
 };
 
 } // namespace hpdl

@@ -120,9 +120,10 @@ std::optional<std::vector<Address>> Evaluator::loadAddresses(const Node &node, I
 
 Values Evaluator::loadIntegers(const Node &node) {
   if (!isInteger(node.type)) return Values::unknown();
+  if (node.loops != 0) return loadIndices(node);
   const Int width = sizeOf(node.type);
   bool exact = false;
-  const auto addresses = node.loops == 0 ? loadAddresses(node, width, smallTable, exact) : std::nullopt;
+  const auto addresses = loadAddresses(node, width, smallTable, exact);
   if (!addresses) return Values::unknown();
   Int low = noHigh, high = noLow;
   for (Address address : *addresses) {

@@ -18,6 +18,7 @@ Region ownedBytes(const Array &array) {
 } // namespace
 
 Ownership::Ownership(Arrays &arrays, const observe::Site &site) : arrays_(arrays), site_(site) {
+  memory::WriteWatch::allowWrites(nullptr, SIZE_MAX);
   std::vector<std::pair<Array *, Region>> wanted;
   for (Array *array : arrays.spread()) {
     array->unprotect();

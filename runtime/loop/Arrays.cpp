@@ -76,6 +76,7 @@ void Arrays::drop(Array &array) {
 
 void Arrays::setState(Array &array, const SharedState &state) {
   array.state = state;
+  if (!state->scanned) array.watch.reset();
   if (array.layoutTurn == 0 && !state->layout->pieces().empty()) array.layoutTurn = ++layoutTurns_;
   if (state->stale.empty() == (array.turn == 0)) return;
   if (array.turn == 0)

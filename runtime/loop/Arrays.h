@@ -1,6 +1,7 @@
 // The allocations that footprints have reached, and this rank's state of each.
 #pragma once
 
+#include "memory/WriteWatch.h"
 #include "observe/Observer.h"
 #include "plan/Plan.h"
 
@@ -18,6 +19,10 @@ struct Array {
   Int layoutTurn = 0;
   /// The pages that are protected on this rank.
   Region guarded;
+  /// The bytes whose pages this rank has once given back.
+  Region released;
+  /// While `state->scanned`.
+  std::shared_ptr<memory::WriteWatch> watch;
   observe::Name name;
 
   /// How closing divides the stale bytes of one state: pages to protect, and the rest.

@@ -19,16 +19,6 @@ Run pagesOver(const Block &block, Run bytes) {
           bytes.end + floorMod(-block.start - bytes.end, page)};
 }
 
-/// The pages that hold nothing but the array.
-Run protectable(const Array &array) {
-  const Block &block = array.block;
-  if (!memory::canProtect()) return {};
-  if (array.ownPages) return pagesOver(block, {0, block.size});
-  if (block.storage != Storage::Static) return {};
-  const Int page = memory::pageSize();
-  return {floorMod(-block.start, page), block.size - floorMod(block.start + block.size, page)};
-}
-
 void divideStale(Array &array) {
   if (array.closing.state == array.state) return;
   const Run allowed = protectable(array);
@@ -77,6 +67,15 @@ Int exchangeUnseen(const Transfers &transfers, observe::Name name) {
 }
 
 } // namespace
+
+Run protectable(const Array &array) {
+  const Block &block = array.block;
+  if (!memory::canProtect()) return {};
+  if (array.ownPages) return pagesOver(block, {0, block.size});
+  if (block.storage != Storage::Static) return {};
+  const Int page = memory::pageSize();
+  return {floorMod(-block.start, page), block.size - floorMod(block.start + block.size, page)};
+}
 
 void Closing::close(Place place) {
   if (!std::exchange(open_, false) || !arrays_.anySpread()) return;

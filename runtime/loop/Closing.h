@@ -5,6 +5,9 @@
 
 namespace hpdl {
 
+/// The pages that hold nothing but the array, as offsets in it. None if pages cannot be protected.
+Run protectable(const Array &array);
+
 /// While data is closed, every stale byte lies in a protected page, and all ranks protect the same pages.
 /// While it is open, protection is only left over from the last closing, and may differ between ranks.
 class Closing {

@@ -1,6 +1,6 @@
 #include "loop/Code.h"
 
-#include "memory/Pages.h"
+#include "loop/Residency.h"
 #include "transport/World.h"
 
 namespace hpdl {
@@ -25,18 +25,9 @@ Region deliveredBy(const Plan &plan) {
   return Region(std::move(runs));
 }
 
-/// With huge pages, a rank that owns many thin slices would pay for the whole array.
-void choosePageSize(const Array &array, const State &next) {
-  constexpr Int hugePage = Int{2} << 20;
-  if (!array.ownPages || array.block.size < 2 * hugePage || !array.state->layout->pieces().empty()) return;
-  const Region &mine = next.layout->mine();
-  if (mine.runs().size() > 4 && mine.bytes() / std::ssize(mine.runs()) < 4 * hugePage)
-    memory::useHugePages(bytesAt(array.block.start), array.block.size, false);
-}
-
 } // namespace
 
-Code::Code(const char *text) : footprint_(parseFootprint(text)) {
+Code::Code(const char *text) : footprint_(parseFootprint(text)), scansIndices_(mayScanIndices(footprint_)) {
   const Place place{footprint_.file.c_str(), footprint_.line};
   if (!footprint_.error.empty())
     world::fail(place,
@@ -61,9 +52,13 @@ void Code::plan(Prepared &prepared, Arrays &arrays) const {
   for (auto &[block, state] : plan.changes) {
     const std::size_t slot = premises.slotOf(block);
     choosePageSize(premises.arrayIn(slot), state);
+    if (Region pages = takeSparePages(premises.arrayIn(slot), state); !pages.empty())
+      prepared.spare.emplace_back(slot, std::move(pages));
     prepared.weight += state.weight();
     prepared.changes.emplace_back(slot, arrays.intern(std::move(state)));
   }
+  // The observers time a transfer as one stretch.
+  if (observe::active()) plan.interior = {};
   prepared.before.emplace(plan.before);
   prepared.after.emplace(plan.after);
   prepared.delivers = deliveredBy(plan);
@@ -73,6 +68,7 @@ void Code::plan(Prepared &prepared, Arrays &arrays) const {
 }
 
 Prepared &Code::prepare(std::span<const Int> key, Arrays &arrays) {
+  if (scansIndices_) indexTables().refresh(site_->place);
   // A plan on demand serves one run, whose end changes it.
   if (!cache_.empty() && cache_.front().plan.demand) {
     weight_ -= cache_.front().weight;
@@ -94,9 +90,17 @@ Prepared &Code::prepare(std::span<const Int> key, Arrays &arrays) {
 }
 
 void Code::start(Prepared &prepared, Arrays &arrays) const {
-  if (const Int bytes = prepared.before->run(); bytes > 0)
+  if (!prepared.plan.interior.empty())
+    prepared.before->post();
+  else if (const Int bytes = prepared.before->run(); bytes > 0)
     observe::tell(&observe::Observer::received, *site_, bytes);
   for (const auto &[slot, state] : prepared.changes) arrays.setState(prepared.premises.arrayIn(slot), state);
+  if (!prepared.plan.schedule) releaseSparePages(prepared);
+}
+
+void Code::releaseSparePages(Prepared &prepared) {
+  for (const auto &[slot, pages] : prepared.spare) releasePages(prepared.premises.arrayIn(slot), pages);
+  prepared.spare.clear();
 }
 
 } // namespace hpdl

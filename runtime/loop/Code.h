@@ -20,6 +20,8 @@ struct Prepared {
   Plan plan;
   /// By slot of the premises.
   std::vector<std::pair<std::size_t, SharedState>> changes;
+  /// By slot too: the pages to give back after its first run.
+  std::vector<std::pair<std::size_t, Region>> spare;
   std::optional<Exchange> before, after;
   std::optional<Reducer> reducer;
   /// The addresses that the end of the construct reads or writes.
@@ -39,12 +41,15 @@ public:
   /// Collective. `key` is the counts, then the arguments.
   Prepared &prepare(std::span<const Int> key, Arrays &arrays);
   /// Collective. Fetches what the code needs, and puts the arrays in the state that they have after it.
+  /// With an interior, the fetch is still under way on return.
   void start(Prepared &prepared, Arrays &arrays) const;
+  static void releaseSparePages(Prepared &prepared);
 
 private:
   void plan(Prepared &prepared, Arrays &arrays) const;
 
   Footprint footprint_;
+  bool scansIndices_;
   const observe::Site *site_;
   /// The most recently used first.
   std::list<Prepared> cache_;

@@ -22,7 +22,23 @@ Construct::Construct(Code &code, Prepared &prepared, Arrays &arrays)
     serial::beginEffects(place(), code.footprint().kind == Footprint::Kind::Single);
 }
 
+bool Construct::advanceAroundInterior() {
+  const Run interior = prepared_.plan.interior;
+  if (chunk_[0].empty()) {
+    prepared_.plan.schedule->advance(rank_, chunk_);
+    edges_ = {Run{chunk_[0].begin, interior.begin}, Run{interior.end, chunk_[0].end}};
+    chunk_[0] = interior;
+    return true;
+  }
+  if (chunk_[0] == interior) prepared_.before->wait();
+  auto *const edge = std::ranges::find(edges_, false, &Run::empty);
+  if (edge == edges_.end()) return false;
+  chunk_[0] = std::exchange(*edge, {});
+  return true;
+}
+
 bool Construct::advance() {
+  if (!prepared_.plan.interior.empty()) return advanceAroundInterior();
   if (!tickets_) return prepared_.plan.schedule->advance(rank_, chunk_);
   chunk_ = {tickets_->take(), Run{0, prepared_.key[1]}, Run{0, prepared_.key[2]}};
   return !chunk_[0].empty();
@@ -41,6 +57,7 @@ const Chunk *Construct::next() {
 void Construct::finish() {
   if (code_.footprint().effects) serial::endEffects();
   deliver();
+  Code::releaseSparePages(prepared_);
 }
 
 void Construct::replan() {

@@ -26,6 +26,7 @@ public:
 
 private:
   bool advance();
+  bool advanceAroundInterior();
   /// Collective. Replaces the parts of a plan on demand that depend on who ran what.
   void replan();
 
@@ -36,6 +37,8 @@ private:
   std::optional<Tickets> tickets_;
   std::optional<Snapshot> snapshot_;
   Chunk chunk_{};
+  /// What is left to run on each side of the interior.
+  std::array<Run, 2> edges_{};
   int rank_;
   Int iterations_ = 0;
 };

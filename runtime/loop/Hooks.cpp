@@ -7,6 +7,7 @@ namespace hpdl::hooks {
 
 void makeCurrent(const void *start, std::size_t size) {
   if (context() == Context::Alone || size == 0) return;
+  memory::WriteWatch::allowWrites(start, size);
   const Visit visit;
   Array *array = visit->arrays.recorded(addressOf(start));
   if (array == nullptr) return;

@@ -65,6 +65,12 @@ const fftw::Plan *Premises::fftPlan(Address handle) {
 
 const State &Premises::state(const Block &block) { return *arrayAt(block.start)->state; }
 
+const IndexRanges *Premises::scan(const Column &column, Int stretches) {
+  const auto ranges = indexTables().scan(arrays_, *arrayAt(column.block.start), column, stretches, site_);
+  scans_.emplace_back(ranges);
+  return ranges.get();
+}
+
 void Premises::seal() {
   for (Slot &slot : slots_) slot.state = slot.array->state;
   generation_ = arrays_.generation();
@@ -115,6 +121,8 @@ bool Premises::hold() {
   }
   for (const Slot &slot : slots_)
     if (slot.array->state != slot.state) return false;
+  for (const auto &scan : scans_)
+    if (scan.expired()) return false;
   for (Address address : misses_)
     if (arrays_.find(address) != nullptr) return false;
   for (const auto &[handle, serial] : fftSerials_)

@@ -1,7 +1,7 @@
 // What a plan assumed about the program's memory. It is good again whenever the same holds.
 #pragma once
 
-#include "loop/Arrays.h"
+#include "loop/IndexTables.h"
 
 namespace hpdl {
 
@@ -16,6 +16,7 @@ public:
   bool load(Address address, void *to, Int size) override;
   const fftw::Plan *fftPlan(Address handle) override;
   const State &state(const Block &block) override;
+  const IndexRanges *scan(const Column &column, Int stretches) override;
 
   /// Call it when planning ends, since planning may fetch.
   void seal();
@@ -63,6 +64,7 @@ private:
   std::vector<Load> loads_;
   std::vector<std::byte> loaded_;
   std::map<Address, std::optional<std::uint64_t>> fftSerials_;
+  std::vector<std::weak_ptr<const IndexRanges>> scans_;
   bool nothingSpread_ = false;
 };
 

@@ -2,6 +2,7 @@
 
 #include "loop/Hooks.h"
 #include "memory/Interpose.h"
+#include "memory/WriteWatch.h"
 
 #include <cerrno>
 #include <csignal>
@@ -40,7 +41,8 @@ void passOn(siginfo_t *info, ucontext_t *stopped) {
 void onFault(int, siginfo_t *info, void *state) {
   auto *stopped = static_cast<ucontext_t *>(state);
   const int error = errno;
-  const bool handled = (info->si_code == SEGV_ACCERR && hooks::faulted(info->si_addr)) ||
+  const bool handled = (info->si_code == SEGV_ACCERR &&
+                        (WriteWatch::allowWrites(info->si_addr, 1) || hooks::faulted(info->si_addr))) ||
                        (info->si_code > 0 && abandonLoad(*stopped));
   errno = error;
   if (!handled) passOn(info, stopped);

@@ -95,6 +95,7 @@ void share(Draft &draft, const std::shared_ptr<Survey> &survey) {
   else
     draft.plan.schedule = std::make_unique<DealtSchedule>(draft.deals);
   planAround(draft);
+  if (draft.plan.obstacle.empty() && !draft.plan.demand) planOverlap(draft);
 }
 
 } // namespace
@@ -113,6 +114,7 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
   if (footprint.anything || uses.readsAnything()) store.fetchEverything();
   if (footprint.chunk != noExpr) evaluator.integers(footprint.chunk);
   for (Expr index : footprint.indices) evaluator.integers(index);
+  if (mayScanIndices(footprint)) boundIndirectReads(draft);
   evaluator.stopFetching();
 
   const auto isTracked = [](const Block &block) {
@@ -125,7 +127,10 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
     added.state = isTracked(block) ? store.state(block) : State::initial(block);
     if (!plain) forgetInferredLayout(added.state, ranks);
   }
-  for (const Use &use : uses.all()) draft.blocks[use.block].uses.push_back(&use);
+  for (const Use &use : uses.all()) {
+    draft.blocks[use.block].uses.push_back(&use);
+    if (use.access->verb != Verb::Read) draft.blocks[use.block].state.scanned = false;
+  }
 
   for (Int count : counts) draft.plan.digest = mixHash(draft.plan.digest, count);
   if (!plain || mayRunOnOwners(draft))

@@ -137,6 +137,20 @@ private:
   std::unordered_map<Address, std::size_t> requestAt_;
 };
 
+/// A large array, such as a vector that every rank has filled, shrinks to its shares even if no loop writes
+/// it.
+void leaveToHomes(const Block &block, State &state, const Region &fresh) {
+  constexpr Int large = Int{32} << 20;
+  if (block.storage != Storage::Heap || block.size < large) return;
+  Region plain;
+  for (const Piece &piece : state.layout->pieces())
+    if (!piece.holdsPointers) plain.append(piece.bytes);
+  const Region leaving = (plain & fresh) - state.stale;
+  if (leaving.empty()) return;
+  state.stale |= leaving;
+  state.dropCopies(leaving);
+}
+
 } // namespace
 
 Plan planDecompose(const Footprint &footprint, std::span<const Int> arguments, Ranks ranks, Store &store) {
@@ -167,7 +181,9 @@ Plan planDecompose(const Footprint &footprint, std::span<const Int> arguments, R
   Plan plan;
   for (Wish &wish : wishes) {
     State &state = plan.changes.emplace_back(wish.block, store.state(wish.block)).second;
+    const Region fresh = wish.where - state.layout->covered();
     relayout(wish.block, state, wish.where, std::move(wish.pieces), ranks, plan.before);
+    leaveToHomes(wish.block, state, fresh);
     plan.digest = mixHash(plan.digest, state.layout->hash());
   }
   return plan;

@@ -72,5 +72,8 @@ void planTemporaries(Draft &draft);
 void planReductions(Draft &draft);
 void classifyWrites(Draft &draft);
 void planTraffic(Draft &draft);
+void planOverlap(Draft &draft);
+/// Collective, before the blocks are drafted.
+void boundIndirectReads(Draft &draft);
 
 } // namespace hpdl

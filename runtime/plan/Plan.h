@@ -89,6 +89,8 @@ struct Plan {
 
   /// Null for a plain loop that every rank runs whole, once `before` has arrived.
   std::unique_ptr<Schedule> schedule;
+  /// Iterations of this rank's outermost loop that may run first, while `before` travels.
+  Run interior;
   std::vector<Merge> merges;
   /// Sent as they are, after the merges.
   Transfers after;
@@ -96,6 +98,9 @@ struct Plan {
   std::vector<Container> containers;
   std::optional<Demand> demand;
 };
+
+/// Whether a plan for it may rest on Store::scan.
+bool mayScanIndices(const Footprint &footprint);
 
 /// Every rank calls these together. No count is zero; those of unused depths are 1.
 Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,

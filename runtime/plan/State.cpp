@@ -11,6 +11,7 @@ State State::initial(const Block &block) {
 }
 
 void State::dropCopies(const Region &region) {
+  scanned = false;
   have -= region;
   for (auto at = lent.begin(); at != lent.end();)
     at = (at->second -= region).empty() ? lent.erase(at) : std::next(at);
@@ -36,7 +37,7 @@ std::uint64_t State::hash() const {
 
 bool State::operator==(const State &other) const {
   return *layout == *other.layout && stale == other.stale && have == other.have && lent == other.lent &&
-         unsettled == other.unsettled;
+         unsettled == other.unsettled && scanned == other.scanned;
 }
 
 SharedState StateTable::intern(State state) {

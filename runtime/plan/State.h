@@ -19,6 +19,8 @@ struct State {
   std::map<int, Region> lent;
   /// Bytes that may hold different leftovers on each rank.
   Region unsettled;
+  /// Its integers have been scanned as indices, and no construct has written or moved any since.
+  bool scanned = false;
 
   static State initial(const Block &block);
 
@@ -42,9 +44,14 @@ private:
   std::size_t sweepAt_ = 256;
 };
 
+struct Column;
+struct IndexRanges;
+
 /// What planning may ask about the running program.
 class Store : public Memory {
 public:
+  /// All ranks ask together. Null if it cannot be done.
+  virtual const IndexRanges *scan(const Column & /*column*/, Int /*stretches*/) { return nullptr; }
   virtual const State &state(const Block &block) = 0;
 };
 

@@ -2,6 +2,7 @@
 
 #include "loop/Hooks.h"
 #include "memory/Pages.h"
+#include "memory/WriteWatch.h"
 #include "serial/Callers.h"
 #include "serial/Journal.h"
 #include "transport/World.h"
@@ -27,7 +28,8 @@ void fetch(const void *start, std::size_t size) {
   Role now = start && size ? role() : Role::Private;
   if (now == Role::Private) return;
   KeepErrno error;
-  if (now == Role::Replicated) hooks::makeCurrent(start, size);
+  if (now == Role::Replicated) return hooks::makeCurrent(start, size);
+  memory::WriteWatch::allowWrites(start, size);
   if (now != Role::Thread || !memory::canProtect()) return;
   // A thread gets spread data as its own code would, by faulting.
   char byte = 0;

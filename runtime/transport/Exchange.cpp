@@ -164,21 +164,26 @@ Exchange::~Exchange() {
       if (message.type != MPI_BYTE && liveTypes().erase(message.type)) MPI_Type_free(&message.type);
 }
 
-Int Exchange::run() {
-  if (!messages_) return 0;
-  const observe::Span span(observe::Activity::Transfer);
-  world::Watch watch(messages_->flows);
+void Exchange::post() {
   MPI_Comm communicator = world::communicator();
   const int tag = world::tag();
   MPI_Request *request = messages_->requests.data();
-  auto lock = world::lockMpi();
+  const auto lock = world::lockMpi();
   for (const Message &m : messages_->receives)
     MPI_Irecv(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
   for (const Message &m : messages_->sends)
     MPI_Isend(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
-  lock.unlock();
+}
+
+void Exchange::wait() { world::waitAll(messages_->requests); }
+
+Int Exchange::run() {
+  if (!messages_) return 0;
+  const observe::Span span(observe::Activity::Transfer);
+  world::Watch watch(messages_->flows);
+  post();
   watch.awaitPeers();
-  world::waitAll(messages_->requests);
+  wait();
   return messages_->received;
 }
 

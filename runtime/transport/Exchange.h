@@ -19,6 +19,9 @@ public:
 
   /// Part of the current world::step. Returns the bytes that this rank received.
   Int run();
+  /// The two halves of run(), which no observer sees.
+  void post();
+  void wait();
 
 private:
   struct Messages;

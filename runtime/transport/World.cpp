@@ -38,6 +38,8 @@ void pollUntil(const std::function<bool()> &done) {
   auto start = std::chrono::steady_clock::now();
   while (!spinUntil(done)) {
     auto waited = std::chrono::steady_clock::now() - start;
+    // A system call takes longer than a short message does.
+    if (waited < 20us) continue;
     if (idleTask && waited > 100us) idleTask();
     if (waited < 250ms) {
       // With more ranks than cores, the rank that this one waits for may need the core.

@@ -23,6 +23,9 @@
 #define HPDL_LOOP(name) hpdl_loop name __attribute__((__cleanup__(hpdl_loop_leave))) = HPDL_ZERO
 #define HPDL_STACK_ARRAY __attribute__((__cleanup__(hpdl_forget)))
 #define HPDL_TEMPORARY(variable, name) __typeof__(variable) name = HPDL_ZERO
+/* Without this, GCC reads a temporary once for both the loop and the code after it. A sum then has to outlive
+   calls, so it sits in an integer register, and the loop takes half as long again. */
+#define HPDL_RELOAD __asm__ __volatile__("" : : : "memory")
 
 #define HPDL_INTEGER(value) ((long)(value))
 #define HPDL_POINTER(value) ((const volatile void *)(value))

@@ -1,0 +1,80 @@
+#include "footprint/IndexRanges.h"
+
+#include "footprint/Evaluator.h"
+#include "footprint/Scalar.h"
+
+namespace hpdl {
+
+std::optional<Column> columnAt(const Block &block, Type type, Int origin, const Values &offsets) {
+  constexpr Int far = Int{1} << 56;
+  if (offsets.empty()) return std::nullopt;
+  const Int stride = std::clamp(offsets.lattice(), Int{1}, far), anchor = offsets.boxes[0].base;
+  Int first = std::max<Int>(origin + std::clamp(offsets.low(), -far, far), 0);
+  first += floorMod(floorMod(anchor, stride) + origin - first, stride);
+  const Int last = std::min(origin + std::clamp(offsets.high(), -far, far), block.size - sizeOf(type));
+  if (last < first) return std::nullopt;
+  return Column{block, type, first, stride, (last - first) / stride + 1};
+}
+
+// A sanitizer would object to entries that the program never reads, such as a vector's spare room.
+[[gnu::no_sanitize_address]] IndexRanges::Extremes extremesOf(const Column &column, Run entries) {
+  return withType(column.type, [&]<class T>(T) {
+    IndexRanges::Extremes extremes;
+    if constexpr (std::is_integral_v<T>) {
+      for (Int entry = entries.begin; entry < entries.end; ++entry) {
+        const Int value = static_cast<Int>(loadAs<T>(bytesAt(column.block.start + column.offsetOf(entry))));
+        if (value == noHigh) return IndexRanges::Extremes::unknown();
+        Run &side = value < 0 ? extremes.negative : extremes.other;
+        side = side.joined({value, value + 1});
+      }
+    }
+    return extremes;
+  });
+}
+
+Values IndexRanges::at(Int origin, const Values &offsets) const {
+  const auto part = columnAt(column.block, column.type, origin, offsets);
+  if (!part) return {};
+  const Int last = part->offsetOf(part->count - 1);
+  if (part->first < column.first || last > column.offsetOf(column.count - 1) ||
+      (part->first - column.first) % column.stride != 0 ||
+      (part->count > 1 && part->stride % column.stride != 0))
+    return Values::unknown();
+
+  const Run entries = column.entriesIn({part->first, last + 1});
+  Extremes all;
+  for (Int k = entries.begin / entriesPerStretch; k * entriesPerStretch < entries.end; ++k)
+    all.join(stretches[k]);
+  Values values;
+  for (Run side : {all.negative, all.other})
+    if (!side.empty()) values.unite(Values::between(side.begin, side.end == noHigh ? noHigh : side.end - 1));
+  values.exact = false;
+  return values;
+}
+
+void Evaluator::scanIndices(const Access &access, const Iterations &all, const Scanner &scanner) {
+  scanned_.push_back(&access);
+  scanner_ = &scanner;
+  attempt(access, all);
+  scanner_ = nullptr;
+}
+
+Values Evaluator::loadIndices(const Node &node) {
+  if (std::ranges::find(scanned_, access_) == scanned_.end() || footprint_.nodes[node.a].loops != 0)
+    return Values::unknown();
+  const Pointers &tables = pointersOf(node.a);
+  if (tables.unknown || tables.addresses.size() != 1 || tables.addresses[0] == 0) return Values::unknown();
+  const Address table = tables.addresses[0];
+  const Values &offsets = integersOf(node.b);
+  if (offsets.empty()) return {};
+
+  if (scanner_ != nullptr && !ranges_.contains(&node))
+    if (const auto block = blockOf(node.a, table, offsets, false))
+      if (const auto column = columnAt(*block, node.type, table - block->start, offsets))
+        ranges_[&node] = (*scanner_)(*column);
+  const auto known = ranges_.find(&node);
+  if (known == ranges_.end() || known->second == nullptr) return Values::unknown();
+  return known->second->at(table - known->second->column.block.start, offsets);
+}
+
+} // namespace hpdl
