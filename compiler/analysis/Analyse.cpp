@@ -114,8 +114,10 @@ private:
     if (directive.kind == Directive::Local) return walkLocal(directive);
     DirectiveSite found = directive.kind == Directive::Decompose    ? analyseDecompose(scope_, directive)
                           : directive.kind == Directive::Checkpoint ? analyseCheckpoint(scope_, directive)
-                          : directive.kind == Directive::Single     ? analyseSingle(scope_, directive)
-                                                                    : analyseIndependent(scope_, directive);
+                          : directive.kind == Directive::Tasks || directive.kind == Directive::Task
+                              ? analyseTasks(scope_, directive)
+                          : directive.kind == Directive::Single ? analyseSingle(scope_, directive)
+                                                                : analyseIndependent(scope_, directive);
     found.closeAfter = undeclared_;
     const bool translated = found.translated;
     facts_.directives.push_back(std::move(found));

@@ -48,7 +48,7 @@ Sym Interpreter::lengthOf(const Area &array, const Expr *source) {
   return length.value_or(Sym::unknown());
 }
 
-Area Interpreter::areaOf(const Section &section) {
+Area Interpreter::areaOf(const Section &section, bool whole) {
   Area area = areaOf(section.base);
   auto descend = [&](const SectionRange &part) {
     auto element = firstElement(area, section.base);
@@ -67,8 +67,7 @@ Area Interpreter::areaOf(const Section &section) {
                "'" + excerpt(section.base, context_) + "' has too few dimensions for its section");
       return area;
     }
-  // What is left of an array is meant whole.
-  while (!area.type->isVoidType() && descend({})) {
+  while (whole && !area.type->isVoidType() && descend({})) {
   }
   return area;
 }

@@ -1,9 +1,10 @@
 // From an `independent` loop to its footprint, or to the reason why it has none.
-#include "analysis/Roles.h"
+#include "analysis/Containers.h"
 #include "analysis/Types.h"
 #include "directives/LoopForm.h"
 
 #include <clang/AST/StmtCXX.h>
+#include <llvm/ADT/StringExtras.h>
 
 using namespace clang;
 
@@ -44,6 +45,7 @@ public:
     if (auto refusal = readClauses(clauses)) return *refusal;
     interpreter_.runIteration(body);
     if (!directive_.marker && !isProvable()) return Refusal{};
+    if (auto refusal = containers_.take(scope_, interpreter_, clauses, loops_)) return *refusal;
 
     const std::optional<Refusal> obstacle = worstObstacle(clauses);
     if (obstacle && obstacle->error) return *obstacle;
@@ -240,8 +242,12 @@ private:
             true, obstacle.source,
             "'" + obstacle.reason +
                 "' resizes a container that iterations share; size it before the loop, and write by index"};
-      return Refusal{false, obstacle.source,
-                     "'" + obstacle.reason + "' may reallocate a container that was made outside the loop"};
+      return Refusal{false,
+                     obstacle.source,
+                     "'" + obstacle.reason + "' may reallocate a container that was made outside the loop",
+                     nullptr,
+                     "",
+                     containers_.clauseFor(obstacle.address)};
     }
     case Obstacle::Unseen:
       if (!directive_.writes)
@@ -299,19 +305,15 @@ private:
                           role.always && interpreter_.sizeOf(scalar->getType()) == role.access.width);
     for (const auto &[loop, start] : llvm::zip(loops_, starts_)) {
       const std::string from = writer.print(start), step = writer.print(loop.step);
-      writer.addLine("index " + writer.print(loop.index) + " from " + from + " step " + step);
+      writer.addLine(llvm::join_items(' ', "index", writer.print(loop.index), "from", from, "step", step));
     }
     if (directive_.schedule != Directive::Unspecified) {
-      const Sym chunk = directive_.chunk ? chunkSize() : Sym(1);
-      const char *kind = directive_.schedule == Directive::Cyclic ? "schedule cyclic " : "schedule dynamic ";
-      writer.addLine(directive_.schedule == Directive::Static ? "schedule static"
-                                                              : kind + writer.print(chunk));
+      static constexpr const char *kinds[] = {"", "schedule static", "schedule cyclic", "schedule dynamic"};
+      writer.addLine(kinds[directive_.schedule] + (directive_.chunk ? " " + writer.print(chunkSize()) : ""));
     }
     std::set<Sym> unneeded;
     std::vector<Sym> omitted = variables_;
     for (const Role &role : roles) {
-      static constexpr const char *verbs[] = {"write ", "update ",  "reduce ",
-                                              "with ",  "scratch ", "private "};
       const Access &access = role.access;
       if (role.kind == Role::Unneeded || (role.kind == Role::Private && !writer.canName(access.base))) {
         if (access.base.kind() == Sym::Variable) unneeded.insert(access.base);
@@ -326,9 +328,7 @@ private:
       if (!writer.canName(access.base))
         return Refusal{false, access.source,
                        "the memory behind " + scope_.quote(access.source) + " cannot be named at the loop"};
-      const bool ruled = role.kind == Role::Update || role.kind == Role::Reduce;
-      writer.add(verbs[role.kind] + (ruled ? access.rule + " " + access.type : std::to_string(access.width)),
-                 access, role.alike ? " alike" : "");
+      writer.add(role.verb(), access, role.alike ? " alike" : "");
     }
     for (const Access &access : effects.accesses) {
       const bool reduced = llvm::any_of(roles, [&](const Role &role) {
@@ -339,6 +339,7 @@ private:
         continue;
       if (!writer.addRead(access) && !readsAnything_) readsAnything_ = access.source;
     }
+    containers_.describe(scope_, writer);
     if (readsAnything_) writer.addLine("anything");
     if (effects.external) writer.addLine("effects");
     offerClauses(scope_, interpreter_, directive_, writer, omitted);
@@ -372,6 +373,7 @@ private:
   const Directive &directive_;
   const unsigned depth_;
   Interpreter interpreter_;
+  LoopContainers containers_;
   std::vector<Iterations> loops_;
   std::vector<Sym> starts_, variables_;
   std::vector<const Stmt *> header_;

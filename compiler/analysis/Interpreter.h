@@ -34,8 +34,10 @@ public:
   Interpreter(Program &program, const clang::FunctionDecl *function, Mode mode);
 
   void run(const clang::Stmt *code);
-  /// Runs the body of a shared loop, which `continue` may leave.
-  void runIteration(const clang::Stmt *body);
+  /// Runs the body of a shared loop, which `continue` may leave, or a task.
+  void runIteration(const clang::Stmt *body, bool mayContinue = true);
+  /// What runs next starts from the memory that the analysed code was given, as each task does.
+  void forgetEarlierCode();
   /// The address of an lvalue or an aggregate, or else the value.
   Value evaluate(const clang::Expr *expression);
   /// The same, but a scalar lvalue is read.
@@ -57,7 +59,10 @@ public:
   /// How many elements it has; unknown for a pointer.
   Sym lengthOf(const Area &array, const clang::Expr *source);
   Area areaOf(const clang::Expr *expression);
-  Area areaOf(const Section &section);
+  /// With `whole`, what the section leaves of an array stands for all its elements.
+  Area areaOf(const Section &section, bool whole = true);
+  /// Whether this item of `writes` is a string or a vector, which is then recorded as resized.
+  bool declareResize(const Section &section, bool evenIfShared);
   /// What a class's operator() or operator[] gives for these indices.
   std::optional<Area> subscript(const Area &object, const std::vector<Sym> &indices,
                                 const clang::Expr *source);
@@ -230,6 +235,10 @@ private:
   bool exchangeBuffers(const Call &call);
   void touchObject(const Area &object, bool writes, const Call &call, int depth = 0);
 
+  // Containers.cpp
+  bool resize(const Area &object, const std::string &function, const clang::Expr *source);
+  std::optional<Value> peekResized(Sym address, clang::QualType type);
+
   Frame &frame() { return frames_.back(); }
 
   Program &program_;
@@ -249,6 +258,7 @@ private:
   llvm::DenseMap<const clang::OpaqueValueExpr *, Value> opaqueValues_;
   std::map<Sym, const clang::LambdaExpr *> closures_;
   std::map<Sym, const clang::Expr *> containers_;
+  std::map<Sym, Access> resized_;
   std::map<Sym, std::string> members_;
   llvm::DenseSet<const clang::FunctionDecl *> callees_;
   /// The call by which the user's code entered a system header.

@@ -140,6 +140,7 @@ Value Interpreter::peekValue(const Value &address, QualType type) {
     return select(parts[0], peek(address + (parts[1] - base), type), peek(address + (parts[2] - base), type));
   }
   if (base == 0) return 0;
+  if (const auto value = peekResized(address.sym, type)) return *value;
   const bool tracked = name == "pointer" || isIntegerName(name);
   const std::int64_t size = sizeOf(type).constant().value_or(0);
   if (base.kind() == Sym::Local && tracked) return peekLocal(base, offset, name, size);

@@ -12,6 +12,13 @@ struct Role {
   Access access;
   /// For Scratch: every iteration writes the same bytes. With `always`, it writes them whatever happens.
   bool alike = false, always = false;
+
+  /// With its width, or its rule and type.
+  std::string verb() const {
+    static constexpr const char *verbs[] = {"write ", "update ", "reduce ", "with ", "scratch ", "private "};
+    const bool ruled = kind == Update || kind == Reduce;
+    return verbs[kind] + (ruled ? access.rule + " " + access.type : std::to_string(access.width));
+  }
 };
 
 /// `privates` and `reductions` are the areas that the clauses name; each of `reductions` has its rule.

@@ -28,7 +28,9 @@ void Scope::refuse(const Directive &directive, const Refusal &refusal) const {
       return remark(directive.location, "runs serially: " + refusal.reason);
     const char *outcome = directive.kind == Directive::Independent ? "this loop runs serially: "
                           : directive.kind == Directive::Single    ? "every rank runs this 'single': "
-                                                                   : "this directive has no effect: ";
+                          : directive.kind == Directive::Tasks || directive.kind == Directive::Task
+                              ? "these tasks run serially: "
+                              : "this directive has no effect: ";
     reportSerial(engine, request.serialLoops, directive.location, outcome + refusal.reason);
     if (refusal.culprit) engine.Report(place, note) << "here" << refusal.culprit->getSourceRange();
   }
@@ -100,6 +102,8 @@ void declareClauses(Interpreter &interpreter, const Directive &directive) {
   for (const auto &[kind, sections] :
        {std::pair(Access::Read, &directive.reads), std::pair(Access::Write, &directive.writes)})
     for (const Section &section : sections->value_or(std::vector<Section>())) {
+      if (kind == Access::Write && interpreter.declareResize(section, directive.kind == Directive::Task))
+        continue;
       const Area area = interpreter.areaOf(section);
       const std::size_t first = accesses.size();
       interpreter.touch(kind, area, section.base,

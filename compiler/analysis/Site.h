@@ -48,6 +48,8 @@ DirectiveSite analyseIndependent(Scope &scope, const Directive &directive);
 /// the runtime has a chance to prove the loop independent.
 DirectiveSite analysePlainLoop(Scope &scope, const Directive &implied);
 DirectiveSite analyseSingle(Scope &scope, const Directive &directive);
+/// For `tasks`, and for a `task` whose block runs serially.
+DirectiveSite analyseTasks(Scope &scope, const Directive &directive);
 
 /// Records the `reads` and `writes` clauses as accesses, before the code runs.
 void declareClauses(Interpreter &interpreter, const Directive &directive);

@@ -139,6 +139,7 @@ void Interpreter::touchObject(const Area &object, bool writes, const Call &call,
   if (!isOwn(object.address)) {
     const auto contents = contiguous(type, context_);
     obstacle(Obstacle::Resize, call.source, call.callee->getNameAsString(), object.address.sym);
+    if (resize(object, call.callee->getNameAsString(), call.source)) return;
     // What it holds from here on is new, and reaches other ranks only with the container.
     if (contents && mode_ == Single && object.address.sym.invariant()) {
       state_.clobber(object.address.sym.base(), nullptr);

@@ -33,8 +33,9 @@ void Interpreter::markPartial(std::size_t fromAccess) {
   for (Access &access : llvm::drop_begin(effects_.accesses, fromAccess)) access.partial = true;
 }
 
-void Interpreter::runIteration(const Stmt *body) {
+void Interpreter::runIteration(const Stmt *body, bool mayContinue) {
   frame().targets.emplace_back();
+  if (!mayContinue) frame().targets.back().entry = state_; // As a switch is, to `continue`.
   run(body);
   state_.join(frame().targets.back().continues);
   frame().targets.pop_back();

@@ -94,6 +94,28 @@ void Records::findMarkers(Stmt *statement) {
       read(*marker, index);
   }
   for (Stmt *child : statement->children()) findMarkers(child);
+  if (parsed) checkTasks(*statement);
+}
+
+void Records::checkTasks(const Stmt &statement) {
+  const auto isTask = [&](const Stmt *code) {
+    return directiveAt(code) && directiveAt(code)->kind == Directive::Task;
+  };
+  const auto isItsBlock = [&](const auto &entry) {
+    return entry.second.kind == Directive::Tasks && entry.second.body == &statement;
+  };
+  for (const Stmt *child : statement.children())
+    if (isTask(child) && llvm::none_of(directives, isItsBlock))
+      fail(directiveAt(child)->location, "'task' must stand directly in the block of a 'tasks'");
+
+  const Directive *tasks = directiveAt(&statement);
+  if (!tasks || tasks->kind != Directive::Tasks) return;
+  const auto *block = dyn_cast<CompoundStmt>(tasks->body);
+  if (!block) return fail(tasks->location, "'tasks' must be followed by a block in braces");
+  for (const Stmt *child : block->body())
+    if (!isTask(child) && !isa<NullStmt>(child))
+      fail(child->getBeginLoc(),
+           "only tasks may stand in a 'tasks' block; put '#pragma hpdl task' before this, or move it out");
 }
 
 void Records::read(IfStmt &marker, size_t index) {

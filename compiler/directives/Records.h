@@ -34,6 +34,7 @@ private:
   void findMarkers(clang::Stmt *statement);
   void read(clang::IfStmt &marker, size_t index);
   void store(Directive &directive, const Operand &operand, const clang::Stmt *statement);
+  void checkTasks(const clang::Stmt &statement);
   void findLeak(const clang::CompoundStmt &region, size_t index);
   bool isNamedAfter(size_t end, llvm::StringRef name) const;
   void fail(clang::SourceLocation location, const std::string &message);
