@@ -8,6 +8,7 @@
 #include "rewrite/Text.h"
 #include "rewrite/TimeSteps.h"
 
+#include <clang/AST/ASTLambda.h>
 #include <clang/AST/ParentMap.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
@@ -361,7 +362,9 @@ Translation rewrite(const Facts &facts, const Records &records, const Source &so
       functions.push_back(instance.first);
       instances.push_back(instance.second);
     }
-    if (functions[0]->isConstexprSpecified() && !functions[0]->isTemplateInstantiation())
+    // Clang marks a lambda as constexpr whenever it could be.
+    if (functions[0]->isConstexprSpecified() && !functions[0]->isTemplateInstantiation() &&
+        !isLambdaCallOperator(functions[0]))
       reportError(context.getDiagnostics(), functions[0]->getLocation(),
                   "a function that runs directives cannot be 'constexpr'");
     Dispatch dispatch(functions, fingerprints, counter);
