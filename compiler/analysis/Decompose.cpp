@@ -23,6 +23,7 @@ struct Shape {
 Shape shapeOf(Interpreter &interpreter, const Decomposition &array) {
   Shape shape{interpreter.areaOf(array.array), {}, {}};
   std::vector<Sym> given;
+  given.reserve(array.shape.size());
   for (const Expr *extent : array.shape) given.push_back(interpreter.valueOf(extent).sym);
   while (shape.indices.empty() || standardName(shape.element.type) != "basic_string") {
     const std::size_t done = shape.indices.size();
@@ -87,7 +88,7 @@ std::optional<Refusal> describe(Scope &scope, const Decomposition &array, Interp
   for (offsets.push_back(address.offset()); base.kind() == Sym::Load && !base.invariant();
        base = base.operands()[0])
     offsets.insert(offsets.begin(), base.operands()[1]);
-  const Refusal unfollowed{false, array.array, "hpdlc cannot tell where the elements of " + name + " lie"};
+  Refusal unfollowed{false, array.array, "hpdlc cannot tell where the elements of " + name + " lie"};
   if (base.kind() == Sym::Local && base.name() == "constant") return std::nullopt;
   if (!base.invariant() || !writer.canName(base) || base == 0 ||
       interpreter.effects().obstacles.size() != obstacles)

@@ -150,7 +150,7 @@ std::string FootprintWriter::printAtom(Sym atom) {
                                : atom.kind() == Sym::Load ? "load_" + atom.name()
                                                           : atom.name();
   if (function == "runs") return operands[0] == "1" ? "?" : operands[0];
-  const std::string text = function + "(" + llvm::join(operands, ", ") + ")";
+  std::string text = function + "(" + llvm::join(operands, ", ") + ")";
   if (atom.kind() != Sym::Load) return text;
   const clang::LambdaExpr *lambda = interpreter_.closureAt(atom.operands()[0], atom.operands()[1]);
   if (lambda && !llvm::is_contained(pinned_, lambda)) pinned_.push_back(lambda);

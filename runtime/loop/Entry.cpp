@@ -6,6 +6,8 @@
 #include "transport/World.h"
 
 #include <cstdarg>
+
+extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_level();
 #include <unistd.h>
 
 namespace hpdl {
@@ -28,7 +30,11 @@ enum Stage : long { Finished, Whole, SerialNext, SerialRunning, Shared };
 /// After this many small fetches with no construct between them, plain code gets the whole array.
 constexpr int longStreak = 256;
 
-bool directivesCount() { return context() == Context::Replicated && !program().inSerialConstruct; }
+/// In an OpenMP region the first thread is one of a team, and its share of the work may differ between ranks.
+bool directivesCount() {
+  return context() == Context::Replicated && !program().inSerialConstruct &&
+         (omp_get_level == nullptr || omp_get_level() == 0);
+}
 
 /// Reads the arguments into the key, and learns of the variables among them.
 Code &enter(Program &program, const char *text, const Counts &counts, std::va_list arguments) {
