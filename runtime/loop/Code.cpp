@@ -36,6 +36,7 @@ Code::Code(const char *text) : footprint_(parseFootprint(text)), scansIndices_(m
 }
 
 void Code::plan(Prepared &prepared, Arrays &arrays) const {
+  const observe::Span span(observe::Activity::Planning);
   const std::span<const Int> key = prepared.key, arguments = key.subspan(maxCollapse);
   Plan &plan = prepared.plan;
   Premises &premises = prepared.premises;
@@ -46,6 +47,7 @@ void Code::plan(Prepared &prepared, Arrays &arrays) const {
   else
     plan = planConstruct(footprint_, arguments, {key[0], key[1], key[2]}, allRanks(), premises);
   premises.seal();
+  if (observe::active()) premises.findNames(footprint_);
   prepared.weight = premises.weight() + plan.before.weight() + plan.after.weight();
   if (!plan.obstacle.empty()) return;
 
@@ -57,8 +59,6 @@ void Code::plan(Prepared &prepared, Arrays &arrays) const {
     prepared.weight += state.weight();
     prepared.changes.emplace_back(slot, arrays.intern(std::move(state)));
   }
-  // The observers time a transfer as one stretch.
-  if (observe::active()) plan.interior = {};
   prepared.before.emplace(plan.before);
   prepared.after.emplace(plan.after);
   prepared.delivers = deliveredBy(plan);
@@ -90,6 +90,7 @@ Prepared &Code::prepare(std::span<const Int> key, Arrays &arrays) {
 }
 
 void Code::start(Prepared &prepared, Arrays &arrays) const {
+  if (observe::active()) prepared.premises.giveNames();
   if (!prepared.plan.interior.empty())
     prepared.before->post();
   else if (const Int bytes = prepared.before->run(); bytes > 0)

@@ -30,7 +30,8 @@ bool Construct::advanceAroundInterior() {
     chunk_[0] = interior;
     return true;
   }
-  if (chunk_[0] == interior) prepared_.before->wait();
+  if (chunk_[0] == interior)
+    observe::tell(&observe::Observer::received, code_.site(), prepared_.before->wait());
   auto *const edge = std::ranges::find(edges_, false, &Run::empty);
   if (edge == edges_.end()) return false;
   chunk_[0] = std::exchange(*edge, {});

@@ -141,6 +141,25 @@ struct Exchange::Messages {
   std::vector<MPI_Request> requests;
   Int received = 0;
   std::vector<observe::Flow> flows;
+  std::optional<world::Watch> watch;
+
+  void post() {
+    watch.emplace(flows);
+    MPI_Comm communicator = world::communicator();
+    const int tag = world::tag();
+    MPI_Request *request = requests.data();
+    const auto lock = world::lockMpi();
+    for (const Message &m : receives)
+      MPI_Irecv(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
+    for (const Message &m : sends) MPI_Isend(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
+  }
+
+  Int wait() {
+    watch->awaitPeers();
+    world::waitAll(requests);
+    watch.reset();
+    return received;
+  }
 };
 
 Exchange::Exchange(const Transfers &transfers, observe::Name about) {
@@ -165,26 +184,20 @@ Exchange::~Exchange() {
 }
 
 void Exchange::post() {
-  MPI_Comm communicator = world::communicator();
-  const int tag = world::tag();
-  MPI_Request *request = messages_->requests.data();
-  const auto lock = world::lockMpi();
-  for (const Message &m : messages_->receives)
-    MPI_Irecv(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
-  for (const Message &m : messages_->sends)
-    MPI_Isend(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
+  const observe::Span span(observe::Activity::Transfer);
+  messages_->post();
 }
 
-void Exchange::wait() { world::waitAll(messages_->requests); }
+Int Exchange::wait() {
+  const observe::Span span(observe::Activity::Transfer);
+  return messages_->wait();
+}
 
 Int Exchange::run() {
   if (!messages_) return 0;
   const observe::Span span(observe::Activity::Transfer);
-  world::Watch watch(messages_->flows);
-  post();
-  watch.awaitPeers();
-  wait();
-  return messages_->received;
+  messages_->post();
+  return messages_->wait();
 }
 
 } // namespace hpdl

@@ -19,9 +19,9 @@ public:
 
   /// Part of the current world::step. Returns the bytes that this rank received.
   Int run();
-  /// The two halves of run(), which no observer sees.
+  /// The two halves of run(), for an exchange that has messages.
   void post();
-  void wait();
+  Int wait();
 
 private:
   struct Messages;

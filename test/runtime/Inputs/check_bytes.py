@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 # Barriers, the addresses of faults, and the profile itself.
-BOOKKEEPING = 6000
+BOOKKEEPING = 10000
 
 profile = json.loads(Path(sys.argv[1]).read_text())
 ranks = [[int(word) for word in line.split()] for line in Path(sys.argv[2]).read_text().splitlines()]

@@ -1,0 +1,3 @@
+#pragma once
+
+double energy(int n, double u[n][n]);
