@@ -84,9 +84,9 @@ std::pair<Text &, std::vector<Int>> read(const char *footprint, std::va_list lis
   return {at->second, std::move(arguments)};
 }
 
-/// A proxied function keeps state that no clause names, and a container that grows moves its elements.
+/// A container that grows moves its elements.
 bool canCheckClauses(const Footprint &footprint) {
-  return footprint.clauses && !footprint.proxy &&
+  return footprint.clauses &&
          std::ranges::count(footprint.accesses, Verb::Release, &Access::verb) == 0;
 }
 
@@ -246,6 +246,13 @@ void hpdl_check_touch(const char *footprint, ...) {
   va_start(list, footprint);
   check::read(footprint, list);
   va_end(list);
+}
+
+void hpdl_check_proxy() {
+  if (mode != Mode::Inside) return;
+  // The function keeps state that no clause has to name.
+  checker->probe.hasClauses = false;
+  checker->trial->clauses.reset();
 }
 
 void hpdl_check_forget(const volatile void *array) {

@@ -46,8 +46,12 @@ std::optional<Block> Subject::blockAt(Address address) const {
 }
 
 std::string Subject::nameOf(Expr expr) const {
-  if (const auto named = footprint.names.find(expr); named != footprint.names.end())
-    return "'" + named->second + "'";
+  if (const auto named = footprint.names.find(expr); named != footprint.names.end()) {
+    // The compiler numbers names that are taken, as in `rows.1`.
+    const std::string &name = named->second;
+    const std::size_t last = name.find_last_not_of("0123456789");
+    return "'" + (name[last] == '.' ? name.substr(0, last) : name) + "'";
+  }
   const Node &node = footprint.nodes[expr];
   if (node.op != Op::LoadPointer) return "the array of the plan " + nameOf(node.a);
   return (node.sources != 0 ? "a row of " : "the array in ") + nameOf(node.a);

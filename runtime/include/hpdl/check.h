@@ -15,8 +15,11 @@ void hpdl_check_leave(hpdl_loop *loop);
 /* These two follow the lives of local arrays. */
 void hpdl_check_touch(const char *footprint, ...);
 void hpdl_check_forget(const volatile void *array);
+/* A proxied function is about to be called. */
+void hpdl_check_proxy(void);
 
 #ifdef HPDL_CHECK
+#define hpdl_proxy_is_direct() (hpdl_check_proxy(), hpdl_proxy_is_direct())
 #define hpdl_loop_begin(loop, depth, counts, ...)                                                            \
   (hpdl_check_begin(loop, depth, counts, __VA_ARGS__) ? hpdl_loop_begin(loop, depth, counts, HPDL_NULL)      \
                                                       : hpdl_loop_begin(loop, depth, counts, __VA_ARGS__))
