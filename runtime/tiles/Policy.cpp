@@ -69,7 +69,7 @@ bool recomputesMuch(const Batch &batch) {
 
 } // namespace
 
-bool enabled() { return !setting().off; }
+bool enabled() { return !setting().off && world::size() > 1; }
 
 bool wantsAnotherStep(const Wavefront &wavefront, int steps) {
   if (forced()) return steps < setting().steps;

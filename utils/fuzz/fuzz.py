@@ -6,6 +6,7 @@ share one build and one run of mpirun.
 """
 
 import argparse
+import json
 import re
 import shlex
 import sys
@@ -16,6 +17,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from generator import Program, generate, language_of, write_sources
+from statements import Writer
+from steps import StepWriter
 
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "test/tools"))
@@ -42,11 +45,19 @@ class Tester:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.fallbacks: Counter[str] = Counter()
+        self.batches = 0
 
     def limited(self, command: list[str], program_count: int, folder: Path) -> Result:
         """Keeps the output of a command that runs out of time."""
         seconds = self.options.timeout + 2 * program_count
-        return execute(["timeout", str(seconds), *command], folder, timeout=seconds + 30)
+        profile = folder / "profile.json"
+        tiles = {"HPDL_TILES": self.options.tiles, "HPDL_PROFILE": str(profile)} if self.options.tiles else None
+        result = execute(["timeout", str(seconds), *command], folder, env=tiles, timeout=seconds + 30)
+        if profile.exists():
+            sites = json.loads(profile.read_text())["sites"]
+            self.batches += sum(site["calls"] for site in sites if site["kind"] == "tiles")
+            profile.unlink()
+        return result
 
     def failures(self, programs: list[Program], rank_counts: list[int]) -> Iterator[Failure]:
         with tempfile.TemporaryDirectory() as name:
@@ -116,6 +127,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--flags", default="-O1", help="for hpdlc, as in --flags='-O2 -g'")
     parser.add_argument("--serial-flags", default="-O0")
     parser.add_argument("--timeout", type=int, default=30, help="seconds for a build or run, plus 2 per program")
+    parser.add_argument("--tiles", metavar="STEPSxROWS", help="generate mostly time loops, and force tiles of this size")
     parser.add_argument("--save", type=Path, metavar="FOLDER", help="write each failing program to FOLDER/SEED")
     parser.add_argument("--reduce", action="store_true", help="shorten failing programs before saving them")
     parser.add_argument("--hpdlc", default=str(ROOT / "build/bin/hpdlc"), type=lambda text: str(Path(text).absolute()))
@@ -132,10 +144,12 @@ def main() -> int:
     options = parse_options()
     tester = Tester(options)
     failed = 0
+    style = StepWriter if options.tiles else Writer
     for language in ("c", "cpp"):
         seeds = [seed for seed in range(options.first, options.first + options.count) if language_of(seed) == language]
         for start in range(0, len(seeds), options.batch):
-            for failure in tester.failures(list(map(generate, seeds[start:start + options.batch])), options.ranks):
+            programs = [generate(seed, style) for seed in seeds[start:start + options.batch]]
+            for failure in tester.failures(programs, options.ranks):
                 failed += 1
                 failure = Tester(options).reduced(failure) if options.reduce else failure
                 seed = failure.program.seed
@@ -144,6 +158,8 @@ def main() -> int:
                     write_sources([failure.program], options.save / str(seed))
     for reason, count in tester.fallbacks.most_common():
         print(f"{count} ran serially: {reason}")
+    if options.tiles:
+        print(f"{tester.batches} batches of several steps ran.")
     print(f"{options.count - failed} of {options.count} programs match their serial builds.")
     return 1 if failed else 0
 

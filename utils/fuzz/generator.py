@@ -117,7 +117,7 @@ def final_check(array: Array, writer: Writer) -> Statement:
                            nest(loops, f"sum += {element} * ({weight} + 1);"), show("sum")))
 
 
-def generate(seed: int) -> Program:
+def generate(seed: int, style: type[Writer] = Writer) -> Program:
     random = Random(seed)
     n, m, p = (make_extent(random, name, random.choice(sizes)) for name, sizes in zip("nmp", SIZES))
     w = make_extent(random, "w", random.choice(LONG_SIZES))
@@ -129,7 +129,7 @@ def generate(seed: int) -> Program:
         arrays += make_arrays(random, [name], shape, language_of(seed))
 
     extents = [extent for extent in (n, m, p, w) if any(extent in array.shape for array in arrays)]
-    writer = Writer(random, seed, extents, arrays)
+    writer = style(random, seed, extents, arrays)
     sizes = ", ".join(f"{e.name} = " + random.choice([str(e.value), f"opaque({e.value})"]) for e in extents)
     resources = [table_of(extent, writer) for extent in extents]
     for name in dict.fromkeys(array.name for array in arrays):
