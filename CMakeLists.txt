@@ -23,6 +23,7 @@ find_package(MPI REQUIRED COMPONENTS C CXX)
 find_package(Clang 19.1 REQUIRED CONFIG)
 
 add_subdirectory(runtime)
+add_subdirectory(utils/bench)
 add_subdirectory(compiler)
 include(cmake/Report.cmake)
 if(HPDL_BUILD_TESTS)

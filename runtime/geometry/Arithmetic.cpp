@@ -218,18 +218,28 @@ Values bitAnd(const Values &a, const Values &b) {
   return Values::between(0, std::min(a.low() >= 0 ? a.high() : noHigh, b.low() >= 0 ? b.high() : noHigh));
 }
 
+/// For an operation that rises with both operands. Box by box, so that clamping a stray value, such as the -1
+/// of an index array, does not fill the gap to the rest.
+static Values pairwise(const Values &a, const Values &b, Int (*operation)(Int, Int)) {
+  Values result{{}, false};
+  for (const Box &x : a.boxes)
+    for (const Box &y : b.boxes)
+      result.unite(Values::between(operation(x.low(), y.low()), operation(x.high(), y.high())));
+  return result;
+}
+
 Values minimum(const Values &a, const Values &b) {
   if (a.empty() || b.empty()) return {};
   if (a.high() <= b.low()) return a;
   if (b.high() <= a.low()) return b;
-  return Values::between(std::min(a.low(), b.low()), std::min(a.high(), b.high()));
+  return pairwise(a, b, [](Int x, Int y) { return std::min(x, y); });
 }
 
 Values maximum(const Values &a, const Values &b) {
   if (a.empty() || b.empty()) return {};
   if (a.low() >= b.high()) return a;
   if (b.low() >= a.high()) return b;
-  return Values::between(std::max(a.low(), b.low()), std::max(a.high(), b.high()));
+  return pairwise(a, b, [](Int x, Int y) { return std::max(x, y); });
 }
 
 Values wrap(const Values &a, int bits, bool isSigned) {
