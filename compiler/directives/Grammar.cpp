@@ -358,6 +358,22 @@ private:
     return nothingLeft(tokens);
   }
 
+  // tasks = nothing
+  bool tasks(Tokens tokens) {
+    syntax.record.kind = Directive::Tasks;
+    syntax.position = Syntax::BeforeStatement;
+    return nothingLeft(tokens);
+  }
+
+  // task = clauses
+  bool task(Tokens tokens) {
+    static constexpr Clause table[] = {{"reads", &Grammar::accesses<&Directive::reads>, true},
+                                       {"writes", &Grammar::accesses<&Directive::writes>, true}};
+    syntax.record.kind = Directive::Task;
+    syntax.position = Syntax::BeforeStatement;
+    return clauses(tokens, table);
+  }
+
   // single = [ "begin" ] clauses | "end"
   bool single(Tokens tokens) {
     static constexpr Clause table[] = {{"writes", &Grammar::accesses<&Directive::writes>, true}};
@@ -385,8 +401,8 @@ private:
 bool Grammar::directive(Tokens tokens, SourceLocation hpdl) {
   static constexpr Keyword<Rule> table[] = {
       {"decompose", &Grammar::decompose}, {"independent", &Grammar::independent},
-      {"single", &Grammar::single},       {"tasks", &Grammar::unsupported},
-      {"task", &Grammar::unsupported},    {"proxy", &Grammar::proxy},
+      {"single", &Grammar::single},       {"tasks", &Grammar::tasks},
+      {"task", &Grammar::task},           {"proxy", &Grammar::proxy},
       {"local", &Grammar::local},         {"checkpoint", &Grammar::checkpoint}};
   context = hpdl;
   const SourceLocation last = tokens.empty() ? hpdl : tokens.back().getLocation();

@@ -68,6 +68,7 @@ public:
       }
       hoistHeader(*loop, depth);
     }
+    if (model->directive->kind == Directive::Tasks) guardTasks();
     const unsigned outside = begin();
     std::string open = onOneLineNumber(blocks.take());
     end(outside);
@@ -265,6 +266,16 @@ private:
                                                                  name("to")));
   }
 
+  /// Each task is one iteration of a loop.
+  void guardTasks() {
+    for (const Stmt *task : cast<CompoundStmt>(model->directive->body)->body())
+      if (!isa<NullStmt>(task))
+        edits.wrap(
+            statementRange(*task, edits), Edits::Construct,
+            format("if ({0} <= {1} && {1} < {2}) {{", chunkEdge("begin", 0), tasks++, chunkEdge("end", 0)),
+            " }");
+  }
+
   /// Whether the site has a temporary for `variable`, and `writeOnly`, if given, is true of it.
   static bool copies(const DirectiveSite &site, const std::string &variable, std::optional<bool> writeOnly) {
     return llvm::any_of(site.footprint.arguments, [&](const Argument &value) {
@@ -293,6 +304,7 @@ private:
     std::vector<std::string> counts;
     counts.reserve(model->depth);
     for (unsigned depth = 0; depth < model->depth; depth++) counts.push_back(call.name("count", depth));
+    if (tasks > 0) counts.push_back(std::to_string(tasks));
     if (!counts.empty())
       blocks.declare(
           format("__extension__ const long {0}[] = {{{1}};", call.name("counts"), llvm::join(counts, ", ")));
@@ -311,9 +323,9 @@ private:
     for (size_t i = 0; i < containers.size(); i++)
       constant(bufferName(i), "hpdl::bufferOf(" + containers[i] + ", 0)");
     exchange(false, false);
-    if (!counts.empty()) exchange(false, true, "if (" + counts.back() + " == 0) ");
+    if (!levels.empty()) exchange(false, true, "if (" + counts.back() + " == 0) ");
 
-    const std::string head = format("hpdl_loop_begin(&{0}, {1}, {2},", loop, model->depth,
+    const std::string head = format("hpdl_loop_begin(&{0}, {1}, {2},", loop, counts.size(),
                                     counts.empty() ? "HPDL_NULL" : call.name("counts"));
     const auto start = [&](const DirectiveSite &site) {
       return head + bench.calls.arguments(site.footprint, call) + ")";
@@ -376,7 +388,7 @@ private:
   std::vector<std::string> containers;
   /// The generated names that the user's loop headers use.
   std::vector<std::string> shared;
-  unsigned userBlock = 0;
+  unsigned userBlock = 0, tasks = 0;
 };
 
 } // namespace

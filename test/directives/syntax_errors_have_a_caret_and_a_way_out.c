@@ -40,8 +40,8 @@ void f(int n, double a[n][n], double *p, double s) {
 #pragma hpdl single begn
   // CHECK: [[@LINE+1]]:21: error: unknown clause 'reads'; expected 'writes'
 #pragma hpdl single reads(p)
-  // CHECK: [[@LINE+1]]:14: error: 'tasks' is not supported yet
-#pragma hpdl tasks
+  // CHECK: [[@LINE+1]]:20: error: unexpected 'nowait'
+#pragma hpdl tasks nowait
   // CHECK: [[@LINE+1]]:14: error: 'checkpoint' is not supported yet
 #pragma hpdl checkpoint every(2)
   // CHECK: error: unknown directive 'singel'
