@@ -5,21 +5,22 @@
 
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/Builtins.h>
+#include <llvm/Support/Regex.h>
 
 using namespace clang;
 
 namespace hpdl {
 namespace {
 
-/// Footprint lines that rule a shared loop out, by how they begin.
+/// Footprint lines that rule a shared loop out.
 constexpr std::pair<StringRef, StringRef> unfitLines[] = {
-    {"reduce ", "has a reduction"},
-    {"scratch ", "leaves a temporary that is used later"},
-    {"private ", "has a temporary that is declared outside it"},
-    {"anything", "may read anything"},
-    {"effects", "may print, use files, exit or throw"},
-    {"schedule cyclic", "is not cut into blocks"},
-    {"schedule dynamic", "is not cut into blocks"}};
+    {"^reduce ", "has a reduction"},
+    {"^scratch ", "leaves a temporary that is used later"},
+    {"^private ", "has a temporary that is declared outside it"},
+    {"^(write|update) [^,]*, [0-9]+ (#|when|sure|holes|steers)", "writes a single value"},
+    {"^anything", "may read anything"},
+    {"^effects", "may print, use files, exit or throw"},
+    {"^schedule (cyclic|dynamic)", "is not cut into blocks"}};
 
 /// Library functions that only find values in an object.
 constexpr StringRef accessors[] = {"size",   "ssize", "empty", "data", "get", "begin", "end",
@@ -119,9 +120,11 @@ private:
     if (directive.kind != Directive::Independent)
       return refuse("the directive" + line + " is not 'independent'");
     if (!site || !site->translated) return refuse("the loop" + line + " runs serially");
-    for (const auto &[start, why] : unfitLines)
-      if (llvm::any_of(site->footprint.lines, [&](StringRef text) { return text.starts_with(start); }))
+    for (const auto &[pattern, why] : unfitLines) {
+      const llvm::Regex unfit(pattern);
+      if (llvm::any_of(site->footprint.lines, [&](StringRef text) { return unfit.match(text); }))
         return refuse("the loop" + line + " " + why.str());
+    }
     const Stmt *loop = directive.body;
     for (unsigned level = 0; level < site->depth && (loop = firstLoopIn(loop)); level++) {
       for (const Stmt *part : headerOf(loop)) survey(part);
@@ -226,11 +229,12 @@ private:
   /// While a batch is recorded the shared loops do not run, so plain code must not see what they write.
   void checkOverlaps() {
     for (const Access &write : shared_) {
+      // The scalars that are left are temporaries.
       if (write.kind == Access::Read || isScalarVariable(write.base)) continue;
       for (const Access &plain : interpreter_.effects().accesses) {
         const bool alike = plain.kind != Access::Write && !isOwnObject(plain.base) &&
                            plain.type == write.type && plain.field == write.field;
-        if (plain.mayOverlap(write) || (alike && !isScalarVariable(plain.base)))
+        if (plain.mayOverlap(write) || alike)
           return refuse(plain.source, "may touch what a shared loop writes");
       }
     }

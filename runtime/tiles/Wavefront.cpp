@@ -41,7 +41,7 @@ public:
       }
       state.stale |= slab.written;
       state.unsettled -= slab.written;
-      state.dropCopies(slab.written);
+      if (!slab.written.empty()) state.dropCopies(slab.written);
       batch.changes.emplace_back(slab.block, std::move(state));
     }
     return batch;

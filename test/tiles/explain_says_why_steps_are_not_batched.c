@@ -23,6 +23,12 @@ void loops(int n, double *u, double *v, int *log) {
 #pragma hpdl independent
     for (int i = 0; i < n; i++) sum += u[i];
   }
+  // CHECK: :[[#@LINE+1]]:{{.*}} the loop at line [[#@LINE+2]] writes a single value
+  while (*log < 9) {
+#pragma hpdl independent
+    for (int i = 0; i < n; i++)
+      if (i == 3) *log = u[i]++;
+  }
   // CHECK: :[[#@LINE+1]]:{{.*}} 'printf({{.*}})' cannot be repeated
   for (int t = 0; t < n; printf("%d", t++)) sweep(n, u, v);
   // CHECK: :[[#@LINE+1]]:{{.*}} 'clock()' cannot be repeated
