@@ -59,8 +59,7 @@ class LoopState {
 public:
   LoopState(Scope &scope, const Directive &directive)
       : scope_(scope), context_(scope.program.context), directive_(directive),
-        parents_(scope.function->getBody()),
-        interpreter_(scope.program, scope.function, Interpreter::Step) {}
+        parents_(scope.function->getBody()), interpreter_(scope.program, scope.function, Interpreter::Step) {}
 
   DirectiveSite analyse() {
     DirectiveSite site;
@@ -96,6 +95,16 @@ private:
   void refuse(const Stmt *culprit, const std::string &reason, const std::string &clause = "") {
     refused_ = true;
     scope_.refuse(directive_, {true, culprit, reason, nullptr, "", clause});
+  }
+
+  /// The clause may have been written for something else.
+  void trustKeep(const std::string &reason) {
+    DiagnosticsEngine &engine = context_.getDiagnostics();
+    if (scope_.said.emplace(directive_.location, reason).second)
+      engine.Report(
+          culprit_ ? culprit_->getBeginLoc() : directive_.location,
+          engine.getCustomDiagID(DiagnosticsEngine::Warning, "%0, so 'keep' must name what this changes"))
+          << reason;
   }
 
   void cannotSave(const std::string &name, const std::string &reason) {
@@ -149,8 +158,9 @@ private:
       const auto carried = [&](const Access &read) {
         return read.kind != Access::Write && read.base == write.base && read.written != Written::Yes;
       };
+      const auto isLost = [](Sym base) { return isBeyondNaming(base) || base.kind() == Sym::Unknown; };
       if (variable && variable->getType()->isPointerType() && last != state.entries.end() &&
-          llvm::any_of(basesOf(last->second.value.sym), isBeyondNaming) &&
+          llvm::any_of(basesOf(last->second.value.sym), isLost) &&
           state.written(last->first, write.width) == Written::Yes && llvm::none_of(accesses, carried))
         temporaries_.insert(write.base);
     }
@@ -215,9 +225,10 @@ private:
   void markAt(Sym address, std::int64_t width, llvm::function_ref<bool(StatePart &)> mark) {
     bool found = false;
     find(address, width, [&](StatePart &part) { found |= mark(part); });
-    if (!found && !refused_ && !directive_.keep)
-      refuse(culprit_, "'checkpoint' cannot tell which object " + scope_.quote(culprit_) +
-                           " changes; name it in 'keep'");
+    if (found || refused_) return;
+    const std::string reason = "it cannot tell which object " + scope_.quote(culprit_) + " changes";
+    if (directive_.keep) return trustKeep(reason);
+    refuse(culprit_, reason + ", so this 'checkpoint' needs a 'keep' clause");
   }
 
   bool changeAll(StatePart &part) {
@@ -283,6 +294,8 @@ private:
         refuse(obstacle.source, "'checkpoint' cannot save the position in standard input; read from a file");
     } else if (obstacle.kind == Obstacle::Unshareable && obstacle.address != 0) {
       markAt(obstacle.address, 1, [&](StatePart &stream) { return changeAll(stream); });
+    } else if (directive_.keep && obstacle.kind != Obstacle::Unseen) {
+      trustKeep(obstacle.reason);
     } else if (!directive_.keep) {
       std::string clause = suggestWrites(obstacle.source, context_);
       refuse(obstacle.source, obstacle.reason + ", so this 'checkpoint' needs a 'keep' clause",
@@ -305,7 +318,11 @@ private:
     }
     bool found = false;
     const std::int64_t size = interpreter_.sizeOf(area.type).constant().value_or(1);
-    find(area.address.sym, size, [&](StatePart &part) { found = changeAll(part); });
+    find(area.address.sym, size, [&](StatePart &part) {
+      found = changeAll(part);
+      if (part.type == area.type && part.kind == StatePart::Pointer && part.isHandle())
+        cannotSave(part.name, "what it points to is hidden in a library");
+    });
     if (!found && !refused_ && !area.type.isConstant(context_))
       refuse(section.base, "'keep' needs a variable, or a member or element of one");
   }
@@ -346,9 +363,9 @@ private:
       const VarDecl *scalar = localScalar(interpreter_, variable.address);
       if (scalar && scalar->getDeclContext() == scope_.function)
         variable.argument.kind = variable.part.changed ? Argument::Copy : Argument::Pointer;
-      footprint_.lines.push_back(
-          (variable.argument.kind == Argument::Pointer ? "0 value 0 0 0 - " : "0 variable 0 0 0 - ") +
-          variable.part.name);
+      const std::string kind = variable.argument.kind == Argument::Pointer ? "value" : "variable";
+      const char *type = variable.part.kind == StatePart::Plain ? "bytes " : "- ";
+      footprint_.lines.push_back("0 " + kind + " 0 0 0 " + type + variable.part.name);
       llvm::append_range(footprint_.lines, lines);
       footprint_.arguments.push_back(variable.argument);
       variable.part.forEach([&](StatePart &part) { pinClosure(part); });

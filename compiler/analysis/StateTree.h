@@ -120,6 +120,15 @@ public:
            context_.getTypeAlign(element().type) <= context_.getTypeAlign(context_.LongDoubleTy);
   }
 
+  /// It leads to something of a library's, such as a FILE, which only the library changes.
+  bool isHandle() {
+    const clang::QualType target = element().type;
+    const clang::RecordDecl *record = target->getAsRecordDecl();
+    return target->isFunctionType() ||
+           (record && (target->isIncompleteType() ||
+                       (isSystem(record) && !isPlain(target) && !record->isInStdNamespace())));
+  }
+
 private:
   static Kind classify(const clang::ASTContext &context, clang::QualType type) {
     static constexpr llvm::StringRef linked[] = {"deque",         "list",    "forward_list", "map",
@@ -140,15 +149,6 @@ private:
                    (record && record->getNumVBases() > 0)
                ? Other
                : Record;
-  }
-
-  /// It leads to something of a library's, such as a FILE, which only the library changes.
-  bool isHandle() {
-    const clang::QualType target = element().type;
-    const clang::RecordDecl *record = target->getAsRecordDecl();
-    return target->isFunctionType() ||
-           (record && (target->isIncompleteType() ||
-                       (isSystem(record) && !isPlain(target) && !record->isInStdNamespace())));
   }
 
   bool isRelocatable() {

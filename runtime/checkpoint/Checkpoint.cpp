@@ -57,8 +57,6 @@ bool saveOrResume(Program &program, const Description &description, bool outputI
   bool saved = true;
   if (timeLoop.step == 0) {
     timeLoop.step = session->begin(description);
-    // Plans may rest on what index arrays held.
-    if (timeLoop.step > 0) program.code.clear();
   } else {
     saved = session->save(description, timeLoop.number, timeLoop.step, world::unite(!outputIsWhole) == 0);
   }

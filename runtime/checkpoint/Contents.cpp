@@ -3,6 +3,7 @@
 #include "checkpoint/Common.h"
 #include "loop/Program.h"
 #include "memory/Extents.h"
+#include "memory/Pages.h"
 
 #include <cstring>
 #include <ostream>
@@ -50,6 +51,11 @@ public:
     return free;
   }
 
+  bool holds(Address address) const {
+    const auto next = ends_.upper_bound(address);
+    return next != ends_.begin() && address < std::prev(next)->second;
+  }
+
 private:
   std::map<Address, Address> ends_;
 };
@@ -74,6 +80,9 @@ public:
     for (const auto &[start, name] : resizable_)
       if (followed.contains(start))
         throw Refusal("a pointer leads into '" + *name + "', which the loop may move; use an index instead");
+    for (const auto &[extent, part] : wholes_)
+      if (holdsOtherPointers(extent, *part))
+        throw Refusal("'" + part->name + "' points into an object that also holds pointers" + advice(*part));
     gatherItems();
   }
 
@@ -109,8 +118,32 @@ private:
     // A pointer that moves through an array may end up just past it.
     for (const Address inside : {address, address - 1})
       if (const auto extent = extentOf(inside)) return *extent;
-    throw Refusal("the size of what '" + part.name + "' points to is not known; give it with 'keep(" +
-                  part.name + "[0:LENGTH])'");
+    throw Refusal("the size of what '" + part.name + "' points to is not known" + advice(part));
+  }
+
+  static std::string advice(const Part &part) {
+    return "; give its length with 'keep(" + part.name + "[0:LENGTH])'";
+  }
+
+  /// Restoring such an allocation would bring back the addresses of the run that saved it. The type of a
+  /// variable settles the question. Elsewhere, a word near either end that is a valid address does.
+  bool holdsOtherPointers(Run extent, const Part &part) const {
+    for (std::size_t k = 0; k < description_.roots.size(); ++k)
+      if (const Part &root = description_.roots[k]; description_.arguments[k] == extent)
+        return root.kind == Part::Variable && root.type.empty();
+    const bool mayLookLikeAddresses = part.type == "i64" || part.type == "u64" || part.type == "bytes";
+    if (mayLookLikeAddresses || !memory::findExtent(bytesAt(extent.begin))) return false;
+    constexpr Int reach = 1024, lowestHeap = Int{1} << 46, highest = Int{1} << 48;
+    const Region ends(
+        {Run{extent.begin, extent.begin + reach} & extent, Run{extent.end - reach, extent.end} & extent});
+    char byte = 0;
+    for (Run run : ends.runs())
+      for (Address word = ceilDiv(run.begin, pointerSize) * pointerSize; word + pointerSize <= run.end;
+           word += pointerSize)
+        if (Run{lowestHeap, highest}.holds(at<Address>(word)) && !claims_.holds(word) &&
+            memory::tryLoad(bytesAt(at<Address>(word)), &byte, 1))
+          return true;
+    return false;
   }
 
   Int originOf(Address pointer, const Part &part) const {
@@ -137,6 +170,7 @@ private:
                                        : requireExtent(pointer, part);
     targets.push_back({pointer, extent});
     if (!enters) return;
+    if (origins_ == nullptr && !part.type.empty() && part.size == 0) wholes_.emplace_back(extent, &part);
     followed.insert(extent.begin);
     reached.insert(extent.begin);
     elements(part, {part.type.empty() ? extent.begin + (pointer - extent.begin) % part.stride : extent.begin,
@@ -229,6 +263,8 @@ private:
   std::multimap<Address, Int> byStart_;
   std::map<const Part *, std::size_t> itemOf_;
   std::vector<std::pair<Address, const std::string *>> resizable_;
+  /// Allocations that are taken to be plain data throughout.
+  std::vector<std::pair<Run, const Part *>> wholes_;
   Claims claims_;
 };
 

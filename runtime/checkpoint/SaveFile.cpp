@@ -3,6 +3,7 @@
 #include "checkpoint/Common.h"
 #include "checkpoint/hdf5/Hdf5.h"
 #include "loop/Program.h"
+#include "memory/WriteWatch.h"
 #include "transport/Exchange.h"
 #include "transport/World.h"
 
@@ -265,6 +266,7 @@ void readSave(const std::string &path, const std::vector<Item> &items) {
           wanted -= shifted((Region(bytes) & layout.covered()) - layout.mine(), array->block.start);
         }
       }
+      memory::WriteWatch::allowWrites(bytesAt(run.begin), run.size());
       readRun(file, run, offset, wanted);
       offset += run.size();
     }
@@ -276,6 +278,7 @@ void readSave(const std::string &path, const std::vector<Item> &items) {
     const Region read(std::move(change.read));
     state.dropCopies(read);
     state.unsettled -= read;
+    state.scanned = false;
     state.stale = (state.stale - read) | (Region(std::move(change.spread)) & state.layout->covered());
     arrays.setState(*array, arrays.intern(std::move(state)));
   }

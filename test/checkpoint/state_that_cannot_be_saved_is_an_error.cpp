@@ -41,6 +41,12 @@ double run(double *a, double *b, Node *list, std::map<int, double> &table, const
 #pragma hpdl checkpoint
     x += t;
   }
+  while (x < 5) {
+    // CHECK-DAG: :[[@LINE+1]]:{{.*}}error: 'checkpoint' cannot save 'stdin': what it points to is hidden in a library
+#pragma hpdl checkpoint keep(stdin)
+    // CHECK-DAG: :[[@LINE+1]]:{{.*}}warning: 'setenv' changes the whole process, so 'keep' must name what this changes
+    x += setenv("A", "b", 1);
+  }
   while (x < 9) {
     x++;
     // CHECK-DAG: :[[@LINE+1]]:{{.*}}error: 'checkpoint' must stand at the top of the body of a loop

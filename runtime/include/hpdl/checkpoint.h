@@ -10,7 +10,8 @@ extern "C" {
 /* A hash of the source. A file with the directive defines it, so the runtime knows of it at start-up. */
 extern const char hpdl_checkpoint_source[];
 #ifdef __cplusplus
-#define HPDL_CHECKPOINT_SOURCE(hash) extern __attribute__((__weak__)) const char hpdl_checkpoint_source[] = hash;
+#define HPDL_CHECKPOINT_SOURCE(hash)                                                                         \
+  extern __attribute__((__weak__)) const char hpdl_checkpoint_source[] = hash;
 #else
 #define HPDL_CHECKPOINT_SOURCE(hash) __attribute__((__weak__)) const char hpdl_checkpoint_source[] = hash;
 #endif
