@@ -11,8 +11,7 @@ MOST_FINDINGS = 5
 
 # The kinds of site that do nothing but fetch closed data, and why they do.
 CLOSED = {
-    "fault": "Code that hpdlc cannot see touches it. Move that code into this file, give it a directive, "
-    "or run it less often.",
+    "fault": "Code that hpdlc cannot see touches it. Give that code a directive, or run it less often.",
     "close": "It must be whole before code that hpdlc cannot see, since its pages cannot be protected. "
     "Move that code into this file, or allocate the array on the heap.",
     "call": "A system call is handed it. Write less of it, or less often.",
@@ -60,7 +59,7 @@ def what_moves(profile: Profile, site: Site, array: Array) -> tuple[str, str]:
     fact = f"moves {size(array.bytes)} of `{array.name}` in {counted(array.messages, 'message')}"
     if array.bytes < 0.1 * array.size * site.calls:
         return fact, "Each rank has little work between exchanges. Use fewer ranks, or a larger problem."
-    return fact, "The loops that use it may split it along different axes. Compare them, and try `decompose`."
+    return fact, "The loops that use it may split it in different ways. Give them one layout with `decompose`."
 
 
 def communication(profile: Profile, site: Site) -> Iterator[Finding]:
@@ -68,7 +67,10 @@ def communication(profile: Profile, site: Site) -> Iterator[Finding]:
     cost = site.mean("transfer") + min(site.times["wait"])
     if site.kind in CLOSED:
         cost += site.mean("compute")
-    if site.kind == "replicated":
+    if site.kind == "close" and not site.arrays:
+        yield Finding(site, cost, f"{site.place} has spread data protected before code that hpdlc cannot see",
+                      "Move that code into this file, or run it less often.")
+    elif site.kind == "replicated":
         yield Finding(site, cost, f"After {site.place}, the ranks share input, output or the clock's readings",
                       "Each such call is a collective. Make fewer and larger ones.")
     elif site.arrays and 2 * site.arrays[0].bytes >= site.bytes:

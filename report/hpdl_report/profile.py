@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -37,10 +38,12 @@ class Site:
     # For each of TIMES, each rank's seconds.
     times: dict[str, list[float]]
     arrays: list[Array]
+    # The start of `file` that all sites share, and that the tables leave out.
+    folder: str = ""
 
     @property
     def place(self) -> str:
-        return f"{self.file}:{self.line}" if self.line else "the start"
+        return f"{self.file.removeprefix(self.folder)}:{self.line}" if self.line else "the start"
 
     def mean(self, time: str) -> float:
         return fmean(self.times[time])
@@ -75,6 +78,9 @@ class Profile:
 
     def __post_init__(self) -> None:
         self.duration = fmean(self.elapsed)
+        common = os.path.commonprefix([site.file for site in self.sites if site.line])
+        for site in self.sites:
+            site.folder = common[:common.rfind("/") + 1]
 
     def share(self, seconds: float) -> float:
         return seconds / self.duration if self.duration else 0

@@ -80,6 +80,8 @@ Run protectable(const Array &array) {
 void Closing::close(Place place) {
   if (!std::exchange(open_, false) || !arrays_.anySpread()) return;
   ++closings_;
+  std::optional<observe::Span> span;
+  if (observe::active()) span.emplace(observe::siteAt(place, "close"));
   std::vector<std::pair<Array *, Region>> eager;
   for (Array *array : arrays_.spread()) {
     divideStale(*array);

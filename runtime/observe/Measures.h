@@ -4,7 +4,6 @@
 #include "observe/Observer.h"
 
 #include <filesystem>
-#include <map>
 
 namespace hpdl::observe {
 
@@ -20,7 +19,7 @@ struct Volume {
 struct SiteMeasures {
   struct Totals {
     std::int64_t calls = 0, iterations = 0, bytes = 0, messages = 0;
-    Time compute = 0, transfer = 0, wait = 0, planning = 0;
+    Ticks compute = 0, transfer = 0, wait = 0, planning = 0;
   };
   struct Array {
     Name name;
@@ -33,10 +32,11 @@ struct SiteMeasures {
 };
 
 struct Measures {
-  Time elapsed = 0;
+  Ticks elapsed = 0;
+  double secondsPerTick = 0;
   std::vector<SiteMeasures> sites;
   /// By sender.
-  std::map<int, Volume> received;
+  std::vector<Volume> received;
 };
 
 /// Collective. docs/profile-format.md describes the file.

@@ -2,17 +2,19 @@
 
 #include "observe/Profile.h"
 #include "observe/Trace.h"
+#include "serial/Calls.h"
 #include "transport/World.h"
 
-#include <cerrno>
 #include <cstdlib>
 #include <ctime>
 #include <dlfcn.h>
 #include <filesystem>
+#include <fstream>
 #include <map>
 #include <mutex>
 #include <pthread.h>
 #include <set>
+#include <utility>
 
 namespace hpdl::observe {
 namespace {
@@ -25,9 +27,12 @@ struct Setting {
 // The profile comes last, so that its clock does not count the opening of a trace.
 constexpr Setting settings[] = {{"HPDL_TRACE", makeTrace}, {"HPDL_PROFILE", makeProfile}};
 
-// Nothing here is destroyed, because directives may run in the program's last destructor.
-std::vector<std::unique_ptr<Observer>> *all = nullptr;
-std::mutex eventMutex;
+/// The kernel keeps time by the cycle counter only if that runs evenly, and alike on all cores.
+bool kernelTrustsCycles() {
+  std::string source;
+  std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >> source;
+  return source == "tsc";
+}
 
 /// A launcher need not pass the environment on to other nodes.
 std::string pathOfRoot(const char *variable) {
@@ -70,32 +75,28 @@ const std::string *intern(std::string_view text) {
 }
 
 void start() {
+  const serial::KeepErrno error;
   const ContextScope scope(Context::Runtime);
-  all = new std::vector<std::unique_ptr<Observer>>;
+  static auto &all = *new std::vector<Observer *>;
   for (const Setting &setting : settings)
-    if (const std::string path = pathOfRoot(setting.variable); !path.empty())
-      all->push_back(setting.make(path));
-  errno = 0;
-  if (all->empty()) return;
+    if (const std::string path = pathOfRoot(setting.variable); !path.empty()) {
+      ticksAreCycles = kernelTrustsCycles();
+      all.push_back(setting.make(path).release());
+    }
+  if (all.empty()) return;
+  Audience::observers = all;
   pthread_atfork(nullptr, nullptr, [] { observing = false; });
   observing = true;
 }
 
 void finish() {
-  if (const std::scoped_lock lock(eventMutex); !observing.exchange(false)) return;
-  for (auto observer = all->rbegin(); observer != all->rend(); ++observer) (*observer)->finish();
-}
-
-Audience::Audience() : error_(errno), scope_(Context::Runtime) { eventMutex.lock(); }
-
-Audience::~Audience() {
-  eventMutex.unlock();
-  errno = error_;
-}
-
-std::span<const std::unique_ptr<Observer>> Audience::observers() const {
-  if (!active()) return {};
-  return *all;
+  if (!observing.exchange(false)) return;
+  std::span<Observer *const> all;
+  {
+    const Audience audience;
+    all = std::exchange(Audience::observers, {});
+  }
+  for (auto observer = all.rbegin(); observer != all.rend(); ++observer) (*observer)->finish();
 }
 
 } // namespace hpdl::observe

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <cstdint>
 #include <memory>
+#include <sched.h>
 #include <span>
 #include <string>
 #include <string_view>
@@ -16,6 +17,16 @@ namespace hpdl::observe {
 /// Nanoseconds on this rank's monotonic clock.
 using Time = std::int64_t;
 Time now();
+
+/// A clock that is quicker to read, in a unit of its own.
+using Ticks = std::int64_t;
+inline bool ticksAreCycles = false;
+inline Ticks ticks() {
+#ifdef __x86_64__
+  if (ticksAreCycles) return static_cast<Ticks>(__builtin_ia32_rdtsc());
+#endif
+  return now();
+}
 
 /// A place that runs iterations or moves data. It lives as long as the process.
 struct Site {
@@ -51,7 +62,7 @@ struct Flow {
   std::int64_t limit = std::int64_t{1} << 30;
   std::vector<Cargo> cargo = {};
 
-  std::int64_t messages() const { return (bytes + limit - 1) / limit; }
+  std::int64_t messages() const { return bytes <= limit ? 1 : (bytes + limit - 1) / limit; }
 };
 
 struct Traffic {
@@ -71,7 +82,7 @@ struct Frame {
   int root = 0;
 };
 
-/// Events come one at a time, in Context::Runtime, but not all from one thread.
+/// Events come one at a time, but from any thread and in any context. They must leave errno as it was.
 class Observer {
 public:
   virtual ~Observer() = default;
@@ -85,7 +96,7 @@ public:
   /// The innermost frame.
   virtual void ended() {}
   /// This much of the innermost frame went on polls that found the awaited thing missing.
-  virtual void waited(Time /*duration*/) {}
+  virtual void waited(Ticks /*duration*/) {}
   /// The peers have all arrived, so waits until the traffic has completed are for data that is under way.
   virtual void met() {}
 
@@ -107,26 +118,29 @@ void finish();
 inline std::atomic<bool> observing = false;
 inline bool active() { return observing.load(std::memory_order_relaxed); }
 
-/// Lends out the observers, and leaves errno and the context as they were.
+/// Lends out the observers to one thread at a time.
 class Audience {
 public:
-  Audience();
-  ~Audience();
+  // A mutex cost 2% of a step of 11 microseconds, and other threads hardly ever come here.
+  Audience() {
+    while (taken_.exchange(true, std::memory_order_acquire)) sched_yield();
+  }
+  ~Audience() { taken_.store(false, std::memory_order_release); }
   Audience(const Audience &) = delete;
   Audience &operator=(const Audience &) = delete;
 
-  std::span<const std::unique_ptr<Observer>> observers() const;
+  /// They are never destroyed, because directives may run in the program's last destructor.
+  static inline std::span<Observer *const> observers;
 
 private:
-  int error_;
-  ContextScope scope_;
+  static inline std::atomic<bool> taken_ = false;
 };
 
 template <class... Parameters, class... Arguments>
 void tell(void (Observer::*event)(Parameters...), const Arguments &...arguments) {
   if (!active()) return;
   const Audience audience;
-  for (const auto &observer : audience.observers()) ((*observer).*event)(arguments...);
+  for (Observer *observer : Audience::observers) (observer->*event)(arguments...);
 }
 
 /// A frame that lasts as long as this object. Messages and waits count for the innermost site.

@@ -15,9 +15,11 @@ class Profile final : public Observer {
 public:
   explicit Profile(std::filesystem::path file) : file_(std::move(file)) {
     stack_.push_back({&afterwards(siteAt({}, "replicated")), &Totals::compute});
+    measures_.received.resize(world::size());
     // The ranks leave MPI's start-up at different times.
     world::barrier();
-    start_ = booked_ = now();
+    startTime_ = now();
+    start_ = booked_ = ticks();
   }
 
   void entered(const Site &site) override { ++of(site).totals.calls; }
@@ -41,7 +43,7 @@ public:
       stack_[0].entry = &afterwards(*closed.entry->site);
   }
 
-  void waited(Time duration) override {
+  void waited(Ticks duration) override {
     const Account &account = stack_.back();
     if (account.met) return;
     account.entry->totals.*account.time -= duration;
@@ -69,7 +71,8 @@ public:
 
   void finish() override {
     book();
-    measures_.elapsed = booked_ - start_;
+    measures_.elapsed = std::max<Ticks>(booked_ - start_, 1);
+    measures_.secondsPerTick = 1e-9 * (now() - startTime_) / measures_.elapsed;
     for (const auto &entry : entries_)
       if (entry) measures_.sites.push_back(*entry);
     writeProfile(measures_, file_);
@@ -82,12 +85,12 @@ private:
   /// Where the time goes while a frame is the innermost.
   struct Account {
     Entry *entry;
-    Time Totals::*time;
+    Ticks Totals::*time;
     bool met = false;
   };
 
   void book() {
-    const Time time = now();
+    const Ticks time = ticks();
     stack_.back().entry->totals.*stack_.back().time += time - booked_;
     booked_ = time;
   }
@@ -124,7 +127,8 @@ private:
   /// By the site's number.
   std::vector<std::unique_ptr<Entry>> entries_;
   std::vector<Account> stack_;
-  Time start_ = 0, booked_ = 0;
+  Ticks start_ = 0, booked_ = 0;
+  Time startTime_ = 0;
 };
 
 } // namespace

@@ -5,9 +5,11 @@
 #include "transport/World.h"
 
 #include <cerrno>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 #include <fstream>
+#include <map>
 #include <nlohmann/json.hpp>
 
 namespace hpdl::observe {
@@ -18,18 +20,19 @@ using Totals = SiteMeasures::Totals;
 
 constexpr int formatVersion = 1;
 
-constexpr std::pair<const char *, Time Totals::*> times[] = {{"compute", &Totals::compute},
-                                                             {"transfer", &Totals::transfer},
-                                                             {"wait", &Totals::wait},
-                                                             {"planning", &Totals::planning}};
+constexpr std::pair<const char *, Ticks Totals::*> times[] = {{"compute", &Totals::compute},
+                                                              {"transfer", &Totals::transfer},
+                                                              {"wait", &Totals::wait},
+                                                              {"planning", &Totals::planning}};
 
 struct RankRow {
-  Time elapsed;
+  double elapsed;
   std::int64_t peakMemory;
 };
 struct SiteRow {
   std::int64_t site;
   Totals totals;
+  double secondsPerTick;
 };
 struct ArrayRow {
   std::int64_t site, name, size;
@@ -60,10 +63,12 @@ std::int64_t peakMemory() {
 }
 
 /// Another thread's wait can take a time below zero.
-double secondsOf(Time time) { return static_cast<double>(std::max<Time>(time, 0)) / 1e9; }
+double secondsOf(Ticks time, double secondsPerTick) {
+  return std::round(std::max<Ticks>(time, 0) * secondsPerTick * 1e9) / 1e9;
+}
 
 struct MergedSite {
-  std::vector<Totals> byRank = std::vector<Totals>(world::size());
+  std::vector<SiteRow> byRank = std::vector<SiteRow>(world::size());
   /// By the number of the name.
   std::map<std::int64_t, SiteMeasures::Array> arrays;
 };
@@ -72,7 +77,7 @@ Json describe(const SiteKey &key, const MergedSite &merged, const std::vector<st
   std::int64_t calls = 0;
   Volume volume;
   std::vector<std::int64_t> iterations;
-  for (const Totals &totals : merged.byRank) {
+  for (const auto &[number, totals, tick] : merged.byRank) {
     calls = std::max(calls, totals.calls);
     volume.add(totals.bytes, totals.messages);
     iterations.push_back(totals.iterations);
@@ -81,7 +86,8 @@ Json describe(const SiteKey &key, const MergedSite &merged, const std::vector<st
       {"file", key.file},         {"line", key.line},      {"kind", key.kind},           {"calls", calls},
       {"iterations", iterations}, {"bytes", volume.bytes}, {"messages", volume.messages}};
   for (const auto &[name, time] : times)
-    for (const Totals &totals : merged.byRank) site[name].push_back(secondsOf(totals.*time));
+    for (const SiteRow &row : merged.byRank)
+      site[name].push_back(secondsOf(row.totals.*time, row.secondsPerTick));
   Json &arrays = site["arrays"] = Json::array();
   for (const auto &[name, array] : merged.arrays)
     arrays.push_back({{"name", names[name]},
@@ -92,7 +98,8 @@ Json describe(const SiteKey &key, const MergedSite &merged, const std::vector<st
 }
 
 /// Collective.
-Json describeSites(const std::vector<SiteMeasures> &mine) {
+Json describeSites(const Measures &measures) {
+  const std::vector<SiteMeasures> &mine = measures.sites;
   std::vector<std::string> siteKeys, nameKeys;
   for (const SiteMeasures &site : mine) {
     siteKeys.push_back(SiteKey(*site.site).text());
@@ -104,12 +111,12 @@ Json describeSites(const std::vector<SiteMeasures> &mine) {
   std::vector<ArrayRow> arrayRows;
   for (const SiteMeasures &site : mine) {
     const std::int64_t number = sites.numbers[siteRows.size()];
-    siteRows.push_back({number, site.totals});
+    siteRows.push_back({number, site.totals, measures.secondsPerTick});
     for (const auto &[name, received] : site.arrays)
       arrayRows.push_back({number, names.numbers[arrayRows.size()], name.size, received});
   }
   std::vector<MergedSite> merged(sites.keys.size());
-  for (const auto &[rank, row] : gathered(siteRows)) merged[row.site].byRank[rank] = row.totals;
+  for (const auto &[rank, row] : gathered(siteRows)) merged[row.site].byRank[rank] = row;
   for (const auto &[rank, row] : gathered(arrayRows)) {
     auto &[name, received] = merged[row.site].arrays[row.name];
     name.size = std::max(name.size, row.size);
@@ -125,14 +132,15 @@ Json describeSites(const std::vector<SiteMeasures> &mine) {
 
 void writeProfile(const Measures &measures, const std::filesystem::path &file) {
   Json profile = {{"version", formatVersion}, {"ranks", world::size()}, {"program", program_invocation_name}};
-  for (const auto &[rank, row] : gathered<RankRow>({{measures.elapsed, peakMemory()}})) {
-    profile["elapsed"].push_back(secondsOf(row.elapsed));
+  for (const auto &[rank, row] :
+       gathered<RankRow>({{secondsOf(measures.elapsed, measures.secondsPerTick), peakMemory()}})) {
+    profile["elapsed"].push_back(row.elapsed);
     profile["peak_memory"].push_back(row.peakMemory);
   }
-  profile["sites"] = describeSites(measures.sites);
+  profile["sites"] = describeSites(measures);
   std::vector<PairRow> pairs;
-  pairs.reserve(measures.received.size());
-  for (const auto &[sender, received] : measures.received) pairs.push_back({sender, received});
+  for (int sender = 0; sender < world::size(); ++sender)
+    if (measures.received[sender].messages > 0) pairs.push_back({sender, measures.received[sender]});
   Json &traffic = profile["traffic"] = Json::array();
   for (const auto &[rank, row] : gathered(pairs))
     traffic.push_back({row.sender, rank, row.received.bytes, row.received.messages});

@@ -10,7 +10,8 @@ namespace {
 /// MPI libraries make the sender of anything longer wait for the receiver, so a herald adds no waiting.
 constexpr Int longMessage = Int{64} << 10;
 
-std::atomic<std::uint64_t> serials = 0;
+/// Operations are steps, which one thread takes at a time.
+std::uint64_t serials = 0;
 
 } // namespace
 
@@ -40,9 +41,8 @@ std::vector<observe::Flow> flowsOf(const Transfers &transfers, Int limit, observ
 void Watch::announce() {
   const auto flows = traffic_.flows;
   traffic_.tag = tag();
-  Int messages = 0;
-  for (const observe::Flow &flow : flows) messages += flow.messages();
-  traffic_.serial = serials.fetch_add(messages);
+  traffic_.serial = serials;
+  for (const observe::Flow &flow : flows) serials += flow.messages();
   observe::tell(&observe::Observer::posted, traffic_);
   for (const observe::Flow &flow : flows) {
     if (flow.bytes <= longMessage) continue;

@@ -103,9 +103,9 @@ void waitUntil(const std::function<bool()> &done) {
   ContextScope scope(Context::Runtime);
   if (!observe::active()) return pollUntil(done);
   // The poll that succeeds is the one that copies the data.
-  observe::Time first = 0, last = 0;
+  observe::Ticks first = 0, last = 0;
   pollUntil([&] {
-    last = observe::now();
+    last = observe::ticks();
     if (first == 0) first = last;
     return done();
   });
