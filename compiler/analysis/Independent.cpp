@@ -22,6 +22,13 @@ const Stmt *soleStatement(const Stmt *code) {
   }
 }
 
+bool canJump(QualType iterator) {
+  const CXXRecordDecl *record = iterator->getAsCXXRecordDecl();
+  return !record || llvm::any_of(record->methods(), [](const CXXMethodDecl *method) {
+    return method->getOverloadedOperator() == OO_PlusEqual;
+  });
+}
+
 class SharedLoop {
 public:
   SharedLoop(Scope &scope, const Directive &directive, unsigned depth)
@@ -152,11 +159,12 @@ private:
                                                                     loop.getBeginStmt(), loop.getEndStmt()});
     const QualType type = cast<VarDecl>(loop.getBeginStmt()->getSingleDecl())->getType();
     const Sym index = Sym::atom(Sym::Index, loop.getLoopVariable()->getName().str(), nullptr, 0, false);
-    const auto element = elementAt(type, index);
-    if (!element) return unfollowed(type, loop.getRangeInit());
+    if (!canJump(type) ||
+        !interpreter_.bindElement(loop, interpreter_.loopValue(Footprint::Argument::First, 0, type), index))
+      return unfollowed(type, loop.getRangeInit());
     starts_.emplace_back(0);
     loops_.push_back({index, 1, Sym::unknown()});
-    interpreter_.bindElement(loop.getLoopVariable(), *element, type);
+
     return std::nullopt;
   }
 
@@ -174,7 +182,7 @@ private:
     const StringRef name = record && record->getIdentifier() && isSystem(record) ? record->getName() : "";
     if (name.contains("ist_") || name.contains("tree") || name.contains("Node"))
       return {true, source, "'independent' needs a range with random access"};
-    return {false, source, "its iterator is not a pointer into one array"};
+    return {false, source, "its iterator does not move by even steps, or has no '+='"};
   }
 
   std::optional<Refusal> readClauses(Clauses &clauses) {

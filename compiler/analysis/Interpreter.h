@@ -6,6 +6,8 @@
 #include "analysis/Facts.h"
 #include "analysis/Program.h"
 
+#include <clang/AST/StmtCXX.h>
+
 #include <deque>
 
 namespace hpdl {
@@ -44,8 +46,9 @@ public:
   Value valueOf(const clang::Expr *expression);
   /// Gives a variable, or an iterator's pointer, a value without recording a write.
   void bind(const clang::VarDecl *variable, const Value &value);
-  /// Makes the variable of a range-for stand for the element at `element`.
-  void bindElement(const clang::VarDecl *variable, const Value &element, clang::QualType type);
+  /// Gives the variable of a range-for the element that is `index` after the iterator `first`, if the
+  /// iterator moves evenly.
+  bool bindElement(const clang::CXXForRangeStmt &loop, Sym first, Sym index);
   void destroy(const Value &object, clang::QualType type, const clang::Expr *source);
 
   Value addressOf(const clang::ValueDecl *decl, const clang::Expr *source);

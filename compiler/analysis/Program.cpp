@@ -32,6 +32,13 @@ static bool isFresh(const Expr *value) {
          (callee && callee->has(LibraryFunction::Allocates));
 }
 
+static bool isElsewhere(const Decl *decl) {
+  const auto *function = dyn_cast<FunctionDecl>(decl);
+  const auto *variable = dyn_cast<VarDecl>(decl);
+  return !isSystem(decl) && ((function && !function->isDefined() && !function->isTrivial()) ||
+                             (variable && !variable->hasDefinition()));
+}
+
 Program::Program(ASTContext &context, const Pragmas &pragmas) : context(context), pragmas(pragmas) {
   for (const Decl *decl : context.getTranslationUnitDecl()->decls()) visit(decl);
   spreadAwareness();
@@ -65,6 +72,7 @@ void Program::visitFunction(const FunctionDecl *function) {
   if (!function->doesThisDeclarationHaveABody() || function->isDependentContext() || !function->getBody())
     return;
   functions_.push_back(function);
+  hasMain_ |= function->isMain();
   Scope scope;
   scope.function = function;
   for (const ParmVarDecl *parameter : function->parameters())
@@ -95,11 +103,16 @@ void Program::visit(const Stmt *code, Scope &scope) {
     const Decl *target = name->getDecl()->getCanonicalDecl();
     references_[target].push_back(reference);
     referenceAt_[name] = reference;
+    namesOtherFiles_ |= isElsewhere(target);
     if (reference.use == Reference::Escape) escaping_.insert(target);
     if (const auto *function = dyn_cast<FunctionDecl>(target))
       usesLongjmp_ |= function->getIdentifier() && function->getName().ends_with("setjmp");
     return;
   }
+  const auto *construction = dyn_cast<CXXConstructExpr>(code);
+  const auto *member = dyn_cast<MemberExpr>(code);
+  namesOtherFiles_ |= (construction && isElsewhere(construction->getConstructor())) ||
+                      (member && isElsewhere(member->getMemberDecl()));
   if (const auto *call = dyn_cast<CallExpr>(code); call && call->getDirectCallee() && scope.function)
     callers_[definedAt(call->getDirectCallee())].push_back(scope.function);
   if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(code); size && !size->isArgumentType()) return;
@@ -320,22 +333,23 @@ bool Program::isLiveAfter(const VarDecl *variable, const Directive &directive, c
   return false;
 }
 
-bool Program::isConfined(const VarDecl *variable, bool pointee, const Directive &directive,
-                         const llvm::DenseSet<const FunctionDecl *> &callees) const {
-  if (variable->getType()->isReferenceType() ||
-      (variable->isExternallyVisible() && !variable->isStaticLocal()))
+bool Program::isConfined(
+    const VarDecl *variable, bool pointee, const llvm::DenseSet<const FunctionDecl *> &callees,
+    const std::function<bool(const Directive &, const FunctionDecl *)> &setsFirst) const {
+  if (variable->getType()->isReferenceType() || (othersCanName(variable) && !variable->isStaticLocal()))
     return false;
   if (pointee && (isa<ParmVarDecl>(variable) || (variable->getType()->isPointerType() &&
                                                  variable->getInit() && !isFresh(variable->getInit()))))
     return false;
   llvm::DenseSet<const FunctionDecl *> checked;
   std::function<bool(const Reference &)> inside = [&](const Reference &use) {
-    if (use.directive == &directive) return true;
-    if (!callees.contains(use.function)) return false;
+    if (use.directive && setsFirst(*use.directive, use.function)) return true;
+    if (!use.function || use.function->isMain()) return false;
     // A function that sets its own static before use does so for every caller.
-    if (variable->getDeclContext() == use.function || !checked.insert(use.function).second) return true;
-    return !use.function->isExternallyVisible() && !isa<CXXMethodDecl>(use.function) &&
-           llvm::all_of(references(use.function), inside);
+    if (variable->getDeclContext() == use.function) return callees.contains(use.function);
+    if (!checked.insert(use.function).second) return true;
+    return !othersCanName(use.function) && !isa<CXXMethodDecl>(use.function) &&
+           !references(use.function).empty() && llvm::all_of(references(use.function), inside);
   };
   return llvm::all_of(references(variable), [&](const Reference &use) {
     return (pointee && (use.use == Reference::Allocate || use.use == Reference::Release)) || inside(use);
@@ -343,7 +357,7 @@ bool Program::isConfined(const VarDecl *variable, bool pointee, const Directive 
 }
 
 bool Program::belongsToSingles(const VarDecl *variable, bool fresh) const {
-  if (variable->getType()->isReferenceType() || variable->isExternallyVisible()) return false;
+  if (variable->getType()->isReferenceType() || othersCanName(variable)) return false;
   if (fresh && (isa<ParmVarDecl>(variable) || escapes(variable) ||
                 (variable->getInit() && !isa<IntegerLiteral, CXXNullPtrLiteralExpr, GNUNullExpr>(
                                             variable->getInit()->IgnoreParenCasts()))))

@@ -54,9 +54,11 @@ public:
   /// Whether code after the directive may read the value that it leaves in a local scalar.
   bool isLiveAfter(const clang::VarDecl *variable, const Directive &directive,
                    const clang::FunctionDecl *function);
-  /// Whether only the directive and `callees` can see the variable, or the memory that it alone points to.
-  bool isConfined(const clang::VarDecl *variable, bool pointee, const Directive &directive,
-                  const llvm::DenseSet<const clang::FunctionDecl *> &callees) const;
+  /// Whether only directives for which `setsFirst` holds, and what they call, can see the variable or the
+  /// memory that it alone points to. `callees` are those of one such directive.
+  bool isConfined(const clang::VarDecl *variable, bool pointee,
+                  const llvm::DenseSet<const clang::FunctionDecl *> &callees,
+                  const std::function<bool(const Directive &, const clang::FunctionDecl *)> &setsFirst) const;
   /// Whether only `single` blocks use the variable. With `fresh`, it also only ever holds what libraries
   /// made.
   bool belongsToSingles(const clang::VarDecl *variable, bool fresh) const;
@@ -83,6 +85,10 @@ private:
   void visitFunction(const clang::FunctionDecl *function);
   static Reference::Use classify(const clang::DeclRefExpr *name, const Scope &scope);
   void spreadAwareness();
+  /// A file that defines `main` and names nothing of another file is the whole program.
+  bool othersCanName(const clang::NamedDecl *decl) const {
+    return decl->isExternallyVisible() && (!hasMain_ || namesOtherFiles_);
+  }
   llvm::ArrayRef<Reference> references(const clang::Decl *decl) const;
 
   std::vector<const clang::FunctionDecl *> functions_;
@@ -96,7 +102,7 @@ private:
   llvm::DenseMap<clang::SourceLocation, std::vector<const clang::LambdaExpr *>> lambdas_;
   llvm::DenseMap<const clang::FunctionDecl *, Flow> flows_;
   std::map<const clang::FunctionDecl *, std::vector<const clang::FunctionDecl *>> calledBack_;
-  bool hasHandlers_ = false, usesLongjmp_ = false;
+  bool hasMain_ = false, namesOtherFiles_ = false, hasHandlers_ = false, usesLongjmp_ = false;
 };
 
 } // namespace hpdl

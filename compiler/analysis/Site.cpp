@@ -179,6 +179,29 @@ const VarDecl *localScalar(const Interpreter &interpreter, Sym base) {
   return scalar ? variable : nullptr;
 }
 
+/// Whether each iteration of another loop sets this memory before it reads it, too.
+static bool isTemporaryOf(Program &program, const Directive &loop, const FunctionDecl *function, Sym base) {
+  if (loop.kind != Directive::Independent) return false;
+  Interpreter interpreter(program, function, Interpreter::Iteration);
+  interpreter.run(loop.body);
+  const Effects &effects = interpreter.effects();
+  const auto first = llvm::find_if(effects.accesses, [&](const Access &one) { return one.base == base; });
+  if (!effects.obstacles.empty() || effects.readsAnything || first == effects.accesses.end() ||
+      first->kind != Access::Write)
+    return false;
+  return llvm::all_of(effects.accesses, [&](const Access &access) {
+    if (access.base != base) return true;
+    bool byIteration = false;
+    access.offset.forEachAtom([&](Sym atom) {
+      byIteration |= atom.kind() == Sym::Range && atom.tag() == 1 && access.offset.coefficientOf(atom) != 0;
+    });
+    const bool follows = llvm::all_of(first->path, [&](Sym condition) {
+      return condition.is("runs") || llvm::is_contained(access.path, condition);
+    });
+    return access.kind == Access::Write ? !byIteration : follows;
+  });
+}
+
 bool isDeadAfter(Scope &scope, const Interpreter &interpreter, const Directive &directive,
                  const Access &write) {
   if (const VarDecl *scalar = localScalar(interpreter, write.base))
@@ -192,7 +215,15 @@ bool isDeadAfter(Scope &scope, const Interpreter &interpreter, const Directive &
     return false;
   // The destructor of a local object is a use that no name shows.
   if (!pointee && variable->needsDestruction(scope.program.context)) return false;
-  return scope.program.isConfined(variable, pointee, directive, interpreter.callees());
+  std::map<const Directive *, bool> known{{&directive, true}};
+  return scope.program.isConfined(
+      variable, pointee, interpreter.callees(), [&](const Directive &other, const FunctionDecl *function) {
+        const auto [answer, added] = known.try_emplace(&other);
+        if (added)
+          answer->second = directive.kind == Directive::Independent &&
+                           isTemporaryOf(scope.program, other, function, write.base);
+        return answer->second;
+      });
 }
 
 } // namespace hpdl

@@ -179,20 +179,38 @@ void Interpreter::bind(const VarDecl *variable, const Value &value) {
   poke(addressOf(variable, nullptr), type->isRecordType() ? QualType(context_.VoidPtrTy) : type, value);
 }
 
-void Interpreter::bindElement(const VarDecl *variable, const Value &element, QualType type) {
-  // Clang's own statements give the variable its value, from an iterator that is put in their way.
-  const Expr *init = variable->getInit();
-  const std::function<void(const Stmt *)> findIterator = [&](const Stmt *part) {
-    const auto *name = dyn_cast<DeclRefExpr>(part);
-    const auto *iterator = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-    if (iterator && iterator->isImplicit() && context_.hasSameUnqualifiedType(iterator->getType(), type)) {
-      frame().own.insert(iterator);
-      bind(iterator, element);
-    }
-    for (const Stmt *child : part->children()) findIterator(child);
+bool Interpreter::bindElement(const CXXForRangeStmt &loop, Sym first, Sym index) {
+  const auto *iterator = cast<VarDecl>(loop.getBeginStmt()->getSingleDecl());
+  const QualType type = iterator->getType();
+  frame().own.insert(iterator);
+  const Value slot = temporary(iterator, type);
+  struct Part {
+    Value address;
+    QualType type;
+    Sym start, step;
   };
-  findIterator(init);
-  declare(variable);
+  std::vector<Part> parts;
+  if (!forEachScalar(type, context_, 8, [&](QualType scalar, std::int64_t offset, const FieldDecl *) {
+        parts.push_back(
+            {slot + offset, scalar, type->isRecordType() ? peek(first + offset, scalar).sym : first, 0});
+      }))
+    return false;
+
+  // One increment shows how each part of the iterator moves.
+  for (const Part &part : parts) poke(part.address, part.type, part.start);
+  const Snapshot before = snapshot();
+  runExpression(loop.getInc());
+  bool even = effects_.accesses.size() == before.accesses && effects_.obstacles.size() == before.obstacles;
+  for (Part &part : parts) part.step = withoutWraps(peek(part.address, part.type).sym) - part.start;
+  restore(before);
+  for (const Part &part : parts) {
+    even &= part.step.invariant() && llvm::none_of(parts, [&](const Part &other) {
+              return other.step != 0 && part.step.mentions(other.start);
+            });
+    poke(part.address, part.type, part.start + index * part.step);
+  }
+  if (even) declare(loop.getLoopVariable());
+  return even;
 }
 
 void Interpreter::runIf(const IfStmt *branch) {
