@@ -246,7 +246,11 @@ Value Interpreter::callProxy(const Call &call, const Proxy &proxy) {
   for (std::size_t k = 0; k < std::min(call.arguments.size(), proxy.parameters.size()); k++)
     if (proxy.parameters[k] == Proxy::String) passToLibrary(call, k, "s");
   inlineCall({proxy.marker, std::nullopt, call.arguments, call.source});
-  for (Access &access : llvm::drop_begin(effects_.accesses, accesses)) access.source = blame(call.source);
+  for (Access &access : llvm::drop_begin(effects_.accesses, accesses)) {
+    access.source = blame(call.source);
+    // Unlike a loop's own clause, this one does not say that iterations write different places.
+    access.declared = false;
+  }
   return resultOf(call, heap());
 }
 

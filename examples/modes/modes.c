@@ -29,12 +29,10 @@ static void give_up(const char *problem, const char *path) {
   exit(1);
 }
 
-// Seconds since the last call.
-static double lap(void) {
-  static struct timespec last;
-  struct timespec before = last;
-  clock_gettime(CLOCK_MONOTONIC, &last);
-  return (double)(last.tv_sec - before.tv_sec) + 1e-9 * (double)(last.tv_nsec - before.tv_nsec);
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
 static double power_of(double complex z) { return creal(z) * creal(z) + cimag(z) * cimag(z); }
@@ -97,7 +95,7 @@ static void analyse(const char *shot, const char *picture) {
   fftw_plan plan = fftw_plan_many_dft_r2c(1, (int[]){WINDOW}, COILS, in, NULL, 1, WINDOW, out, NULL, 1,
                                           WINDOW / 2 + 1, FFTW_ESTIMATE);
 
-  lap();
+  double started = now();
   float degrees[COILS];
   if (!open_shot(shot) || !read_signal("angles", 0, COILS, degrees)) give_up("cannot read", shot);
   long length = signal_length("coil0");
@@ -115,7 +113,7 @@ static void analyse(const char *shot, const char *picture) {
     }
   close_shot();
   if (failures > 0) give_up("cannot read every coil in", shot);
-  double reading = lap();
+  double read = now();
 
   for (int t = 0; t < WINDOW; t++) taper[t] = pow(sin(M_PI * t / WINDOW), 2);
   for (int m = 0; m < MODES; m++)
@@ -123,7 +121,8 @@ static void analyse(const char *shot, const char *picture) {
   struct point(*spectrum)[BINS] = malloc(windows * sizeof *spectrum);
 #pragma hpdl independent
   for (int w = 0; w < windows; w++) analyse_window(plan, length, signal, (long)w * HOP, spectrum[w]);
-  double analysis = lap();
+  double analysed = now();
+  free(signal);
 
   int drawn = 0;
 #pragma hpdl single writes()
@@ -132,9 +131,9 @@ static void analyse(const char *shot, const char *picture) {
     drawn = draw_spectrum(picture, windows, spectrum);
   }
   if (!drawn) give_up("cannot write", picture);
-  fprintf(stderr, "reading %.4f s, analysis %.4f s, drawing %.4f s\n", reading, analysis, lap());
+  fprintf(stderr, "reading %.4f s, analysis %.4f s, drawing %.4f s\n", read - started, analysed - read,
+          now() - analysed);
   free(spectrum);
-  free(signal);
   fftw_destroy_plan(plan);
   fftw_free(out);
   fftw_free(in);

@@ -53,7 +53,7 @@ static void shift(const int *from, int *to, int n) {
   for (int k = 0; k < n; k++) to[k] = from[k] + 1;
 }
 
-#pragma hpdl proxy writes(rows[1 : count][:], bytes[0 : size])
+#pragma hpdl proxy writes(rows[1 : count][ : ], bytes[0 : size])
 static Info fill(double (*rows)[4], unsigned count, void *bytes, int size) {
   for (unsigned r = 1; r <= count; r++) rows[r][3] = r;
   std::fill_n(static_cast<char *>(bytes), size, 'x');
