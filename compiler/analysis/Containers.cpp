@@ -161,7 +161,11 @@ std::optional<Refusal> LoopContainers::take(Scope &scope, Interpreter &interpret
                      llvm::all_of(one.uses, [&](const Access &use) { return isPinned(use, loops[0]); });
     if (access.base.kind() == Sym::Variable && access.offset == 0)
       clauses_[address] = "private(" + interpreter.labelOf(access.base) + ")";
-    if ((!temporary && !own) || !writer.canName(access.base)) continue;
+    if ((!temporary && !own) || !writer.canName(access.base)) {
+      // Its accesses are gone, so something must be left to stop the loop.
+      effects.obstacles.push_back({Obstacle::Resize, access.source, access.rule, address});
+      continue;
+    }
     std::erase_if(effects.obstacles, [&](const Obstacle &found) {
       return found.kind == Obstacle::Resize && found.address == address;
     });

@@ -61,6 +61,7 @@ private:
   void run(const Directive &directive) {
     Effects &effects = interpreter_.effects();
     const std::vector<Access> earlier = std::exchange(effects.accesses, {});
+    const std::size_t obstacles = effects.obstacles.size();
     interpreter_.forgetEarlierCode();
     declareClauses(interpreter_, directive);
     interpreter_.runIteration(directive.body, false);
@@ -68,7 +69,7 @@ private:
     task.containers = takeContainers(effects.accesses);
     task.accesses = effects.accesses;
     llvm::append_range(effects.accesses, earlier);
-    for (const Obstacle &obstacle : std::exchange(effects.obstacles, {})) consider(task, obstacle);
+    for (const Obstacle &obstacle : llvm::drop_begin(effects.obstacles, obstacles)) consider(task, obstacle);
   }
 
   void consider(Task &task, const Obstacle &obstacle) {
@@ -195,7 +196,7 @@ private:
 
     const bool scalar = localScalar(interpreter_, access.base);
     const bool dead = !firstExposed(meets, nullptr) && isDeadAfter(scope_, interpreter_, directive_, access);
-    if (dead && (scalar || access.cannotTravel)) return;
+    if (dead && (scalar || access.cannotTravel)) return omitted_.push_back(access.base);
     if (access.cannotTravel)
       return refuse({false, access.source,
                      scope_.quote(access.source) +
@@ -245,7 +246,10 @@ private:
       if (access.leader && combined_.contains(*access.leader))
         refuse({false, access.source,
                 "what is written to " + scope_.quote(access.source) + " depends on the order of the tasks"});
-      if (!writer.canName(access.base) && role.kind == Role::Private) continue;
+      if (!writer.canName(access.base) && role.kind == Role::Private) {
+        omitted_.push_back(access.base);
+        continue;
+      }
       if (!writer.canName(access.base))
         refuse({false, access.source,
                 "the memory behind " + scope_.quote(access.source) + " cannot be named here"});
@@ -263,9 +267,12 @@ private:
       }
       for (const Access &access : task.accesses)
         if (access.kind == Access::Read) anything_ |= !writer.addRead(within(&task, access));
+      offerClauses(scope_, interpreter_, *task.directive, writer, omitted_);
     }
     if (anything_ || interpreter_.effects().readsAnything) writer.addLine("anything");
     if (interpreter_.effects().external) writer.addLine("effects");
+    if (const std::string line = planProxiedCalls(interpreter_, directive_); !line.empty())
+      writer.addLine(line);
   }
 
   Scope &scope_;
@@ -276,6 +283,8 @@ private:
   /// With the task that it belongs to, or null if it stands for all of them.
   std::vector<std::pair<const Task *, Role>> roles_;
   std::set<Sym> combined_;
+  /// What the tasks write that the footprint leaves out.
+  std::vector<Sym> omitted_;
   std::optional<Refusal> refusal_;
   const Directive *blamed_ = nullptr;
   bool anything_ = false;
