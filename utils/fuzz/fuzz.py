@@ -127,7 +127,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--flags", default="-O1", help="for hpdlc, as in --flags='-O2 -g'")
     parser.add_argument("--serial-flags", default="-O0")
     parser.add_argument("--timeout", type=int, default=30, help="seconds for a build or run, plus 2 per program")
-    parser.add_argument("--tiles", metavar="STEPSxROWS", help="generate mostly time loops, and force tiles of this size")
+    parser.add_argument("--tiles", metavar="STEPSxROWS", help="generate time loops, and force tiles of this size")
     parser.add_argument("--save", type=Path, metavar="FOLDER", help="write each failing program to FOLDER/SEED")
     parser.add_argument("--reduce", action="store_true", help="shorten failing programs before saving them")
     parser.add_argument("--hpdlc", default=str(ROOT / "build/bin/hpdlc"), type=lambda text: str(Path(text).absolute()))
