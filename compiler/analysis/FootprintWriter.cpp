@@ -201,6 +201,8 @@ std::string FootprintWriter::printComputable(Sym value) {
 std::string FootprintWriter::print(Sym value) { return printComputable(computable(value)); }
 
 void FootprintWriter::passByCopy(Sym variable, bool writeOnly) {
+  // The checker must see the user's accesses, and none of a copy's.
+  if (interpreter_.program().context.Idents.get("HPDL_CHECK").hasMacroDefinition()) return;
   const auto [copy, added] = copies_.emplace(variable, writeOnly);
   copy->second &= writeOnly;
 }
