@@ -50,6 +50,10 @@ def how_often(profile: Profile, times: int) -> str:
 
 
 def what_moves(profile: Profile, site: Site, array: Array) -> tuple[str, str]:
+    if array.merged:
+        return (f"merges scattered writes to `{array.name}` {how_often(profile, site.calls)}",
+                "Each rank copies and compares all that it may write. Loop over the elements that are written, "
+                "and read through the index array.")
     whole = array.size * (profile.ranks - 1)
     # A fault fetches only some pages, so its calls say nothing of how often the array is gathered.
     times = round(array.bytes / whole) if site.kind == "fault" and whole else site.calls
@@ -99,8 +103,8 @@ def imbalance(profile: Profile, site: Site) -> Iterator[Finding]:
 
 def repetition(profile: Profile, site: Site) -> Iterator[Finding]:
     if site.kind == "replicated":
-        yield Finding(site, site.mean("compute"), f"The code after {site.place} has no directive and is not shared",
-                      "More ranks will not make it faster. Mark its loops `independent`.")
+        yield Finding(site, site.mean("compute"), f"From {site.place} to the next directive, nothing is shared",
+                      "More ranks will not make it faster. Mark its loops `independent`, and read the compiler's warnings.")
     elif is_repeated_by_all(profile, site):
         yield Finding(site, site.mean("compute"), f"{site.place} runs whole on every rank",
                       "The runtime could not place or merge one of its writes. Simplify its subscripts.")

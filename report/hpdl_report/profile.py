@@ -21,6 +21,7 @@ class BadProfile(Exception):
 @dataclass
 class Array:
     name: str
+    merged: bool
     size: int
     bytes: int
     messages: int
@@ -121,7 +122,8 @@ def by_rank(record: Any, name: str, ranks: int) -> list[float]:
 
 def read_site(record: Any, ranks: int) -> Site:
     arrays = [
-        Array(text(array, "name"), *(field(array, name, int) for name in ("size", "bytes", "messages")))
+        Array(text(array, "name"), field(array, "merged", bool),
+              *(field(array, name, int) for name in ("size", "bytes", "messages")))
         for array in field(record, "arrays", list)
     ]
     return Site(

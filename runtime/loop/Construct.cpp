@@ -14,6 +14,7 @@ Construct::Construct(Code &code, Prepared &prepared, Arrays &arrays)
     snapshot_.emplace(demand->compared);
     tickets_.emplace(demand->iterations, demand->chunk);
   } else if (!prepared.plan.merges.empty()) {
+    const observe::Span span(observe::Activity::Transfer);
     merger_.emplace(prepared.plan.merges, rank_);
   }
   if (!prepared.plan.containers.empty()) containers_.emplace(prepared.plan.containers);
@@ -79,6 +80,7 @@ void Construct::deliver() {
   if (tickets_) replan();
   Int bytes = 0;
   if (merger_) {
+    const observe::Span span(observe::Activity::Transfer);
     const observe::Name name = observe::active() ? nameOfMerged(prepared_.plan.merges) : observe::Name();
     bytes += Exchange(merger_->pack(), name).run();
     merger_->apply();

@@ -60,7 +60,7 @@ observe::Name nameOfMerged(std::span<const Merge> merges) {
     list.append(list.empty() ? "" : ", ").append(text);
     total += size;
   }
-  return list.empty() ? observe::Name() : observe::Name{observe::intern(list), total};
+  return list.empty() ? observe::Name() : observe::Name{observe::intern(list), total, true};
 }
 
 } // namespace hpdl

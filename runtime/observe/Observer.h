@@ -45,6 +45,8 @@ struct Name {
   const std::string *text = nullptr;
   /// The bytes of all allocations that had the name, such as the rows of a table.
   std::int64_t size = 0;
+  /// What travels is the changes to it, and not its values.
+  bool merged = false;
 };
 
 const std::string *intern(std::string_view text);

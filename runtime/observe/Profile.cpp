@@ -114,7 +114,7 @@ private:
 
   static Volume &arrayOf(Entry &entry, Name name) {
     for (auto &[known, received] : entry.arrays)
-      if (known.text == name.text) {
+      if (known.text == name.text && known.merged == name.merged) {
         known.size = std::max(known.size, name.size);
         return received;
       }

@@ -35,7 +35,7 @@ struct SiteRow {
   double secondsPerTick;
 };
 struct ArrayRow {
-  std::int64_t site, name, size;
+  std::int64_t site, name, size, merged;
   Volume received;
 };
 struct PairRow {
@@ -69,8 +69,8 @@ double secondsOf(Ticks time, double secondsPerTick) {
 
 struct MergedSite {
   std::vector<SiteRow> byRank = std::vector<SiteRow>(world::size());
-  /// By the number of the name.
-  std::map<std::int64_t, SiteMeasures::Array> arrays;
+  /// By the number of the name, and whether it was merged.
+  std::map<std::pair<std::int64_t, bool>, SiteMeasures::Array> arrays;
 };
 
 Json describe(const SiteKey &key, const MergedSite &merged, const std::vector<std::string> &names) {
@@ -89,8 +89,9 @@ Json describe(const SiteKey &key, const MergedSite &merged, const std::vector<st
     for (const SiteRow &row : merged.byRank)
       site[name].push_back(secondsOf(row.totals.*time, row.secondsPerTick));
   Json &arrays = site["arrays"] = Json::array();
-  for (const auto &[name, array] : merged.arrays)
-    arrays.push_back({{"name", names[name]},
+  for (const auto &[which, array] : merged.arrays)
+    arrays.push_back({{"name", names[which.first]},
+                      {"merged", which.second},
                       {"size", array.name.size},
                       {"bytes", array.received.bytes},
                       {"messages", array.received.messages}});
@@ -113,12 +114,12 @@ Json describeSites(const Measures &measures) {
     const std::int64_t number = sites.numbers[siteRows.size()];
     siteRows.push_back({number, site.totals, measures.secondsPerTick});
     for (const auto &[name, received] : site.arrays)
-      arrayRows.push_back({number, names.numbers[arrayRows.size()], name.size, received});
+      arrayRows.push_back({number, names.numbers[arrayRows.size()], name.size, name.merged, received});
   }
   std::vector<MergedSite> merged(sites.keys.size());
   for (const auto &[rank, row] : gathered(siteRows)) merged[row.site].byRank[rank] = row;
   for (const auto &[rank, row] : gathered(arrayRows)) {
-    auto &[name, received] = merged[row.site].arrays[row.name];
+    auto &[name, received] = merged[row.site].arrays[{row.name, row.merged != 0}];
     name.size = std::max(name.size, row.size);
     received.add(row.received.bytes, row.received.messages);
   }

@@ -11,7 +11,7 @@ for rank, elapsed in enumerate(profile["elapsed"]):
 assert len(profile["peak_memory"]) == profile["ranks"] and min(profile["peak_memory"]) > 1e6
 assert sum(row[2] for row in profile["traffic"]) >= sum(site["bytes"] for site in profile["sites"])
 for site in profile["sites"]:
-    arrays = (f"{array['name']}/{array['size']}/{array['bytes']}/{array['messages']}" for array in site["arrays"])
+    arrays = ("{name}/{size}/{bytes}/{messages}".format(**one) + "/merged" * one["merged"] for one in site["arrays"])
     print(f"{Path(site['file']).name}:{site['line']}", site["kind"], site["calls"], site["iterations"], *arrays)
 for sender, receiver, moved, _ in profile["traffic"]:
     print(f"{sender} to {receiver}: {moved // 1000} kB")

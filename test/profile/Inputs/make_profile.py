@@ -10,7 +10,7 @@ def site(line: int, kind: str, moved: int = 0, first_only: bool = False, **times
     return {
         "file": FILE, "line": line, "kind": kind, "calls": 100, "bytes": moved, "messages": 200 if moved else 0,
         "iterations": [9] + [0 if first_only else 9] * (RANKS - 1),
-        "arrays": [{"name": "a<b>", "size": 1000, "bytes": moved, "messages": 200}] if moved else [],
+        "arrays": [{"name": "a<b>", "merged": False, "size": 1000, "bytes": moved, "messages": 200}] if moved else [],
         **{time: [times.get(time, 0)] * RANKS for time in ("compute", "transfer", "wait", "planning")},
     }
 

@@ -10,7 +10,7 @@ int main(int argc, char **argv) {
   int uneven = strcmp(argv[1], "imbalance") == 0, gather = strcmp(argv[1], "gather") == 0;
   int steps = argc > 2 ? atoi(argv[2]) : 1;
   double(*u)[N] = calloc(N, sizeof *u), (*v)[N] = calloc(N, sizeof *v), total = 0;
-  for (int step = 0; step < steps; step++) {
+  for (int step = 0; step < steps && strcmp(argv[1], "scatter") != 0; step++) {
 #pragma hpdl independent
     for (int i = 0; i < N; i++)
       for (int j = 0; j < N; j++) {
@@ -32,6 +32,12 @@ int main(int argc, char **argv) {
   }
 #pragma hpdl single
   fprintf(stderr, "done\n");
+  int *order = malloc(N * sizeof *order);
+  for (int i = 0; i < N; i++) order[i] = i * 7 % N;
+  for (int step = 0; step < steps && strcmp(argv[1], "scatter") == 0; step++) {
+#pragma hpdl independent
+    for (int i = 0; i < N; i++) v[order[i]][0] = i + step;
+  }
   printf("%.6g\n", total);
   return 0;
 }
