@@ -18,6 +18,7 @@ constexpr std::pair<StringRef, StringRef> unfitLines[] = {
     {"^scratch ", "leaves a temporary that is used later"},
     {"^private ", "has a temporary that is declared outside it"},
     {"^(write|update) [^,]*, [0-9]+ (#|when|sure|holes|steers)", "writes a single value"},
+    {"^(string|vector) ", "resizes a container"},
     {"^anything", "may read anything"},
     {"^effects", "may print, use files, exit or throw"},
     {"^schedule (cyclic|dynamic)", "is not cut into blocks"}};
@@ -298,7 +299,8 @@ void collect(const Stmt *code, Scope &scope, const SiteIndex &sites, std::vector
 
 std::vector<TimeLoop> findTimeLoops(Scope &scope, const SiteIndex &sites) {
   std::vector<TimeLoop> found;
-  collect(scope.function->getBody(), scope, sites, found);
+  // The checker must see each loop whole, and once.
+  if (!isChecked(scope)) collect(scope.function->getBody(), scope, sites, found);
   return found;
 }
 

@@ -390,8 +390,6 @@ private:
     return syntax.position == Syntax::End ? nothingLeft(tokens) : clauses(tokens, table);
   }
 
-  bool unsupported(Tokens /*tokens*/) { return fail(context, "'" + syntax.name + "' is not supported yet"); }
-
   clang::Preprocessor &preprocessor;
   /// The latest keyword or array, which is blamed for what is missing.
   SourceLocation context;
