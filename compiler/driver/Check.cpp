@@ -27,11 +27,19 @@ Words instrumentationFlags(const CommandLine &command, Scratch &scratch) {
   // Expanded or fortified, these functions would escape both the instrumentation and the wrappers.
   Words flags = {"-fno-lto", "-U_FORTIFY_SOURCE"};
   for (const std::string name : wrappedFunctions) flags.push_back("-fno-builtin-" + name);
+  // Footprints take the addresses of scalars.
+  flags.emplace_back("-Dregister=");
   if (isClang(command, scratch)) {
-    // Clang does not instrument wide vectors.
-    append(flags, {"-fsanitize=thread", "-fno-sanitize-link-runtime", "-fno-sanitize-thread-atomics",
-                   "-fno-sanitize-thread-func-entry-exit", "-fno-vectorize", "-fno-slp-vectorize", "-mllvm",
-                   "-tsan-instrument-read-before-write"});
+    // Clang's ThreadSanitizer overlooks local arrays, so it takes only the copies. Nothing takes wide
+    // vectors.
+    append(flags,
+           {"-fsanitize=thread", "-fno-sanitize-link-runtime", "-fno-sanitize-thread-atomics",
+            "-fno-sanitize-thread-func-entry-exit", "-fno-sanitize-thread-memory-access",
+            "-fsanitize-coverage=func,trace-loads,trace-stores", "-fno-vectorize", "-fno-slp-vectorize"});
+    // These make loads and stores that the source does not.
+    for (const char *option : {"-disable-licm-promotion", "-simplifycfg-hoist-cond-stores=false",
+                               "-simplifycfg-merge-cond-stores=false"})
+      append(flags, {"-mllvm", option});
     flags.insert(flags.begin(), "--start-no-unused-arguments");
     flags.emplace_back("--end-no-unused-arguments");
     return flags;

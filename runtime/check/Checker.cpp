@@ -86,8 +86,9 @@ std::pair<Text &, std::vector<Int>> read(const char *footprint, std::va_list lis
 
 /// A container that grows moves its elements.
 bool canCheckClauses(const Footprint &footprint) {
-  return footprint.clauses &&
-         std::ranges::count(footprint.accesses, Verb::Release, &Access::verb) == 0;
+  return footprint.clauses && std::ranges::none_of(footprint.accesses, [](const Access &access) {
+           return access.verb == Verb::Release || access.verb == Verb::String || access.verb == Verb::Vector;
+         });
 }
 
 void compare(const Subject &subject, Moment moment) {
@@ -122,7 +123,8 @@ void close() {
   checker->trial.reset();
 }
 
-/// Its destructor is the first thing that `exit` runs, so the program's handlers are not part of an iteration.
+/// Its destructor is the first thing that `exit` runs, so the program's handlers are not part of an
+/// iteration.
 struct ExitGuard {
   ~ExitGuard() {
     if (mode == Mode::Inside) close();
@@ -228,12 +230,15 @@ int hpdl_check_begin(hpdl_loop *loop, int depth, const long *counts, const char 
   std::copy_n(counts, depth, all.begin());
   // A plain loop asserts nothing, and a `single` only its clauses.
   const bool single = text.footprint.kind == Footprint::Kind::Single;
-  const bool asserts = single ? canCheckClauses(text.footprint) : text.footprint.kind != Footprint::Kind::Plain;
+  const bool asserts =
+      single ? canCheckClauses(text.footprint) : text.footprint.kind != Footprint::Kind::Plain;
   if (asserts && std::ranges::min(all) > 0) check::open(*loop, text, std::move(arguments), all);
   return !single;
 }
 
-int hpdl_check_next(hpdl_loop *loop) { return isOnTrial(loop) ? next(*checker->trial) : hpdl_loop_next(loop); }
+int hpdl_check_next(hpdl_loop *loop) {
+  return isOnTrial(loop) ? next(*checker->trial) : hpdl_loop_next(loop);
+}
 
 void hpdl_check_leave(hpdl_loop *loop) {
   if (isOnTrial(loop)) check::close();

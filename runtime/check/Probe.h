@@ -25,23 +25,33 @@ enum class Role : std::uint32_t {
 struct Cell {
   /// A role, and the last iteration that wrote.
   std::uint32_t state = 0;
-  /// The first iteration that read an element; a hash of the value that was left in a temporary.
+  /// Until it is written, the first iteration that read it. For a temporary, a hash of the value left there.
   std::uint32_t mark = 0;
 
   Stamp writer() const { return state & lastStamp; }
   Role role() const { return static_cast<Role>(state & ~lastStamp); }
+  /// An element or a total that still has its value from before the construct.
+  bool isUnwritten() const { return (state & ~static_cast<std::uint32_t>(Role::Total)) == 0; }
   void setWriter(Stamp now) { state = (state & ~lastStamp) | now; }
 
   /// Records an access that needs no second look.
   [[gnu::always_inline]] bool admits(Stamp now, bool write) {
-    if (state != 0) return writer() == now || role() == Role::Exempt;
-    if (mark == 0 || mark == now) (write ? state : mark) = now;
-    return !write || state != 0;
+    if (isUnwritten()) {
+      if (mark != 0 && mark != now) return !write;
+      (write ? state : mark) |= now;
+      return true;
+    }
+    if (writer() == now || role() == Role::Exempt) return true;
+    if (!write) return writer() == 0;
+    if (role() == Role::Total) setWriter(now);
+    return role() == Role::Total;
   }
 };
 
 inline constexpr int pageShift = 12, chunkShift = 9;
 inline constexpr std::int64_t pageBytes = std::int64_t{1} << pageShift;
+
+struct Page;
 
 struct Probe {
   /// A recently used page. It has no cells if the construct does not write there.
@@ -49,6 +59,7 @@ struct Probe {
     std::int64_t page = -1;
     Cell *cells = nullptr;
     std::int64_t shift = 0;
+    Page *record = nullptr;
   };
   /// Addresses that the clauses allow.
   struct Permit {
@@ -75,6 +86,11 @@ struct Probe {
     const Line &line = lineFor(address);
     if (line.page != address >> pageShift) return false;
     const std::int64_t offset = address & (pageBytes - 1);
+    // The usual case, in which the size is a constant.
+    if (__builtin_constant_p(size) && (offset & (size - 1)) == 0) {
+      if (line.cells == nullptr) return true;
+      if (line.shift == __builtin_ctzll(size)) return line.cells[offset / size].admits(now, write);
+    }
     if (offset + size > pageBytes) return false;
     if (line.cells == nullptr) return true;
     const std::int64_t unit = std::int64_t{1} << line.shift;

@@ -37,7 +37,8 @@ int firstToDiffer(std::uint64_t mine) {
 }
 
 [[noreturn]] void report(const Subject &subject, int rank, const std::string &what, const std::string &when) {
-  if (world::rank() == rank) subject.fail(what + " differs between ranks 0 and " + std::to_string(rank) + when);
+  if (world::rank() == rank)
+    subject.fail(what + " differs between ranks 0 and " + std::to_string(rank) + when);
   for (;;) world::barrier(); // That rank ends the job.
 }
 
@@ -46,9 +47,12 @@ int firstToDiffer(std::uint64_t mine) {
 void compareReplicas(const Subject &subject, Moment moment) {
   world::step({subject.footprint.file.c_str(), subject.footprint.line});
   const std::vector<Use> &uses = subject.uses.all();
-  const Region set = moment == Moment::Before ? subject.addresses(uses, [&](const Use &use) {
-    return writes(use) && subject.blockOf(use).storage != Storage::Heap;
-  }) : Region();
+  const Region set =
+      moment == Moment::Before
+          ? subject.addresses(
+                uses,
+                [&](const Use &use) { return writes(use) && subject.blockOf(use).storage != Storage::Heap; })
+          : Region();
 
   // In the order of the footprint, since that of addresses differs between ranks.
   std::vector<Region> regions;
@@ -75,7 +79,8 @@ void compareReplicas(const Subject &subject, Moment moment) {
       if (*theirs++ != word && where.empty()) where = subject.place(at);
     });
   report(subject, rank, where,
-         moment == Moment::Before ? " before the loop" : " after the loop, so something that it reads does too");
+         moment == Moment::Before ? " before the loop"
+                                  : " after the loop, so something that it reads does too");
 }
 
 } // namespace hpdl::check

@@ -8,17 +8,18 @@
 namespace hpdl::check {
 namespace {
 
-Role roleOf(const Access &access, const Block &block) {
+Role roleOf(const Access &access) {
   switch (access.verb) {
   case Verb::Update:
   case Verb::Reduce:
-    return access.rule == Rule::Sum || access.rule == Rule::Product || access.rule == Rule::Xor ? Role::Total
-                                                                                                : Role::Exempt;
-  // Generated code reads such a variable before each iteration.
-  case Verb::Scratch: return block.storage == Storage::Object ? Role::Exempt : Role::Temporary;
+    return access.rule == Rule::Sum || access.rule == Rule::Product || access.rule == Rule::Xor
+               ? Role::Total
+               : Role::Exempt;
+  case Verb::Scratch:
   case Verb::Private: return Role::Temporary;
-  case Verb::With: return Role::Exempt;
-  default: return Role::Element;
+  case Verb::Read:
+  case Verb::Write: return Role::Element;
+  default: return Role::Exempt;
   }
 }
 
@@ -43,16 +44,16 @@ void forEachRun(const Region &region, Run window, const auto &visit) {
 
 } // namespace
 
-Shadow::Shadow(Subject &subject, Probe &probe, Spare &spare) : subject_(subject), probe_(probe), spare_(spare) {
+Shadow::Shadow(Subject &subject, Probe &probe, Spare &spare)
+    : subject_(subject), probe_(probe), spare_(spare) {
   std::vector<Run> hulls;
   for (const Use &use : subject.uses.all())
     if (const Address start = subject.blockOf(use).start; writes(use))
       hulls.push_back({start + use.pattern.hull().begin, start + use.pattern.hull().end});
   watched_ = Region(std::move(hulls));
   for (const Role role : {Role::Temporary, Role::Total, Role::Exempt})
-    roles_.emplace_back(role, subject.addresses(subject.uses.all(), [&](const Use &use) {
-      return roleOf(*use.access, subject.blockOf(use)) == role;
-    }));
+    roles_.emplace_back(role, subject.addresses(subject.uses.all(),
+                                                [&](const Use &use) { return roleOf(*use.access) == role; }));
 }
 
 Shadow::~Shadow() {
@@ -62,7 +63,9 @@ Shadow::~Shadow() {
   }
 }
 
-Shadow::Page &Shadow::pageAt(Address address) {
+Page &Shadow::pageAt(Address address) {
+  if (const Probe::Line &line = probe_.lineFor(address); line.page == address >> pageShift)
+    return *line.record;
   const auto [at, isNew] = pages_.try_emplace(address >> pageShift);
   Page &page = at->second;
   const Run whole{address & -pageBytes, (address & -pageBytes) + pageBytes};
@@ -73,8 +76,9 @@ Shadow::Page &Shadow::pageAt(Address address) {
   }
   page.cells.assign(pageBytes >> page.shift, {static_cast<std::uint32_t>(Role::Exempt)});
   const auto paint = [&](Role role, const Region &region) {
-    forEachRun(region, whole,
-               [&](Run run) { std::ranges::fill(cellsOf(page, run), Cell{static_cast<std::uint32_t>(role)}); });
+    forEachRun(region, whole, [&](Run run) {
+      std::ranges::fill(cellsOf(page, run), Cell{static_cast<std::uint32_t>(role)});
+    });
   };
   paint(Role::Element, watched_);
   for (const auto &[role, region] : roles_) paint(role, region);
@@ -97,7 +101,7 @@ void Shadow::access(Run addresses, bool write) {
     end = std::min(addresses.end, (at & -pageBytes) + pageBytes);
     Page &page = pageAt(at);
     if (!page.cells.empty()) visit(page, {at, end}, write);
-    probe_.lineFor(at) = {at >> pageShift, page.cells.data(), page.shift};
+    probe_.lineFor(at) = {at >> pageShift, page.cells.data(), page.shift, &page};
   }
 }
 
@@ -119,10 +123,8 @@ void Shadow::visit(Page &page, Run addresses, bool write) {
     const Run here = addressesOf(cell);
     const bool temporary = cell.role() == Role::Temporary;
     if (write || (temporary && sets)) {
-      if (cell.role() != Role::Total) doubts_.push_back({here, cell, valueAt(here)});
+      doubts_.push_back({here, cell, valueAt(here)});
       cell.setWriter(probe_.now);
-    } else if (cell.writer() == 0) {
-      continue;
     } else if (cell.role() == Role::Total) {
       if (std::exchange(cell.mark, probe_.now) != probe_.now) doubts_.push_back({here, cell, 0});
     } else {
@@ -140,7 +142,7 @@ void Shadow::settle() {
       subject_.fail(subject_.iteration(probe_.now) + verb + subject_.place(at) + link +
                     subject_.iteration(other) + deed);
     };
-    if (before.role() == Role::Element) {
+    if (before.role() == Role::Element || before.isUnwritten()) {
       // Storing the value that is there already does no harm, and is how flags are set.
       if (valueAt(addresses) == value) continue;
       if (before.writer() != 0) fail(" overwrites ", ", which ", before.writer(), " wrote");

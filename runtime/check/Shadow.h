@@ -5,6 +5,12 @@
 
 namespace hpdl::check {
 
+/// Its cells start as wide as possible, and are split when an access does not fit them.
+struct Page {
+  int shift = 3;
+  std::vector<Cell> cells;
+};
+
 class Shadow {
 public:
   /// Cells from earlier constructs. Fresh memory would cost more than the checking does.
@@ -22,11 +28,6 @@ public:
   }
 
 private:
-  /// Its cells start as wide as possible, and are split when an access does not fit them.
-  struct Page {
-    int shift = 3;
-    std::vector<Cell> cells;
-  };
   /// The first access that this iteration made to a cell with a past.
   struct Doubt {
     Run addresses;

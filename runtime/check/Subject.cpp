@@ -67,13 +67,15 @@ std::string Subject::place(Address address) const {
     use.pattern.appendRuns({address - block.start, address - block.start + 1}, runs);
     return 1 + 2 * static_cast<int>(!runs.empty()) + static_cast<int>(writes(use));
   };
-  if (const auto use = std::ranges::max_element(uses.all(), {}, fit); use != uses.all().end() && fit(*use) > 0) {
+  if (const auto use = std::ranges::max_element(uses.all(), {}, fit);
+      use != uses.all().end() && fit(*use) > 0) {
     const Access &access = *use->access;
     if (access.width == blockOf(*use).size) return nameOf(*use);
     const bool field = access.text.find("].") != std::string::npos && !access.text.ends_with(']');
     const Int unit = field ? std::max(access.width, use->pattern.lattice()) : access.width;
     return (unit == 1 ? "byte " : "element ") +
-           std::to_string(floorDiv(address - blockOf(*use).start - use->origin, unit)) + " of " + nameOf(*use);
+           std::to_string(floorDiv(address - blockOf(*use).start - use->origin, unit)) + " of " +
+           nameOf(*use);
   }
 
   const Block block = blockAt(address).value_or(Block{address, 1});

@@ -1,11 +1,11 @@
 // RUN: %cc -O2 -c %S/Inputs/unchecked.c -o %t.o
 // RUN: %hpdlc --hpdl-check -O2 -Wall -Werror %s %S/Inputs/calls.c %t.o -lfftw3 -o %t
 // RUN: %hpdlc --hpdl-check --hpdl-cc=clang-19 -O2 -Wall -Werror %s %S/Inputs/calls.c %t.o -lfftw3 -o %t.clang
-// RUN: for fault in $(seq 17); do not %t $fault || exit; done 2>&1 | FileCheck %s
-// RUN: for fault in $(seq 17); do not %t.clang $fault || exit; done 2>&1 | FileCheck %s
+// RUN: for fault in $(seq 20); do not %t $fault || exit; done 2>&1 | FileCheck %s
+// RUN: for fault in $(seq 20); do not %t.clang $fault || exit; done 2>&1 | FileCheck %s
 // RUN: not %mpirun -np 3 %t 1 2>&1 | FileCheck %s --check-prefix=ONCE
-// RUN: not %mpirun -np 2 env TEST_RANK=0 %t 18 : -np 1 env TEST_RANK=1 %t 18 2>&1 | FileCheck %s --check-prefix=INPUT
-// RUN: not %mpirun -np 1 env TEST_RANK=0 %t 19 : -np 1 env TEST_RANK=1 %t 19 2>&1 | FileCheck %s --check-prefix=SCALAR
+// RUN: not %mpirun -np 2 env TEST_RANK=0 %t 21 : -np 1 env TEST_RANK=1 %t 21 2>&1 | FileCheck %s --check-prefix=INPUT
+// RUN: not %mpirun -np 1 env TEST_RANK=0 %t 22 : -np 1 env TEST_RANK=1 %t 22 2>&1 | FileCheck %s --check-prefix=SCALAR
 // RUN: not %hpdlc --hpdl-check -fsanitize=address -c %s -o %t.bad 2>&1 | FileCheck %s --check-prefix=BOTH
 // BOTH: --hpdl-check cannot be combined with '-fsanitize=address'
 // ONCE: check failed: iteration i = 41 overwrites
@@ -15,7 +15,7 @@
 #include <string.h>
 
 void fill(double *row, int count, double value), fill_unchecked(double *row, int count, double value);
-double sum(const double *row, int count), peek(const double *value);
+double sum(const double *row, int count);
 void add_flux(double flux), bump(int *counter);
 int launcher_rank(void);
 
@@ -87,10 +87,10 @@ int main(int argc, char **argv) {
   }
   if (fault == 10) {
     // CHECK-DAG: .c:[[#@LINE+1]]: {{.*}} i = 41 uses the partial result in 'total', to which iteration i = 40 contributed
-#pragma hpdl independent reduction(+ : total) writes()
+#pragma hpdl independent reduction(+ : total)
     for (int i = 0; i < N; i++)
       if (index[i] == i) total += i;
-      else b[i] = peek(&total);
+      else b[i] = total;
   }
   if (fault == 11) {
     // CHECK-DAG: .c:[[#@LINE+1]]: {{.*}} i = 0 writes element 64 of 'a', which is outside its 'writes'
@@ -130,12 +130,37 @@ int main(int argc, char **argv) {
     for (int i = 0; i < 8; i++) fftw_execute_dft(plan, z + i * N / two, z + i * N / two);
   }
   if (fault == 18) {
+    // CHECK-DAG: .c:[[#@LINE+1]]: {{.*}} i = 40 overwrites element 80 of 'b', which iteration i = 41 read
+#pragma hpdl independent
+    for (int i = N - 1; i >= 0; i--) b[index[i] == i ? 2 * i : 1] += b[2 * index[i]] + 1;
+  }
+  if (fault == 19) {
+    // CHECK-DAG: .c:[[#@LINE+1]]: {{.*}} task = 1 reads element 40 of 'a', which iteration task = 0 wrote
+#pragma hpdl tasks
+    {
+#pragma hpdl task
+      a[index[40]] = 1;
+#pragma hpdl task
+      b[0] = a[index[41]];
+    }
+  }
+  if (fault == 20) {
+    // CHECK-DAG: .c:[[#@LINE+1]]: {{.*}} task = 1 writes element 8 of 'b', which is outside its 'writes'
+#pragma hpdl tasks
+    {
+#pragma hpdl task writes(a[0:8])
+      fill(a, 8, 1);
+#pragma hpdl task writes(b[0:8])
+      fill(b, 9, 1);
+    }
+  }
+  if (fault == 21) {
     a[7] = launcher_rank();
     // INPUT: .c:[[#@LINE+1]]: {{.*}} element 7 of 'a' differs between ranks 0 and 2 before the loop
 #pragma hpdl independent
     for (int i = 0; i < N; i++) b[i] = a[i];
   }
-  if (fault == 19) {
+  if (fault == 22) {
     const double step = launcher_rank();
     // SCALAR: .c:[[#@LINE+1]]: {{.*}} element 1 of 'b' differs between ranks 0 and 1 after the loop
 #pragma hpdl independent

@@ -28,12 +28,19 @@ int main() {
   std::vector<int> counts(8), seen(8);
   double total = 0, best = -1, last = 0;
   int where = 0;
+  bool ended = false;
 
   // Neighbours that no iteration of the same sweep writes.
   for (int colour = 0; colour < 2; colour++)
 #pragma hpdl independent
     for (int i = 1; i < n - 1; i++)
       for (int j = 1 + (i + colour) % 2; j < n - 1; j += 2) grid[i][j] = grid[i - 1][j] + grid[i + 1][j] + i;
+
+  // A time loop whose steps could be batched.
+  for (int step = 0; step < 4; step++)
+#pragma hpdl independent
+    for (int i = 0; i < n; i++) results[i] += step;
+  std::printf("%g\n", results[3]);
 
   // Other fields, reductions, flags and last values.
 #pragma hpdl independent
@@ -42,6 +49,7 @@ int main() {
     bodies[i].tag++;
     counts[i * i % 8]++;
     seen[i * i % 8] = 1;
+    if (i == 3) ended = true;
     last = grid[i][3];
     if (i % 3 == 0) total += last;
     if (last > best) {
@@ -64,7 +72,7 @@ int main() {
 
 #pragma hpdl single writes(work[:])
   fill(work.data(), n, 3);
-  std::printf("%g %g %d %g %d %d %g %g %g\n", total, best, where, last, counts[1], seen[4], bodies[5].v,
+  std::printf("%g %g %d %g %d %d %g %g %g\n", total, best, where + ended, last, counts[1], seen[4], bodies[5].v,
               flat[n * n - 1], work[5]);
 
   // The handler is no part of the iteration that exits.

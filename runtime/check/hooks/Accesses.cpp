@@ -1,4 +1,4 @@
-// What GCC and Clang call from code that they instrument for ThreadSanitizer, whose own library is not linked.
+// What GCC and Clang call from code that they instrument for sanitizers, whose own libraries are not linked.
 #include "check/Probe.h"
 
 using hpdl::check::access;
@@ -8,10 +8,11 @@ extern "C" {
 
 void __tsan_init() { hpdl::check::hpdl_check_start(); }
 
-#define ACCESSES(prefix, size)                                                                               \
-  void prefix##read##size(void *address) { access(address, size, false); }                                   \
-  void prefix##write##size(void *address) { access(address, size, true); }
-#define SIZE(size) ACCESSES(__tsan_, size) ACCESSES(__tsan_unaligned_, size)
+#define SIZE(size)                                                                                           \
+  void __tsan_read##size(void *address) { access(address, size, false); }                                    \
+  void __tsan_write##size(void *address) { access(address, size, true); }                                    \
+  void __sanitizer_cov_load##size(void *address) { access(address, size, false); }                           \
+  void __sanitizer_cov_store##size(void *address) { access(address, size, true); }
 SIZE(1)
 SIZE(2)
 SIZE(4)
@@ -20,7 +21,6 @@ SIZE(16)
 
 void __tsan_read_range(void *address, long size) { access(address, size, false); }
 void __tsan_write_range(void *address, long size) { access(address, size, true); }
-void __tsan_vptr_read(void ** /*slot*/) {}
 void __tsan_vptr_update(void ** /*slot*/, void * /*table*/) {}
 
 // GCC replaces atomic operations by calls. Ranks share no memory, so these are accesses like any other.

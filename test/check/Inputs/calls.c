@@ -12,4 +12,3 @@ double sum(const double *row, int count) {
 
 void add_flux(double flux) { total_flux += flux; }
 void bump(int *counter) { ++*counter; }
-double peek(const double *value) { return *value; }
