@@ -136,6 +136,7 @@ std::optional<Refusal> LoopContainers::take(Scope &scope, Interpreter &interpret
   Effects &effects = interpreter.effects();
   std::vector<Resized> all = takeContainers(effects.accesses);
   std::vector<Access> others;
+  others.reserve(all.size() + effects.accesses.size());
   for (const Resized &one : all) others.push_back(one.access);
   for (const Access &access : effects.accesses)
     if (const auto read = pointerReadOf(access)) others.push_back(*read);
