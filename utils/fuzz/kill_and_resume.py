@@ -8,6 +8,7 @@ what that run printed, less the steps that it did not repeat.
 import argparse
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -38,6 +39,12 @@ def ranks_of(job: subprocess.Popen[bytes], launched: bool) -> list[int]:
         tasks = Path(f"/proc/{job.pid}/task").iterdir()
         return sorted(int(pid) for task in tasks for pid in (task / "children").read_text().split())
     return []
+
+
+def is_running(pid: int) -> bool:
+    with suppress(OSError):
+        return Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2][0] != "Z"
+    return False
 
 
 class Trial:
@@ -76,6 +83,7 @@ class Trial:
             while job.poll() is None and not condition() and time.monotonic() < deadline:
                 time.sleep(0.0005)
 
+        pids: list[int] = []
         if disturb:
             wait_for(lambda: len(ranks_of(job, ranks > 0)) >= max(ranks, 1))
             pids = ranks_of(job, ranks > 0)
@@ -93,12 +101,15 @@ class Trial:
             job.terminate()
             raise Mismatch(f"the job on {ranks} ranks hangs after a {way}")
 
+        while any(map(is_running, pids)) and time.monotonic() < deadline:
+            time.sleep(0.01)
         errors = (self.work / "stderr").read_text(errors="replace")
         if job.returncode == 0 or (disturb and (self.saves / "finished").exists() and self.output.stat().st_size):
             self.compare(whole=job.returncode == 0)
             return "finish"
-        if not disturb or job.returncode not in ((STOPPED,) if way == "stop" else (-number, 128 + number)) \
-                or "corrupt" in errors:
+        # After a kill the launcher's own status varies.
+        complaint = re.search(r"hpdl: (?!resuming|stopped)", errors)
+        if not disturb or complaint or (way == "stop" and job.returncode != STOPPED):
             raise Mismatch(f"status {job.returncode} on {ranks} ranks after a {way}:\n{errors}")
         return "kill" if way == "kill in a save" and not draft.exists() else way
 
@@ -107,7 +118,7 @@ class Trial:
         if wrong := sorted(name for name in expected.keys() | found.keys() if expected.get(name) != found.get(name)):
             raise Mismatch(f"these files differ from the serial run's: {', '.join(wrong)}")
         printed = self.output.read_bytes().splitlines()
-        before = len(os.path.commonprefix([printed, self.lines]))  # type: ignore[type-var]
+        before = len(os.path.commonprefix([printed, self.lines]))
         if whole and (before == 0 or printed[before:] != self.lines[len(self.lines) - len(printed) + before:]):
             raise Mismatch("the output differs from the serial run's")
         for path in (self.work / "run").iterdir():
