@@ -11,7 +11,7 @@ namespace hpdl {
 namespace {
 
 struct Need {
-  enum Kind { Nothing, Halo, Common, Transpose, Everything } kind = Nothing;
+  enum Kind { Nothing, Halo, Indexed, Common, Transpose, Everything } kind = Nothing;
   std::int64_t width = 0;
   /// The halo's width is known only at run time, or it wraps or is clamped.
   bool bends = false;
@@ -38,12 +38,21 @@ bool walksColumns(const Access &access, Sym index) {
   return longer;
 }
 
+/// Whether only index arrays leave the offset open, so that the runtime can bound it by scanning them.
+bool isIndexed(const Access &read, Sym index) {
+  bool known = read.offset.mentions(index) && !read.base.mentions(index);
+  read.offset.forEachAtom([&](Sym atom) {
+    known &= atom.kind() != Sym::Unknown && !(atom.kind() == Sym::Load && atom.operands()[0].mentions(index));
+  });
+  return known;
+}
+
 Need needOf(const Access &read, const Access *anchor, Sym index) {
   const Sym offset = steering(read);
   if (isUnbounded(offset) && !(offset.coefficientOf(index) != 0 && !isUnbounded(offset.rewrite([](Sym atom) {
                                  return atom.is("max") ? Sym(0) : atom;
                                }))))
-    return {Need::Everything, 0, false, read.source};
+    return {isIndexed(read, index) ? Need::Indexed : Need::Everything, 0, false, read.source};
   if (!read.address().mentions(index)) return {Need::Common, 0, false, read.source};
   if (anchor && walksColumns(read, index) != walksColumns(*anchor, index))
     return {Need::Transpose, 0, false, read.source};
@@ -90,6 +99,7 @@ std::string describe(const Need &need, const Scope &scope) {
   case Need::Halo:
     return need.bends ? "needs a halo, as far as " + scope.quote(need.source) + " reaches"
                       : "needs a halo of width " + std::to_string(need.width);
+  case Need::Indexed: return "needs the range that this rank's indices cover in " + scope.quote(need.source);
   case Need::Common: return "is needed on every rank, as far as " + scope.quote(need.source) + " reaches";
   case Need::Transpose:
     return "needs a transpose for " + scope.quote(need.source) + ", unless it is split that way";

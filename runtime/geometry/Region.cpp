@@ -1,5 +1,7 @@
 #include "geometry/Region.h"
 
+#include <span>
+
 namespace hpdl {
 namespace {
 
@@ -12,10 +14,19 @@ Cursor skipTo(Cursor from, Cursor end, Int x) {
   return std::partition_point(from, end, [x](Run run) { return run.end <= x; });
 }
 
+/// Runs come as a few sorted stretches, one from each access. On those, std::sort is at its slowest.
+void sortStretches(std::span<Run> runs) {
+  if (std::ranges::is_sorted(runs, {}, &Run::begin)) return;
+  const std::size_t half = runs.size() / 2;
+  sortStretches(runs.first(half));
+  sortStretches(runs.subspan(half));
+  std::ranges::inplace_merge(runs, runs.begin() + static_cast<Int>(half), {}, &Run::begin);
+}
+
 } // namespace
 
 Region::Region(std::vector<Run> runs) {
-  if (!std::ranges::is_sorted(runs, {}, &Run::begin)) std::ranges::sort(runs, {}, &Run::begin);
+  sortStretches(runs);
   for (Run run : runs) append(run);
 }
 

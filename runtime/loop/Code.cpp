@@ -59,6 +59,7 @@ void Code::plan(Prepared &prepared, Arrays &arrays) const {
     prepared.weight += state.weight();
     prepared.changes.emplace_back(slot, arrays.intern(std::move(state)));
   }
+  choosePageSize(arrays, plan.before);
   prepared.before.emplace(plan.before);
   prepared.after.emplace(plan.after);
   prepared.delivers = deliveredBy(plan);

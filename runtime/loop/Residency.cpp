@@ -32,6 +32,20 @@ void choosePageSize(const Array &array, const State &next) {
   memory::useHugePages(bytesAt(array.block.start), array.block.size, false);
 }
 
+void choosePageSize(Arrays &arrays, const Transfers &transfers) {
+  for (const auto &[peer, parts] : transfers.receives)
+    for (const Part &part : parts) {
+      const Array *array = arrays.recorded(part.start);
+      const Run halo = part.region.hull();
+      if (array == nullptr || !isLarge(*array) || halo.size() > hugePage / 8) continue;
+      const Run pages =
+          pagesIn(array->block, {halo.begin - hugePage + 1, halo.end + hugePage - 1}, hugePage) &
+          Run{0, ceilDiv(array->block.size, memory::pageSize()) * memory::pageSize()};
+      if (array->state->layout->mine().overlaps(pages)) continue;
+      memory::useHugePages(bytesAt(part.start + pages.begin), pages.size(), false);
+    }
+}
+
 Region takeSparePages(Array &array, const State &next) {
   if (!isLarge(array)) return {};
   const Region spare = next.stale - array.state->stale - array.released - next.layout->mine() - next.have;

@@ -31,7 +31,7 @@ double costs(int n, int nx, const double *in, double *out) {
 
   // CHECK: [[#@LINE+7]]:{{.*}} remark: the loop over 'i' is dealt out in turn
   // CHECK-NEXT: 'col' needs nothing
-  // CHECK-NEXT: 'x' needs everything, because nothing bounds 'x[col[i]]'
+  // CHECK-NEXT: 'x' needs the range that this rank's indices cover in 'x[col[i]]'
   // CHECK-NEXT: 'last' is a temporary, and keeps the last iteration's value
   // CHECK-NEXT: 'sum' is a reduction (sum)
   // CHECK-NEXT: 'best' is a reduction (greater)

@@ -15,6 +15,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+import page
+
 ROOT = Path(__file__).resolve().parents[2]
 sys.path.insert(0, str(ROOT / "test/tools"))
 from compare import MPI_ENV, TIMING_MPI_ENV, Mismatch, execute  # noqa: E402
@@ -32,6 +34,9 @@ class Row:
     target: float
     libraries: tuple[str, ...] = ()
     baseline_libraries: tuple[str, ...] = ()
+
+    def target_against(self, column: str) -> float:
+        return {"MPI": self.target, "serial": ONE_RANK_TARGET}.get(column, 0)
 
 
 ROWS = {
@@ -107,20 +112,26 @@ def ratio(times: Times, column: str) -> float:
     return statistics.median(a / b for a, b in zip(times[other], times[ours]))
 
 
-def table_line(cells: list[str]) -> str:
-    return f"| {cells[0]:<34} | " + " | ".join(f"{cell:>21}" for cell in cells[1:]) + " |"
+def misses(row: Row, times: Times, column: str) -> bool:
+    return round(ratio(times, column), 2) < row.target_against(column)
 
 
-def print_row(row: Row, times: Times, columns: list[str]) -> bool:
-    """Returns whether the row meets its targets."""
-    targets = {"MPI": row.target, "serial": ONE_RANK_TARGET}
-    missed = [column for column in columns if ratio(times, column) < targets.get(column, 0)]
-    cells = [row.title, f"{statistics.median(times[COLUMNS[columns[0]][1]]):.3f}"]
+def cells(row: Row, times: Times, columns: list[str]) -> list[str]:
+    line = [row.title, f"{statistics.median(times[COLUMNS[columns[0]][1]]):.2f}"]
     for column in columns:
-        goal = f" ({'MISSES' if column in missed else 'target'} {targets[column]:.2f})" if column in targets else ""
-        cells.append(f"{ratio(times, column):.2f}{goal}")
-    print(table_line(cells), flush=True)
-    return not missed
+        target = row.target_against(column)
+        goal = f" ({'MISSES' if misses(row, times, column) else 'target'} {target:.2f})" if target else ""
+        line.append(f"{ratio(times, column):.2f}{goal}")
+    return line
+
+
+def publish(table: str, results: dict[str, Times], options: argparse.Namespace) -> None:
+    page.publish("speed", f"{table}\nMedians of {options.rounds} rounds, with `{options.flags}`.\n")
+    bars = [
+        page.Bar(ROWS[name].title, ratio(times, "MPI"), ratio(times, "MPI") / ratio(times, "OpenMP"), ROWS[name].target)
+        for name, times in results.items()
+    ]
+    page.publish_chart(bars, options.ranks)
 
 
 def parse_options() -> argparse.Namespace:
@@ -131,6 +142,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--ranks", type=int, default=2, help="also the number of OpenMP threads")
     parser.add_argument("--flags", default="-O3 -march=native", help="for every build, as in --flags='-O2 -g'")
     parser.add_argument("--check", action="store_true", help="only check that the builds agree, at a small size")
+    parser.add_argument("--publish", action="store_true", help="rewrite the table and chart of docs/performance.md")
     parser.add_argument("--json", type=Path, help="write every time to this file")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="build in this new folder, and keep it")
     parser.add_argument("--hpdlc", default=str(ROOT / "build/bin/hpdlc"))
@@ -140,26 +152,28 @@ def parse_options() -> argparse.Namespace:
         parser.error(f"no such row: {', '.join(sorted(unknown))}")
     if min(options.rounds, options.ranks) < 1:
         parser.error("--rounds and --ranks must be at least 1")
+    if options.publish and (options.rows or options.against or options.check):
+        parser.error("--publish needs the whole table")
     options.against = options.against or list(COLUMNS)
     return options
 
 
 def run(options: argparse.Namespace, folder: Path) -> bool:
-    if not options.check:
-        headings = [f"{'1 rank ' if column == 'serial' else ''}against {column}" for column in options.against]
-        print(table_line([f"Program, on {options.ranks} ranks", "seconds with hpdl", *headings]))
-        print(table_line(["-" * 34, *["-" * 20 + ":"] * (1 + len(headings))]))
     results = {}
-    met = True
     for name in options.rows or ROWS:
         results[name] = measure(ROWS[name], folder, options)
-        if options.check:
-            print(f"{name}: {', '.join(results[name])} agree", flush=True)
-        else:
-            met &= print_row(ROWS[name], results[name], options.against)
+        print(f"{name}: {', '.join(results[name])} agree", flush=True)
     if options.json:
         options.json.write_text(json.dumps(results, indent=2) + "\n")
-    return met
+    if options.check:
+        return True
+    headings = [f"{'1 rank against' if column == 'serial' else 'Against'} {column}" for column in options.against]
+    lines = [cells(ROWS[name], times, options.against) for name, times in results.items()]
+    table = page.table([[f"Program, on {options.ranks} ranks", "Seconds", *headings], *lines])
+    print(f"\n{table}", end="")
+    if options.publish:
+        publish(table, results, options)
+    return not any(misses(ROWS[name], times, column) for name, times in results.items() for column in options.against)
 
 
 def main() -> int:
