@@ -165,6 +165,15 @@ bool nextChunk(Construct &construct, hpdl_loop &loop) {
   return more;
 }
 
+void closeData(Place place) {
+  const Visit visit;
+  visit->timeLoops.spoil();
+  // An iteration has called exit, and the handlers must find the same values on every rank.
+  if (visit->construct) visit->construct->deliver();
+  visit->construct.reset();
+  visit->closing.close(place);
+}
+
 } // namespace
 } // namespace hpdl
 
@@ -209,20 +218,14 @@ int hpdl_time_step(int more, const char *footprint, ...) {
 }
 
 void hpdl_close() {
-  if (!directivesCount() || !program().closing.isOpen()) return;
-  const Visit visit;
-  visit->timeLoops.spoil();
-  // An iteration has called exit, and the handlers must find the same values on every rank.
-  if (visit->construct) visit->construct->deliver();
-  visit->construct.reset();
-  visit->closing.close(visit->place());
+  if (directivesCount() && program().closing.isOpen()) closeData(program().place());
 }
 
 void hpdl_close_at(const char *file, int line) {
   if (!directivesCount()) return;
   program().closer = {file, line};
   program().constructsAtCloser = program().constructs;
-  hpdl_close();
+  if (program().closing.isOpen()) closeData({file, line});
 }
 
 void hpdl_open() {
