@@ -26,7 +26,7 @@ public:
   bool atEnd() const { return rest_.empty(); }
   template <class T> T get() {
     T value;
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
+    take(sizeof value).copy(reinterpret_cast<char *>(&value), sizeof value);
     return value;
   }
   std::string_view getBytes() { return take(get<std::size_t>()); }

@@ -42,8 +42,8 @@ void f(int n, double a[n][n], double *p, double s) {
 #pragma hpdl single reads(p)
   // CHECK: [[@LINE+1]]:20: error: unexpected 'nowait'
 #pragma hpdl tasks nowait
-  // CHECK: [[@LINE+1]]:14: error: 'checkpoint' is not supported yet
-#pragma hpdl checkpoint every(2)
+  // CHECK: [[@LINE+1]]:20: error: unexpected 'writes'
+#pragma hpdl local writes(a)
   // CHECK: error: unknown directive 'singel'
   _Pragma("hpdl singel");
 }

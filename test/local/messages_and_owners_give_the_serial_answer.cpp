@@ -87,6 +87,14 @@ int main() {
       for (long i : hpdl::split(9)) std::printf("line %ld\n", i);
     }
   }
+#pragma hpdl local
+  {
+    // It is longer than one letter of the runtime.
+    const std::size_t length = (1 << 26) + 3;
+    if (hpdl::rank() == hpdl::size() - 1) hpdl::send(std::string(length - 1, 'a') + 'z', 0);
+    std::string text;
+    if (hpdl::rank() == 0) assert(hpdl::receive(text).count == length && text.find('z') == length - 1);
+  }
   double sum = 0;
 #pragma hpdl independent
   for (int i = 0; i < n; i++) sum += blocks[i] + cycles[i] + plain[i] + grid[i % 37][i % 20] + tiny[i % 5];
