@@ -69,6 +69,11 @@ void Program::visit(const Decl *decl) {
 }
 
 void Program::visitFunction(const FunctionDecl *function) {
+  Scope caller;
+  for (const ParmVarDecl *parameter : function->parameters())
+    if (parameter->hasDefaultArg() && !parameter->hasUninstantiatedDefaultArg() &&
+        !parameter->hasInheritedDefaultArg())
+      visit(parameter->getDefaultArg(), caller);
   if (!function->doesThisDeclarationHaveABody() || function->isDependentContext() || !function->getBody())
     return;
   functions_.push_back(function);
