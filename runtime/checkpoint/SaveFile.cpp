@@ -128,8 +128,6 @@ std::uint64_t writeChunk(File &file, const Chunk &chunk, std::vector<std::byte> 
     bytes = buffer.data();
   }
   file.write(bytes, chunk.bytes, chunk.offset);
-  // The disk then works while the next chunks are copied.
-  if (chunk.bytes == chunkSize) sync_file_range(file.fd(), chunk.offset, chunk.bytes, SYNC_FILE_RANGE_WRITE);
   return checksum(bytes, chunk.bytes, chunk.offset);
 }
 
