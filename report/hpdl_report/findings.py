@@ -104,7 +104,7 @@ def imbalance(profile: Profile, site: Site) -> Iterator[Finding]:
 def repetition(profile: Profile, site: Site) -> Iterator[Finding]:
     if site.kind == "replicated":
         yield Finding(site, site.mean("compute"), f"From {site.place} to the next directive, nothing is shared",
-                      "More ranks will not make it faster. Mark its loops `independent`, and read the compiler's warnings.")
+                      "More ranks will not help. Mark its loops `independent`, and read the compiler's warnings.")
     elif is_repeated_by_all(profile, site):
         yield Finding(site, site.mean("compute"), f"{site.place} runs whole on every rank",
                       "The runtime could not place or merge one of its writes. Simplify its subscripts.")
