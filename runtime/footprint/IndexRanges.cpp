@@ -4,6 +4,11 @@
 #include "footprint/Scalar.h"
 
 namespace hpdl {
+namespace {
+
+template <class T> Int integerAt(Address address) { return static_cast<Int>(loadAs<T>(bytesAt(address))); }
+
+} // namespace
 
 std::optional<Column> columnAt(const Block &block, Type type, Int origin, const Values &offsets) {
   constexpr Int far = Int{1} << 56;
@@ -16,13 +21,12 @@ std::optional<Column> columnAt(const Block &block, Type type, Int origin, const 
   return Column{block, type, first, stride, (last - first) / stride + 1};
 }
 
-// A sanitizer would object to entries that the program never reads, such as a vector's spare room.
-[[gnu::no_sanitize_address]] IndexRanges::Extremes extremesOf(const Column &column, Run entries) {
+IndexRanges::Extremes extremesOf(const Column &column, Run entries) {
   return withType(column.type, [&]<class T>(T) {
     IndexRanges::Extremes extremes;
     if constexpr (std::is_integral_v<T>) {
       for (Int entry = entries.begin; entry < entries.end; ++entry) {
-        const Int value = static_cast<Int>(loadAs<T>(bytesAt(column.block.start + column.offsetOf(entry))));
+        const Int value = integerAt<T>(column.block.start + column.offsetOf(entry));
         if (value == noHigh) return IndexRanges::Extremes::unknown();
         Run &side = value < 0 ? extremes.negative : extremes.other;
         side = side.joined({value, value + 1});

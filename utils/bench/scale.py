@@ -45,7 +45,8 @@ def traffic(command: list[str], folder: Path) -> tuple[int, int]:
     env = {f"OMPI_MCA_pml_monitoring_{name}": value for name, value in settings.items()}
     output_of(command, {**env, "OMPI_MCA_pml": "ob1,monitoring", "HPDL_TILES": "off"})
     text = "".join(path.read_text() for path in folder.glob("sent.*.prof"))
-    pairs = [pair for pair in re.findall(r"^E\t(\d+)\t(\d+)\t(\d+) bytes\t(\d+) msgs", text, re.M) if pair[0] != pair[1]]
+    lines = re.findall(r"^E\t(\d+)\t(\d+)\t(\d+) bytes\t(\d+) msgs", text, re.MULTILINE)
+    pairs = [line for line in lines if line[0] != line[1]]
     if not pairs:
         raise Mismatch("no messages were counted; this needs Open MPI's monitoring component")
     return sum(int(pair[3]) for pair in pairs), sum(int(pair[2]) for pair in pairs)
