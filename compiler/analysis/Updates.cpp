@@ -187,6 +187,12 @@ std::optional<Accumulation> accumulationIn(const Expr *statement, const ASTConte
   return matchExtremum(value, found, context) ? std::optional(found) : std::nullopt;
 }
 
+void splitSequence(const Stmt *code, std::vector<const Stmt *> &parts) {
+  const auto *comma = dyn_cast<BinaryOperator>(code);
+  if (!isa<CompoundStmt>(code) && !(comma && comma->isCommaOp())) return parts.push_back(code);
+  for (const Stmt *part : code->children()) splitSequence(part, parts);
+}
+
 void splitConjunction(const Expr *test, std::vector<const Expr *> &parts) {
   const auto *binary = dyn_cast<BinaryOperator>(bare(test));
   if (!binary || binary->getOpcode() != BO_LAnd) return parts.push_back(test);
@@ -244,9 +250,8 @@ bool Interpreter::runUpdate(const Expr *statement) {
 
 bool Interpreter::runExtremum(const IfStmt *branch) {
   if (mode_ != Iteration || branch->getElse()) return false;
-  std::vector<const Stmt *> statements{branch->getThen()};
-  if (const auto *block = dyn_cast<CompoundStmt>(branch->getThen()))
-    statements.assign(block->body_begin(), block->body_end());
+  std::vector<const Stmt *> statements;
+  splitSequence(branch->getThen(), statements);
   std::vector<const Expr *> tests;
   splitConjunction(branch->getCond(), tests);
 

@@ -61,7 +61,7 @@ int main(void) {
 #pragma hpdl independent
   for (i = 0; i < N; i++) {
     other = MAX(other, a[i] + i % 5);
-    if (i % 2 && a[i] >= best) { at = i; best = a[i]; }
+    if (i % 2 && a[i] >= best) at = i, best = a[i];
     if (a[i] == 4) found = 1;
     if (a[i] == 9) where = i;
     z += a[i] * I;
