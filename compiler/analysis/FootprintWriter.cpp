@@ -1,5 +1,6 @@
 #include "analysis/FootprintWriter.h"
 
+#include "analysis/Site.h"
 #include "analysis/Types.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -202,7 +203,7 @@ std::string FootprintWriter::print(Sym value) { return printComputable(computabl
 
 void FootprintWriter::passByCopy(Sym variable, bool writeOnly) {
   // The checker must see the user's accesses, and none of a copy's.
-  if (interpreter_.program().context.Idents.get("HPDL_CHECK").hasMacroDefinition()) return;
+  if (isChecked(interpreter_.program().context)) return;
   const auto [copy, added] = copies_.emplace(variable, writeOnly);
   copy->second &= writeOnly;
 }

@@ -327,7 +327,7 @@ private:
         if (access.base.kind() == Sym::Variable) unneeded.insert(access.base);
         const bool asserted =
             llvm::any_of(clauses.privates, [&](const Access &clause) { return clause.mayOverlap(access); });
-        if (asserted && isChecked(scope_) && writer.canName(access.base))
+        if (asserted && isChecked(context_) && writer.canName(access.base))
           writer.add("private " + std::to_string(access.width), access);
         else
           omitted.push_back(access.base);

@@ -112,9 +112,7 @@ void declareClauses(Interpreter &interpreter, const Directive &directive) {
     }
 }
 
-bool isChecked(const Scope &scope) {
-  return scope.program.context.Idents.get("HPDL_CHECK").hasMacroDefinition();
-}
+bool isChecked(const ASTContext &context) { return context.Idents.get("HPDL_CHECK").hasMacroDefinition(); }
 
 /// The variables that the code does more with than read their values.
 static void findExposed(const Stmt *code, std::vector<const VarDecl *> &found) {
@@ -132,7 +130,7 @@ void offerClauses(Scope &scope, Interpreter &interpreter, const Directive &direc
     const VarDecl *variable = base.kind() == Sym::Variable ? interpreter.rootOf(base).variable : nullptr;
     return variable && variable->hasLocalStorage() && !variable->getType()->isArrayType();
   };
-  if (!isChecked(scope) || !directive.writes || !llvm::all_of(omitted, isLocal)) return;
+  if (!isChecked(scope.program.context) || !directive.writes || !llvm::all_of(omitted, isLocal)) return;
   writer.addLine("clauses");
   // The runtime takes what it does not know of the stack for the iteration's own.
   std::vector<const VarDecl *> exposed;

@@ -54,7 +54,7 @@ DirectiveSite analyseTasks(Scope &scope, const Directive &directive);
 /// Records the `reads` and `writes` clauses as accesses, before the code runs.
 void declareClauses(Interpreter &interpreter, const Directive &directive);
 /// Whether the file is being built with --hpdl-check.
-bool isChecked(const Scope &scope);
+bool isChecked(const clang::ASTContext &context);
 /// Under --hpdl-check, lets the runtime hold unseen calls to the directive's clauses. `omitted` is what the
 /// code writes although the footprint does not say so.
 void offerClauses(Scope &scope, Interpreter &interpreter, const Directive &directive, FootprintWriter &writer,

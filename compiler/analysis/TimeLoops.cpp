@@ -300,7 +300,7 @@ void collect(const Stmt *code, Scope &scope, const SiteIndex &sites, std::vector
 std::vector<TimeLoop> findTimeLoops(Scope &scope, const SiteIndex &sites) {
   std::vector<TimeLoop> found;
   // The checker must see each loop whole, and once.
-  if (!isChecked(scope)) collect(scope.function->getBody(), scope, sites, found);
+  if (!isChecked(scope.program.context)) collect(scope.function->getBody(), scope, sites, found);
   return found;
 }
 

@@ -39,7 +39,8 @@ Words wrapFftw(const CommandLine &command) {
     // This takes the wrappers from their archive now, wherever on the line their callers come.
     words.push_back("--undefined=__wrap_" + prefix + "destroy_plan");
     if (!command.has("--hpdl-check")) continue;
-    for (const char *kind : {"", "_dft", "_dft_r2c", "_dft_c2r", "_r2r"}) words.push_back(wrap + "execute" + kind);
+    for (const char *kind : {"", "_dft", "_dft_r2c", "_dft_c2r", "_r2r"})
+      words.push_back(wrap + "execute" + kind);
     words.push_back("--undefined=__wrap_" + prefix + "execute");
   }
   if (!words.empty()) words.push_back(installed("lib/libhpdl_fftw.a"));

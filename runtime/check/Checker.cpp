@@ -78,6 +78,7 @@ std::pair<Text &, std::vector<Int>> read(const char *footprint, std::va_list lis
   if (isNew) parsed = parseFootprint(footprint);
   if (!parsed.error.empty()) world::fail({parsed.file.c_str(), parsed.line}, parsed.error);
   std::vector<Int> arguments;
+  arguments.reserve(parsed.arguments.size());
   for (const bool isPointer : parsed.arguments)
     arguments.push_back(isPointer ? addressOf(va_arg(list, void *)) : va_arg(list, long));
   checker->known.declare(parsed, arguments);

@@ -24,8 +24,6 @@ void hpdl_check_proxy(void);
   (hpdl_check_begin(loop, depth, counts, __VA_ARGS__) ? hpdl_loop_begin(loop, depth, counts, HPDL_NULL)      \
                                                       : hpdl_loop_begin(loop, depth, counts, __VA_ARGS__))
 #define hpdl_touch(...) (hpdl_check_touch(__VA_ARGS__), hpdl_touch(__VA_ARGS__))
-/* Steps are never batched. */
-#define hpdl_time_step(...) (0 && hpdl_time_step(__VA_ARGS__))
 #define hpdl_loop_next hpdl_check_next
 #define hpdl_loop_leave hpdl_check_leave
 #define hpdl_forget hpdl_check_forget
