@@ -12,7 +12,7 @@ install(FILES ${PROJECT_BINARY_DIR}/hpdlc++.1 DESTINATION share/man/man1)
 
 include(CMakePackageConfigHelpers)
 write_basic_package_version_file(HPDLConfigVersion.cmake COMPATIBILITY SameMinorVersion)
-install(FILES cmake/HPDLConfig.cmake cmake/HPDLEnable.cmake cmake/toolchain.cmake
+install(FILES utils/cmake/HPDLConfig.cmake utils/cmake/HPDLEnable.cmake utils/cmake/toolchain.cmake
   ${PROJECT_BINARY_DIR}/HPDLConfigVersion.cmake DESTINATION lib/cmake/HPDL)
 
 # dpkg-shlibdeps finds the shared libraries. The rest is what the driver runs and reads: the compilers, Clang's
