@@ -32,6 +32,8 @@ std::optional<Address> Clauses::Snapshot::firstChange() const {
 
 Clauses::Clauses(Subject &subject, Probe &probe, Int &evaluations)
     : subject_(subject), probe_(probe), evaluations_(evaluations) {
+  probe.low = 0;
+  probe.high = noHigh;
   std::vector<Run> blocks;
   for (const Block &block : subject.uses.blocks())
     if (block.storage != Storage::Unknown) blocks.push_back(block.addresses());

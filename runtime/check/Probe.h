@@ -69,6 +69,8 @@ struct Probe {
 
   Stamp now = 0;
   bool hasClauses = false;
+  /// Accesses outside these addresses do not matter.
+  std::int64_t low = 0, high = 0;
   Permit permits[2][permitCount];
   Line lines[lineCount];
 
@@ -79,6 +81,7 @@ struct Probe {
   }
 
   [[gnu::always_inline]] bool admits(std::int64_t address, std::int64_t size, bool write) {
+    if (__builtin_expect(address >= high || address + size <= low, 1)) return true;
     if (hasClauses) {
       const Permit &permit = permitFor(address, write);
       if (address < permit.begin || address + size > permit.end) return false;

@@ -51,6 +51,8 @@ Shadow::Shadow(Subject &subject, Probe &probe, Spare &spare)
     if (const Address start = subject.blockOf(use).start; writes(use))
       hulls.push_back({start + use.pattern.hull().begin, start + use.pattern.hull().end});
   watched_ = Region(std::move(hulls));
+  probe.low = watched_.hull().begin;
+  probe.high = watched_.hull().end;
   for (const Role role : {Role::Temporary, Role::Total, Role::Exempt})
     roles_.emplace_back(role, subject.addresses(subject.uses.all(),
                                                 [&](const Use &use) { return roleOf(*use.access) == role; }));
