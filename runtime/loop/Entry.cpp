@@ -73,7 +73,9 @@ void touch(Program &program, Code &code) {
 }
 
 Stage runSerially(Program &program) {
+  // A step that is being recorded will run again, in earnest.
   program.timeLoops.spoil();
+  if (program.timeLoops.recording()) return Finished;
   program.closing.close(program.place());
   program.inSerialConstruct = true;
   return SerialNext;
