@@ -80,16 +80,20 @@ constexpr struct {
      "max_element "
      "minmax_element lower_bound upper_bound equal_range binary_search is_sorted adjacent_find",
      "re"},
-    {"inner_product transform_reduce", "reR"},
+    {"inner_product transform_reduce equal", "reR"},
     {"fill iota generate for_each sort stable_sort reverse shuffle replace replace_if remove remove_if "
      "unique "
      "partition stable_partition make_heap push_heap pop_heap sort_heap next_permutation prev_permutation",
      "we"},
     {"rotate nth_element partial_sort inplace_merge", "w.e"},
-    {"copy copy_if move reverse_copy partial_sum inclusive_scan exclusive_scan adjacent_difference transform",
+    {"copy copy_if move reverse_copy partial_sum inclusive_scan exclusive_scan adjacent_difference transform "
+     "remove_copy remove_copy_if replace_copy replace_copy_if unique_copy",
      "reW"},
     {"transform", "reRW"},
     {"swap_ranges", "weW"},
+    {"rotate_copy", "r.eW"},
+    {"fill_n generate_n for_each_n", "w"},
+    {"copy_n", "rW"},
 };
 
 bool listed(std::string_view names, std::string_view name) {

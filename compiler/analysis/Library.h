@@ -31,7 +31,8 @@ const LibraryFunction *findLibraryFunction(std::string_view name);
 
 /// How an algorithm of the C++ library treats its iterators, in their order: `r` and `w` begin a range that
 /// is read or may be written, `.` lies inside it and `e` ends it; `R` and `W` begin a range of the same
-/// length. Empty if no form with that many iterators is known.
+/// length. A name that ends in `_n` has a count in place of `e`. Empty if no form with that many iterators is
+/// known.
 std::string_view findAlgorithm(std::string_view name, std::size_t iterators);
 
 /// Whether a non-const member of a standard container leaves it as it is.

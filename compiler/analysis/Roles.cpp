@@ -207,6 +207,7 @@ private:
       const bool mayReduce = read->folds || write.type.empty() || read->type.empty();
       const bool certain = loops_[0].count.constant().value_or(2) > 1 && always(read) &&
                            read->kind == Access::Read && !mayReduce &&
+                           !(write.partial && write.offset.has(Sym::Uncertain)) &&
                            (partialSums || (read->written == Written::No && always(&write)));
       const std::string what = scope_.quote(read->source);
       refuse({certain, read->source,

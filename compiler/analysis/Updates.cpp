@@ -2,6 +2,8 @@
 #include "analysis/Interpreter.h"
 #include "analysis/Types.h"
 
+#include <clang/Basic/Builtins.h>
+
 using namespace clang;
 
 namespace hpdl {
@@ -20,6 +22,8 @@ struct Accumulation {
 struct Contest {
   const Expr *candidate;
   std::string rule;
+  /// The target holds the candidate rounded. The extreme is the same in any order, but its place is not.
+  bool rounds;
 };
 
 const Expr *bare(const Expr *expression) { return expression->IgnoreUnlessSpelledInSource(); }
@@ -79,6 +83,12 @@ bool splitChain(const Expr *value, Accumulation &found, const ASTContext &contex
   return true;
 }
 
+/// The type that holds the value exactly: `fabs` of a float is a double that a float holds.
+QualType narrowestType(const Expr *value) {
+  const auto *call = dyn_cast<CallExpr>(bare(value));
+  return bare(call && call->getBuiltinCallee() == Builtin::BIfabs ? call->getArg(0) : value)->getType();
+}
+
 /// With `inverted`, the candidate wins where the test fails.
 std::optional<Contest> contestIn(const Expr *test, const Expr *target, bool inverted,
                                  const ASTContext &context) {
@@ -92,17 +102,36 @@ std::optional<Contest> contestIn(const Expr *test, const Expr *target, bool inve
   } else if (!sameExpression(target, comparison->getRHS(), context)) {
     return std::nullopt;
   }
-  // If the target cannot hold the candidate exactly, the outcome depends on the order.
-  const QualType held = target->getType(), offered = bare(candidate)->getType(),
+  // If an integer target cannot hold the candidate exactly, the outcome depends on the order.
+  const QualType held = target->getType(), offered = narrowestType(candidate),
                  compared = candidate->getType();
-  const bool exact = context.hasSameUnqualifiedType(held, compared) ||
-                     (context.hasSameUnqualifiedType(held, offered) && compared == context.IntTy);
-  if (!exact) return std::nullopt;
+  const bool floating = held->isRealFloatingType() && compared->isRealFloatingType();
+  const bool exact =
+      context.hasSameUnqualifiedType(held, compared) ||
+      (context.hasSameUnqualifiedType(held, offered) && (compared == context.IntTy || floating));
+  if (!exact && !floating) return std::nullopt;
   if (inverted) op = BinaryOperator::negateComparisonOp(op);
-  return Contest{candidate, op == BO_GT   ? "greater"
-                            : op == BO_GE ? "greater_equal"
-                            : op == BO_LT ? "less"
-                                          : "less_equal"};
+  return Contest{candidate,
+                 op == BO_GT   ? "greater"
+                 : op == BO_GE ? "greater_equal"
+                 : op == BO_LT ? "less"
+                               : "less_equal",
+                 !exact};
+}
+
+/// `std::max({m, a, b})`.
+bool matchListedExtremum(const CallExpr &call, Accumulation &found, const ASTContext &context) {
+  const FunctionDecl *callee = call.getDirectCallee();
+  const StringRef name = callee->isInStdNamespace() ? nameOf(callee) : "";
+  const auto *wrapper = dyn_cast<CXXStdInitializerListExpr>(call.getArg(0)->IgnoreImplicit());
+  const auto *list = wrapper ? dyn_cast<InitListExpr>(wrapper->getSubExpr()->IgnoreImplicit()) : nullptr;
+  if ((name != "max" && name != "min") || !list || !list->getNumInits() ||
+      !context.hasSameUnqualifiedType(call.getType(), found.target->getType()) ||
+      !sameExpression(found.target, list->getInit(0), context))
+    return false;
+  llvm::append_range(found.operands, list->inits().drop_front());
+  found.rule = name == "max" ? "greater" : "less";
+  return true;
 }
 
 bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &context) {
@@ -118,7 +147,9 @@ bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &con
   }
   const auto *call = dyn_cast<CallExpr>(value);
   const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
-  if (!callee || call->getNumArgs() != 2) return false;
+  if (!callee) return false;
+  if (call->getNumArgs() == 1) return matchListedExtremum(*call, found, context);
+  if (call->getNumArgs() != 2) return false;
   // max(max(m, a), b) is two steps of one reduction.
   if (const auto *inner = dyn_cast<CallExpr>(bare(call->getArg(0)));
       inner && inner->getDirectCallee() == callee && isSystem(callee) &&
@@ -264,7 +295,8 @@ bool Interpreter::runExtremum(const IfStmt *branch) {
     if (!assignment || assignment->getOpcode() != BO_Assign || winner) continue;
     for (const Expr *test : tests)
       if (auto found = contestIn(test, assignment->getLHS(), false, context_);
-          found && sameExpression(found->candidate, assignment->getRHS(), context_))
+          found && !(found->rounds && statements.size() > 1) &&
+          sameExpression(found->candidate, assignment->getRHS(), context_))
         std::tie(winner, contest, deciding) = std::tuple(assignment, found, test);
   }
   if (!winner || winner->getLHS()->refersToBitField() || scalarName(winner->getType(), context_) == "pointer")
