@@ -41,7 +41,7 @@ class Row:
 
 
 ROWS = {
-    "fft": Row("2D FFT 2000 x 2000", ("fft.c",), 2000, 25, 1.15, ("-lfftw3",), ("-lfftw3_mpi",)),
+    "fft": Row("2D FFT 2000 x 2000", ("fft.c",), 2000, 60, 1.15, ("-lfftw3",), ("-lfftw3_mpi",)),
     "jacobi": Row("Jacobi 6000 x 6000", ("jacobi.c",), 6000, 50, 2.0),
     "stencil3d": Row("7-point stencil 300^3", ("stencil3d.c",), 300, 50, 1.3),
     "fdtd": Row("FDTD 4000 x 4000", ("fdtd.c",), 4000, 60, 1.3),
