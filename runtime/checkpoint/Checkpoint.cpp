@@ -75,8 +75,8 @@ bool saveOrResume(Program &program, const Description &description, bool outputI
 } // namespace
 
 bool wanted() {
-  const char *folder = std::getenv("HPDL_CHECKPOINT");
-  return &hpdl_checkpoint_source[0] != nullptr && folder != nullptr && *folder != '\0';
+  const char *folder = std::getenv("HPDL_CHECKPOINT"), *source = hpdl_checkpoint_source;
+  return source != nullptr && folder != nullptr && *folder != '\0';
 }
 
 void start() {
