@@ -132,6 +132,18 @@ std::string_view findAlgorithm(std::string_view name, std::size_t iterators) {
   return {};
 }
 
+std::size_t inputsOfAlgorithm(std::string_view name) {
+  if (name.empty()) return 0;
+  if (listed("search search_n mismatch equal lexicographical_compare includes find_end find_first_of "
+             "is_permutation "
+             "is_sorted_until is_partitioned partition_point is_heap merge set_union set_intersection "
+             "set_difference "
+             "set_symmetric_difference",
+             name))
+    return 4;
+  return listed("copy_backward partial_sort_copy partition_copy sample", name) ? 2 : 0;
+}
+
 bool onlyLooks(std::string_view member) {
   return listed("begin end rbegin rend front back data at find lower_bound upper_bound equal_range top",
                 member);

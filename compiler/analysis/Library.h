@@ -35,6 +35,9 @@ const LibraryFunction *findLibraryFunction(std::string_view name);
 /// known.
 std::string_view findAlgorithm(std::string_view name, std::size_t iterators);
 
+/// For the other algorithms of namespace std: how many of the first arguments are only read through.
+std::size_t inputsOfAlgorithm(std::string_view name);
+
 /// Whether a non-const member of a standard container leaves it as it is.
 bool onlyLooks(std::string_view member);
 /// Whether a manipulator or a member of a stream changes how later values are printed.

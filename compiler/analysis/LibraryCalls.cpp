@@ -243,10 +243,11 @@ Value Interpreter::summarise(const Call &call) {
       forget({call.object->value.sym}, sizeOf(call.object->type));
     into = isPlain(call.object->type) || isOwn(call.object->value) ? call.object->value.sym : settled();
   }
-  for (const Argument &argument : call.arguments) {
+  const std::size_t inputs = library == "std" && !call.object ? inputsOfAlgorithm(name) : 0;
+  for (const auto &[position, argument] : llvm::enumerate(call.arguments)) {
     if (auto element = pointee(argument)) {
       if (element->address.sym == 0) continue;
-      const bool writes = !element->type.isConstQualified() && !harmless;
+      const bool writes = !element->type.isConstQualified() && !harmless && position >= inputs;
       const bool handle =
           element->type->isIncompleteType() ? !element->type->isVoidType() : !isSelfContained(element->type);
       const Sym anywhere = Sym::unknown(element->address.sym);
@@ -263,7 +264,11 @@ Value Interpreter::summarise(const Call &call) {
                     writes, call);
       else if (writes)
         forget({base}, Sym::unknown());
-      if (!into && !handle && !outside) into = any.address.sym;
+      // The result points into an algorithm's output, or else into any of the arrays.
+      if (!handle && !outside && !call.object)
+        into = !into || (inputs > 0 && position == inputs) ? any.address.sym
+               : into->base() == base                      ? *into
+                                                           : choice(*into, any.address.sym);
       elements.push_back(any);
     } else if (const QualType type = argument.type.getNonReferenceType();
                argument.type->isReferenceType() && !type->isFunctionType()) {

@@ -42,6 +42,16 @@ int main() {
   }
   show(found), show(b);
 
+  // The end of a union lies in its output, and its inputs are only read.
+#pragma hpdl independent
+  for (int i = 0; i < n; i++) {
+    int own[2] = {i, 2 * i};
+    int *end = std::set_union(own, own + 2, &weights[0], &weights[9], &a[i * n]);
+    *end = -1;
+    found[i] = std::mismatch(weights.begin(), weights.begin() + 2, own).first - weights.begin();
+  }
+  show(found), show(a);
+
   int most = 0;
 #pragma hpdl independent
   for (int i = 0; i < n; i++) most = std::max({most, found[i], weights[i]});
