@@ -3,6 +3,7 @@
 #include "analysis/Types.h"
 
 #include <clang/AST/RecordLayout.h>
+#include <clang/Basic/Builtins.h>
 
 using namespace clang;
 
@@ -16,6 +17,24 @@ Sym Interpreter::convert(Sym value, QualType from, QualType to) {
   if (source == "bool" || source == target || target.ends_with("64")) return value;
   const bool wider = context_.getTypeSize(to) > context_.getTypeSize(from);
   return wider && (source[0] == 'u' || target[0] == 'i') ? value : Sym::apply("wrap_" + target, {value});
+}
+
+/// The value of a double that `fmin` and `fmax` pick among integers, as C programs clamp a subscript.
+static std::optional<Sym> wholeNumberIn(const Expr *expression, const ASTContext &context,
+                                        llvm::function_ref<Sym(const Expr *)> valueOfInteger) {
+  expression = expression->IgnoreParens();
+  if (!context.hasSameUnqualifiedType(expression->getType(), context.DoubleTy)) return std::nullopt;
+  if (const auto *cast = dyn_cast<CastExpr>(expression);
+      cast && cast->getCastKind() == CK_IntegralToFloating &&
+      context.getTypeSize(cast->getSubExpr()->getType()) <= 32)
+    return valueOfInteger(cast->getSubExpr());
+  const auto *call = dyn_cast<CallExpr>(expression);
+  const unsigned callee = call ? call->getBuiltinCallee() : 0;
+  if (callee != Builtin::BIfmin && callee != Builtin::BIfmax) return std::nullopt;
+  const auto a = wholeNumberIn(call->getArg(0), context, valueOfInteger),
+             b = wholeNumberIn(call->getArg(1), context, valueOfInteger);
+  if (!a || !b) return std::nullopt;
+  return Sym::apply(callee == Builtin::BIfmin ? "min" : "max", {*a, *b});
 }
 
 Value Interpreter::evaluateCast(const CastExpr *cast) {
@@ -64,6 +83,13 @@ Value Interpreter::evaluateCast(const CastExpr *cast) {
   case CK_Dynamic: return evaluate(operand) + Sym::unknown();
   case CK_IntegralCast:
   case CK_IntegralToBoolean: return convert(evaluate(operand).sym, operand->getType(), type);
+  case CK_FloatingToIntegral: {
+    const auto integer = [&](const Expr *part) { return evaluate(part).sym; };
+    // The first pass evaluates nothing, so that no side effect is recorded twice.
+    const bool fits = wholeNumberIn(operand, context_, [](const Expr *) { return Sym(0); }).has_value();
+    const auto whole = fits ? wholeNumberIn(operand, context_, integer) : std::nullopt;
+    return whole ? *whole : anyValue(type, evaluate(operand).sym);
+  }
   case CK_PointerToBoolean: return condition(operand);
   case CK_LValueToRValueBitCast: {
     touch(Access::Read, {evaluate(operand), operand->getType()}, operand, false);

@@ -10,6 +10,26 @@ template <class T> Int integerAt(Address address) { return static_cast<Int>(load
 
 } // namespace
 
+void IndexRanges::Extremes::join(const Extremes &more) {
+  negative = negative.joined(more.negative);
+  std::array runs{lower, upper, more.lower, more.upper};
+  std::ranges::sort(runs, {}, &Run::begin);
+  // Only the widest gap stays open.
+  Run before;
+  Int widest = 0;
+  lower = upper = {};
+  for (const Run run : runs) {
+    if (run.empty()) continue;
+    if (!before.empty() && run.begin - before.end > widest) {
+      widest = run.begin - before.end;
+      lower = before;
+      upper = {};
+    }
+    upper = upper.joined(run);
+    before = before.joined(run);
+  }
+}
+
 std::optional<Column> columnAt(const Block &block, Type type, Int origin, const Values &offsets) {
   constexpr Int far = Int{1} << 56;
   if (offsets.empty()) return std::nullopt;
@@ -25,11 +45,18 @@ IndexRanges::Extremes extremesOf(const Column &column, Run entries) {
   return withType(column.type, [&]<class T>(T) {
     IndexRanges::Extremes extremes;
     if constexpr (std::is_integral_v<T>) {
+      Run all;
       for (Int entry = entries.begin; entry < entries.end; ++entry) {
         const Int value = integerAt<T>(column.block.start + column.offsetOf(entry));
         if (value == noHigh) return IndexRanges::Extremes::unknown();
-        Run &side = value < 0 ? extremes.negative : extremes.other;
+        Run &side = value < 0 ? extremes.negative : all;
         side = side.joined({value, value + 1});
+      }
+      const Int middle = all.begin + all.size() / 2;
+      for (Int entry = entries.begin; entry < entries.end; ++entry) {
+        const Int value = integerAt<T>(column.block.start + column.offsetOf(entry));
+        Run &side = value < middle ? extremes.lower : extremes.upper;
+        if (value >= 0) side = side.joined({value, value + 1});
       }
     }
     return extremes;
@@ -49,8 +76,12 @@ Values IndexRanges::at(Int origin, const Values &offsets) const {
   Extremes all;
   for (Int k = entries.begin / entriesPerStretch; k * entriesPerStretch < entries.end; ++k)
     all.join(stretches[k]);
+  // A narrow gap is not worth a second range.
+  if (const Run whole = all.lower.joined(all.upper);
+      all.lower.size() + all.upper.size() > whole.size() / 4 * 3)
+    all = {all.negative, whole, {}};
   Values values;
-  for (Run side : {all.negative, all.other})
+  for (Run side : {all.negative, all.lower, all.upper})
     if (!side.empty()) values.unite(Values::between(side.begin, side.end == noHigh ? noHigh : side.end - 1));
   values.exact = false;
   return values;

@@ -22,12 +22,13 @@ struct Column {
 
 /// The extremes of each stretch of a column.
 struct IndexRanges {
-  /// Negative values stand apart, since they usually mean "no entry".
+  /// Negative values stand apart, since they usually mean "no entry". The others lie in two runs, since a
+  /// table of periodic neighbours points to both ends of its array.
   struct Extremes {
-    Run negative, other;
+    Run negative, lower, upper;
 
-    static Extremes unknown() { return {{noLow, 0}, {0, noHigh}}; }
-    void join(const Extremes &more) { *this = {negative.joined(more.negative), other.joined(more.other)}; }
+    static Extremes unknown() { return {{noLow, 0}, {0, noHigh}, {}}; }
+    void join(const Extremes &more);
   };
 
   Column column;

@@ -14,8 +14,8 @@ bool mayScanIndices(const Footprint &footprint) {
 
 void boundIndirectReads(Draft &draft) {
   // A scan must cost less than the gather that it saves, in case the indices change before every loop.
-  constexpr Int entriesPerByte = 8, bytesPerStretch = 128, mostStretches = Int{1} << 14,
-                stretchesPerRank = 64;
+  constexpr Int entriesPerByte = 8, bytesPerStretch = 4 * sizeof(IndexRanges::Extremes),
+                mostStretches = Int{1} << 14, stretchesPerRank = 64;
   const std::vector<Block> &blocks = draft.uses.blocks();
   std::set<Address> changing;
   std::map<const Access *, Int> staleBytes;
