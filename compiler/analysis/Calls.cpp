@@ -65,6 +65,9 @@ Value Interpreter::evaluateCall(const CallExpr *expression) {
                    pointer ? object->getType()->getPointeeType() : object->getType(), object};
   }
   call.arguments = evaluateArguments(call.callee, list);
+  if (call.object && method->getOverloadedOperator() == OO_Equal)
+    for (Access &access : llvm::drop_begin(effects_.accesses, accesses))
+      access.folds |= access.base == call.object->value.sym.base();
   if (dispatches && !isSystem(method)) {
     const CXXMethodDecl *exact = method->getDevirtualizedMethod(object, false);
     if (!exact || (exact->getParent() != method->getParent() && exact->getParent()->getNumBases() != 1))

@@ -59,7 +59,8 @@ class LoopState {
 public:
   LoopState(Scope &scope, const Directive &directive)
       : scope_(scope), context_(scope.program.context), directive_(directive),
-        parents_(scope.function->getBody()), interpreter_(scope.program, scope.function, Interpreter::Step) {}
+        parents_(scope.function->getBody()),
+        interpreter_(scope.program, scope.function, Interpreter::Checkpoint) {}
 
   DirectiveSite analyse() {
     DirectiveSite site;

@@ -142,6 +142,7 @@ private:
       if (by) count = Sym::apply("div", {(bound - start) * (by > 0 ? 1 : -1) + size - !inclusive, size});
       starts_.push_back(start.constant() ? start
                                          : interpreter_.loopValue(Footprint::Argument::First, level, type));
+      starts_.back() = starts_.back() - counted.stepsInTest;
       interpreter_.bind(counted.variable, index);
     } else {
       const auto element = elementAt(type, index);

@@ -32,7 +32,8 @@ struct Area {
 class Interpreter {
 public:
   /// TimeStep is replicated code that is followed into the functions with directives that it calls.
-  enum Mode { Replicated, Iteration, Single, Step, TimeStep };
+  /// Checkpoint is a step whose changes are to be saved.
+  enum Mode { Replicated, Iteration, Single, Checkpoint, TimeStep };
   Interpreter(Program &program, const clang::FunctionDecl *function, Mode mode);
 
   void run(const clang::Stmt *code);

@@ -128,7 +128,7 @@ Value Interpreter::peek(const Value &address, QualType type) {
   const Value value = peekValue(address, type);
   const Sym base = address.sym.base();
   const bool named = base.kind() == Sym::Variable || base.kind() == Sym::Input || base.kind() == Sym::Load;
-  if (mode_ != Step || !named || value.sym.base().kind() != Sym::Unknown) return value;
+  if (mode_ != Checkpoint || !named || value.sym.base().kind() != Sym::Unknown) return value;
   return initialValue(base, address.sym.offset(), "pointer");
 }
 

@@ -209,13 +209,15 @@ private:
                            read->kind == Access::Read && !mayReduce &&
                            !(write.partial && write.offset.has(Sym::Uncertain)) &&
                            (partialSums || (read->written == Written::No && always(&write)));
+      // What is read before any write, as in `if (a[i] > a[p]) p = i`, is no temporary.
+      const bool steersWrite = cells && read->written == Written::No;
       const std::string what = scope_.quote(read->source);
       refuse({certain, read->source,
               certain ? "iteration '" + loops_[0].index.name() + "' reads " + what +
                             ", which an earlier iteration writes"
                       : "an iteration may read in " + what + " what an earlier one wrote",
               write.source, "it is written here",
-              certain || partialSums || mayReduce ? "" : "private(" + nameOf(write) + ")"});
+              certain || partialSums || mayReduce || steersWrite ? "" : "private(" + nameOf(write) + ")"});
       return true;
     }
     return false;

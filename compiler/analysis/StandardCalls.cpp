@@ -119,7 +119,7 @@ std::optional<Value> Interpreter::callStream(const Call &call) {
                stream->value.sym);
     else if (!prints)
       obstacle(Obstacle::HiddenState, call.source, "it reads a stream that iterations share");
-    else if (formats && (mode_ == Iteration || mode_ == Step))
+    else if (formats && (mode_ == Iteration || mode_ == Checkpoint))
       obstacle(Obstacle::Unshareable, call.source,
                "it changes the format of a shared stream; do that before the loop", stream->value.sym);
   }

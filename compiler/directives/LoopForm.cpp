@@ -87,6 +87,18 @@ bool readCondition(const Expr *condition, CountedLoop &loop) {
   return onLeft || variableOf(test->right) == loop.variable;
 }
 
+// countdown = v-- OP bound, with no increment
+bool readCountdown(const ForStmt &statement, CountedLoop &loop) {
+  const auto test =
+      statement.getInc() || statement.getConditionVariable() ? std::nullopt : operation(statement.getCond());
+  const auto *step = test ? dyn_cast<UnaryOperator>(test->left->IgnoreParenImpCasts()) : nullptr;
+  if (!step || step->getOpcode() != UO_PostDec || !step->getType()->isIntegerType() ||
+      (test->kind != BO_GT && test->kind != BO_NE))
+    return false;
+  loop = {variableOf(step->getSubExpr()), test->right, test->kind, nullptr, true, true};
+  return loop.variable != nullptr;
+}
+
 /// Whether the class or a base has the subscript that only random-access iterators have.
 bool hasSubscript(const CXXRecordDecl *record, const ASTContext &context) {
   if (!record || !record->hasDefinition()) return false;
@@ -102,9 +114,10 @@ bool hasSubscript(const CXXRecordDecl *record, const ASTContext &context) {
 std::variant<CountedLoop, NotCounted> countedLoop(const ForStmt &loop, const ASTContext &context) {
   const auto at = [&](const Expr *part) { return part ? part->getBeginLoc() : loop.getForLoc(); };
   CountedLoop counted;
-  if (!readIncrement(loop.getInc(), counted))
+  const bool countdown = readCountdown(loop, counted);
+  if (!countdown && !readIncrement(loop.getInc(), counted))
     return NotCounted{at(loop.getInc()), "its increment must be 'i++', 'i--', 'i += step' or 'i -= step'"};
-  if (loop.getConditionVariable() || !readCondition(loop.getCond(), counted))
+  if (!countdown && (loop.getConditionVariable() || !readCondition(loop.getCond(), counted)))
     return NotCounted{at(loop.getCond()),
                       "its condition must compare its variable with a bound, by <, <=, >, >= or !="};
 

@@ -20,6 +20,8 @@ struct CountedLoop {
   /// Null for `++` and `--`.
   const clang::Expr *step = nullptr;
   bool subtracts = false;
+  /// The form `for (i = n; i-- > 0;)`: the body sees one less than the test, and the last test steps too.
+  bool stepsInTest = false;
 };
 
 struct NotCounted {

@@ -252,18 +252,21 @@ private:
                                    copy(edits.rangeOf(form.bound->getSourceRange())), name("step")));
     level.constants = {{name("from"), valueAt(family, depth, chunkEdge("begin", depth))},
                        {name("to"), valueAt(family, depth, chunkEdge("end", depth))}};
-    if (!isOwn) level.lastValue = format("{0} = {1};", variable, valueAt(family, depth, name("count")));
+    if (!isOwn)
+      level.lastValue = format("{0} = {1};", variable,
+                               valueAt(family, depth, name("count") + (form.stepsInTest ? " + 1" : "")));
 
     const std::string start = format("{0} = {1};", variable, name("from"));
     if (isOwn && declarations->isSingleDecl() && edits.source.tokens[renamed[0] + 1].is(tok::equal))
       edits.replace({renamed[0], init.last}, start);
     else
       edits.replace(init, isOwn ? format("__typeof__({0}) {1}", name("start"), start) : start);
-    edits.replace({semicolons[0] + 1, semicolons[1] - 1}, format("{0} {1} {2}", variable,
-                                                                 wraps    ? "!="
-                                                                 : upward ? "<"
-                                                                          : ">",
-                                                                 name("to")));
+    edits.replace({semicolons[0] + 1, semicolons[1] - 1},
+                  format("{0} {1} {2}", variable + (form.stepsInTest ? "--" : ""),
+                         wraps    ? "!="
+                         : upward ? "<"
+                                  : ">",
+                         name("to")));
   }
 
   /// Each task is one iteration of a loop.

@@ -82,7 +82,7 @@ std::string Subject::place(Address address) const {
   std::string name = std::string(block.storage == Storage::Heap ? "a heap block" : "a variable") + " of " +
                      std::to_string(block.size) + " bytes";
   if (Dl_info symbol; dladdr(bytesAt(address), &symbol) != 0 && addressOf(symbol.dli_saddr) == block.start)
-    name = "'" + std::string(symbol.dli_sname) + "'";
+    name = std::string("'") + symbol.dli_sname + "'";
   if (const std::string *earlier = known.written(block)) name = *earlier;
   for (const auto &[expr, word] : footprint.names)
     if (footprint.nodes[expr].op == Op::Variable && arguments[footprint.nodes[expr].value] == block.start)

@@ -106,7 +106,8 @@ void explain(Place place, const std::string &decision) {
   static const bool wanted = std::getenv("HPDL_TILES_EXPLAIN") != nullptr;
   static auto *const said = new std::set<std::string>;
   if (!wanted || world::rank() != 0) return;
-  const std::string line = place.file + (":" + std::to_string(place.line)) + ": hpdl: " + decision + "\n";
+  const std::string line =
+      std::string(place.file) + ":" + std::to_string(place.line) + ": hpdl: " + decision + "\n";
   if (said->insert(line).second) dprintf(STDERR_FILENO, "%s", line.c_str());
 }
 
