@@ -25,7 +25,7 @@ public:
 
   bool atEnd() const { return rest_.empty(); }
   template <class T> T get() {
-    T value;
+    T value{};
     take(sizeof value).copy(reinterpret_cast<char *>(&value), sizeof value);
     return value;
   }
