@@ -1,5 +1,6 @@
 #include "transport/Exchange.h"
 
+#include "transport/Direct.h"
 #include "transport/Mpi.h"
 #include "transport/Watch.h"
 #include "transport/World.h"
@@ -13,6 +14,8 @@ namespace hpdl {
 namespace {
 
 constexpr Int largestMessage = Int{1} << 30;
+/// From this size on, the round trip of an offer costs nothing that shows.
+constexpr Int smallestOffered = Int{4} << 20;
 
 /// Both ends cut a stream at the same bytes, so all ranks must have the same setting.
 Int messageLimit() {
@@ -34,17 +37,13 @@ int narrow(Int count) {
   return static_cast<int>(count);
 }
 
-/// `count` runs of `length` bytes, `stride` apart.
-struct Strip {
-  Address start;
-  Int length, stride, count;
-};
-
 struct Message {
   int peer;
   void *buffer;
   int count;
   MPI_Datatype type;
+  /// Only for one that is long enough to be offered first.
+  std::vector<Strip> strips = {};
 };
 
 void append(std::vector<Strip> &strips, Address start, Int length) {
@@ -116,6 +115,12 @@ Int describeAll(const std::map<int, std::vector<Part>> &byPeer, std::vector<Mess
   for (const auto &[peer, parts] : byPeer) {
     std::vector<Strip> strips;
     Int room = limit;
+    const auto finish = [&] {
+      messages.push_back(describe(peer, strips));
+      if (limit - room >= smallestOffered) messages.back().strips = strips;
+      strips.clear();
+      room = limit;
+    };
     for (const Part &part : parts)
       for (Run run : part.region.runs())
         while (!run.empty()) {
@@ -124,20 +129,61 @@ Int describeAll(const std::map<int, std::vector<Part>> &byPeer, std::vector<Mess
           run.begin += length;
           total += length;
           room -= length;
-          if (room > 0) continue;
-          messages.push_back(describe(peer, strips));
-          strips.clear();
-          room = limit;
+          if (room == 0) finish();
         }
-    if (!strips.empty()) messages.push_back(describe(peer, strips));
+    if (!strips.empty()) finish();
   }
   return total;
+}
+
+void postAll(std::span<const Message> receives, std::span<const Message> sends,
+             std::vector<MPI_Request> &requests) {
+  MPI_Comm communicator = world::communicator();
+  const int tag = world::tag();
+  requests.resize(receives.size() + sends.size());
+  MPI_Request *request = requests.data();
+  const auto lock = world::lockMpi();
+  for (const Message &m : receives)
+    MPI_Irecv(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
+  for (const Message &m : sends) MPI_Isend(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
+}
+
+/// Each sender says where its bytes lie, each receiver whether it could read them there, and MPI carries the
+/// rest.
+void runOffered(std::span<const Message> receives, std::span<const Message> sends) {
+  std::vector<MPI_Request> requests;
+  const auto run = [&](const std::vector<Message> &incoming, const std::vector<Message> &outgoing) {
+    postAll(incoming, outgoing, requests);
+    world::waitAll(requests);
+  };
+  const auto notes = [](std::span<const Message> about, auto &values) {
+    std::vector<Message> messages;
+    for (std::size_t k = 0; k < about.size(); ++k)
+      messages.push_back({about[k].peer, &values[k], sizeof values[k], MPI_BYTE});
+    return messages;
+  };
+  const auto untaken = [](std::span<const Message> all, const std::vector<char> &taken) {
+    std::vector<Message> messages;
+    for (std::size_t k = 0; k < all.size(); ++k)
+      if (!taken[k]) messages.push_back({all[k].peer, all[k].buffer, all[k].count, all[k].type});
+    return messages;
+  };
+  std::vector<Offer> theirs(receives.size()), mine(sends.size());
+  std::vector<char> accepted(receives.size()), taken(sends.size());
+  for (std::size_t k = 0; k < sends.size(); ++k) mine[k].make(sends[k].strips);
+  run(notes(receives, theirs), notes(sends, mine));
+  for (std::size_t k = 0; k < receives.size(); ++k)
+    accepted[k] = theirs[k].accept(receives[k].strips) ? 1 : 0;
+  run(notes(sends, taken), notes(receives, accepted));
+  run(untaken(receives, accepted), untaken(sends, taken));
 }
 
 } // namespace
 
 struct Exchange::Messages {
+  /// Those that are posted at once, and then those that are offered.
   std::vector<Message> receives, sends;
+  std::size_t postedReceives = 0, postedSends = 0;
   std::vector<MPI_Request> requests;
   Int received = 0;
   std::vector<observe::Flow> flows;
@@ -145,18 +191,14 @@ struct Exchange::Messages {
 
   void post() {
     watch.emplace(flows);
-    MPI_Comm communicator = world::communicator();
-    const int tag = world::tag();
-    MPI_Request *request = requests.data();
-    const auto lock = world::lockMpi();
-    for (const Message &m : receives)
-      MPI_Irecv(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
-    for (const Message &m : sends) MPI_Isend(m.buffer, m.count, m.type, m.peer, tag, communicator, request++);
+    postAll(std::span(receives).first(postedReceives), std::span(sends).first(postedSends), requests);
   }
 
   Int wait() {
     watch->awaitPeers();
     world::waitAll(requests);
+    if (postedReceives < receives.size() || postedSends < sends.size())
+      runOffered(std::span(receives).subspan(postedReceives), std::span(sends).subspan(postedSends));
     watch.reset();
     return received;
   }
@@ -172,7 +214,12 @@ Exchange::Exchange(const Transfers &transfers, observe::Name about) {
   // Each rank starts with its own successor, so that they do not all queue for rank 0.
   auto &sends = messages_->sends;
   std::ranges::rotate(sends, std::ranges::upper_bound(sends, world::rank(), {}, &Message::peer));
-  messages_->requests.resize(messages_->receives.size() + sends.size());
+  const auto putPostedFirst = [](std::vector<Message> &side) {
+    return std::ranges::stable_partition(side, [](const Message &m) { return m.strips.empty(); }).begin() -
+           side.begin();
+  };
+  messages_->postedReceives = putPostedFirst(messages_->receives);
+  messages_->postedSends = putPostedFirst(sends);
 }
 
 Exchange::~Exchange() {
