@@ -21,8 +21,11 @@ static void warm_free_memory(long size) {
 
 static void write_plainly(const char *name, const char *bytes, long size) {
   const int fd = open(name, O_WRONLY | O_CREAT | O_TRUNC, 0666);
-  for (long done = 0, count; done < size; done += count)
-    if ((count = write(fd, bytes + done, size - done)) <= 0) abort();
+  for (long done = 0; done < size;) {
+    const long count = write(fd, bytes + done, size - done);
+    if (count <= 0) abort();
+    done += count;
+  }
   if (fsync(fd) != 0) abort();
   close(fd);
 }
