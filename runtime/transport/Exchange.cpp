@@ -158,6 +158,7 @@ void runOffered(std::span<const Message> receives, std::span<const Message> send
   };
   const auto notes = [](std::span<const Message> about, auto &values) {
     std::vector<Message> messages;
+    messages.reserve(about.size());
     for (std::size_t k = 0; k < about.size(); ++k)
       messages.push_back({about[k].peer, &values[k], sizeof values[k], MPI_BYTE});
     return messages;
