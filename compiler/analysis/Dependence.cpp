@@ -136,6 +136,18 @@ bool staysApart(const Access &access, const std::vector<Iterations> &loops) {
   return false;
 }
 
+bool hasOwnRow(const Access &access, const std::vector<Iterations> &loops) {
+  if (access.base.kind() != Sym::Load || access.base.invariant()) return false;
+  Access entry = access, element = access;
+  entry.base = access.base.operands()[0];
+  entry.offset = access.base.operands()[1];
+  entry.width = 1;
+  element.base = 0;
+  const std::vector<Iterations> outer{loops[0]}, inner(loops.begin() + 1, loops.end());
+  return (staysApart(entry, outer) || hasOwnRow(entry, outer)) &&
+         (inner.empty() || staysApart(element, inner));
+}
+
 bool isPinned(const Access &access, const Iterations &loop) {
   return std::ranges::any_of(access.path, [&](Sym condition) {
     if (!condition.is("eq")) return false;

@@ -17,6 +17,9 @@ std::optional<std::int64_t> certainDistance(const Access &write, const Access &o
 /// Whether no two iterations can use the same bytes through this access.
 bool staysApart(const Access &access, const std::vector<Iterations> &loops);
 
+/// The same, if the entries of the table of rows that it goes through are all different.
+bool hasOwnRow(const Access &access, const std::vector<Iterations> &loops);
+
 /// Whether only one iteration gets to the access, as under `if (i == 0)`.
 bool isPinned(const Access &access, const Iterations &loop);
 

@@ -147,6 +147,11 @@ private:
       return gap && (*gap == 0 || (other->field != update.field && other->field && update.field));
     });
     if (sameEverywhere && staysApart(update, loops_)) return false;
+    // Two rows of a table may be one, but then a loop that keeps an extreme's place in them is not
+    // independent.
+    const bool leads =
+        llvm::any_of(accesses_, [&](const Access &other) { return other.leader == update.address(); });
+    if (leads && hasOwnRow(update, loops_)) return false;
     if (!isOwnElement(update, near) && !near.writes.empty()) return false;
     return llvm::none_of(
         near.all, [&](const Access *other) { return other->offset == update.offset && differs(other); });
