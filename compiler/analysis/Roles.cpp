@@ -287,15 +287,32 @@ private:
       return areAlike({other}) && (!other->isCell() || other->type.empty());
     });
     if (anchored && !cell) return roles_.push_back({Role::Scratch, access});
+    if (const Access *stamp = cell && near.all.size() == 1 ? stampBeside(access) : nullptr) {
+      roles_.push_back({Role::With, access});
+      roles_.back().access.leader = stamp->address();
+      return;
+    }
     refuse({false, access.source,
             "it cannot tell which iteration is the last to write " + scope_.quote(access.source), nullptr, "",
             clause});
   }
 
+  /// In `if (c) { value = a[i]; where = i; }`, the second write shows which iteration made the first.
+  const Access *stampBeside(const Access &write) const {
+    const auto stamp = llvm::find_if(accesses_, [&](const Access &other) {
+      return other.isCell() && other.path == write.path && other.stored &&
+             withoutWraps(*other.stored) == loops_[0].index && !other.leader &&
+             !isDeadAfter(scope_, interpreter_, directive_, other);
+    });
+    return stamp == accesses_.end() || &*stamp == &write || write.partial || stamp->partial ? nullptr
+                                                                                            : &*stamp;
+  }
+
   void attachCompanions() {
     std::vector<Role> ordered;
     auto leads = [](const Role &leader, const Role &role) {
-      return role.access.leader == leader.access.address() && leader.access.kind == Access::Update;
+      return role.access.leader == leader.access.address() &&
+             (leader.access.kind == Access::Update || leader.access.rule == "stamp");
     };
     for (const Role &role : roles_) {
       if (role.kind != Role::With) ordered.push_back(role);
