@@ -141,7 +141,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"any of {', '.join(ROWS)}; the default is all")
     parser.add_argument("--against", action="append", choices=COLUMNS, help="only this column; may be repeated")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=11)
     parser.add_argument("--ranks", type=int, default=2, help="also the number of OpenMP threads")
     parser.add_argument("--flags", default="-O3 -march=native", help="for every build, as in --flags='-O2 -g'")
     parser.add_argument("--check", action="store_true", help="only check that the builds agree, at a small size")
