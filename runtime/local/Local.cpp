@@ -103,7 +103,7 @@ int hpdl_local_begin(const char *file, int line) {
     world::step(visit->place());
     visit->closing.open();
     local::block = new local::Block(visit->arrays, *visit->site);
-    serial::beginEffects(visit->place(), false);
+    serial::beginEffects(visit->place(), serial::Runners::Ranks);
     serial::setEndingTask(local::abandon);
     serial::beginChunk(world::rank(), 1);
   }

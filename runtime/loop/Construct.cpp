@@ -20,7 +20,9 @@ Construct::Construct(Code &code, Prepared &prepared, Arrays &arrays)
   if (!prepared.plan.containers.empty()) containers_.emplace(prepared.plan.containers);
   if (prepared.reducer) prepared.reducer->start();
   if (code.footprint().effects)
-    serial::beginEffects(place(), code.footprint().kind == Footprint::Kind::Single);
+    serial::beginEffects(place(), code.footprint().kind == Footprint::Kind::Single
+                                      ? serial::Runners::Root
+                                      : serial::Runners::Iterations);
 }
 
 bool Construct::advanceAroundInterior() {

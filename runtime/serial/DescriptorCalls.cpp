@@ -1,5 +1,6 @@
 // The covered calls that make or take a descriptor.
 #include "serial/Descriptors.h"
+#include "serial/OpenedFiles.h"
 
 #include <algorithm>
 #include <cstdarg>
@@ -87,7 +88,8 @@ ssize_t writeAny(Call call, int fd, const void *buffer, std::size_t size, off_t 
   if (handled(call, fd)) return writeTo(call, fd, buffer, size, offset);
   fetch(buffer, size);
   ContextScope scope(Context::Runtime);
-  return offset == here ? write(fd, buffer, size) : pwrite(fd, buffer, size, offset);
+  const ssize_t count = offset == here ? write(fd, buffer, size) : pwrite(fd, buffer, size, offset);
+  return opened::noteWrite(call, fd, count, offset);
 }
 
 template <class Make> auto onceFor(Call call, int fd, Make make, std::initializer_list<Bytes> outputs = {}) {

@@ -5,6 +5,7 @@
 #include "serial/Descriptors.h"
 #include "serial/Exits.h"
 #include "serial/HiddenState.h"
+#include "serial/OpenedFiles.h"
 #include "serial/Stream.h"
 #include "serial/Ticks.h"
 #include "transport/World.h"
@@ -26,6 +27,7 @@ std::vector<Stream> streams;
 std::thread::id leader;
 /// This rank has run its last iteration and waits for the others.
 bool concluding = false;
+bool iterates = false;
 void (*endingTask)(Ending) = nullptr;
 std::chrono::steady_clock::time_point endingHeard;
 
@@ -110,9 +112,13 @@ void apply(const FileChange &change) {
   }
 }
 
-Ending shareOutcome() {
+/// What the ranks have to settle at the end.
+enum Events : std::uint8_t { InJournal = 1, InOpenedFiles = 2 };
+
+Ending shareOutcome(std::uint64_t events) {
   journal::finish();
   attend();
+  if (events & InOpenedFiles) opened::settle(journal::ending());
   Outcome outcome;
   std::vector<FileChange> changes;
   if (isRoot()) {
@@ -134,12 +140,15 @@ void conclude() {
   if (journal::isEventful()) journal::exchange();
   endingIsRecorded();
   attend();
-  Ending ending;
-  if (journal::isSingle() || world::unite(journal::isEventful())) ending = shareOutcome();
+  const std::uint64_t mine =
+      (journal::isEventful() ? InJournal : 0) | (opened::anyWrites() ? InOpenedFiles : 0);
+  const std::uint64_t events = journal::isSingle() ? std::uint64_t{InJournal} : world::unite(mine);
+  const Ending ending = events ? shareOutcome(events) : Ending();
   if (ending.kind == Ending::Signal) carryOutEnding(ending);
 
   world::setIdleTask(nullptr);
   journal::shut();
+  opened::shut();
   for (Stream &stream : streams)
     if (stream.isOpen() && !stream.hasInput()) stream.empty();
   for (auto [id, fd] : knownDescriptors()) descriptor(fd).advanced = descriptor(fd).positioned = false;
@@ -208,8 +217,10 @@ void flushAllStreams() {
     if (stream.hasOutput()) stream.flush();
 }
 
-void beginEffects(Place place, bool single) {
+void beginEffects(Place place, Runners runners) {
   KeepErrno error;
+  const bool single = runners == Runners::Root;
+  iterates = runners == Runners::Iterations;
   streams.clear();
   Stream::findAll(streams);
   for (Stream &stream : streams) {
@@ -232,6 +243,7 @@ void beginChunk(std::int64_t first, std::int64_t count) {
   std::scoped_lock lock(journal::mutex());
   endChunk();
   journal::beginChunk(first, count);
+  if (iterates) opened::beginChunk(first);
   if (journal::isDue()) attend();
 }
 

@@ -8,8 +8,16 @@
 
 namespace hpdl::serial {
 
-/// Collective. In a `single`, rank 0 may also read standard input, use open files and draw from rand().
-void beginEffects(Place place, bool single);
+enum class Runners {
+  Iterations,
+  /// A `single`, in which rank 0 may also read standard input, use open files and draw from rand().
+  Root,
+  /// A `local`, in which ranks may agree among themselves how to share a file.
+  Ranks,
+};
+
+/// Collective.
+void beginEffects(Place place, Runners runners);
 
 /// This rank is about to run `count` consecutive iterations from number `first`. Chunks come in rising order.
 void beginChunk(std::int64_t first, std::int64_t count);

@@ -4,6 +4,7 @@
 #include "process/Objects.h"
 #include "serial/Descriptors.h"
 #include "serial/Diversion.h"
+#include "serial/OpenedFiles.h"
 #include "transport/World.h"
 
 #include <cstdlib>
@@ -38,7 +39,8 @@ ssize_t readStream(FILE *stream, void *buffer, ssize_t size) {
 ssize_t writeStream(FILE *stream, const void *buffer, ssize_t size) {
   if (divert(stream->_fileno, buffer, size)) return size;
   Call call{"a write to a stream", role()};
-  if (!handled(call, stream->_fileno)) return _IO_file_write(stream, buffer, size);
+  if (!handled(call, stream->_fileno))
+    return opened::noteWrite(call, stream->_fileno, _IO_file_write(stream, buffer, size));
   ssize_t done = 0;
   while (done < size) {
     ssize_t count = writeTo(call, stream->_fileno, static_cast<const char *>(buffer) + done, size - done);
