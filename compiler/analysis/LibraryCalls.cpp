@@ -177,7 +177,11 @@ void Interpreter::callRepeatedly(const FunctionDecl *body, std::optional<Value> 
                                           : anyValue(wanted),
                                 wanted});
     }
-    invoke(call);
+    const Value result = invoke(call);
+    // The library goes on to read what a function's result refers to.
+    if (const QualType type = body->getReturnType();
+        type->isReferenceType() && (!call.object || body->getOverloadedOperator() == OO_Call))
+      touchObject({result, type->getPointeeType()}, false, call);
   };
   const Expr *outer = std::exchange(systemCall_, nullptr);
   repeat([] { return truth(Sym::unknown()); }, callOnce, [] {});

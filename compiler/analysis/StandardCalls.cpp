@@ -1,4 +1,4 @@
-// The interpreter's rules for the C++ library's algorithms, streams and containers.
+// The interpreter's rules for the C++ library's streams and containers.
 #include "analysis/Interpreter.h"
 #include "analysis/Library.h"
 #include "analysis/Types.h"
@@ -6,75 +6,6 @@
 using namespace clang;
 
 namespace hpdl {
-
-std::optional<Value> Interpreter::callAlgorithm(const Call &call) {
-  if (call.object || !call.callee->isInStdNamespace()) return std::nullopt;
-  struct Iterator {
-    /// The element that it points to, or the container that an inserter adds to.
-    Area target;
-    /// The bytes from one element to the next; 0 for an inserter.
-    Sym step;
-  };
-  std::vector<Iterator> iterators;
-  for (const Argument &argument : call.arguments) {
-    const QualType type = argument.type.getNonReferenceType();
-    if (const auto element = pointee(argument)) {
-      if (!isPlain(element->type)) return std::nullopt;
-      const Sym size = sizeOf(element->type);
-      iterators.push_back(pointerLike(type, context_)->reversed
-                              ? Iterator{{element->address + size * -1, element->type}, size * -1}
-                              : Iterator{*element, size});
-    } else if (standardName(type) == "back_insert_iterator") {
-      const Area container{peek(argument.value, context_.VoidPtrTy), templateArgument(type, 0)};
-      if (!isOwn(container.address) || !isContainer(container.type) || !isSelfContained(container.type))
-        return std::nullopt;
-      iterators.push_back({container, 0});
-    } else if (standardName(type).contains("iterator")) {
-      return std::nullopt;
-    }
-  }
-  StringRef name = nameOf(call.callee);
-  const std::string_view roles = findAlgorithm(name, iterators.size());
-  if (roles.empty() || iterators[0].step == 0) return std::nullopt;
-  const bool counted = name.consume_back("_n");
-  if (counted && !call.arguments[1].type->isIntegerType()) return std::nullopt;
-  const Area &first = iterators[0].target;
-  const auto length = [&] {
-    const Sym end = iterators[roles.find('e')].target.address.sym, size = sizeOf(first.type);
-    const bool forward = iterators[0].step == size;
-    return Sym::apply("div", {distance(end, first.address.sym) * (forward ? 1 : -1), size});
-  };
-  const Sym count = counted ? call.arguments[1].value.sym : length();
-  const Sym position = range(0, count - 1);
-  const bool fills =
-      name == "fill" || name == "iota" || name == "generate" || name == "copy" || name == "transform";
-  std::vector<Area> elements;
-  for (std::size_t k = 0; k < roles.size(); k++) {
-    if (roles[k] == 'e' || roles[k] == '.') continue;
-    const auto &[target, step] = iterators[k];
-    if (step == 0) {
-      touchObject(target, true, call);
-      continue;
-    }
-    const Area element{target.address + position * step, target.type};
-    const bool writes = (roles[k] == 'w' || roles[k] == 'W') && name != "for_each";
-    if (!writes || !fills) touch(Access::Read, element, call.source, true);
-    if (writes) touch(Access::Write, element, call.source, !fills);
-    elements.push_back(element);
-  }
-  for (const Argument &argument : call.arguments) {
-    if (pointee(argument)) continue;
-    if (argument.type->isReferenceType() && !argument.type->getPointeeType()->isFunctionType())
-      touchObject({argument.value, argument.type->getPointeeType()},
-                  !argument.type->getPointeeType().isConstQualified(), call);
-  }
-  callBackAll(call, elements);
-  const auto &[last, step] = roles.back() == 'W' ? iterators.back() : iterators[0];
-  if (step == 0) return resultOf(call, last.address.sym);
-  // A reverse iterator holds the address after its element.
-  const Sym held = step == sizeOf(last.type) ? last.address.sym : last.address.sym - step;
-  return resultOf(call, held + Sym::apply("max", {0, Sym::apply("min", {Sym::unknown(), count})}) * step);
-}
 
 std::optional<Value> Interpreter::callStream(const Call &call) {
   const Argument *stream = call.object              ? &*call.object
