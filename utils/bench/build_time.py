@@ -7,6 +7,7 @@ Runs alternate, and the time is the CPU time of all the processes. Fails if a me
 import argparse
 import re
 import resource
+import shlex
 import statistics
 import subprocess
 import sys
@@ -31,10 +32,10 @@ def cpu_seconds(command: list[str]) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def measure(source: Path, headers: Path, hpdlc: str, runs: int, output: Path) -> bool:
+def measure(source: Path, headers: list[str], hpdlc: str, runs: int, output: Path) -> bool:
     """Prints a row, and tells whether it is within the bound."""
     compilers = ("cc", hpdlc) if source.suffix == ".c" else ("c++", hpdlc + "++")
-    flags = ["-O2", "-iquote", str(headers), "-c", str(source), "-o", str(output)]
+    flags = ["-O2", *headers, "-c", str(source), "-o", str(output)]
     pairs = [[cpu_seconds([compiler, *flags]) for compiler in compilers] for _ in range(runs)]
     plain, ours = (1000 * statistics.median(times) for times in zip(*pairs))
     ratio = statistics.median(b / a for a, b in pairs)
@@ -52,16 +53,19 @@ def main() -> int:
     options = parser.parse_args()
     sources = options.sources or sorted(p for p in (ROOT / "examples").rglob("*") if p.suffix in (".c", ".cpp"))
 
+    libraries = shlex.split(subprocess.check_output(["pkg-config", "--cflags", "hdf5", "cairo"], text=True))
+
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        cases = []
+        cases: list[tuple[Path, list[str]]] = []
         for file, text in TINY.items():
             (folder / file).write_text(text)
-            cases.append((folder / file, folder))
+            cases.append((folder / file, []))
         for source in sources:
-            (folder / source.name).write_text(PRAGMA.sub("", source.read_text()))
-            cases.append((folder / source.name, source.parent))
-        cases += [(source, source.parent) for source in sources]
+            for path in (source, *source.parent.glob("*.h")):
+                (folder / path.name).write_text(PRAGMA.sub("", path.read_text()))
+            cases.append((folder / source.name, ["-iquote", str(source.parent), *libraries]))
+        cases += [(source, libraries) for source in sources if PRAGMA.search(source.read_text())]
 
         print(f"{'file':24} pragmas  plain ms  hpdlc ms  ratio  bound")
         within = [measure(source, headers, options.hpdlc, options.runs, folder / "out.o") for source, headers in cases]
