@@ -224,16 +224,24 @@ private:
   void passToLibrary(const Call &call, std::size_t position, llvm::StringRef word);
   bool callTransform(const Call &call);
   Value summarise(const Call &call);
+  /// The call takes a va_list, which may hold whatever was passed to the variadic functions that led to it.
+  void passVariadicArguments(const Call &call);
+  std::optional<Area> pointee(const Argument &argument);
+
+  // Callbacks.cpp
+  /// A library function holds this pointer, reference or view, and may use what it leads to.
+  void follow(const Value &value, clang::QualType type, bool mayWrite, const Call &call);
   void callRepeatedly(const clang::FunctionDecl *body, std::optional<Value> object,
                       const std::vector<Area> &elements, const clang::Expr *source);
   /// Runs what the library function may call: its arguments, and members of its elements.
   void callBackAll(const Call &call, const std::vector<Area> &elements);
   std::vector<const clang::FunctionDecl *>
   callBack(const Argument &callable, const std::vector<Area> &elements, const clang::Expr *source);
-  std::optional<Area> pointee(const Argument &argument);
+
+  // Algorithms.cpp
+  std::optional<Value> callAlgorithm(const Call &call);
 
   // StandardCalls.cpp
-  std::optional<Value> callAlgorithm(const Call &call);
   std::optional<Value> callStream(const Call &call);
   std::optional<Value> callContainer(const Call &call);
   bool exchangeBuffers(const Call &call);

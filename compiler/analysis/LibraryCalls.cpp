@@ -3,8 +3,6 @@
 #include "analysis/Library.h"
 #include "analysis/Types.h"
 
-#include <clang/AST/DeclTemplate.h>
-
 using namespace clang;
 
 namespace hpdl {
@@ -36,7 +34,13 @@ void Interpreter::passToLibrary(const Call &call, std::size_t position, StringRe
     // A string stays inside the array that holds it; scanf also takes the addresses of numbers.
     const Access::Kind kind = word == "s" ? Access::Read : Access::Write;
     if (word == "all") touchBytes(Access::Read, address, Sym::unknown(), true, source);
-    if (word != "all" && !element->isCharType() && !element->isVoidType() && !element->isIncompleteType())
+    if (word == "s" && element->isIntegerType() && !element->isCharType()) {
+      // A wide string, or the target of %n.
+      touchBytes(Access::Read, address, Sym::unknown(), true, source);
+      if (!element.isConstQualified() && !context_.hasSameType(element, context_.WCharTy))
+        touch(Access::Write, {address, element}, source, true);
+    } else if (word != "all" && !element->isCharType() && !element->isVoidType() &&
+               !element->isIncompleteType())
       touch(kind, {address, element}, source, true);
     else if (written->isArrayType() && !written->isIncompleteType())
       touchBytes(kind, address + range(0, sizeOf(written) - 1), 1, true, source);
@@ -117,83 +121,13 @@ std::optional<Area> Interpreter::pointee(const Argument &argument) {
   return Area{held ? peek(argument.value, context_.VoidPtrTy) : argument.value, like->element};
 }
 
-std::vector<const FunctionDecl *>
-Interpreter::callBack(const Argument &callable, const std::vector<Area> &elements, const Expr *source) {
-  const QualType type = callable.type.getNonReferenceType();
-  std::vector<const FunctionDecl *> bodies;
-  if (const CXXRecordDecl *record = type->getAsCXXRecordDecl()) {
-    if (standardName(type) == "function")
-      unseen({nullptr, callable, {}, source}, "it calls through a std::function");
-    for (const Decl *member : record->decls()) {
-      if (const auto *generic = dyn_cast<FunctionTemplateDecl>(member))
-        bodies.insert(bodies.end(), generic->spec_begin(), generic->spec_end());
-      else if (const auto *method = dyn_cast<CXXMethodDecl>(member))
-        bodies.push_back(method);
+void Interpreter::passVariadicArguments(const Call &call) {
+  for (const Frame &caller : llvm::drop_begin(frames_))
+    for (const Value &value : llvm::drop_begin(caller.arguments, 1 + caller.function->getNumParams())) {
+      touchBytes(Access::Read, value, Sym::unknown(), true, call.source);
+      if (nameOf(call.callee).contains("scanf"))
+        touchBytes(Access::Write, value, Sym::unknown(), true, call.source);
     }
-    std::erase_if(bodies, [](const FunctionDecl *one) {
-      return one->getOverloadedOperator() != OO_Call || isSystem(one) || !one->isUsed();
-    });
-  } else if (type->isFunctionType() || type->isFunctionPointerType()) {
-    const Sym target = type->isPointerType() && callable.type->isReferenceType()
-                           ? peek(callable.value, type).sym
-                           : callable.value.sym;
-    if (target.kind() == Sym::Function)
-      bodies.push_back(static_cast<const FunctionDecl *>(target.key()));
-    else if (target != 0)
-      unseen({nullptr, std::nullopt, {}, source}, "it calls through a pointer");
-  }
-  for (const FunctionDecl *body : bodies) callRepeatedly(body, callable.value, elements, source);
-  return bodies;
-}
-
-void Interpreter::callRepeatedly(const FunctionDecl *body, std::optional<Value> object,
-                                 const std::vector<Area> &elements, const Expr *source) {
-  // Any element of the right type may be passed, or else a temporary.
-  const auto anyElement = [&](QualType wanted) {
-    std::optional<Value> value;
-    for (const Area &element : elements)
-      if (element.type->isVoidType() || context_.hasSameUnqualifiedType(element.type, wanted))
-        value = value ? select(Sym::unknown(), *value, element.address) : element.address;
-    return value;
-  };
-  const auto anyObject = [&](QualType wanted) {
-    return anyElement(wanted).value_or(isSelfContained(wanted) ? heap() : Sym::unknownPointer());
-  };
-  const auto callOnce = [&] {
-    Call call{body, std::nullopt, {}, source};
-    if (const auto *method = dyn_cast<CXXMethodDecl>(body)) {
-      const QualType type = context_.getRecordType(method->getParent());
-      // The library's own summary covers the bytes of an element that it makes or replaces.
-      const bool made = isa<CXXConstructorDecl>(method) || (!method->isConst() && isSelfContained(type));
-      call.object = Argument{object ? *object : made ? Value(heap()) : anyObject(type), type};
-    }
-    for (const ParmVarDecl *parameter : body->parameters()) {
-      const QualType wanted = parameter->getType();
-      const auto element = anyElement(wanted.getNonReferenceType());
-      const bool byAddress =
-          wanted->isReferenceType() || wanted->isRecordType() || (element && elements[0].type->isVoidType());
-      call.arguments.push_back({byAddress ? anyObject(wanted.getNonReferenceType())
-                                : element ? peek(*element, wanted)
-                                          : anyValue(wanted),
-                                wanted});
-    }
-    const Value result = invoke(call);
-    // The library goes on to read what a function's result refers to.
-    if (const QualType type = body->getReturnType();
-        type->isReferenceType() && (!call.object || body->getOverloadedOperator() == OO_Call))
-      touchObject({result, type->getPointeeType()}, false, call);
-  };
-  const Expr *outer = std::exchange(systemCall_, nullptr);
-  repeat([] { return truth(Sym::unknown()); }, callOnce, [] {});
-  systemCall_ = outer;
-}
-
-void Interpreter::callBackAll(const Call &call, const std::vector<Area> &elements) {
-  std::vector<const FunctionDecl *> done;
-  for (const Argument &argument : call.arguments)
-    llvm::append_range(done, callBack(argument, elements, call.source));
-  for (const FunctionDecl *hidden : program_.calledBack(call.callee))
-    if (!llvm::is_contained(done, hidden)) callRepeatedly(hidden, std::nullopt, elements, call.source);
 }
 
 Value Interpreter::summarise(const Call &call) {
@@ -248,10 +182,12 @@ Value Interpreter::summarise(const Call &call) {
     into = isPlain(call.object->type) || isOwn(call.object->value) ? call.object->value.sym : settled();
   }
   const std::size_t inputs = library == "std" && !call.object ? inputsOfAlgorithm(name) : 0;
+  const bool searches = library == "std" && !call.object && findAlgorithm(name, 2) == "re";
   for (const auto &[position, argument] : llvm::enumerate(call.arguments)) {
+    if (isArgumentList(argument.type)) passVariadicArguments(call);
     if (auto element = pointee(argument)) {
       if (element->address.sym == 0) continue;
-      const bool writes = !element->type.isConstQualified() && !harmless && position >= inputs;
+      const bool writes = !element->type.isConstQualified() && !harmless && !searches && position >= inputs;
       const bool handle =
           element->type->isIncompleteType() ? !element->type->isVoidType() : !isSelfContained(element->type);
       const Sym anywhere = Sym::unknown(element->address.sym);
@@ -268,6 +204,7 @@ Value Interpreter::summarise(const Call &call) {
                     writes, call);
       else if (writes)
         forget({base}, Sym::unknown());
+      if (handle && isView(any.type)) follow(any.address, any.type, writes, call);
       // The result points into an algorithm's output, or else into any of the arrays.
       if (!handle && !outside && !call.object)
         into = !into || (inputs > 0 && position == inputs) ? any.address.sym

@@ -262,7 +262,6 @@ bool Program::isOnlyOneNamed(const VarDecl *variable, const FunctionDecl *functi
 }
 
 bool Program::canStaySpread(const VarDecl *variable) const {
-  constexpr std::int64_t worthSpreading = 256;
   const QualType type = variable->getType();
   // A jump must not pass a declaration that has a cleanup, and longjmp runs none.
   if (!variable->hasLocalStorage() || !blockScoped_.contains(variable) || usesLongjmp_ ||

@@ -30,11 +30,15 @@ std::optional<Value> Interpreter::callStream(const Call &call) {
     } else if (argument.type->isReferenceType()) {
       const QualType held = argument.type->getPointeeType();
       touchObject({argument.value, held}, !held.isConstQualified(), call);
-    } else if (argument.type->isPointerType() && argument.type->getPointeeType()->isCharType()) {
+    } else if (argument.type->isPointerType() && argument.type->getPointeeType()->isAnyCharacterType()) {
       const bool counted = (name == "write" || name == "read") && call.arguments.size() == 2;
-      touchBytes(argument.type->getPointeeType().isConstQualified() ? Access::Read : Access::Write,
-                 argument.value, counted ? call.arguments[1].value.sym : Sym::unknown(), true, call.source);
+      touchBytes(
+          argument.type->getPointeeType().isConstQualified() ? Access::Read : Access::Write, argument.value,
+          counted ? call.arguments[1].value.sym * sizeOf(argument.type->getPointeeType()) : Sym::unknown(),
+          true, call.source);
     }
+    if (const QualType given = argument.type.getNonReferenceType(); isView(given) && !isContainer(given))
+      follow(argument.value, given, op == OO_GreaterGreater, call);
     const StringRef manipulator = standardName(argument.type);
     formats |= manipulator.starts_with("_Set") && manipulator != "_Setw";
   }
@@ -71,6 +75,7 @@ void Interpreter::touchObject(const Area &object, bool writes, const Call &call,
     return;
   const auto first =
       depth < 4 && !type->isVoidPointerType() ? firstElement(object, call.source) : std::nullopt;
+  if (!first && !isContainer(type)) follow(object.address, type, false, call);
   if (first && !first->type->isFunctionType()) {
     touchObject(
         {first->address + range(0, lengthOf(object, call.source) - 1) * sizeOf(first->type), first->type},
@@ -85,9 +90,7 @@ void Interpreter::touchObject(const Area &object, bool writes, const Call &call,
   } else if (!isOwn(object.address) && !isContainer(type)) {
     obstacle(Obstacle::Unseen, call.source,
              "it hands '" + call.callee->getNameAsString() + "' an object that was made elsewhere");
-  } else if (!isOwn(object.address) &&
-             !(isPlain(templateArgument(type, 0)) && isSelfContained(type) &&
-               (!standardName(type).ends_with("map") || isPlain(templateArgument(type, 1))))) {
+  } else if (!isOwn(object.address) && !isNeverSpread(type, context_)) {
     record(accessTo(Access::Read, context_.CharTy), Sym::unknownPointer(), call.source);
   }
   if (!writes || !isContainer(type)) return;

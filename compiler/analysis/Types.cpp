@@ -48,11 +48,19 @@ bool isIntegerName(const std::string &name) {
   return name == "bool" || name.starts_with('i') || name.starts_with('u');
 }
 
+/// A library's header that `-I` names is not a system header to the compiler. pkg-config names folders under
+/// /usr/include so, and clusters keep FFTW anywhere.
+static bool isInstalled(const Decl *decl) {
+  const SourceManager &sources = decl->getASTContext().getSourceManager();
+  const StringRef path = sources.getFilename(sources.getExpansionLoc(decl->getLocation()));
+  return path.starts_with("/usr/include/") || path.ends_with("/fftw3.h");
+}
+
 bool isSystem(const Decl *decl) {
   if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
     if (const FunctionDecl *definition = function->getDefinition())
       decl = definition;
-    else if (function->getBuiltinID())
+    else if (function->getBuiltinID() || isInstalled(function->getFirstDecl()))
       return true;
     else
       decl = function->getFirstDecl();
@@ -95,11 +103,48 @@ bool isContainer(QualType type) {
   return llvm::is_contained(names, standardName(type));
 }
 
+static bool holdsArray(QualType type) {
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition() || isContainer(type)) return type->isArrayType();
+  return llvm::any_of(record->bases(),
+                      [](const CXXBaseSpecifier &base) { return holdsArray(base.getType()); }) ||
+         llvm::any_of(record->fields(), [](const FieldDecl *field) { return holdsArray(field->getType()); });
+}
+
+bool isNeverSpread(QualType container, const ASTContext &context) {
+  const StringRef name = standardName(container);
+  const bool isMap = name.ends_with("map"), inBlocks = name == "deque" || name == "queue" || name == "stack";
+  // A node's links, and its padding.
+  std::int64_t bytes = 64;
+  bool arrays = false;
+  for (unsigned k = 0; k < (isMap ? 2 : 1); k++) {
+    const QualType part = templateArgument(container, k);
+    const bool isKey = k == 0 && (isMap || name.ends_with("set"));
+    if (!isPlain(part) && !(isKey && standardName(part) == "basic_string")) return false;
+    bytes += context.getTypeSizeInChars(part).getQuantity();
+    arrays |= holdsArray(part);
+  }
+  return !arrays || (!inBlocks && bytes < worthSpreading);
+}
+
 bool isSelfContained(QualType type) {
   if (type.isNull() || isPlain(type)) return true;
   const bool keyed = standardName(type).ends_with("map") || standardName(type) == "pair";
   return (isContainer(type) || keyed) && isSelfContained(templateArgument(type, 0)) &&
          (!keyed || isSelfContained(templateArgument(type, 1)));
+}
+
+bool isView(QualType type) {
+  const RecordDecl *record = type->getAsRecordDecl();
+  if (!record || isSelfContained(type) || derivesFromStandard(type, "ios_base")) return false;
+  for (const DeclContext *scope = record; scope; scope = scope->getParent())
+    if (scope->isStdNamespace()) return true;
+  return false;
+}
+
+bool isArgumentList(QualType type) {
+  const RecordDecl *record = type->getPointeeOrArrayElementType()->getAsRecordDecl();
+  return record && record->getName().starts_with("__va_list");
 }
 
 bool isPolymorphicBase(QualType type) {

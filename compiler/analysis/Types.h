@@ -10,6 +10,9 @@
 
 namespace hpdl {
 
+/// The runtime never leaves an allocation of fewer bytes spread.
+constexpr std::int64_t worthSpreading = 256;
+
 /// Trivially copyable, with no pointer anywhere in it.
 bool isPlain(clang::QualType type);
 /// A record or an array, which the interpreter handles by its address.
@@ -29,8 +32,15 @@ bool derivesFromStandard(clang::QualType type, llvm::StringRef name);
 llvm::StringRef nameOf(const clang::FunctionDecl *function);
 /// A standard class that keeps its elements elsewhere, and may allocate.
 bool isContainer(clang::QualType type);
+/// Whether a list, set, map or deque holds nothing that a loop could leave spread.
+bool isNeverSpread(clang::QualType container, const clang::ASTContext &context);
 /// Whether a copy of the object shares nothing with the original.
 bool isSelfContained(clang::QualType type);
+/// A standard class that may refer to memory that is not its own, as a string_view or a tuple of references
+/// does.
+bool isView(clang::QualType type);
+/// A va_list, as a function receives it.
+bool isArgumentList(clang::QualType type);
 /// Whether deleting it may run the destructor of a derived class.
 bool isPolymorphicBase(clang::QualType type);
 
