@@ -259,6 +259,12 @@ private:
     const bool always =
         access.isCell() &&
         interpreter_.state().written({access.base, *access.offset.constant()}, access.width) == Written::Yes;
+    if (access.kind == Access::Update && access.written < Written::Usually && areAlike(changes)) {
+      // It is a reduction wherever the iteration has not set it first, so the runtime must check that.
+      roles_.push_back({Role::Scratch, access});
+      roles_.back().access.partial = true;
+      return;
+    }
     if (always || areAlike(changes)) {
       roles_.push_back({Role::Scratch, access, true, always});
       if (access.isCell() && access.base.kind() == Sym::Variable) roles_.back().access.path.clear();
