@@ -14,7 +14,7 @@ constexpr llvm::StringRef reservedWords =
     "int pointer static stack object let index from step range div mod udiv umod shr band min max lt ult eq "
     "not both "
     "select distance at when read write update scratch private reduce with release sure alike holes steers "
-    "sum product "
+    "revises sum product "
     "and or xor all any greater less greater_equal less_equal fmax fmin flag stamp anything effects schedule "
     "cyclic "
     "dynamic spread axis block whole rows bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 f80 c32 c64 c80";

@@ -157,6 +157,25 @@ private:
         near.all, [&](const Access *other) { return other->offset == update.offset && differs(other); });
   }
 
+  /// Whether it reads its target first, and no write of the same form has set that.
+  static bool buildsOnOldValue(const Access &write, const Neighbours &near) {
+    const Access *first = *llvm::find_if(near.all, [&](const Access *other) {
+      const auto gap = (other->offset - write.offset).constant();
+      return other == &write || (gap && *gap < write.width && -*gap < other->width);
+    });
+    return first->kind != Access::Write && first->written < Written::Usually;
+  }
+
+  /// As `t[key[i]] = f(t[key[i]])` and `t[i / 8] = f(t[i / 8])` may be, in a form that is not recognised.
+  bool mayBeReduction(const Access &write, const Neighbours &near) const {
+    const Sym offset = withoutWraps(write.offset);
+    const bool moves = llvm::any_of(loops_, [&](const Iterations &loop) {
+      return offset.coefficientOf(loop.index) != 0 || isPinned(write, loop);
+    });
+    return !moves && !hasOwnRow(write, loops_) && near.all[0]->kind == Access::Read &&
+           (!write.stored || write.stored->has(Sym::Uncertain)) && buildsOnOldValue(write, near);
+  }
+
   void assign(const Access &access) {
     const Neighbours near = neighboursOf(access);
     if (llvm::any_of(clauses_.privates, [&](const Access &clause) { return clause.mayOverlap(access); }))
@@ -176,8 +195,9 @@ private:
     if (isOwnElement(access, near)) {
       if (access.cannotTravel) return cannotTravel(access);
       roles_.push_back({Role::Write, access});
+      roles_.back().revises = mayBeReduction(access, near);
       // It reads what it writes, so the write cannot stand in for the fetch.
-      roles_.back().access.partial |= access.kind == Access::Update;
+      roles_.back().access.partial |= access.kind == Access::Update || roles_.back().revises;
       return;
     }
     if (!isCarried(access, near)) assignShared(access, near);
@@ -259,7 +279,7 @@ private:
     const bool always =
         access.isCell() &&
         interpreter_.state().written({access.base, *access.offset.constant()}, access.width) == Written::Yes;
-    if (access.kind == Access::Update && access.written < Written::Usually && areAlike(changes)) {
+    if (buildsOnOldValue(access, near) && areAlike(changes)) {
       // It is a reduction wherever the iteration has not set it first, so the runtime must check that.
       roles_.push_back({Role::Scratch, access});
       roles_.back().access.partial = true;

@@ -12,6 +12,8 @@ struct Role {
   Access access;
   /// For Scratch: every iteration writes the same bytes. With `always`, it writes them whatever happens.
   bool alike = false, always = false;
+  /// For Write: it builds on the old value, and only the user's word says that iterations stay apart.
+  bool revises = false;
 
   /// With its width, or its rule and type.
   std::string verb() const {

@@ -103,7 +103,7 @@ struct Access {
   Rule rule = Rule::Sum;
   Type type = Type::U8;
   Expr pointer = noExpr, offset = noExpr, when = noExpr;
-  bool sure = false, alike = false, holes = false, steers = false;
+  bool sure = false, alike = false, holes = false, steers = false, revises = false;
   /// The user's expression.
   std::string text;
 };

@@ -251,8 +251,8 @@ private:
     }
     place(access.pointer, access.offset);
     if (accept("when")) access.when = sum();
-    constexpr auto flagNames = std::to_array<Word>({"sure", "alike", "holes", "steers"});
-    const std::array flags{&access.sure, &access.alike, &access.holes, &access.steers};
+    constexpr auto flagNames = std::to_array<Word>({"sure", "alike", "holes", "steers", "revises"});
+    const std::array flags{&access.sure, &access.alike, &access.holes, &access.steers, &access.revises};
     while (!peek().empty()) *flags[oneOf<std::size_t>(flagNames, take())] = true;
     if (const std::size_t mark = line_.find("# "); mark != Word::npos) access.text = line_.substr(mark + 2);
     result_.accesses.push_back(std::move(access));

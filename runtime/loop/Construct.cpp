@@ -85,7 +85,10 @@ void Construct::deliver() {
     const observe::Span span(observe::Activity::Transfer);
     const observe::Name name = observe::active() ? nameOfMerged(prepared_.plan.merges) : observe::Name();
     bytes += Exchange(merger_->pack(), name).run();
-    merger_->apply();
+    if (const Access *lost = merger_->apply())
+      world::fail(place(), "iterations on different ranks change the same element in '" + lost->text +
+                               "'; if that is a reduction, write it with an operator such as '+=', or name "
+                               "it in a 'reduction' clause");
   }
   bytes += prepared_.after->run();
   if (std::optional<Reducer> &reducer = prepared_.reducer) {

@@ -12,6 +12,16 @@ void takeChangedBytes(std::byte *memory, const std::byte *twin, const std::byte 
   for (Int k = 0; k < size; ++k) memory[k] = change[k] == std::byte{} ? memory[k] : twin[k] ^ change[k];
 }
 
+/// Whether a byte that an earlier rank has changed is changed to something else.
+bool collides(const std::byte *memory, const std::byte *twin, const std::byte *change, Int size) {
+  bool found = false;
+  for (Int k = 0; k < size; ++k) {
+    const std::byte earlier = memory[k] ^ twin[k];
+    found |= earlier != std::byte{} && change[k] != std::byte{} && change[k] != earlier;
+  }
+  return found;
+}
+
 /// The first rank to change an element gives its exact bits, so updates that never meet are not rounded.
 void accumulate(const Accumulation &how, Int offset, std::byte *memory, const std::byte *twin,
                 const std::byte *change, Int size) {
@@ -82,7 +92,8 @@ Transfers Merger::pack() {
   return transfers;
 }
 
-void Merger::apply() {
+const Access *Merger::apply() {
+  const Access *lost = nullptr;
   std::map<int, Int> used;
   for (std::size_t k = 0; k < merges_.size(); ++k) {
     const Merge &merge = merges_[k];
@@ -94,6 +105,8 @@ void Merger::apply() {
       used[peer] += region.bytes();
       walk(twins_[k], region, [&](Run run, const std::byte *twin) {
         std::byte *memory = bytesAt(merge.start + run.begin);
+        if (merge.revision != nullptr && !merge.accumulation && collides(memory, twin, change, run.size()))
+          lost = merge.revision;
         if (merge.accumulation)
           accumulate(*merge.accumulation, run.begin, memory, twin, change, run.size());
         else
@@ -102,6 +115,7 @@ void Merger::apply() {
       });
     }
   }
+  return lost;
 }
 
 } // namespace hpdl

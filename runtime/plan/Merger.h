@@ -14,8 +14,8 @@ public:
 
   /// After the iterations. The transfers name buffers of this object.
   Transfers pack();
-  /// After the transfers.
-  void apply();
+  /// After the transfers. Returns a revision by which two ranks have changed the same element, or null.
+  const Access *apply();
 
 private:
   struct Twin {

@@ -36,6 +36,8 @@ struct Merge {
   std::vector<std::pair<int, Region>> in;
   /// Where the changes in `in` are applied to the twin, and not on top of this rank's own.
   Region undo;
+  /// A write that builds on the old value, so that two ranks' changes to one byte cannot both stand.
+  const Access *revision = nullptr;
 };
 
 struct Reduction {

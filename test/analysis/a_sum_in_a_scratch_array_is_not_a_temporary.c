@@ -19,7 +19,7 @@ int main(void) {
 #pragma hpdl independent
   for (int i = 0; i < 61; i++) {
     for (int k = 0; k < 4; k++) work[k] = i * k;
-    for (int k = 4; k < 8; k++) work[k] += work[k - 4];
+    for (int k = 4; k < 8; k++) work[k] = (work[k] + work[k - 4]) % 1009;
   }
   printf("%ld %ld\n", work[1], work[6]);
 
@@ -27,6 +27,7 @@ int main(void) {
   for (int i = 0; i < 100; i++) {
     for (int k = 0; k < 8; k++) work[k] = k;
     for (int k = 1; k < 8; k++) work[k] += i;
+    for (int k = 0; k < 4; k++) work[k] = work[k] % 7;
     work[0] += work[3];
   }
   printf("%ld %ld\n", work[0], work[7]);
