@@ -204,7 +204,7 @@ Value Interpreter::summarise(const Call &call) {
                     writes, call);
       else if (writes)
         forget({base}, Sym::unknown());
-      if (handle && isView(any.type)) follow(any.address, any.type, writes, call);
+      if (handle && isView(any.type)) follow(any.address, any.type, writes && assignsThrough(any.type), call);
       // The result points into an algorithm's output, or else into any of the arrays.
       if (!handle && !outside && !call.object)
         into = !into || (inputs > 0 && position == inputs) ? any.address.sym

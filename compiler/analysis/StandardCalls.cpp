@@ -70,7 +70,7 @@ void Interpreter::touchObject(const Area &object, bool writes, const Call &call,
     if (writes) touch(Access::Write, object, call.source, true);
     return;
   }
-  if (derivesFromStandard(type, "ios_base") ||
+  if (derivesFromStandard(type, "ios_base") || (isPath(type) && !writes) ||
       (type->getAsCXXRecordDecl() && type->getAsCXXRecordDecl()->isLambda()))
     return;
   const auto first =

@@ -134,12 +134,39 @@ bool isSelfContained(QualType type) {
          (!keyed || isSelfContained(templateArgument(type, 1)));
 }
 
+/// Whether any of the types that a pair, a tuple, an optional or a variant is made of passes the test.
+/// Nothing for other classes.
+static std::optional<bool> anyPart(QualType type, llvm::function_ref<bool(QualType)> test) {
+  if (!llvm::is_contained({"pair", "tuple", "optional", "variant"}, standardName(type))) return std::nullopt;
+  const auto passes = [&](const TemplateArgument &part) { return test(part.getAsType()); };
+  const auto parts =
+      cast<ClassTemplateSpecializationDecl>(type->getAsRecordDecl())->getTemplateArgs().asArray();
+  return llvm::any_of(parts[0].getKind() == TemplateArgument::Pack ? parts[0].pack_elements() : parts,
+                      passes);
+}
+
+bool isPath(QualType type) {
+  const RecordDecl *record = type->getAsRecordDecl();
+  return record && record->getName() == "path" && isSystem(record) &&
+         StringRef(record->getQualifiedNameAsString()).starts_with("std::filesystem::");
+}
+
 bool isView(QualType type) {
   const RecordDecl *record = type->getAsRecordDecl();
-  if (!record || isSelfContained(type) || derivesFromStandard(type, "ios_base")) return false;
+  if (!record || isSelfContained(type) || isPath(type) || derivesFromStandard(type, "ios_base")) return false;
+  // The library compares and copies a pointer among these parts, and follows only one to a string.
+  const auto refers = [](QualType part) {
+    return part->isReferenceType() || isView(part) ||
+           (part->isPointerType() && part->getPointeeType()->isAnyCharacterType());
+  };
+  if (const std::optional<bool> found = anyPart(type, refers)) return *found;
   for (const DeclContext *scope = record; scope; scope = scope->getParent())
     if (scope->isStdNamespace()) return true;
   return false;
+}
+
+bool assignsThrough(QualType type) {
+  return type->isReferenceType() || anyPart(type, assignsThrough).value_or(false);
 }
 
 bool isArgumentList(QualType type) {

@@ -39,6 +39,10 @@ bool isSelfContained(clang::QualType type);
 /// A standard class that may refer to memory that is not its own, as a string_view or a tuple of references
 /// does.
 bool isView(clang::QualType type);
+/// Whether assigning to it changes what it refers to, as with the result of std::tie.
+bool assignsThrough(clang::QualType type);
+/// A std::filesystem::path, whose characters no loop can spread.
+bool isPath(clang::QualType type);
 /// A va_list, as a function receives it.
 bool isArgumentList(clang::QualType type);
 /// Whether deleting it may run the destructor of a derived class.

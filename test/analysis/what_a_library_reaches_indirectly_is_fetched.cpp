@@ -64,6 +64,10 @@ int main() {
        got[1] = tails[1][2])
   CASE(std::vector<std::string_view> words{{&text[at[0]], 3}, {&text[at[1]], 4}, {&text[at[2]], 5}};
        std::sort(words.begin(), words.end()); got[1] = words[0].size())
+  CASE(std::vector<std::pair<int, int *>> near; for (int k : at) near.emplace_back(-k, &table[k]);
+       std::sort(near.begin(), near.end()); got[1] = *near[0].second)
+  CASE(std::vector<std::tuple<int, std::string>> named; for (int k : at) named.emplace_back(table[k], "k");
+       std::sort(named.begin(), named.end()); got[1] = std::get<0>(named[0]))
   CASE(if (i % 50 == 0) std::cout << std::string_view(&text[at[1]], 5) << '\n')
   CASE(if (i % 50 == 0) std::cout << std::quoted(&text[at[1]]) << '\n')
   CASE(if (i % 50 == 0) say("%.5s\n", &text[at[1]]))

@@ -1,7 +1,9 @@
 // RUN: %compare %s --ranks 2,3,7
+// FLAGS: -std=c++17
 #include <cstdio>
 #include <cstdlib>
 #include <fcntl.h>
+#include <filesystem>
 #include <fstream>
 #include <string>
 #include <unistd.h>
@@ -25,8 +27,9 @@ int main() {
   std::ifstream log("log.txt");
   for (int value; log >> value;) std::printf("%d\n", value);
 
+  const std::filesystem::path folder = ".";
 #pragma hpdl independent schedule(cyclic)
-  for (int i = 30; i > 0; i--) std::ofstream("log.txt", std::ios::app) << "cyclic " << i << '\n';
+  for (int i = 30; i > 0; i--) std::ofstream(folder / "log.txt", std::ios::app) << "cyclic " << i << '\n';
 
 #pragma hpdl independent schedule(dynamic)
   for (int i = 0; i < 30; i++) {
