@@ -32,10 +32,10 @@ def cpu_seconds(command: list[str]) -> float:
     return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
-def measure(source: Path, headers: list[str], hpdlc: str, runs: int, output: Path) -> bool:
+def measure(source: Path, libraries: list[str], hpdlc: str, runs: int, output: Path) -> bool:
     """Prints a row, and tells whether it is within the bound."""
     compilers = ("cc", hpdlc) if source.suffix == ".c" else ("c++", hpdlc + "++")
-    flags = ["-O2", *headers, "-c", str(source), "-o", str(output)]
+    flags = ["-O2", *libraries, "-c", str(source), "-o", str(output)]
     pairs = [[cpu_seconds([compiler, *flags]) for compiler in compilers] for _ in range(runs)]
     plain, ours = (1000 * statistics.median(times) for times in zip(*pairs))
     ratio = statistics.median(b / a for a, b in pairs)
@@ -64,11 +64,11 @@ def main() -> int:
         for source in sources:
             for path in (source, *source.parent.glob("*.h")):
                 (folder / path.name).write_text(PRAGMA.sub("", path.read_text()))
-            cases.append((folder / source.name, ["-iquote", str(source.parent), *libraries]))
+            cases.append((folder / source.name, libraries))
         cases += [(source, libraries) for source in sources if PRAGMA.search(source.read_text())]
 
         print(f"{'file':24} pragmas  plain ms  hpdlc ms  ratio  bound")
-        within = [measure(source, headers, options.hpdlc, options.runs, folder / "out.o") for source, headers in cases]
+        within = [measure(source, flags, options.hpdlc, options.runs, folder / "out.o") for source, flags in cases]
     return 0 if all(within) else 1
 
 
