@@ -37,7 +37,7 @@ class Bar:
 
 
 def publish_chart(bars: list[Bar], ranks: int) -> None:
-    left, top, plot, pitch = 250, 56, 460, 34
+    left, top, plot, pitch = 280, 56, 460, 34
     blue, grey = "#1f6fb2", "#b8bec6"
     bottom = top + pitch * len(bars)
     most = max(max(bar.ours, bar.openmp, bar.target, 1) for bar in bars)
