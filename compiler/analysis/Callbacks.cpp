@@ -22,10 +22,7 @@ bool holdsFunction(QualType type) {
     return true;
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
   if (!record || !record->hasDefinition() || !isSystem(record)) return false;
-  return llvm::any_of(record->bases(),
-                      [](const CXXBaseSpecifier &base) { return holdsFunction(base.getType()); }) ||
-         llvm::any_of(record->fields(),
-                      [](const FieldDecl *field) { return holdsFunction(field->getType()); });
+  return anyMember(*record, holdsFunction);
 }
 
 bool isCallable(const CXXRecordDecl *record) {
@@ -36,9 +33,6 @@ bool isCallable(const CXXRecordDecl *record) {
 } // namespace
 
 void Interpreter::follow(const Value &value, QualType type, bool mayWrite, const Call &call) {
-  const auto readAnything = [&] {
-    record(accessTo(Access::Read, context_.CharTy), Sym::unknownPointer(), call.source);
-  };
   const auto refuseWrites = [&] {
     obstacle(Obstacle::Opaque, call.source, "a library function may write through an iterator or a view");
   };
@@ -47,7 +41,7 @@ void Interpreter::follow(const Value &value, QualType type, bool mayWrite, const
     if (value.sym.base() == 0 || target->isFunctionType() || derivesFromStandard(target, "ios_base")) return;
     if (isOwn(value)) {
       if ((target->isPointerType() || isView(target)) && holdsPointers_.contains(value.sym.base()))
-        readAnything();
+        readAnything(call.source);
       return;
     }
     if (mayWrite && !target.isConstQualified()) refuseWrites();
@@ -56,7 +50,7 @@ void Interpreter::follow(const Value &value, QualType type, bool mayWrite, const
     else if (isPlain(target))
       touch(Access::Read, {value + Sym::unknown(value.sym) * sizeOf(target), target}, call.source, true);
     else
-      readAnything();
+      readAnything(call.source);
   } else if (isView(type)) {
     const bool known =
         forEachScalar(type, context_, 16, [&](QualType scalar, std::int64_t at, const FieldDecl *) {
@@ -64,7 +58,7 @@ void Interpreter::follow(const Value &value, QualType type, bool mayWrite, const
             follow(peek(value + at, scalar), scalar, mayWrite, call);
         });
     if (known || (isOwn(value) && !holdsPointers_.contains(value.sym.base()))) return;
-    readAnything();
+    readAnything(call.source);
     if (mayWrite) refuseWrites();
   }
 }

@@ -152,6 +152,7 @@ private:
   void copy(const Value &to, const Value &from, clang::QualType type, const clang::Expr *source);
   void forget(const Value &address, Sym size);
   void record(Access access, const Value &address, const clang::Expr *source);
+  void readAnything(const clang::Expr *source);
   Access accessTo(Access::Kind kind, clang::QualType type);
   void touchBytes(Access::Kind kind, const Value &address, Sym size, bool partial, const clang::Expr *source);
   Value temporary(const void *key, clang::QualType type);

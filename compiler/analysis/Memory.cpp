@@ -279,6 +279,10 @@ void Interpreter::record(Access access, const Value &address, const Expr *source
   effects_.accesses.push_back(std::move(access));
 }
 
+void Interpreter::readAnything(const Expr *source) {
+  record(accessTo(Access::Read, context_.CharTy), Sym::unknownPointer(), source);
+}
+
 Value Interpreter::load(const Value &address, QualType type, const Expr *source) {
   record(accessTo(Access::Read, type), address, source);
   return peek(address, type);

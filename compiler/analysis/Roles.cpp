@@ -1,5 +1,6 @@
 #include "analysis/Roles.h"
 
+#include "analysis/Meeting.h"
 #include "analysis/Types.h"
 
 using namespace clang;
@@ -221,9 +222,7 @@ private:
       if (cells &&
           llvm::any_of(near.writes, [&](const Access *other) { return other < read && !other->isCell(); }))
         continue;
-      auto always = [](const Access *one) {
-        return llvm::all_of(one->path, [](Sym condition) { return condition.is("runs"); }) && !one->declared;
-      };
+      auto always = [](const Access *one) { return isUnconditional(*one) && !one->declared; };
       // An update on its own may be a reduction that was not recognised; the read that spoils it is the
       // fault.
       if (read->kind == Access::Update && !near.reads.empty() && near.writes.empty()) continue;

@@ -91,7 +91,7 @@ void Interpreter::touchObject(const Area &object, bool writes, const Call &call,
     obstacle(Obstacle::Unseen, call.source,
              "it hands '" + call.callee->getNameAsString() + "' an object that was made elsewhere");
   } else if (!isOwn(object.address) && !isNeverSpread(type, context_)) {
-    record(accessTo(Access::Read, context_.CharTy), Sym::unknownPointer(), call.source);
+    readAnything(call.source);
   }
   if (!writes || !isContainer(type)) return;
   if (!isOwn(object.address)) {
@@ -189,7 +189,7 @@ std::optional<Value> Interpreter::callContainer(const Call &call) {
     } else if (standardName(argument.type) == "initializer_list" || argument.type->isRecordType()) {
       if (!isPlain(argument.type) && standardName(argument.type) != "initializer_list" &&
           !isOwn(peek(argument.value, context_.VoidPtrTy)))
-        record(accessTo(Access::Read, context_.CharTy), Sym::unknownPointer(), call.source);
+        readAnything(call.source);
     }
   }
   if (name == "at") std::tie(effects_.external, effects_.mayThrow) = std::pair(true, blame(call.source));

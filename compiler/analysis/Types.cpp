@@ -103,12 +103,15 @@ bool isContainer(QualType type) {
   return llvm::is_contained(names, standardName(type));
 }
 
+bool anyMember(const CXXRecordDecl &record, llvm::function_ref<bool(QualType)> test) {
+  return llvm::any_of(record.bases(), [&](const CXXBaseSpecifier &base) { return test(base.getType()); }) ||
+         llvm::any_of(record.fields(), [&](const FieldDecl *field) { return test(field->getType()); });
+}
+
 static bool holdsArray(QualType type) {
   const CXXRecordDecl *record = type->getAsCXXRecordDecl();
   if (!record || !record->hasDefinition() || isContainer(type)) return type->isArrayType();
-  return llvm::any_of(record->bases(),
-                      [](const CXXBaseSpecifier &base) { return holdsArray(base.getType()); }) ||
-         llvm::any_of(record->fields(), [](const FieldDecl *field) { return holdsArray(field->getType()); });
+  return anyMember(*record, holdsArray);
 }
 
 bool isNeverSpread(QualType container, const ASTContext &context) {

@@ -28,6 +28,9 @@ llvm::StringRef standardName(clang::QualType type);
 clang::QualType templateArgument(clang::QualType type, unsigned position);
 bool derivesFromStandard(clang::QualType type, llvm::StringRef name);
 
+/// Whether the type of a direct base or a field passes the test.
+bool anyMember(const clang::CXXRecordDecl &record, llvm::function_ref<bool(clang::QualType)> test);
+
 /// Empty for an operator, a constructor or a destructor.
 llvm::StringRef nameOf(const clang::FunctionDecl *function);
 /// A standard class that keeps its elements elsewhere, and may allocate.

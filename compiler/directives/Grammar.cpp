@@ -344,12 +344,16 @@ private:
     return clauses(tokens, table);
   }
 
-  // proxy = clauses
-  bool proxy(Tokens tokens) {
+  bool readsAndWrites(Tokens tokens) {
     static constexpr Clause table[] = {{"reads", &Grammar::accesses<&Directive::reads>, true},
                                        {"writes", &Grammar::accesses<&Directive::writes>, true}};
-    syntax.record.kind = Directive::Proxy;
     return clauses(tokens, table);
+  }
+
+  // proxy = clauses
+  bool proxy(Tokens tokens) {
+    syntax.record.kind = Directive::Proxy;
+    return readsAndWrites(tokens);
   }
 
   bool local(Tokens tokens) {
@@ -367,11 +371,9 @@ private:
 
   // task = clauses
   bool task(Tokens tokens) {
-    static constexpr Clause table[] = {{"reads", &Grammar::accesses<&Directive::reads>, true},
-                                       {"writes", &Grammar::accesses<&Directive::writes>, true}};
     syntax.record.kind = Directive::Task;
     syntax.position = Syntax::BeforeStatement;
-    return clauses(tokens, table);
+    return readsAndWrites(tokens);
   }
 
   // single = [ "begin" ] clauses | "end"

@@ -7,17 +7,12 @@
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FormatVariadic.h>
 
 namespace hpdl {
 namespace {
 
 using namespace clang;
 using Argument = Footprint::Argument;
-
-template <class... Values> std::string format(const char *pattern, const Values &...values) {
-  return llvm::formatv(pattern, values...).str();
-}
 
 const Stmt *bodyOf(const Stmt *loop) {
   const auto *counted = dyn_cast<ForStmt>(loop);

@@ -5,16 +5,11 @@
 #include "rewrite/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FormatVariadic.h>
 
 namespace hpdl {
 namespace {
 
 using namespace clang;
-
-template <class... Values> std::string format(const char *pattern, const Values &...values) {
-  return llvm::formatv(pattern, values...).str();
-}
 
 constexpr const char *passingNames[] = {"HPDL_BY_VALUE", "HPDL_STRING", "HPDL_BUFFER", "HPDL_HANDLE"};
 

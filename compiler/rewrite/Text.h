@@ -2,10 +2,15 @@
 #pragma once
 
 #include <llvm/ADT/StringRef.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <string>
 
 namespace hpdl {
+
+template <class... Values> std::string format(const char *pattern, const Values &...values) {
+  return llvm::formatv(pattern, values...).str();
+}
 
 /// A C string literal with exactly these bytes.
 std::string stringLiteral(llvm::StringRef bytes);
