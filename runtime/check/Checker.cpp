@@ -88,7 +88,7 @@ std::pair<Text &, std::vector<Int>> read(const char *footprint, std::va_list lis
 /// A container that grows moves its elements.
 bool canCheckClauses(const Footprint &footprint) {
   return footprint.clauses && std::ranges::none_of(footprint.accesses, [](const Access &access) {
-           return access.verb == Verb::Release || access.verb == Verb::String || access.verb == Verb::Vector;
+           return access.verb == Verb::Release || resizes(access);
          });
 }
 

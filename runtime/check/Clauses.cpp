@@ -1,11 +1,12 @@
 #include "check/Clauses.h"
 
 #include "footprint/Scalar.h"
+#include "plan/Plan.h"
 
 namespace hpdl::check {
 namespace {
 
-constexpr Int margin = 64, evaluationsPerDoubling = 1024, smallestSpread = 256;
+constexpr Int margin = 64, evaluationsPerDoubling = 1024;
 
 Run runHolding(const Region &region, Address address) {
   const auto run = std::ranges::upper_bound(region.runs(), address, {}, &Run::end);
@@ -49,7 +50,7 @@ void Clauses::beginGroup(Int outer) {
   endGroup();
   const Int length = Int{1} << std::min<Int>(evaluations_++ / evaluationsPerDoubling, 30);
   group_ = {outer, std::min(outer + length, subject_.counts[0])};
-  const Iterations some = subject_.iterations(group_);
+  const Iterations some = iterationsIn(group_, subject_.counts);
   const std::vector<Use> uses = subject_.uses.of({&some, 1}, [](const Access &) { return true; });
   readable_ = subject_.addresses(uses, [](const Use &) { return true; });
   writable_ = subject_.addresses(uses, writes);

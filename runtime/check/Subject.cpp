@@ -9,18 +9,11 @@ namespace hpdl::check {
 
 Subject::Subject(const Footprint &footprint, std::vector<Int> arguments, const Counts &counts, Known &known)
     : footprint(footprint), arguments(std::move(arguments)), counts(counts), known(known),
-      evaluator(footprint, this->arguments, known), uses(evaluator, iterations({0, counts[0]})) {
+      evaluator(footprint, this->arguments, known), uses(evaluator, allIterations(counts)) {
   evaluator.stopFetching();
   for (const Use &use : uses.all())
     if (isWrite(*use.access) && known.written(blockOf(use)) == nullptr)
       known.markWritten(blockOf(use), nameOf(use));
-}
-
-Iterations Subject::iterations(Run outer) const {
-  Iterations all;
-  all[0].base = outer.begin;
-  for (int k = 0; k < maxCollapse; ++k) all[k].extend(1, k == 0 ? outer.size() : counts[k]);
-  return all;
 }
 
 Region Subject::addresses(const std::vector<Use> &some,

@@ -3,6 +3,7 @@
 
 #include "check/Known.h"
 #include "check/Probe.h"
+#include "plan/Schedule.h"
 #include "plan/Uses.h"
 
 namespace hpdl::check {
@@ -11,8 +12,6 @@ class Subject {
 public:
   Subject(const Footprint &footprint, std::vector<Int> arguments, const Counts &counts, Known &known);
 
-  /// The iterations whose outermost number lies in `outer`.
-  Iterations iterations(Run outer) const;
   /// The addresses of the uses that `wanted` picks.
   Region addresses(const std::vector<Use> &some, const std::function<bool(const Use &)> &wanted) const;
   /// The block that holds the address, unless it is the iteration's own or unknown.

@@ -24,8 +24,6 @@ constexpr int version = 1;
 /// The unit of the checksum, and of what one rank writes. No two nodes ever write to one page of the file.
 constexpr Int chunkSize = Int{1} << 20;
 constexpr Int trailerSize = 64;
-/// A shorter run is read by every rank, since small variables are never left spread.
-constexpr Int worthSpreading = 256;
 
 const Hdf5 *hdf5 = nullptr;
 
@@ -259,7 +257,8 @@ void readSave(const std::string &path, const std::vector<Item> &items) {
         const Layout &layout = *array->state->layout;
         const Run bytes{run.begin - array->block.start, run.end - array->block.start};
         change.read.push_back(bytes);
-        if (run.size() >= worthSpreading && world::size() > 1) {
+        // A shorter run is read by every rank, since small variables are never left spread.
+        if (run.size() >= smallestSpread && world::size() > 1) {
           change.spread.push_back(bytes);
           wanted -= shifted((Region(bytes) & layout.covered()) - layout.mine(), array->block.start);
         }

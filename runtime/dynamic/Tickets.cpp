@@ -41,7 +41,7 @@ Run Tickets::take() {
 }
 
 std::vector<Region> Tickets::finish() {
-  if (asking_) office().awaitReply();
+  if (asking_) office().nextReply();
   // Until the office has closed, no rank may go on to ask for the next loop's tickets. None does, because it
   // first needs rank 0's list.
   world::barrier();

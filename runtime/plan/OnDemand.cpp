@@ -2,22 +2,16 @@
 
 namespace hpdl {
 
-Iterations ListedSchedule::iterationsIn(Run run) const {
-  Iterations iterations = allIterations({run.size(), counts_[1], counts_[2]});
-  iterations[0].base = run.begin;
-  return iterations;
-}
-
 std::vector<Iterations> ListedSchedule::iterationsOf(int rank) const {
   std::vector<Iterations> all;
-  for (Run run : byRank_[rank].runs()) all.push_back(iterationsIn(run));
+  for (Run run : byRank_[rank].runs()) all.push_back(iterationsIn(run, counts_));
   return all;
 }
 
 std::optional<Iterations> ListedSchedule::hullOf(int first, int last) const {
   Run hull;
   for (int rank = first; rank <= last; ++rank) hull = hull.joined(byRank_[rank].hull());
-  return hull.empty() ? std::nullopt : std::optional(iterationsIn(hull));
+  return hull.empty() ? std::nullopt : std::optional(iterationsIn(hull, counts_));
 }
 
 // The rank only breaks ties, while every rank may still run everything.

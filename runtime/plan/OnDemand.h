@@ -22,8 +22,6 @@ public:
   bool advance(int rank, Chunk &chunk) const override;
 
 private:
-  Iterations iterationsIn(Run run) const;
-
   Counts counts_;
   std::vector<Region> byRank_;
 };

@@ -11,8 +11,8 @@ Box boxOf(Run run) {
 
 } // namespace
 
-Iterations allIterations(const Counts &counts) {
-  return {boxOf({0, counts[0]}), boxOf({0, counts[1]}), boxOf({0, counts[2]})};
+Iterations iterationsIn(Run outer, const Counts &counts) {
+  return {boxOf(outer), boxOf({0, counts[1]}), boxOf({0, counts[2]})};
 }
 
 std::vector<Iterations> DealtSchedule::iterationsOf(int rank) const {

@@ -45,6 +45,8 @@ private:
   Deals deals_;
 };
 
-Iterations allIterations(const Counts &counts);
+/// The iterations whose outermost number lies in `outer`.
+Iterations iterationsIn(Run outer, const Counts &counts);
+inline Iterations allIterations(const Counts &counts) { return iterationsIn({0, counts[0]}, counts); }
 
 } // namespace hpdl

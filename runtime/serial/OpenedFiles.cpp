@@ -1,14 +1,14 @@
 #include "serial/OpenedFiles.h"
 
+#include "transport/Packing.h"
 #include "transport/World.h"
 
 #include <algorithm>
-#include <cstring>
+#include <atomic>
 #include <fcntl.h>
 #include <filesystem>
 #include <fstream>
 #include <limits>
-#include <optional>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <utility>
@@ -27,28 +27,27 @@ struct Piece {
 using Writes = std::map<std::string, std::vector<Piece>>;
 
 [[gnu::init_priority(101)]] Writes writes;
-std::optional<std::int64_t> chunk;
+constexpr std::int64_t noChunk = -1;
+std::atomic<std::int64_t> chunk = noChunk;
 
-/// The current chunk, and then each piece with its path and a zero.
 std::string pack() {
-  const std::int64_t last = chunk.value_or(0);
-  std::string text(reinterpret_cast<const char *>(&last), sizeof last);
+  Writer letter;
+  letter.put(chunk.load());
   for (const auto &[path, pieces] : writes)
-    for (const Piece &piece : pieces)
-      text.append(reinterpret_cast<const char *>(&piece), sizeof piece).append(path).push_back('\0');
-  return text;
+    for (const Piece &piece : pieces) {
+      letter.putBytes(path);
+      letter.put(piece);
+    }
+  return letter.bytes;
 }
 
 /// Returns the sender's last chunk.
 std::int64_t unpack(std::span<const std::byte> bytes, Writes &all) {
-  std::int64_t last = 0;
-  std::memcpy(&last, bytes.data(), sizeof last);
-  for (std::size_t at = sizeof last; at < bytes.size();) {
-    Piece piece;
-    std::memcpy(&piece, &bytes[at], sizeof piece);
-    const std::string path(reinterpret_cast<const char *>(&bytes[at + sizeof piece]));
-    all[path].push_back(piece);
-    at += sizeof piece + path.size() + 1;
+  Reader letter({reinterpret_cast<const char *>(bytes.data()), bytes.size()});
+  const auto last = letter.get<std::int64_t>();
+  while (!letter.atEnd()) {
+    std::vector<Piece> &pieces = all[std::string(letter.getBytes())];
+    pieces.push_back(letter.get<Piece>());
   }
   return last;
 }
@@ -93,7 +92,7 @@ bool putInOrder(const std::string &path, std::vector<Piece> pieces, std::int64_t
 void beginChunk(std::int64_t first) { chunk = first; }
 
 ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset) {
-  if (call.role != Role::Apart || count <= 0) return count;
+  if (call.role != Role::Apart || count <= 0 || chunk == noChunk) return count;
   KeepErrno error;
   ContextScope scope(Context::Runtime);
   struct stat status{};
@@ -104,11 +103,11 @@ ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset) {
   const bool appended = offset == here && (fcntl(fd, F_GETFL) & O_APPEND) != 0;
 
   std::scoped_lock lock(journal::mutex());
-  if (!chunk || path.empty()) return count;
+  if (chunk == noChunk || path.empty()) return count;
   std::vector<Piece> &pieces = writes[path];
-  if (pieces.empty() || pieces.back().chunk != *chunk || pieces.back().end != begin ||
+  if (pieces.empty() || pieces.back().chunk != chunk || pieces.back().end != begin ||
       pieces.back().appended != appended)
-    pieces.push_back({*chunk, begin, begin, world::rank(), appended});
+    pieces.push_back({chunk, begin, begin, world::rank(), appended});
   pieces.back().end += count;
   return count;
 }
@@ -137,7 +136,7 @@ void settle(Ending ending) {
 
 void shut() {
   writes.clear();
-  chunk.reset();
+  chunk = noChunk;
 }
 
 } // namespace hpdl::serial::opened

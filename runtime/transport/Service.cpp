@@ -55,10 +55,8 @@ void Service::tell(std::string request) {
 
 std::string Service::ask(std::string request) {
   tell(std::move(request));
-  return awaitReply();
+  return nextReply();
 }
-
-std::string Service::awaitReply() { return nextReply(); }
 
 std::string Service::nextReply() {
   std::string answer;

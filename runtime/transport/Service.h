@@ -33,8 +33,6 @@ public:
   std::string ask(std::string request);
   /// The waiting half of `ask`.
   std::string nextReply();
-  /// The second half of `ask`.
-  std::string awaitReply();
   /// On rank 0, from the handler or later from any thread. It does not wait for the receiver.
   void reply(int to, std::string bytes) const { post(to, std::move(bytes), replies_); }
 
