@@ -14,7 +14,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
+from harness import ROOT
+
 BOUND_WITHOUT_PRAGMAS = 1.3
 BOUND_WITH_PRAGMAS = 2.5
 PRAGMA = re.compile(r"^\s*#\s*pragma\s+hpdl\b(?:.*\\\n)*.*$", re.MULTILINE | re.IGNORECASE)

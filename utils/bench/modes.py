@@ -10,13 +10,10 @@ import re
 import shlex
 import statistics
 import sys
-import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "test/tools"))
-from compare import TIMING_MPI_ENV, Mismatch, execute  # noqa: E402
-from speed import output_of  # noqa: E402
+from harness import ROOT, output_of, status_of
+from compare import TIMING_MPI_ENV, Mismatch, execute
 
 PHASES = ("reading", "analysis", "drawing")
 ANALYSIS_TARGET = 1.8
@@ -70,12 +67,7 @@ def main() -> int:
     options = parser.parse_args()
     if min(options.rounds, options.ranks) < 1:
         parser.error("--rounds and --ranks must be at least 1")
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            return 0 if run(options, Path(folder)) else 1
-    except (Mismatch, OSError) as error:
-        print(f"modes.py: {error}", file=sys.stderr)
-        return 2
+    return status_of(lambda folder: run(options, folder))
 
 
 if __name__ == "__main__":

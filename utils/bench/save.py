@@ -7,13 +7,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "test/tools"))
-from compare import TIMING_MPI_ENV  # noqa: E402
+from harness import PROGRAMS
+from compare import TIMING_MPI_ENV
 
-SOURCE = Path(__file__).with_name("programs") / "save.c"
+SOURCE = PROGRAMS / "save.c"
 TARGET = 1.5
 
 

@@ -10,7 +10,8 @@ from pathlib import Path
 
 import page
 from build_time import cpu_seconds
-from speed import PROGRAMS, ROOT, ROWS, build, output_of
+from harness import PROGRAMS, ROOT, output_of
+from speed import ROWS, build
 
 from compare import MPI_ENV, Mismatch, check
 

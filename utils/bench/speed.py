@@ -11,17 +11,13 @@ import math
 import shlex
 import statistics
 import sys
-import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
 import page
+from harness import PROGRAMS, ROOT, output_of, status_of
+from compare import MPI_ENV, TIMING_MPI_ENV, Mismatch
 
-ROOT = Path(__file__).resolve().parents[2]
-sys.path.insert(0, str(ROOT / "test/tools"))
-from compare import MPI_ENV, TIMING_MPI_ENV, Mismatch, execute  # noqa: E402
-
-PROGRAMS = Path(__file__).with_name("programs")
 ONE_RANK_TARGET = 0.97
 OPENMP_ROUNDS = 3  # That column has no target.
 
@@ -58,13 +54,6 @@ CHECK_SIZE, CHECK_STEPS = 88, 11
 COLUMNS = {"MPI": ("mpi", "hpdl"), "OpenMP": ("openmp", "hpdl"), "serial": ("serial", "hpdl-1")}
 
 Times = dict[str, list[float]]
-
-
-def output_of(command: list[str], env: dict[str, str] | None = None) -> str:
-    result = execute(command, env=env, timeout=600)
-    if result.status or "hpdl-serial]" in result.messages:
-        raise Mismatch(f"{shlex.join(command)}\n{result.messages}")
-    return result.stdout.decode()
 
 
 def build(row: Row, variant: str, folder: Path, options: argparse.Namespace) -> list[str]:
@@ -162,6 +151,8 @@ def parse_options() -> argparse.Namespace:
 
 
 def run(options: argparse.Namespace, folder: Path) -> bool:
+    if options.keep:
+        folder.mkdir(parents=True)
     results = {}
     for name in options.rows or ROWS:
         results[name] = measure(ROWS[name], folder, options)
@@ -181,14 +172,7 @@ def run(options: argparse.Namespace, folder: Path) -> bool:
 
 def main() -> int:
     options = parse_options()
-    try:
-        with tempfile.TemporaryDirectory() as temporary:
-            if options.keep:
-                options.keep.mkdir(parents=True)
-            return 0 if run(options, (options.keep or Path(temporary)).resolve()) else 1
-    except (Mismatch, OSError) as error:
-        print(f"speed.py: {error}", file=sys.stderr)
-        return 2
+    return status_of(lambda temporary: run(options, (options.keep or temporary).resolve()))
 
 
 if __name__ == "__main__":

@@ -7,13 +7,10 @@ Runs alternate, and the speed-up is the median over the rounds. The status is 1 
 import argparse
 import statistics
 import sys
-import tempfile
 from pathlib import Path
 
-from speed import PROGRAMS, ROOT, output_of
-
-sys.path.insert(0, str(ROOT / "test/tools"))
-from compare import TIMING_MPI_ENV, Mismatch  # noqa: E402
+from harness import PROGRAMS, ROOT, output_of, status_of
+from compare import TIMING_MPI_ENV, Mismatch
 
 EFFICIENCY = 0.9
 
@@ -49,12 +46,7 @@ def main() -> int:
     options = parser.parse_args()
     if min(options.size, options.rounds, options.ranks) < 1:
         parser.error("--size, --rounds and --ranks must be at least 1")
-    try:
-        with tempfile.TemporaryDirectory() as folder:
-            return 0 if measure(options, Path(folder)) else 1
-    except (Mismatch, OSError) as error:
-        print(f"uneven.py: {error}", file=sys.stderr)
-        return 2
+    return status_of(lambda folder: measure(options, folder))
 
 
 if __name__ == "__main__":
