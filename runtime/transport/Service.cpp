@@ -15,9 +15,9 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-/// A nap is a small share of the time since the last request. So a rank loses only that share of its time to
-/// waiting, and rank 0 is seldom interrupted when requests are rare.
-Clock::duration napAfter(Clock::duration quiet) { return std::clamp<Clock::duration>(quiet / 32, 50us, 1ms); }
+/// A nap is a small share of the time between requests. So a rank loses only that share of its time to
+/// waiting, and rank 0, which shares its core with this thread, is interrupted only a few times for each.
+Clock::duration napFor(Clock::duration gap) { return std::clamp<Clock::duration>(gap / 16, 50us, 1ms); }
 
 /// The program's signals must go to the program's threads.
 template <class Work> void startThread(Work work) {
@@ -81,6 +81,7 @@ bool Service::handleOne() {
 void Service::serve() {
   setContext(Context::Runtime);
   Clock::time_point lastBusy;
+  Clock::duration lastGap{};
   std::unique_lock lock(mutex_);
   for (;;) {
     changed_.wait(lock, [this] { return open_; });
@@ -89,11 +90,16 @@ void Service::serve() {
     lock.unlock();
     const bool handled = handleOne();
     // A long message may move only while both ends call MPI.
-    if (handled || nudged || inTransit(requests_) || inTransit(replies_)) lastBusy = Clock::now();
+    const Clock::time_point now = Clock::now();
+    if (handled || nudged || inTransit(requests_) || inTransit(replies_)) {
+      lastGap = handled ? now - lastBusy : Clock::duration();
+      lastBusy = now;
+    }
     lock.lock();
     working_ = false;
     changed_.notify_all();
-    if (!handled) changed_.wait_for(lock, napAfter(Clock::now() - lastBusy), [this] { return nudged_; });
+    if (!handled)
+      changed_.wait_for(lock, napFor(std::max(now - lastBusy, lastGap)), [this] { return nudged_; });
   }
 }
 

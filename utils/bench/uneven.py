@@ -39,7 +39,7 @@ def measure(options: argparse.Namespace, folder: Path) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--size", type=int, default=240, help="the number of iterations")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=11)
     parser.add_argument("--ranks", type=int, default=2)
     parser.add_argument("--hpdlc", default=str(ROOT / "build/bin/hpdlc"))
     parser.add_argument("--mpirun", default="mpirun")
