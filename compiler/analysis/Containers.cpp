@@ -90,7 +90,7 @@ std::optional<Value> Interpreter::peekResized(Sym address, QualType type) {
 void Resized::describe(FootprintWriter &writer, bool temporary) const {
   for (Access use : uses) {
     if (use.isCell()) use.path.clear();
-    writer.add(use.type + " " + std::to_string(use.width), use, temporary ? " alike" : "");
+    writer.add(use.type + " " + std::to_string(use.width), use, temporary ? " uniform" : "");
   }
 }
 

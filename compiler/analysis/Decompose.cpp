@@ -116,7 +116,7 @@ std::optional<Refusal> describe(Scope &scope, const Decomposition &array, Interp
     const bool last = level + 1 == offsets.size();
     if (level == 0)
       lines.push_back("spread at " + writer.print(base) + ", " + writer.print(last ? origin : Sym(0)) +
-                      (isPlain(shape.element.type) ? "" : " holes") + " # " +
+                      (isPlain(shape.element.type) ? "" : " amid_pointers") + " # " +
                       excerpt(array.array, scope.program.context));
     for (std::size_t k : dimensions)
       lines.push_back("axis " + writer.print(shape.extents[k]) + ", " + writer.print(strideOf(k)) + " " +

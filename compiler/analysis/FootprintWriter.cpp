@@ -13,9 +13,11 @@ constexpr std::size_t mostGuards = 4;
 constexpr llvm::StringRef reservedWords =
     "int pointer static stack object let index from step range div mod udiv umod shr band min max lt ult eq "
     "not both "
-    "select distance at when read write update scratch private reduce with release sure alike holes steers "
-    "revises sum product "
-    "and or xor all any greater less greater_equal less_equal fmax fmin flag stamp anything effects schedule "
+    "select distance at when read write update scratch private reduce with release must uniform "
+    "amid_pointers alters_loads "
+    "read_modify_write sum product "
+    "and or xor all any greater less greater_equal less_equal fmax fmin flag last_index anything effects "
+    "schedule "
     "cyclic "
     "dynamic spread axis block whole rows bool i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 f80 c32 c64 c80";
 
@@ -217,10 +219,10 @@ void FootprintWriter::add(const std::string &verb, const Access &access, const s
   if (!conditions.empty() &&
       !(access.isCell() && access.base.kind() == Sym::Variable && isAlwaysCurrent(access.base)))
     line += " when " + print(conjunction(conditions));
-  if (isSure(access)) line += " sure";
+  if (isSure(access)) line += " must";
   line += flags;
-  if (access.kind != Access::Read && access.holes) line += " holes";
-  if (access.steers() && !copies_.contains(access.base)) line += " steers";
+  if (access.kind != Access::Read && access.holes) line += " amid_pointers";
+  if (access.steers() && !copies_.contains(access.base)) line += " alters_loads";
   // A companion belongs to the line before it, so it is never a repetition.
   if (said_.insert(line).second || verb.starts_with("with"))
     lines_.push_back(line + " # " + excerpt(access.source, interpreter_.program().context));

@@ -337,7 +337,7 @@ private:
       if (!writer.canName(access.base))
         return Refusal{false, access.source,
                        "the memory behind " + scope_.quote(access.source) + " cannot be named at the loop"};
-      writer.add(role.verb(), access, role.alike ? " alike" : role.revises ? " revises" : "");
+      writer.add(role.verb(), access, role.alike ? " uniform" : role.revises ? " read_modify_write" : "");
     }
     for (const Access &access : effects.accesses) {
       const bool reduced = llvm::any_of(roles, [&](const Role &role) {

@@ -302,7 +302,7 @@ private:
     if (access.stored && access.stored->invariant() && allStore(withoutWraps(*access.stored)))
       role.access.rule = "flag";
     else if (cell && loops_.size() == 1 && access.width >= 4 && allStore(loops_[0].index))
-      role.access.rule = "stamp";
+      role.access.rule = "last_index";
     if (!role.access.rule.empty()) {
       if (!cell || near.all[0] == &access) roles_.push_back(role);
       return;
@@ -337,7 +337,7 @@ private:
     std::vector<Role> ordered;
     auto leads = [](const Role &leader, const Role &role) {
       return role.access.leader == leader.access.address() &&
-             (leader.access.kind == Access::Update || leader.access.rule == "stamp");
+             (leader.access.kind == Access::Update || leader.access.rule == "last_index");
     };
     for (const Role &role : roles_) {
       if (role.kind != Role::With) ordered.push_back(role);

@@ -113,7 +113,7 @@ private:
     if (scalar) writer.passByCopy(access.base, false);
     if (access.isCell() && writer.isAlwaysCurrent(access.base)) {
       access.path.clear();
-      writer.add("scratch " + std::to_string(access.width), access, " alike");
+      writer.add("scratch " + std::to_string(access.width), access, " uniform");
     } else {
       writer.add("write " + std::to_string(access.width), access);
     }

@@ -256,7 +256,7 @@ private:
       // The writer gives a variable's cell no condition, and takes none that varies as sure.
       const bool sure = task && writer.isSure(guarded(access, 1)) &&
                         !(access.isCell() && writer.isAlwaysCurrent(access.base));
-      writer.add(role.verb(), within(task, access), sure ? " sure" : role.alike ? " alike" : "");
+      writer.add(role.verb(), within(task, access), sure ? " must" : role.alike ? " uniform" : "");
     }
     for (const Task &task : tasks_) {
       for (const Resized &container : task.containers) {

@@ -17,7 +17,7 @@ constexpr std::pair<StringRef, StringRef> unfitLines[] = {
     {"^reduce ", "has a reduction"},
     {"^scratch ", "leaves a temporary that is used later"},
     {"^private ", "has a temporary that is declared outside it"},
-    {"^(write|update) [^,]*, [0-9]+ (#|when|sure|holes|steers)", "writes a single value"},
+    {"^(write|update) [^,]*, [0-9]+ (#|when|must|amid_pointers|alters_loads)", "writes a single value"},
     {"^(string|vector) ", "resizes a container"},
     {"^anything", "may read anything"},
     {"^effects", "may print, use files, exit or throw"},

@@ -1,12 +1,12 @@
 // Runs each outermost construct whole on every rank, one iteration to a chunk, while rank 0 watches.
+#include "base/CheckMode.h"
+#include "base/Hooks.h"
 #include "check/Clauses.h"
-#include "check/Mode.h"
 #include "check/Replicas.h"
 #include "check/Shadow.h"
+#include "comm/World.h"
 #include "hpdl/runtime.h"
-#include "loop/Hooks.h"
 #include "loop/Program.h"
-#include "transport/World.h"
 
 #include "hpdl/check.h"
 

@@ -1,6 +1,6 @@
 #include "check/Clauses.h"
 
-#include "footprint/Scalar.h"
+#include "evaluate/Scalar.h"
 #include "plan/Plan.h"
 
 namespace hpdl::check {

@@ -1,7 +1,7 @@
 // The program's memory, as the checker knows it.
 #pragma once
 
-#include "footprint/Memory.h"
+#include "evaluate/Memory.h"
 
 #include <map>
 #include <span>

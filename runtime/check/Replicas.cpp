@@ -1,7 +1,7 @@
 #include "check/Replicas.h"
 
-#include "footprint/Scalar.h"
-#include "transport/World.h"
+#include "comm/World.h"
+#include "evaluate/Scalar.h"
 
 namespace hpdl::check {
 namespace {
@@ -9,8 +9,8 @@ namespace {
 /// Padding and unset local arrays hold leftovers, so only what is known to be numbers is compared.
 bool isCompared(const Use &use, const Block &block, Moment moment) {
   const Access &access = *use.access;
-  if ((access.width != 4 && access.width != 8) || access.holes) return false;
-  const bool certain = access.sure && use.pattern.exact();
+  if ((access.width != 4 && access.width != 8) || access.amidPointers) return false;
+  const bool certain = access.must && use.pattern.exact();
   if (moment == Moment::After) return certain && (access.verb == Verb::Write || access.verb == Verb::Reduce);
   const bool startsZeroed = block.storage == Storage::Heap || block.storage == Storage::Static;
   return access.verb == Verb::Read &&

@@ -1,6 +1,6 @@
 #include "check/Shadow.h"
 
-#include "footprint/Scalar.h"
+#include "evaluate/Scalar.h"
 
 #include <bit>
 #include <utility>

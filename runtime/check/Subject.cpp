@@ -1,6 +1,6 @@
 #include "check/Subject.h"
 
-#include "transport/World.h"
+#include "comm/World.h"
 
 #include <cstdio>
 #include <dlfcn.h>

@@ -3,11 +3,11 @@
 
 #include "checkpoint/OpenFiles.h"
 #include "checkpoint/Session.h"
+#include "comm/World.h"
 #include "hpdl/checkpoint.h"
+#include "io/Descriptors.h"
 #include "loop/Program.h"
 #include "process/Job.h"
-#include "serial/Descriptors.h"
-#include "transport/World.h"
 
 #include <csignal>
 #include <cstdlib>

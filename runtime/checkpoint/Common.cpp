@@ -1,6 +1,6 @@
 #include "checkpoint/Common.h"
 
-#include "transport/World.h"
+#include "comm/World.h"
 
 #include <cerrno>
 #include <fcntl.h>

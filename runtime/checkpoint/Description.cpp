@@ -1,6 +1,6 @@
 #include "checkpoint/Description.h"
 
-#include "footprint/Memory.h"
+#include "evaluate/Memory.h"
 
 #include <set>
 #include <sstream>

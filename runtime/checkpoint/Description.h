@@ -1,8 +1,8 @@
 // What a time loop changes, as the compiler describes it. docs/checkpoint.md has the grammar.
 #pragma once
 
+#include "base/Context.h"
 #include "geometry/Region.h"
-#include "process/Context.h"
 
 #include <cstdarg>
 #include <string>

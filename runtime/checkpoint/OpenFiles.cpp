@@ -1,8 +1,8 @@
 #include "checkpoint/OpenFiles.h"
 
-#include "serial/Descriptors.h"
-#include "serial/Stream.h"
-#include "transport/World.h"
+#include "comm/World.h"
+#include "io/Descriptors.h"
+#include "io/Stream.h"
 
 #include <cstring>
 #include <fcntl.h>

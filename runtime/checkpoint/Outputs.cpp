@@ -1,6 +1,6 @@
 #include "checkpoint/Outputs.h"
 
-#include "transport/World.h"
+#include "comm/World.h"
 
 #include <cstring>
 #include <fcntl.h>

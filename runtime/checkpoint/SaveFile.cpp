@@ -2,10 +2,10 @@
 
 #include "checkpoint/Common.h"
 #include "checkpoint/hdf5/Hdf5.h"
+#include "comm/Exchange.h"
+#include "comm/World.h"
 #include "loop/Program.h"
 #include "memory/WriteWatch.h"
-#include "transport/Exchange.h"
-#include "transport/World.h"
 
 #include <array>
 #include <cinttypes>

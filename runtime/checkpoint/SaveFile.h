@@ -3,7 +3,7 @@
 #pragma once
 
 #include "checkpoint/Contents.h"
-#include "observe/Observer.h"
+#include "profile/Observer.h"
 
 namespace hpdl::checkpoint {
 

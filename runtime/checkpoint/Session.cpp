@@ -2,8 +2,8 @@
 
 #include "checkpoint/OpenFiles.h"
 #include "checkpoint/SaveFile.h"
-#include "serial/HiddenState.h"
-#include "transport/World.h"
+#include "comm/World.h"
+#include "io/HiddenState.h"
 
 #include <cstring>
 #include <fstream>

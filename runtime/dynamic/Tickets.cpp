@@ -1,7 +1,7 @@
 #include "dynamic/Tickets.h"
 
-#include "transport/Service.h"
-#include "transport/World.h"
+#include "comm/Service.h"
+#include "comm/World.h"
 
 #include <atomic>
 

@@ -2,12 +2,12 @@
 // and then round differently, so rank 0 alone does the timing and the others take its wisdom.
 #include "fftw/Plans.h"
 
-#include "check/Mode.h"
+#include "base/CheckMode.h"
+#include "base/Context.h"
+#include "comm/World.h"
 #include "fftw/Patterns.h"
 #include "memory/LargeBlocks.h"
 #include "memory/Pages.h"
-#include "process/Context.h"
-#include "transport/World.h"
 
 #include <algorithm>
 #include <atomic>

@@ -1,13 +1,15 @@
 // Sets of byte offsets within one allocation.
 #pragma once
 
+#include "base/Ir.h"
+
 #include <algorithm>
 #include <cstdint>
 #include <vector>
 
 namespace hpdl {
 
-using Int = std::int64_t;
+using ir::Int;
 
 constexpr Int floorDiv(Int a, Int positive) { return a / positive - (a % positive < 0 ? 1 : 0); }
 constexpr Int ceilDiv(Int a, Int positive) { return a / positive + (a % positive > 0 ? 1 : 0); }

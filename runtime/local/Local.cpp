@@ -1,14 +1,14 @@
 // A `local` block is a construct with one iteration for each rank.
 #include "hpdl/local.h"
 
+#include "comm/World.h"
+#include "io/Calls.h"
+#include "io/Construct.h"
+#include "io/Ordering.h"
 #include "local/Messages.h"
 #include "local/Ownership.h"
 #include "loop/Program.h"
 #include "process/Job.h"
-#include "serial/Calls.h"
-#include "serial/Construct.h"
-#include "serial/Ordering.h"
-#include "transport/World.h"
 
 #include <cstdio>
 #include <thread>

@@ -1,10 +1,10 @@
 #include "local/Messages.h"
 
-#include "serial/Construct.h"
-#include "transport/Mail.h"
-#include "transport/Mpi.h"
-#include "transport/Packing.h"
-#include "transport/World.h"
+#include "comm/Mail.h"
+#include "comm/Mpi.h"
+#include "comm/Packing.h"
+#include "comm/World.h"
+#include "io/Construct.h"
 
 #include <algorithm>
 #include <utility>

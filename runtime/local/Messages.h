@@ -1,8 +1,8 @@
 // The messages of one `local` block. All of this runs in Context::Runtime.
 #pragma once
 
+#include "base/Context.h"
 #include "hpdl/job.hpp"
-#include "process/Context.h"
 
 #include <list>
 #include <string>

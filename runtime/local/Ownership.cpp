@@ -1,7 +1,7 @@
 #include "local/Ownership.h"
 
-#include "transport/Exchange.h"
-#include "transport/World.h"
+#include "comm/Exchange.h"
+#include "comm/World.h"
 
 namespace hpdl::local {
 namespace {

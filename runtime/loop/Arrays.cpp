@@ -1,9 +1,9 @@
 #include "loop/Arrays.h"
 
+#include "comm/Exchange.h"
+#include "comm/World.h"
 #include "memory/Extents.h"
 #include "memory/Pages.h"
-#include "transport/Exchange.h"
-#include "transport/World.h"
 
 extern "C" void *__libc_stack_end;
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "memory/WriteWatch.h"
-#include "observe/Observer.h"
 #include "plan/Plan.h"
+#include "profile/Observer.h"
 
 #include <utility>
 

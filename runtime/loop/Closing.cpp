@@ -1,8 +1,8 @@
 #include "loop/Closing.h"
 
+#include "comm/Exchange.h"
+#include "comm/World.h"
 #include "memory/Pages.h"
-#include "transport/Exchange.h"
-#include "transport/World.h"
 
 namespace hpdl {
 namespace {

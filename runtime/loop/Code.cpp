@@ -1,7 +1,7 @@
 #include "loop/Code.h"
 
+#include "comm/World.h"
 #include "loop/Residency.h"
-#include "transport/World.h"
 
 namespace hpdl {
 namespace {

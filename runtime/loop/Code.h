@@ -1,9 +1,9 @@
 // One piece of the program that has a footprint, and the plans that it has needed lately.
 #pragma once
 
+#include "comm/Exchange.h"
 #include "loop/Premises.h"
 #include "plan/Reducer.h"
-#include "transport/Exchange.h"
 
 #include <list>
 

@@ -1,8 +1,8 @@
 #include "loop/Construct.h"
 
+#include "comm/World.h"
+#include "io/Ordering.h"
 #include "loop/Names.h"
-#include "serial/Ordering.h"
-#include "transport/World.h"
 
 namespace hpdl {
 

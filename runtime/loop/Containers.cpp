@@ -1,10 +1,10 @@
 // In libstdc++ a vector of any plain type is laid out, and allocated, as a vector of its bytes is.
 #include "loop/Containers.h"
 
-#include "footprint/Scalar.h"
+#include "comm/World.h"
+#include "evaluate/Scalar.h"
 #include "memory/Extents.h"
 #include "memory/Pages.h"
-#include "transport/World.h"
 
 namespace hpdl {
 namespace {
@@ -64,7 +64,7 @@ std::vector<std::byte> Containers::changes(bool ranLast) const {
     const View now = look(list_[index], bytes);
     const bool moved =
         now.data != before.data || now.capacity != before.capacity || now.recorded != before.recorded;
-    if (moved || (ranLast && list_[index].access->alike) ||
+    if (moved || (ranLast && list_[index].access->uniform) ||
         !std::ranges::equal(std::span(bytes).last(now.size), std::span(old, before.size)))
       storeAs(&bytes[start], Change{index, now.size, now.capacity, moved});
     else
@@ -86,7 +86,7 @@ Int Containers::deliver(Place place, int lastRank) const {
                                       change.size);
       at += sizeof change + change.size;
       const auto &[address, access] = list_[change.index];
-      if (!access->alike && taken[change.index].value_or(contents) != contents)
+      if (!access->uniform && taken[change.index].value_or(contents) != contents)
         world::fail(place,
                     "the iterations or tasks are not independent: two of them change the container in '" +
                         access->text + "'");

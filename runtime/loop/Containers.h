@@ -2,8 +2,8 @@
 // one sends it to the others.
 #pragma once
 
+#include "base/Context.h"
 #include "plan/Plan.h"
-#include "process/Context.h"
 
 namespace hpdl {
 

@@ -1,7 +1,7 @@
-#include "loop/Hooks.h"
+#include "base/Hooks.h"
 
+#include "comm/World.h"
 #include "loop/Program.h"
-#include "transport/World.h"
 
 namespace hpdl::hooks {
 

@@ -1,8 +1,8 @@
 #include "loop/IndexTables.h"
 
+#include "comm/World.h"
 #include "loop/Closing.h"
 #include "memory/WriteWatch.h"
-#include "transport/World.h"
 
 #include <cstring>
 

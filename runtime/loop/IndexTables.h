@@ -1,7 +1,7 @@
 // The index arrays that the ranks have scanned, for as long as no rank may have written them.
 #pragma once
 
-#include "footprint/IndexRanges.h"
+#include "evaluate/IndexRanges.h"
 #include "loop/Arrays.h"
 
 namespace hpdl {

@@ -1,6 +1,6 @@
 #include "memory/Faults.h"
 
-#include "loop/Hooks.h"
+#include "base/Hooks.h"
 #include "memory/Interpose.h"
 #include "memory/WriteWatch.h"
 

@@ -1,8 +1,8 @@
 #include "memory/LargeBlocks.h"
 
+#include "base/Context.h"
 #include "memory/PageSupply.h"
 #include "memory/Pages.h"
-#include "process/Context.h"
 
 #include <atomic>
 #include <cstring>

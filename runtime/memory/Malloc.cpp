@@ -1,11 +1,11 @@
 // The malloc family. Replicated code gets zeroed blocks whose extents are recorded; all else goes to glibc.
-#include "check/Mode.h"
-#include "loop/Hooks.h"
+#include "base/CheckMode.h"
+#include "base/Context.h"
+#include "base/Hooks.h"
 #include "memory/Interpose.h"
 #include "memory/LargeBlocks.h"
 #include "memory/PageSupply.h"
 #include "memory/Pages.h"
-#include "process/Context.h"
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 #include "memory/Pages.h"
 
+#include "comm/World.h"
 #include "memory/LargeBlocks.h"
-#include "transport/World.h"
 
 #include <cerrno>
 #include <cstring>

@@ -1,8 +1,8 @@
 #include "memory/Sanitizer.h"
 
-#include "loop/Hooks.h"
+#include "base/Context.h"
+#include "base/Hooks.h"
 #include "memory/LargeBlocks.h"
-#include "process/Context.h"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
 #include "memory/Startup.h"
 
+#include "comm/World.h"
 #include "memory/Faults.h"
 #include "memory/Pages.h"
 #include "memory/Sanitizer.h"
-#include "transport/World.h"
 
 #include <cstdlib>
 #include <fcntl.h>

@@ -1,7 +1,7 @@
 #include "memory/Statics.h"
 
+#include "base/Context.h"
 #include "memory/Sanitizer.h"
-#include "process/Context.h"
 
 #include <algorithm>
 #include <cstdint>

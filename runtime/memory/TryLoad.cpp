@@ -1,5 +1,5 @@
 // Reading from an address that may be wild.
-#include "loop/Hooks.h"
+#include "base/Hooks.h"
 #include "memory/Faults.h"
 #include "memory/Pages.h"
 

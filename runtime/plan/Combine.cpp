@@ -1,6 +1,6 @@
 #include "plan/Combine.h"
 
-#include "footprint/Scalar.h"
+#include "evaluate/Scalar.h"
 
 #include <cmath>
 #include <limits>

@@ -1,7 +1,8 @@
 // The arithmetic of the rules, on elements that need not be aligned.
 #pragma once
 
-#include "footprint/Footprint.h"
+#include "base/Ir.h"
+#include "geometry/Region.h"
 
 #include <cstddef>
 

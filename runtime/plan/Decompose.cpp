@@ -35,7 +35,7 @@ public:
     requestAt_.clear();
     grid_ =
         gridShape(ranks_.size, static_cast<int>(std::ranges::count(spread.axes, true, &Spread::Axis::split)));
-    holes_ = spread.holes;
+    holes_ = spread.amidPointers;
     nextSplit_ = 0;
     rankStride_ = ranks_.size;
     std::vector<Start> starts{{*block, pointers.addresses[0] + offset.low() - block->start, 0}};

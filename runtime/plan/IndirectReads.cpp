@@ -1,5 +1,5 @@
 // Bounds reads such as `x[col[k]]` by what the index arrays hold.
-#include "footprint/IndexRanges.h"
+#include "evaluate/IndexRanges.h"
 #include "plan/Draft.h"
 
 #include <set>

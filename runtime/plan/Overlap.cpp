@@ -7,7 +7,7 @@ namespace {
 /// Reductions, temporaries and output need each rank's iterations in their order.
 bool mayReorder(const Draft &draft) {
   const auto isPlain = [](const Access &access) {
-    return access.verb == Verb::Read || (access.verb == Verb::Write && !access.alike);
+    return access.verb == Verb::Read || (access.verb == Verb::Write && !access.uniform);
   };
   return draft.footprint.kind == Footprint::Kind::Independent && !draft.footprint.effects &&
          !draft.footprint.anything && !draft.uses.readsAnything() && draft.plan.merges.empty() &&

@@ -1,6 +1,6 @@
 #include "plan/Reducer.h"
 
-#include "footprint/Scalar.h"
+#include "evaluate/Scalar.h"
 #include "plan/Combine.h"
 
 namespace hpdl {
@@ -33,7 +33,7 @@ bool differs(const std::vector<Run> &places, const std::byte *saved) {
 }
 
 bool lastOfEqualsWins(Rule rule) {
-  return rule == Rule::GreaterEqual || rule == Rule::LessEqual || rule == Rule::Stamp;
+  return rule == Rule::GreaterEqual || rule == Rule::LessEqual || rule == Rule::LastIndex;
 }
 
 } // namespace
@@ -81,7 +81,7 @@ void Reducer::beforeChunk(Int first) {
     const Reduction &item = *contest.item;
     std::byte *value = bytesAt(contest.places[0].begin);
     // Start from a value that any write will change.
-    if (item.rule == Rule::Stamp)
+    if (item.rule == Rule::LastIndex)
       storeNonIndex(item.type, value, reductions_.firstIndex + (first - 1) * reductions_.indexStep);
     else if (lastOfEqualsWins(item.rule))
       contest.blind = !worsen(item.rule, item.type, value);
@@ -116,7 +116,7 @@ void Reducer::finishContest(const Contest &contest, std::span<const std::byte> a
     const Int when = loadAs<Int>(entry + contest.size);
     if (when == neverSet) continue;
     if (winner != nullptr) {
-      const bool byValue = item.rule != Rule::Stamp;
+      const bool byValue = item.rule != Rule::LastIndex;
       if (byValue && beats(item.rule, item.type, winner, entry)) continue;
       const bool inTurn = (when > loadAs<Int>(winner + contest.size)) == lastOfEqualsWins(item.rule);
       if (!inTurn && !(byValue && beats(item.rule, item.type, entry, winner))) continue;

@@ -21,7 +21,7 @@ public:
   void finish(std::span<const std::byte> all);
 
 private:
-  /// An extreme or a stamp. Its record is its value, its companions and the chunk that set them.
+  /// An extreme or a last index. Its record is its value, its companions and the chunk that set them.
   struct Contest {
     const Reduction *item;
     std::vector<Run> places;

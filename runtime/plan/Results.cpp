@@ -1,5 +1,5 @@
 // Plans what every rank has after a construct: reductions, and the last values of temporaries.
-#include "footprint/Scalar.h"
+#include "evaluate/Scalar.h"
 #include "plan/Draft.h"
 
 namespace hpdl {
@@ -9,11 +9,11 @@ namespace {
 constexpr Int smallValue = 64;
 
 bool isOrdered(Rule rule) {
-  return (rule >= Rule::Greater && rule <= Rule::LessEqual) || rule == Rule::Stamp;
+  return (rule >= Rule::Greater && rule <= Rule::LessEqual) || rule == Rule::LastIndex;
 }
 
-/// A stamp starts each chunk from an index just outside it, which must not be mistaken for one inside.
-bool canStamp(const Draft &draft, Type type) {
+/// A last index starts each chunk from an index just outside it, which must not be mistaken for one inside.
+bool canKeepLastIndex(const Draft &draft, Type type) {
   const Reductions &reductions = draft.plan.reductions;
   if (!isInteger(type) || sizeOf(type) == 8) return !isComplex(type);
   const double span =
@@ -31,7 +31,8 @@ void addReduction(Draft &draft, const Use &use, const Region &elements) {
       draft.refuse(access, "is reduced in two ways");
     fresh -= earlier.elements;
   }
-  if (access.rule == Rule::Stamp && (fresh.bytes() != access.width || !canStamp(draft, access.type)))
+  if (access.rule == Rule::LastIndex &&
+      (fresh.bytes() != access.width || !canKeepLastIndex(draft, access.type)))
     draft.refuse(access, "cannot show which iteration set it");
   draft.plan.reductions.items.push_back({start, std::move(fresh), access.rule, access.type, {}});
 }
@@ -63,17 +64,17 @@ void planScratch(Draft &draft, BlockDraft &block) {
   if (scratch.empty()) return;
   std::vector<const Use *> sure, bounded, unbounded;
   for (const Use *use : scratch) {
-    if (use->access->sure && use->pattern.exact() && !draft.dependsOnIndex(*use->access)) sure.push_back(use);
+    if (use->access->must && use->pattern.exact() && !draft.dependsOnIndex(*use->access)) sure.push_back(use);
     (use->pattern.unbounded() ? unbounded : bounded).push_back(use);
   }
   const Region always = regionOf(sure), direct = regionOf(bounded), rest = regionOf(unbounded) - direct;
   for (const Use *use : scratch) {
-    const bool alike =
-        draft.isSingle() || use->access->alike || (use->access->sure && !draft.dependsOnIndex(*use->access));
+    const bool alike = draft.isSingle() || use->access->uniform ||
+                       (use->access->must && !draft.dependsOnIndex(*use->access));
     if (!alike && !always.covers(use->pattern.region()))
       draft.refuse(*use->access, "may not be set by the last iteration");
     if (use->pattern.unbounded() && rest.overlaps(block.state.unsettled) &&
-        (use->access->holes || block.block.storage == Storage::Object))
+        (use->access->amidPointers || block.block.storage == Storage::Object))
       draft.refuse(*use->access, "has no bounds");
   }
 

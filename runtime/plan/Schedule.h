@@ -1,7 +1,7 @@
 // Who runs which iterations.
 #pragma once
 
-#include "footprint/Evaluator.h"
+#include "evaluate/Evaluator.h"
 #include "geometry/Deal.h"
 
 namespace hpdl {

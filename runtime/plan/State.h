@@ -1,7 +1,7 @@
 // What one rank knows about where the values of an allocation are.
 #pragma once
 
-#include "footprint/Memory.h"
+#include "evaluate/Memory.h"
 #include "geometry/Layout.h"
 
 #include <memory>

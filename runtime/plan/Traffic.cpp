@@ -110,7 +110,7 @@ private:
     for (const auto &[accumulation, bytes] : block.kinds) {
       Merge merge{block.block.start, accumulation, {}, {}, {}};
       for (const Use *use : block.uses)
-        if (use->access->revises) merge.revision = use->access;
+        if (use->access->readModifyWrite) merge.revision = use->access;
       for (const auto &[peer, region] : out)
         if (Region part = region & bytes; !part.empty()) merge.out[peer] = std::move(part);
       Region arriving;

@@ -16,7 +16,7 @@ void Uses::resolve(const Access &access, const std::vector<Reach> &reaches) {
   const bool matters =
       access.verb != Verb::Read && access.verb != Verb::Private && access.verb != Verb::Release;
   Values offsets;
-  bool exact = access.sure || access.verb == Verb::Reduce || access.verb == Verb::With || resizes(access);
+  bool exact = access.must || access.verb == Verb::Reduce || access.verb == Verb::With || resizes(access);
   for (const Reach &reach : reaches) {
     offsets.unite(reach.offsets);
     exact = exact && reach.offsets.exact;
@@ -25,7 +25,7 @@ void Uses::resolve(const Access &access, const std::vector<Reach> &reaches) {
     if (reach.pointers.unknown) (matters ? writesAnywhere_ : readsAnything_) = true;
     for (Address pointer : reach.pointers.addresses) {
       if (pointer == 0 || targets.contains(pointer)) continue;
-      if (const auto block = evaluator_.blockOf(access.pointer, pointer, offsets, access.sure && exact)) {
+      if (const auto block = evaluator_.blockOf(access.pointer, pointer, offsets, access.must && exact)) {
         const auto [at, added] = blockAt_.try_emplace(block->start, static_cast<int>(blocks_.size()));
         if (added) blocks_.push_back(*block);
         targets[pointer] = at->second;
@@ -75,9 +75,10 @@ void Uses::append(const Access &access, const std::vector<Reach> &reaches, std::
       const auto found = target(access, pointer);
       if (!found) continue;
       const auto [block, origin] = *found;
-      const bool mayWiden = access.verb == Verb::Read || (access.verb == Verb::Write && !access.holes &&
-                                                          (widensSureWrites_ || !access.sure) &&
-                                                          blocks_[block].storage != Storage::Unknown);
+      const bool mayWiden =
+          access.verb == Verb::Read ||
+          (access.verb == Verb::Write && !access.amidPointers && (widensSureWrites_ || !access.must) &&
+           blocks_[block].storage != Storage::Unknown);
       Pattern pattern(reach.offsets, origin, access.width, blocks_[block].size, mayWiden);
       if (!pattern.hull().empty()) uses.push_back({&access, block, origin, std::move(pattern)});
     }
@@ -100,11 +101,11 @@ std::vector<Use> Uses::of(std::span<const Iterations> iterations,
 }
 
 bool Uses::steersItself() const {
-  if (std::ranges::none_of(all_, [](const Use &use) { return use.access->steers; })) return false;
+  if (std::ranges::none_of(all_, [](const Use &use) { return use.access->altersLoads; })) return false;
   const Region loaded = evaluator_.loaded();
   return std::ranges::any_of(all_, [&](const Use &use) {
     const Block &block = blocks_[use.block];
-    if (!use.access->steers || !loaded.overlaps(block.addresses())) return false;
+    if (!use.access->altersLoads || !loaded.overlaps(block.addresses())) return false;
     const Region inside = loaded & Region(block.addresses());
     std::vector<Run> hits;
     for (Run run : inside.runs())

@@ -1,7 +1,7 @@
 // A footprint's accesses, resolved to bytes of allocations.
 #pragma once
 
-#include "footprint/Evaluator.h"
+#include "evaluate/Evaluator.h"
 #include "geometry/Pattern.h"
 
 #include <functional>
@@ -18,7 +18,7 @@ struct Use {
   Pattern pattern;
 
   /// The iterations write every one of these bytes.
-  bool surelyWrites() const { return access->verb == Verb::Write && access->sure && pattern.exact(); }
+  bool surelyWrites() const { return access->verb == Verb::Write && access->must && pattern.exact(); }
 };
 
 inline bool isWrite(const Access &access) {
@@ -43,7 +43,7 @@ public:
   /// Where a pointer of an access points: a block's index and an offset.
   std::optional<std::pair<int, Int>> target(const Access &access, Address pointer) const;
 
-  /// From now on a `sure` write stays exact however many gaps it has, since there is no twin to compare with.
+  /// From now on a `must` write stays exact however many gaps it has, since there is no twin to compare with.
   void keepSureWritesExact() { widensSureWrites_ = false; }
 
   /// Some read could be of any allocation.

@@ -1,5 +1,5 @@
 // Decides, for each byte that a construct may write, where the change goes and how changes combine.
-#include "footprint/Scalar.h"
+#include "evaluate/Scalar.h"
 #include "plan/Draft.h"
 
 namespace hpdl {
@@ -11,7 +11,7 @@ bool accumulates(const Use &use) { return Draft::merges(use) && use.access->verb
 std::optional<Accumulation> accumulationOf(const Use &use) {
   const Rule rule = use.access->rule;
   Type type = use.access->type;
-  if (rule == Rule::Stamp || (rule == Rule::Product && isInteger(type) && type != Type::Bool))
+  if (rule == Rule::LastIndex || (rule == Rule::Product && isInteger(type) && type != Type::Bool))
     return std::nullopt;
   if (isComplex(type) && rule == Rule::Sum)
     type = type == Type::C32 ? Type::F32 : type == Type::C64 ? Type::F64 : Type::F80;
@@ -71,7 +71,7 @@ void checkClashes(Draft &draft, const std::map<int, Region> &clashes) {
 /// elements.
 bool mayGoHome(const Use &use, const Layout &layout) {
   if (!use.pattern.unbounded()) return true;
-  return !use.access->holes && use.access->width > 1 &&
+  return !use.access->amidPointers && use.access->width > 1 &&
          std::ranges::all_of(layout.pieces(), [&](const Piece &piece) {
            return !piece.inferred && use.pattern.lattice() % piece.axes.back().stride == 0;
          });
@@ -105,7 +105,7 @@ void chooseDestinations(Draft &draft, BlockDraft &block) {
       return use.access->verb == Verb::Write && (block.everywhere.empty() || !isSureOnEveryRank(draft, use));
     });
     for (const Use *use : compared)
-      if (use->pattern.unbounded() && (use->access->holes || block.block.storage == Storage::Object) &&
+      if (use->pattern.unbounded() && (use->access->amidPointers || block.block.storage == Storage::Object) &&
           block.state.unsettled.overlaps(use->pattern.region()))
         draft.refuse(*use->access, "has no bounds");
     const Region leftovers = regionOf(compared) & block.state.unsettled;

@@ -1,7 +1,7 @@
 // A program with directives may start and end MPI for its `local` blocks. The runtime has to outlast both
 // calls.
+#include "io/Calls.h"
 #include "process/Job.h"
-#include "serial/Calls.h"
 
 #include <mpi.h>
 

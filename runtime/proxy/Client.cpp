@@ -1,12 +1,12 @@
 // The caller's side of a proxied call.
+#include "comm/Mpi.h"
+#include "comm/World.h"
 #include "hpdl/proxy.h"
+#include "io/Calls.h"
+#include "io/Exits.h"
 #include "proxy/Server.h"
 #include "proxy/Turns.h"
 #include "proxy/Wire.h"
-#include "serial/Calls.h"
-#include "serial/Exits.h"
-#include "transport/Mpi.h"
-#include "transport/World.h"
 
 #include <algorithm>
 #include <cstdio>

@@ -1,9 +1,9 @@
 #include "proxy/Server.h"
 
+#include "comm/World.h"
 #include "hpdl/proxy.h"
+#include "io/Diversion.h"
 #include "proxy/Wire.h"
-#include "serial/Diversion.h"
-#include "transport/World.h"
 
 #include <cerrno>
 #include <climits>

@@ -2,8 +2,8 @@
 // thread.
 #pragma once
 
-#include "process/Context.h"
-#include "transport/Service.h"
+#include "base/Context.h"
+#include "comm/Service.h"
 
 #include <vector>
 

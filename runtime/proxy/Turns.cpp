@@ -1,10 +1,10 @@
 #include "proxy/Turns.h"
 
 #include "hpdl/proxy.h"
+#include "io/Calls.h"
+#include "io/Construct.h"
 #include "proxy/Server.h"
 #include "proxy/Wire.h"
-#include "serial/Calls.h"
-#include "serial/Construct.h"
 
 #include <utility>
 

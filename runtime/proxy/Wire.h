@@ -1,8 +1,8 @@
 // The letters of a proxied call.
 #pragma once
 
-#include "serial/Journal.h"
-#include "transport/Packing.h"
+#include "comm/Packing.h"
+#include "io/Journal.h"
 
 namespace hpdl::proxy {
 

@@ -1,7 +1,7 @@
 // The few bytes that the plain statements of a time loop change, as they were when a batch began.
 #pragma once
 
-#include "footprint/Evaluator.h"
+#include "evaluate/Evaluator.h"
 
 namespace hpdl::tiles {
 

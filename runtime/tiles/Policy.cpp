@@ -1,6 +1,6 @@
 #include "tiles/Policy.h"
 
-#include "transport/World.h"
+#include "comm/World.h"
 
 #include <bit>
 #include <charconv>

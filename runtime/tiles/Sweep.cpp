@@ -178,7 +178,7 @@ void findStrides(Bands &bands, Tracer &tracer) {
 
 /// Whether the bytes can be left with their homes, with no merging.
 bool writesPlainly(const Use &use, const Block &block) {
-  return isWrite(*use.access) && maySpread(block) && !use.pattern.unbounded() && !use.access->holes;
+  return isWrite(*use.access) && maySpread(block) && !use.pattern.unbounded() && !use.access->amidPointers;
 }
 
 Sweep refused(std::string obstacle) {

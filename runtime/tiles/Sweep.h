@@ -1,7 +1,7 @@
 // One run of a loop, seen as rows that move through its arrays at a steady rate.
 #pragma once
 
-#include "footprint/Evaluator.h"
+#include "evaluate/Evaluator.h"
 
 namespace hpdl::tiles {
 

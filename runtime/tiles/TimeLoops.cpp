@@ -1,7 +1,7 @@
 #include "tiles/TimeLoops.h"
 
+#include "comm/World.h"
 #include "tiles/Policy.h"
-#include "transport/World.h"
 
 namespace hpdl::tiles {
 namespace {

@@ -13,7 +13,7 @@ enum { N = 200000, THREADS = 4 };
 static long *a;
 
 static void refill(long salt) {
-  INDEPENDENT(N, "pointer a\n", "write 8 at a, 8*i sure\n", a) a[i] = i ^ salt;
+  INDEPENDENT(N, "pointer a\n", "write 8 at a, 8*i must\n", a) a[i] = i ^ salt;
   hpdl_close();
 }
 
@@ -46,7 +46,7 @@ int main(int argc, char **argv) {
   refill(2);
   hpdl_touch("plain" HERE "static counts\n", counts, (long)sizeof counts);
   a[5] = a[N - 5] = -1;
-  INDEPENDENT(N, "pointer a\n", "update sum i64 at a, 8*i sure\n", a) a[i] += 3;
+  INDEPENDENT(N, "pointer a\n", "update sum i64 at a, 8*i must\n", a) a[i] += 3;
   hpdl_close();
   printf("probes %ld %ld %ld\n", a[5], a[N / 2], a[N - 5]);
 

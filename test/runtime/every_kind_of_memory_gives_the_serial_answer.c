@@ -7,7 +7,7 @@ static long table[5000];
 
 /// The caller's array is in no footprint, so its extent is not known.
 static void fillUnknown(long *p, long *alias, int shared) {
-  INDEPENDENT(50, "pointer p\npointer q\n", "write 8 at p, 16*i sure\nupdate sum i64 at q, 16*i sure\n", p, alias) {
+  INDEPENDENT(50, "pointer p\npointer q\n", "write 8 at p, 16*i must\nupdate sum i64 at q, 16*i must\n", p, alias) {
     p[2 * i] = i;
     alias[2 * i] += i;
     if (loop.shared != shared) abort();
@@ -56,7 +56,7 @@ int main(void) {
   for (int k = 0; k < 300; k++) ((volatile long *)leftovers)[k] = (long)&leftovers[k] >> 12 & 3;
 
   int shared = 0;
-  INDEPENDENT(5000, "static t\n", "write 8 at t, 8*i sure\n", table, (long)sizeof table) {
+  INDEPENDENT(5000, "static t\n", "write 8 at t, 8*i must\n", table, (long)sizeof table) {
     table[i] = i * 7 % 300;
     shared = loop.shared;
   }

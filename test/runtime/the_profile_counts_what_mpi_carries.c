@@ -16,7 +16,7 @@ int main(void) {
 
   for (int step = 0; step < 3; step++) {
     // CHECK: independent 3 [150, 150, 150, 150] 0
-    INDEPENDENT(200, "pointer a\n", "write 8 at a, 1600*i + 8*range(0, 199, 1) sure\n", a)
+    INDEPENDENT(200, "pointer a\n", "write 8 at a, 1600*i + 8*range(0, 199, 1) must\n", a)
     for (int j = 0; j < 200; j++) a[i][j] = i * j + step;
 
     // Six rows a step.

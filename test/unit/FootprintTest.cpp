@@ -41,7 +41,7 @@ protected:
 
 TEST_F(Footprints, TheHeadingKeepsAnyFileName) {
   const Footprint footprint =
-      parseFootprint("single 12 my dir/a#b.c\nobject x.y\nscratch 4 at x.y, 0 sure # x.y\neffects\n");
+      parseFootprint("single 12 my dir/a#b.c\nobject x.y\nscratch 4 at x.y, 0 must # x.y\neffects\n");
   EXPECT_EQ(footprint.error, "");
   EXPECT_EQ(footprint.file, "my dir/a#b.c");
   EXPECT_EQ(footprint.line, 12);

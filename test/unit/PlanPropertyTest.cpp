@@ -128,7 +128,7 @@ private:
                       : "let j = range(" + to_string(firstInner) + ", " + to_string(inner - 1) + ", 1)\n";
     text += scheduleLine() + "read 8 at a" + to_string(source) + ", " + offsetOf(fromRow, fromColumn) + "\n";
     text += "write 8 at a" + to_string(target) + ", " + offsetOf(toRow, toColumn) +
-            (conditional ? "\n" : " sure\n");
+            (conditional ? "\n" : " must\n");
 
     // Small values often equal what a rank already has there.
     const std::vector<Int> sources = serial_.arrays[source];

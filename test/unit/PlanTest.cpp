@@ -104,12 +104,12 @@ TEST_F(Plans, UpdatesThatCannotCombineAreSharedOnlyIfRanksNeverMeet) {
 }
 
 TEST_F(Plans, AWriteThatSteersItsOwnFootprintIsNotShared) {
-  EXPECT_NE(run(loop + "write 8 at a, 8*i steers\nread 8 at b, 8*load_i64(a, 16)\n"), "");
-  EXPECT_EQ(run(loop + "write 8 at a, 8*i steers\nread 8 at b, 8*load_i64(a, 1600)\n"), "");
+  EXPECT_NE(run(loop + "write 8 at a, 8*i alters_loads\nread 8 at b, 8*load_i64(a, 16)\n"), "");
+  EXPECT_EQ(run(loop + "write 8 at a, 8*i alters_loads\nread 8 at b, 8*load_i64(a, 1600)\n"), "");
 }
 
 TEST_F(Plans, ATemporaryEndsAsTheLastIterationLeftIt) {
-  for (const char *extent : {"0 sure", "8*? alike"}) {
+  for (const char *extent : {"0 must", "8*? uniform"}) {
     run(loop + "schedule cyclic 5\nscratch 8 at a, " + extent + "\n", 64,
         [](PlayedRank &rank, Int i, Int) { rank[0][0] = 63 - i; });
     expectEverywhere(0, 0, 0);
@@ -126,7 +126,7 @@ TEST_F(Plans, TiesGoAsInTheSerialLoopUnderEverySchedule) {
       }
       run(loop + "schedule " + schedule +
               "\nreduce greater i64 at a, 0\nwith 8 at a, 8\nreduce greater_equal i64 at a, 16\n"
-              "with 8 at a, 24\nreduce stamp i64 at a, 32\n",
+              "with 8 at a, 24\nreduce last_index i64 at a, 32\n",
           64, [&](PlayedRank &rank, Int i, Int) {
             if (i % 9 != 3) return;
             Int *a = rank[0];

@@ -1,4 +1,4 @@
-#include "observe/Unifier.h"
+#include "profile/Unifier.h"
 
 #include <algorithm>
 #include <bit>

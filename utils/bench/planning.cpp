@@ -33,8 +33,8 @@ public:
 
 constexpr Int rowsEach = 4;
 constexpr const char *head = "independent 1 planning\npointer u\npointer v\nint n\nindex i from 0 step 1\n";
-constexpr const char *fill = "write 8 at u, 8*n*i + 8*range(0, n - 1, 1) sure\n";
-constexpr const char *result = "write 8 at v, 8*n*i + 8*range(0, n - 1, 1) sure\n";
+constexpr const char *fill = "write 8 at u, 8*n*i + 8*range(0, n - 1, 1) must\n";
+constexpr const char *result = "write 8 at v, 8*n*i + 8*range(0, n - 1, 1) must\n";
 
 struct Kernel {
   const char *name, *reads;

@@ -1,0 +1,96 @@
+#include "comm/Direct.h"
+
+#include <climits>
+#include <random>
+#include <string_view>
+#include <sys/uio.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+namespace hpdl {
+namespace {
+
+/// The kernel looks up the pages of each run afresh.
+constexpr Int shortestRun = 4096;
+
+std::uint64_t thisMachine() {
+  static const std::uint64_t hash = [] {
+    utsname names{};
+    uname(&names);
+    return std::hash<std::string_view>()(names.nodename);
+  }();
+  return hash;
+}
+
+bool readProcess(Int process, std::span<const iovec> to, std::span<const iovec> from) {
+  ssize_t bytes = 0;
+  for (const iovec &piece : to) bytes += static_cast<ssize_t>(piece.iov_len);
+  return process_vm_readv(static_cast<pid_t>(process), to.data(), to.size(), from.data(), from.size(), 0) ==
+         bytes;
+}
+
+bool readProcess(Int process, void *to, Address from, std::size_t size) {
+  const iovec here{to, size}, there{bytesAt(from), size};
+  return readProcess(process, {&here, 1}, {&there, 1});
+}
+
+/// Walks the bytes of some strips.
+class Cursor {
+public:
+  explicit Cursor(std::span<const Strip> strips) : strips_(strips) {}
+
+  /// The bytes that are left in the current run; 0 at the end.
+  Int available() const { return strips_.empty() ? 0 : strips_[0].length - offset_; }
+  iovec take(Int bytes) {
+    const Strip &strip = strips_[0];
+    const iovec piece{bytesAt(strip.start + run_ * strip.stride + offset_), static_cast<std::size_t>(bytes)};
+    offset_ = (offset_ + bytes) % strip.length;
+    if (offset_ == 0 && ++run_ == strip.count) {
+      run_ = 0;
+      strips_ = strips_.subspan(1);
+    }
+    return piece;
+  }
+
+private:
+  std::span<const Strip> strips_;
+  Int run_ = 0, offset_ = 0;
+};
+
+} // namespace
+
+void Offer::make(std::span<const Strip> source) {
+  static const std::uint64_t ownSecret = mixHash(std::random_device()(), std::random_device()());
+  Int runs = 0, bytes = 0;
+  for (const Strip &strip : source) {
+    runs += strip.count;
+    bytes += strip.count * strip.length;
+  }
+  const bool pays = runs > 1 && bytes / runs >= shortestRun;
+  *this = {thisMachine(),           ownSecret, getpid(), pays ? std::ssize(source) : 0, addressOf(this),
+           addressOf(source.data())};
+}
+
+bool Offer::accept(std::span<const Strip> target) const {
+  if (stripCount == 0 || machine != thisMachine()) return false;
+  // In containers, the same name and number may belong to another process, which will not hold this offer.
+  Offer original;
+  std::vector<Strip> source(stripCount);
+  if (!readProcess(process, &original, self, sizeof original) || original != *this ||
+      !readProcess(process, source.data(), strips, source.size() * sizeof(Strip)))
+    return false;
+  Cursor from(source), to(target);
+  while (to.available() > 0) {
+    std::vector<iovec> here, there;
+    while (here.size() < IOV_MAX && to.available() > 0) {
+      const Int bytes = std::min(from.available(), to.available());
+      if (bytes == 0) return false;
+      here.push_back(to.take(bytes));
+      there.push_back(from.take(bytes));
+    }
+    if (!readProcess(process, here, there)) return false;
+  }
+  return true;
+}
+
+} // namespace hpdl

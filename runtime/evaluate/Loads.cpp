@@ -1,0 +1,213 @@
+// The part of the evaluator that looks at the program's memory.
+#include "evaluate/Evaluator.h"
+#include "evaluate/Scalar.h"
+
+#include <unordered_map>
+
+namespace hpdl {
+namespace {
+
+constexpr Int smallTable = 1024, largestOffset = Int{1} << 14, largestRowTable = Int{1} << 26;
+
+/// A byte that an access is likely to touch, from its pointer.
+Int typicalOffset(const Values &offsets) {
+  const Int low = offsets.low(), high = offsets.high();
+  if (low == noLow) return high == noHigh ? 0 : high;
+  return high == noHigh ? low : low / 2 + high / 2;
+}
+
+/// Lists the values that lie in the window. Returns false if there are more than `limit` in all.
+bool list(const Box &box, int level, Int start, Int span, Run window, std::size_t limit,
+          std::vector<Int> &into) {
+  if (level < 0) {
+    if (window.holds(start)) into.push_back(start);
+    return into.size() <= limit;
+  }
+  const auto [stride, count] = box.axis[level];
+  span -= stride * (count - 1);
+  const Int end = std::min(count, ceilDiv(window.end - start, stride));
+  for (Int k = std::max<Int>(0, ceilDiv(window.begin - start - span, stride)); k < end; ++k)
+    if (!list(box, level - 1, start + k * stride, span, window, limit, into)) return false;
+  return true;
+}
+
+} // namespace
+
+std::optional<Block> Evaluator::find(Address address) {
+  if (const auto block = memory_.find(address)) return block;
+  std::optional<Block> largest;
+  for (const Variable &variable : footprint_.variables) {
+    const Block block{arguments_[variable.argument], arguments_[variable.argument + 1], Storage::Object};
+    if (block.addresses().holds(address) && (!largest || block.size > largest->size)) largest = block;
+  }
+  return largest;
+}
+
+std::optional<Block> Evaluator::blockOf(Expr pointer, Address address, const Values &offsets, bool sure) {
+  const auto block = search(pointer, address, offsets, sure);
+  if (block) memory_.reached(*block, pointer);
+  return block;
+}
+
+std::optional<Block> Evaluator::search(Expr pointer, Address address, const Values &offsets, bool sure) {
+  constexpr Int far = Int{1} << 46;
+  const auto block = find(address);
+  if (footprint_.nodes[pointer].op == Op::Variable) return block;
+  const Int typical = std::clamp(typicalOffset(offsets), -far, far);
+  if (block && block->addresses().holds(address + typical)) return block;
+
+  // A pointer just past one variable is also the address of the next.
+  if (!block || (block->start == address && block->storage != Storage::Heap && typical < 0))
+    if (const auto before = find(address - 1); before && offsets.low() < 0) return before;
+
+  // What is left is a pointer outside its array, as in `a - 1`, or a guarded access outside the array.
+  const Run hull{address + std::clamp(offsets.low(), -far, far),
+                 address + std::clamp(offsets.high(), -far, far) + 1};
+  if (block && !(hull & block->addresses()).empty()) return block;
+  const auto other = find(address + typical);
+  if (!block)
+    return other || offsets.low() != noLow ? other : find(address + std::min(offsets.lattice(), far));
+  if (!other) return sure ? other : block;
+  const bool fits = (hull & other->addresses()) == hull && !offsets.single();
+  return sure || fits || (block->storage != Storage::Heap && other->storage != Storage::Heap) ? other : block;
+}
+
+std::optional<std::vector<Address>> Evaluator::loadAddresses(const Node &node, Int width, Int limit,
+                                                             bool &exact) {
+  constexpr Int far = Int{1} << 56;
+  const Pointers &bases = pointersOf(node.a);
+  const Values &offsets = integersOf(node.b);
+  exact = bases.exact && offsets.exact &&
+          (bases.addresses.size() == 1 ||
+           (footprint_.nodes[node.a].sources & footprint_.nodes[node.b].sources) == 0);
+  std::vector<Address> addresses;
+  if (offsets.empty()) return addresses;
+  if (bases.unknown) return std::nullopt;
+  for (Address base : bases.addresses) {
+    if (base == 0) continue;
+    const auto block = blockOf(node.a, base, offsets, false);
+    const Run window =
+        block ? Run{block->start - base, block->start + block->size - width + 1 - base} : Run{-far, far};
+    std::vector<Int> found;
+    for (const Box &box : offsets.boxes) {
+      // Clipping to the table must not pick up what lies between its entries.
+      const bool wild = box.low() < -far || box.high() > far;
+      if (wild && (!block || box.lattice() < width)) return std::nullopt;
+      const Values tame = wild
+                              ? Values::between(std::max(box.low(), window.begin),
+                                                std::min(box.high(), window.end - 1), box.lattice(), box.base)
+                              : Values{{box}};
+      const std::size_t room = (block ? limit : std::min(limit, Int{1} << 16)) - addresses.size();
+      for (const Box &part : tame.boxes)
+        if (addresses.size() > static_cast<std::size_t>(limit) ||
+            !list(part, part.depth - 1, part.base, part.span(), window, room, found))
+          return std::nullopt;
+    }
+    // Entries of a local table that the code never reads may hold different leftovers on each rank.
+    const bool startsZeroed = block && (block->storage == Storage::Heap || block->storage == Storage::Static);
+    if (node.op == Op::Load && found.size() > 1 && !offsets.exact && !startsZeroed) return std::nullopt;
+    std::vector<Run> runs;
+    for (Int offset : found) {
+      addresses.push_back(base + offset);
+      if (!fetching_) continue;
+      loaded_.push_back({base + offset, base + offset + width});
+      if (block) runs.push_back({base + offset - block->start, base + offset - block->start + width});
+    }
+    if (!runs.empty()) memory_.fetch(*block, Region(std::move(runs)));
+  }
+  return addresses;
+}
+
+Values Evaluator::loadIntegers(const Node &node) {
+  if (!isInteger(node.type)) return Values::unknown();
+  if (node.loops != 0) return loadIndices(node);
+  const Int width = sizeOf(node.type);
+  bool exact = false;
+  const auto addresses = loadAddresses(node, width, smallTable, exact);
+  if (!addresses) return Values::unknown();
+  Int low = noHigh, high = noLow;
+  for (Address address : *addresses) {
+    std::array<std::byte, sizeof(Int)> bytes{};
+    if (!memory_.load(address, bytes.data(), width)) continue;
+    const Int value = withType(node.type, [&]<class T>(T) -> Int {
+      if constexpr (std::is_integral_v<T>) return static_cast<Int>(loadAs<T>(bytes.data()));
+      return 0;
+    });
+    low = std::min(low, value);
+    high = std::max(high, value);
+  }
+  // Such a table holds no offsets, and may hold parts of addresses, which differ between ranks.
+  if (!exact && low < high && (low < -largestOffset || high > largestOffset)) return Values::unknown();
+  Values result = Values::between(low, high);
+  result.exact = low == high;
+  return result;
+}
+
+Pointers Evaluator::loadPointers(const Node &node) {
+  Pointers result;
+  const auto addresses = loadAddresses(node, sizeof(Address), largestRowTable, result.exact);
+  if (!addresses) return {{}, true, false};
+  for (Address address : *addresses)
+    if (Address value = 0; memory_.load(address, &value, sizeof value)) result.addresses.push_back(value);
+  return result;
+}
+
+Values Evaluator::distance(const Node &node) {
+  const Pointers &ends = pointersOf(node.a);
+  const Pointers &starts = pointersOf(node.b);
+  if (ends.unknown || starts.unknown) return Values::unknown();
+  if (ends.addresses.size() == 1 && starts.addresses.size() == 1)
+    return Values::of(ends.addresses[0] - starts.addresses[0]);
+
+  // The lengths of many rows: only pointers into one allocation go together.
+  std::unordered_map<Address, std::array<Run, 2>> arrays;
+  for (int side = 0; side < 2; ++side)
+    for (Address address : (side == 0 ? ends : starts).addresses) {
+      auto block = address == 0 ? Block{} : memory_.find(address);
+      if (!block) block = memory_.find(address - 1);
+      if (!block || (address != 0 && block->storage != Storage::Heap)) return Values::unknown();
+      Run &seen = arrays[block->start][side];
+      seen = seen.joined({address, address + 1});
+    }
+  Int low = noHigh, high = noLow;
+  for (const auto &[start, seen] : arrays) {
+    if (seen[0].empty() || seen[1].empty()) continue;
+    low = std::min(low, seen[0].begin - (seen[1].end - 1));
+    high = std::max(high, seen[0].end - 1 - seen[1].begin);
+  }
+  return Values::between(low, high);
+}
+
+Values Evaluator::fftOffsets(const Node &node) {
+  const Pointers &handles = pointersOf(node.a);
+  if (handles.unknown) return Values::unknown();
+  Values result{{}, handles.addresses.size() == 1};
+  for (Address handle : handles.addresses) {
+    if (handle == 0) continue;
+    const fftw::Plan *plan = memory_.fftPlan(handle);
+    if (plan == nullptr) return Values::unknown();
+    if (node.op == Op::FftSpoilt && !plan->spoilsInput) continue;
+    const fftw::Pattern &pattern = node.op == Op::FftOut ? plan->out : plan->in;
+    if (pattern.width <= 0 || std::ranges::any_of(pattern.axes, [](auto axis) { return axis.count <= 0; }))
+      continue;
+    Box box;
+    box.extend(1, pattern.width);
+    for (const auto &axis : pattern.axes)
+      if (!box.extend(axis.stride, axis.count)) return Values::unknown();
+    result.unite({{box}});
+  }
+  return result;
+}
+
+Pointers Evaluator::fftArrays(const Node &node) {
+  Pointers arrays = pointersOf(node.a);
+  for (Address &address : arrays.addresses) {
+    if (address == 0) continue;
+    const fftw::Plan *plan = memory_.fftPlan(address);
+    if (plan == nullptr) return {{}, true, false};
+    address = addressOf(node.op == Op::FftSource ? plan->source : plan->target);
+  }
+  return arrays;
+}
+
+} // namespace hpdl

@@ -1,0 +1,86 @@
+// The covered calls that read a clock or a source of randomness.
+#include "io/Calls.h"
+
+#include <cstdint>
+#include <ctime>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/time.h>
+#include <sys/times.h>
+#include <unistd.h>
+
+namespace hpdl::serial {
+namespace {
+
+/// The ranks meet first: the time after a loop is no earlier than its last iteration.
+template <class Make> auto readClock(Call call, Make make, std::initializer_list<Bytes> outputs = {}) {
+  if (call.role == Role::Replicated) {
+    announce(call.name);
+    meet();
+  }
+  return once(call, make, outputs);
+}
+
+constexpr std::int64_t nanosecondsPerSecond = 1'000'000'000;
+
+/// How far rank 0's clocks were ahead of this rank's at the last common reading. Each node's monotonic clock
+/// has its own origin, and an iteration may subtract a time that was read before the loop.
+std::int64_t leadOfClock[CLOCK_TAI + 1];
+
+std::int64_t nanosecondsOf(const timespec &time) { return time.tv_sec * nanosecondsPerSecond + time.tv_nsec; }
+
+} // namespace
+
+HPDL_COVER(int, clock_gettime, (clockid_t clock, timespec *time)) {
+  // AddressSanitizer's allocator reads the clock, possibly from inside dlsym.
+  if (!foundDefinition<replacement>) return static_cast<int>(syscall(SYS_clock_gettime, clock, time));
+  Call call = HPDL_CALL;
+  if (call.role == Role::Private) return original()(clock, time);
+  int result = readClock(call, [&] { return original()(clock, time); }, {bytesOf(time)});
+  if (result != 0 || isRoot() || clock < 0 || clock > CLOCK_TAI) return result;
+  if (call.role == Role::Replicated) {
+    timespec own{};
+    original()(clock, &own);
+    leadOfClock[clock] = nanosecondsOf(*time) - nanosecondsOf(own);
+  } else if (call.role == Role::Apart) {
+    std::int64_t shifted = nanosecondsOf(*time) + leadOfClock[clock];
+    *time = {shifted / nanosecondsPerSecond, shifted % nanosecondsPerSecond};
+  }
+  return 0;
+}
+
+/// Has no use for the original, which the linker drops if this is all that the program wants from OpenMP.
+[[gnu::visibility("default")]] double openMpTime() asm("omp_get_wtime");
+double openMpTime() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return 1e-9 * static_cast<double>(nanosecondsOf(now));
+}
+
+// The last arguments of a row are what the call fills in.
+#define HPDL_CLOCK(Result, name, parameters, arguments, ...)                                                 \
+  HPDL_COVER(Result, name, parameters) {                                                                     \
+    return readClock(HPDL_CALL, [&] { return original() arguments; }, {__VA_ARGS__});                        \
+  }
+
+// clang-format off
+HPDL_CLOCK(time_t, time, (time_t *to), (to), bytesOf(to))
+HPDL_CLOCK(int, gettimeofday, (timeval *to, struct timezone *zone), (to, zone), bytesOf(to), bytesOf(zone))
+HPDL_CLOCK(int, timespec_get, (timespec *to, int base), (to, base), bytesOf(to))
+HPDL_CLOCK(clock_t, clock, (), ())
+HPDL_CLOCK(clock_t, times, (tms *to), (to), bytesOf(to))
+HPDL_CLOCK(int, getrusage, (int who, rusage *to), (who, to), bytesOf(to))
+
+HPDL_ONCE(ssize_t, getrandom, (void *to, size_t size, unsigned flags), (to, size, flags), bytesAt(to, size))
+HPDL_ONCE(int, getentropy, (void *to, size_t size), (to, size), bytesAt(to, size))
+HPDL_ONCE(std::uint32_t, arc4random, (), ())
+HPDL_ONCE(std::uint32_t, arc4random_uniform, (std::uint32_t bound), (bound))
+// std::random_device, which may use an instruction of the processor.
+HPDL_ONCE(unsigned, _ZNSt13random_device9_M_getvalEv, (void *device), (device))
+// clang-format on
+
+HPDL_COVER(void, arc4random_buf, (void *to, size_t size)) {
+  once(HPDL_CALL, [&] { return original()(to, size), 0; }, {bytesAt(to, size)});
+}
+
+} // namespace hpdl::serial

@@ -1,0 +1,318 @@
+// The covered calls that make or take a descriptor.
+#include "io/Descriptors.h"
+#include "io/OpenedFiles.h"
+
+#include <algorithm>
+#include <cstdarg>
+#include <cstdio>
+#include <cstring>
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <sys/select.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <sys/uio.h>
+#include <termios.h>
+#include <unistd.h>
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
+
+/// The argument after `last`, which the caller may have left out.
+#define HPDL_OPTIONAL(Type, variable, last)                                                                  \
+  va_list rest;                                                                                              \
+  va_start(rest, last);                                                                                      \
+  auto variable = va_arg(rest, Type);                                                                        \
+  va_end(rest)
+
+namespace hpdl::serial {
+namespace {
+
+/// Rank 0 runs `make`, which returns a descriptor for `path`, and may first fill in `madeName`.
+template <class Make> int openShared(Call call, int folder, const char *path, Bytes madeName, Make make) {
+  fetch(path);
+  int fd = once(call, make, {madeName});
+  if (fd < 0) return fd;
+  ContextScope scope(Context::Runtime);
+  if (!isRoot()) fd = open("/dev/null", O_RDWR | O_CLOEXEC);
+  adopt(fd, folder, path);
+  return fd;
+}
+
+template <class Original>
+int openFile(Call call, int folder, const char *path, int flags, Original original) {
+  announceOpening(call, folder, path, flags);
+  const char *given = path;
+  if (opensAlone(call, path, (flags & O_ACCMODE) == O_WRONLY))
+    return original(path, path == given ? flags : flags & ~O_EXCL);
+  return openShared(call, folder, path, {}, [&] { return original(path, flags); });
+}
+
+template <class Make> int openTemporary(Call call, char *pattern, Make make) {
+  if (call.role != Role::Replicated) return make();
+  return openShared(call, AT_FDCWD, pattern, bytesAt(pattern, std::strlen(pattern)), make);
+}
+
+/// Every rank makes a copy of its own descriptor.
+int copied(Call call, int from, int to) {
+  if (call.role == Role::Private || to < 0 || to == from) return to;
+  if (call.role == Role::Replicated && handled(call, from))
+    copyDescriptor(from, to);
+  else
+    forget(to);
+  return to;
+}
+
+template <class Transfer> ssize_t eachPiece(const iovec *pieces, int count, off_t offset, Transfer transfer) {
+  ssize_t total = 0;
+  for (iovec piece : std::span(pieces, std::max(count, 0))) {
+    if (piece.iov_len == 0) continue;
+    ssize_t moved = transfer(piece.iov_base, piece.iov_len, offset == here ? here : offset + total);
+    if (moved < 0) return total ? total : moved;
+    total += moved;
+    if (static_cast<std::size_t>(moved) < piece.iov_len) break;
+  }
+  return total;
+}
+
+/// A descriptor of the process's own still needs its buffer to be current, since the kernel does not fault.
+ssize_t readAny(Call call, int fd, void *buffer, std::size_t size, off_t offset) {
+  if (handled(call, fd)) return readFrom(call, fd, buffer, size, offset);
+  fetch(buffer, size);
+  ContextScope scope(Context::Runtime);
+  return offset == here ? read(fd, buffer, size) : pread(fd, buffer, size, offset);
+}
+
+ssize_t writeAny(Call call, int fd, const void *buffer, std::size_t size, off_t offset) {
+  if (handled(call, fd)) return writeTo(call, fd, buffer, size, offset);
+  fetch(buffer, size);
+  ContextScope scope(Context::Runtime);
+  const ssize_t count = offset == here ? write(fd, buffer, size) : pwrite(fd, buffer, size, offset);
+  return opened::noteWrite(call, fd, count, offset);
+}
+
+template <class Make> auto onceFor(Call call, int fd, Make make, std::initializer_list<Bytes> outputs = {}) {
+  if (!handled(call, fd)) call.role = Role::Private;
+  return once(call, make, outputs);
+}
+
+/// As onceFor, for calls that would go wrong unnoticed on /dev/null.
+template <class Make>
+auto onceOnFile(Call call, int fd, Make make, std::initializer_list<Bytes> outputs = {}) {
+  if (call.role == Role::Apart && handled(call, fd)) requireReal(fd);
+  return onceFor(call, fd, make, outputs);
+}
+
+bool anyHandled(Call call, int count, const fd_set *set) {
+  for (int fd = 0; set && fd < std::min(count, FD_SETSIZE); fd++)
+    if (FD_ISSET(fd, set) && handled(call, fd)) return true;
+  return false;
+}
+
+} // namespace
+
+// Opening
+
+HPDL_COVER(int, open, (const char *path, int flags, ...)) {
+  HPDL_OPTIONAL(mode_t, mode, flags);
+  return openFile(HPDL_CALL, AT_FDCWD, path, flags,
+                  [&](const char *name, int how) { return original()(name, how, mode); });
+}
+HPDL_COVER(int, openat, (int folder, const char *path, int flags, ...)) {
+  HPDL_OPTIONAL(mode_t, mode, flags);
+  return openFile(HPDL_CALL, folder, path, flags,
+                  [&](const char *name, int how) { return original()(folder, name, how, mode); });
+}
+HPDL_COVER(int, __open_2, (const char *path, int flags)) {
+  return openFile(HPDL_CALL, AT_FDCWD, path, flags, original());
+}
+HPDL_COVER(int, __openat_2, (int folder, const char *path, int flags)) {
+  return openFile(HPDL_CALL, folder, path, flags,
+                  [&](const char *name, int how) { return original()(folder, name, how); });
+}
+HPDL_COVER(int, creat, (const char *path, mode_t mode)) {
+  return openFile(HPDL_CALL, AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC,
+                  [&](const char *name, int) { return original()(name, mode); });
+}
+
+#define HPDL_TEMPORARY(name, parameters, arguments)                                                          \
+  HPDL_COVER(int, name, parameters) {                                                                        \
+    return openTemporary(HPDL_CALL, pattern, [&] { return original() arguments; });                          \
+  }                                                                                                          \
+  HPDL_ALIAS(name##64, name);
+
+HPDL_TEMPORARY(mkstemp, (char *pattern), (pattern))
+HPDL_TEMPORARY(mkstemps, (char *pattern, int suffix), (pattern, suffix))
+HPDL_TEMPORARY(mkostemp, (char *pattern, int flags), (pattern, flags))
+HPDL_TEMPORARY(mkostemps, (char *pattern, int suffix, int flags), (pattern, suffix, flags))
+
+HPDL_COVER(int, pipe2, (int *ends, int flags)) {
+  Call call = HPDL_CALL;
+  int result = original()(ends, flags);
+  if (call.role != Role::Replicated || result != 0) return result;
+  announce(call.name);
+  for (int fd : {ends[0], ends[1]}) adopt(fd, AT_FDCWD, nullptr);
+  return 0;
+}
+HPDL_COVER(int, pipe, (int *ends)) { return pipe2(ends, 0); }
+
+HPDL_COVER(int, dup, (int fd)) { return copied(HPDL_CALL, fd, original()(fd)); }
+HPDL_COVER(int, dup2, (int fd, int to)) { return copied(HPDL_CALL, fd, original()(fd, to)); }
+HPDL_COVER(int, dup3, (int fd, int to, int flags)) {
+  return copied(HPDL_CALL, fd, original()(fd, to, flags));
+}
+
+HPDL_COVER(int, close, (int fd)) {
+  Call call = HPDL_CALL;
+  return handled(call, fd) ? closeDescriptor(call, fd) : original()(fd);
+}
+
+// Reading and writing
+
+#define HPDL_TRANSFER(name, parameters, arguments, passes, transfer)                                         \
+  HPDL_COVER(ssize_t, name, parameters) {                                                                    \
+    Call call = HPDL_CALL;                                                                                   \
+    if (call.role == Role::Private || (passes)) return original() arguments;                                 \
+    return transfer;                                                                                         \
+  }
+#define HPDL_PIECES(transfer, offset)                                                                        \
+  eachPiece(pieces, count, offset,                                                                           \
+            [&](void *buffer, size_t size, off_t at) { return transfer(call, fd, buffer, size, at); })
+
+// clang-format off
+HPDL_TRANSFER(read, (int fd, void *to, size_t size), (fd, to, size),
+              false, readAny(call, fd, to, size, here))
+HPDL_TRANSFER(pread, (int fd, void *to, size_t size, off_t offset), (fd, to, size, offset),
+              offset < 0, readAny(call, fd, to, size, offset))
+HPDL_TRANSFER(__read_chk, (int fd, void *to, size_t size, size_t room), (fd, to, size, room),
+              size > room, readAny(call, fd, to, size, here))
+HPDL_TRANSFER(__pread_chk, (int fd, void *to, size_t size, off_t offset, size_t room), (fd, to, size, offset, room),
+              size > room || offset < 0, readAny(call, fd, to, size, offset))
+HPDL_TRANSFER(readv, (int fd, const iovec *pieces, int count), (fd, pieces, count),
+              false, HPDL_PIECES(readAny, here))
+HPDL_TRANSFER(preadv, (int fd, const iovec *pieces, int count, off_t offset), (fd, pieces, count, offset),
+              offset < 0, HPDL_PIECES(readAny, offset))
+HPDL_TRANSFER(write, (int fd, const void *from, size_t size), (fd, from, size),
+              false, writeAny(call, fd, from, size, here))
+HPDL_TRANSFER(pwrite, (int fd, const void *from, size_t size, off_t offset), (fd, from, size, offset),
+              offset < 0, writeAny(call, fd, from, size, offset))
+HPDL_TRANSFER(writev, (int fd, const iovec *pieces, int count), (fd, pieces, count),
+              false, HPDL_PIECES(writeAny, here))
+HPDL_TRANSFER(pwritev, (int fd, const iovec *pieces, int count, off_t offset), (fd, pieces, count, offset),
+              offset < 0, HPDL_PIECES(writeAny, offset))
+HPDL_TRANSFER(lseek, (int fd, off_t offset, int whence), (fd, offset, whence),
+              !handled(call, fd), seekIn(call, fd, offset, whence))
+// clang-format on
+
+// Calls that rank 0 makes on its descriptor. The last arguments of a row are what the call fills in.
+
+#define HPDL_ON_FILE(Result, name, parameters, arguments, ...)                                               \
+  HPDL_COVER(Result, name, parameters) {                                                                     \
+    return onceOnFile(HPDL_CALL, fd, [&] { return original() arguments; }, {__VA_ARGS__});                   \
+  }
+
+// clang-format off
+HPDL_ON_FILE(int, fstat, (int fd, struct stat *status), (fd, status), bytesOf(status))
+HPDL_ON_FILE(int, fstatvfs, (int fd, struct statvfs *status), (fd, status), bytesOf(status))
+HPDL_ON_FILE(int, ftruncate, (int fd, off_t size), (fd, size))
+HPDL_ON_FILE(int, fallocate, (int fd, int mode, off_t offset, off_t size), (fd, mode, offset, size))
+HPDL_ON_FILE(int, posix_fallocate, (int fd, off_t offset, off_t size), (fd, offset, size))
+HPDL_ON_FILE(int, fsync, (int fd), (fd))
+HPDL_ON_FILE(int, fdatasync, (int fd), (fd))
+HPDL_ON_FILE(int, flock, (int fd, int how), (fd, how))
+HPDL_ON_FILE(int, lockf, (int fd, int how, off_t size), (fd, how, size))
+HPDL_ON_FILE(int, fchmod, (int fd, mode_t mode), (fd, mode))
+HPDL_ON_FILE(int, fchown, (int fd, uid_t user, gid_t group), (fd, user, group))
+HPDL_ON_FILE(int, futimens, (int fd, const timespec *times), (fd, times))
+HPDL_ON_FILE(int, isatty, (int fd), (fd))
+HPDL_ON_FILE(int, tcgetattr, (int fd, termios *settings), (fd, settings), bytesOf(settings))
+HPDL_ON_FILE(ssize_t, sendfile, (int fd, int from, off_t *offset, size_t size), (fd, from, offset, size),
+             bytesOf(offset))
+HPDL_ON_FILE(ssize_t, copy_file_range, (int from, off_t *fromAt, int fd, off_t *toAt, size_t size, unsigned flags),
+             (from, fromAt, fd, toAt, size, flags), bytesOf(fromAt), bytesOf(toAt))
+// clang-format on
+
+HPDL_COVER(int, fcntl, (int fd, int command, ...)) {
+  HPDL_OPTIONAL(void *, argument, command);
+  auto make = [&] { return original()(fd, command, argument); };
+  switch (command) {
+  case F_DUPFD:
+  case F_DUPFD_CLOEXEC: return copied(HPDL_CALL, fd, make());
+  case F_GETLK:
+  case F_OFD_GETLK: return onceFor(HPDL_CALL, fd, make, {bytesAt(argument, sizeof(struct flock))});
+  default: return onceFor(HPDL_CALL, fd, make);
+  }
+}
+
+HPDL_COVER(int, ioctl, (int fd, unsigned long request, ...)) {
+  HPDL_OPTIONAL(void *, argument, request);
+  std::size_t filled = _IOC_DIR(request) & _IOC_READ ? _IOC_SIZE(request) : 0;
+  if (request == FIONREAD) filled = sizeof(int);
+  if (request == TIOCGWINSZ) filled = sizeof(winsize);
+  return onceFor(HPDL_CALL, fd, [&] { return original()(fd, request, argument); },
+                 {bytesAt(argument, filled)});
+}
+
+HPDL_COVER(int, poll, (pollfd * watched, nfds_t count, int timeout)) {
+  Call call = HPDL_CALL;
+  std::span entries(watched, count);
+  if (call.role != Role::Replicated ||
+      std::ranges::none_of(entries, [&](const pollfd &entry) { return handled(call, entry.fd); }))
+    return original()(watched, count, timeout);
+  int ready = once(call, [&] { return original()(watched, count, timeout); }, {}, count);
+  for (pollfd &entry : entries) share(bytesOf(&entry.revents));
+  return ready;
+}
+
+HPDL_COVER(int, select, (int count, fd_set *reading, fd_set *writing, fd_set *failing, timeval *timeout)) {
+  Call call = HPDL_CALL;
+  auto make = [&] { return original()(count, reading, writing, failing, timeout); };
+  if (call.role != Role::Replicated ||
+      !(anyHandled(call, count, reading) || anyHandled(call, count, writing)))
+    return make();
+  int ready = once(call, make, {bytesOf(timeout)});
+  for (fd_set *set : {reading, writing, failing})
+    for (auto [id, fd] : knownDescriptors()) {
+      bool usable = set && fd < std::min(count, FD_SETSIZE), isSet = usable && FD_ISSET(fd, set);
+      share(bytesOf(&isSet));
+      if (usable && !isSet) FD_CLR(fd, set);
+    }
+  return ready;
+}
+
+/// Reached through the linker's --wrap. UCX overwrites the code of whatever function is exported as mmap.
+[[gnu::visibility("default")]] void *mapFile(void *, size_t, int, int, int, off_t) asm("__wrap_mmap");
+void *mapFile(void *start, size_t size, int access, int flags, int fd, off_t offset) {
+  Call call{"mmap", flags & MAP_ANONYMOUS ? Role::Private : role()};
+  if (!handled(call, fd)) return mmap(start, size, access, flags, fd, offset);
+  if (descriptor(fd).seekable) requireReal(fd);
+  // Rank 0 alone writes through to the file. The others copy it now, before rank 0 can change it.
+  if (call.role == Role::Replicated && !isRoot() && (access & PROT_WRITE))
+    flags = (flags & ~MAP_TYPE) | MAP_PRIVATE | MAP_POPULATE;
+  return together(call, [&] { return mmap(start, size, access, flags, fd, offset); });
+}
+
+HPDL_ALIAS(open64, open);
+HPDL_ALIAS(openat64, openat);
+HPDL_ALIAS(__open64_2, __open_2);
+HPDL_ALIAS(__openat64_2, __openat_2);
+HPDL_ALIAS(creat64, creat);
+HPDL_ALIAS(pread64, pread);
+HPDL_ALIAS(__pread64_chk, __pread_chk);
+HPDL_ALIAS(preadv64, preadv);
+HPDL_ALIAS(pwrite64, pwrite);
+HPDL_ALIAS(pwritev64, pwritev);
+HPDL_ALIAS(lseek64, lseek);
+HPDL_ALIAS(fstat64, fstat);
+HPDL_ALIAS(fstatvfs64, fstatvfs);
+HPDL_ALIAS(ftruncate64, ftruncate);
+HPDL_ALIAS(fallocate64, fallocate);
+HPDL_ALIAS(posix_fallocate64, posix_fallocate);
+HPDL_ALIAS(lockf64, lockf);
+HPDL_ALIAS(sendfile64, sendfile);
+HPDL_ALIAS(fcntl64, fcntl);
+HPDL_ALIAS(__wrap_mmap64, __wrap_mmap);
+
+} // namespace hpdl::serial
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,77 @@
+// The descriptors that replicated code opened. Rank 0 holds the real one, and reads and writes for all. The
+// others hold the same file, to use in their iterations, or /dev/null where they cannot open it.
+#pragma once
+
+#include "io/Calls.h"
+
+#include <map>
+#include <string>
+#include <sys/types.h>
+
+namespace hpdl::serial {
+
+struct Descriptor {
+  enum Kind : char {
+    /// Not the runtime's concern.
+    Own,
+    /// Standard output or error. The launcher reports no write errors, so writing takes no message.
+    Console,
+    Shared,
+    /// Another rank closed it in a construct.
+    Abandoned,
+  };
+  Kind kind = Own;
+  /// This rank holds the file itself.
+  bool real = false;
+  bool seekable = false, appends = false;
+  /// The same on every rank, which the descriptor's number is not.
+  int id = 0;
+  /// From a write that the runtime put off or brought forward. The program's next write, flush or close
+  /// fails.
+  int lateError = 0;
+  off_t position = 0;
+
+  /// The current chunk has read or sought. It then works at `position`, and leaves the real offset alone.
+  bool positioned = false;
+  /// The construct has written at the real offset, so `position` is out of date.
+  bool advanced = false;
+};
+
+Descriptor &descriptor(int fd);
+/// From id to number, for all descriptors that are not Own.
+const std::map<int, int> &knownDescriptors();
+
+void adoptStandardDescriptors();
+/// Collective. `fd` is the real descriptor on rank 0, and /dev/null elsewhere. `path` may be null.
+void adopt(int fd, int folder, const char *path);
+void copyDescriptor(int from, int to);
+void forget(int fd);
+
+/// The watcher hears of each file that the program is about to open, on the rank that opens it.
+void watchOpenings(void (*watcher)(int folder, const char *path, int flags));
+void announceOpening(Call call, int folder, const char *path, int flags);
+
+/// Whether a file about to be opened needs no coordination. It may replace `path`.
+bool opensAlone(Call call, const char *&path, bool writeOnly);
+
+/// An offset that stands for the descriptor's own.
+constexpr off_t here = -1;
+
+/// These are for descriptors that are not Own, in any role but Private.
+ssize_t readFrom(Call call, int fd, void *buffer, std::size_t size, off_t offset = here);
+ssize_t writeTo(Call call, int fd, const void *buffer, std::size_t size, off_t offset = here);
+off_t seekIn(Call call, int fd, off_t offset, int whence);
+int closeDescriptor(Call call, int fd);
+
+inline bool handled(Call call, int fd) {
+  return call.role != Role::Private && descriptor(fd).kind != Descriptor::Own;
+}
+
+/// Ends the job unless this rank holds the file itself.
+void requireReal(int fd);
+/// Moves a late error to errno.
+bool takeLateError(int fd);
+/// On rank 0: bytes of a pipe that a stream had buffered, which the next read gets again.
+void giveBack(int fd, std::string_view bytes);
+
+} // namespace hpdl::serial

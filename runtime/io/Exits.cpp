@@ -1,0 +1,123 @@
+#include "io/Exits.h"
+
+#include "comm/Mail.h"
+#include "comm/World.h"
+#include "io/Calls.h"
+#include "io/Construct.h"
+#include "io/Diversion.h"
+#include "memory/Sanitizer.h"
+#include "process/Job.h"
+
+#include <csignal>
+#include <cstdlib>
+#include <unistd.h>
+
+namespace hpdl::serial {
+namespace {
+
+constexpr int crashSignals[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+
+/// The first rank to die takes the job down, and with it what rank 0 has yet to print. So the others wait:
+/// for long where rank 0 is about to die as well, and briefly where it is not.
+constexpr unsigned secondsInStep = 10, secondsApart = 1;
+
+volatile std::sig_atomic_t fatalSignal = 0;
+
+[[noreturn]] void die(int number) {
+  setContext(Context::Runtime);
+  std::signal(number, SIG_DFL);
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, number);
+  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+  std::raise(number);
+  _exit(128 + number);
+}
+
+void letRootFinish(Role role) {
+  setContext(Context::Runtime);
+  if (!isRoot()) sleep(role == Role::Apart ? secondsApart : secondsInStep);
+}
+
+void onCrash(int number) {
+  Role now = role();
+  if (now == Role::Apart && journal::isOpen()) {
+    // The crash may have left a lock held, such as the allocator's.
+    fatalSignal = number;
+    std::signal(SIGALRM, [](int) { die(fatalSignal); });
+    alarm(secondsInStep);
+    endInOrder({Ending::Signal, number, world::rank()});
+  }
+  if (now != Role::Private) letRootFinish(now);
+  die(number);
+}
+
+/// Returns if this exit is the ordinary kind, which every rank makes.
+void leave(Ending::Kind kind, int status) {
+  if (diversion) diversion->leave({kind, status});
+  Role now = role();
+  if (now == Role::Private || now == Role::Replicated) return;
+  if (now == Role::Apart && journal::isOpen()) endInOrder({kind, status, world::rank()});
+  // The other ranks cannot be told, and without them exit handlers could not see current data.
+  if (kind == Ending::Exit) flushAllStreams();
+  letRootFinish(now);
+  world::abort(status);
+}
+
+/// The C library's own calls of exit, as in `err`, do not reach the function below. They destroy the thread's
+/// objects first of all, and a handler that is added then runs before the program's.
+struct ExitWatcher {
+  ~ExitWatcher() {
+    if (context() == Context::Apart)
+      on_exit([](int status, void *) { leave(Ending::Exit, status); }, nullptr);
+  }
+};
+
+} // namespace
+
+void catchCrashes() {
+  [[maybe_unused]] static thread_local ExitWatcher watcher;
+  for (int number : crashSignals) {
+    struct sigaction action{};
+    sigaction(number, nullptr, &action);
+    // A sanitizer's report is worth keeping. A handler that MPI's libraries installed on loading is not.
+    if (action.sa_handler != SIG_DFL && memory::underSanitizer()) continue;
+    action.sa_handler = onCrash;
+    action.sa_flags = SA_RESETHAND | SA_NODEFER;
+    sigaction(number, &action, nullptr);
+  }
+  std::at_quick_exit(job::end);
+}
+
+void endingIsRecorded() {
+  if (fatalSignal) alarm(0);
+}
+
+void carryOutEnding(Ending ending) {
+  if (ending.kind == Ending::Exit) std::exit(ending.code);
+  if (ending.kind == Ending::QuickExit) std::quick_exit(ending.code);
+  if (ending.kind == Ending::ImmediateExit) _exit(ending.code);
+  // The rank that crashed dies first, so that the core file and the launcher's message are about it.
+  for (unsigned waited = 0; ending.rank != world::rank() && waited < 1000 * secondsInStep; waited++) {
+    world::collect();
+    usleep(1000);
+  }
+  die(ending.code);
+}
+
+HPDL_COVER(void, exit, (int status)) {
+  leave(Ending::Exit, status);
+  original()(status);
+}
+HPDL_COVER(void, quick_exit, (int status)) {
+  leave(Ending::QuickExit, status);
+  original()(status);
+}
+HPDL_COVER(void, _exit, (int status)) {
+  leave(Ending::ImmediateExit, status);
+  if (context() == Context::Replicated) job::end();
+  original()(status);
+}
+HPDL_ALIAS(_Exit, _exit);
+
+} // namespace hpdl::serial

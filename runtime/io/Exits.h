@@ -1,0 +1,17 @@
+// Ending the program: by exit, abort or a crash, on all ranks or on one.
+#pragma once
+
+#include "io/Journal.h"
+
+namespace hpdl::serial {
+
+/// On the first thread, and before MPI starts, so that it adds no signal handlers of its own.
+void catchCrashes();
+
+/// From here on the iteration's ending is on its way to rank 0, so waiting is no sign of a damaged process.
+void endingIsRecorded();
+
+/// Does what the iteration did. Every rank calls it, in replicated code, unless the ending is a signal.
+[[noreturn]] void carryOutEnding(Ending ending);
+
+} // namespace hpdl::serial

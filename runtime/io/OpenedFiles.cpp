@@ -1,0 +1,142 @@
+#include "io/OpenedFiles.h"
+
+#include "comm/Packing.h"
+#include "comm/World.h"
+
+#include <algorithm>
+#include <atomic>
+#include <fcntl.h>
+#include <filesystem>
+#include <fstream>
+#include <limits>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <utility>
+
+namespace hpdl::serial::opened {
+namespace {
+
+struct Piece {
+  std::int64_t chunk = 0;
+  off_t begin = 0, end = 0;
+  int rank = 0;
+  bool appended = false;
+};
+
+/// By path, in the order in which a rank wrote them.
+using Writes = std::map<std::string, std::vector<Piece>>;
+
+[[gnu::init_priority(101)]] Writes writes;
+constexpr std::int64_t noChunk = -1;
+std::atomic<std::int64_t> chunk = noChunk;
+
+std::string pack() {
+  Writer letter;
+  letter.put(chunk.load());
+  for (const auto &[path, pieces] : writes)
+    for (const Piece &piece : pieces) {
+      letter.putBytes(path);
+      letter.put(piece);
+    }
+  return letter.bytes;
+}
+
+/// Returns the sender's last chunk.
+std::int64_t unpack(std::span<const std::byte> bytes, Writes &all) {
+  Reader letter({reinterpret_cast<const char *>(bytes.data()), bytes.size()});
+  const auto last = letter.get<std::int64_t>();
+  while (!letter.atEnd()) {
+    std::vector<Piece> &pieces = all[std::string(letter.getBytes())];
+    pieces.push_back(letter.get<Piece>());
+  }
+  return last;
+}
+
+bool overlapAcrossRanks(std::vector<Piece> pieces) {
+  std::ranges::sort(pieces, {}, &Piece::begin);
+  const Piece *furthest = &pieces.front();
+  for (const Piece &piece : pieces) {
+    if (piece.begin < furthest->end && piece.rank != furthest->rank) return true;
+    if (piece.end > furthest->end) furthest = &piece;
+  }
+  return false;
+}
+
+/// Fails unless the pieces are all appended, and make up the end of the file.
+bool putInOrder(const std::string &path, std::vector<Piece> pieces, std::int64_t lastChunk) {
+  std::ranges::sort(pieces, {}, &Piece::begin);
+  const off_t start = pieces.front().begin;
+  off_t end = start;
+  for (const Piece &piece : pieces)
+    if (!piece.appended || piece.begin != std::exchange(end, piece.end)) return false;
+  std::error_code error;
+  if (std::cmp_not_equal(std::filesystem::file_size(path, error), end)) return false;
+
+  std::ranges::stable_sort(pieces, {}, &Piece::chunk);
+  std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
+  std::string tail(end - start, '\0');
+  file.seekg(start).read(tail.data(), std::ssize(tail));
+  file.seekp(start);
+  for (const Piece &piece : pieces)
+    if (piece.chunk <= lastChunk)
+      file.write(&tail[piece.begin - start], piece.end - piece.begin);
+    else
+      end -= piece.end - piece.begin;
+  file.close();
+  if (file) std::filesystem::resize_file(path, end, error);
+  return file && !error;
+}
+
+} // namespace
+
+void beginChunk(std::int64_t first) { chunk = first; }
+
+ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset) {
+  if (call.role != Role::Apart || count <= 0 || chunk == noChunk) return count;
+  KeepErrno error;
+  ContextScope scope(Context::Runtime);
+  struct stat status{};
+  if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_nlink == 0) return count;
+  std::error_code ignored;
+  const std::string path = std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(fd), ignored);
+  const off_t begin = offset == here ? lseek(fd, 0, SEEK_CUR) - count : offset;
+  const bool appended = offset == here && (fcntl(fd, F_GETFL) & O_APPEND) != 0;
+
+  std::scoped_lock lock(journal::mutex());
+  if (chunk == noChunk || path.empty()) return count;
+  std::vector<Piece> &pieces = writes[path];
+  if (pieces.empty() || pieces.back().chunk != chunk || pieces.back().end != begin ||
+      pieces.back().appended != appended)
+    pieces.push_back({chunk, begin, begin, world::rank(), appended});
+  pieces.back().end += count;
+  return count;
+}
+
+bool anyWrites() { return !writes.empty(); }
+
+void settle(Ending ending) {
+  const std::string mine = pack();
+  const bool ended = ending.kind != Ending::None;
+  std::int64_t lastChunk = std::numeric_limits<std::int64_t>::max();
+  Writes all;
+  for (int rank = 0; const auto &bytes : world::gather(std::as_bytes(std::span(mine)), 0))
+    if (const std::int64_t last = unpack(bytes, all); rank++ == ending.rank && ended) lastChunk = last;
+
+  for (const auto &[path, pieces] : all) {
+    const bool oneWriter = pieces.front().rank == pieces.back().rank;
+    if (oneWriter && pieces.back().chunk <= lastChunk) continue;
+    const bool right = std::ranges::any_of(pieces, &Piece::appended) ? putInOrder(path, pieces, lastChunk)
+                                                                     : !overlapAcrossRanks(pieces);
+    // A program that is ending keeps its own message and status.
+    if (!right && !ended)
+      world::fail(journal::place(), "iterations on different ranks overwrite each other in " + path +
+                                        "; open it before the loop, or give each iteration its own file");
+  }
+}
+
+void shut() {
+  writes.clear();
+  chunk = noChunk;
+}
+
+} // namespace hpdl::serial::opened

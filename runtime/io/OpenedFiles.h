@@ -1,0 +1,27 @@
+// Files that iterations open and write themselves. Each rank writes directly, and keeps a note of where. If
+// ranks turn out to have appended to the same file, rank 0 puts it into iteration order after the loop.
+#pragma once
+
+#include "io/Calls.h"
+#include "io/Descriptors.h"
+#include "io/Journal.h"
+
+#include <cstdint>
+
+namespace hpdl::serial::opened {
+
+/// Later writes belong to the chunk that starts with this iteration. Without this call, none is noted.
+void beginChunk(std::int64_t first);
+
+/// Follows a write to a descriptor of the rank's own, and returns its result, `count`.
+ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset = here);
+
+bool anyWrites();
+
+/// Collective, if any rank has writes. It ends the job where the serial program's file cannot be had.
+/// `ending` counts on rank 0 only.
+void settle(Ending ending);
+
+void shut();
+
+} // namespace hpdl::serial::opened

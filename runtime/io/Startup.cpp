@@ -1,0 +1,36 @@
+#include "io/Startup.h"
+
+#include "io/Callers.h"
+#include "io/Descriptors.h"
+#include "io/Exits.h"
+#include "io/Identity.h"
+#include "io/Stdio.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+namespace hpdl::serial {
+
+void prepare() { catchCrashes(); }
+
+void start() {
+  std::fflush(stdout);
+  findPrivateCode();
+  shareProcessId();
+  adoptStandardDescriptors();
+  redirectTableOf(stdout);
+  // Some launchers give the ranks a pipe, where progress lines would wait for a full buffer.
+  static char buffer[BUFSIZ];
+  std::setvbuf(stdout, buffer, _IOLBF, sizeof buffer);
+}
+
+void flushAtExit() { std::fflush(nullptr); }
+
+void stop() {
+  if (isRoot()) return;
+  int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+  for (auto [id, fd] : knownDescriptors()) dup2(nothing, fd);
+  close(nothing);
+}
+
+} // namespace hpdl::serial

@@ -1,0 +1,46 @@
+#include "profile/Trace.h"
+
+#include "comm/World.h"
+#include "io/Calls.h"
+
+#include <dlfcn.h>
+
+namespace hpdl::observe {
+namespace {
+
+/// Any event may make the writer flush, which must not look like the program's own output.
+class Shielded final : public Observer {
+public:
+  explicit Shielded(Observer *writer) : writer_(writer) {}
+
+  void began(const Frame &frame) override { pass(&Observer::began, frame); }
+  void ended() override { pass(&Observer::ended); }
+  void posted(const Traffic &traffic) override { pass(&Observer::posted, traffic); }
+  void completed(const Traffic &traffic) override { pass(&Observer::completed, traffic); }
+  void mailed(const Traffic &letter) override { pass(&Observer::mailed, letter); }
+  void finish() override { pass(&Observer::finish); }
+
+private:
+  void pass(auto event, const auto &...arguments) {
+    const serial::KeepErrno error;
+    const ContextScope scope(Context::Runtime);
+    (*writer_.*event)(arguments...);
+  }
+
+  std::unique_ptr<Observer> writer_;
+};
+
+} // namespace
+
+std::unique_ptr<Observer> makeTrace(const std::filesystem::path &folder) {
+  Dl_info runtime{};
+  dladdr(reinterpret_cast<void *>(&makeTrace), &runtime);
+  const auto path = std::filesystem::path(runtime.dli_fname).replace_filename("libhpdl_trace.so");
+  void *module = dlopen(path.c_str(), RTLD_NOW);
+  void *open = module == nullptr ? nullptr : dlsym(module, "hpdl_open_trace");
+  if (open == nullptr) world::fail({}, std::string("HPDL_TRACE cannot load its OTF2 writer: ") + dlerror());
+  const TraceHost host{world::rank(), world::size(), {world::rank(), world::size()}, now, unify, world::fail};
+  return std::make_unique<Shielded>(reinterpret_cast<decltype(&hpdl_open_trace)>(open)(host, folder.c_str()));
+}
+
+} // namespace hpdl::observe

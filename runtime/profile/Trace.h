@@ -1,0 +1,28 @@
+// HPDL_TRACE: an OTF2 archive. The writer is a module of its own, so that other runs do not need OTF2.
+#pragma once
+
+#include "profile/Observer.h"
+#include "profile/Unifier.h"
+
+#include <filesystem>
+
+namespace hpdl::observe {
+
+/// Collective.
+std::unique_ptr<Observer> makeTrace(const std::filesystem::path &folder);
+
+/// What the module needs of the runtime, whose symbols are hidden.
+struct TraceHost {
+  int rank, size;
+  TreeNode node;
+  Time (*now)();
+  Unified (*unify)(std::vector<std::string> keys);
+  /// Does not return.
+  void (*fail)(Place place, const std::string &message);
+};
+
+/// The module's one entry point. Collective.
+extern "C" [[gnu::visibility("default")]] Observer *hpdl_open_trace(const TraceHost &host,
+                                                                    const char *folder);
+
+} // namespace hpdl::observe
