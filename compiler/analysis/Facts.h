@@ -13,7 +13,7 @@
 
 namespace hpdl {
 
-/// A footprint without its first line (docs/footprints.md), and the values that it names.
+/// A footprint without its first line (docs/internals/footprints.md), and the values that it names.
 struct Footprint {
   struct Argument {
     /// Integer and Pointer pass `expression`; Variable passes its address and size. Copy is a Variable that

@@ -1,4 +1,4 @@
-// Puts symbolic accesses into the text of a footprint (docs/footprints.md).
+// Puts symbolic accesses into the text of a footprint (docs/internals/footprints.md).
 #pragma once
 
 #include "analysis/Interpreter.h"

@@ -86,7 +86,7 @@ public:
     for (StatePart &part : parts_) part.forEach(visit);
   }
 
-  /// The lines that describe it (docs/checkpoint.md); none if nothing in it changes.
+  /// The lines that describe it (docs/internals/checkpoints.md); none if nothing in it changes.
   void print(int depth, std::int64_t offset, std::vector<std::string> &lines) {
     offset += offset_;
     const auto line = [&](const char *word, std::int64_t size, std::int64_t stride,

@@ -1,4 +1,4 @@
-// Finds the loops whose steps the runtime may replay, and so run several at a time (docs/time-tiling.md).
+// Finds the loops whose steps the runtime may run several at a time (docs/internals/time-tiling.md).
 #pragma once
 
 #include "analysis/Site.h"

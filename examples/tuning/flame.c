@@ -1,4 +1,4 @@
-// A flame spreads through a plate. It is slow on purpose: docs/tuning.md finds out why, and repairs it.
+// A flame spreads through a plate. It is slow on purpose: docs/guide/tuning.md finds out why, and repairs it.
 //
 //   hpdlc -O2 flame.c energy.c -lm -o flame
 //   HPDL_PROFILE=profile.json mpirun -np 2 ./flame [POINTS STEPS]

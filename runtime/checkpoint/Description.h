@@ -1,4 +1,4 @@
-// What a time loop changes, as the compiler describes it. docs/checkpoint.md has the grammar.
+// What a time loop changes, as the compiler describes it. docs/internals/checkpoints.md has the grammar.
 #pragma once
 
 #include "base/Context.h"

@@ -1,4 +1,4 @@
-// A parsed footprint. docs/footprints.md has the grammar and the meaning.
+// A parsed footprint. docs/internals/footprints.md has the grammar and the meaning.
 #pragma once
 
 #include <cstdint>

@@ -39,7 +39,7 @@ struct Measures {
   std::vector<Volume> received;
 };
 
-/// Collective. docs/profile-format.md describes the file.
+/// Collective. docs/reference/profile-format.md describes the file.
 void writeProfile(const Measures &measures, const std::filesystem::path &file);
 
 } // namespace hpdl::observe

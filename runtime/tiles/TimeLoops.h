@@ -1,4 +1,4 @@
-// Runs several steps of a time loop at once. docs/time-tiling.md says how.
+// Runs several steps of a time loop at once. docs/internals/time-tiling.md says how.
 #pragma once
 
 #include "loop/Code.h"

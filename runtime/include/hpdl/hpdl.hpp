@@ -1,4 +1,4 @@
-// Typed messages for the code under `#pragma hpdl local`; docs/local.md describes them. It is valid C++11,
+// Typed messages for `#pragma hpdl local` (docs/reference/message-library.md). It is valid C++11,
 // and under another compiler it acts as one rank.
 //
 // A value is plain data, a std::string, or a std::vector of plain data.

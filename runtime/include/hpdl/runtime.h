@@ -1,5 +1,5 @@
 /* The interface between generated code and the runtime. It is valid C89 and C++11.
-   A footprint is a string literal that says what a piece of code touches; docs/footprints.md has its grammar.
+   A footprint is a string literal that says what code touches (docs/internals/footprints.md).
    The arguments after it are the values that it names, each a `long` or a pointer. */
 #ifndef HPDL_RUNTIME_H
 #define HPDL_RUNTIME_H

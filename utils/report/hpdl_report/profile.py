@@ -1,4 +1,4 @@
-"""Reads and checks a profile. docs/profile-format.md describes the file."""
+"""Reads and checks a profile. docs/reference/profile-format.md describes the file."""
 
 import json
 import math
