@@ -6,7 +6,7 @@ add_executable(hpdl-unit-tests ${sources} ../compiler/driver/Options.cpp)
 target_include_directories(hpdl-unit-tests PRIVATE ../compiler)
 target_compile_options(hpdl-unit-tests PRIVATE -O1)
 target_precompile_headers(hpdl-unit-tests PRIVATE <gtest/gtest.h>)
-target_link_libraries(hpdl-unit-tests PRIVATE hpdl_planning GTest::gtest_main)
+target_link_libraries(hpdl-unit-tests PRIVATE ${HPDL_RUNTIME_LAYERS} GTest::gtest_main)
 set_target_properties(hpdl-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)
 
 # BUILD/test/lit [lit options] BUILD/test[/TOPIC[/FILE]] runs the tests, unit tests included.

@@ -1,7 +1,5 @@
 #include "base/Context.h"
 
-#include "process/Job.h"
-
 #include <atomic>
 
 namespace hpdl {
@@ -17,6 +15,6 @@ Context context() { return running.load(std::memory_order_relaxed) ? current : C
 
 void setContext(Context context) { current = context; }
 
-void job::setRunning(bool value) { running = value; }
+void setRunning(bool value) { running = value; }
 
 } // namespace hpdl

@@ -1,6 +1,8 @@
 // Who is running: the question that every entry point and interposed function asks first.
 #pragma once
 
+#include <cerrno>
+
 namespace hpdl {
 
 enum class Context {
@@ -19,6 +21,8 @@ enum class Context {
 /// Safe to call from malloc and from signal handlers.
 Context context();
 void setContext(Context context);
+/// Until this is set, and once it is cleared, every thread's context is Alone.
+void setRunning(bool value);
 
 class ContextScope {
 public:
@@ -31,10 +35,15 @@ private:
   Context outer_;
 };
 
-/// A line of the user's program. `file` lives as long as the process.
-struct Place {
-  const char *file = "";
-  int line = 0;
+/// Leaves errno as it found it, or as `value` says.
+class KeepErrno {
+public:
+  KeepErrno() = default;
+  ~KeepErrno() { errno = value; }
+  KeepErrno(const KeepErrno &) = delete;
+  KeepErrno &operator=(const KeepErrno &) = delete;
+
+  int value = errno;
 };
 
 } // namespace hpdl

@@ -1,4 +1,4 @@
-// What the rest of the runtime tells the code that knows where values are.
+// What the lower layers ask of those above them. runtime/entry defines these functions.
 #pragma once
 
 #include <cstddef>
@@ -18,7 +18,10 @@ void releasing(const void *start, bool contentsMatter);
 /// An access to a protected page, on any thread. Returns false if the fault is the program's own.
 bool faulted(const void *address);
 
-/// Collective, once, after the program's exit handlers and destructors and before MPI ends.
-void finish();
+/// Collective. Ends this rank's part in the job, after which the process may exit.
+void endJob();
+
+/// Starts MPI on a single rank too, if the program uses it. Returns whether the runtime will end it.
+bool provideMpi();
 
 } // namespace hpdl::hooks

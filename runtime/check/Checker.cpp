@@ -4,9 +4,9 @@
 #include "check/Clauses.h"
 #include "check/Replicas.h"
 #include "check/Shadow.h"
-#include "comm/World.h"
 #include "hpdl/runtime.h"
 #include "loop/Program.h"
+#include "loop/World.h"
 
 #include "hpdl/check.h"
 
@@ -76,7 +76,7 @@ std::pair<Text &, std::vector<Int>> read(const char *footprint, std::va_list lis
   const auto [at, isNew] = checker->texts.try_emplace(footprint);
   Footprint &parsed = at->second.footprint;
   if (isNew) parsed = parseFootprint(footprint);
-  if (!parsed.error.empty()) world::fail({parsed.file.c_str(), parsed.line}, parsed.error);
+  if (!parsed.error.empty()) fail({parsed.file.c_str(), parsed.line}, parsed.error);
   std::vector<Int> arguments;
   arguments.reserve(parsed.arguments.size());
   for (const bool isPointer : parsed.arguments)
@@ -149,7 +149,7 @@ bool advance(hpdl_loop &loop, const Counts &counts) {
     close();
     return false;
   }
-  if (world::rank() == 0) watch(trial);
+  if (world().rank() == 0) watch(trial);
   std::ranges::fill(trial.loop.end, 1);
   return true;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "evaluate/Memory.h"
+#include "fftw/Plans.h"
 
 #include <map>
 #include <span>

@@ -1,7 +1,7 @@
 #include "check/Replicas.h"
 
-#include "comm/World.h"
 #include "evaluate/Scalar.h"
+#include "loop/World.h"
 
 namespace hpdl::check {
 namespace {
@@ -30,22 +30,22 @@ void forEachWord(const Region &region, const auto &visit) {
 
 /// The lowest rank whose value is not rank 0's, or 0.
 int firstToDiffer(std::uint64_t mine) {
-  std::vector<std::uint64_t> all(world::size());
-  world::allgather(std::as_bytes(std::span(&mine, 1)), std::as_writable_bytes(std::span(all)));
+  std::vector<std::uint64_t> all(world().size());
+  world().allgather(std::as_bytes(std::span(&mine, 1)), std::as_writable_bytes(std::span(all)));
   const auto other = std::ranges::find_if(all, [&](std::uint64_t value) { return value != all[0]; });
   return other == all.end() ? 0 : static_cast<int>(other - all.begin());
 }
 
 [[noreturn]] void report(const Subject &subject, int rank, const std::string &what, const std::string &when) {
-  if (world::rank() == rank)
+  if (world().rank() == rank)
     subject.fail(what + " differs between ranks 0 and " + std::to_string(rank) + when);
-  for (;;) world::barrier(); // That rank ends the job.
+  for (;;) world().barrier(); // That rank ends the job.
 }
 
 } // namespace
 
 void compareReplicas(const Subject &subject, Moment moment) {
-  world::step({subject.footprint.file.c_str(), subject.footprint.line});
+  world().step({subject.footprint.file.c_str(), subject.footprint.line});
   const std::vector<Use> &uses = subject.uses.all();
   const Region set =
       moment == Moment::Before
@@ -71,7 +71,7 @@ void compareReplicas(const Subject &subject, Moment moment) {
   std::vector<std::uint32_t> words;
   for (const Region &region : regions)
     forEachWord(region, [&](Address, std::uint32_t word) { words.push_back(word); });
-  world::broadcast(std::as_writable_bytes(std::span(words)), 0);
+  world().broadcast(std::as_writable_bytes(std::span(words)), 0);
   std::string where;
   auto theirs = words.begin();
   for (const Region &region : regions)

@@ -1,6 +1,6 @@
 #include "check/Subject.h"
 
-#include "comm/World.h"
+#include "loop/World.h"
 
 #include <cstdio>
 #include <dlfcn.h>
@@ -96,7 +96,7 @@ std::string Subject::iteration(Stamp stamp) {
 
 void Subject::fail(const std::string &message) const {
   if (context() == Context::Alone) std::fflush(stdout);
-  world::fail({footprint.file.c_str(), footprint.line}, "check failed: " + message);
+  hpdl::fail({footprint.file.c_str(), footprint.line}, "check failed: " + message);
 }
 
 } // namespace hpdl::check

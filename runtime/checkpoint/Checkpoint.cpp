@@ -1,13 +1,13 @@
 // The functions that generated code calls for a time loop, and the signals that stop one.
 #include "checkpoint/Checkpoint.h"
 
+#include "base/Hooks.h"
 #include "checkpoint/OpenFiles.h"
 #include "checkpoint/Session.h"
-#include "comm/World.h"
 #include "hpdl/checkpoint.h"
 #include "io/Descriptors.h"
 #include "loop/Program.h"
-#include "process/Job.h"
+#include "loop/World.h"
 
 #include <csignal>
 #include <cstdlib>
@@ -41,9 +41,9 @@ template <class Action> void orRefuse(const Place &place, Action action) {
   } catch (const std::exception &problem) {
     setContext(Context::Runtime);
     std::signal(SIGTERM, SIG_DFL);
-    if (world::rank() != 0) sleep(10);
+    if (world().rank() != 0) sleep(10);
     if (session != nullptr) session->abandon();
-    world::fail(place, problem.what());
+    fail(place, problem.what());
   }
 }
 
@@ -53,12 +53,12 @@ bool saveOrResume(Program &program, const Description &description, bool outputI
   program.closing.open();
   for (Array *array : program.arrays.spread()) array->unprotect();
   memory::WriteWatch::allowWrites(nullptr, SIZE_MAX);
-  world::step(description.place, timeLoop.step);
+  world().step(description.place, timeLoop.step);
   bool saved = true;
   if (timeLoop.step == 0) {
     timeLoop.step = session->begin(description);
   } else {
-    saved = session->save(description, timeLoop.number, timeLoop.step, world::unite(!outputIsWhole) == 0);
+    saved = session->save(description, timeLoop.number, timeLoop.step, world().unite(!outputIsWhole) == 0);
   }
   if (!wasOpen) program.closing.close(description.place);
   return saved;
@@ -68,7 +68,7 @@ bool saveOrResume(Program &program, const Description &description, bool outputI
   if (saved)
     report("stopped by a signal after " + std::to_string(timeLoop.step) + " steps; run again to resume");
   session = nullptr;
-  job::end();
+  hooks::endJob();
   _exit(saved ? EX_TEMPFAIL : EX_IOERR);
 }
 
@@ -85,7 +85,7 @@ void start() {
   action.sa_handler = [](int) { signalled = true; };
   action.sa_flags = SA_RESTART;
   for (const int number : {SIGUSR1, SIGTERM}) sigaction(number, &action, nullptr);
-  world::step({"the start of checkpoints"});
+  world().step({"the start of checkpoints"});
   orRefuse({}, [] {
     session = new Session(std::getenv("HPDL_CHECKPOINT"), hpdl_checkpoint_source);
     session->open();
@@ -126,21 +126,20 @@ int hpdl_checkpoint_due(long every) {
   const Visit visit;
   const Int step = ++timeLoop.step;
   const bool due = step == 0 || (every > 0 && step % every == 0);
-  world::step({"a checkpoint"});
-  const std::uint64_t flags = world::unite((due ? dueFlag : 0) | (signalled && step > 0 ? stopFlag : 0));
+  world().step({"a checkpoint"});
+  const std::uint64_t flags = world().unite((due ? dueFlag : 0) | (signalled && step > 0 ? stopFlag : 0));
   timeLoop.stopping = (flags & stopFlag) != 0;
   return flags != 0;
 }
 
 void hpdl_checkpoint(const char *text, ...) {
-  const serial::KeepErrno error;
+  const KeepErrno error;
   const bool outputIsWhole = flushStreams();
   bool saved = true;
   {
     const Visit visit;
     if (text == nullptr)
-      world::fail(visit->place(),
-                  "this instantiation of a template cannot be told from another, and not be saved");
+      fail(visit->place(), "this instantiation of a template cannot be told from another, and not be saved");
     std::va_list arguments;
     va_start(arguments, text);
     const Description description(text, arguments);

@@ -1,6 +1,7 @@
 #include "checkpoint/Contents.h"
 
 #include "checkpoint/Common.h"
+#include "fftw/Plans.h"
 #include "loop/Program.h"
 #include "memory/Extents.h"
 #include "memory/Pages.h"

@@ -1,7 +1,7 @@
 // What a time loop changes, as the compiler describes it. docs/internals/checkpoints.md has the grammar.
 #pragma once
 
-#include "base/Context.h"
+#include "base/Place.h"
 #include "geometry/Region.h"
 
 #include <cstdarg>

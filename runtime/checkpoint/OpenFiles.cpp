@@ -1,8 +1,8 @@
 #include "checkpoint/OpenFiles.h"
 
-#include "comm/World.h"
 #include "io/Descriptors.h"
 #include "io/Stream.h"
+#include "loop/World.h"
 
 #include <cstring>
 #include <fcntl.h>
@@ -43,7 +43,7 @@ bool flushStreams() {
 }
 
 OpenFiles::OpenFiles(const Outputs &outputs) {
-  if (world::rank() != 0) return;
+  if (world().rank() != 0) return;
   for (const std::filesystem::path &link : std::filesystem::directory_iterator("/proc/self/fd")) {
     std::error_code closed;
     const std::string path = std::filesystem::read_symlink(link, closed);
@@ -75,7 +75,7 @@ std::vector<std::string> OpenFiles::writable() const {
 }
 
 bool OpenFiles::sameAs(const std::vector<OpenFile> &others) const {
-  return world::rank() != 0 || std::ranges::equal(entries_, others, {}, &Entry::name, &OpenFile::path);
+  return world().rank() != 0 || std::ranges::equal(entries_, others, {}, &Entry::name, &OpenFile::path);
 }
 
 void OpenFiles::reopen(const std::vector<OpenFile> &saved, const Outputs &outputs) const {
@@ -83,17 +83,17 @@ void OpenFiles::reopen(const std::vector<OpenFile> &saved, const Outputs &output
     int id, flags, fd;
   } now{}, last{};
   for (std::size_t k = 0; k < saved.size(); ++k, last = now) {
-    if (world::rank() == 0) now = {serial::descriptor(entries_[k].fd).id, entries_[k].flags, entries_[k].fd};
-    world::broadcast(serial::bytesOf(&now), 0);
-    if (world::rank() != 0 && now.id == 0) continue;
-    if (world::rank() != 0) now.fd = serial::knownDescriptors().at(now.id);
+    if (world().rank() == 0) now = {serial::descriptor(entries_[k].fd).id, entries_[k].flags, entries_[k].fd};
+    world().broadcast(serial::bytesOf(&now), 0);
+    if (world().rank() != 0 && now.id == 0) continue;
+    if (world().rank() != 0) now.fd = serial::knownDescriptors().at(now.id);
     for (Stream &stream : allStreams())
       if (stream.fd() == now.fd) stream.empty();
     if (now.id != 0) serial::descriptor(now.fd).position = saved[k].position;
     if (now.id != 0 && !serial::descriptor(now.fd).real) continue;
 
     // Two writers at one place are copies of one descriptor, and must go on sharing their position.
-    const bool copy = k > 0 && world::rank() == 0 && writes(now.flags) && now.flags == last.flags &&
+    const bool copy = k > 0 && world().rank() == 0 && writes(now.flags) && now.flags == last.flags &&
                       saved[k].path == saved[k - 1].path && saved[k].position == saved[k - 1].position;
     const File file(outputs.pathOf(saved[k].path), now.flags);
     if (file.error() != 0)

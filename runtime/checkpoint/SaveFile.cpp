@@ -3,8 +3,9 @@
 #include "checkpoint/Common.h"
 #include "checkpoint/hdf5/Hdf5.h"
 #include "comm/Exchange.h"
-#include "comm/World.h"
+#include "loop/Names.h"
 #include "loop/Program.h"
+#include "loop/World.h"
 #include "memory/WriteWatch.h"
 
 #include <array>
@@ -53,7 +54,7 @@ void shareOffsets(std::vector<Dataset> &datasets) {
   std::vector<Int> offsets;
   offsets.reserve(datasets.size());
   for (const Dataset &dataset : datasets) offsets.push_back(dataset.offset);
-  world::broadcast(std::as_writable_bytes(std::span(offsets)), 0);
+  world().broadcast(std::as_writable_bytes(std::span(offsets)), 0);
   for (std::size_t k = 0; k < datasets.size(); ++k) datasets[k].offset = offsets[k];
 }
 
@@ -92,7 +93,7 @@ int writerOf(const Chunk &chunk) {
     const auto homes = array->state->layout->byHome(Region(Run{offset, offset + 1}));
     if (!homes.empty()) return homes.begin()->first;
   }
-  return static_cast<int>(chunk.offset / chunkSize % world::size());
+  return static_cast<int>(chunk.offset / chunkSize % world().size());
 }
 
 /// Brings each writer what it lacks of its chunks, as a halo is brought. The copies are not remembered.
@@ -109,12 +110,12 @@ void fetch(const std::vector<Chunk> &chunks, const std::vector<int> &writers, co
   for (auto &[turn, need] : needs) {
     State state = *need.first->state;
     for (auto &[writer, runs] : need.second)
-      if (writer == world::rank())
+      if (writer == world().rank())
         borrow(need.first->block, state, Region(std::move(runs)), transfers);
       else
         lend(need.first->block, state, writer, Region(std::move(runs)), transfers);
   }
-  observe::tell(&observe::Observer::received, site, Exchange(transfers).run());
+  observe::tell(&observe::Observer::received, site, Exchange(world(), transfers, nameAt).run());
 }
 
 /// Returns its checksum.
@@ -182,7 +183,7 @@ void loadHdf5() {
 
 int writeSave(const std::string &path, const std::string &manifest, const std::vector<Item> &items,
               const observe::Site &site) {
-  const bool root = world::rank() == 0;
+  const bool root = world().rank() == 0;
   std::vector<Dataset> datasets = datasetsFor(items);
   if (const int error = anyError(root ? createFile(path, manifest, datasets) : 0)) return error;
   shareOffsets(datasets);
@@ -197,7 +198,7 @@ int writeSave(const std::string &path, const std::string &manifest, const std::v
   std::set<Int> complete;
   std::vector<std::byte> buffer;
   for (std::size_t k = 0; k < chunks.size(); ++k) {
-    const std::uint64_t part = writers[k] == world::rank() ? writeChunk(file, chunks[k], buffer) : 0;
+    const std::uint64_t part = writers[k] == world().rank() ? writeChunk(file, chunks[k], buffer) : 0;
     if (chunks[k].bytes < chunkSize) continue;
     sum += part;
     complete.insert(chunks[k].offset);
@@ -214,7 +215,8 @@ std::optional<std::string> checkSave(const std::string &path) {
   File file(path, O_RDONLY);
   const Int end = std::max<Int>(file.size() - trailerSize, 0), chunks = ceilDiv(end, chunkSize);
   std::uint64_t sum = 0;
-  for (Int k = chunks * world::rank() / world::size(); k < chunks * (world::rank() + 1) / world::size(); ++k)
+  for (Int k = chunks * world().rank() / world().size(); k < chunks * (world().rank() + 1) / world().size();
+       ++k)
     sum += checksumOnDisk(file, k * chunkSize, end);
   sum = total(sum);
   std::string line(trailerSize, '\0');
@@ -229,14 +231,14 @@ std::optional<std::string> checkSave(const std::string &path) {
   if (line != trailer(version, sum)) return std::nullopt;
   std::string manifest;
   std::vector<Dataset> none;
-  if (world::rank() == 0 && !hdf5->read(path, manifest, none)) throw Refusal("HDF5 cannot open " + path);
+  if (world().rank() == 0 && !hdf5->read(path, manifest, none)) throw Refusal("HDF5 cannot open " + path);
   return fromRoot(manifest);
 }
 
 void readSave(const std::string &path, const std::vector<Item> &items) {
   std::vector<Dataset> datasets = datasetsFor(items);
   std::string manifest;
-  if (world::rank() == 0 && !hdf5->read(path, manifest, datasets))
+  if (world().rank() == 0 && !hdf5->read(path, manifest, datasets))
     throw Refusal(path + " does not hold the arrays of this loop");
   shareOffsets(datasets);
 
@@ -258,7 +260,7 @@ void readSave(const std::string &path, const std::vector<Item> &items) {
         const Run bytes{run.begin - array->block.start, run.end - array->block.start};
         change.read.push_back(bytes);
         // A shorter run is read by every rank, since small variables are never left spread.
-        if (run.size() >= smallestSpread && world::size() > 1) {
+        if (run.size() >= smallestSpread && world().size() > 1) {
           change.spread.push_back(bytes);
           wanted -= shifted((Region(bytes) & layout.covered()) - layout.mine(), array->block.start);
         }

@@ -2,8 +2,8 @@
 // Every function is collective.
 #pragma once
 
+#include "base/Observer.h"
 #include "checkpoint/Contents.h"
-#include "profile/Observer.h"
 
 namespace hpdl::checkpoint {
 

@@ -2,8 +2,8 @@
 
 #include "checkpoint/OpenFiles.h"
 #include "checkpoint/SaveFile.h"
-#include "comm/World.h"
 #include "io/HiddenState.h"
+#include "loop/World.h"
 
 #include <cstring>
 #include <fstream>
@@ -13,7 +13,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-bool isRoot() { return world::rank() == 0; }
+bool isRoot() { return world().rank() == 0; }
 
 Identity identify(const char *source) {
   Identity identity{fs::read_symlink("/proc/self/exe").filename(), source, {}};
@@ -62,7 +62,7 @@ void Session::open() {
   }
   choose();
   if (isRoot()) outputs_.setAside(pending_ ? pending_->outputs : std::vector<OutputFile>());
-  world::barrier();
+  world().barrier();
 }
 
 void Session::choose() {
@@ -106,7 +106,7 @@ void Session::resume(const Description &description, const Manifest &saved) {
     outputs_.putBack();
     outputs_.cutBack(saved.outputs);
   }
-  world::barrier();
+  world().barrier();
   open.reopen(saved.open, outputs_);
   report("resuming after " + std::to_string(saved.step) + " steps, from " + latest_);
 }

@@ -2,7 +2,6 @@
 
 #include <climits>
 #include <random>
-#include <string_view>
 #include <sys/uio.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -17,7 +16,7 @@ std::uint64_t thisMachine() {
   static const std::uint64_t hash = [] {
     utsname names{};
     uname(&names);
-    return std::hash<std::string_view>()(names.nodename);
+    return hashOf(names.nodename);
   }();
   return hash;
 }

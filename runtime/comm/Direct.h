@@ -2,17 +2,12 @@
 // the receiver can read them once, straight from the sender's memory, in half the time.
 #pragma once
 
+#include "comm/Message.h"
 #include "evaluate/Memory.h"
 
 #include <span>
 
 namespace hpdl {
-
-/// `count` runs of `length` bytes, `stride` apart.
-struct Strip {
-  Address start;
-  Int length, stride, count;
-};
 
 /// Where a sender's bytes lie. It stays at its address until the receiver has answered.
 struct Offer {

@@ -1,30 +1,34 @@
 // Sends and receives a plan's transfers, straight from and into the program's memory.
 #pragma once
 
+#include "base/Observer.h"
+#include "comm/Communicator.h"
 #include "plan/Moves.h"
-#include "profile/Observer.h"
-
-#include <memory>
 
 namespace hpdl {
 
-/// Describes the messages to MPI once, and may then run any number of times.
+inline Ranks ranksOf(const Communicator &comm) { return {comm.rank(), comm.size()}; }
+
+/// Describes the messages to the back end once, and may then run any number of times.
 class Exchange {
 public:
-  /// `about` tells the observers what buffers carry.
-  explicit Exchange(const Transfers &transfers, observe::Name about = {});
-  ~Exchange();
-  Exchange(const Exchange &) = delete;
-  Exchange &operator=(const Exchange &) = delete;
+  /// Tells the observers what the part that starts at an address carries.
+  using Namer = std::function<observe::Name(Address)>;
 
-  /// Part of the current world::step. Returns the bytes that this rank received.
+  Exchange();
+  Exchange(Communicator &comm, const Transfers &transfers, const Namer &nameOf = {});
+  ~Exchange();
+  Exchange(Exchange &&) noexcept;
+  Exchange &operator=(Exchange &&) noexcept;
+
+  /// Part of the communicator's current step. Returns the bytes that this rank received.
   Int run();
   /// The two halves of run(), for an exchange that has messages.
   void post();
   Int wait();
 
 private:
-  struct Messages;
+  class Messages;
   /// Null if there is nothing to do.
   std::unique_ptr<Messages> messages_;
 };

@@ -1,15 +1,12 @@
 #include "comm/Service.h"
 
-#include "comm/Mpi.h"
-#include "comm/World.h"
-
 #include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <thread>
 #include <utility>
 
-namespace hpdl::world {
+namespace hpdl {
 namespace {
 
 using namespace std::chrono_literals;
@@ -20,22 +17,31 @@ using Clock = std::chrono::steady_clock;
 Clock::duration napFor(Clock::duration gap) { return std::clamp<Clock::duration>(gap / 16, 50us, 1ms); }
 
 /// The program's signals must go to the program's threads.
-template <class Work> void startThread(Work work) {
+template <class Work> std::thread startThread(Work work) {
   sigset_t blocked, before;
   sigfillset(&blocked);
   for (int crash : {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&blocked, crash);
   pthread_sigmask(SIG_BLOCK, &blocked, &before);
-  std::thread(work).detach();
+  std::thread thread(work);
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  return thread;
 }
 
 } // namespace
 
+Service::~Service() {
+  std::unique_lock lock(mutex_);
+  ending_ = true;
+  changed_.notify_all();
+  lock.unlock();
+  if (thread_.joinable()) thread_.join();
+}
+
 void Service::open() {
-  if (rank() != 0) return;
+  if (!comm_.isRoot()) return;
   const std::scoped_lock lock(mutex_);
   open_ = nudged_ = true;
-  if (!std::exchange(started_, true)) startThread([this] { serve(); });
+  if (!thread_.joinable()) thread_ = startThread([this] { serve(); });
   changed_.notify_all();
 }
 
@@ -46,8 +52,8 @@ void Service::close() {
 }
 
 void Service::tell(std::string request) {
-  post(0, std::move(request), requests_);
-  if (rank() != 0) return;
+  comm_.post(0, std::move(request), requests_);
+  if (!comm_.isRoot()) return;
   const std::scoped_lock lock(mutex_);
   nudged_ = true;
   changed_.notify_all();
@@ -60,9 +66,9 @@ std::string Service::ask(std::string request) {
 
 std::string Service::nextReply() {
   std::string answer;
-  waitUntil([&] {
-    inTransit(requests_);
-    std::optional<Letter> letter = collect(replies_);
+  comm_.waitUntil([&] {
+    comm_.inTransit(requests_);
+    std::optional<Letter> letter = comm_.collect(replies_);
     if (letter) answer = std::move(letter->bytes);
     return letter.has_value();
   });
@@ -71,8 +77,8 @@ std::string Service::nextReply() {
 
 bool Service::handleOne() {
   // MPI may notice a message only after the probe that looked for it.
-  std::optional<Letter> request = collect(requests_);
-  if (!request) request = collect(requests_);
+  std::optional<Letter> request = comm_.collect(requests_);
+  if (!request) request = comm_.collect(requests_);
   if (!request) return false;
   handler_(std::move(*request));
   return true;
@@ -84,14 +90,15 @@ void Service::serve() {
   Clock::duration lastGap{};
   std::unique_lock lock(mutex_);
   for (;;) {
-    changed_.wait(lock, [this] { return open_; });
+    changed_.wait(lock, [this] { return open_ || ending_; });
+    if (ending_) return;
     const bool nudged = std::exchange(nudged_, false);
     working_ = true;
     lock.unlock();
     const bool handled = handleOne();
     // A long message may move only while both ends call MPI.
     const Clock::time_point now = Clock::now();
-    if (handled || nudged || inTransit(requests_) || inTransit(replies_)) {
+    if (handled || nudged || comm_.inTransit(requests_) || comm_.inTransit(replies_)) {
       lastGap = handled ? now - lastBusy : Clock::duration();
       lastBusy = now;
     }
@@ -103,4 +110,4 @@ void Service::serve() {
   }
 }
 
-} // namespace hpdl::world
+} // namespace hpdl

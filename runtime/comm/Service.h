@@ -1,25 +1,28 @@
 // How rank 0 answers the other ranks while it runs long iterations of its own.
 #pragma once
 
-#include "comm/Mail.h"
+#include "comm/Communicator.h"
 
 #include <condition_variable>
 #include <functional>
 #include <mutex>
+#include <thread>
 
-namespace hpdl::world {
+namespace hpdl {
 
 /// Each service has a thread on rank 0, which sleeps between polls. So a handler may block, and holds up only
-/// its own service. Every rank makes the same services, with `new`: a service is never destroyed.
+/// its own service. Every rank makes the same services.
 /// Call all of this in Context::Runtime. A request or a reply is under 2 GiB.
 class Service {
 public:
   /// Runs on the service's thread in Context::Runtime, one request at a time, and in each sender's order.
   using Handler = std::function<void(Letter request)>;
 
-  Service(Channel requests, Channel replies, Handler handler)
-      : requests_(requests), replies_(replies), handler_(std::move(handler)) {}
-  ~Service() = delete;
+  Service(Communicator &comm, Channel requests, Channel replies, Handler handler)
+      : comm_(comm), requests_(requests), replies_(replies), handler_(std::move(handler)) {}
+  ~Service();
+  Service(const Service &) = delete;
+  Service &operator=(const Service &) = delete;
 
   /// Rank 0 starts to handle requests, including those that came early. On other ranks it does nothing.
   void open();
@@ -34,17 +37,19 @@ public:
   /// The waiting half of `ask`.
   std::string nextReply();
   /// On rank 0, from the handler or later from any thread. It does not wait for the receiver.
-  void reply(int to, std::string bytes) const { post(to, std::move(bytes), replies_); }
+  void reply(int to, std::string bytes) const { comm_.post(to, std::move(bytes), replies_); }
 
 private:
-  [[noreturn]] void serve();
+  void serve();
   bool handleOne();
 
+  Communicator &comm_;
   Channel requests_, replies_;
   Handler handler_;
   std::mutex mutex_;
   std::condition_variable changed_;
-  bool started_ = false, open_ = false, working_ = false, nudged_ = false;
+  bool open_ = false, working_ = false, nudged_ = false, ending_ = false;
+  std::thread thread_;
 };
 
-} // namespace hpdl::world
+} // namespace hpdl

@@ -1,7 +1,7 @@
 #include "dynamic/Tickets.h"
 
 #include "comm/Service.h"
-#include "comm/World.h"
+#include "loop/World.h"
 
 #include <atomic>
 
@@ -11,23 +11,23 @@ namespace {
 /// On rank 0: the number of the first chunk that nobody has.
 std::atomic<Int> nextChunk;
 
-world::Service &office() {
-  static auto *const service = new world::Service(
-      world::Channel::TicketRequests, world::Channel::Tickets,
-      [](const world::Letter &request) { office().reply(request.from, std::to_string(nextChunk++)); });
+Service &office() {
+  static auto *const service =
+      new Service(world(), Channel::ChunkRequests, Channel::Chunks,
+                  [](const Letter &request) { office().reply(request.from, std::to_string(nextChunk++)); });
   return *service;
 }
 
 } // namespace
 
 Tickets::Tickets(Int iterations, Int chunk) : iterations_(iterations), chunk_(chunk) {
-  nextChunk = world::size();
+  nextChunk = world().size();
   office().open();
 }
 
 Run Tickets::take() {
-  Int number = world::rank();
-  if (!taken_.empty() && world::rank() == 0) {
+  Int number = world().rank();
+  if (!taken_.empty() && world().rank() == 0) {
     number = nextChunk++;
   } else if (!taken_.empty()) {
     asking_ = true;
@@ -44,10 +44,10 @@ std::vector<Region> Tickets::finish() {
   if (asking_) office().nextReply();
   // Until the office has closed, no rank may go on to ask for the next loop's tickets. None does, because it
   // first needs rank 0's list.
-  world::barrier();
+  world().barrier();
   office().close();
   std::vector<Region> all;
-  for (const std::vector<std::byte> &list : world::allgather(std::as_bytes(std::span(taken_.runs())))) {
+  for (const std::vector<std::byte> &list : world().allgather(std::as_bytes(std::span(taken_.runs())))) {
     std::vector<Run> runs(list.size() / sizeof(Run));
     std::ranges::copy(list, std::as_writable_bytes(std::span(runs)).begin());
     all.emplace_back(std::move(runs));

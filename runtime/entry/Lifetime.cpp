@@ -3,11 +3,14 @@
 #include "base/Context.h"
 #include "base/Hooks.h"
 #include "checkpoint/Checkpoint.h"
-#include "comm/World.h"
+#include "comm/MpiCommunicator.h"
+#include "fftw/Plans.h"
 #include "io/Startup.h"
+#include "loop/Program.h"
+#include "loop/World.h"
 #include "memory/Startup.h"
 #include "process/Job.h"
-#include "profile/Observer.h"
+#include "profile/Observers.h"
 
 #include <cerrno>
 #include <pthread.h>
@@ -18,69 +21,77 @@ namespace {
 /// False in a program that runs MPI itself, and in a child made by fork.
 bool inCharge = false;
 
+/// It is never destroyed, because directives may run in the last destructor of the process.
+MpiCommunicator *comm = nullptr;
+
 enum class Mpi { Absent, Starting, Started } mpi = Mpi::Absent;
 
 void startMpi(int ranks) {
   mpi = Mpi::Starting;
-  world::start(ranks);
+  comm->initialise(ranks);
   mpi = Mpi::Started;
 }
 
 void leaveJob() {
   inCharge = false;
-  job::setRunning(false);
+  setRunning(false);
 }
 
 [[gnu::constructor]] void startUp() {
+  comm = new MpiCommunicator;
   int ranks = job::launchedRanks();
   if (job::runsMpiItself()) return;
   inCharge = true;
   pthread_atfork(nullptr, nullptr, leaveJob);
   // Checkpoints need the sizes of allocations and the names of files, on one rank as on several.
   const bool saves = checkpoint::wanted();
-  if (ranks == 1 && !saves) return observe::start();
+  if (ranks == 1 && !saves) return observe::start(*comm);
 
   memory::prepare();
-  serial::prepare();
+  serial::prepare(*comm);
   if (ranks != 1) startMpi(ranks);
-  memory::start();
-  const bool running = world::size() > 1 || saves;
+  memory::start(*comm);
+  fftw::start(*comm);
+  const bool running = comm->size() > 1 || saves;
   if (running) serial::start();
   job::hideLauncher();
-  observe::start();
+  observe::start(*comm);
   setContext(Context::Replicated);
-  job::setRunning(running);
+  setRunning(running);
   if (saves) checkpoint::start();
   errno = 0;
 }
 
 [[gnu::destructor]] void shutDown() {
   if (context() == Context::Replicated) serial::flushAtExit();
-  job::end();
+  hooks::endJob();
 }
 
 } // namespace
 
-bool job::provideMpi() {
+Communicator &world() { return *comm; }
+
+bool hooks::provideMpi() {
   if (inCharge && mpi == Mpi::Absent) {
     const ContextScope scope(Context::Runtime);
-    static const bool wanted = programUsesMpi();
+    static const bool wanted = job::programUsesMpi();
     if (wanted) startMpi(1);
   }
   return inCharge && mpi == Mpi::Started;
 }
 
-void job::end() {
+void hooks::endJob() {
   // A rank that exits on its own cannot wait for the others. The launcher ends them.
   if (!inCharge || (context() != Context::Replicated && context() != Context::Alone)) return;
   setContext(Context::Runtime);
-  world::step({"the end of the program"});
-  hooks::finish();
+  comm->step({"the end of the program"});
+  for (Array *array : program().arrays.spread()) array->unprotect();
+  observe::finish();
   checkpoint::finish();
-  world::barrier();
+  comm->barrier();
   leaveJob();
   serial::stop();
-  world::stop();
+  comm->finalise();
 }
 
 } // namespace hpdl

@@ -1,8 +1,8 @@
 // The functions that generated code calls.
 #include "base/Hooks.h"
-#include "comm/World.h"
 #include "hpdl/runtime.h"
 #include "loop/Program.h"
+#include "loop/World.h"
 #include "proxy/Turns.h"
 
 #include <cstdarg>
@@ -64,7 +64,7 @@ void touch(Program &program, Code &code) {
 
   observe::tell(&observe::Observer::entered, code.site());
   const observe::Span span(code.site());
-  world::step(program.place(), prepared.plan.digest);
+  world().step(program.place(), prepared.plan.digest);
   code.start(prepared, program.arrays);
   for (const auto &[slot, state] : prepared.changes)
     if (Array &array = prepared.premises.arrayIn(slot);
@@ -93,7 +93,7 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
   Prepared &prepared = code.prepare(program.key, program.arrays);
   if (prepared.plan.obstacle.empty() && !prepared.plan.schedule) {
     if (prepared.changes.empty()) return Whole;
-    world::step(program.place(), prepared.plan.digest);
+    world().step(program.place(), prepared.plan.digest);
     code.start(prepared, program.arrays);
     return Whole;
   }
@@ -102,7 +102,7 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
     if (code.footprint().effects) proxy::beginConstruct(code.footprint().proxy);
     return Shared;
   }
-  if (world::rank() == 0)
+  if (world().rank() == 0)
     observe::tell(&observe::Observer::ran, code.site(), counts[0] * counts[1] * counts[2]);
   return runSerially(program);
 }
@@ -126,7 +126,7 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
   {
     const Visit visit;
     // One rank gets here when it keeps checkpoints.
-    if (footprint != nullptr && world::size() > 1)
+    if (footprint != nullptr && world().size() > 1)
       loop.state[0] = begin(*visit, enter(*visit, footprint, counts, arguments), counts, empty);
     else if (empty)
       visit->closing.close(visit->place());
@@ -134,7 +134,7 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
       loop.state[0] = runSerially(*visit);
     if (loop.state[0] == Finished || loop.state[0] == Whole) visit->span.reset();
   }
-  if (observe::active() && world::size() == 1) observeAlone(loop, footprint);
+  if (observe::active() && world().size() == 1) observeAlone(loop, footprint);
   loop.shared = loop.state[0] == Shared;
 }
 
@@ -282,21 +282,21 @@ int hpdl_loop_next(hpdl_loop *loop) {
 void hpdl_loop_leave(hpdl_loop *loop) {
   const long stage = std::exchange(loop->state[0], Finished);
   if (stage == Shared)
-    world::fail(program().construct->place(),
-                "an exception is leaving code that the ranks share; catch it inside the loop or the block");
+    fail(program().construct->place(),
+         "an exception is leaving code that the ranks share; catch it inside the loop or the block");
   if (stage != SerialNext && stage != SerialRunning) return;
   program().inSerialConstruct = false;
   program().span.reset();
 }
 
-int hpdl_ran_single() { return !directivesCount() || world::rank() == 0; }
+int hpdl_ran_single() { return !directivesCount() || world().rank() == 0; }
 
 void hpdl_share(void *bytes, long size) {
   if (!directivesCount() || size <= 0) return;
   hooks::makeCurrent(bytes, size);
   const Visit visit;
-  world::step(visit->place(), size);
-  world::broadcast({static_cast<std::byte *>(bytes), static_cast<std::size_t>(size)}, 0);
-  if (world::rank() != 0 && visit->site != nullptr)
+  world().step(visit->place(), size);
+  world().broadcast({static_cast<std::byte *>(bytes), static_cast<std::size_t>(size)}, 0);
+  if (world().rank() != 0 && visit->site != nullptr)
     observe::tell(&observe::Observer::received, *visit->site, size);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/Ir.h"
-#include "fftw/Plans.h"
+#include "evaluate/FftPlan.h"
 #include "geometry/Region.h"
 
 namespace hpdl {

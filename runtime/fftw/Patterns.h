@@ -1,7 +1,7 @@
 // Which bytes a transform touches, by the rules of FFTW's manual.
 #pragma once
 
-#include "fftw/Plans.h"
+#include "evaluate/FftPlan.h"
 #include "fftw/Request.h"
 
 namespace hpdl::fftw {

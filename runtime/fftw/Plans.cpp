@@ -4,7 +4,6 @@
 
 #include "base/CheckMode.h"
 #include "base/Context.h"
-#include "comm/World.h"
 #include "fftw/Patterns.h"
 #include "memory/LargeBlocks.h"
 #include "memory/Pages.h"
@@ -19,6 +18,7 @@
 namespace hpdl::fftw {
 namespace {
 
+Communicator *ranks = nullptr;
 std::mutex mutex;
 /// Never destroyed, since the program's destructors may destroy plans.
 std::map<const void *, Plan> &plans() {
@@ -68,26 +68,22 @@ void gainWisdom(const Request &request, const Plan &plan) {
 
 bool anyPrivateWisdom(const Library &library) {
   const auto mine = std::byte((privateWisdom.fetch_and(~library.realSize) & library.realSize) != 0);
-  std::vector<std::byte> all(world::size());
-  world::allgather({&mine, 1}, all);
+  const std::vector<std::byte> all = ranks->fromAll(mine);
   return std::ranges::count(all, std::byte{1}) > 0;
 }
 
 void shareWisdom(const Library &library) {
   std::string wisdom;
-  if (char *text = world::rank() == 0 ? library.exportWisdom() : nullptr) {
+  if (char *text = ranks->rank() == 0 ? library.exportWisdom() : nullptr) {
     wisdom = text;
     std::free(text);
   }
-  std::size_t size = wisdom.size();
-  world::broadcast(std::as_writable_bytes(std::span(&size, 1)), 0);
-  wisdom.resize(size);
-  world::broadcast(std::as_writable_bytes(std::span(wisdom)), 0);
+  wisdom = ranks->fromRoot(std::move(wisdom));
   library.forgetWisdom();
   if (!library.importWisdom(wisdom.c_str()))
-    world::fail({}, "FFTW on rank " + std::to_string(world::rank()) +
-                        " cannot use the plans of rank 0, so they would round differently; "
-                        "run on one kind of processor, with one build of FFTW");
+    fail({}, "FFTW on rank " + std::to_string(ranks->rank()) +
+                 " cannot use the plans of rank 0, so they would round differently; "
+                 "run on one kind of processor, with one build of FFTW");
 }
 
 void record(const void *handle, Plan plan) {
@@ -101,10 +97,10 @@ void *planTogether(const Request &request) {
   const auto planWith = [&](unsigned flags) {
     return request.planner(request.closure, request.in, request.out, flags);
   };
-  world::step({"an FFTW planner"}, request.flags);
+  ranks->step({"an FFTW planner"}, request.flags);
   Plan plan = request.shape ? describe(request) : Plan();
   const bool timed = request.shape && timesPlans(request.flags);
-  if (timed && world::rank() == 0) gainWisdom(request, plan);
+  if (timed && ranks->rank() == 0) gainWisdom(request, plan);
   if (anyPrivateWisdom(request.library) || timed) shareWisdom(request.library);
 
   void *handle = planWith(timesPlans(request.flags) ? request.flags | wisdomOnly : request.flags);
@@ -114,6 +110,8 @@ void *planTogether(const Request &request) {
 }
 
 } // namespace
+
+void start(Communicator &comm) { ranks = &comm; }
 
 void *hpdl_fftw_plan(const Request &request) {
   if (context() == Context::Replicated) {

@@ -1,28 +1,13 @@
 // What each FFTW plan touches, recorded when replicated code made it.
 #pragma once
 
-#include <cstdint>
-#include <vector>
+#include "comm/Communicator.h"
+#include "evaluate/FftPlan.h"
 
 namespace hpdl::fftw {
 
-/// `width` bytes at every offset that is a sum of k * stride, 0 <= k < count, over the axes.
-struct Pattern {
-  struct Axis {
-    std::int64_t stride, count;
-  };
-  std::int64_t width = 0;
-  std::vector<Axis> axes;
-};
-
-struct Plan {
-  void *source = nullptr, *target = nullptr;
-  Pattern in, out;
-  /// Whether a transform may overwrite its input.
-  bool spoilsInput = false;
-  /// Differs between plans, even where a later one has the address of an earlier one.
-  std::uint64_t serial = 0;
-};
+/// Before the program plans anything. The planners have no argument that could carry the communicator.
+void start(Communicator &comm);
 
 /// Null if the plan was not recorded.
 const Plan *findPlan(const void *handle);

@@ -1,6 +1,8 @@
 // Sets of byte offsets within one allocation.
 #pragma once
 
+#include "base/Failure.h"
+#include "base/Hash.h"
 #include "base/Ir.h"
 
 #include <algorithm>
@@ -14,11 +16,6 @@ using ir::Int;
 constexpr Int floorDiv(Int a, Int positive) { return a / positive - (a % positive < 0 ? 1 : 0); }
 constexpr Int ceilDiv(Int a, Int positive) { return a / positive + (a % positive > 0 ? 1 : 0); }
 constexpr Int floorMod(Int a, Int positive) { return a % positive + (a % positive < 0 ? positive : 0); }
-
-constexpr std::uint64_t mixHash(std::uint64_t hash, std::uint64_t value) {
-  hash = (hash ^ value) * 0x9e3779b97f4a7c15U;
-  return hash ^ (hash >> 29);
-}
 
 /// begin <= x < end
 struct Run {

@@ -1,7 +1,7 @@
 #include "io/Calls.h"
 
+#include "base/Hash.h"
 #include "base/Hooks.h"
-#include "comm/World.h"
 #include "io/Callers.h"
 #include "io/Journal.h"
 #include "memory/Pages.h"
@@ -9,7 +9,6 @@
 
 #include <algorithm>
 #include <cstring>
-#include <functional>
 
 extern "C" [[gnu::weak]] int omp_in_parallel();
 
@@ -43,19 +42,17 @@ void fetch(const char *text) {
 
 void announce(const char *name, std::size_t detail) {
   KeepErrno error;
-  world::step({name}, std::hash<std::string_view>()(name) + detail);
+  communicator().step({name}, mixHash(hashOf(name), detail));
 }
-
-bool isRoot() { return world::rank() == 0; }
 
 void share(Bytes bytes) {
   KeepErrno error;
-  world::broadcast(bytes, 0);
+  communicator().broadcast(bytes, 0);
 }
 
 void meet() {
   KeepErrno error;
-  world::barrier();
+  communicator().barrier();
 }
 
 } // namespace hpdl::serial

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/Context.h"
+#include "comm/Communicator.h"
 
 #include <atomic>
 #include <cerrno>
@@ -74,22 +75,15 @@ inline Bytes bytesAt(void *start, std::size_t size) {
 }
 template <class T> Bytes bytesOf(T *object) { return bytesAt(object, sizeof(T)); }
 
-class KeepErrno {
-public:
-  KeepErrno() = default;
-  ~KeepErrno() { errno = value; }
-  KeepErrno(const KeepErrno &) = delete;
-  KeepErrno &operator=(const KeepErrno &) = delete;
-
-  int value = errno;
-};
-
 /// In replicated code, these fetch spread data that rank 0 alone, or the kernel, is about to touch.
 void fetch(const void *start, std::size_t size);
 void fetch(const char *text);
 template <class T> void fetchArgument(T) {}
 inline void fetchArgument(const char *text) { fetch(text); }
 template <class... Arguments> void fetchArguments(Arguments... arguments) { (fetchArgument(arguments), ...); }
+
+/// The one that prepare() was given. Covered calls have no argument that could carry it.
+Communicator &communicator();
 
 /// A step that all ranks take for this call. Ranks whose `detail` differs have taken different paths.
 void announce(const char *name, std::size_t detail = 0);

@@ -1,6 +1,6 @@
 #include "io/Descriptors.h"
 
-#include "comm/World.h"
+#include "io/Calls.h"
 #include "io/Journal.h"
 
 #include <fcntl.h>
@@ -23,7 +23,7 @@ std::mutex numbersMutex;
 
 void enter(int fd, Descriptor entry) {
   if (fd < 0 || fd >= descriptorLimit)
-    world::fail({}, "rank " + std::to_string(world::rank()) + " has too many open files");
+    fail({}, "rank " + std::to_string(communicator().rank()) + " has too many open files");
   forget(fd);
   std::scoped_lock lock(numbersMutex);
   entry.id = ++lastId;
@@ -80,7 +80,7 @@ bool takePosition(Call call, int fd) {
   if (journal::isLive())
     file.position = lseek(fd, 0, SEEK_CUR);
   else if (file.advanced)
-    world::fail(journal::place(), "an iteration depends on the position in a file that iterations append to");
+    fail(journal::place(), "an iteration depends on the position in a file that iterations append to");
   return file.positioned = true;
 }
 
@@ -249,9 +249,8 @@ int closeDescriptor(Call call, int fd) {
 
 void requireReal(int fd) {
   if (descriptor(fd).real) return;
-  world::fail(journal::place(),
-              "an iteration or a thread uses input that only rank 0 can reach, such as standard "
-              "input or a pipe; read it beforehand, or in a `single`");
+  fail(journal::place(), "an iteration or a thread uses input that only rank 0 can reach, such as standard "
+                         "input or a pipe; read it beforehand, or in a `single`");
 }
 
 bool takeLateError(int fd) {

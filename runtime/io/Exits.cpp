@@ -1,12 +1,10 @@
 #include "io/Exits.h"
 
-#include "comm/Mail.h"
-#include "comm/World.h"
+#include "base/Hooks.h"
 #include "io/Calls.h"
 #include "io/Construct.h"
 #include "io/Diversion.h"
 #include "memory/Sanitizer.h"
-#include "process/Job.h"
 
 #include <csignal>
 #include <cstdlib>
@@ -46,7 +44,7 @@ void onCrash(int number) {
     fatalSignal = number;
     std::signal(SIGALRM, [](int) { die(fatalSignal); });
     alarm(secondsInStep);
-    endInOrder({Ending::Signal, number, world::rank()});
+    endInOrder({Ending::Signal, number, communicator().rank()});
   }
   if (now != Role::Private) letRootFinish(now);
   die(number);
@@ -57,11 +55,11 @@ void leave(Ending::Kind kind, int status) {
   if (diversion) diversion->leave({kind, status});
   Role now = role();
   if (now == Role::Private || now == Role::Replicated) return;
-  if (now == Role::Apart && journal::isOpen()) endInOrder({kind, status, world::rank()});
+  if (now == Role::Apart && journal::isOpen()) endInOrder({kind, status, communicator().rank()});
   // The other ranks cannot be told, and without them exit handlers could not see current data.
   if (kind == Ending::Exit) flushAllStreams();
   letRootFinish(now);
-  world::abort(status);
+  communicator().abort(status);
 }
 
 /// The C library's own calls of exit, as in `err`, do not reach the function below. They destroy the thread's
@@ -86,7 +84,7 @@ void catchCrashes() {
     action.sa_flags = SA_RESETHAND | SA_NODEFER;
     sigaction(number, &action, nullptr);
   }
-  std::at_quick_exit(job::end);
+  std::at_quick_exit(hooks::endJob);
 }
 
 void endingIsRecorded() {
@@ -98,8 +96,8 @@ void carryOutEnding(Ending ending) {
   if (ending.kind == Ending::QuickExit) std::quick_exit(ending.code);
   if (ending.kind == Ending::ImmediateExit) _exit(ending.code);
   // The rank that crashed dies first, so that the core file and the launcher's message are about it.
-  for (unsigned waited = 0; ending.rank != world::rank() && waited < 1000 * secondsInStep; waited++) {
-    world::collect();
+  for (unsigned waited = 0; ending.rank != communicator().rank() && waited < 1000 * secondsInStep; waited++) {
+    communicator().collect(Channel::Journal);
     usleep(1000);
   }
   die(ending.code);
@@ -115,7 +113,7 @@ HPDL_COVER(void, quick_exit, (int status)) {
 }
 HPDL_COVER(void, _exit, (int status)) {
   leave(Ending::ImmediateExit, status);
-  if (context() == Context::Replicated) job::end();
+  if (context() == Context::Replicated) hooks::endJob();
   original()(status);
 }
 HPDL_ALIAS(_Exit, _exit);

@@ -1,6 +1,5 @@
 #include "io/HiddenState.h"
 
-#include "comm/World.h"
 #include "io/Calls.h"
 
 #include <algorithm>
@@ -75,7 +74,7 @@ void shareHiddenState() {
   setRandomState(state.random);
   if (!(state.cinState & std::cin.exceptions())) std::cin.clear(state.cinState);
   if (!folder.empty() && chdir(folder.c_str()) != 0)
-    world::fail({}, "rank " + std::to_string(world::rank()) + " cannot follow rank 0 into " + folder);
+    fail({}, "rank " + std::to_string(communicator().rank()) + " cannot follow rank 0 into " + folder);
 }
 
 } // namespace hpdl::serial

@@ -1,7 +1,6 @@
 #include "io/Journal.h"
 
-#include "comm/Mail.h"
-#include "comm/World.h"
+#include "io/Calls.h"
 #include "io/Descriptors.h"
 
 #include <algorithm>
@@ -76,7 +75,7 @@ struct State {
 } state;
 
 /// From ranks that have already begun a later construct.
-std::list<world::Letter> earlyLetters;
+std::list<Letter> earlyLetters;
 
 template <class T> std::string_view textOf(const T &value) {
   return {reinterpret_cast<const char *>(&value), sizeof value};
@@ -124,7 +123,8 @@ void carryOut(const Entry &entry, std::string_view bytes) {
   if (entry.kind == Entry::End) {
     state.header.ending = entry.ending;
     state.eventful = true;
-    for (int rank = 1; rank < world::size(); rank++) world::post(rank, std::string(textOf(state.header)));
+    for (int rank = 1; rank < communicator().size(); rank++)
+      communicator().post(rank, std::string(textOf(state.header)), Channel::Journal);
     return;
   }
   auto known = knownDescriptors().find(entry.id);
@@ -186,8 +186,8 @@ void advance() {
 }
 
 void readLetters() {
-  while (auto letter = world::collect()) earlyLetters.push_back(std::move(*letter));
-  earlyLetters.remove_if([](const world::Letter &letter) {
+  while (auto letter = communicator().collect(Channel::Journal)) earlyLetters.push_back(std::move(*letter));
+  earlyLetters.remove_if([](const Letter &letter) {
     auto header = valueAt<Header>(letter.bytes, 0);
     if (header.construct != state.header.construct) return header.construct < state.header.construct;
     if (letter.from == 0) {
@@ -203,7 +203,7 @@ void readLetters() {
 void sendEntries() {
   if (state.entries.empty() && state.toldProgress == state.header.progress) return;
   state.toldProgress = state.header.progress;
-  world::post(0, std::string(textOf(state.header)) + state.entries);
+  communicator().post(0, std::string(textOf(state.header)) + state.entries, Channel::Journal);
   state.entries.clear();
 }
 
@@ -287,7 +287,7 @@ void move(int fd, off_t position, int indicators) {
 }
 
 void close(int fd) {
-  if (!state.single) world::fail(state.place, "an iteration closes a file that was opened before the loop");
+  if (!state.single) fail(state.place, "an iteration closes a file that was opened before the loop");
   add(entryFor(Entry::Close, fd));
 }
 
@@ -301,7 +301,7 @@ bool isDue() { return coarseTime() - state.lastExchange >= exchangeIntervalNs; }
 
 void exchange() {
   state.lastExchange = coarseTime();
-  if (isRoot()) state.sources.resize(world::size());
+  if (isRoot()) state.sources.resize(communicator().size());
   readLetters();
   if (isRoot())
     advance();

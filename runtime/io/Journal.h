@@ -2,7 +2,7 @@
 // order, as early as it can tell that nothing comes before.
 #pragma once
 
-#include "base/Context.h"
+#include "base/Place.h"
 
 #include <cstdint>
 #include <map>

@@ -1,7 +1,7 @@
 #include "io/OpenedFiles.h"
 
 #include "comm/Packing.h"
-#include "comm/World.h"
+#include "io/Calls.h"
 
 #include <algorithm>
 #include <atomic>
@@ -107,7 +107,7 @@ ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset) {
   std::vector<Piece> &pieces = writes[path];
   if (pieces.empty() || pieces.back().chunk != chunk || pieces.back().end != begin ||
       pieces.back().appended != appended)
-    pieces.push_back({chunk, begin, begin, world::rank(), appended});
+    pieces.push_back({chunk, begin, begin, communicator().rank(), appended});
   pieces.back().end += count;
   return count;
 }
@@ -119,7 +119,7 @@ void settle(Ending ending) {
   const bool ended = ending.kind != Ending::None;
   std::int64_t lastChunk = std::numeric_limits<std::int64_t>::max();
   Writes all;
-  for (int rank = 0; const auto &bytes : world::gather(std::as_bytes(std::span(mine)), 0))
+  for (int rank = 0; const auto &bytes : communicator().gather(std::as_bytes(std::span(mine)), 0))
     if (const std::int64_t last = unpack(bytes, all); rank++ == ending.rank && ended) lastChunk = last;
 
   for (const auto &[path, pieces] : all) {
@@ -129,8 +129,8 @@ void settle(Ending ending) {
                                                                      : !overlapAcrossRanks(pieces);
     // A program that is ending keeps its own message and status.
     if (!right && !ended)
-      world::fail(journal::place(), "iterations on different ranks overwrite each other in " + path +
-                                        "; open it before the loop, or give each iteration its own file");
+      fail(journal::place(), "iterations on different ranks overwrite each other in " + path +
+                                 "; open it before the loop, or give each iteration its own file");
   }
 }
 

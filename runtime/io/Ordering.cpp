@@ -1,7 +1,7 @@
 #include "io/Ordering.h"
 
-#include "comm/World.h"
 #include "hpdl/runtime.h"
+#include "io/Calls.h"
 #include "io/Construct.h"
 #include "io/Descriptors.h"
 #include "io/Exits.h"
@@ -142,11 +142,11 @@ void conclude() {
   attend();
   const std::uint64_t mine =
       (journal::isEventful() ? InJournal : 0) | (opened::anyWrites() ? InOpenedFiles : 0);
-  const std::uint64_t events = journal::isSingle() ? std::uint64_t{InJournal} : world::unite(mine);
+  const std::uint64_t events = journal::isSingle() ? std::uint64_t{InJournal} : communicator().unite(mine);
   const Ending ending = events ? shareOutcome(events) : Ending();
   if (ending.kind == Ending::Signal) carryOutEnding(ending);
 
-  world::setIdleTask(nullptr);
+  communicator().setIdleTask(nullptr);
   journal::shut();
   opened::shut();
   for (Stream &stream : streams)
@@ -164,7 +164,7 @@ void conclude() {
   for (Stream &stream : streams)
     if (stream.isOpen() && stream.hasOutput()) stream.empty();
   conclude();
-  world::fail(journal::place(), "the program went on after an iteration had ended it");
+  fail(journal::place(), "the program went on after an iteration had ended it");
 }
 
 void attendOften() { attend(); }
@@ -187,7 +187,7 @@ void attend(bool now) {
   if (!isRoot() || std::chrono::steady_clock::now() - endingHeard < patience) return;
   std::fprintf(stderr, "%s:%d: hpdl: a later iteration cannot be stopped, so exit handlers do not run\n",
                journal::place().file, journal::place().line);
-  world::abort(ending.code);
+  communicator().abort(ending.code);
 }
 
 void endInOrder(Ending ending) {
@@ -234,7 +234,7 @@ void beginEffects(Place place, Runners runners) {
   endingHeard = {};
   endingTask = nullptr;
   journal::open(place, single, attendOften);
-  world::setIdleTask(attendOften);
+  communicator().setIdleTask(attendOften);
   if (!single) startTicks();
 }
 

@@ -2,7 +2,7 @@
 // The loop calls these in Context::Runtime, and only for constructs whose footprint has `effects`.
 #pragma once
 
-#include "base/Context.h"
+#include "base/Place.h"
 
 #include <cstdint>
 

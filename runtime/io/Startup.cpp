@@ -1,6 +1,7 @@
 #include "io/Startup.h"
 
 #include "io/Callers.h"
+#include "io/Calls.h"
 #include "io/Descriptors.h"
 #include "io/Exits.h"
 #include "io/Identity.h"
@@ -11,7 +12,23 @@
 
 namespace hpdl::serial {
 
-void prepare() { catchCrashes(); }
+namespace {
+
+Communicator *given = nullptr;
+
+} // namespace
+
+Communicator &communicator() {
+  HPDL_ASSERT(given != nullptr);
+  return *given;
+}
+
+bool isRoot() { return given == nullptr || given->isRoot(); }
+
+void prepare(Communicator &comm) {
+  given = &comm;
+  catchCrashes();
+}
 
 void start() {
   std::fflush(stdout);

@@ -1,10 +1,12 @@
 // Putting the layer in place around the program, and taking it away.
 #pragma once
 
+#include "comm/Communicator.h"
+
 namespace hpdl::serial {
 
 /// Before MPI starts.
-void prepare();
+void prepare(Communicator &comm);
 /// Collective, in Context::Runtime.
 void start();
 /// Collective, in replicated code: what `exit` does last.

@@ -1,6 +1,6 @@
 #include "io/Stdio.h"
 
-#include "comm/World.h"
+#include "io/Calls.h"
 #include "io/Descriptors.h"
 #include "io/Diversion.h"
 #include "io/OpenedFiles.h"
@@ -90,7 +90,7 @@ void overwrite(void **slot, void *value) {
   auto protect = [&](int access) {
     return mprotect(reinterpret_cast<void *>(page), memory::pageSize(), access);
   };
-  if (protect(PROT_READ | PROT_WRITE) != 0) world::fail({}, "cannot redirect stdio: mprotect was refused");
+  if (protect(PROT_READ | PROT_WRITE) != 0) fail({}, "cannot redirect stdio: mprotect was refused");
   *slot = value;
   for (const LoadedObject &object : loadedObjects())
     if (object.sealedStart < page + memory::pageSize() && page + memory::pageSize() <= object.sealedEnd)
@@ -110,7 +110,7 @@ void redirect(void **table) {
       if (slot == old) overwrite(&slot, replacement);
     writes |= slot == reinterpret_cast<void *>(writeStream);
   }
-  if (!writes) world::fail({}, "cannot redirect stdio: this C library is not laid out as glibc is");
+  if (!writes) fail({}, "cannot redirect stdio: this C library is not laid out as glibc is");
 }
 
 bool writesOnly(const char *mode) { return mode[0] != 'r' && !std::strchr(mode, '+'); }
@@ -174,7 +174,7 @@ HPDL_COVER(FILE *, fdopen, (int fd, const char *mode)) {
   ContextScope scope(Context::Runtime);
   descriptor(fd).appends |= mode[0] == 'a';
   if (!stream) stream = original()(fd, plainMode.c_str());
-  if (!stream) world::fail({}, "fdopen failed on rank " + std::to_string(world::rank()) + " only");
+  if (!stream) fail({}, "fdopen failed on rank " + std::to_string(communicator().rank()) + " only");
   return stream;
 }
 

@@ -1,14 +1,14 @@
 // A `local` block is a construct with one iteration for each rank.
 #include "hpdl/local.h"
 
-#include "comm/World.h"
+#include "base/Hooks.h"
 #include "io/Calls.h"
 #include "io/Construct.h"
 #include "io/Ordering.h"
 #include "local/Messages.h"
 #include "local/Ownership.h"
 #include "loop/Program.h"
-#include "process/Job.h"
+#include "loop/World.h"
 
 #include <cstdio>
 #include <thread>
@@ -32,11 +32,11 @@ Block *block = nullptr;
 
 class Ranks final : public messages::Job {
 public:
-  int size() override { return world::size(); }
+  int size() override { return world().size(); }
 
   int rank() override {
     current();
-    return world::rank();
+    return world().rank();
   }
 
   void send(const messages::Envelope &envelope) override {
@@ -56,18 +56,18 @@ public:
     return std::ssize(found) / 2;
   }
 
-  void fail(const char *message) override { world::fail(current().place, message); }
+  void fail(const char *message) override { hpdl::fail(current().place, message); }
 
 private:
   struct Inside {
-    serial::KeepErrno error;
+    KeepErrno error;
     ContextScope scope{Context::Runtime};
   };
 
   static Block &current() {
     if (block == nullptr)
-      world::fail(program().place(), "<hpdl/hpdl.hpp> is used outside '#pragma hpdl local', where all ranks "
-                                     "must compute the same values");
+      hpdl::fail(program().place(), "<hpdl/hpdl.hpp> is used outside '#pragma hpdl local', where all ranks "
+                                    "must compute the same values");
     return *block;
   }
 };
@@ -79,8 +79,8 @@ void abandon(serial::Ending ending) {
     std::this_thread::sleep_for(patience);
     if (!serial::journal::isOpen()) return;
     std::fprintf(stderr, "%s:%d: hpdl: rank %d has ended the program, and another rank cannot be stopped\n",
-                 place.file, place.line, world::rank());
-    world::abort(ending.kind == serial::Ending::Signal ? 128 + ending.code : ending.code);
+                 place.file, place.line, world().rank());
+    world().abort(ending.kind == serial::Ending::Signal ? 128 + ending.code : ending.code);
   }).detach();
 }
 
@@ -90,8 +90,8 @@ void abandon(serial::Ending ending) {
 using namespace hpdl;
 
 int hpdl_local_begin(const char *file, int line) {
-  if (world::size() == 1) {
-    job::provideMpi();
+  if (world().size() == 1) {
+    hooks::provideMpi();
     return 0;
   }
   if (context() != Context::Replicated || program().inSerialConstruct) return 0;
@@ -100,12 +100,12 @@ int hpdl_local_begin(const char *file, int line) {
     visit->site = &observe::siteAt({file, line}, "local");
     observe::tell(&observe::Observer::entered, *visit->site);
     visit->span.emplace(*visit->site);
-    world::step(visit->place());
+    world().step(visit->place());
     visit->closing.open();
     local::block = new local::Block(visit->arrays, *visit->site);
     serial::beginEffects(visit->place(), serial::Runners::Ranks);
     serial::setEndingTask(local::abandon);
-    serial::beginChunk(world::rank(), 1);
+    serial::beginChunk(world().rank(), 1);
   }
   setContext(Context::Apart);
   return 1;
@@ -113,7 +113,7 @@ int hpdl_local_begin(const char *file, int line) {
 
 void hpdl_local_end(const int *began) {
   if (*began == 0) return;
-  const serial::KeepErrno error;
+  const KeepErrno error;
   setContext(Context::Runtime);
   local::block->messages.finish();
   serial::endEffects();
@@ -130,7 +130,7 @@ void hpdl_local_end(const int *began) {
 messages::Job *hpdl_job() {
   static local::Ranks ranks;
   const Context now = context();
-  if (world::size() == 1 || now == Context::Alone || now == Context::Runtime) return nullptr;
+  if (world().size() == 1 || now == Context::Alone || now == Context::Runtime) return nullptr;
   const bool replicated = now == Context::Replicated && !program().inSerialConstruct;
   return replicated || local::block != nullptr ? &ranks : nullptr;
 }

@@ -1,18 +1,14 @@
 #include "local/Messages.h"
 
-#include "comm/Mail.h"
-#include "comm/Mpi.h"
 #include "comm/Packing.h"
-#include "comm/World.h"
 #include "io/Construct.h"
+#include "loop/World.h"
 
 #include <algorithm>
 #include <utility>
 
 namespace hpdl::local {
 namespace {
-
-using world::Channel;
 
 constexpr std::size_t largestLetter = std::size_t{1} << 26;
 
@@ -27,22 +23,22 @@ void post(int to, Header header, std::string_view type = {}, std::string_view by
   out.put(header);
   out.putBytes(type);
   out.putBytes(bytes);
-  world::post(to, std::move(out.bytes), Channel::Local);
+  world().post(to, std::move(out.bytes), Channel::Local);
 }
 
 void tellAll(Header::Kind kind) {
-  for (int to = 0; to < world::size(); to++) post(to, {kind});
+  for (int to = 0; to < world().size(); to++) post(to, {kind});
 }
 
 std::string rankName(int rank) { return "rank " + std::to_string(rank); }
 
 } // namespace
 
-Messages::Messages(Place place) : place_(place), partial_(world::size()), left_(world::size()) {}
+Messages::Messages(Place place) : place_(place), partial_(world().size()), left_(world().size()) {}
 
 void Messages::send(const messages::Envelope &envelope) {
   std::string_view rest(static_cast<const char *>(envelope.bytes), envelope.size);
-  if (envelope.rank == world::rank()) {
+  if (envelope.rank == world().rank()) {
     unread_.push_back({envelope.rank, envelope.tag, envelope.type, std::string(rest)});
     return;
   }
@@ -50,11 +46,11 @@ void Messages::send(const messages::Envelope &envelope) {
     post(envelope.rank, {Header::Part}, {}, rest.substr(0, largestLetter));
   post(envelope.rank, {Header::LastPart, envelope.tag}, envelope.type, rest);
   // Lets go of the letters that have arrived.
-  world::inTransit(Channel::Local);
+  world().inTransit(Channel::Local);
 }
 
 void Messages::collect() {
-  while (const std::optional<world::Letter> letter = world::collect(Channel::Local)) {
+  while (const std::optional<Letter> letter = world().collect(Channel::Local)) {
     Reader in(letter->bytes);
     const auto header = in.get<Header>();
     abandoned_ |= header.kind == Header::Abandoned;
@@ -72,22 +68,22 @@ void Messages::collect() {
 }
 
 messages::Envelope Messages::receive(int from, int tag) {
-  const int me = world::rank();
+  const int me = world().rank();
   auto found = unread_.end();
-  world::waitUntil([&] {
+  world().waitUntil([&] {
     collect();
     found = std::ranges::find_if(unread_, [&](const Message &one) {
       return (from == anyRank || one.from == from) && messages::tagMatches(tag, one.tag);
     });
     const bool hopeless =
-        from == anyRank ? std::ranges::count(left_, true) == world::size() - 1 : from == me || left_[from];
+        from == anyRank ? std::ranges::count(left_, true) == world().size() - 1 : from == me || left_[from];
     return found != unread_.end() || abandoned_ || hopeless;
   });
   if (found == unread_.end() && abandoned_) serial::abandonConstruct();
   if (found == unread_.end())
-    world::fail(place_, rankName(me) + " waits for a message that " +
-                            (from == anyRank || from == me ? "no rank can send"
-                                                           : rankName(from) + " did not send in this block"));
+    fail(place_, rankName(me) + " waits for a message that " +
+                     (from == anyRank || from == me ? "no rank can send"
+                                                    : rankName(from) + " did not send in this block"));
   last_ = std::move(*found);
   unread_.erase(found);
   return {last_.from, last_.tag, last_.type.c_str(), last_.bytes.data(), last_.bytes.size()};
@@ -97,13 +93,13 @@ void Messages::abandon() { tellAll(Header::Abandoned); }
 
 void Messages::finish() {
   tellAll(Header::Left);
-  world::waitUntil([this] {
+  world().waitUntil([this] {
     collect();
-    return abandoned_ || (std::ranges::count(left_, false) == 0 && !world::inTransit(Channel::Local));
+    return abandoned_ || (std::ranges::count(left_, false) == 0 && !world().inTransit(Channel::Local));
   });
   if (!abandoned_ && !unread_.empty())
-    world::fail(place_, rankName(world::rank()) + " never received the '" + unread_.front().type + "' that " +
-                            rankName(unread_.front().from) + " sent");
+    fail(place_, rankName(world().rank()) + " never received the '" + unread_.front().type + "' that " +
+                     rankName(unread_.front().from) + " sent");
 }
 
 } // namespace hpdl::local

@@ -1,7 +1,7 @@
 // The messages of one `local` block. All of this runs in Context::Runtime.
 #pragma once
 
-#include "base/Context.h"
+#include "base/Place.h"
 #include "hpdl/job.hpp"
 
 #include <list>

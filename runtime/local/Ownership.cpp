@@ -1,7 +1,8 @@
 #include "local/Ownership.h"
 
 #include "comm/Exchange.h"
-#include "comm/World.h"
+#include "loop/Names.h"
+#include "loop/World.h"
 
 namespace hpdl::local {
 namespace {
@@ -29,7 +30,7 @@ Ownership::Ownership(Arrays &arrays, const observe::Site &site) : arrays_(arrays
 
 Run Ownership::Blocked::partOf(int rank) const {
   const auto start = [this](Int part) {
-    return part * (count / world::size()) + std::min(part, count % world::size());
+    return part * (count / world().size()) + std::min(part, count % world().size());
   };
   return {start(rank), start(rank + 1)};
 }
@@ -42,21 +43,21 @@ const std::vector<long> &Ownership::owned(Address first, Int count, Int elementS
   const Region asked(Run{offset, offset + count * elementSize});
   if (const Piece *piece = array ? array->state->layout->pieceAt(offset) : nullptr;
       piece && piece->holdsPointers)
-    world::fail(site_.place, "'owned' is given elements that hold pointers, which cannot travel");
+    fail(site_.place, "'owned' is given elements that hold pointers, which cannot travel");
 
   if (array == nullptr || !ownedBytes(*array).overlaps(asked)) {
     const Blocked blocked{first, count, elementSize};
     if (std::ranges::count(blocked_, blocked) == 0) blocked_.push_back(blocked);
-    if (const Run mine = blocked.partOf(world::rank()); !mine.empty()) bounds_ = {mine.begin, mine.end};
+    if (const Run mine = blocked.partOf(world().rank()); !mine.empty()) bounds_ = {mine.begin, mine.end};
     return bounds_;
   }
   if (!ownedBytes(*array).covers(asked))
-    world::fail(site_.place, "'owned' is given more elements than 'decompose' has laid out");
+    fail(site_.place, "'owned' is given more elements than 'decompose' has laid out");
   const Region mine = array->state->layout->mine() & asked;
   for (const Run run : mine.runs())
     for (const Int edge : {run.begin - offset, run.end - offset}) {
       if (edge % elementSize != 0)
-        world::fail(site_.place, "'owned' is given rows that 'decompose' has cut; ask about single elements");
+        fail(site_.place, "'owned' is given rows that 'decompose' has cut; ask about single elements");
       bounds_.push_back(edge / elementSize);
     }
   return bounds_;
@@ -66,17 +67,16 @@ void Ownership::finish() {
   std::uint64_t digest = 0;
   for (const Blocked &blocked : blocked_)
     digest = mixHash(mixHash(digest, blocked.count), blocked.elementSize);
-  if ((world::unite(digest) & world::unite(~digest)) != 0)
-    world::fail(site_.place,
-                "every rank must call 'owned' alike for an array that is small or not decomposed");
+  if ((world().unite(digest) & world().unite(~digest)) != 0)
+    fail(site_.place, "every rank must call 'owned' alike for an array that is small or not decomposed");
   Transfers transfers;
   for (const Blocked &blocked : blocked_)
-    for (int owner = 0; owner < world::size(); owner++) {
+    for (int owner = 0; owner < world().size(); owner++) {
       const Run part = blocked.partOf(owner);
       transfers.broadcast(owner, allRanks(), blocked.first,
                           Region(Run{part.begin * blocked.elementSize, part.end * blocked.elementSize}));
     }
-  observe::tell(&observe::Observer::received, site_, Exchange(transfers).run());
+  observe::tell(&observe::Observer::received, site_, Exchange(world(), transfers, nameAt).run());
 
   for (Array *array : arrays_.laidOut()) {
     const Region bytes = ownedBytes(*array);

@@ -1,7 +1,8 @@
 #include "loop/Arrays.h"
 
 #include "comm/Exchange.h"
-#include "comm/World.h"
+#include "loop/Names.h"
+#include "loop/World.h"
 #include "memory/Extents.h"
 #include "memory/Pages.h"
 
@@ -20,7 +21,7 @@ bool isInACallersFrame(Address address) {
 
 } // namespace
 
-Ranks allRanks() { return {world::rank(), world::size()}; }
+Ranks allRanks() { return {world().rank(), world().size()}; }
 
 void Array::unprotect() {
   if (guarded.empty()) return;
@@ -113,8 +114,8 @@ void Arrays::gather(std::span<const std::pair<Array *, Region>> wanted, const ob
   }
   if (bytes == 0) return;
   const observe::Span span(site);
-  world::step(site.place, bytes);
-  observe::tell(&observe::Observer::received, site, Exchange(transfers).run());
+  world().step(site.place, bytes);
+  observe::tell(&observe::Observer::received, site, Exchange(world(), transfers, nameAt).run());
 }
 
 void Arrays::gather(Array &array, const Region &region, const observe::Site &site) {

@@ -1,9 +1,9 @@
 // The allocations that footprints have reached, and this rank's state of each.
 #pragma once
 
+#include "base/Observer.h"
 #include "memory/WriteWatch.h"
 #include "plan/Plan.h"
-#include "profile/Observer.h"
 
 #include <utility>
 

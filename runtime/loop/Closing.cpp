@@ -1,7 +1,8 @@
 #include "loop/Closing.h"
 
 #include "comm/Exchange.h"
-#include "comm/World.h"
+#include "loop/Names.h"
+#include "loop/World.h"
 #include "memory/Pages.h"
 
 namespace hpdl {
@@ -54,7 +55,7 @@ Int exchangeUnseen(const Transfers &transfers, observe::Name name) {
     for (const Part &part : parts) buffer.resize(buffer.size() + part.region.bytes());
     staged.receive(peer, addressOf(buffer.data()), Region(Run{0, std::ssize(buffer)}));
   }
-  const Int received = Exchange(staged, name).run();
+  const Int received = Exchange(world(), staged, [&](Address) { return name; }).run();
   for (const auto &[peer, parts] : transfers.receives) {
     const std::byte *from = in[peer].data();
     for (const Part &part : parts)
@@ -106,7 +107,7 @@ void Closing::fillPages(Array &array, Run pages, const observe::Site &site) {
   const bool watched = !array.guarded.empty() && memory::programHasThreads();
   if (!watched) guard(array, left);
   observe::tell(&observe::Observer::received, site,
-                watched ? exchangeUnseen(transfers, array.name) : Exchange(transfers).run());
+                watched ? exchangeUnseen(transfers, array.name) : Exchange(world(), transfers, nameAt).run());
   guard(array, left);
   arrays_.setState(array, arrays_.intern(std::move(state)));
 }
@@ -118,7 +119,7 @@ void Closing::makeCurrent(Array &array, Run bytes, Place place) {
   const observe::Site &site = observe::siteAt(place, "call");
   observe::tell(&observe::Observer::entered, site);
   const observe::Span span(site);
-  world::step(place, bytes.begin);
+  world().step(place, bytes.begin);
   fillPages(array, pages, site);
 }
 
@@ -140,11 +141,11 @@ bool Closing::faulted(Address address, Place place) {
   const observe::Site &site = observe::siteAt(place, "fault");
   observe::tell(&observe::Observer::entered, site);
   const observe::Span span(site);
-  world::step({"an access to spread data"});
+  world().step({"an access to spread data"});
   const std::array<Int, 2> mine{array->turn, offset};
-  std::vector<std::array<Int, 2>> all(world::size());
-  world::allgather(std::as_bytes(std::span(mine)), std::as_writable_bytes(std::span(all)));
-  if (std::ranges::count(all, mine) == world::size()) {
+  std::vector<std::array<Int, 2>> all(world().size());
+  world().allgather(std::as_bytes(std::span(mine)), std::as_writable_bytes(std::span(all)));
+  if (std::ranges::count(all, mine) == world().size()) {
     const int doublings = std::clamp(array->faults.extend(closings_) - singlePages, 0, 40);
     const Int size = memory::pageSize() << doublings,
               first = offset - floorMod(floorDiv(offset, memory::pageSize()), Int{1} << doublings) *

@@ -1,7 +1,8 @@
 #include "loop/Code.h"
 
-#include "comm/World.h"
+#include "loop/Names.h"
 #include "loop/Residency.h"
+#include "loop/World.h"
 
 namespace hpdl {
 namespace {
@@ -30,8 +31,7 @@ Region deliveredBy(const Plan &plan) {
 Code::Code(const char *text) : footprint_(parseFootprint(text)), scansIndices_(mayScanIndices(footprint_)) {
   const Place place{footprint_.file.c_str(), footprint_.line};
   if (!footprint_.error.empty())
-    world::fail(place,
-                "the runtime does not match the compiler that built this program: " + footprint_.error);
+    fail(place, "the runtime does not match the compiler that built this program: " + footprint_.error);
   site_ = &observe::siteAt(place, nameOf(footprint_.kind));
 }
 
@@ -60,10 +60,10 @@ void Code::plan(Prepared &prepared, Arrays &arrays) const {
     prepared.changes.emplace_back(slot, arrays.intern(std::move(state)));
   }
   choosePageSize(arrays, plan.before);
-  prepared.before.emplace(plan.before);
-  prepared.after.emplace(plan.after);
+  prepared.before.emplace(world(), plan.before, nameAt);
+  prepared.after.emplace(world(), plan.after, nameAt);
   prepared.delivers = deliveredBy(plan);
-  if (!plan.reductions.items.empty()) prepared.reducer.emplace(plan.reductions, world::rank());
+  if (!plan.reductions.items.empty()) prepared.reducer.emplace(plan.reductions, world().rank());
   plan.changes = {};
   plan.before = plan.after = {};
 }

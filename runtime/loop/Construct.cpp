@@ -1,14 +1,14 @@
 #include "loop/Construct.h"
 
-#include "comm/World.h"
 #include "io/Ordering.h"
 #include "loop/Names.h"
+#include "loop/World.h"
 
 namespace hpdl {
 
 Construct::Construct(Code &code, Prepared &prepared, Arrays &arrays)
-    : code_(code), prepared_(prepared), rank_(world::rank()) {
-  world::step(place(), prepared.plan.digest);
+    : code_(code), prepared_(prepared), rank_(world().rank()) {
+  world().step(place(), prepared.plan.digest);
   code.start(prepared, arrays);
   if (const std::optional<Demand> &demand = prepared.plan.demand) {
     snapshot_.emplace(demand->compared);
@@ -70,11 +70,11 @@ void Construct::replan() {
   if (!std::ranges::all_of(known.merges, [&](const Merge &merge) { return snapshot_->holds(merge); }))
     known.obstacle = "a write is exact for the whole loop, but not for a part of it";
   if (!known.obstacle.empty())
-    world::fail(place(), "cannot deliver the results (" + known.obstacle + "); use another schedule");
+    fail(place(), "cannot deliver the results (" + known.obstacle + "); use another schedule");
   plan.merges = std::move(known.merges);
   plan.reductions.lastRank = known.reductions.lastRank;
   plan.schedule = std::move(known.schedule);
-  prepared_.after.emplace(known.after);
+  prepared_.after.emplace(world(), known.after, nameAt);
   merger_.emplace(plan.merges, rank_, &*snapshot_);
 }
 
@@ -84,17 +84,17 @@ void Construct::deliver() {
   if (merger_) {
     const observe::Span span(observe::Activity::Transfer);
     const observe::Name name = observe::active() ? nameOfMerged(prepared_.plan.merges) : observe::Name();
-    bytes += Exchange(merger_->pack(), name).run();
+    bytes += Exchange(world(), merger_->pack(), [&](Address) { return name; }).run();
     if (const Access *lost = merger_->apply())
-      world::fail(place(), "iterations on different ranks change the same element in '" + lost->text +
-                               "'; if that is a reduction, write it with an operator such as '+=', or name "
-                               "it in a 'reduction' clause");
+      fail(place(), "iterations on different ranks change the same element in '" + lost->text +
+                        "'; if that is a reduction, write it with an operator such as '+=', or name "
+                        "it in a 'reduction' clause");
   }
   bytes += prepared_.after->run();
   if (std::optional<Reducer> &reducer = prepared_.reducer) {
     const std::span<const std::byte> mine = reducer->contribution();
-    std::vector<std::byte> all(mine.size() * world::size());
-    world::allgather(mine, all);
+    std::vector<std::byte> all(mine.size() * world().size());
+    world().allgather(mine, all);
     reducer->finish(all);
     bytes += static_cast<Int>(all.size() - mine.size());
   }

@@ -1,8 +1,8 @@
 // In libstdc++ a vector of any plain type is laid out, and allocated, as a vector of its bytes is.
 #include "loop/Containers.h"
 
-#include "comm/World.h"
 #include "evaluate/Scalar.h"
+#include "loop/World.h"
 #include "memory/Extents.h"
 #include "memory/Pages.h"
 
@@ -74,9 +74,9 @@ std::vector<std::byte> Containers::changes(bool ranLast) const {
 }
 
 Int Containers::deliver(Place place, int lastRank) const {
-  std::vector<std::vector<std::byte>> all = world::allgather(changes(world::rank() == lastRank));
+  std::vector<std::vector<std::byte>> all = world().allgather(changes(world().rank() == lastRank));
   std::vector<std::optional<std::string_view>> taken(list_.size());
-  Int received = -std::ssize(all[world::rank()]);
+  Int received = -std::ssize(all[world().rank()]);
   std::swap(all[lastRank], all.back());
   for (const std::vector<std::byte> &bytes : all) {
     received += std::ssize(bytes);
@@ -87,8 +87,7 @@ Int Containers::deliver(Place place, int lastRank) const {
       at += sizeof change + change.size;
       const auto &[address, access] = list_[change.index];
       if (!access->uniform && taken[change.index].value_or(contents) != contents)
-        world::fail(place,
-                    "the iterations or tasks are not independent: two of them change the container in '" +
+        fail(place, "the iterations or tasks are not independent: two of them change the container in '" +
                         access->text + "'");
       taken[change.index] = contents;
       (access->verb == Verb::String ? replace<std::string> : replace<Bytes>)(address, change,

@@ -2,7 +2,7 @@
 // one sends it to the others.
 #pragma once
 
-#include "base/Context.h"
+#include "base/Place.h"
 #include "plan/Plan.h"
 
 namespace hpdl {

@@ -1,7 +1,7 @@
 #include "loop/IndexTables.h"
 
-#include "comm/World.h"
 #include "loop/Closing.h"
+#include "loop/World.h"
 #include "memory/WriteWatch.h"
 
 #include <cstring>
@@ -36,7 +36,7 @@ std::vector<Finding> findingsIn(const IndexRanges &ranges, const Region &mine, c
 /// Returns the bytes that this rank received.
 Int share(const std::vector<Finding> &findings, IndexRanges &ranges) {
   Int received = 0;
-  for (const std::vector<std::byte> &bytes : world::gather(std::as_bytes(std::span(findings)), 0)) {
+  for (const std::vector<std::byte> &bytes : world().gather(std::as_bytes(std::span(findings)), 0)) {
     received += std::ssize(bytes);
     for (std::size_t at = 0; at < bytes.size(); at += sizeof(Finding)) {
       Finding finding;
@@ -45,8 +45,8 @@ Int share(const std::vector<Finding> &findings, IndexRanges &ranges) {
     }
   }
   const std::span<std::byte> all = std::as_writable_bytes(std::span(ranges.stretches));
-  world::broadcast(all, 0);
-  return world::rank() == 0 ? received - std::ssize(findings) * Int{sizeof(Finding)} : std::ssize(all);
+  world().broadcast(all, 0);
+  return world().rank() == 0 ? received - std::ssize(findings) * Int{sizeof(Finding)} : std::ssize(all);
 }
 
 } // namespace
@@ -75,8 +75,8 @@ void IndexTables::refresh(Place place) {
   std::uint64_t changed = 0;
   for (std::size_t k = 0; k < tables_.size(); ++k)
     if (!tables_[k].holds()) changed |= std::uint64_t{1} << k;
-  world::step(place, tables_.size());
-  changed = world::unite(changed);
+  world().step(place, tables_.size());
+  changed = world().unite(changed);
   for (std::size_t k = tables_.size(); k-- > 0;)
     if ((changed >> k & 1U) != 0) tables_.erase(tables_.begin() + static_cast<std::ptrdiff_t>(k));
 }
@@ -95,7 +95,7 @@ std::shared_ptr<const IndexRanges> IndexTables::scan(Arrays &arrays, Array &arra
   const Int entries = ceilDiv(column.count, stretches);
   const auto ranges = std::make_shared<IndexRanges>(IndexRanges{column, entries, {}});
   ranges->stretches.resize(ceilDiv(column.count, entries));
-  world::step(site.place, column.count);
+  world().step(site.place, column.count);
   observe::tell(&observe::Observer::received, site,
                 share(findingsIn(*ranges, current | home, state.stale - home), *ranges));
 

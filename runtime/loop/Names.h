@@ -1,8 +1,8 @@
 // The names by which the program reaches its allocations. They are kept only while observe::active().
 #pragma once
 
+#include "base/Observer.h"
 #include "plan/Plan.h"
-#include "profile/Observer.h"
 
 namespace hpdl {
 

@@ -1,5 +1,6 @@
 #include "loop/Premises.h"
 
+#include "fftw/Plans.h"
 #include "memory/Pages.h"
 
 #include <functional>

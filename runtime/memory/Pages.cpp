@@ -1,6 +1,7 @@
 #include "memory/Pages.h"
 
-#include "comm/World.h"
+#include "base/Context.h"
+#include "base/Failure.h"
 #include "memory/LargeBlocks.h"
 
 #include <cerrno>
@@ -14,7 +15,7 @@ namespace hpdl::memory {
 namespace {
 
 [[noreturn]] void fail(const std::string &action) {
-  world::fail({}, "cannot " + action + ": " + std::strerror(errno) + "; run with HPDL_CLOSE=eager");
+  hpdl::fail({}, "cannot " + action + ": " + std::strerror(errno) + "; run with HPDL_CLOSE=eager");
 }
 
 std::span<std::byte> padded(void *start, std::int64_t size) {

@@ -1,6 +1,5 @@
 #include "memory/Startup.h"
 
-#include "comm/World.h"
 #include "memory/Faults.h"
 #include "memory/Pages.h"
 #include "memory/Sanitizer.h"
@@ -54,7 +53,7 @@ bool wantsLazyClosing() {
   const char *setting = std::getenv("HPDL_CLOSE");
   const std::string choice = setting && *setting ? setting : "lazy";
   if (choice != "lazy" && choice != "eager")
-    world::fail({}, "HPDL_CLOSE is '" + choice + "'; it must be 'lazy' or 'eager'");
+    fail({}, "HPDL_CLOSE is '" + choice + "'; it must be 'lazy' or 'eager'");
   return choice == "lazy";
 }
 
@@ -65,17 +64,15 @@ void prepare() {
   threadsBeforeMpi = threadCount();
 }
 
-void start() {
+void start(Communicator &comm) {
   threadsOfMpi = threadCount() - threadsBeforeMpi;
   // These tools report every fault as the program's own.
   const bool mayFault = !underSanitizer() && !underValgrind() && !underDebugger();
   if (mayFault) catchFaults();
 
   const Abilities mine{!underSanitizer(), wantsLazyClosing() && mayFault && canReachProtectedPages()};
-  std::vector<Abilities> all(world::size());
-  world::allgather(std::as_bytes(std::span(&mine, 1)), std::as_writable_bytes(std::span(all)));
   agreed = mine;
-  for (const Abilities &other : all) {
+  for (const Abilities &other : comm.fromAll(mine)) {
     agreed.ownPages &= other.ownPages;
     agreed.protection &= other.protection;
   }

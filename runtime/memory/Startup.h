@@ -1,12 +1,14 @@
 // Finds out what this folder can do in this job.
 #pragma once
 
+#include "comm/Communicator.h"
+
 namespace hpdl::memory {
 
 /// Before MPI starts.
 void prepare();
 /// Collective, once MPI has started and before the program's own code runs.
-void start();
+void start(Communicator &comm);
 
 /// What every rank can do.
 struct Abilities {

@@ -15,13 +15,4 @@ bool runsMpiItself();
 /// Whether the program calls any function of MPI.
 bool programUsesMpi();
 
-/// Starts MPI on a single rank too, if the program uses it. Returns whether the runtime will end it.
-bool provideMpi();
-
-/// Collective. Ends this rank's part in the job, after which the process may exit.
-void end();
-
-/// Until this is set, and once it is cleared, every thread's context is Alone.
-void setRunning(bool value);
-
 } // namespace hpdl::job

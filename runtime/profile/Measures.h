@@ -1,7 +1,8 @@
 // What a profile records on one rank, and how the ranks' records become one file.
 #pragma once
 
-#include "profile/Observer.h"
+#include "base/Observer.h"
+#include "comm/Communicator.h"
 
 #include <filesystem>
 
@@ -40,6 +41,6 @@ struct Measures {
 };
 
 /// Collective. docs/reference/profile-format.md describes the file.
-void writeProfile(const Measures &measures, const std::filesystem::path &file);
+void writeProfile(Communicator &comm, const Measures &measures, const std::filesystem::path &file);
 
 } // namespace hpdl::observe

@@ -1,6 +1,5 @@
 #include "profile/Profile.h"
 
-#include "comm/World.h"
 #include "profile/Measures.h"
 
 #include <algorithm>
@@ -13,11 +12,11 @@ using Totals = SiteMeasures::Totals;
 /// Every moment of the run goes into exactly one of the times of one site.
 class Profile final : public Observer {
 public:
-  explicit Profile(std::filesystem::path file) : file_(std::move(file)) {
+  Profile(Communicator &comm, std::filesystem::path file) : comm_(comm), file_(std::move(file)) {
     stack_.push_back({&afterwards(siteAt({}, "replicated")), &Totals::compute});
-    measures_.received.resize(world::size());
+    measures_.received.resize(comm_.size());
     // The ranks leave MPI's start-up at different times.
-    world::barrier();
+    comm_.barrier();
     startTime_ = now();
     start_ = booked_ = ticks();
   }
@@ -66,7 +65,7 @@ public:
 
   void mailed(const Traffic &letter) override {
     const Flow &flow = letter.flows[0];
-    if (flow.incoming && flow.peer != world::rank()) measures_.received[flow.peer].add(flow.bytes, 1);
+    if (flow.incoming && flow.peer != comm_.rank()) measures_.received[flow.peer].add(flow.bytes, 1);
   }
 
   void finish() override {
@@ -75,7 +74,7 @@ public:
     measures_.secondsPerTick = 1e-9 * (now() - startTime_) / measures_.elapsed;
     for (const auto &entry : entries_)
       if (entry) measures_.sites.push_back(*entry);
-    writeProfile(measures_, file_);
+    writeProfile(comm_, measures_, file_);
   }
 
 private:
@@ -122,6 +121,7 @@ private:
     return entry.arrays.back().received;
   }
 
+  Communicator &comm_;
   std::filesystem::path file_;
   Measures measures_;
   /// By the site's number.
@@ -133,8 +133,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Observer> makeProfile(const std::filesystem::path &file) {
-  return std::make_unique<Profile>(file);
+std::unique_ptr<Observer> makeProfile(Communicator &comm, const std::filesystem::path &file) {
+  return std::make_unique<Profile>(comm, file);
 }
 
 } // namespace hpdl::observe

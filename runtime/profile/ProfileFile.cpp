@@ -1,5 +1,4 @@
 // Names travel up the tree. Rank 0 then receives only numbers, which it needs since the file has each rank's.
-#include "comm/World.h"
 #include "profile/Measures.h"
 #include "profile/SiteKey.h"
 #include "profile/Unifier.h"
@@ -44,9 +43,10 @@ struct PairRow {
 };
 
 /// Collective. On rank 0, each row with the rank that it came from.
-template <class Row> std::vector<std::pair<std::size_t, Row>> gathered(const std::vector<Row> &mine) {
+template <class Row>
+std::vector<std::pair<std::size_t, Row>> gathered(Communicator &comm, const std::vector<Row> &mine) {
   std::vector<std::pair<std::size_t, Row>> rows;
-  const auto all = world::gather(std::as_bytes(std::span(mine)), 0);
+  const auto all = comm.gather(std::as_bytes(std::span(mine)), 0);
   for (std::size_t rank = 0; rank < all.size(); ++rank)
     for (std::size_t at = 0; at < all[rank].size(); at += sizeof(Row))
       std::memcpy(&rows.emplace_back(rank, Row{}).second, &all[rank][at], sizeof(Row));
@@ -68,7 +68,7 @@ double secondsOf(Ticks time, double secondsPerTick) {
 }
 
 struct MergedSite {
-  std::vector<SiteRow> byRank = std::vector<SiteRow>(world::size());
+  std::vector<SiteRow> byRank;
   /// By the number of the name, and whether it was merged.
   std::map<std::pair<std::int64_t, bool>, SiteMeasures::Array> arrays;
 };
@@ -99,14 +99,14 @@ Json describe(const SiteKey &key, const MergedSite &merged, const std::vector<st
 }
 
 /// Collective.
-Json describeSites(const Measures &measures) {
+Json describeSites(Communicator &comm, const Measures &measures) {
   const std::vector<SiteMeasures> &mine = measures.sites;
   std::vector<std::string> siteKeys, nameKeys;
   for (const SiteMeasures &site : mine) {
     siteKeys.push_back(SiteKey(*site.site).text());
     for (const SiteMeasures::Array &array : site.arrays) nameKeys.push_back(*array.name.text);
   }
-  const Unified sites = unify(std::move(siteKeys)), names = unify(std::move(nameKeys));
+  const Unified sites = unify(comm, std::move(siteKeys)), names = unify(comm, std::move(nameKeys));
 
   std::vector<SiteRow> siteRows;
   std::vector<ArrayRow> arrayRows;
@@ -116,9 +116,9 @@ Json describeSites(const Measures &measures) {
     for (const auto &[name, received] : site.arrays)
       arrayRows.push_back({number, names.numbers[arrayRows.size()], name.size, name.merged, received});
   }
-  std::vector<MergedSite> merged(sites.keys.size());
-  for (const auto &[rank, row] : gathered(siteRows)) merged[row.site].byRank[rank] = row;
-  for (const auto &[rank, row] : gathered(arrayRows)) {
+  std::vector<MergedSite> merged(sites.keys.size(), {std::vector<SiteRow>(comm.size()), {}});
+  for (const auto &[rank, row] : gathered(comm, siteRows)) merged[row.site].byRank[rank] = row;
+  for (const auto &[rank, row] : gathered(comm, arrayRows)) {
     auto &[name, received] = merged[row.site].arrays[{row.name, row.merged != 0}];
     name.size = std::max(name.size, row.size);
     received.add(row.received.bytes, row.received.messages);
@@ -131,21 +131,21 @@ Json describeSites(const Measures &measures) {
 
 } // namespace
 
-void writeProfile(const Measures &measures, const std::filesystem::path &file) {
-  Json profile = {{"version", formatVersion}, {"ranks", world::size()}, {"program", program_invocation_name}};
+void writeProfile(Communicator &comm, const Measures &measures, const std::filesystem::path &file) {
+  Json profile = {{"version", formatVersion}, {"ranks", comm.size()}, {"program", program_invocation_name}};
   for (const auto &[rank, row] :
-       gathered<RankRow>({{secondsOf(measures.elapsed, measures.secondsPerTick), peakMemory()}})) {
+       gathered<RankRow>(comm, {{secondsOf(measures.elapsed, measures.secondsPerTick), peakMemory()}})) {
     profile["elapsed"].push_back(row.elapsed);
     profile["peak_memory"].push_back(row.peakMemory);
   }
-  profile["sites"] = describeSites(measures);
+  profile["sites"] = describeSites(comm, measures);
   std::vector<PairRow> pairs;
-  for (int sender = 0; sender < world::size(); ++sender)
+  for (int sender = 0; sender < comm.size(); ++sender)
     if (measures.received[sender].messages > 0) pairs.push_back({sender, measures.received[sender]});
   Json &traffic = profile["traffic"] = Json::array();
-  for (const auto &[rank, row] : gathered(pairs))
+  for (const auto &[rank, row] : gathered(comm, pairs))
     traffic.push_back({row.sender, rank, row.received.bytes, row.received.messages});
-  if (world::rank() != 0) return;
+  if (comm.rank() != 0) return;
 
   std::ofstream out(file);
   // A file's name need not be UTF-8.

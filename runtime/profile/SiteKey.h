@@ -1,7 +1,7 @@
 // Sites as keys for a Unifier. They sort by file, then by line.
 #pragma once
 
-#include "profile/Observer.h"
+#include "base/Observer.h"
 
 namespace hpdl::observe {
 

@@ -1,8 +1,5 @@
 #include "profile/Trace.h"
 
-#include "comm/World.h"
-#include "io/Calls.h"
-
 #include <dlfcn.h>
 
 namespace hpdl::observe {
@@ -22,7 +19,7 @@ public:
 
 private:
   void pass(auto event, const auto &...arguments) {
-    const serial::KeepErrno error;
+    const KeepErrno error;
     const ContextScope scope(Context::Runtime);
     (*writer_.*event)(arguments...);
   }
@@ -32,14 +29,19 @@ private:
 
 } // namespace
 
-std::unique_ptr<Observer> makeTrace(const std::filesystem::path &folder) {
+std::unique_ptr<Observer> makeTrace(Communicator &comm, const std::filesystem::path &folder) {
   Dl_info runtime{};
   dladdr(reinterpret_cast<void *>(&makeTrace), &runtime);
   const auto path = std::filesystem::path(runtime.dli_fname).replace_filename("libhpdl_trace.so");
   void *module = dlopen(path.c_str(), RTLD_NOW);
   void *open = module == nullptr ? nullptr : dlsym(module, "hpdl_open_trace");
-  if (open == nullptr) world::fail({}, std::string("HPDL_TRACE cannot load its OTF2 writer: ") + dlerror());
-  const TraceHost host{world::rank(), world::size(), {world::rank(), world::size()}, now, unify, world::fail};
+  if (open == nullptr) fail({}, std::string("HPDL_TRACE cannot load its OTF2 writer: ") + dlerror());
+  const TraceHost host{comm.rank(),
+                       comm.size(),
+                       {comm.rank(), comm.size()},
+                       now,
+                       [&comm](std::vector<std::string> keys) { return unify(comm, std::move(keys)); },
+                       fail};
   return std::make_unique<Shielded>(reinterpret_cast<decltype(&hpdl_open_trace)>(open)(host, folder.c_str()));
 }
 

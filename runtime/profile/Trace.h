@@ -1,7 +1,8 @@
 // HPDL_TRACE: an OTF2 archive. The writer is a module of its own, so that other runs do not need OTF2.
 #pragma once
 
-#include "profile/Observer.h"
+#include "base/Observer.h"
+#include "comm/Communicator.h"
 #include "profile/Unifier.h"
 
 #include <filesystem>
@@ -9,14 +10,14 @@
 namespace hpdl::observe {
 
 /// Collective.
-std::unique_ptr<Observer> makeTrace(const std::filesystem::path &folder);
+std::unique_ptr<Observer> makeTrace(Communicator &comm, const std::filesystem::path &folder);
 
 /// What the module needs of the runtime, whose symbols are hidden.
 struct TraceHost {
   int rank, size;
   TreeNode node;
   Time (*now)();
-  Unified (*unify)(std::vector<std::string> keys);
+  std::function<Unified(std::vector<std::string> keys)> unify;
   /// Does not return.
   void (*fail)(Place place, const std::string &message);
 };

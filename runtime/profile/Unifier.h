@@ -1,6 +1,8 @@
 // Gives the keys that ranks have met, each in its own order, numbers that are the same on every rank.
 #pragma once
 
+#include "comm/Communicator.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -51,6 +53,6 @@ private:
 };
 
 /// Collective. Both halves, over the job's ranks.
-Unified unify(std::vector<std::string> keys);
+Unified unify(Communicator &comm, std::vector<std::string> keys);
 
 } // namespace hpdl::observe

@@ -1,6 +1,5 @@
 // Runs a Unifier on the ranks of the job.
 #include "comm/Exchange.h"
-#include "comm/World.h"
 #include "profile/Unifier.h"
 
 namespace hpdl::observe {
@@ -8,6 +7,8 @@ namespace {
 
 class RankLink final : public Link {
 public:
+  explicit RankLink(Communicator &comm) : comm_(comm) {}
+
   void send(int to, std::string bytes) override {
     Int length = std::ssize(bytes);
     carry(&Transfers::send, to, &length, sizeof length);
@@ -23,18 +24,20 @@ public:
   }
 
 private:
-  static void carry(decltype(&Transfers::send) add, int peer, void *start, Int length) {
+  void carry(decltype(&Transfers::send) add, int peer, void *start, Int length) {
     Transfers transfers;
     (transfers.*add)(peer, addressOf(start), Region(Run{0, length}));
-    Exchange(transfers).run();
+    Exchange(comm_, transfers).run();
   }
+
+  Communicator &comm_;
 };
 
 } // namespace
 
-Unified unify(std::vector<std::string> keys) {
-  RankLink link;
-  Unifier unifier(world::rank(), world::size(), std::move(keys));
+Unified unify(Communicator &comm, std::vector<std::string> keys) {
+  RankLink link(comm);
+  Unifier unifier(comm.rank(), comm.size(), std::move(keys));
   unifier.goUp(link);
   return unifier.comeDown(link);
 }

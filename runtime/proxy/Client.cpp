@@ -1,9 +1,8 @@
 // The caller's side of a proxied call.
-#include "comm/Mpi.h"
-#include "comm/World.h"
 #include "hpdl/proxy.h"
 #include "io/Calls.h"
 #include "io/Exits.h"
+#include "loop/World.h"
 #include "proxy/Server.h"
 #include "proxy/Turns.h"
 #include "proxy/Wire.h"
@@ -133,7 +132,7 @@ std::string askOutsideConstructs(const Parcel &parcel, Request request) {
 std::string exchange(serial::Role role, const Parcel &parcel, Request request) {
   const Function &function = functions()[request.function];
   if (role == serial::Role::Replicated) {
-    world::step(function.place);
+    world().step(function.place);
     std::string letter = serial::isRoot() ? askOutsideConstructs(parcel, request) : "";
     std::size_t size = letter.size();
     serial::share(serial::bytesOf(&size));
@@ -148,7 +147,7 @@ std::string exchange(serial::Role role, const Parcel &parcel, Request request) {
   }
   // Rank 0 could not answer while the program's own MPI calls run.
   if (!serial::isRoot())
-    fail(function, "is called by rank " + std::to_string(world::rank()) +
+    fail(function, "is called by rank " + std::to_string(world().rank()) +
                        " in 'local'; call it on rank 0, and send the results");
   return askOutsideConstructs(parcel, request);
 }
@@ -175,7 +174,7 @@ using namespace hpdl;
 
 int hpdl_proxy_add(void (*serve)(void **), const char *name, const char *file, int line, int result_kind,
                    long result_size) {
-  if (world::size() == 1) return 0;
+  if (world().size() == 1) return 0;
   // What the function prints must not meet, in one buffer, what rank 0's own iteration is printing.
   if (proxy::functions().empty()) std::setvbuf(stdout, nullptr, _IONBF, 0);
   const ContextScope scope(Context::Runtime);
@@ -185,12 +184,12 @@ int hpdl_proxy_add(void (*serve)(void **), const char *name, const char *file, i
 }
 
 int hpdl_proxy_is_direct() {
-  return world::size() == 1 || context() == Context::Alone || context() == Context::Runtime;
+  return world().size() == 1 || context() == Context::Alone || context() == Context::Runtime;
 }
 
 void *hpdl_proxy_call(int function, const hpdl_part *parts) {
   using namespace hpdl::proxy;
-  serial::KeepErrno error;
+  KeepErrno error;
   const serial::Role role = serial::role();
   if (context() == Context::OtherThread || role == serial::Role::Thread)
     fail(functions()[function],

@@ -1,8 +1,8 @@
 #include "proxy/Server.h"
 
-#include "comm/World.h"
 #include "hpdl/proxy.h"
 #include "io/Diversion.h"
+#include "loop/World.h"
 #include "proxy/Wire.h"
 
 #include <cerrno>
@@ -138,7 +138,7 @@ private:
 /// Takes calls in the order of their arrival, but keeps those of one iteration together.
 class Queue {
 public:
-  void operator()(world::Letter letter) {
+  void operator()(Letter letter) {
     const Request::Kind kind = Reader(letter.bytes).get<Request>().kind;
     if (kind == Request::ForAll) waiting_.clear();
     if (kind == Request::ForAll || (kind == Request::Release && letter.from == holder_)) holder_ = nobody;
@@ -153,13 +153,11 @@ public:
   }
 
 private:
-  void answer(const world::Letter &letter) {
-    service().reply(letter.from, Call(letter.bytes, handles_).answer());
-  }
+  void answer(const Letter &letter) { service().reply(letter.from, Call(letter.bytes, handles_).answer()); }
 
   static constexpr int nobody = -1;
   int holder_ = nobody;
-  std::deque<world::Letter> waiting_;
+  std::deque<Letter> waiting_;
   std::set<void *> handles_{nullptr};
 };
 
@@ -170,15 +168,14 @@ std::vector<Function> &functions() {
   return *all;
 }
 
-world::Service &service() {
-  static auto *const one =
-      new world::Service(world::Channel::ProxyCalls, world::Channel::ProxyResults, Queue());
+Service &service() {
+  static auto *const one = new Service(world(), Channel::ProxyCalls, Channel::ProxyResults, Queue());
   return *one;
 }
 
 void fail(const Function &function, const std::string &problem) {
   serial::diversion = nullptr;
-  world::fail(function.place, "'" + std::string(function.name) + "' " + problem);
+  hpdl::fail(function.place, "'" + std::string(function.name) + "' " + problem);
 }
 
 void checkSize(const Function &function, std::size_t bytes) {

@@ -2,7 +2,7 @@
 // thread.
 #pragma once
 
-#include "base/Context.h"
+#include "base/Place.h"
 #include "comm/Service.h"
 
 #include <vector>
@@ -19,7 +19,7 @@ struct Function {
 
 /// By number.
 std::vector<Function> &functions();
-world::Service &service();
+Service &service();
 
 /// Ends the job with a message that starts with the function's name.
 [[noreturn]] void fail(const Function &function, const std::string &problem);

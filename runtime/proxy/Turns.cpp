@@ -59,7 +59,7 @@ void endTurn() {
 void hpdl_proxy_done(long loop) {
   using namespace hpdl;
   if (context() != Context::Apart || proxy::runningLoop != loop) return;
-  const serial::KeepErrno error;
+  const KeepErrno error;
   const ContextScope scope(Context::Runtime);
   proxy::endTurn();
 }

@@ -1,6 +1,6 @@
 #include "tiles/Policy.h"
 
-#include "comm/World.h"
+#include "loop/World.h"
 
 #include <bit>
 #include <charconv>
@@ -39,7 +39,7 @@ Setting readSetting() {
   const std::size_t cross = std::min(text.find('x'), text.size() - 1);
   const Setting setting{.steps = number(text.substr(0, cross)), .rows = number(text.substr(cross + 1))};
   if (setting.steps < 2 || setting.rows < 1)
-    world::fail({}, "HPDL_TILES must be 'off', or STEPSxROWS with at least 2 steps and 1 row, as in 4x16");
+    fail({}, "HPDL_TILES must be 'off', or STEPSxROWS with at least 2 steps and 1 row, as in 4x16");
   return setting;
 }
 
@@ -53,7 +53,7 @@ bool forced() { return setting().steps > 0; }
 /// Why a wavefront with this lag would gain nothing, or else null.
 const char *misfit(const Wavefront &wavefront, Int lag) {
   const auto [rowBytes, bytes, reach] = wavefront.size();
-  const Int share = bytes / world::size();
+  const Int share = bytes / world().size();
   if (share <= cacheBytes) return "each rank's arrays fit in the cache already";
   if (lag + reach + height(wavefront) - 1 > cacheBytes / rowBytes)
     return "the rows that two steps reach do not fit in the cache";
@@ -69,7 +69,7 @@ bool recomputesMuch(const Batch &batch) {
 
 } // namespace
 
-bool enabled() { return !setting().off && world::size() > 1; }
+bool enabled() { return !setting().off && world().size() > 1; }
 
 bool wantsAnotherStep(const Wavefront &wavefront, int steps) {
   if (forced()) return steps < setting().steps;
@@ -98,14 +98,14 @@ std::string objectionOfAnyRank(const std::optional<Batch> &batch) {
        "a tile has too few rows to divide among OpenMP threads"}};
   std::uint64_t flags = 0;
   for (std::size_t k = 0; k < std::size(objections); ++k) flags |= objections[k].first ? 1U << k : 0;
-  flags = world::unite(flags);
+  flags = world().unite(flags);
   return flags == 0 ? "" : objections[std::countr_zero(flags)].second;
 }
 
 void explain(Place place, const std::string &decision) {
   static const bool wanted = std::getenv("HPDL_TILES_EXPLAIN") != nullptr;
   static auto *const said = new std::set<std::string>;
-  if (!wanted || world::rank() != 0) return;
+  if (!wanted || world().rank() != 0) return;
   const std::string line =
       std::string(place.file) + ":" + std::to_string(place.line) + ": hpdl: " + decision + "\n";
   if (said->insert(line).second) dprintf(STDERR_FILENO, "%s", line.c_str());

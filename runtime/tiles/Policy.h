@@ -1,7 +1,7 @@
 // Whether a batch pays, and how deep and high its tiles are.
 #pragma once
 
-#include "base/Context.h"
+#include "base/Place.h"
 #include "tiles/Wavefront.h"
 
 namespace hpdl::tiles::policy {

@@ -1,6 +1,7 @@
 #include "tiles/TimeLoops.h"
 
-#include "comm/World.h"
+#include "loop/Names.h"
+#include "loop/World.h"
 #include "tiles/Policy.h"
 
 namespace hpdl::tiles {
@@ -89,7 +90,7 @@ TimeLoops::Planned &TimeLoops::plan() {
   if (!planned.batch) return planned;
   for (auto &[block, state] : planned.batch->changes)
     planned.changes.emplace_back(planned.premises.slotOf(block), arrays_.intern(std::move(state)));
-  planned.before.emplace(planned.batch->before);
+  planned.before.emplace(world(), planned.batch->before, nameAt);
   return planned;
 }
 
@@ -97,7 +98,7 @@ void TimeLoops::launch() {
   const observe::Site &site = observe::siteAt(code_->site().place, "tiles");
   span_.emplace(site);
   Planned &planned = plan();
-  world::step(site.place, mixHash(steps_, wavefront_.longestLag()));
+  world().step(site.place, mixHash(steps_, wavefront_.longestLag()));
   obstacle_ = policy::objectionOfAnyRank(planned.batch);
   if (!obstacle_.empty() || !planned.batch || !planned.before) return;
   policy::explain(site.place, std::to_string(steps_) + " steps per exchange, in tiles of " +
@@ -122,7 +123,7 @@ void TimeLoops::launch() {
 }
 
 Run TimeLoops::nextSlice() {
-  if (turn_ == turns_.size()) world::fail(code_->site().place, "this time loop did not repeat its own steps");
+  if (turn_ == turns_.size()) fail(code_->site().place, "this time loop did not repeat its own steps");
   const auto [iterations, lag] = turns_[turn_++];
   return iterations & Run{pass_.begin - lag, pass_.end - lag};
 }

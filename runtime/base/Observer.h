@@ -1,7 +1,7 @@
 // What the runtime tells those who watch it. An unobserved run pays one test of a flag for each event.
 #pragma once
 
-#include "base/Context.h"
+#include "base/Place.h"
 
 #include <atomic>
 #include <cstdint>
@@ -111,11 +111,6 @@ public:
   /// exit.
   virtual void finish() = 0;
 };
-
-/// Collective, once MPI runs. Makes the observers that rank 0's environment asks for.
-void start();
-/// Collective.
-void finish();
 
 inline std::atomic<bool> observing = false;
 inline bool active() { return observing.load(std::memory_order_relaxed); }

@@ -1,7 +1,7 @@
 #include "base/Hooks.h"
 
-#include "comm/World.h"
 #include "loop/Program.h"
+#include "loop/World.h"
 
 namespace hpdl::hooks {
 
@@ -33,10 +33,10 @@ void releasing(const void *start, bool contentsMatter) {
   // The other ranks would go on asking this one for its part.
   if (!together &&
       (!array->state->stale.empty() || (visit->construct && visit->construct->delivers(array->block))))
-    world::fail(visit->place(),
-                std::string("an array that is spread over the ranks was freed or reallocated ") +
-                    (visit->construct ? "inside this construct" : "by another thread after this line") +
-                    "; first make it whole with 'decompose' and '*'");
+    fail(visit->place(),
+         std::string("an array that is spread over the ranks was freed or reallocated ") +
+             (visit->construct ? "inside this construct" : "by another thread after this line") +
+             "; first make it whole with 'decompose' and '*'");
   visit->arrays.drop(*array);
 }
 
@@ -44,11 +44,6 @@ bool faulted(const void *address) {
   if (context() == Context::Alone) return false;
   const Visit visit;
   return visit->closing.faulted(addressOf(address), visit->place());
-}
-
-void finish() {
-  for (Array *array : program().arrays.spread()) array->unprotect();
-  observe::finish();
 }
 
 } // namespace hpdl::hooks

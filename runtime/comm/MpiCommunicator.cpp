@@ -1,0 +1,150 @@
+#include "comm/MpiCommunicator.h"
+
+#include <cstring>
+#include <mpi.h>
+#include <sched.h>
+#include <thread>
+#include <unistd.h>
+
+namespace hpdl {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// By lane.
+std::array<MPI_Comm, static_cast<std::size_t>(Lane::Count)> lanes;
+
+/// A request is a pointer in Open MPI, and an int in MPICH.
+constexpr std::size_t requestSize = sizeof(std::array<MPI_Request, 1>);
+static_assert(requestSize <= sizeof(std::uintptr_t));
+
+MPI_Datatype commit(std::span<const Strip> strips) {
+  std::vector<int> lengths;
+  std::vector<MPI_Aint> offsets;
+  std::vector<MPI_Datatype> types;
+  const auto add = [&](std::int64_t start, std::int64_t length, MPI_Datatype type) {
+    lengths.push_back(static_cast<int>(length));
+    offsets.push_back(start - strips[0].start);
+    types.push_back(type);
+  };
+  // Making a datatype costs more than listing a few runs.
+  constexpr std::int64_t worthAType = 8;
+  for (const auto &[start, length, stride, count] : strips) {
+    HPDL_ASSERT(count * length <= largestMessage);
+    if (count < worthAType) {
+      for (std::int64_t k = 0; k < count; ++k) add(start + k * stride, length, MPI_BYTE);
+    } else {
+      add(start, 1, MPI_DATATYPE_NULL);
+      MPI_Type_create_hvector(static_cast<int>(count), static_cast<int>(length), stride, MPI_BYTE,
+                              &types.back());
+    }
+  }
+  MPI_Datatype whole = MPI_DATATYPE_NULL;
+  MPI_Type_create_struct(static_cast<int>(types.size()), lengths.data(), offsets.data(), types.data(),
+                         &whole);
+  MPI_Type_commit(&whole);
+  for (MPI_Datatype &type : types)
+    if (type != MPI_BYTE) MPI_Type_free(&type);
+  return whole;
+}
+
+} // namespace
+
+class MpiCommunicator::Derived final : public Datatype {
+public:
+  Derived(MpiCommunicator &comm, std::span<const Strip> strips)
+      : type(commit(strips)), comm_(comm), entry_(comm.datatypes_.insert(comm.datatypes_.end(), this)) {}
+  ~Derived() override {
+    const auto held = comm_.lock();
+    if (type != MPI_DATATYPE_NULL) MPI_Type_free(&type);
+    comm_.datatypes_.erase(entry_);
+  }
+
+  MPI_Datatype type;
+
+private:
+  MpiCommunicator &comm_;
+  std::list<Derived *>::iterator entry_;
+};
+
+void MpiCommunicator::initialise(int launchedRanks) {
+  // Page faults on other threads call MPI, one at a time.
+  int provided = 0, rank = 0, size = 0, *largestTag = nullptr, found = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+  MPI_Comm_size(MPI_COMM_WORLD, &size);
+  MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void *>(&largestTag), &found);
+  for (MPI_Comm &lane : lanes) MPI_Comm_dup(MPI_COMM_WORLD, &lane);
+  running_ = true;
+  join(rank, size, *largestTag);
+  if (launchedRanks > 1 && size == 1)
+    fail({}, "the launcher started " + std::to_string(launchedRanks) +
+                 " ranks, but MPI sees one; use the launcher of the MPI library that hpdl was built with");
+}
+
+void MpiCommunicator::finalise() {
+  if (!running_) return;
+  // For good: a service is still open if an iteration has ended the program.
+  lock().release();
+  leave();
+  for (Derived *datatype : datatypes_) MPI_Type_free(&datatype->type);
+  running_ = false;
+  MPI_Finalize();
+}
+
+std::unique_ptr<Datatype> MpiCommunicator::describe(std::span<const Strip> strips) {
+  const auto held = lock();
+  return std::make_unique<Derived>(*this, strips);
+}
+
+std::uintptr_t MpiCommunicator::startMessage(Lane lane, int tag, const Message &message) {
+  HPDL_ASSERT(running_);
+  const auto *derived = static_cast<const Derived *>(message.datatype);
+  const int count = derived != nullptr ? 1 : static_cast<int>(message.size);
+  MPI_Datatype type = derived != nullptr ? derived->type : MPI_BYTE;
+  MPI_Request request = MPI_REQUEST_NULL;
+  if (message.incoming)
+    MPI_Irecv(message.start, count, type, message.peer, tag, lanes[static_cast<int>(lane)], &request);
+  else
+    MPI_Isend(message.start, count, type, message.peer, tag, lanes[static_cast<int>(lane)], &request);
+  std::uintptr_t handle = 0;
+  std::memcpy(&handle, &request, requestSize);
+  return handle;
+}
+
+bool MpiCommunicator::isComplete(std::uintptr_t handle) {
+  MPI_Request request = MPI_REQUEST_NULL;
+  std::memcpy(&request, &handle, requestSize);
+  int complete = 0;
+  MPI_Test(&request, &complete, MPI_STATUS_IGNORE);
+  return complete != 0;
+}
+
+std::optional<Communicator::Arrival> MpiCommunicator::probe(Lane lane, int tag) {
+  int arrived = 0, size = 0;
+  MPI_Status status;
+  if (running_) MPI_Iprobe(MPI_ANY_SOURCE, tag, lanes[static_cast<int>(lane)], &arrived, &status);
+  if (arrived == 0) return std::nullopt;
+  MPI_Get_count(&status, MPI_BYTE, &size);
+  return Arrival{status.MPI_SOURCE, size};
+}
+
+void MpiCommunicator::pause(std::chrono::nanoseconds waited) {
+  // A system call takes longer than a short message does.
+  if (waited < 20us) return;
+  // With more ranks than cores, the rank that this one waits for may need the core.
+  if (waited < longWait)
+    sched_yield();
+  else
+    std::this_thread::sleep_for(50us);
+}
+
+void MpiCommunicator::abort(int status) {
+  setContext(Context::Runtime);
+  // A launcher ends the job when a rank fails. MPI_Abort adds a banner and can overtake this rank's last
+  // output.
+  if (status == 0 && running_) MPI_Abort(MPI_COMM_WORLD, 0);
+  _exit(status);
+}
+
+} // namespace hpdl

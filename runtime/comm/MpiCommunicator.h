@@ -1,0 +1,32 @@
+// The back end of real jobs.
+#pragma once
+
+#include "comm/Communicator.h"
+
+namespace hpdl {
+
+/// A process has at most one.
+class MpiCommunicator final : public Communicator {
+public:
+  /// Starts MPI, and fails unless it has as many ranks as the launcher announced (0 if unknown).
+  void initialise(int launchedRanks);
+  /// Collective. Ends MPI, if it was started.
+  void finalise();
+
+  std::unique_ptr<Datatype> describe(std::span<const Strip> strips) override;
+  [[noreturn]] void abort(int status) override;
+
+private:
+  class Derived;
+
+  std::uintptr_t startMessage(Lane lane, int tag, const Message &message) override;
+  bool isComplete(std::uintptr_t handle) override;
+  std::optional<Arrival> probe(Lane lane, int tag) override;
+  void pause(std::chrono::nanoseconds waited) override;
+
+  bool running_ = false;
+  /// MPICH complains on standard error of any datatype that MPI_Finalize finds.
+  std::list<Derived *> datatypes_;
+};
+
+} // namespace hpdl

@@ -1,0 +1,10 @@
+// The communicator of this process's job.
+#pragma once
+
+#include "comm/Communicator.h"
+
+namespace hpdl {
+
+Communicator &world();
+
+} // namespace hpdl
