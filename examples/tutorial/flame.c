@@ -1,7 +1,7 @@
-// A flame spreads through a plate. It is slow on purpose: docs/guide/tuning.md finds out why, and repairs it.
+// A flame spreads through a plate. It has no directives yet: docs/guide/tutorial.md adds them.
 //
-//   hpdlc -O2 flame.c energy.c -lm -o flame
-//   HPDL_PROFILE=profile.json mpirun -np 2 ./flame [POINTS STEPS]
+//   cc -O2 flame.c energy.c -lm -o flame
+//   ./flame [POINTS STEPS]
 #include "energy.h"
 
 #include <math.h>
@@ -16,17 +16,14 @@ int main(int argc, char **argv) {
   }
   double(*u)[n] = calloc(n, sizeof *u), (*mixed)[n] = calloc(n, sizeof *mixed);
 
-#pragma hpdl independent
   for (int i = 1; i < n - 1; i++)
     for (int j = 1; j < n - 1; j++) u[i][j] = i < 0.4 * n ? 0.6 : 0.01;
 
   for (int step = 0; step < steps; step++) {
-#pragma hpdl independent
     for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++)
         mixed[i][j] = 0.2 * (u[i][j] + u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1]);
 
-#pragma hpdl independent
     for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++) {
         double t = mixed[i][j];
