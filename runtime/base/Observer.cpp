@@ -1,20 +1,10 @@
 #include "base/Observer.h"
 
-#include <ctime>
-#include <dlfcn.h>
 #include <map>
 #include <mutex>
 #include <set>
 
 namespace hpdl::observe {
-
-Time now() {
-  // The runtime's own clock_gettime first asks who is calling.
-  static const auto read = reinterpret_cast<decltype(&clock_gettime)>(dlsym(RTLD_NEXT, "clock_gettime"));
-  timespec time{};
-  read(CLOCK_MONOTONIC, &time);
-  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
-}
 
 const Site &siteAt(Place place, std::string_view kind) {
   static auto &sites = *new std::map<std::tuple<int, std::string_view, std::string_view>, Site>;

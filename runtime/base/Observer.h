@@ -16,17 +16,10 @@ namespace hpdl::observe {
 
 /// Nanoseconds on this rank's monotonic clock.
 using Time = std::int64_t;
-Time now();
 
-/// A clock that is quicker to read, in a unit of its own.
+/// A clock that is quicker to read, in a unit of its own. Set when the first observer starts.
 using Ticks = std::int64_t;
-inline bool ticksAreCycles = false;
-inline Ticks ticks() {
-#ifdef __x86_64__
-  if (ticksAreCycles) return static_cast<Ticks>(__builtin_ia32_rdtsc());
-#endif
-  return now();
-}
+inline Ticks (*ticks)() = nullptr;
 
 /// A place that runs iterations or moves data. It lives as long as the process.
 struct Site {

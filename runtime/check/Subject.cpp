@@ -1,9 +1,9 @@
 #include "check/Subject.h"
 
 #include "loop/World.h"
+#include "platform/Objects.h"
 
 #include <cstdio>
-#include <dlfcn.h>
 
 namespace hpdl::check {
 
@@ -74,8 +74,7 @@ std::string Subject::place(Address address) const {
   const Block block = blockAt(address).value_or(Block{address, 1});
   std::string name = std::string(block.storage == Storage::Heap ? "a heap block" : "a variable") + " of " +
                      std::to_string(block.size) + " bytes";
-  if (Dl_info symbol; dladdr(bytesAt(address), &symbol) != 0 && addressOf(symbol.dli_saddr) == block.start)
-    name = std::string("'") + symbol.dli_sname + "'";
+  if (const char *symbol = platform::symbolAt(bytesAt(block.start))) name = std::string("'") + symbol + "'";
   if (const std::string *earlier = known.written(block)) name = *earlier;
   for (const auto &[expr, word] : footprint.names)
     if (footprint.nodes[expr].op == Op::Variable && arguments[footprint.nodes[expr].value] == block.start)

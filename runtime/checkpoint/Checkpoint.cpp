@@ -90,7 +90,7 @@ void start() {
     session = new Session(std::getenv("HPDL_CHECKPOINT"), hpdl_checkpoint_source);
     session->open();
   });
-  serial::watchOpenings([](int at, const char *path, int flags) {
+  io::watchOpenings([](int at, const char *path, int flags) {
     if (session != nullptr) session->outputs().opening(at, path, flags);
   });
 }

@@ -3,6 +3,7 @@
 #include "io/Descriptors.h"
 #include "io/Stream.h"
 #include "loop/World.h"
+#include "platform/Process.h"
 
 #include <cstring>
 #include <fcntl.h>
@@ -12,8 +13,8 @@
 namespace hpdl::checkpoint {
 namespace {
 
-using serial::Descriptor;
-using serial::Stream;
+using io::Descriptor;
+using io::Stream;
 
 /// Also those that a `single` opened, which only rank 0 has.
 std::vector<Stream> allStreams() {
@@ -29,7 +30,7 @@ bool writes(int flags) { return (flags & O_ACCMODE) != O_RDONLY; }
 bool isBeyondSaving(int fd, int flags) {
   struct stat status{};
   fstat(fd, &status);
-  return fd != STDIN_FILENO && serial::descriptor(fd).kind == Descriptor::Shared &&
+  return fd != STDIN_FILENO && io::descriptor(fd).kind == Descriptor::Shared &&
          ((S_ISREG(status.st_mode) && writes(flags)) || (S_ISFIFO(status.st_mode) && !writes(flags)));
 }
 
@@ -44,11 +45,10 @@ bool flushStreams() {
 
 OpenFiles::OpenFiles(const Outputs &outputs) {
   if (world().rank() != 0) return;
-  for (const std::filesystem::path &link : std::filesystem::directory_iterator("/proc/self/fd")) {
-    std::error_code closed;
-    const std::string path = std::filesystem::read_symlink(link, closed);
-    const int fd = std::stoi(link.filename()), flags = fcntl(fd, F_GETFL);
-    if (const auto name = outputs.nameOf(path); name && serial::descriptor(fd).kind != Descriptor::Console)
+  for (const int fd : platform::openDescriptors()) {
+    const std::string path = platform::pathOf(fd);
+    const int flags = fcntl(fd, F_GETFL);
+    if (const auto name = outputs.nameOf(path); name && io::descriptor(fd).kind != Descriptor::Console)
       entries_.push_back({fd, flags, *name});
     else if (isBeyondSaving(fd, flags))
       throw Refusal("the program has a pipe or a temporary file open (" + path + "), which cannot be saved");
@@ -83,14 +83,14 @@ void OpenFiles::reopen(const std::vector<OpenFile> &saved, const Outputs &output
     int id, flags, fd;
   } now{}, last{};
   for (std::size_t k = 0; k < saved.size(); ++k, last = now) {
-    if (world().rank() == 0) now = {serial::descriptor(entries_[k].fd).id, entries_[k].flags, entries_[k].fd};
-    world().broadcast(serial::bytesOf(&now), 0);
+    if (world().rank() == 0) now = {io::descriptor(entries_[k].fd).id, entries_[k].flags, entries_[k].fd};
+    world().broadcast(io::bytesOf(&now), 0);
     if (world().rank() != 0 && now.id == 0) continue;
-    if (world().rank() != 0) now.fd = serial::knownDescriptors().at(now.id);
+    if (world().rank() != 0) now.fd = io::knownDescriptors().at(now.id);
     for (Stream &stream : allStreams())
       if (stream.fd() == now.fd) stream.empty();
-    if (now.id != 0) serial::descriptor(now.fd).position = saved[k].position;
-    if (now.id != 0 && !serial::descriptor(now.fd).real) continue;
+    if (now.id != 0) io::descriptor(now.fd).position = saved[k].position;
+    if (now.id != 0 && !io::descriptor(now.fd).real) continue;
 
     // Two writers at one place are copies of one descriptor, and must go on sharing their position.
     const bool copy = k > 0 && world().rank() == 0 && writes(now.flags) && now.flags == last.flags &&

@@ -1,6 +1,7 @@
 #include "checkpoint/Outputs.h"
 
 #include "loop/World.h"
+#include "platform/Process.h"
 
 #include <cstring>
 #include <fcntl.h>
@@ -34,8 +35,7 @@ Outputs::Outputs(fs::path folder, std::string run)
 
 void Outputs::opening(int at, const char *given, int flags) {
   std::error_code error;
-  const fs::path from = at == AT_FDCWD ? fs::current_path(error)
-                                       : fs::read_symlink("/proc/self/fd/" + std::to_string(at), error);
+  const fs::path from = at == AT_FDCWD ? fs::current_path(error) : fs::path(platform::pathOf(at));
   const std::string absolute = from / given;
   for (const char *special : {"/dev/std", "/dev/fd/", "/proc/", "/sys/"})
     if (absolute.starts_with(special)) return;

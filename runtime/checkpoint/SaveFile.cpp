@@ -7,12 +7,12 @@
 #include "loop/Program.h"
 #include "loop/World.h"
 #include "memory/WriteWatch.h"
+#include "platform/Objects.h"
 
 #include <array>
 #include <cinttypes>
 #include <cstdio>
 #include <cstring>
-#include <dlfcn.h>
 #include <fcntl.h>
 #include <filesystem>
 #include <numeric>
@@ -173,12 +173,8 @@ Region shifted(const Region &region, Int by) {
 } // namespace
 
 void loadHdf5() {
-  Dl_info self{};
-  dladdr(&hdf5, &self);
-  const std::string path = std::filesystem::path(self.dli_fname).replace_filename("libhpdl_hdf5.so");
-  void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  hdf5 = library ? static_cast<const Hdf5 *>(dlsym(library, "hpdlHdf5")) : nullptr;
-  if (hdf5 == nullptr) throw Refusal(std::string("checkpoints need HDF5: ") + dlerror());
+  hdf5 = static_cast<const Hdf5 *>(platform::loadModule("libhpdl_hdf5.so", "hpdlHdf5"));
+  if (hdf5 == nullptr) throw Refusal(std::string("checkpoints need HDF5: ") + platform::loaderError());
 }
 
 int writeSave(const std::string &path, const std::string &manifest, const std::vector<Item> &items,

@@ -2,11 +2,11 @@
 
 #include "checkpoint/OpenFiles.h"
 #include "checkpoint/SaveFile.h"
-#include "io/HiddenState.h"
 #include "loop/World.h"
+#include "platform/Generators.h"
+#include "platform/Process.h"
 
 #include <cstring>
-#include <fstream>
 
 namespace hpdl::checkpoint {
 namespace {
@@ -16,12 +16,9 @@ namespace fs = std::filesystem;
 bool isRoot() { return world().rank() == 0; }
 
 Identity identify(const char *source) {
-  Identity identity{fs::read_symlink("/proc/self/exe").filename(), source, {}};
-  std::ifstream words("/proc/self/cmdline");
-  std::string word;
-  std::getline(words, word, '\0');
-  while (std::getline(words, word, '\0')) identity.arguments.push_back(word);
-  return identity;
+  const std::vector<std::string> words = platform::commandLine();
+  return {
+      fs::path(platform::executablePath()).filename(), source, {words.begin() + !words.empty(), words.end()}};
 }
 
 std::string commandOf(const Identity &identity) {
@@ -99,9 +96,9 @@ void Session::resume(const Description &description, const Manifest &saved) {
   if (!open.sameAs(saved.open)) refuse(latest_, "with other files open");
   readSave(latest_, origins_->relink(description, saved.links));
 
-  serial::RandomState random;
+  platform::RandomState random;
   std::copy_n(saved.random.begin(), std::min(saved.random.size(), random.size()), random.begin());
-  serial::setRandomState(random);
+  platform::setRandomState(random);
   if (isRoot()) {
     outputs_.putBack();
     outputs_.cutBack(saved.outputs);
@@ -117,7 +114,7 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
   if (!open.sameAs(openAtFirst_))
     throw Refusal("other files are open than when the loop began; open them before the loop, or close them "
                   "in the same step");
-  const serial::RandomState random = serial::randomState();
+  const platform::RandomState random = platform::randomState();
   const Manifest manifest{identity_,
                           loop,
                           step,

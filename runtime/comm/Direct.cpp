@@ -1,10 +1,11 @@
 #include "comm/Direct.h"
 
+#include "platform/Process.h"
+
 #include <climits>
 #include <random>
 #include <sys/uio.h>
 #include <sys/utsname.h>
-#include <unistd.h>
 
 namespace hpdl {
 namespace {
@@ -21,16 +22,9 @@ std::uint64_t thisMachine() {
   return hash;
 }
 
-bool readProcess(Int process, std::span<const iovec> to, std::span<const iovec> from) {
-  ssize_t bytes = 0;
-  for (const iovec &piece : to) bytes += static_cast<ssize_t>(piece.iov_len);
-  return process_vm_readv(static_cast<pid_t>(process), to.data(), to.size(), from.data(), from.size(), 0) ==
-         bytes;
-}
-
 bool readProcess(Int process, void *to, Address from, std::size_t size) {
   const iovec here{to, size}, there{bytesAt(from), size};
-  return readProcess(process, {&here, 1}, {&there, 1});
+  return platform::readProcess(process, {&here, 1}, {&there, 1});
 }
 
 /// Walks the bytes of some strips.
@@ -66,7 +60,11 @@ void Offer::make(std::span<const Strip> source) {
     bytes += strip.count * strip.length;
   }
   const bool pays = runs > 1 && bytes / runs >= shortestRun;
-  *this = {thisMachine(),           ownSecret, getpid(), pays ? std::ssize(source) : 0, addressOf(this),
+  *this = {thisMachine(),
+           ownSecret,
+           platform::ownProcessId(),
+           pays ? std::ssize(source) : 0,
+           addressOf(this),
            addressOf(source.data())};
 }
 
@@ -87,7 +85,7 @@ bool Offer::accept(std::span<const Strip> target) const {
       here.push_back(to.take(bytes));
       there.push_back(from.take(bytes));
     }
-    if (!readProcess(process, here, there)) return false;
+    if (!platform::readProcess(process, here, there)) return false;
   }
   return true;
 }

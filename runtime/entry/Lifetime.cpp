@@ -4,12 +4,13 @@
 #include "base/Hooks.h"
 #include "checkpoint/Checkpoint.h"
 #include "comm/MpiCommunicator.h"
+#include "entry/Launcher.h"
 #include "fftw/Plans.h"
-#include "io/Startup.h"
+#include "io/Setup.h"
 #include "loop/Program.h"
 #include "loop/World.h"
-#include "memory/Startup.h"
-#include "process/Job.h"
+#include "memory/Abilities.h"
+#include "platform/SelfTest.h"
 #include "profile/Observers.h"
 
 #include <cerrno>
@@ -47,13 +48,15 @@ void leaveJob() {
   const bool saves = checkpoint::wanted();
   if (ranks == 1 && !saves) return observe::start(*comm);
 
+  if (const char *need = platform::brokenAssumption())
+    fail({}, std::string("this system is not supported: the runtime needs ") + need);
   memory::prepare();
-  serial::prepare(*comm);
+  io::prepare(*comm);
   if (ranks != 1) startMpi(ranks);
   memory::start(*comm);
   fftw::start(*comm);
   const bool running = comm->size() > 1 || saves;
-  if (running) serial::start();
+  if (running) io::start();
   job::hideLauncher();
   observe::start(*comm);
   setContext(Context::Replicated);
@@ -63,7 +66,7 @@ void leaveJob() {
 }
 
 [[gnu::destructor]] void shutDown() {
-  if (context() == Context::Replicated) serial::flushAtExit();
+  if (context() == Context::Replicated) io::flushAtExit();
   hooks::endJob();
 }
 
@@ -90,7 +93,7 @@ void hooks::endJob() {
   checkpoint::finish();
   comm->barrier();
   leaveJob();
-  serial::stop();
+  io::stop();
   comm->finalise();
 }
 

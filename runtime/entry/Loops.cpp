@@ -3,12 +3,12 @@
 #include "hpdl/runtime.h"
 #include "loop/Program.h"
 #include "loop/World.h"
+#include "platform/Process.h"
 #include "proxy/Turns.h"
 
 #include <cstdarg>
 
 extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_level();
-#include <unistd.h>
 
 namespace hpdl {
 
@@ -109,7 +109,7 @@ Stage begin(Program &program, Code &code, const Counts &counts, bool empty) {
 
 /// On one rank, the runtime does no more for a construct than to tell the observers.
 [[gnu::noinline]] void observeAlone(hpdl_loop &loop, const char *footprint) {
-  static thread_local const bool firstThread = gettid() == getpid();
+  static thread_local const bool firstThread = platform::isFirstThread();
   if (!firstThread || footprint == nullptr || loop.state[0] == Finished || program().span) return;
   const Visit visit;
   const Code &code = visit->code.try_emplace(footprint, footprint).first->second;

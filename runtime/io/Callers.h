@@ -3,11 +3,11 @@
 
 #include <string_view>
 
-namespace hpdl::serial {
+namespace hpdl::io {
 
 void findPrivateCode();
 
 /// `caller` is the return address of the covered call that is running, or null.
 bool isPrivateCall(const void *caller, std::string_view call);
 
-} // namespace hpdl::serial
+} // namespace hpdl::io

@@ -1,5 +1,5 @@
 // The covered calls that read a clock or a source of randomness.
-#include "io/Calls.h"
+#include "io/CoveredCall.h"
 
 #include <cstdint>
 #include <ctime>
@@ -9,7 +9,7 @@
 #include <sys/times.h>
 #include <unistd.h>
 
-namespace hpdl::serial {
+namespace hpdl::io {
 namespace {
 
 /// The ranks meet first: the time after a loop is no earlier than its last iteration.
@@ -31,9 +31,10 @@ std::int64_t nanosecondsOf(const timespec &time) { return time.tv_sec * nanoseco
 
 } // namespace
 
-HPDL_COVER(int, clock_gettime, (clockid_t clock, timespec *time)) {
+HPDL_INTERPOSE(int, clock_gettime, (clockid_t clock, timespec *time)) {
   // AddressSanitizer's allocator reads the clock, possibly from inside dlsym.
-  if (!foundDefinition<replacement>) return static_cast<int>(syscall(SYS_clock_gettime, clock, time));
+  if (!platform::knownOriginal<"clock_gettime">)
+    return static_cast<int>(syscall(SYS_clock_gettime, clock, time));
   Call call = HPDL_CALL;
   if (call.role == Role::Private) return original()(clock, time);
   int result = readClock(call, [&] { return original()(clock, time); }, {bytesOf(time)});
@@ -59,7 +60,7 @@ double openMpTime() {
 
 // The last arguments of a row are what the call fills in.
 #define HPDL_CLOCK(Result, name, parameters, arguments, ...)                                                 \
-  HPDL_COVER(Result, name, parameters) {                                                                     \
+  HPDL_INTERPOSE(Result, name, parameters) {                                                                 \
     return readClock(HPDL_CALL, [&] { return original() arguments; }, {__VA_ARGS__});                        \
   }
 
@@ -75,12 +76,11 @@ HPDL_ONCE(ssize_t, getrandom, (void *to, size_t size, unsigned flags), (to, size
 HPDL_ONCE(int, getentropy, (void *to, size_t size), (to, size), bytesAt(to, size))
 HPDL_ONCE(std::uint32_t, arc4random, (), ())
 HPDL_ONCE(std::uint32_t, arc4random_uniform, (std::uint32_t bound), (bound))
-// std::random_device, which may use an instruction of the processor.
-HPDL_ONCE(unsigned, _ZNSt13random_device9_M_getvalEv, (void *device), (device))
+HPDL_ONCE(unsigned, HPDL_RANDOM_DEVICE_SYMBOL, (void *device), (device))
 // clang-format on
 
-HPDL_COVER(void, arc4random_buf, (void *to, size_t size)) {
+HPDL_INTERPOSE(void, arc4random_buf, (void *to, size_t size)) {
   once(HPDL_CALL, [&] { return original()(to, size), 0; }, {bytesAt(to, size)});
 }
 
-} // namespace hpdl::serial
+} // namespace hpdl::io

@@ -3,7 +3,6 @@
 #include "io/OpenedFiles.h"
 
 #include <algorithm>
-#include <cstdarg>
 #include <cstdio>
 #include <cstring>
 #include <fcntl.h>
@@ -19,14 +18,7 @@
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
 
-/// The argument after `last`, which the caller may have left out.
-#define HPDL_OPTIONAL(Type, variable, last)                                                                  \
-  va_list rest;                                                                                              \
-  va_start(rest, last);                                                                                      \
-  auto variable = va_arg(rest, Type);                                                                        \
-  va_end(rest)
-
-namespace hpdl::serial {
+namespace hpdl::io {
 namespace {
 
 /// Rank 0 runs `make`, which returns a descriptor for `path`, and may first fill in `madeName`.
@@ -114,30 +106,30 @@ bool anyHandled(Call call, int count, const fd_set *set) {
 
 // Opening
 
-HPDL_COVER(int, open, (const char *path, int flags, ...)) {
+HPDL_INTERPOSE(int, open, (const char *path, int flags, ...)) {
   HPDL_OPTIONAL(mode_t, mode, flags);
   return openFile(HPDL_CALL, AT_FDCWD, path, flags,
                   [&](const char *name, int how) { return original()(name, how, mode); });
 }
-HPDL_COVER(int, openat, (int folder, const char *path, int flags, ...)) {
+HPDL_INTERPOSE(int, openat, (int folder, const char *path, int flags, ...)) {
   HPDL_OPTIONAL(mode_t, mode, flags);
   return openFile(HPDL_CALL, folder, path, flags,
                   [&](const char *name, int how) { return original()(folder, name, how, mode); });
 }
-HPDL_COVER(int, __open_2, (const char *path, int flags)) {
+HPDL_INTERPOSE(int, __open_2, (const char *path, int flags)) {
   return openFile(HPDL_CALL, AT_FDCWD, path, flags, original());
 }
-HPDL_COVER(int, __openat_2, (int folder, const char *path, int flags)) {
+HPDL_INTERPOSE(int, __openat_2, (int folder, const char *path, int flags)) {
   return openFile(HPDL_CALL, folder, path, flags,
                   [&](const char *name, int how) { return original()(folder, name, how); });
 }
-HPDL_COVER(int, creat, (const char *path, mode_t mode)) {
+HPDL_INTERPOSE(int, creat, (const char *path, mode_t mode)) {
   return openFile(HPDL_CALL, AT_FDCWD, path, O_WRONLY | O_CREAT | O_TRUNC,
                   [&](const char *name, int) { return original()(name, mode); });
 }
 
 #define HPDL_TEMPORARY(name, parameters, arguments)                                                          \
-  HPDL_COVER(int, name, parameters) {                                                                        \
+  HPDL_INTERPOSE(int, name, parameters) {                                                                    \
     return openTemporary(HPDL_CALL, pattern, [&] { return original() arguments; });                          \
   }                                                                                                          \
   HPDL_ALIAS(name##64, name);
@@ -147,7 +139,7 @@ HPDL_TEMPORARY(mkstemps, (char *pattern, int suffix), (pattern, suffix))
 HPDL_TEMPORARY(mkostemp, (char *pattern, int flags), (pattern, flags))
 HPDL_TEMPORARY(mkostemps, (char *pattern, int suffix, int flags), (pattern, suffix, flags))
 
-HPDL_COVER(int, pipe2, (int *ends, int flags)) {
+HPDL_INTERPOSE(int, pipe2, (int *ends, int flags)) {
   Call call = HPDL_CALL;
   int result = original()(ends, flags);
   if (call.role != Role::Replicated || result != 0) return result;
@@ -155,15 +147,15 @@ HPDL_COVER(int, pipe2, (int *ends, int flags)) {
   for (int fd : {ends[0], ends[1]}) adopt(fd, AT_FDCWD, nullptr);
   return 0;
 }
-HPDL_COVER(int, pipe, (int *ends)) { return pipe2(ends, 0); }
+HPDL_INTERPOSE(int, pipe, (int *ends)) { return pipe2(ends, 0); }
 
-HPDL_COVER(int, dup, (int fd)) { return copied(HPDL_CALL, fd, original()(fd)); }
-HPDL_COVER(int, dup2, (int fd, int to)) { return copied(HPDL_CALL, fd, original()(fd, to)); }
-HPDL_COVER(int, dup3, (int fd, int to, int flags)) {
+HPDL_INTERPOSE(int, dup, (int fd)) { return copied(HPDL_CALL, fd, original()(fd)); }
+HPDL_INTERPOSE(int, dup2, (int fd, int to)) { return copied(HPDL_CALL, fd, original()(fd, to)); }
+HPDL_INTERPOSE(int, dup3, (int fd, int to, int flags)) {
   return copied(HPDL_CALL, fd, original()(fd, to, flags));
 }
 
-HPDL_COVER(int, close, (int fd)) {
+HPDL_INTERPOSE(int, close, (int fd)) {
   Call call = HPDL_CALL;
   return handled(call, fd) ? closeDescriptor(call, fd) : original()(fd);
 }
@@ -171,7 +163,7 @@ HPDL_COVER(int, close, (int fd)) {
 // Reading and writing
 
 #define HPDL_TRANSFER(name, parameters, arguments, passes, transfer)                                         \
-  HPDL_COVER(ssize_t, name, parameters) {                                                                    \
+  HPDL_INTERPOSE(ssize_t, name, parameters) {                                                                \
     Call call = HPDL_CALL;                                                                                   \
     if (call.role == Role::Private || (passes)) return original() arguments;                                 \
     return transfer;                                                                                         \
@@ -208,7 +200,7 @@ HPDL_TRANSFER(lseek, (int fd, off_t offset, int whence), (fd, offset, whence),
 // Calls that rank 0 makes on its descriptor. The last arguments of a row are what the call fills in.
 
 #define HPDL_ON_FILE(Result, name, parameters, arguments, ...)                                               \
-  HPDL_COVER(Result, name, parameters) {                                                                     \
+  HPDL_INTERPOSE(Result, name, parameters) {                                                                 \
     return onceOnFile(HPDL_CALL, fd, [&] { return original() arguments; }, {__VA_ARGS__});                   \
   }
 
@@ -233,7 +225,7 @@ HPDL_ON_FILE(ssize_t, copy_file_range, (int from, off_t *fromAt, int fd, off_t *
              (from, fromAt, fd, toAt, size, flags), bytesOf(fromAt), bytesOf(toAt))
 // clang-format on
 
-HPDL_COVER(int, fcntl, (int fd, int command, ...)) {
+HPDL_INTERPOSE(int, fcntl, (int fd, int command, ...)) {
   HPDL_OPTIONAL(void *, argument, command);
   auto make = [&] { return original()(fd, command, argument); };
   switch (command) {
@@ -245,7 +237,7 @@ HPDL_COVER(int, fcntl, (int fd, int command, ...)) {
   }
 }
 
-HPDL_COVER(int, ioctl, (int fd, unsigned long request, ...)) {
+HPDL_INTERPOSE(int, ioctl, (int fd, unsigned long request, ...)) {
   HPDL_OPTIONAL(void *, argument, request);
   std::size_t filled = _IOC_DIR(request) & _IOC_READ ? _IOC_SIZE(request) : 0;
   if (request == FIONREAD) filled = sizeof(int);
@@ -254,7 +246,7 @@ HPDL_COVER(int, ioctl, (int fd, unsigned long request, ...)) {
                  {bytesAt(argument, filled)});
 }
 
-HPDL_COVER(int, poll, (pollfd * watched, nfds_t count, int timeout)) {
+HPDL_INTERPOSE(int, poll, (pollfd * watched, nfds_t count, int timeout)) {
   Call call = HPDL_CALL;
   std::span entries(watched, count);
   if (call.role != Role::Replicated ||
@@ -265,7 +257,8 @@ HPDL_COVER(int, poll, (pollfd * watched, nfds_t count, int timeout)) {
   return ready;
 }
 
-HPDL_COVER(int, select, (int count, fd_set *reading, fd_set *writing, fd_set *failing, timeval *timeout)) {
+HPDL_INTERPOSE(int, select,
+               (int count, fd_set *reading, fd_set *writing, fd_set *failing, timeval *timeout)) {
   Call call = HPDL_CALL;
   auto make = [&] { return original()(count, reading, writing, failing, timeout); };
   if (call.role != Role::Replicated ||
@@ -314,5 +307,5 @@ HPDL_ALIAS(sendfile64, sendfile);
 HPDL_ALIAS(fcntl64, fcntl);
 HPDL_ALIAS(__wrap_mmap64, __wrap_mmap);
 
-} // namespace hpdl::serial
+} // namespace hpdl::io
 // NOLINTEND(bugprone-macro-parentheses)

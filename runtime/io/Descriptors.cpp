@@ -1,7 +1,6 @@
 #include "io/Descriptors.h"
 
-#include "io/Calls.h"
-#include "io/Journal.h"
+#include "io/Ordering.h"
 
 #include <fcntl.h>
 #include <mutex>
@@ -9,7 +8,7 @@
 #include <unistd.h>
 #include <utility>
 
-namespace hpdl::serial {
+namespace hpdl::io {
 namespace {
 
 constexpr int descriptorLimit = 1 << 20;
@@ -77,10 +76,10 @@ bool takePosition(Call call, int fd) {
   if (!file.seekable) return false;
   if (call.role == Role::Thread) return !isRoot();
   if (file.positioned) return true;
-  if (journal::isLive())
+  if (journal().isLive())
     file.position = lseek(fd, 0, SEEK_CUR);
   else if (file.advanced)
-    fail(journal::place(), "an iteration depends on the position in a file that iterations append to");
+    fail(constructPlace(), "an iteration depends on the position in a file that iterations append to");
   return file.positioned = true;
 }
 
@@ -92,6 +91,11 @@ Descriptor &descriptor(int fd) {
 }
 
 const std::map<int, int> &knownDescriptors() { return numbers; }
+
+int numberOf(int id) {
+  const auto known = numbers.find(id);
+  return known == numbers.end() ? -1 : known->second;
+}
 
 void adoptStandardDescriptors() {
   adopt(STDIN_FILENO, AT_FDCWD, nullptr);
@@ -183,15 +187,15 @@ ssize_t writeTo(Call call, int fd, const void *buffer, std::size_t size, off_t o
   if (file.kind == Descriptor::Abandoned) return all;
 
   if (call.role == Role::Apart) {
-    if (!journal::isOpen()) return writeReal(fd, buffer, size, offset);
+    if (!inConstruct()) return writeReal(fd, buffer, size, offset);
     if (file.appends) file.positioned = false;
     if (offset == here && file.positioned && file.seekable) {
       offset = file.position;
       file.position += all;
     }
     if (offset == here) file.advanced = true;
-    if (journal::isSingle() || (offset != here && file.real)) return writeReal(fd, buffer, size, offset);
-    journal::write(fd, {static_cast<const char *>(buffer), size}, offset);
+    if (journal().isRootOnly() || (offset != here && file.real)) return writeReal(fd, buffer, size, offset);
+    writeInOrder(fd, {static_cast<const char *>(buffer), size}, offset);
     return all;
   }
 
@@ -238,7 +242,7 @@ off_t seekIn(Call call, int fd, off_t offset, int whence) {
 int closeDescriptor(Call call, int fd) {
   ContextScope scope(Context::Runtime);
   Descriptor file = table[fd];
-  if (call.role == Role::Apart && journal::isOpen()) journal::close(fd);
+  if (call.role == Role::Apart && inConstruct()) closeInOrder(fd);
   bool failed = takeLateError(fd);
   forget(fd);
   if (file.kind != Descriptor::Shared) call.role = Role::Private;
@@ -249,7 +253,7 @@ int closeDescriptor(Call call, int fd) {
 
 void requireReal(int fd) {
   if (descriptor(fd).real) return;
-  fail(journal::place(), "an iteration or a thread uses input that only rank 0 can reach, such as standard "
+  fail(constructPlace(), "an iteration or a thread uses input that only rank 0 can reach, such as standard "
                          "input or a pipe; read it beforehand, or in a `single`");
 }
 
@@ -263,4 +267,4 @@ void giveBack(int fd, std::string_view bytes) {
   if (!bytes.empty()) givenBack[table[fd].id].insert(0, bytes);
 }
 
-} // namespace hpdl::serial
+} // namespace hpdl::io

@@ -2,13 +2,14 @@
 // others hold the same file, to use in their iterations, or /dev/null where they cannot open it.
 #pragma once
 
-#include "io/Calls.h"
+#include "io/CoveredCall.h"
+#include "io/Journal.h"
 
 #include <map>
 #include <string>
 #include <sys/types.h>
 
-namespace hpdl::serial {
+namespace hpdl::io {
 
 struct Descriptor {
   enum Kind : char {
@@ -40,6 +41,8 @@ struct Descriptor {
 Descriptor &descriptor(int fd);
 /// From id to number, for all descriptors that are not Own.
 const std::map<int, int> &knownDescriptors();
+/// The descriptor that has this id, or -1.
+int numberOf(int id);
 
 void adoptStandardDescriptors();
 /// Collective. `fd` is the real descriptor on rank 0, and /dev/null elsewhere. `path` may be null.
@@ -53,9 +56,6 @@ void announceOpening(Call call, int folder, const char *path, int flags);
 
 /// Whether a file about to be opened needs no coordination. It may replace `path`.
 bool opensAlone(Call call, const char *&path, bool writeOnly);
-
-/// An offset that stands for the descriptor's own.
-constexpr off_t here = -1;
 
 /// These are for descriptors that are not Own, in any role but Private.
 ssize_t readFrom(Call call, int fd, void *buffer, std::size_t size, off_t offset = here);
@@ -74,4 +74,4 @@ bool takeLateError(int fd);
 /// On rank 0: bytes of a pipe that a stream had buffered, which the next read gets again.
 void giveBack(int fd, std::string_view bytes);
 
-} // namespace hpdl::serial
+} // namespace hpdl::io

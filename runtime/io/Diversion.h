@@ -1,9 +1,11 @@
 // Code that one rank runs for another prints and exits on that rank's behalf.
 #pragma once
 
-#include "io/Journal.h"
+#include "io/Ending.h"
 
-namespace hpdl::serial {
+#include <string_view>
+
+namespace hpdl::io {
 
 class Diversion {
 public:
@@ -25,4 +27,4 @@ inline bool divert(int fd, const void *bytes, std::size_t size) {
   return true;
 }
 
-} // namespace hpdl::serial
+} // namespace hpdl::io

@@ -1,16 +1,16 @@
 #include "io/Exits.h"
 
 #include "base/Hooks.h"
-#include "io/Calls.h"
-#include "io/Construct.h"
+#include "io/CoveredCall.h"
 #include "io/Diversion.h"
-#include "memory/Sanitizer.h"
+#include "io/Ordering.h"
+#include "platform/Sanitizers.h"
 
 #include <csignal>
 #include <cstdlib>
 #include <unistd.h>
 
-namespace hpdl::serial {
+namespace hpdl::io {
 namespace {
 
 constexpr int crashSignals[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
@@ -39,7 +39,7 @@ void letRootFinish(Role role) {
 
 void onCrash(int number) {
   Role now = role();
-  if (now == Role::Apart && journal::isOpen()) {
+  if (now == Role::Apart && inConstruct()) {
     // The crash may have left a lock held, such as the allocator's.
     fatalSignal = number;
     std::signal(SIGALRM, [](int) { die(fatalSignal); });
@@ -55,7 +55,7 @@ void leave(Ending::Kind kind, int status) {
   if (diversion) diversion->leave({kind, status});
   Role now = role();
   if (now == Role::Private || now == Role::Replicated) return;
-  if (now == Role::Apart && journal::isOpen()) endInOrder({kind, status, communicator().rank()});
+  if (now == Role::Apart && inConstruct()) endInOrder({kind, status, communicator().rank()});
   // The other ranks cannot be told, and without them exit handlers could not see current data.
   if (kind == Ending::Exit) flushAllStreams();
   letRootFinish(now);
@@ -79,7 +79,7 @@ void catchCrashes() {
     struct sigaction action{};
     sigaction(number, nullptr, &action);
     // A sanitizer's report is worth keeping. A handler that MPI's libraries installed on loading is not.
-    if (action.sa_handler != SIG_DFL && memory::underSanitizer()) continue;
+    if (action.sa_handler != SIG_DFL && platform::underSanitizer()) continue;
     action.sa_handler = onCrash;
     action.sa_flags = SA_RESETHAND | SA_NODEFER;
     sigaction(number, &action, nullptr);
@@ -103,19 +103,19 @@ void carryOutEnding(Ending ending) {
   die(ending.code);
 }
 
-HPDL_COVER(void, exit, (int status)) {
+HPDL_INTERPOSE(void, exit, (int status)) {
   leave(Ending::Exit, status);
   original()(status);
 }
-HPDL_COVER(void, quick_exit, (int status)) {
+HPDL_INTERPOSE(void, quick_exit, (int status)) {
   leave(Ending::QuickExit, status);
   original()(status);
 }
-HPDL_COVER(void, _exit, (int status)) {
+HPDL_INTERPOSE(void, _exit, (int status)) {
   leave(Ending::ImmediateExit, status);
   if (context() == Context::Replicated) hooks::endJob();
   original()(status);
 }
 HPDL_ALIAS(_Exit, _exit);
 
-} // namespace hpdl::serial
+} // namespace hpdl::io

@@ -1,9 +1,9 @@
 // Ending the program: by exit, abort or a crash, on all ranks or on one.
 #pragma once
 
-#include "io/Journal.h"
+#include "io/Ending.h"
 
-namespace hpdl::serial {
+namespace hpdl::io {
 
 /// On the first thread, and before MPI starts, so that it adds no signal handlers of its own.
 void catchCrashes();
@@ -14,4 +14,4 @@ void endingIsRecorded();
 /// Does what the iteration did. Every rank calls it, in replicated code, unless the ending is a signal.
 [[noreturn]] void carryOutEnding(Ending ending);
 
-} // namespace hpdl::serial
+} // namespace hpdl::io

@@ -2,74 +2,135 @@
 // order, as early as it can tell that nothing comes before.
 #pragma once
 
-#include "base/Place.h"
+#include "comm/Communicator.h"
+#include "io/Ending.h"
 
+#include <atomic>
 #include <cstdint>
-#include <map>
+#include <limits>
+#include <list>
 #include <mutex>
 #include <string_view>
 #include <sys/types.h>
+#include <thread>
 
-namespace hpdl::serial {
+namespace hpdl::io {
 
-/// How an iteration ended the program.
-struct Ending {
-  enum Kind { None, Exit, QuickExit, ImmediateExit, Signal };
-  Kind kind = None;
-  /// The status or the signal.
-  int code = 0;
-  int rank = 0;
+/// An offset that stands for the descriptor's own.
+constexpr off_t here = -1;
+
+/// One for each rank, which serves one construct after another. Files go by ids that all ranks agree on.
+class Journal {
+public:
+  /// Where rank 0 carries the entries out.
+  class Target {
+  public:
+    virtual void write(int id, std::string_view bytes, off_t offset) = 0;
+    /// A chunk has read or sought, and has left the file and its streams like this.
+    virtual void move(int id, off_t position, int indicators) = 0;
+    virtual void close(int id) = 0;
+
+  protected:
+    ~Target() = default;
+  };
+
+  Journal(Communicator &comm, Target &target) : comm_(comm), target_(target) {}
+
+  /// The threads of an iteration all write to the journal.
+  std::recursive_mutex &mutex() { return mutex_; }
+
+  /// Every rank calls these for each construct, on the thread that may communicate. With `rootOnly`, no
+  /// other rank has a chunk.
+  void open(bool rootOnly);
+  void shut() { open_ = false; }
+  bool isOpen() const { return open_.load(std::memory_order_relaxed); }
+  bool isRootOnly() const { return state_.rootOnly; }
+  /// This is rank 0, and all iterations before its current chunk are done and written.
+  bool isLive() const { return comm_.isRoot() && state_.chunk.first <= state_.frontier; }
+
+  /// A rank's chunks come in rising order.
+  void beginChunk(std::int64_t first, std::int64_t count);
+  /// This rank runs no more iterations.
+  void endChunks() { enterChunk({never, never}); }
+
+  void write(int id, std::string_view bytes, off_t offset = here);
+  void move(int id, off_t position, int indicators);
+  void close(int id);
+  /// Nothing that comes later is carried out.
+  void end(Ending ending);
+
+  /// Sends or carries out what has gathered.
+  void exchange();
+  /// Some time has passed since the last exchange.
+  bool isDue() const;
+
+  /// The earliest ending, once this rank has heard of it. The iterations that remain do not matter then.
+  Ending ending() const { return state_.header.ending; }
+
+  /// Whether this rank knows of anything that makes `finish` necessary.
+  bool needsFinishing() const { return state_.needsFinishing; }
+  /// Collective, after endChunks. Rank 0 returns when it has carried out everything.
+  void finish();
+
+private:
+  static constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
+
+  struct Chunk {
+    std::int64_t first = 0, end = 0;
+  };
+  struct Entry;
+
+  /// Starts a letter. One to rank 0 goes on with entries; one from rank 0 only announces the ending.
+  struct Header {
+    std::int64_t construct = 0;
+    /// The sender will write nothing more for chunks that start before this.
+    std::int64_t progress = 0;
+    Chunk lastDone;
+    Ending ending;
+  };
+
+  /// Rank 0's view of one rank.
+  struct Source {
+    Header latest;
+    std::string entries;
+    std::size_t taken = 0;
+  };
+
+  struct State {
+    bool rootOnly = false, needsFinishing = false;
+    std::thread::id opener;
+    Header header;
+    Chunk chunk;
+    std::string entries;
+    /// Where the last of `entries` starts.
+    std::size_t lastEntry = 0;
+    std::int64_t lastExchange = 0, toldProgress = 0;
+
+    /// On rank 0: all iterations before this one are done and written.
+    std::int64_t frontier = 0;
+    std::vector<Source> sources;
+    /// Consecutive entries for one file, so that a cyclic loop does not make a system call for each
+    /// iteration.
+    std::string batch;
+    int batchId = 0;
+  };
+
+  void enterChunk(Chunk chunk);
+  void add(Entry entry, std::string_view bytes = {});
+  void sendEntries();
+  void readLetters();
+  void advance();
+  bool advanceThrough(Source &source);
+  void carryOut(const Entry &entry, std::string_view bytes);
+  void writeBatch();
+
+  Communicator &comm_;
+  Target &target_;
+  std::recursive_mutex mutex_;
+  std::atomic<bool> open_ = false;
+  State state_;
+  /// From ranks that have already begun a later construct.
+  std::list<Letter> earlyLetters_;
 };
 
-/// What every rank must learn about a descriptor that a construct used.
-struct FileChange {
-  int id = 0;
-  /// Its streams have read or sought, so that what they hold is out of date.
-  bool moved = false;
-  bool closed = false;
-  int indicators = 0, lateError = 0;
-  off_t position = 0;
-};
-
-} // namespace hpdl::serial
-
-/// Everything here is called in Context::Runtime.
-namespace hpdl::serial::journal {
-
-/// The threads of an iteration all write to the journal.
-std::recursive_mutex &mutex();
-
-/// While the journal is open, `attend` is called after each write.
-void open(Place place, bool single, void (*attend)());
-bool isOpen();
-bool isSingle();
-/// This is rank 0, and all iterations before its current chunk are done and written.
-bool isLive();
-Place place();
-
-void beginChunk(std::int64_t first, std::int64_t count);
-/// This rank runs no more iterations.
-void endChunks();
-
-void write(int fd, std::string_view bytes, off_t offset);
-void move(int fd, off_t position, int indicators);
-void close(int fd);
-void end(Ending ending);
-
-/// Sends or carries out what has gathered.
-void exchange();
-/// Some time has passed since the last exchange.
-bool isDue();
-
-/// The earliest ending, once this rank has heard of it. The iterations that remain do not matter then.
-Ending ending();
-
-/// Whether this rank knows of anything that makes `finish` necessary.
-bool isEventful();
-/// Collective, after endChunks. Rank 0 returns when it has carried out everything.
-void finish();
-/// On rank 0, by id.
-std::map<int, FileChange> &changes();
-void shut();
-
-} // namespace hpdl::serial::journal
+} // namespace hpdl::io

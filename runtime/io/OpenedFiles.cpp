@@ -1,7 +1,9 @@
 #include "io/OpenedFiles.h"
 
 #include "comm/Packing.h"
-#include "io/Calls.h"
+#include "io/CoveredCall.h"
+#include "io/Ordering.h"
+#include "platform/Process.h"
 
 #include <algorithm>
 #include <atomic>
@@ -13,7 +15,7 @@
 #include <unistd.h>
 #include <utility>
 
-namespace hpdl::serial::opened {
+namespace hpdl::io::opened {
 namespace {
 
 struct Piece {
@@ -97,12 +99,11 @@ ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset) {
   ContextScope scope(Context::Runtime);
   struct stat status{};
   if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_nlink == 0) return count;
-  std::error_code ignored;
-  const std::string path = std::filesystem::read_symlink("/proc/self/fd/" + std::to_string(fd), ignored);
+  const std::string path = platform::pathOf(fd);
   const off_t begin = offset == here ? lseek(fd, 0, SEEK_CUR) - count : offset;
   const bool appended = offset == here && (fcntl(fd, F_GETFL) & O_APPEND) != 0;
 
-  std::scoped_lock lock(journal::mutex());
+  std::scoped_lock lock(journal().mutex());
   if (chunk == noChunk || path.empty()) return count;
   std::vector<Piece> &pieces = writes[path];
   if (pieces.empty() || pieces.back().chunk != chunk || pieces.back().end != begin ||
@@ -129,7 +130,7 @@ void settle(Ending ending) {
                                                                      : !overlapAcrossRanks(pieces);
     // A program that is ending keeps its own message and status.
     if (!right && !ended)
-      fail(journal::place(), "iterations on different ranks overwrite each other in " + path +
+      fail(constructPlace(), "iterations on different ranks overwrite each other in " + path +
                                  "; open it before the loop, or give each iteration its own file");
   }
 }
@@ -139,4 +140,4 @@ void shut() {
   chunk = noChunk;
 }
 
-} // namespace hpdl::serial::opened
+} // namespace hpdl::io::opened

@@ -2,13 +2,13 @@
 // ranks turn out to have appended to the same file, rank 0 puts it into iteration order after the loop.
 #pragma once
 
-#include "io/Calls.h"
+#include "io/CoveredCall.h"
 #include "io/Descriptors.h"
 #include "io/Journal.h"
 
 #include <cstdint>
 
-namespace hpdl::serial::opened {
+namespace hpdl::io::opened {
 
 /// Later writes belong to the chunk that starts with this iteration. Without this call, none is noted.
 void beginChunk(std::int64_t first);
@@ -24,4 +24,4 @@ void settle(Ending ending);
 
 void shut();
 
-} // namespace hpdl::serial::opened
+} // namespace hpdl::io::opened

@@ -1,10 +1,10 @@
 #include "io/Ordering.h"
 
 #include "hpdl/runtime.h"
-#include "io/Calls.h"
-#include "io/Construct.h"
+#include "io/CoveredCall.h"
 #include "io/Descriptors.h"
 #include "io/Exits.h"
+#include "io/FileChanges.h"
 #include "io/HiddenState.h"
 #include "io/OpenedFiles.h"
 #include "io/Stream.h"
@@ -16,15 +16,17 @@
 #include <unistd.h>
 #include <utility>
 
-namespace hpdl::serial {
+namespace hpdl::io {
 namespace {
 
 /// How long rank 0 waits for ranks to notice that the program has ended.
 constexpr std::chrono::seconds patience{5};
 
+Place place;
+[[gnu::init_priority(101)]] FileChanges changes;
 std::vector<Stream> streams;
 /// The thread that may call MPI: the first, or one that is ending the program.
-std::thread::id leader;
+std::thread::id mpiThread;
 /// This rank has run its last iteration and waits for the others.
 bool concluding = false;
 bool iterates = false;
@@ -76,37 +78,35 @@ void endChunk() {
   }
   for (auto [id, fd] : knownDescriptors())
     if (std::exchange(descriptor(fd).positioned, false))
-      journal::move(fd, descriptor(fd).position, indicatorsOf(fd));
+      journal().move(id, descriptor(fd).position, indicatorsOf(fd));
 }
 
 /// On rank 0.
 std::vector<FileChange> fileChanges() {
-  std::map<int, FileChange> &changes = journal::changes();
   for (auto [id, fd] : knownDescriptors()) {
     const Descriptor &file = descriptor(fd);
-    if (file.kind != Descriptor::Shared || (!file.advanced && !changes.contains(id))) continue;
-    FileChange &change = changes[id];
-    change.id = id;
+    if (file.kind != Descriptor::Shared || (!file.advanced && !changes.byId.contains(id))) continue;
+    FileChange &change = changes.of(id);
     if (!change.moved) change.indicators = indicatorsOf(fd);
-    if (file.lateError) change.indicators |= _IO_ERR_SEEN;
+    if (file.lateError) change.indicators |= Stream::errorIndicator;
     change.lateError = file.lateError;
     change.position = file.seekable ? lseek(fd, 0, SEEK_CUR) : 0;
   }
   std::vector<FileChange> list;
-  list.reserve(changes.size());
-  for (auto &[id, change] : changes) list.push_back(change);
+  list.reserve(changes.byId.size());
+  for (auto &[id, change] : changes.byId) list.push_back(change);
   return list;
 }
 
 void apply(const FileChange &change) {
-  auto known = knownDescriptors().find(change.id);
-  if (known == knownDescriptors().end()) return;
-  Descriptor &file = descriptor(known->second);
+  const int fd = numberOf(change.id);
+  if (fd < 0) return;
+  Descriptor &file = descriptor(fd);
   if (change.closed) file.kind = Descriptor::Abandoned;
   file.lateError = change.lateError;
   file.position = change.position;
   for (Stream &stream : streams) {
-    if (stream.fd() != known->second || !stream.isOpen()) continue;
+    if (stream.fd() != fd || !stream.isOpen()) continue;
     if (change.moved) stream.empty();
     stream.setIndicators(change.indicators);
   }
@@ -115,39 +115,40 @@ void apply(const FileChange &change) {
 /// What the ranks have to settle at the end.
 enum Events : std::uint8_t { InJournal = 1, InOpenedFiles = 2 };
 
+bool needsFinishing() { return journal().needsFinishing() || !changes.byId.empty(); }
+
 Ending shareOutcome(std::uint64_t events) {
-  journal::finish();
-  attend();
-  if (events & InOpenedFiles) opened::settle(journal::ending());
+  journal().finish();
+  makeProgress();
+  if (events & InOpenedFiles) opened::settle(journal().ending());
   Outcome outcome;
-  std::vector<FileChange> changes;
+  std::vector<FileChange> list;
   if (isRoot()) {
-    changes = fileChanges();
-    outcome = {journal::ending(), static_cast<int>(changes.size())};
+    list = fileChanges();
+    outcome = {journal().ending(), static_cast<int>(list.size())};
   }
   share(bytesOf(&outcome));
-  changes.resize(outcome.changeCount);
-  share(std::as_writable_bytes(std::span(changes)));
-  for (const FileChange &change : changes) apply(change);
-  if (journal::isSingle()) shareHiddenState();
+  list.resize(outcome.changeCount);
+  share(std::as_writable_bytes(std::span(list)));
+  for (const FileChange &change : list) apply(change);
+  if (journal().isRootOnly()) shareHiddenState();
   return outcome.ending;
 }
 
 /// Collective, though a rank may come here from the middle of an iteration.
 void conclude() {
   concluding = true;
-  journal::endChunks();
-  if (journal::isEventful()) journal::exchange();
+  journal().endChunks();
+  if (needsFinishing()) journal().exchange();
   endingIsRecorded();
-  attend();
-  const std::uint64_t mine =
-      (journal::isEventful() ? InJournal : 0) | (opened::anyWrites() ? InOpenedFiles : 0);
-  const std::uint64_t events = journal::isSingle() ? std::uint64_t{InJournal} : communicator().unite(mine);
+  makeProgress();
+  const std::uint64_t mine = (needsFinishing() ? InJournal : 0) | (opened::anyWrites() ? InOpenedFiles : 0);
+  const std::uint64_t events = journal().isRootOnly() ? std::uint64_t{InJournal} : communicator().unite(mine);
   const Ending ending = events ? shareOutcome(events) : Ending();
   if (ending.kind == Ending::Signal) carryOutEnding(ending);
 
   communicator().setIdleTask(nullptr);
-  journal::shut();
+  journal().shut();
   opened::shut();
   for (Stream &stream : streams)
     if (stream.isOpen() && !stream.hasInput()) stream.empty();
@@ -164,21 +165,44 @@ void conclude() {
   for (Stream &stream : streams)
     if (stream.isOpen() && stream.hasOutput()) stream.empty();
   conclude();
-  fail(journal::place(), "the program went on after an iteration had ended it");
+  fail(constructPlace(), "the program went on after an iteration had ended it");
 }
 
-void attendOften() { attend(); }
+void makeProgressIfDue() { makeProgress(); }
 
 } // namespace
 
-void attend(bool now) {
-  if (!journal::isOpen()) return;
+Journal &journal() {
+  static Journal *const instance = [] {
+    const ContextScope scope(Context::Runtime);
+    return new Journal(communicator(), changes);
+  }();
+  return *instance;
+}
+
+bool inConstruct() { return journal().isOpen(); }
+
+Place constructPlace() { return inConstruct() ? place : Place(); }
+
+void writeInOrder(int fd, std::string_view bytes, off_t offset) {
+  const KeepErrno error;
+  journal().write(descriptor(fd).id, bytes, offset);
+  makeProgress();
+}
+
+void closeInOrder(int fd) {
+  if (!journal().isRootOnly()) fail(place, "an iteration closes a file that was opened before the loop");
+  journal().close(descriptor(fd).id);
+}
+
+void makeProgress(bool now) {
+  if (!inConstruct()) return;
   KeepErrno error;
   ContextScope scope(Context::Runtime);
-  std::scoped_lock lock(journal::mutex());
-  if (std::this_thread::get_id() != leader) return;
-  if (now || journal::isDue()) journal::exchange();
-  Ending ending = journal::ending();
+  std::scoped_lock lock(journal().mutex());
+  if (std::this_thread::get_id() != mpiThread) return;
+  if (now || journal().isDue()) journal().exchange();
+  Ending ending = journal().ending();
   if (ending.kind == Ending::None) return;
   if (ending.kind == Ending::Signal) carryOutEnding(ending);
   if (!concluding) stopIterating();
@@ -186,18 +210,18 @@ void attend(bool now) {
   if (endingHeard == decltype(endingHeard)()) endingHeard = std::chrono::steady_clock::now();
   if (!isRoot() || std::chrono::steady_clock::now() - endingHeard < patience) return;
   std::fprintf(stderr, "%s:%d: hpdl: a later iteration cannot be stopped, so exit handlers do not run\n",
-               journal::place().file, journal::place().line);
+               constructPlace().file, constructPlace().line);
   communicator().abort(ending.code);
 }
 
 void endInOrder(Ending ending) {
   setContext(Context::Runtime);
-  journal::mutex().lock(); // For good: the iteration's other threads must not write any more.
+  journal().mutex().lock(); // For good: the iteration's other threads must not write any more.
   // Rank 0 must hear of this ending before a flush can bring news of another.
-  leader = {};
+  mpiThread = {};
   if (ending.kind == Ending::Exit) endChunk();
-  journal::end(ending);
-  leader = std::this_thread::get_id();
+  journal().end(ending);
+  mpiThread = std::this_thread::get_id();
   if (endingTask) endingTask(ending);
   stopIterating();
 }
@@ -205,7 +229,7 @@ void endInOrder(Ending ending) {
 void setEndingTask(void (*task)(Ending)) { endingTask = task; }
 
 void abandonConstruct() {
-  journal::mutex().lock();
+  journal().mutex().lock();
   endChunk();
   stopIterating();
 }
@@ -217,7 +241,7 @@ void flushAllStreams() {
     if (stream.hasOutput()) stream.flush();
 }
 
-void beginEffects(Place place, Runners runners) {
+void beginEffects(Place where, Runners runners) {
   KeepErrno error;
   const bool single = runners == Runners::Root;
   iterates = runners == Runners::Iterations;
@@ -229,29 +253,31 @@ void beginEffects(Place place, Runners runners) {
     if (stream.writable() && stream.hasInput() && descriptor(stream.fd()).seekable)
       returnInput(stream, Role::Replicated);
   }
-  leader = std::this_thread::get_id();
+  mpiThread = std::this_thread::get_id();
   concluding = false;
   endingHeard = {};
   endingTask = nullptr;
-  journal::open(place, single, attendOften);
-  communicator().setIdleTask(attendOften);
+  place = where;
+  changes.byId.clear();
+  journal().open(single);
+  communicator().setIdleTask(makeProgressIfDue);
   if (!single) startTicks();
 }
 
 void beginChunk(std::int64_t first, std::int64_t count) {
   KeepErrno error;
-  std::scoped_lock lock(journal::mutex());
+  std::scoped_lock lock(journal().mutex());
   endChunk();
-  journal::beginChunk(first, count);
+  journal().beginChunk(first, count);
   if (iterates) opened::beginChunk(first);
-  if (journal::isDue()) attend();
+  if (journal().isDue()) makeProgress();
 }
 
 void endEffects() {
   KeepErrno error;
-  std::scoped_lock lock(journal::mutex());
+  std::scoped_lock lock(journal().mutex());
   endChunk();
   conclude();
 }
 
-} // namespace hpdl::serial
+} // namespace hpdl::io

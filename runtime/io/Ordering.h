@@ -1,12 +1,12 @@
 // Keeps output, files and exits in serial order while ranks run different iterations.
-// The loop calls these in Context::Runtime, and only for constructs whose footprint has `effects`.
 #pragma once
 
 #include "base/Place.h"
+#include "io/Journal.h"
 
 #include <cstdint>
 
-namespace hpdl::serial {
+namespace hpdl::io {
 
 enum class Runners {
   Iterations,
@@ -15,6 +15,8 @@ enum class Runners {
   /// A `local`, in which ranks may agree among themselves how to share a file.
   Ranks,
 };
+
+// A construct calls these three in Context::Runtime, and only if its footprint has `effects`.
 
 /// Collective.
 void beginEffects(Place place, Runners runners);
@@ -26,4 +28,31 @@ void beginChunk(std::int64_t first, std::int64_t count);
 /// has ended the program.
 void endEffects();
 
-} // namespace hpdl::serial
+/// Between beginEffects and endEffects.
+bool inConstruct();
+/// The construct's line, or none.
+Place constructPlace();
+Journal &journal();
+
+/// In Context::Runtime, for descriptors that ranks share.
+void writeInOrder(int fd, std::string_view bytes, off_t offset);
+void closeInOrder(int fd);
+
+/// Lets output flow, and leaves the construct for good if an earlier iteration has ended the program. For any
+/// moment at which the first thread may call MPI; it does nothing on other threads.
+void makeProgress(bool now = false);
+
+/// The current iteration ends the program, unless an earlier one does.
+[[noreturn]] void endInOrder(Ending ending);
+
+/// Until the construct ends, `task` runs on a rank that ends the program, before it waits for earlier
+/// iterations.
+void setEndingTask(void (*task)(Ending));
+
+/// Leaves the current iteration for good, because another is ending the program.
+[[noreturn]] void abandonConstruct();
+
+/// Flushes stdio and filebufs on the descriptors that ranks share, in the current context.
+void flushAllStreams();
+
+} // namespace hpdl::io

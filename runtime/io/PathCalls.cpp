@@ -14,7 +14,7 @@
 #include <unistd.h>
 #include <utime.h>
 
-namespace hpdl::serial {
+namespace hpdl::io {
 namespace {
 
 /// For a call that writes a name to `buffer` and returns it, or returns null.
@@ -31,7 +31,7 @@ std::map<DIR *, dirent> entries;
 
 // Rank 0 makes these changes for all. Threads cannot ask how it went, so on other ranks they succeed.
 #define HPDL_CHANGE(name, parameters, arguments)                                                             \
-  HPDL_COVER(int, name, parameters) {                                                                        \
+  HPDL_INTERPOSE(int, name, parameters) {                                                                    \
     Call call = HPDL_CALL;                                                                                   \
     if (call.role == Role::Thread && !isRoot()) return 0;                                                    \
     fetchArguments arguments;                                                                                \
@@ -40,7 +40,7 @@ std::map<DIR *, dirent> entries;
 
 // Every rank makes these itself, at the same moment.
 #define HPDL_TOGETHER(name, parameters, arguments)                                                           \
-  HPDL_COVER(int, name, parameters) {                                                                        \
+  HPDL_INTERPOSE(int, name, parameters) {                                                                    \
     fetchArguments arguments;                                                                                \
     return together(HPDL_CALL, [&] { return original() arguments; });                                        \
   }
@@ -91,24 +91,24 @@ HPDL_TOGETHER(glob, (Path pattern, int flags, void *onError, glob_t *found), (pa
 HPDL_TOGETHER(scandir, (Path path, dirent ***found, void *keep, void *compare), (path, found, keep, compare))
 // clang-format on
 
-HPDL_COVER(int, chdir, (Path path)) {
+HPDL_INTERPOSE(int, chdir, (Path path)) {
   Call call = HPDL_CALL;
   fetch(path);
   if (call.role == Role::Apart) noteNewFolder();
   return together(call, [&] { return original()(path); });
 }
 
-HPDL_COVER(char *, mkdtemp, (char *pattern)) {
+HPDL_INTERPOSE(char *, mkdtemp, (char *pattern)) {
   return onceNaming(HPDL_CALL, pattern, std::strlen(pattern), [&] { return original()(pattern); });
 }
 
-HPDL_COVER(char *, tmpnam, (char *buffer)) {
+HPDL_INTERPOSE(char *, tmpnam, (char *buffer)) {
   static char own[L_tmpnam];
   if (!buffer) buffer = own;
   return onceNaming(HPDL_CALL, buffer, L_tmpnam, [&] { return original()(buffer); });
 }
 
-HPDL_COVER(char *, realpath, (Path path, char *buffer)) {
+HPDL_INTERPOSE(char *, realpath, (Path path, char *buffer)) {
   Call call = HPDL_CALL;
   if (call.role != Role::Replicated) return original()(path, buffer);
   fetch(path);
@@ -116,11 +116,11 @@ HPDL_COVER(char *, realpath, (Path path, char *buffer)) {
   if (!onceNaming(call, found, sizeof found, [&] { return original()(path, found); })) return nullptr;
   return buffer ? static_cast<char *>(std::memcpy(buffer, found, std::strlen(found) + 1)) : strdup(found);
 }
-HPDL_COVER(char *, __realpath_chk, (Path path, char *buffer, size_t room)) {
-  return room < PATH_MAX ? original()(path, buffer, room) : cover_realpath::replacement(path, buffer);
+HPDL_INTERPOSE(char *, __realpath_chk, (Path path, char *buffer, size_t room)) {
+  return room < PATH_MAX ? original()(path, buffer, room) : interposed_realpath::replacement(path, buffer);
 }
 
-HPDL_COVER(DIR *, opendir, (Path path)) {
+HPDL_INTERPOSE(DIR *, opendir, (Path path)) {
   Call call = HPDL_CALL;
   if (call.role != Role::Replicated) return original()(path);
   fetch(path);
@@ -134,7 +134,7 @@ HPDL_COVER(DIR *, opendir, (Path path)) {
   return folder;
 }
 
-HPDL_COVER(DIR *, fdopendir, (int fd)) {
+HPDL_INTERPOSE(DIR *, fdopendir, (int fd)) {
   Call call = HPDL_CALL;
   if (call.role != Role::Replicated || !handled(call, fd)) return original()(fd);
   ContextScope scope(Context::Runtime);
@@ -150,7 +150,7 @@ HPDL_COVER(DIR *, fdopendir, (int fd)) {
   return folder;
 }
 
-HPDL_COVER(dirent *, readdir, (DIR * folder)) {
+HPDL_INTERPOSE(dirent *, readdir, (DIR * folder)) {
   Call call = HPDL_CALL;
   if (call.role != Role::Replicated || !entries.contains(folder)) return original()(folder);
   dirent &entry = entries[folder];
@@ -162,7 +162,7 @@ HPDL_COVER(dirent *, readdir, (DIR * folder)) {
   return once(call, next, {bytesOf(&entry)}) ? &entry : nullptr;
 }
 
-HPDL_COVER(int, closedir, (DIR * folder)) {
+HPDL_INTERPOSE(int, closedir, (DIR * folder)) {
   if (HPDL_CALL.role == Role::Replicated && entries.erase(folder)) forget(dirfd(folder));
   return original()(folder);
 }
@@ -177,5 +177,5 @@ HPDL_ALIAS(glob64, glob);
 HPDL_ALIAS(scandir64, scandir);
 HPDL_ALIAS(readdir64, readdir);
 
-} // namespace hpdl::serial
+} // namespace hpdl::io
 // NOLINTEND(bugprone-macro-parentheses)

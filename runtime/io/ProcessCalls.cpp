@@ -2,9 +2,10 @@
 // 0's.
 #include "base/Hooks.h"
 #include "io/Descriptors.h"
-#include "io/Identity.h"
-#include "io/Journal.h"
+#include "io/Ordering.h"
+#include "io/Setup.h"
 #include "io/Stdio.h"
+#include "platform/StreamTables.h"
 
 #include <algorithm>
 #include <fcntl.h>
@@ -13,20 +14,20 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-namespace hpdl::serial {
+namespace hpdl::io {
 namespace {
 
 pid_t sharedId = 0, ownId = 0;
 
 /// While it lives, what child processes write to a descriptor is kept, to go into the journal afterwards.
-class Diversion {
+class Capture {
 public:
-  explicit Diversion(int fd)
+  explicit Capture(int fd)
       : fd_(fd), saved_(fcntl(fd, F_DUPFD_CLOEXEC, 3)), kept_(memfd_create("hpdl", MFD_CLOEXEC)) {
     dup2(kept_, fd_);
   }
-  Diversion(const Diversion &) = delete;
-  Diversion &operator=(const Diversion &) = delete;
+  Capture(const Capture &) = delete;
+  Capture &operator=(const Capture &) = delete;
 
   std::string end() const {
     dup2(saved_, fd_);
@@ -35,7 +36,7 @@ public:
     return bytes;
   }
 
-  ~Diversion() {
+  ~Capture() {
     close(saved_);
     close(kept_);
   }
@@ -55,36 +56,36 @@ void shareProcessId() {
   share(bytesOf(&sharedId));
 }
 
-HPDL_COVER(pid_t, getpid, ()) {
+HPDL_INTERPOSE(pid_t, getpid, ()) {
   // MPI's threads need the real one.
   return HPDL_CALL.role == Role::Private || context() == Context::OtherThread ? original()() : sharedId;
 }
 
-HPDL_COVER(int, kill, (pid_t target, int number)) {
+HPDL_INTERPOSE(int, kill, (pid_t target, int number)) {
   Call call = HPDL_CALL;
   if (call.role != Role::Private && target == sharedId) return original()(ownId, number);
   return once(call, [&] { return original()(target, number); });
 }
 
-HPDL_COVER(int, system, (const char *command)) {
+HPDL_INTERPOSE(int, system, (const char *command)) {
   Call call = HPDL_CALL;
   if (call.role == Role::Thread && !isRoot()) return 0;
-  if (call.role != Role::Apart || !journal::isOpen() || journal::isLive()) {
+  if (call.role != Role::Apart || !inConstruct() || journal().isLive()) {
     fetch(command);
     return once(call, [&] { return original()(command); });
   }
   ContextScope scope(Context::Runtime);
-  std::scoped_lock lock(journal::mutex());
-  Diversion output(STDOUT_FILENO), errors(STDERR_FILENO);
+  std::scoped_lock lock(journal().mutex());
+  Capture output(STDOUT_FILENO), errors(STDERR_FILENO);
   int status = original()(command);
   KeepErrno error;
   std::string printed = output.end(), complained = errors.end();
-  journal::write(STDOUT_FILENO, printed, here);
-  journal::write(STDERR_FILENO, complained, here);
+  writeInOrder(STDOUT_FILENO, printed, here);
+  writeInOrder(STDERR_FILENO, complained, here);
   return status;
 }
 
-HPDL_COVER(FILE *, popen, (const char *command, const char *mode)) {
+HPDL_INTERPOSE(FILE *, popen, (const char *command, const char *mode)) {
   Call call = HPDL_CALL;
   if (call.role != Role::Replicated) return original()(command, mode);
   fetch(command);
@@ -99,20 +100,20 @@ HPDL_COVER(FILE *, popen, (const char *command, const char *mode)) {
   return stream;
 }
 
-HPDL_COVER(int, pclose, (FILE * stream)) {
+HPDL_INTERPOSE(int, pclose, (FILE * stream)) {
   Call call = HPDL_CALL;
-  int fd = stream->_fileno;
+  int fd = platform::descriptorOf(stream);
   if (!handled(call, fd)) return original()(stream);
   std::fflush(stream);
   ContextScope scope(Context::Runtime);
-  if (call.role == Role::Apart && journal::isOpen()) journal::close(fd);
+  if (call.role == Role::Apart && inConstruct()) closeInOrder(fd);
   forget(fd);
   if (isRoot()) return once(call, [&] { return original()(stream); });
   std::fclose(stream);
   return once(call, [] { return 0; });
 }
 
-HPDL_COVER(pid_t, fork, ()) {
+HPDL_INTERPOSE(pid_t, fork, ()) {
   Call call = HPDL_CALL;
   if (call.role != Role::Replicated) return original()();
   // The child has no other ranks to ask.
@@ -124,9 +125,9 @@ HPDL_COVER(pid_t, fork, ()) {
 HPDL_ALIAS(vfork, fork);
 
 #define HPDL_SPAWN(name)                                                                                     \
-  HPDL_COVER(int, name,                                                                                      \
-             (pid_t * child, const char *path, const void *actions, const void *attributes,                  \
-              char *const *arguments, char *const *environment)) {                                           \
+  HPDL_INTERPOSE(int, name,                                                                                  \
+                 (pid_t * child, const char *path, const void *actions, const void *attributes,              \
+                  char *const *arguments, char *const *environment)) {                                       \
     fetch(path);                                                                                             \
     fetchAll(arguments);                                                                                     \
     fetchAll(environment);                                                                                   \
@@ -147,4 +148,4 @@ HPDL_ONCE(int, __gethostname_chk, (char *to, size_t size, size_t room), (to, siz
 HPDL_ONCE(int, uname, (utsname *to), (to), bytesOf(to))
 // clang-format on
 
-} // namespace hpdl::serial
+} // namespace hpdl::io

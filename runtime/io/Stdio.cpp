@@ -1,74 +1,60 @@
 #include "io/Stdio.h"
 
-#include "io/Calls.h"
+#include "io/CoveredCall.h"
 #include "io/Descriptors.h"
 #include "io/Diversion.h"
 #include "io/OpenedFiles.h"
-#include "memory/Pages.h"
-#include "process/Objects.h"
+#include "platform/StreamTables.h"
 
 #include <cstdlib>
 #include <cstring>
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-// glibc exports the functions in the table.
-extern "C" {
-ssize_t _IO_file_read(FILE *, void *, ssize_t);
-ssize_t _IO_file_write(FILE *, const void *, ssize_t);
-off_t _IO_file_seek(FILE *, off_t, int);
-int _IO_file_close(FILE *);
-int _IO_file_stat(FILE *, void *);
-int _IO_file_sync(FILE *);
-extern void *_IO_wfile_jumps[];
-}
-
-namespace hpdl::serial {
+namespace hpdl::io {
 namespace {
+
+using platform::descriptorOf, platform::libcOperations;
 
 ssize_t readStream(FILE *stream, void *buffer, ssize_t size) {
   Call call{"a read from a stream", role()};
-  if (!handled(call, stream->_fileno)) return _IO_file_read(stream, buffer, size);
+  if (!handled(call, descriptorOf(stream))) return libcOperations.read(stream, buffer, size);
   // A prompt appears before the wait for its answer, as it does on a terminal.
-  if (stream == stdin && descriptor(stdout->_fileno).kind == Descriptor::Console) std::fflush(stdout);
-  return readFrom(call, stream->_fileno, buffer, size);
+  if (stream == stdin && descriptor(descriptorOf(stdout)).kind == Descriptor::Console) std::fflush(stdout);
+  return readFrom(call, descriptorOf(stream), buffer, size);
 }
 
 ssize_t writeStream(FILE *stream, const void *buffer, ssize_t size) {
-  if (divert(stream->_fileno, buffer, size)) return size;
+  const int fd = descriptorOf(stream);
+  if (divert(fd, buffer, size)) return size;
   Call call{"a write to a stream", role()};
-  if (!handled(call, stream->_fileno))
-    return opened::noteWrite(call, stream->_fileno, _IO_file_write(stream, buffer, size));
-  ssize_t done = 0;
-  while (done < size) {
-    ssize_t count = writeTo(call, stream->_fileno, static_cast<const char *>(buffer) + done, size - done);
-    if (count < 0) {
-      stream->_flags |= _IO_ERR_SEEN;
-      break;
-    }
+  if (!handled(call, fd)) return opened::noteWrite(call, fd, libcOperations.write(stream, buffer, size));
+  ssize_t done = 0, count = 0;
+  while (done < size &&
+         (count = writeTo(call, fd, static_cast<const char *>(buffer) + done, size - done)) >= 0)
     done += count;
-  }
-  if (stream->_offset >= 0) stream->_offset += done;
+  platform::recordWrite(stream, done, count < 0);
   return done;
 }
 
 off_t seekStream(FILE *stream, off_t offset, int whence) {
   Call call{"a seek in a stream", role()};
-  return handled(call, stream->_fileno) ? seekIn(call, stream->_fileno, offset, whence)
-                                        : _IO_file_seek(stream, offset, whence);
+  return handled(call, descriptorOf(stream)) ? seekIn(call, descriptorOf(stream), offset, whence)
+                                             : libcOperations.seek(stream, offset, whence);
 }
 
 int closeStream(FILE *stream) {
   Call call{"fclose", role()};
-  return handled(call, stream->_fileno) ? closeDescriptor(call, stream->_fileno) : _IO_file_close(stream);
+  return handled(call, descriptorOf(stream)) ? closeDescriptor(call, descriptorOf(stream))
+                                             : libcOperations.close(stream);
 }
 
 /// stdio asks in order to size its buffer, which must fill at the same moment on every rank, and to seek from
 /// the end. Told that this is no regular file, it leaves that to seekStream.
 int describeStream(FILE *stream, void *status) {
-  if (descriptor(stream->_fileno).kind == Descriptor::Own) return _IO_file_stat(stream, status);
+  if (descriptor(descriptorOf(stream)).kind == Descriptor::Own)
+    return libcOperations.describe(stream, status);
   struct stat answer{};
   answer.st_mode = S_IFIFO;
   answer.st_blksize = 4096;
@@ -77,40 +63,8 @@ int describeStream(FILE *stream, void *status) {
 }
 
 int syncStream(FILE *stream) {
-  int result = _IO_file_sync(stream);
-  return role() == Role::Replicated && takeLateError(stream->_fileno) ? EOF : result;
-}
-
-template <class Function> std::pair<void *, void *> swapping(Function *old, Function *replacement) {
-  return {reinterpret_cast<void *>(old), reinterpret_cast<void *>(replacement)};
-}
-
-void overwrite(void **slot, void *value) {
-  auto page = reinterpret_cast<std::uintptr_t>(slot) & -memory::pageSize();
-  auto protect = [&](int access) {
-    return mprotect(reinterpret_cast<void *>(page), memory::pageSize(), access);
-  };
-  if (protect(PROT_READ | PROT_WRITE) != 0) fail({}, "cannot redirect stdio: mprotect was refused");
-  *slot = value;
-  for (const LoadedObject &object : loadedObjects())
-    if (object.sealedStart < page + memory::pageSize() && page + memory::pageSize() <= object.sealedEnd)
-      protect(PROT_READ);
-}
-
-/// Entries are known by their values, so nothing depends on their order.
-void redirect(void **table) {
-  constexpr int entries = 21;
-  const std::pair<void *, void *> swaps[] = {
-      swapping(_IO_file_read, readStream),     swapping(_IO_file_write, writeStream),
-      swapping(_IO_file_seek, seekStream),     swapping(_IO_file_close, closeStream),
-      swapping(_IO_file_stat, describeStream), swapping(_IO_file_sync, syncStream)};
-  bool writes = false;
-  for (void *&slot : std::span(table, entries)) {
-    for (auto [old, replacement] : swaps)
-      if (slot == old) overwrite(&slot, replacement);
-    writes |= slot == reinterpret_cast<void *>(writeStream);
-  }
-  if (!writes) fail({}, "cannot redirect stdio: this C library is not laid out as glibc is");
+  int result = libcOperations.sync(stream);
+  return role() == Role::Replicated && takeLateError(descriptorOf(stream)) ? EOF : result;
 }
 
 bool writesOnly(const char *mode) { return mode[0] != 'r' && !std::strchr(mode, '+'); }
@@ -147,25 +101,26 @@ template <class Make> FILE *openStream(Call call, const char *path, const char *
 } // namespace
 
 void redirectTableOf(FILE *stream) {
-  redirect(*reinterpret_cast<void ***>(stream + 1));
-  redirect(_IO_wfile_jumps);
+  if (!platform::replaceOperations(
+          stream, {readStream, writeStream, seekStream, closeStream, describeStream, syncStream}))
+    fail({}, "cannot redirect stdio: mprotect was refused");
 }
 
-HPDL_COVER(FILE *, fopen, (const char *path, const char *mode)) {
+HPDL_INTERPOSE(FILE *, fopen, (const char *path, const char *mode)) {
   return openStream(HPDL_CALL, path, mode, original());
 }
 
-HPDL_COVER(FILE *, freopen, (const char *path, const char *mode, FILE *stream)) {
+HPDL_INTERPOSE(FILE *, freopen, (const char *path, const char *mode, FILE *stream)) {
   Call call = HPDL_CALL;
   if (call.role != Role::Private) {
     std::fflush(stream);
-    forget(stream->_fileno);
+    forget(descriptorOf(stream));
   }
   return openStream(call, path, mode,
                     [&](const char *name, const char *how) { return original()(name, how, stream); });
 }
 
-HPDL_COVER(FILE *, fdopen, (int fd, const char *mode)) {
+HPDL_INTERPOSE(FILE *, fdopen, (int fd, const char *mode)) {
   Call call = HPDL_CALL;
   if (call.role != Role::Replicated || !handled(call, fd)) return original()(fd, mode);
   FILE *stream = nullptr;
@@ -179,7 +134,7 @@ HPDL_COVER(FILE *, fdopen, (int fd, const char *mode)) {
 }
 
 /// The file has a name for a moment, so that the other ranks can open it too.
-HPDL_COVER(FILE *, tmpfile, ()) {
+HPDL_INTERPOSE(FILE *, tmpfile, ()) {
   if (HPDL_CALL.role != Role::Replicated) return original()();
   char path[] = P_tmpdir "/tmpfXXXXXX";
   int fd = mkstemp(path);
@@ -192,7 +147,7 @@ HPDL_COVER(FILE *, tmpfile, ()) {
 
 // These may hand the program's buffer straight to the kernel.
 #define HPDL_BLOCK(name, parameters, arguments)                                                              \
-  HPDL_COVER(size_t, name, parameters) {                                                                     \
+  HPDL_INTERPOSE(size_t, name, parameters) {                                                                 \
     fetch(buffer, size *count);                                                                              \
     return original() arguments;                                                                             \
   }
@@ -212,5 +167,5 @@ HPDL_ALIAS(fopen64, fopen);
 HPDL_ALIAS(freopen64, freopen);
 HPDL_ALIAS(tmpfile64, tmpfile);
 
-} // namespace hpdl::serial
+} // namespace hpdl::io
 // NOLINTEND(bugprone-macro-parentheses)

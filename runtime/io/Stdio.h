@@ -3,10 +3,9 @@
 
 #include <cstdio>
 
-namespace hpdl::serial {
+namespace hpdl::io {
 
-/// stdio reaches the kernel without going through `read` and `write`, but through a table of functions that
-/// all streams of a kind share. This points that table at the runtime.
+/// From now on, all streams of this one's kind read, write, seek and close through the runtime.
 void redirectTableOf(std::FILE *stream);
 
-} // namespace hpdl::serial
+} // namespace hpdl::io

@@ -2,8 +2,7 @@
 #include "hpdl/local.h"
 
 #include "base/Hooks.h"
-#include "io/Calls.h"
-#include "io/Construct.h"
+#include "io/CoveredCall.h"
 #include "io/Ordering.h"
 #include "local/Messages.h"
 #include "local/Ownership.h"
@@ -72,15 +71,15 @@ private:
   }
 };
 
-void abandon(serial::Ending ending) {
+void abandon(io::Ending ending) {
   Messages::abandon();
   std::thread([ending, place = block->place] {
     setContext(Context::Runtime);
     std::this_thread::sleep_for(patience);
-    if (!serial::journal::isOpen()) return;
+    if (!io::inConstruct()) return;
     std::fprintf(stderr, "%s:%d: hpdl: rank %d has ended the program, and another rank cannot be stopped\n",
                  place.file, place.line, world().rank());
-    world().abort(ending.kind == serial::Ending::Signal ? 128 + ending.code : ending.code);
+    world().abort(ending.kind == io::Ending::Signal ? 128 + ending.code : ending.code);
   }).detach();
 }
 
@@ -103,9 +102,9 @@ int hpdl_local_begin(const char *file, int line) {
     world().step(visit->place());
     visit->closing.open();
     local::block = new local::Block(visit->arrays, *visit->site);
-    serial::beginEffects(visit->place(), serial::Runners::Ranks);
-    serial::setEndingTask(local::abandon);
-    serial::beginChunk(world().rank(), 1);
+    io::beginEffects(visit->place(), io::Runners::Ranks);
+    io::setEndingTask(local::abandon);
+    io::beginChunk(world().rank(), 1);
   }
   setContext(Context::Apart);
   return 1;
@@ -116,7 +115,7 @@ void hpdl_local_end(const int *began) {
   const KeepErrno error;
   setContext(Context::Runtime);
   local::block->messages.finish();
-  serial::endEffects();
+  io::endEffects();
   {
     const Visit visit;
     local::block->ownership.finish();

@@ -1,7 +1,7 @@
 #include "local/Messages.h"
 
 #include "comm/Packing.h"
-#include "io/Construct.h"
+#include "io/Ordering.h"
 #include "loop/World.h"
 
 #include <algorithm>
@@ -79,7 +79,7 @@ messages::Envelope Messages::receive(int from, int tag) {
         from == anyRank ? std::ranges::count(left_, true) == world().size() - 1 : from == me || left_[from];
     return found != unread_.end() || abandoned_ || hopeless;
   });
-  if (found == unread_.end() && abandoned_) serial::abandonConstruct();
+  if (found == unread_.end() && abandoned_) io::abandonConstruct();
   if (found == unread_.end())
     fail(place_, rankName(me) + " waits for a message that " +
                      (from == anyRank || from == me ? "no rank can send"

@@ -5,21 +5,9 @@
 #include "loop/World.h"
 #include "memory/Extents.h"
 #include "memory/Pages.h"
-
-extern "C" void *__libc_stack_end;
+#include "platform/Process.h"
 
 namespace hpdl {
-namespace {
-
-/// Cached plans ask about the callers' variables at every run, and the search for statics is slow.
-bool isInACallersFrame(Address address) {
-  // The kernel maps nothing else this close to the first thread's stack.
-  constexpr Int reserved = Int{64} << 20;
-  const Run frames{addressOf(__builtin_frame_address(0)), addressOf(__libc_stack_end)};
-  return frames.size() < reserved && frames.holds(address);
-}
-
-} // namespace
 
 Ranks allRanks() { return {world().rank(), world().size()}; }
 
@@ -46,7 +34,8 @@ Array &Arrays::add(const Block &block, bool ownPages) {
 
 Array *Arrays::find(Address address) {
   if (Array *array = recorded(address)) return array;
-  if (isInACallersFrame(address)) return nullptr;
+  // Cached plans ask about the callers' variables at every run, and the search for statics is slow.
+  if (platform::isInACallersFrame(bytesAt(address))) return nullptr;
   const auto extent = memory::findExtent(bytesAt(address));
   if (!extent || recorded(addressOf(extent->start)) != nullptr) return nullptr;
   if (extent->heap) memory::watch(extent->start);

@@ -20,9 +20,8 @@ Construct::Construct(Code &code, Prepared &prepared, Arrays &arrays)
   if (!prepared.plan.containers.empty()) containers_.emplace(prepared.plan.containers);
   if (prepared.reducer) prepared.reducer->start();
   if (code.footprint().effects)
-    serial::beginEffects(place(), code.footprint().kind == Footprint::Kind::Single
-                                      ? serial::Runners::Root
-                                      : serial::Runners::Iterations);
+    io::beginEffects(place(), code.footprint().kind == Footprint::Kind::Single ? io::Runners::Root
+                                                                               : io::Runners::Iterations);
 }
 
 bool Construct::advanceAroundInterior() {
@@ -54,12 +53,12 @@ const Chunk *Construct::next() {
   if (!advance()) return nullptr;
   iterations_ += chunk_[0].size() * chunk_[1].size() * chunk_[2].size();
   if (reducer) reducer->beforeChunk(chunk_[0].begin);
-  if (code_.footprint().effects) serial::beginChunk(chunk_[0].begin, chunk_[0].size());
+  if (code_.footprint().effects) io::beginChunk(chunk_[0].begin, chunk_[0].size());
   return &chunk_;
 }
 
 void Construct::finish() {
-  if (code_.footprint().effects) serial::endEffects();
+  if (code_.footprint().effects) io::endEffects();
   deliver();
   Code::releaseSparePages(prepared_);
 }

@@ -5,7 +5,7 @@
 namespace hpdl {
 namespace {
 
-constexpr Int hugePage = Int{2} << 20;
+constexpr Int hugePage = memory::hugePageSize;
 
 bool isLarge(const Array &array) {
   return array.ownPages && array.block.storage == Storage::Heap && array.block.size >= 2 * hugePage;

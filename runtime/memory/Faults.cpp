@@ -1,8 +1,11 @@
 #include "memory/Faults.h"
 
+#include "base/Context.h"
 #include "base/Hooks.h"
-#include "memory/Interpose.h"
+#include "memory/Pages.h"
 #include "memory/WriteWatch.h"
+#include "platform/Interpose.h"
+#include "platform/Process.h"
 
 #include <cerrno>
 #include <csignal>
@@ -17,7 +20,7 @@ bool catching = false;
 /// What the program believes to be installed.
 Action programs;
 
-void passOn(siginfo_t *info, ucontext_t *stopped) {
+void passOn(siginfo_t *info, void *stopped) {
   const Action action = programs;
   const bool wasSent = info->si_code <= 0;
   if (action.sa_handler == SIG_IGN && wasSent) return;
@@ -38,12 +41,11 @@ void passOn(siginfo_t *info, ucontext_t *stopped) {
     action.sa_handler(SIGSEGV);
 }
 
-void onFault(int, siginfo_t *info, void *state) {
-  auto *stopped = static_cast<ucontext_t *>(state);
+void onFault(int, siginfo_t *info, void *stopped) {
   const int error = errno;
   const bool handled = (info->si_code == SEGV_ACCERR &&
                         (WriteWatch::allowWrites(info->si_addr, 1) || hooks::faulted(info->si_addr))) ||
-                       (info->si_code > 0 && abandonLoad(*stopped));
+                       (info->si_code > 0 && platform::abandonGuardedLoad(stopped));
   errno = error;
   if (!handled) passOn(info, stopped);
 }
@@ -71,6 +73,18 @@ const sigset_t *sparingFaults(int how, const sigset_t *signals, sigset_t &copy) 
   return &copy;
 }
 
+bool loadThroughKernel(const void *from, void *to, std::size_t size) {
+  const KeepErrno error;
+  const iovec target{to, size}, source{const_cast<void *>(from), size};
+  const auto load = [&] {
+    return platform::readProcess(platform::ownProcessId(), {&target, 1}, {&source, 1});
+  };
+  const auto open = [&](std::size_t offset) {
+    return canProtect() && hooks::faulted(static_cast<const std::byte *>(from) + offset);
+  };
+  return load() || (open(0) && load()) || (open(size - 1) && load());
+}
+
 } // namespace
 
 void catchFaults() {
@@ -79,20 +93,18 @@ void catchFaults() {
   catching = true;
 }
 
-bool catchingFaults() { return catching; }
+bool tryLoad(const void *from, void *to, std::size_t size) {
+  if (from == nullptr) return false;
+  if constexpr (platform::hasGuardedLoad)
+    if (catching) return platform::guardedLoad(from, to, size);
+  return loadThroughKernel(from, to, size);
+}
 
-} // namespace hpdl::memory
-
-using namespace hpdl::memory;
-
-#pragma GCC visibility push(default)
-extern "C" {
-
-int sigaction(int number, const Action *wanted, Action *previous) noexcept {
-  if (!catching) return HPDL_ORIGINAL(sigaction)(number, wanted, previous);
+HPDL_INTERPOSE(int, sigaction, (int number, const Action *wanted, Action *previous)) {
+  if (!catching) return original()(number, wanted, previous);
   Action copy = wanted ? *wanted : Action{};
   sigdelset(&copy.sa_mask, SIGSEGV);
-  if (number != SIGSEGV) return HPDL_ORIGINAL(sigaction)(number, wanted ? &copy : nullptr, previous);
+  if (number != SIGSEGV) return original()(number, wanted ? &copy : nullptr, previous);
   if (previous) *previous = programs;
   if (wanted) {
     programs = copy;
@@ -101,38 +113,37 @@ int sigaction(int number, const Action *wanted, Action *previous) noexcept {
   return 0;
 }
 
-sighandler_t signal(int number, sighandler_t handler) noexcept {
+HPDL_INTERPOSE(sighandler_t, signal, (int number, sighandler_t handler)) {
   if (catching && number == SIGSEGV) return setHandler(handler, SA_RESTART);
-  return HPDL_ORIGINAL(signal)(number, handler);
+  return original()(number, handler);
 }
 
 /// What `signal` stands for under -std=c99 and its like.
-sighandler_t __sysv_signal(int number, sighandler_t handler) noexcept {
+HPDL_INTERPOSE(sighandler_t, __sysv_signal, (int number, sighandler_t handler)) {
   if (catching && number == SIGSEGV) return setHandler(handler, SA_RESETHAND | SA_NODEFER);
-  return HPDL_ORIGINAL(__sysv_signal)(number, handler);
+  return original()(number, handler);
 }
 
-int sigprocmask(int how, const sigset_t *signals, sigset_t *previous) noexcept {
+HPDL_INTERPOSE(int, sigprocmask, (int how, const sigset_t *signals, sigset_t *previous)) {
   sigset_t copy;
-  return HPDL_ORIGINAL(sigprocmask)(how, sparingFaults(how, signals, copy), previous);
+  return original()(how, sparingFaults(how, signals, copy), previous);
 }
 
-int pthread_sigmask(int how, const sigset_t *signals, sigset_t *previous) noexcept {
+HPDL_INTERPOSE(int, pthread_sigmask, (int how, const sigset_t *signals, sigset_t *previous)) {
   sigset_t copy;
-  return HPDL_ORIGINAL(pthread_sigmask)(how, sparingFaults(how, signals, copy), previous);
+  return original()(how, sparingFaults(how, signals, copy), previous);
 }
 
 /// A stack that suits the program's handler is too small for one that calls MPI, so the thread gets a larger
 /// one.
-int sigaltstack(const stack_t *wanted, stack_t *previous) noexcept {
+HPDL_INTERPOSE(int, sigaltstack, (const stack_t *wanted, stack_t *previous)) {
   constexpr std::size_t size = std::size_t{1} << 20;
   if (!catching || !wanted || (wanted->ss_flags & SS_DISABLE) || wanted->ss_size >= size)
-    return HPDL_ORIGINAL(sigaltstack)(wanted, previous);
+    return original()(wanted, previous);
   thread_local void *const stack =
       mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
   const stack_t larger{stack, wanted->ss_flags, size};
-  return HPDL_ORIGINAL(sigaltstack)(stack == MAP_FAILED ? wanted : &larger, previous);
+  return original()(stack == MAP_FAILED ? wanted : &larger, previous);
 }
 
-} // extern "C"
-#pragma GCC visibility pop
+} // namespace hpdl::memory

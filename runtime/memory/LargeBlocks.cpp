@@ -1,6 +1,7 @@
 #include "memory/LargeBlocks.h"
 
 #include "base/Context.h"
+#include "base/Failure.h"
 #include "memory/PageSupply.h"
 #include "memory/Pages.h"
 
@@ -53,6 +54,12 @@ Entry *find(const void *address) {
   return address < entry.block.start + entry.block.size ? &entry : nullptr;
 }
 
+Entry &entryOf(const void *start) {
+  Entry *entry = find(start);
+  HPDL_ASSERT(entry != nullptr && entry->block.start == start);
+  return *entry;
+}
+
 void dropProtection(Entry &entry) {
   if (entry.mayBeProtected)
     mprotect(entry.pages.begin, entry.pages.end - entry.pages.begin, PROT_READ | PROT_WRITE);
@@ -76,7 +83,7 @@ void add(void *start, std::size_t size) {
 
 void remove(const void *start) {
   const Lock lock;
-  Entry &entry = *find(start);
+  Entry &entry = entryOf(start);
   dropProtection(entry);
   if (entry.pages.start) returnPages(entry.pages);
   entries.load()->erase(start);
@@ -84,7 +91,7 @@ void remove(const void *start) {
 
 bool resize(const void *start, std::size_t size) {
   const Lock lock;
-  Entry &entry = *find(start);
+  Entry &entry = entryOf(start);
   dropProtection(entry);
   const std::size_t room = entry.pages.end - entry.pages.start;
   if (size < largeSize || size >= room || size < room / 2) return false;

@@ -2,10 +2,11 @@
 #include "base/CheckMode.h"
 #include "base/Context.h"
 #include "base/Hooks.h"
-#include "memory/Interpose.h"
 #include "memory/LargeBlocks.h"
 #include "memory/PageSupply.h"
 #include "memory/Pages.h"
+#include "platform/Interpose.h"
+#include "platform/LibcHeap.h"
 
 #include <algorithm>
 #include <bit>
@@ -14,18 +15,10 @@
 #include <cstring>
 #include <malloc.h>
 
-extern "C" {
-void *__libc_malloc(std::size_t size);
-void *__libc_calloc(std::size_t count, std::size_t size);
-void *__libc_realloc(void *start, std::size_t size);
-void *__libc_memalign(std::size_t alignment, std::size_t size);
-void __libc_free(void *start);
-}
-
 namespace hpdl::memory {
 namespace {
 
-constexpr std::size_t usualAlignment = alignof(std::max_align_t);
+constexpr std::size_t usualAlignment = platform::libc::alignment;
 constexpr std::size_t impossibleSize = std::size_t{1} << 56;
 
 bool tracking() {
@@ -52,17 +45,18 @@ void *allocateTracked(std::size_t size, std::size_t alignment = usualAlignment, 
     errno = start ? error : ENOMEM;
     return start;
   }
-  void *start = alignment <= usualAlignment ? __libc_malloc(size) : __libc_memalign(alignment, size);
+  void *start =
+      alignment <= usualAlignment ? platform::libc::malloc(size) : platform::libc::memalign(alignment, size);
   if (!start || size == 0) return start;
   if (small::add(start, size)) return std::memset(start, 0, size);
-  __libc_free(start);
+  platform::libc::free(start);
   return outOfMemory();
 }
 
 std::optional<Block> trackedBlock(const void *start) {
   if (const std::optional<Block> block = small::startingAt(start)) return block;
-  constexpr std::uintptr_t smallestPage = 4096;
-  if (!start || reinterpret_cast<std::uintptr_t>(start) % smallestPage != 0) return std::nullopt;
+  if (!start || reinterpret_cast<std::uintptr_t>(start) % platform::smallestPageSize != 0)
+    return std::nullopt;
   return large::holding(start);
 }
 
@@ -76,21 +70,23 @@ void announceRelease(const Block &block, bool contentsMatter) {
 void release(const Block &block) {
   if (block.size >= largeSize) return large::remove(block.start);
   small::remove(block);
-  __libc_free(block.start);
+  platform::libc::free(block.start);
 }
 
 } // namespace
 
 extern "C" {
 
-void *hpdlMalloc(std::size_t size) { return tracking() ? allocateTracked(size) : __libc_malloc(size); }
+void *hpdlMalloc(std::size_t size) {
+  return tracking() ? allocateTracked(size) : platform::libc::malloc(size);
+}
 
 void *hpdlCalloc(std::size_t count, std::size_t size) {
-  return tracking() ? allocateTracked(product(count, size)) : __libc_calloc(count, size);
+  return tracking() ? allocateTracked(product(count, size)) : platform::libc::calloc(count, size);
 }
 
 void *hpdlMemalign(std::size_t alignment, std::size_t size) {
-  return tracking() ? allocateTracked(size, alignment) : __libc_memalign(alignment, size);
+  return tracking() ? allocateTracked(size, alignment) : platform::libc::memalign(alignment, size);
 }
 
 int hpdlPosixMemalign(void **result, std::size_t alignment, std::size_t size) {
@@ -109,7 +105,7 @@ void *hpdlPvalloc(std::size_t size) {
 
 void hpdlFree(void *start) {
   const std::optional<Block> block = trackedBlock(start);
-  if (!block) return __libc_free(start);
+  if (!block) return platform::libc::free(start);
   announceRelease(*block, false);
   release(*block);
 }
@@ -122,7 +118,7 @@ std::size_t hpdlUsableSize(void *start) {
 void *hpdlRealloc(void *start, std::size_t size) {
   if (!start) return hpdlMalloc(size);
   const std::optional<Block> block = trackedBlock(start);
-  if (!block && !tracking()) return __libc_realloc(start, size);
+  if (!block && !tracking()) return platform::libc::realloc(start, size);
   if (size == 0) {
     hpdlFree(start);
     return nullptr;
@@ -132,14 +128,14 @@ void *hpdlRealloc(void *start, std::size_t size) {
 
   // The spare room keeps an array that grows a little at a time from being copied each time.
   const std::size_t oldSize = hpdlUsableSize(start);
-  void *moved =
-      tracking() ? allocateTracked(size, usualAlignment, size > oldSize ? size / 4 : 0) : __libc_malloc(size);
+  void *moved = tracking() ? allocateTracked(size, usualAlignment, size > oldSize ? size / 4 : 0)
+                           : platform::libc::malloc(size);
   if (!moved) return nullptr;
   std::memcpy(moved, start, std::min(size, oldSize));
   if (block)
     release(*block);
   else
-    __libc_free(start);
+    platform::libc::free(start);
   return moved;
 }
 
@@ -150,14 +146,14 @@ void *hpdlReallocArray(void *start, std::size_t count, std::size_t size) {
 } // extern "C"
 } // namespace hpdl::memory
 
-HPDL_EXPORT_AS(malloc, hpdlMalloc);
-HPDL_EXPORT_AS(calloc, hpdlCalloc);
-HPDL_EXPORT_AS(memalign, hpdlMemalign);
-HPDL_EXPORT_AS(aligned_alloc, hpdlMemalign);
-HPDL_EXPORT_AS(posix_memalign, hpdlPosixMemalign);
-HPDL_EXPORT_AS(valloc, hpdlValloc);
-HPDL_EXPORT_AS(pvalloc, hpdlPvalloc);
-HPDL_EXPORT_AS(free, hpdlFree);
-HPDL_EXPORT_AS(malloc_usable_size, hpdlUsableSize);
-HPDL_EXPORT_AS(realloc, hpdlRealloc);
-HPDL_EXPORT_AS(reallocarray, hpdlReallocArray);
+HPDL_REPLACE_ALLOCATOR(malloc, hpdlMalloc);
+HPDL_REPLACE_ALLOCATOR(calloc, hpdlCalloc);
+HPDL_REPLACE_ALLOCATOR(memalign, hpdlMemalign);
+HPDL_REPLACE_ALLOCATOR(aligned_alloc, hpdlMemalign);
+HPDL_REPLACE_ALLOCATOR(posix_memalign, hpdlPosixMemalign);
+HPDL_REPLACE_ALLOCATOR(valloc, hpdlValloc);
+HPDL_REPLACE_ALLOCATOR(pvalloc, hpdlPvalloc);
+HPDL_REPLACE_ALLOCATOR(free, hpdlFree);
+HPDL_REPLACE_ALLOCATOR(malloc_usable_size, hpdlUsableSize);
+HPDL_REPLACE_ALLOCATOR(realloc, hpdlRealloc);
+HPDL_REPLACE_ALLOCATOR(reallocarray, hpdlReallocArray);

@@ -1,6 +1,6 @@
 // The standard definitions of new and delete. They differ from libstdc++'s only in that valgrind leaves them
 // alone, so that what C++ code allocates there still passes through malloc and is recorded.
-#include "memory/Interpose.h"
+#include "platform/Interpose.h"
 
 #include <algorithm>
 #include <cstdlib>
@@ -33,7 +33,7 @@ template <class Allocate> void *orNull(Allocate allocate) {
 
 #define DEFINE(symbol, Result, parameters, value)                                                            \
   extern "C" Result hpdl##symbol parameters { return value; }                                                \
-  HPDL_EXPORT_AS(symbol, hpdl##symbol)
+  HPDL_REPLACE_ALLOCATOR(symbol, hpdl##symbol)
 
 // A program may replace only the simplest forms, so the others must call those. Arguments that only select a
 // form come last, and are left out.

@@ -13,7 +13,7 @@
 namespace hpdl::memory {
 namespace {
 
-constexpr std::size_t hugePage = std::size_t{2} << 20;
+constexpr std::size_t hugePage = hugePageSize;
 constexpr std::size_t slabSize = std::size_t{32} << 20;
 /// Freed pages beyond this many bytes go back to the system.
 constexpr std::size_t mostKept = std::size_t{32} << 20;

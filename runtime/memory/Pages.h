@@ -1,12 +1,14 @@
 // Page protection, for closing data lazily. Faults on protected pages go to hooks::faulted.
 #pragma once
 
+#include "platform/Machine.h"
+
 #include <cstddef>
 #include <cstdint>
 
 namespace hpdl::memory {
 
-std::int64_t pageSize();
+using platform::hugePageSize, platform::pageSize;
 
 /// False under sanitizers, valgrind and debuggers, or with HPDL_CLOSE=eager. The same on every rank.
 bool canProtect();

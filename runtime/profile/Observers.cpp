@@ -1,11 +1,11 @@
 #include "profile/Observers.h"
 
+#include "platform/Machine.h"
 #include "profile/Profile.h"
 #include "profile/Trace.h"
 
 #include <cstdlib>
 #include <filesystem>
-#include <fstream>
 #include <pthread.h>
 #include <utility>
 
@@ -19,13 +19,6 @@ struct Setting {
 
 // The profile comes last, so that its clock does not count the opening of a trace.
 constexpr Setting settings[] = {{"HPDL_TRACE", makeTrace}, {"HPDL_PROFILE", makeProfile}};
-
-/// The kernel keeps time by the cycle counter only if that runs evenly, and alike on all cores.
-bool kernelTrustsCycles() {
-  std::string source;
-  std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >> source;
-  return source == "tsc";
-}
 
 /// A launcher need not pass the environment on to other nodes.
 std::string pathOfRoot(Communicator &comm, const char *variable) {
@@ -45,7 +38,7 @@ void start(Communicator &comm) {
   static auto &all = *new std::vector<Observer *>;
   for (const Setting &setting : settings)
     if (const std::string path = pathOfRoot(comm, setting.variable); !path.empty()) {
-      ticksAreCycles = kernelTrustsCycles();
+      ticks = platform::hasSteadyCycles() ? platform::cycles : platform::monotonicTime;
       all.push_back(setting.make(comm, path).release());
     }
   if (all.empty()) return;

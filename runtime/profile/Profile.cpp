@@ -1,5 +1,6 @@
 #include "profile/Profile.h"
 
+#include "platform/Machine.h"
 #include "profile/Measures.h"
 
 #include <algorithm>
@@ -17,7 +18,7 @@ public:
     measures_.received.resize(comm_.size());
     // The ranks leave MPI's start-up at different times.
     comm_.barrier();
-    startTime_ = now();
+    startTime_ = platform::monotonicTime();
     start_ = booked_ = ticks();
   }
 
@@ -71,7 +72,7 @@ public:
   void finish() override {
     book();
     measures_.elapsed = std::max<Ticks>(booked_ - start_, 1);
-    measures_.secondsPerTick = 1e-9 * (now() - startTime_) / measures_.elapsed;
+    measures_.secondsPerTick = 1e-9 * (platform::monotonicTime() - startTime_) / measures_.elapsed;
     for (const auto &entry : entries_)
       if (entry) measures_.sites.push_back(*entry);
     writeProfile(comm_, measures_, file_);

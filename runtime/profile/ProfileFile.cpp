@@ -1,4 +1,5 @@
 // Names travel up the tree. Rank 0 then receives only numbers, which it needs since the file has each rank's.
+#include "platform/Process.h"
 #include "profile/Measures.h"
 #include "profile/SiteKey.h"
 #include "profile/Unifier.h"
@@ -51,15 +52,6 @@ std::vector<std::pair<std::size_t, Row>> gathered(Communicator &comm, const std:
     for (std::size_t at = 0; at < all[rank].size(); at += sizeof(Row))
       std::memcpy(&rows.emplace_back(rank, Row{}).second, &all[rank][at], sizeof(Row));
   return rows;
-}
-
-/// getrusage would also count the launcher's memory from before exec.
-std::int64_t peakMemory() {
-  std::ifstream status("/proc/self/status");
-  std::int64_t kibibytes = 0;
-  for (std::string word; status >> word;)
-    if (word == "VmHWM:") status >> kibibytes;
-  return kibibytes * 1024;
 }
 
 /// Another thread's wait can take a time below zero.
@@ -132,9 +124,10 @@ Json describeSites(Communicator &comm, const Measures &measures) {
 } // namespace
 
 void writeProfile(Communicator &comm, const Measures &measures, const std::filesystem::path &file) {
-  Json profile = {{"version", formatVersion}, {"ranks", comm.size()}, {"program", program_invocation_name}};
-  for (const auto &[rank, row] :
-       gathered<RankRow>(comm, {{secondsOf(measures.elapsed, measures.secondsPerTick), peakMemory()}})) {
+  Json profile = {
+      {"version", formatVersion}, {"ranks", comm.size()}, {"program", platform::invocationName()}};
+  for (const auto &[rank, row] : gathered<RankRow>(
+           comm, {{secondsOf(measures.elapsed, measures.secondsPerTick), platform::peakMemory()}})) {
     profile["elapsed"].push_back(row.elapsed);
     profile["peak_memory"].push_back(row.peakMemory);
   }

@@ -1,6 +1,7 @@
 #include "profile/Trace.h"
 
-#include <dlfcn.h>
+#include "platform/Machine.h"
+#include "platform/Objects.h"
 
 namespace hpdl::observe {
 namespace {
@@ -30,16 +31,13 @@ private:
 } // namespace
 
 std::unique_ptr<Observer> makeTrace(Communicator &comm, const std::filesystem::path &folder) {
-  Dl_info runtime{};
-  dladdr(reinterpret_cast<void *>(&makeTrace), &runtime);
-  const auto path = std::filesystem::path(runtime.dli_fname).replace_filename("libhpdl_trace.so");
-  void *module = dlopen(path.c_str(), RTLD_NOW);
-  void *open = module == nullptr ? nullptr : dlsym(module, "hpdl_open_trace");
-  if (open == nullptr) fail({}, std::string("HPDL_TRACE cannot load its OTF2 writer: ") + dlerror());
+  void *open = platform::loadModule("libhpdl_trace.so", "hpdl_open_trace");
+  if (open == nullptr)
+    fail({}, std::string("HPDL_TRACE cannot load its OTF2 writer: ") + platform::loaderError());
   const TraceHost host{comm.rank(),
                        comm.size(),
                        {comm.rank(), comm.size()},
-                       now,
+                       platform::monotonicTime,
                        [&comm](std::vector<std::string> keys) { return unify(comm, std::move(keys)); },
                        fail};
   return std::make_unique<Shielded>(reinterpret_cast<decltype(&hpdl_open_trace)>(open)(host, folder.c_str()));

@@ -1,6 +1,6 @@
 // The caller's side of a proxied call.
 #include "hpdl/proxy.h"
-#include "io/Calls.h"
+#include "io/CoveredCall.h"
 #include "io/Exits.h"
 #include "loop/World.h"
 #include "proxy/Server.h"
@@ -43,7 +43,7 @@ public:
       if (part->hpdl_kind == HPDL_WRITES) written_.push_back(section);
     }
     for (const Parameter &parameter : parameters_)
-      serial::fetch(bytesOf(parameter.reached.begin), parameter.reached.size());
+      io::fetch(bytesOf(parameter.reached.begin), parameter.reached.size());
     joinSpans();
   }
 
@@ -129,15 +129,15 @@ std::string askOutsideConstructs(const Parcel &parcel, Request request) {
   return letter;
 }
 
-std::string exchange(serial::Role role, const Parcel &parcel, Request request) {
+std::string exchange(io::Role role, const Parcel &parcel, Request request) {
   const Function &function = functions()[request.function];
-  if (role == serial::Role::Replicated) {
+  if (role == io::Role::Replicated) {
     world().step(function.place);
-    std::string letter = serial::isRoot() ? askOutsideConstructs(parcel, request) : "";
+    std::string letter = io::isRoot() ? askOutsideConstructs(parcel, request) : "";
     std::size_t size = letter.size();
-    serial::share(serial::bytesOf(&size));
+    io::share(io::bytesOf(&size));
     letter.resize(size);
-    serial::share(serial::bytesAt(letter.data(), size));
+    io::share(io::bytesAt(letter.data(), size));
     return letter;
   }
   if (isInConstruct()) {
@@ -146,7 +146,7 @@ std::string exchange(serial::Role role, const Parcel &parcel, Request request) {
     return ask(parcel, request);
   }
   // Rank 0 could not answer while the program's own MPI calls run.
-  if (!serial::isRoot())
+  if (!io::isRoot())
     fail(function, "is called by rank " + std::to_string(world().rank()) +
                        " in 'local'; call it on rank 0, and send the results");
   return askOutsideConstructs(parcel, request);
@@ -190,8 +190,8 @@ int hpdl_proxy_is_direct() {
 void *hpdl_proxy_call(int function, const hpdl_part *parts) {
   using namespace hpdl::proxy;
   KeepErrno error;
-  const serial::Role role = serial::role();
-  if (context() == Context::OtherThread || role == serial::Role::Thread)
+  const io::Role role = io::role();
+  if (context() == Context::OtherThread || role == io::Role::Thread)
     fail(functions()[function],
          "is called by a thread or in an OpenMP region; call it from the first thread");
   const Parcel parcel(parts);
@@ -209,7 +209,7 @@ void *hpdl_proxy_call(int function, const hpdl_part *parts) {
     const std::string_view text = in.getBytes();
     std::fwrite(text.data(), 1, text.size(), stream);
   }
-  if (reply.ending.kind != serial::Ending::None) serial::carryOutEnding(reply.ending);
+  if (reply.ending.kind != io::Ending::None) io::carryOutEnding(reply.ending);
   error.value = reply.error;
   return result;
 }

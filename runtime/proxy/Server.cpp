@@ -37,7 +37,7 @@ private:
   char *start_;
 };
 
-class Call final : serial::Diversion {
+class Call final : io::Diversion {
 public:
   Call(std::string_view letter, std::set<void *> &handles)
       : in_(letter), request_(in_.get<Request>()), function_(functions()[request_.function]),
@@ -94,7 +94,7 @@ private:
 
   void run() {
     reply_.ticket = request_.ticket;
-    serial::diversion = this;
+    io::diversion = this;
     errno = request_.error;
     try {
       // As `exit` does, the jump leaves the function's objects alive.
@@ -107,7 +107,7 @@ private:
       failOnException("");
     }
     reply_.error = errno;
-    serial::diversion = nullptr;
+    io::diversion = nullptr;
   }
 
   [[noreturn]] void failOnException(const std::string &what) const {
@@ -119,7 +119,7 @@ private:
     printed_.putBytes(text);
   }
 
-  void leave(serial::Ending ending) override {
+  void leave(io::Ending ending) override {
     reply_.ending = ending;
     std::longjmp(exited_, 1);
   }
@@ -174,7 +174,7 @@ Service &service() {
 }
 
 void fail(const Function &function, const std::string &problem) {
-  serial::diversion = nullptr;
+  io::diversion = nullptr;
   hpdl::fail(function.place, "'" + std::string(function.name) + "' " + problem);
 }
 

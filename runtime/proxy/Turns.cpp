@@ -1,8 +1,8 @@
 #include "proxy/Turns.h"
 
 #include "hpdl/proxy.h"
-#include "io/Calls.h"
-#include "io/Construct.h"
+#include "io/CoveredCall.h"
+#include "io/Ordering.h"
 #include "proxy/Server.h"
 #include "proxy/Wire.h"
 
@@ -22,7 +22,7 @@ void beginConstruct(std::optional<long> loop) {
   inConstruct = true;
   runningLoop = loop;
   chunkEnd = 0;
-  serial::setEndingTask([](serial::Ending) { endTurn(); });
+  io::setEndingTask([](io::Ending) { endTurn(); });
   service().open();
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "comm/Packing.h"
-#include "io/Journal.h"
+#include "io/Ending.h"
 
 namespace hpdl::proxy {
 
@@ -37,7 +37,7 @@ struct Argument {
 /// After it come the result; the bytes of each written Span; and a descriptor and a text for each print.
 struct Reply {
   int ticket = 0, error = 0;
-  serial::Ending ending;
+  io::Ending ending;
   bool nullString = false;
 };
 

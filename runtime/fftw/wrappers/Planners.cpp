@@ -1,7 +1,7 @@
 // FFTW's planners in one precision, for the linker's --wrap: unlike interposing, that reaches a static FFTW
 // too. The driver lists the same names. This goes into C programs, so it must not need the C++ library.
 #include "fftw/Request.h"
-#include "fftw/wrappers/Names.h"
+#include "fftw/wrappers/Prefix.h"
 
 extern "C" {
 void ORIGINAL(destroy_plan)(void *plan);

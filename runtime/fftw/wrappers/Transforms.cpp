@@ -1,6 +1,6 @@
 // FFTW's transforms in one precision, for the linker's --wrap under --hpdl-check.
 #include "check/Probe.h"
-#include "fftw/wrappers/Names.h"
+#include "fftw/wrappers/Prefix.h"
 
 using hpdl::check::hpdl_check_transform;
 

@@ -1,54 +1,27 @@
-// How the runtime stands in for a call of the C library, and how rank 0 makes a call for all.
+// A covered call is one of the C library's that the runtime interposes. This is how rank 0 makes one for all.
 #pragma once
 
 #include "base/Context.h"
 #include "comm/Communicator.h"
+#include "platform/Interpose.h"
 
-#include <atomic>
 #include <cerrno>
 #include <cstddef>
-#include <dlfcn.h>
 #include <initializer_list>
 #include <span>
 #include <string_view>
 
-/// Starts the definition of the exported symbol `name`. In its body, `original()` is the function that the
-/// program would have called, and HPDL_CALL describes the call. The symbol is named by a label, so that it
-/// need not match a header's declaration, which may be inline, redirected or absent.
-#define HPDL_COVER(Result, name, parameters)                                                                 \
-  namespace cover_##name {                                                                                   \
-    [[gnu::visibility("default")]] Result replacement parameters asm(#name);                                 \
-    [[maybe_unused]] constexpr const char *symbol = #name;                                                   \
-    [[maybe_unused]] static auto original() { return ::hpdl::serial::nextDefinition<replacement>(#name); }   \
-    [[gnu::constructor(101)]] static void findOriginal() { original(); }                                     \
-  }                                                                                                          \
-  Result cover_##name::replacement parameters
-
-#define HPDL_CALL (::hpdl::serial::Call{symbol, ::hpdl::serial::role(__builtin_return_address(0), symbol)})
+/// In the body of an interposed function: the call that is running.
+#define HPDL_CALL (::hpdl::io::Call{symbol, ::hpdl::io::role(__builtin_return_address(0), symbol)})
 
 /// A row of a table: rank 0 makes the call for all. The last arguments are what it fills in.
 #define HPDL_ONCE(Result, name, parameters, arguments, ...)                                                  \
-  HPDL_COVER(Result, name, parameters) {                                                                     \
+  HPDL_INTERPOSE(Result, name, parameters) {                                                                 \
     fetchArguments arguments;                                                                                \
     return once(HPDL_CALL, [&] { return original() arguments; }, {__VA_ARGS__});                             \
   }
 
-/// Exports a covered function under a second name, which means the same on 64-bit Linux.
-#define HPDL_ALIAS(alias, name) asm(".globl " #alias "\n.type " #alias ", %function\n.set " #alias ", " #name)
-
-namespace hpdl::serial {
-
-static_assert(sizeof(long) == 8, "the *64 calls are taken to be the plain ones");
-
-template <auto replacement> std::atomic<void *> foundDefinition = nullptr;
-
-/// Definitions are looked up at start-up, because dlsym frees the text of the last dlerror and is not for
-/// signal handlers. Libraries that start earlier make covered calls too, so this also works on demand.
-template <auto replacement> auto nextDefinition(const char *name) {
-  std::atomic<void *> &found = foundDefinition<replacement>;
-  if (!found.load(std::memory_order_relaxed)) found.store(dlsym(RTLD_NEXT, name), std::memory_order_relaxed);
-  return reinterpret_cast<decltype(replacement)>(found.load(std::memory_order_relaxed));
-}
+namespace hpdl::io {
 
 /// On whose behalf a call is made.
 enum class Role {
@@ -125,4 +98,4 @@ template <class Make> auto together(Call call, Make make) {
   return result;
 }
 
-} // namespace hpdl::serial
+} // namespace hpdl::io

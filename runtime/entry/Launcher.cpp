@@ -1,5 +1,8 @@
-#include "process/Job.h"
+#include "entry/Launcher.h"
 
+#include "platform/Objects.h"
+
+#include <algorithm>
 #include <cstdlib>
 
 namespace hpdl::job {
@@ -20,5 +23,15 @@ int launchedRanks() {
 }
 
 void hideLauncher() { setenv(childVariable, "1", 1); }
+
+bool runsMpiItself() {
+  const auto namesAny = [](std::initializer_list<const char *> symbols) {
+    return std::ranges::any_of(symbols, platform::programNames);
+  };
+  return namesAny({"MPI_Init", "MPI_Init_thread"}) &&
+         !namesAny({"hpdl_enter", "hpdl_touch", "hpdl_loop_begin", "hpdl_proxy_add"});
+}
+
+bool programUsesMpi() { return platform::programNamesAnyWithPrefix("MPI_"); }
 
 } // namespace hpdl::job

@@ -1,9 +1,9 @@
-#include "io/Calls.h"
+#include "io/CoveredCall.h"
 
 #include "base/Hash.h"
 #include "base/Hooks.h"
 #include "io/Callers.h"
-#include "io/Journal.h"
+#include "io/Ordering.h"
 #include "memory/Pages.h"
 #include "memory/WriteWatch.h"
 
@@ -12,14 +12,14 @@
 
 extern "C" [[gnu::weak]] int omp_in_parallel();
 
-namespace hpdl::serial {
+namespace hpdl::io {
 
 Role role(const void *caller, std::string_view call) {
   Context now = context();
   if (now == Context::Alone || now == Context::Runtime) return Role::Private;
   if (isPrivateCall(caller, call)) return Role::Private;
   if (now == Context::Apart) return Role::Apart;
-  if (now == Context::OtherThread) return journal::isOpen() ? Role::Apart : Role::Thread;
+  if (now == Context::OtherThread) return inConstruct() ? Role::Apart : Role::Thread;
   return omp_in_parallel && omp_in_parallel() ? Role::Thread : Role::Replicated;
 }
 
@@ -55,4 +55,4 @@ void meet() {
   communicator().barrier();
 }
 
-} // namespace hpdl::serial
+} // namespace hpdl::io

@@ -1,16 +1,16 @@
-#include "io/Startup.h"
+#include "io/Setup.h"
 
 #include "io/Callers.h"
-#include "io/Calls.h"
+#include "io/CoveredCall.h"
 #include "io/Descriptors.h"
 #include "io/Exits.h"
-#include "io/Identity.h"
+#include "io/Ordering.h"
 #include "io/Stdio.h"
 
 #include <fcntl.h>
 #include <unistd.h>
 
-namespace hpdl::serial {
+namespace hpdl::io {
 
 namespace {
 
@@ -32,6 +32,7 @@ void prepare(Communicator &comm) {
 
 void start() {
   std::fflush(stdout);
+  journal(); // A signal's handler must not be the first to ask for it.
   findPrivateCode();
   shareProcessId();
   adoptStandardDescriptors();
@@ -50,4 +51,4 @@ void stop() {
   close(nothing);
 }
 
-} // namespace hpdl::serial
+} // namespace hpdl::io

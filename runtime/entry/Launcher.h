@@ -1,4 +1,4 @@
-// Whether this process is one of several ranks.
+// How this process was started, and what it wants of MPI.
 #pragma once
 
 namespace hpdl::job {

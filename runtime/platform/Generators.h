@@ -1,0 +1,14 @@
+// The state of the C library's random number generators.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+namespace hpdl::platform {
+
+/// The table behind rand and random, and then the seed of drand48. Checkpoints hold these words.
+using RandomState = std::array<std::uint32_t, 66>;
+RandomState randomState();
+void setRandomState(RandomState state);
+
+} // namespace hpdl::platform

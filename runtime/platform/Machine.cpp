@@ -1,0 +1,89 @@
+#include "platform/Machine.h"
+
+#include "platform/Interpose.h"
+
+#include <ctime>
+#include <fstream>
+#include <string>
+#include <ucontext.h>
+#include <unistd.h>
+
+namespace hpdl::platform {
+
+std::int64_t pageSize() { return getpagesize(); }
+
+std::int64_t monotonicTime() {
+  timespec time{};
+  HPDL_ORIGINAL(clock_gettime)(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+bool hasSteadyCycles() {
+  // The kernel keeps time by the cycle counter only if it is steady.
+  std::string source;
+  std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >> source;
+  return source == "tsc";
+}
+
+#ifdef __x86_64__
+
+const void *instructionOf(const void *state) {
+  return reinterpret_cast<const void *>(static_cast<const ucontext_t *>(state)->uc_mcontext.gregs[REG_RIP]);
+}
+
+// The handler knows these instructions by their addresses. Leaving it by longjmp instead would cost a setjmp
+// for each load, and would lose the program's rounding mode.
+extern "C" bool hpdlGuardedLoadFailed();
+asm(R"(
+  .pushsection .text
+  .globl hpdlGuardedLoad
+  .hidden hpdlGuardedLoad
+  .type hpdlGuardedLoad, @function
+hpdlGuardedLoad:
+  .cfi_startproc
+1:cmp $8, %rdx
+  jb 2f
+  mov -8(%rdi,%rdx), %rax
+  mov %rax, -8(%rsi,%rdx)
+  sub $8, %rdx
+  jmp 1b
+2:test $4, %dl
+  jz 3f
+  mov -4(%rdi,%rdx), %eax
+  mov %eax, -4(%rsi,%rdx)
+  sub $4, %rdx
+3:test %rdx, %rdx
+  jz 4f
+  mov -1(%rdi,%rdx), %al
+  mov %al, -1(%rsi,%rdx)
+  dec %rdx
+  jmp 3b
+4:mov $1, %eax
+  ret
+hpdlGuardedLoadFailed:
+  xor %eax, %eax
+  ret
+  .cfi_endproc
+  .size hpdlGuardedLoad, . - hpdlGuardedLoad
+  .popsection
+)");
+
+bool abandonGuardedLoad(void *state) {
+  greg_t &next = static_cast<ucontext_t *>(state)->uc_mcontext.gregs[REG_RIP];
+  const auto failed = reinterpret_cast<greg_t>(&hpdlGuardedLoadFailed);
+  if (next < reinterpret_cast<greg_t>(&guardedLoad) || next >= failed) return false;
+  next = failed;
+  return true;
+}
+
+#else
+
+const void *instructionOf(const void *state) {
+  return reinterpret_cast<const void *>(static_cast<const ucontext_t *>(state)->uc_mcontext.pc);
+}
+
+bool abandonGuardedLoad(void *) { return false; }
+
+#endif
+
+} // namespace hpdl::platform

@@ -1,0 +1,42 @@
+// Pages, clocks and registers.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace hpdl::platform {
+
+std::int64_t pageSize();
+/// No supported machine has smaller pages.
+constexpr std::int64_t smallestPageSize = 4096;
+/// What the kernel's transparent huge pages are taken to measure. Only speed depends on it.
+constexpr std::int64_t hugePageSize = std::int64_t{2} << 20;
+
+/// Nanoseconds on this machine's monotonic clock, whoever is running.
+std::int64_t monotonicTime();
+
+/// Whether `cycles` runs evenly, and alike on all cores. Slow.
+bool hasSteadyCycles();
+inline std::int64_t cycles() {
+#ifdef __x86_64__
+  return static_cast<std::int64_t>(__builtin_ia32_rdtsc());
+#else
+  return 0;
+#endif
+}
+
+/// Where a thread was stopped. `state` is a ucontext_t, such as the third argument of a signal's handler.
+const void *instructionOf(const void *state);
+
+/// Whether `guardedLoad` works on this processor.
+#ifdef __x86_64__
+constexpr bool hasGuardedLoad = true;
+#else
+constexpr bool hasGuardedLoad = false;
+#endif
+/// Copies bytes from an address that may be wild. SIGSEGV needs a handler that calls `abandonGuardedLoad`.
+extern "C" bool guardedLoad(const void *from, void *to, std::size_t size) asm("hpdlGuardedLoad");
+/// If the thread stopped inside `guardedLoad`, arranges for that call to return false.
+bool abandonGuardedLoad(void *state);
+
+} // namespace hpdl::platform

@@ -1,0 +1,128 @@
+#include "platform/Process.h"
+
+#include <cerrno>
+#include <csignal>
+#include <ctime>
+#include <fcntl.h>
+#include <filesystem>
+#include <fstream>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+extern "C" void *__libc_stack_end;
+
+namespace hpdl::platform {
+namespace {
+
+/// glibc has had a function for this only since 2.30.
+pid_t threadId() { return static_cast<pid_t>(syscall(SYS_gettid)); }
+
+std::string targetOf(const std::string &link) {
+  std::error_code ignored;
+  return std::filesystem::read_symlink(link, ignored);
+}
+
+std::int64_t statusField(std::string_view label) {
+  std::ifstream status("/proc/self/status");
+  std::int64_t value = 0;
+  for (std::string word; status >> word;)
+    if (word == label) status >> value;
+  return value;
+}
+
+template <class Byte, class Transfer>
+bool reachProtected(const void *address, Byte *buffer, std::int64_t size, Transfer transfer) {
+  const int file = open("/proc/self/mem", O_RDWR | O_CLOEXEC);
+  if (file < 0) return false;
+  std::int64_t done = 0;
+  while (done < size) {
+    const ssize_t count = transfer(file, buffer + done, size - done, reinterpret_cast<off_t>(address) + done);
+    if (count <= 0) break;
+    done += count;
+  }
+  close(file);
+  return done == size;
+}
+
+} // namespace
+
+pid_t ownProcessId() { return static_cast<pid_t>(syscall(SYS_getpid)); }
+
+bool isFirstThread() { return threadId() == ownProcessId(); }
+
+long threadCount() {
+  // The folder has a link for each thread, besides the usual two.
+  struct stat folder{};
+  return stat("/proc/self/task", &folder) == 0 ? static_cast<long>(folder.st_nlink) - 2 : 0;
+}
+
+bool isInACallersFrame(const void *address) {
+  // The kernel maps nothing else this close to the first thread's stack.
+  constexpr std::uintptr_t reserved = std::uintptr_t{64} << 20;
+  const auto bottom = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  const std::uintptr_t depth = reinterpret_cast<std::uintptr_t>(__libc_stack_end) - bottom;
+  return depth < reserved && reinterpret_cast<std::uintptr_t>(address) - bottom < depth;
+}
+
+bool signalWhileComputing(int number, std::int64_t periodInNanoseconds) {
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = number;
+  event._sigev_un._tid = threadId();
+  const timespec period{periodInNanoseconds / 1'000'000'000, periodInNanoseconds % 1'000'000'000};
+  const itimerspec schedule{period, period};
+  timer_t timer{};
+  return timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0 &&
+         timer_settime(timer, 0, &schedule, nullptr) == 0;
+}
+
+// getrusage would also count the launcher's memory from before exec.
+std::int64_t peakMemory() { return statusField("VmHWM:") * 1024; }
+
+bool underDebugger() { return statusField("TracerPid:") != 0; }
+
+bool underValgrind() {
+  const char *preloaded = std::getenv("LD_PRELOAD");
+  return preloaded && std::string_view(preloaded).find("vgpreload") != std::string_view::npos;
+}
+
+std::string executablePath() { return targetOf("/proc/self/exe"); }
+
+const char *invocationName() { return program_invocation_name; }
+
+std::vector<std::string> commandLine() {
+  std::ifstream text("/proc/self/cmdline");
+  std::vector<std::string> words;
+  for (std::string word; std::getline(text, word, '\0');) words.push_back(word);
+  return words;
+}
+
+std::vector<int> openDescriptors() {
+  std::vector<int> all;
+  std::error_code ignored;
+  for (const std::filesystem::path &link : std::filesystem::directory_iterator("/proc/self/fd", ignored))
+    all.push_back(std::stoi(link.filename()));
+  // One of them was for reading the folder.
+  std::erase_if(all, [](int fd) { return fcntl(fd, F_GETFD) < 0; });
+  return all;
+}
+
+std::string pathOf(int fd) { return targetOf("/proc/self/fd/" + std::to_string(fd)); }
+
+bool readProtected(const void *from, void *to, std::int64_t size) {
+  return reachProtected(from, static_cast<std::byte *>(to), size, pread);
+}
+
+bool writeProtected(const void *from, void *to, std::int64_t size) {
+  return reachProtected(to, static_cast<const std::byte *>(from), size, pwrite);
+}
+
+bool readProcess(pid_t process, std::span<const iovec> to, std::span<const iovec> from) {
+  long bytes = 0;
+  for (const iovec &piece : to) bytes += static_cast<long>(piece.iov_len);
+  // The bare system call escapes the sanitizers' checks.
+  return syscall(SYS_process_vm_readv, process, to.data(), to.size(), from.data(), from.size(), 0L) == bytes;
+}
+
+} // namespace hpdl::platform

@@ -1,0 +1,49 @@
+// What Linux and the C library tell about this process. Call these in Context::Runtime, unless they say
+// otherwise: most read /proc, and each rank needs its own answer.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <sys/types.h>
+#include <sys/uio.h>
+#include <vector>
+
+namespace hpdl::platform {
+
+/// In any context.
+bool isFirstThread();
+/// 0 if it is not known.
+long threadCount();
+/// In any context. Whether the address lies in the frame of one of the first thread's running functions.
+bool isInACallersFrame(const void *address);
+/// Sends the signal to the calling thread each time it has computed for so long. The timer counts the
+/// thread's CPU time, so it does not cut system calls short.
+bool signalWhileComputing(int number, std::int64_t periodInNanoseconds);
+
+/// The most memory, in bytes, that has been resident.
+std::int64_t peakMemory();
+
+bool underDebugger();
+bool underValgrind();
+
+std::string executablePath();
+/// In any context. The name by which the program was started.
+const char *invocationName();
+/// The program's name as it was typed, and then its arguments.
+std::vector<std::string> commandLine();
+
+std::vector<int> openDescriptors();
+/// Where the file is now, or a description such as `pipe:[4711]`. Empty if `fd` is not open.
+std::string pathOf(int fd);
+
+/// These ignore the protection of pages, as a debugger does. A hardened kernel refuses that.
+bool readProtected(const void *from, void *to, std::int64_t size);
+bool writeProtected(const void *from, void *to, std::int64_t size);
+/// In any context. Copies from a process on this machine, which may be this one, and never faults. Returns
+/// whether it copied everything.
+bool readProcess(pid_t process, std::span<const iovec> to, std::span<const iovec> from);
+/// In any context. Not the one that the program sees, which is rank 0's.
+pid_t ownProcessId();
+
+} // namespace hpdl::platform
