@@ -86,7 +86,7 @@ bool fileFieldsAreKnown() {
   std::fputs("abc", file.get());
   if (!listed || !buffer.hasOutput() || buffer.hasInput() || !buffer.flush() || buffer.hasOutput())
     return false;
-  std::rewind(file.get());
+  std::fseek(file.get(), 0, SEEK_SET);
   std::fgetc(file.get());
   std::ungetc('x', file.get());
   if (buffer.input() != "xbc") return false;
