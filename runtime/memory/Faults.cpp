@@ -75,10 +75,7 @@ const sigset_t *sparingFaults(int how, const sigset_t *signals, sigset_t &copy) 
 
 bool loadThroughKernel(const void *from, void *to, std::size_t size) {
   const KeepErrno error;
-  const iovec target{to, size}, source{const_cast<void *>(from), size};
-  const auto load = [&] {
-    return platform::readProcess(platform::ownProcessId(), {&target, 1}, {&source, 1});
-  };
+  const auto load = [&] { return platform::readWithoutFaulting(from, to, size); };
   const auto open = [&](std::size_t offset) {
     return canProtect() && hooks::faulted(static_cast<const std::byte *>(from) + offset);
   };

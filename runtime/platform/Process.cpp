@@ -121,8 +121,14 @@ bool writeProtected(const void *from, void *to, std::int64_t size) {
 bool readProcess(pid_t process, std::span<const iovec> to, std::span<const iovec> from) {
   long bytes = 0;
   for (const iovec &piece : to) bytes += static_cast<long>(piece.iov_len);
+  return process_vm_readv(process, to.data(), to.size(), from.data(), from.size(), 0) == bytes;
+}
+
+bool readWithoutFaulting(const void *from, void *to, std::size_t size) {
+  const iovec target{to, size}, source{const_cast<void *>(from), size};
   // The bare system call escapes the sanitizers' checks.
-  return syscall(SYS_process_vm_readv, process, to.data(), to.size(), from.data(), from.size(), 0L) == bytes;
+  return syscall(SYS_process_vm_readv, ownProcessId(), &target, 1L, &source, 1L, 0L) ==
+         static_cast<long>(size);
 }
 
 } // namespace hpdl::platform

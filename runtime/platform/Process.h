@@ -40,8 +40,9 @@ std::string pathOf(int fd);
 /// These ignore the protection of pages, as a debugger does. A hardened kernel refuses that.
 bool readProtected(const void *from, void *to, std::int64_t size);
 bool writeProtected(const void *from, void *to, std::int64_t size);
-/// In any context. Copies from a process on this machine, which may be this one, and never faults. Returns
-/// whether it copied everything.
+/// In any context. Returns false if the bytes cannot be read.
+bool readWithoutFaulting(const void *from, void *to, std::size_t size);
+/// Copies from another process on this machine. Returns whether it copied everything.
 bool readProcess(pid_t process, std::span<const iovec> to, std::span<const iovec> from);
 /// In any context. Not the one that the program sees, which is rank 0's.
 pid_t ownProcessId();

@@ -78,9 +78,8 @@ TEST(Platform, ReadingThroughTheKernelNeverFaults) {
   void *page = mmap(nullptr, pageSize(), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   double copy = 0;
   table[0] = 2.5;
-  const iovec to{&copy, sizeof copy}, forbidden{page, sizeof copy}, allowed{table, sizeof copy};
-  EXPECT_FALSE(readProcess(ownProcessId(), {&to, 1}, {&forbidden, 1}));
-  EXPECT_TRUE(readProcess(ownProcessId(), {&to, 1}, {&allowed, 1}));
+  EXPECT_FALSE(readWithoutFaulting(page, &copy, sizeof copy));
+  EXPECT_TRUE(readWithoutFaulting(table, &copy, sizeof copy));
   EXPECT_EQ(copy, 2.5);
   munmap(page, pageSize());
 }
