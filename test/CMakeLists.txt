@@ -8,6 +8,9 @@ target_compile_options(hpdl-unit-tests PRIVATE -O1)
 target_precompile_headers(hpdl-unit-tests PRIVATE <gtest/gtest.h>)
 target_link_libraries(hpdl-unit-tests PRIVATE ${HPDL_RUNTIME_LAYERS} GTest::gtest_main)
 set_target_properties(hpdl-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)
+# The tests of checkpoints load this module.
+add_dependencies(hpdl-unit-tests hpdl_hdf5)
+set_target_properties(hpdl-unit-tests PROPERTIES BUILD_RPATH ${PROJECT_BINARY_DIR}/lib)
 
 # BUILD/test/lit [lit options] BUILD/test[/TOPIC[/FILE]] runs the tests, unit tests included.
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)

@@ -6,8 +6,8 @@
 
 namespace hpdl::observe {
 
-const Site &siteAt(Place place, std::string_view kind) {
-  static auto &sites = *new std::map<std::tuple<int, std::string_view, std::string_view>, Site>;
+const Site &siteAt(Place place, SiteKind kind) {
+  static auto &sites = *new std::map<std::tuple<int, SiteKind, std::string_view>, Site>;
   static std::mutex mutex;
   place.file = intern(place.file)->c_str();
   const std::scoped_lock lock(mutex);

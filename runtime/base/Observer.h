@@ -21,16 +21,39 @@ using Time = std::int64_t;
 using Ticks = std::int64_t;
 inline Ticks (*ticks)() = nullptr;
 
+enum class SiteKind {
+  Independent,
+  Single,
+  Decompose,
+  Plain,
+  Local,
+  Tiles,
+  Checkpoint,
+  Close,
+  Call,
+  Fault,
+  Realloc,
+  Replicated
+};
+
+/// Profiles and traces store these names.
+constexpr std::string_view nameOf(SiteKind kind) {
+  constexpr std::string_view names[] = {"independent", "single", "decompose",  "plain",
+                                        "local",       "tiles",  "checkpoint", "close",
+                                        "call",        "fault",  "realloc",    "replicated"};
+  return names[static_cast<int>(kind)];
+}
+
 /// A place that runs iterations or moves data. It lives as long as the process.
 struct Site {
   Place place;
-  std::string_view kind;
+  SiteKind kind;
   /// Counts up from 0, in the order in which this rank met them.
   std::size_t number = 0;
 };
 
-/// The one site for this place and kind. `kind` is a literal.
-const Site &siteAt(Place place, std::string_view kind);
+/// The one site for this place and kind.
+const Site &siteAt(Place place, SiteKind kind);
 
 /// What the program calls an array.
 struct Name {
@@ -109,15 +132,15 @@ inline std::atomic<bool> observing = false;
 inline bool active() { return observing.load(std::memory_order_relaxed); }
 
 /// Lends out the observers to one thread at a time.
-class Audience {
+class ObserverLock {
 public:
   // A mutex cost 2% of a step of 11 microseconds, and other threads hardly ever come here.
-  Audience() {
+  ObserverLock() {
     while (taken_.exchange(true, std::memory_order_acquire)) sched_yield();
   }
-  ~Audience() { taken_.store(false, std::memory_order_release); }
-  Audience(const Audience &) = delete;
-  Audience &operator=(const Audience &) = delete;
+  ~ObserverLock() { taken_.store(false, std::memory_order_release); }
+  ObserverLock(const ObserverLock &) = delete;
+  ObserverLock &operator=(const ObserverLock &) = delete;
 
   /// They are never destroyed, because directives may run in the program's last destructor.
   static inline std::span<Observer *const> observers;
@@ -129,8 +152,8 @@ private:
 template <class... Parameters, class... Arguments>
 void tell(void (Observer::*event)(Parameters...), const Arguments &...arguments) {
   if (!active()) return;
-  const Audience audience;
-  for (Observer *observer : Audience::observers) (observer->*event)(arguments...);
+  const ObserverLock lock;
+  for (Observer *observer : ObserverLock::observers) (observer->*event)(arguments...);
 }
 
 /// A frame that lasts as long as this object. Messages and waits count for the innermost site.

@@ -4,9 +4,8 @@
 #include "check/Clauses.h"
 #include "check/Replicas.h"
 #include "check/Shadow.h"
+#include "execute/Program.h"
 #include "hpdl/runtime.h"
-#include "loop/Program.h"
-#include "loop/World.h"
 
 #include "hpdl/check.h"
 
@@ -24,8 +23,9 @@ struct Text {
 };
 
 /// The construct that is being checked.
-struct Trial {
-  Trial(hpdl_loop &loop, Text &text, std::vector<Int> arguments, const Counts &counts, Known &known)
+struct CheckedRun {
+  CheckedRun(hpdl_loop &loop, Text &text, std::vector<Int> arguments, const Counts &counts,
+             CheckedMemory &known)
       : loop(loop), text(text), subject(text.footprint, std::move(arguments), counts, known) {}
 
   hpdl_loop &loop;
@@ -37,11 +37,11 @@ struct Trial {
 };
 
 struct Checker {
-  Known known;
+  CheckedMemory known;
   Probe probe;
   Shadow::Spare spare;
   std::unordered_map<const char *, Text> texts;
-  std::optional<Trial> trial;
+  std::optional<CheckedRun> run;
 };
 
 /// It is never destroyed, because directives may run in the program's last destructor.
@@ -65,11 +65,11 @@ private:
 };
 
 bool isOutermost() {
-  return mode == Mode::Between &&
-         (context() == Context::Alone || (context() == Context::Replicated && !program().inSerialConstruct));
+  return mode == Mode::Between && (context() == Context::Alone ||
+                                   (context() == Context::Replicated && !program().inSerialConstruct()));
 }
 
-bool isOnTrial(const hpdl_loop *loop) { return mode == Mode::Inside && &checker->trial->loop == loop; }
+bool isChecked(const hpdl_loop *loop) { return mode == Mode::Inside && &checker->run->loop == loop; }
 
 std::pair<Text &, std::vector<Int>> read(const char *footprint, std::va_list list) {
   const Pause pause;
@@ -95,33 +95,33 @@ bool canCheckClauses(const Footprint &footprint) {
 void compare(const Subject &subject, Moment moment) {
   if (context() != Context::Replicated || subject.footprint.indices.empty()) return;
   const Pause pause;
-  compareReplicas(subject, moment);
+  compareReplicas(program().comm, subject, moment);
 }
 
 void open(hpdl_loop &loop, Text &text, std::vector<Int> arguments, const Counts &counts) {
   if (context() == Context::Replicated) hooks::makeAllCurrent();
   {
     const Pause pause;
-    checker->trial.emplace(loop, text, std::move(arguments), counts, checker->known);
+    checker->run.emplace(loop, text, std::move(arguments), counts, checker->known);
   }
-  compare(checker->trial->subject, Moment::Before);
+  compare(checker->run->subject, Moment::Before);
   mode = Mode::Inside;
 }
 
 /// After the runtime has started the construct, since it may write to the arrays.
-void watch(Trial &trial) {
+void watch(CheckedRun &run) {
   const Pause pause;
-  Subject &subject = trial.subject;
-  trial.shadow.emplace(subject, checker->probe, checker->spare);
+  Subject &subject = run.subject;
+  run.shadow.emplace(subject, checker->probe, checker->spare);
   checker->probe.hasClauses = canCheckClauses(subject.footprint) && !subject.uses.writesAnywhere();
-  if (checker->probe.hasClauses) trial.clauses.emplace(subject, checker->probe, trial.text.evaluations);
+  if (checker->probe.hasClauses) run.clauses.emplace(subject, checker->probe, run.text.evaluations);
 }
 
 void close() {
   hpdl_check_probe = nullptr;
   mode = Mode::Between;
   const Pause pause;
-  checker->trial.reset();
+  checker->run.reset();
 }
 
 /// Its destructor is the first thing that `exit` runs, so the program's handlers are not part of an
@@ -142,40 +142,40 @@ bool advance(hpdl_loop &loop, const Counts &counts) {
   return false;
 }
 
-[[gnu::noinline]] bool start(Trial &trial) {
-  trial.started = true;
+[[gnu::noinline]] bool start(CheckedRun &run) {
+  run.started = true;
   checker->probe.now = 0;
-  if (hpdl_loop_next(&trial.loop) == 0) {
+  if (hpdl_loop_next(&run.loop) == 0) {
     close();
     return false;
   }
-  if (world().rank() == 0) watch(trial);
-  std::ranges::fill(trial.loop.end, 1);
+  if (program().comm.isRoot()) watch(run);
+  std::ranges::fill(run.loop.end, 1);
   return true;
 }
 
-[[gnu::noinline]] void finish(Trial &trial) {
-  if (const Pause pause; trial.clauses) trial.clauses->finish();
-  hpdl_loop_next(&trial.loop);
-  compare(trial.subject, Moment::After);
+[[gnu::noinline]] void finish(CheckedRun &run) {
+  if (const Pause pause; run.clauses) run.clauses->finish();
+  hpdl_loop_next(&run.loop);
+  compare(run.subject, Moment::After);
   close();
 }
 
-bool next(Trial &trial) {
+bool next(CheckedRun &run) {
   Probe &probe = checker->probe;
   hpdl_check_probe = nullptr;
-  if (trial.started) {
-    if (trial.shadow) trial.shadow->endIteration();
-    if (!advance(trial.loop, trial.subject.counts)) {
-      finish(trial);
+  if (run.started) {
+    if (run.shadow) run.shadow->endIteration();
+    if (!advance(run.loop, run.subject.counts)) {
+      finish(run);
       return false;
     }
-  } else if (!start(trial)) {
+  } else if (!start(run)) {
     return false;
   }
-  probe.now = std::min(probe.now + 1, lastStamp);
-  if (trial.clauses) trial.clauses->beginIteration(trial.loop.begin[0]);
-  if (trial.shadow) hpdl_check_probe = &probe;
+  probe.now = std::min(probe.now + 1, lastIterationNumber);
+  if (run.clauses) run.clauses->beginIteration(run.loop.begin[0]);
+  if (run.shadow) hpdl_check_probe = &probe;
   return true;
 }
 
@@ -202,9 +202,9 @@ void hpdl_check_access(const volatile void *address, Int size, bool write) {
   Probe *probe = std::exchange(hpdl_check_probe, nullptr);
   const int error = errno;
   const Run addresses{addressOf(address), addressOf(address) + size};
-  Trial &trial = *checker->trial;
-  if (trial.clauses) trial.clauses->access(addresses, write);
-  trial.shadow->access(addresses, write);
+  CheckedRun &run = *checker->run;
+  if (run.clauses) run.clauses->access(addresses, write);
+  run.shadow->access(addresses, write);
   errno = error;
   hpdl_check_probe = probe;
 }
@@ -237,12 +237,10 @@ int hpdl_check_begin(hpdl_loop *loop, int depth, const long *counts, const char 
   return !single;
 }
 
-int hpdl_check_next(hpdl_loop *loop) {
-  return isOnTrial(loop) ? next(*checker->trial) : hpdl_loop_next(loop);
-}
+int hpdl_check_next(hpdl_loop *loop) { return isChecked(loop) ? next(*checker->run) : hpdl_loop_next(loop); }
 
 void hpdl_check_leave(hpdl_loop *loop) {
-  if (isOnTrial(loop)) check::close();
+  if (isChecked(loop)) check::close();
   hpdl_loop_leave(loop);
 }
 
@@ -258,7 +256,7 @@ void hpdl_check_proxy() {
   if (mode != Mode::Inside) return;
   // The function keeps state that no clause has to name.
   checker->probe.hasClauses = false;
-  checker->trial->clauses.reset();
+  checker->run->clauses.reset();
 }
 
 void hpdl_check_forget(const volatile void *array) {

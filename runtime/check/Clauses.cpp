@@ -15,22 +15,6 @@ Run runHolding(const Region &region, Address address) {
 
 } // namespace
 
-void Clauses::Snapshot::take(Region region) {
-  addresses = std::move(region);
-  bytes.clear();
-  for (const Run run : addresses.runs()) bytes.insert(bytes.end(), bytesAt(run.begin), bytesAt(run.end));
-}
-
-std::optional<Address> Clauses::Snapshot::firstChange() const {
-  const std::byte *old = bytes.data();
-  for (const Run run : addresses.runs()) {
-    if (std::memcmp(old, bytesAt(run.begin), run.size()) != 0)
-      return addressOf(std::mismatch(bytesAt(run.begin), bytesAt(run.end), old).first);
-    old += run.size();
-  }
-  return std::nullopt;
-}
-
 Clauses::Clauses(Subject &subject, Probe &probe, Int &evaluations)
     : subject_(subject), probe_(probe), evaluations_(evaluations) {
   probe.low = 0;
@@ -43,7 +27,7 @@ Clauses::Clauses(Subject &subject, Probe &probe, Int &evaluations)
     blocks.push_back({start, start + subject.arguments[variable.argument + 1]});
   }
   named_ = Region(std::move(blocks));
-  untouched_.take(named_ - subject.addresses(subject.uses.all(), writes));
+  untouched_ = Snapshot(named_ - subject.addresses(subject.uses.all(), writes));
 }
 
 void Clauses::beginGroup(Int outer) {
@@ -59,7 +43,7 @@ void Clauses::beginGroup(Int outer) {
   std::vector<Run> around;
   for (const Run run : writable_.runs())
     around.push_back(Run{run.begin - margin, run.end + margin} & runHolding(named_, run.begin));
-  margins_.take(Region(std::move(around)) - writable_);
+  margins_ = Snapshot(Region(std::move(around)) - writable_);
 }
 
 void Clauses::endGroup() {
@@ -83,7 +67,7 @@ bool Clauses::mayBeStale(const Block &block, Run addresses) const {
   if (addresses.size() != sizeof(Address)) return true;
   const auto value = loadAs<Int>(bytesAt(addresses.begin));
   // A table of rows may have taken the place of a freed array.
-  return !Known::looksLikePointer(value) && (value != 0 || named_.overlaps(block.addresses()));
+  return !CheckedMemory::looksLikePointer(value) && (value != 0 || named_.overlaps(block.addresses()));
 }
 
 Run Clauses::allowedFrom(Address at, Run addresses, bool write) const {

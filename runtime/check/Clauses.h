@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/Subject.h"
+#include "plan/Snapshot.h"
 
 namespace hpdl::check {
 
@@ -17,15 +18,6 @@ public:
   void finish();
 
 private:
-  /// Shows what code that is not instrumented has changed.
-  struct Snapshot {
-    Region addresses;
-    std::vector<std::byte> bytes;
-
-    void take(Region region);
-    std::optional<Address> firstChange() const;
-  };
-
   void beginGroup(Int outer);
   void endGroup();
   /// Some addresses from `at` on that the access may touch; empty if `at` is not one.
@@ -38,7 +30,8 @@ private:
   /// The iterations whose sections count as one. Evaluating each alone would cost more than a short call.
   Run group_;
   Region named_, readable_, writable_;
-  /// What no iteration may write, and what lies next to the sections of this group.
+  /// What no iteration may write, and what lies next to the sections of this group. They show what code that
+  /// is not instrumented has changed.
   Snapshot untouched_, margins_;
 };
 

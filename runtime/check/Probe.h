@@ -7,8 +7,8 @@
 namespace hpdl::check {
 
 /// An iteration, counted from 1. It is 0 for none.
-using Stamp = std::uint32_t;
-inline constexpr Stamp lastStamp = (Stamp{1} << 29) - 1;
+using IterationNumber = std::uint32_t;
+inline constexpr IterationNumber lastIterationNumber = (IterationNumber{1} << 29) - 1;
 
 /// What the footprint says of some bytes. Where it says several things, the later here wins.
 enum class Role : std::uint32_t {
@@ -28,14 +28,14 @@ struct Cell {
   /// Until it is written, the first iteration that read it. For a temporary, a hash of the value left there.
   std::uint32_t mark = 0;
 
-  Stamp writer() const { return state & lastStamp; }
-  Role role() const { return static_cast<Role>(state & ~lastStamp); }
+  IterationNumber writer() const { return state & lastIterationNumber; }
+  Role role() const { return static_cast<Role>(state & ~lastIterationNumber); }
   /// An element or a total that still has its value from before the construct.
   bool isUnwritten() const { return (state & ~static_cast<std::uint32_t>(Role::Total)) == 0; }
-  void setWriter(Stamp now) { state = (state & ~lastStamp) | now; }
+  void setWriter(IterationNumber now) { state = (state & ~lastIterationNumber) | now; }
 
   /// Records an access that needs no second look.
-  [[gnu::always_inline]] bool admits(Stamp now, bool write) {
+  [[gnu::always_inline]] bool admits(IterationNumber now, bool write) {
     if (isUnwritten()) {
       if (mark != 0 && mark != now) return !write;
       (write ? state : mark) |= now;
@@ -67,7 +67,7 @@ struct Probe {
   };
   static constexpr std::uint64_t lineCount = 8192, permitCount = 256;
 
-  Stamp now = 0;
+  IterationNumber now = 0;
   bool hasClauses = false;
   /// Accesses outside these addresses do not matter.
   std::int64_t low = 0, high = 0;

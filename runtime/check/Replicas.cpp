@@ -1,7 +1,6 @@
 #include "check/Replicas.h"
 
 #include "evaluate/Scalar.h"
-#include "loop/World.h"
 
 namespace hpdl::check {
 namespace {
@@ -24,28 +23,29 @@ void forEachWord(const Region &region, const auto &visit) {
       const Address pair = at & -8;
       const bool inside = pair >= run.begin && pair + 8 <= run.end;
       const Int whole = inside ? loadAs<Int>(bytesAt(pair)) : 0;
-      visit(at, whole >> 40 != 0 && Known::looksLikePointer(whole) ? 0 : loadAs<std::uint32_t>(bytesAt(at)));
+      visit(at, whole >> 40 != 0 && CheckedMemory::looksLikePointer(whole)
+                    ? 0
+                    : loadAs<std::uint32_t>(bytesAt(at)));
     }
 }
 
 /// The lowest rank whose value is not rank 0's, or 0.
-int firstToDiffer(std::uint64_t mine) {
-  std::vector<std::uint64_t> all(world().size());
-  world().allgather(std::as_bytes(std::span(&mine, 1)), std::as_writable_bytes(std::span(all)));
+int firstToDiffer(Communicator &comm, std::uint64_t mine) {
+  const std::vector<std::uint64_t> all = comm.fromAll(mine);
   const auto other = std::ranges::find_if(all, [&](std::uint64_t value) { return value != all[0]; });
   return other == all.end() ? 0 : static_cast<int>(other - all.begin());
 }
 
-[[noreturn]] void report(const Subject &subject, int rank, const std::string &what, const std::string &when) {
-  if (world().rank() == rank)
-    subject.fail(what + " differs between ranks 0 and " + std::to_string(rank) + when);
-  for (;;) world().barrier(); // That rank ends the job.
+[[noreturn]] void report(Communicator &comm, const Subject &subject, int rank, const std::string &what,
+                         const std::string &when) {
+  if (comm.rank() == rank) subject.fail(what + " differs between ranks 0 and " + std::to_string(rank) + when);
+  for (;;) comm.barrier(); // That rank ends the job.
 }
 
 } // namespace
 
-void compareReplicas(const Subject &subject, Moment moment) {
-  world().step({subject.footprint.file.c_str(), subject.footprint.line});
+void compareReplicas(Communicator &comm, const Subject &subject, Moment moment) {
+  comm.step({subject.footprint.file.c_str(), subject.footprint.line});
   const std::vector<Use> &uses = subject.uses.all();
   const Region set =
       moment == Moment::Before
@@ -56,29 +56,29 @@ void compareReplicas(const Subject &subject, Moment moment) {
 
   // In the order of the footprint, since that of addresses differs between ranks.
   std::vector<Region> regions;
-  std::uint64_t shape = mixHash(mixHash(subject.counts[0], subject.counts[1]), subject.counts[2]), hash = 0;
+  std::uint64_t shape = mixHash(subject.counts[0], subject.counts[1], subject.counts[2]), hash = 0;
   for (const Use &use : uses)
     if (isCompared(use, subject.blockOf(use), moment)) {
       regions.push_back(subject.addresses({use}, [](const Use &) { return true; }) - set);
       shape = mixHash(shape, regions.back().bytes());
-      forEachWord(regions.back(), [&](Address, std::uint32_t word) { hash = mixHash(hash + 1, word); });
+      forEachWord(regions.back(), [&](Address, std::uint32_t word) { hash = mixHash(hash, word); });
     }
-  const int rank = firstToDiffer(mixHash(shape, hash));
+  const int rank = firstToDiffer(comm, mixHash(shape, hash));
   if (rank == 0) return;
-  if (const int other = firstToDiffer(shape); other != 0)
-    report(subject, other, "a bound or an index of this loop", "");
+  if (const int other = firstToDiffer(comm, shape); other != 0)
+    report(comm, subject, other, "a bound or an index of this loop", "");
 
   std::vector<std::uint32_t> words;
   for (const Region &region : regions)
     forEachWord(region, [&](Address, std::uint32_t word) { words.push_back(word); });
-  world().broadcast(std::as_writable_bytes(std::span(words)), 0);
+  comm.broadcast(std::as_writable_bytes(std::span(words)), 0);
   std::string where;
   auto theirs = words.begin();
   for (const Region &region : regions)
     forEachWord(region, [&](Address at, std::uint32_t word) {
       if (*theirs++ != word && where.empty()) where = subject.place(at);
     });
-  report(subject, rank, where,
+  report(comm, subject, rank, where,
          moment == Moment::Before ? " before the loop"
                                   : " after the loop, so something that it reads does too");
 }

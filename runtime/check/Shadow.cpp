@@ -139,7 +139,7 @@ void Shadow::visit(Page &page, Run addresses, bool write) {
 
 void Shadow::settle() {
   for (const auto &[addresses, before, value] : doubts_) {
-    const auto fail = [&, at = addresses.begin](const char *verb, const char *link, Stamp other,
+    const auto fail = [&, at = addresses.begin](const char *verb, const char *link, IterationNumber other,
                                                 const char *deed) {
       subject_.fail(subject_.iteration(probe_.now) + verb + subject_.place(at) + link +
                     subject_.iteration(other) + deed);

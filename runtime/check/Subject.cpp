@@ -1,13 +1,14 @@
 #include "check/Subject.h"
 
-#include "loop/World.h"
+#include "base/Context.h"
 #include "platform/Objects.h"
 
 #include <cstdio>
 
 namespace hpdl::check {
 
-Subject::Subject(const Footprint &footprint, std::vector<Int> arguments, const Counts &counts, Known &known)
+Subject::Subject(const Footprint &footprint, std::vector<Int> arguments, const Counts &counts,
+                 CheckedMemory &known)
     : footprint(footprint), arguments(std::move(arguments)), counts(counts), known(known),
       evaluator(footprint, this->arguments, known), uses(evaluator, allIterations(counts)) {
   evaluator.stopFetching();
@@ -82,10 +83,11 @@ std::string Subject::place(Address address) const {
   return "byte " + std::to_string(address - block.start) + " of " + name;
 }
 
-std::string Subject::iteration(Stamp stamp) {
+std::string Subject::iteration(IterationNumber number) {
   if (footprint.indices.empty()) return "the 'single'";
   Iterations one;
-  for (Int k = maxCollapse - 1, rest = stamp - 1; k >= 0; rest /= counts[k--]) one[k].base = rest % counts[k];
+  for (Int k = maxCollapse - 1, rest = number - 1; k >= 0; rest /= counts[k--])
+    one[k].base = rest % counts[k];
   std::string text = "iteration";
   for (const Expr index : footprint.indices)
     text += (index == footprint.indices[0] ? " " : ", ") + footprint.names.at(index) + " = " +

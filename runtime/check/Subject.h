@@ -1,7 +1,7 @@
 // One run of a construct: what its footprint says, and the words for reporting on it.
 #pragma once
 
-#include "check/Known.h"
+#include "check/CheckedMemory.h"
 #include "check/Probe.h"
 #include "plan/Schedule.h"
 #include "plan/Uses.h"
@@ -10,7 +10,7 @@ namespace hpdl::check {
 
 class Subject {
 public:
-  Subject(const Footprint &footprint, std::vector<Int> arguments, const Counts &counts, Known &known);
+  Subject(const Footprint &footprint, std::vector<Int> arguments, const Counts &counts, CheckedMemory &known);
 
   /// The addresses of the uses that `wanted` picks.
   Region addresses(const std::vector<Use> &some, const std::function<bool(const Use &)> &wanted) const;
@@ -22,13 +22,13 @@ public:
   /// As in "element 7 of 'a'".
   std::string place(Address address) const;
   /// As in "iteration i = 3".
-  std::string iteration(Stamp stamp);
+  std::string iteration(IterationNumber number);
   [[noreturn]] void fail(const std::string &message) const;
 
   const Footprint &footprint;
   const std::vector<Int> arguments;
   const Counts counts;
-  Known &known;
+  CheckedMemory &known;
   Evaluator evaluator;
   const Uses uses;
 

@@ -4,10 +4,9 @@
 #include "base/Hooks.h"
 #include "checkpoint/OpenFiles.h"
 #include "checkpoint/Session.h"
+#include "execute/Program.h"
 #include "hpdl/checkpoint.h"
 #include "io/Descriptors.h"
-#include "loop/Program.h"
-#include "loop/World.h"
 
 #include <csignal>
 #include <cstdlib>
@@ -41,7 +40,7 @@ template <class Action> void orRefuse(const Place &place, Action action) {
   } catch (const std::exception &problem) {
     setContext(Context::Runtime);
     std::signal(SIGTERM, SIG_DFL);
-    if (world().rank() != 0) sleep(10);
+    if (!program().comm.isRoot()) sleep(10);
     if (session != nullptr) session->abandon();
     fail(place, problem.what());
   }
@@ -53,12 +52,13 @@ bool saveOrResume(Program &program, const Description &description, bool outputI
   program.closing.open();
   for (Array *array : program.arrays.spread()) array->unprotect();
   memory::WriteWatch::allowWrites(nullptr, SIZE_MAX);
-  world().step(description.place, timeLoop.step);
+  program.comm.step(description.place, timeLoop.step);
   bool saved = true;
   if (timeLoop.step == 0) {
     timeLoop.step = session->begin(description);
   } else {
-    saved = session->save(description, timeLoop.number, timeLoop.step, world().unite(!outputIsWhole) == 0);
+    saved =
+        session->save(description, timeLoop.number, timeLoop.step, program.comm.unite(!outputIsWhole) == 0);
   }
   if (!wasOpen) program.closing.close(description.place);
   return saved;
@@ -66,7 +66,8 @@ bool saveOrResume(Program &program, const Description &description, bool outputI
 
 [[noreturn]] void stop(bool saved) {
   if (saved)
-    report("stopped by a signal after " + std::to_string(timeLoop.step) + " steps; run again to resume");
+    report(program().comm,
+           "stopped by a signal after " + std::to_string(timeLoop.step) + " steps; run again to resume");
   session = nullptr;
   hooks::endJob();
   _exit(saved ? EX_TEMPFAIL : EX_IOERR);
@@ -85,9 +86,9 @@ void start() {
   action.sa_handler = [](int) { signalled = true; };
   action.sa_flags = SA_RESTART;
   for (const int number : {SIGUSR1, SIGTERM}) sigaction(number, &action, nullptr);
-  world().step({"the start of checkpoints"});
+  program().comm.step({"the start of checkpoints"});
   orRefuse({}, [] {
-    session = new Session(std::getenv("HPDL_CHECKPOINT"), hpdl_checkpoint_source);
+    session = new Session(program().arrays, std::getenv("HPDL_CHECKPOINT"), hpdl_checkpoint_source);
     session->open();
   });
   io::watchOpenings([](int at, const char *path, int flags) {
@@ -107,7 +108,7 @@ using namespace hpdl;
 using namespace hpdl::checkpoint;
 
 int hpdl_time_loop_begin() {
-  if (session == nullptr || context() != Context::Replicated || program().inSerialConstruct ||
+  if (session == nullptr || context() != Context::Replicated || program().inSerialConstruct() ||
       timeLoop.running)
     return 0;
   if (timeLoop.number == 0) on_exit([](int status, void *) { timeLoop.succeeded = status == 0; }, nullptr);
@@ -123,11 +124,12 @@ int hpdl_checkpoint_due(long every) {
   // A loop that comes before the saved one is only being repeated.
   if (session->pending() != nullptr && session->pending()->loop != timeLoop.number) return 0;
   constexpr std::uint64_t dueFlag = 1, stopFlag = 2;
-  const Visit visit;
+  const RuntimeCall call;
   const Int step = ++timeLoop.step;
   const bool due = step == 0 || (every > 0 && step % every == 0);
-  world().step({"a checkpoint"});
-  const std::uint64_t flags = world().unite((due ? dueFlag : 0) | (signalled && step > 0 ? stopFlag : 0));
+  program().comm.step({"a checkpoint"});
+  const std::uint64_t flags =
+      program().comm.unite((due ? dueFlag : 0) | (signalled && step > 0 ? stopFlag : 0));
   timeLoop.stopping = (flags & stopFlag) != 0;
   return flags != 0;
 }
@@ -137,14 +139,14 @@ void hpdl_checkpoint(const char *text, ...) {
   const bool outputIsWhole = flushStreams();
   bool saved = true;
   {
-    const Visit visit;
+    const RuntimeCall call;
     if (text == nullptr)
-      fail(visit->place(), "this instantiation of a template cannot be told from another, and not be saved");
+      fail(call->place(), "this instantiation of a template cannot be told from another, and not be saved");
     std::va_list arguments;
     va_start(arguments, text);
     const Description description(text, arguments);
     va_end(arguments);
-    orRefuse(description.place, [&] { saved = saveOrResume(*visit, description, outputIsWhole); });
+    orRefuse(description.place, [&] { saved = saveOrResume(*call, description, outputIsWhole); });
   }
   if (timeLoop.stopping) stop(saved);
 }

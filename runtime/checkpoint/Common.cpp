@@ -1,7 +1,5 @@
 #include "checkpoint/Common.h"
 
-#include "loop/World.h"
-
 #include <cerrno>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -12,24 +10,8 @@
 
 namespace hpdl::checkpoint {
 
-void report(const std::string &message) {
-  if (world().rank() != 0) return;
-  const std::string line = "hpdl: " + message + '\n';
-  [[maybe_unused]] const ssize_t written = ::write(STDERR_FILENO, line.data(), line.size());
-}
-
-std::string fromRoot(std::string text) {
-  std::size_t size = text.size();
-  world().broadcast(std::as_writable_bytes(std::span(&size, 1)), 0);
-  text.resize(size);
-  world().broadcast(std::as_writable_bytes(std::span(text)), 0);
-  return text;
-}
-
-std::vector<std::uint64_t> fromAll(std::uint64_t number) {
-  std::vector<std::uint64_t> all(world().size());
-  world().allgather(std::as_bytes(std::span(&number, 1)), std::as_writable_bytes(std::span(all)));
-  return all;
+void report(const Communicator &comm, const std::string &message) {
+  if (comm.isRoot()) printMessage({}, message);
 }
 
 std::uint64_t checksum(const void *bytes, Int size, Int seed) {

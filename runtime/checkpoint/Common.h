@@ -1,6 +1,7 @@
 // What the parts of this folder share.
 #pragma once
 
+#include "comm/Communicator.h"
 #include "geometry/Region.h"
 
 #include <stdexcept>
@@ -16,12 +17,7 @@ struct Refusal : std::runtime_error {
 };
 
 /// One line on standard error, from rank 0.
-void report(const std::string &message);
-
-/// Collective. Rank 0's text.
-std::string fromRoot(std::string text);
-/// Collective. Every rank's number, in rank order.
-std::vector<std::uint64_t> fromAll(std::uint64_t number);
+void report(const Communicator &comm, const std::string &message);
 
 std::uint64_t checksum(const void *bytes, Int size, Int seed = 0);
 

@@ -2,7 +2,6 @@
 
 #include "checkpoint/Common.h"
 #include "fftw/Plans.h"
-#include "loop/Program.h"
 #include "memory/Extents.h"
 #include "memory/Pages.h"
 
@@ -64,9 +63,9 @@ private:
 class Walk {
 public:
   /// With no origins it only looks. With them it writes links, or else sets what `given` links say.
-  Walk(const Description &description, const std::vector<Origins::Target> *origins,
+  Walk(Arrays &arrays, const Description &description, const std::vector<Origins::Target> *origins,
        const std::vector<Int> *given)
-      : description_(description), origins_(origins), given_(given) {
+      : arrays_(arrays), description_(description), origins_(origins), given_(given) {
     for (std::size_t k = 0; origins && k < origins->size(); ++k)
       byStart_.emplace((*origins)[k].extent.begin, k);
     for (std::size_t k = 0; k < description.roots.size(); ++k) {
@@ -111,7 +110,7 @@ private:
     if (const auto extent = memory::findExtent(bytesAt(address)))
       return Run{addressOf(extent->start), addressOf(extent->start) + extent->size};
     if (const auto variable = argumentHolding(address, Part::Variable)) return variable;
-    const Array *array = program().arrays.recorded(address);
+    const Array *array = arrays_.recorded(address);
     return array ? std::optional(array->block.addresses()) : std::nullopt;
   }
 
@@ -258,6 +257,7 @@ private:
     std::erase_if(contents.items, [](const Item &item) { return item.bytes == 0; });
   }
 
+  Arrays &arrays_;
   const Description &description_;
   const std::vector<Origins::Target> *origins_;
   const std::vector<Int> *given_;
@@ -271,22 +271,22 @@ private:
 
 } // namespace
 
-Origins::Origins(const Description &description) {
-  Walk walk(description, nullptr, nullptr);
+Origins::Origins(Arrays &arrays, const Description &description) : arrays_(arrays) {
+  Walk walk(arrays_, description, nullptr, nullptr);
   targets_ = std::move(walk.targets);
   followed_ = std::move(walk.followed);
   for (const Item &item : walk.contents.items) sizes_.emplace_back(item.name, item.bytes);
 }
 
 Contents Origins::collect(const Description &description) const {
-  Walk walk(description, &targets_, nullptr);
+  Walk walk(arrays_, description, &targets_, nullptr);
   if (!std::ranges::includes(walk.reached, followed_))
     throw Refusal("the loop has let go of an array that it could change; name that array in 'keep'");
   return std::move(walk.contents);
 }
 
 std::vector<Item> Origins::relink(const Description &description, const std::vector<Int> &links) const {
-  return Walk(description, &targets_, &links).contents.items;
+  return Walk(arrays_, description, &targets_, &links).contents.items;
 }
 
 } // namespace hpdl::checkpoint

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checkpoint/Description.h"
+#include "coherence/Arrays.h"
 
 #include <optional>
 #include <set>
@@ -25,7 +26,7 @@ struct Contents {
 /// same things in the same order, so a pointer is saved as a place in this list.
 class Origins {
 public:
-  explicit Origins(const Description &description);
+  Origins(Arrays &arrays, const Description &description);
 
   /// Names and sizes, which must be the same in a run that resumes.
   const std::vector<std::pair<std::string, Int>> &sizes() const { return sizes_; }
@@ -39,6 +40,7 @@ public:
   };
 
 private:
+  Arrays &arrays_;
   std::vector<Target> targets_;
   /// The start of each extent whose contents the loop may change.
   std::set<Int> followed_;

@@ -68,8 +68,8 @@ std::string Folder::publish(const std::string &previous) const {
 
 void Folder::markFinished() const {
   if (const int error = File(path_ / "finished", O_WRONLY | O_CREAT).error())
-    report("cannot mark the run as finished: " + std::string(std::strerror(error)) + "; remove " +
-           path_.string());
+    printMessage({}, "cannot mark the run as finished: " + std::string(std::strerror(error)) + "; remove " +
+                         path_.string());
   sync();
 }
 

@@ -2,7 +2,6 @@
 
 #include "io/Descriptors.h"
 #include "io/Stream.h"
-#include "loop/World.h"
 #include "platform/Process.h"
 
 #include <cstring>
@@ -43,8 +42,8 @@ bool flushStreams() {
   return flushed;
 }
 
-OpenFiles::OpenFiles(const Outputs &outputs) {
-  if (world().rank() != 0) return;
+OpenFiles::OpenFiles(Communicator &comm, const Outputs &outputs) : comm_(comm) {
+  if (!comm_.isRoot()) return;
   for (const int fd : platform::openDescriptors()) {
     const std::string path = platform::pathOf(fd);
     const int flags = fcntl(fd, F_GETFL);
@@ -75,7 +74,7 @@ std::vector<std::string> OpenFiles::writable() const {
 }
 
 bool OpenFiles::sameAs(const std::vector<OpenFile> &others) const {
-  return world().rank() != 0 || std::ranges::equal(entries_, others, {}, &Entry::name, &OpenFile::path);
+  return !comm_.isRoot() || std::ranges::equal(entries_, others, {}, &Entry::name, &OpenFile::path);
 }
 
 void OpenFiles::reopen(const std::vector<OpenFile> &saved, const Outputs &outputs) const {
@@ -83,17 +82,17 @@ void OpenFiles::reopen(const std::vector<OpenFile> &saved, const Outputs &output
     int id, flags, fd;
   } now{}, last{};
   for (std::size_t k = 0; k < saved.size(); ++k, last = now) {
-    if (world().rank() == 0) now = {io::descriptor(entries_[k].fd).id, entries_[k].flags, entries_[k].fd};
-    world().broadcast(io::bytesOf(&now), 0);
-    if (world().rank() != 0 && now.id == 0) continue;
-    if (world().rank() != 0) now.fd = io::knownDescriptors().at(now.id);
+    if (comm_.isRoot()) now = {io::descriptor(entries_[k].fd).id, entries_[k].flags, entries_[k].fd};
+    comm_.broadcast(io::bytesOf(&now), 0);
+    if (!comm_.isRoot() && now.id == 0) continue;
+    if (!comm_.isRoot()) now.fd = io::knownDescriptors().at(now.id);
     for (Stream &stream : allStreams())
       if (stream.fd() == now.fd) stream.empty();
     if (now.id != 0) io::descriptor(now.fd).position = saved[k].position;
     if (now.id != 0 && !io::descriptor(now.fd).real) continue;
 
     // Two writers at one place are copies of one descriptor, and must go on sharing their position.
-    const bool copy = k > 0 && world().rank() == 0 && writes(now.flags) && now.flags == last.flags &&
+    const bool copy = k > 0 && comm_.isRoot() && writes(now.flags) && now.flags == last.flags &&
                       saved[k].path == saved[k - 1].path && saved[k].position == saved[k - 1].position;
     const File file(outputs.pathOf(saved[k].path), now.flags);
     if (file.error() != 0)

@@ -11,7 +11,7 @@ bool flushStreams();
 class OpenFiles {
 public:
   /// Only rank 0 finds any, since it has the real descriptors.
-  explicit OpenFiles(const Outputs &outputs);
+  OpenFiles(Communicator &comm, const Outputs &outputs);
 
   /// Where the program is in each.
   std::vector<OpenFile> positions() const;
@@ -25,6 +25,7 @@ private:
     int fd, flags;
     std::string name;
   };
+  Communicator &comm_;
   std::vector<Entry> entries_;
 };
 

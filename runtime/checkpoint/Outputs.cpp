@@ -1,6 +1,5 @@
 #include "checkpoint/Outputs.h"
 
-#include "loop/World.h"
 #include "platform/Process.h"
 
 #include <cstring>
@@ -30,8 +29,8 @@ std::string relativeTo(const fs::path &home, const fs::path &path) {
 
 } // namespace
 
-Outputs::Outputs(fs::path folder, std::string run)
-    : home_(fs::current_path()), folder_(std::move(folder)), run_(std::move(run)) {}
+Outputs::Outputs(Communicator &comm, fs::path folder, std::string run)
+    : comm_(comm), home_(fs::current_path()), folder_(std::move(folder)), run_(std::move(run)) {}
 
 void Outputs::opening(int at, const char *given, int flags) {
   std::error_code error;
@@ -53,7 +52,7 @@ void Outputs::opening(int at, const char *given, int flags) {
   unsynced_.insert(name);
   if (!written_.insert_or_assign(name, !overwrites).second) return;
   // The job may be killed before its next save, and the next run must then know how long the file was.
-  File log(folder_ / (run_ + std::to_string(world().rank())), O_WRONLY | O_CREAT | O_APPEND);
+  File log(folder_ / (run_ + std::to_string(comm_.rank())), O_WRONLY | O_CREAT | O_APPEND);
   const std::string record = '\0' + std::to_string(length) + (overwrites ? " 1 " : " 0 ") + name + '\n';
   log.write(record.data(), std::ssize(record), 0);
   if (overwrites) return;
@@ -76,12 +75,12 @@ std::vector<OutputFile> Outputs::save(const std::vector<std::string> &open) {
     news += (written_[name] ? '1' : '0') + name + '\0';
   }
   unsynced_ = {open.begin(), open.end()};
-  for (const std::vector<std::byte> &piece : world().gather(std::as_bytes(std::span(news)), 0)) {
+  for (const std::vector<std::byte> &piece : comm_.gather(std::as_bytes(std::span(news)), 0)) {
     std::istringstream in({reinterpret_cast<const char *>(piece.data()), piece.size()});
     for (std::string record; std::getline(in, record, '\0');) written_[record.substr(1)] = record[0] == '1';
   }
   std::vector<OutputFile> files;
-  if (world().rank() == 0)
+  if (comm_.isRoot())
     for (const auto &[name, kept] : written_)
       files.push_back({name, lengthOf(pathOf(name)), kept || unsynced_.contains(name)});
   return files;

@@ -16,7 +16,7 @@ namespace hpdl::checkpoint {
 class Outputs {
 public:
   /// `folder` holds what must outlive a killed job: the logs of `run`, and the files that are set aside.
-  Outputs(std::filesystem::path folder, std::string run);
+  Outputs(Communicator &comm, std::filesystem::path folder, std::string run);
 
   /// On any rank and thread, before the program opens a file.
   void opening(int at, const char *path, int flags);
@@ -45,6 +45,7 @@ private:
   std::array<std::string, 2> hidingPlaces(const std::string &name) const;
   bool putBack(const std::string &name) const;
 
+  Communicator &comm_;
   std::filesystem::path home_, folder_;
   std::string run_;
   mutable std::mutex mutex_;

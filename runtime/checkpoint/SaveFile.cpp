@@ -2,10 +2,6 @@
 
 #include "checkpoint/Common.h"
 #include "checkpoint/hdf5/Hdf5.h"
-#include "comm/Exchange.h"
-#include "loop/Names.h"
-#include "loop/Program.h"
-#include "loop/World.h"
 #include "memory/WriteWatch.h"
 #include "platform/Objects.h"
 
@@ -16,6 +12,7 @@
 #include <fcntl.h>
 #include <filesystem>
 #include <numeric>
+#include <set>
 #include <unistd.h>
 
 namespace hpdl::checkpoint {
@@ -36,12 +33,12 @@ std::string trailer(int format, std::uint64_t sum) {
   return line + '\n';
 }
 
-std::uint64_t total(std::uint64_t mine) {
-  const std::vector<std::uint64_t> all = fromAll(mine);
+std::uint64_t total(Communicator &comm, std::uint64_t mine) {
+  const std::vector<std::uint64_t> all = comm.fromAll(mine);
   return std::accumulate(all.begin(), all.end(), std::uint64_t{0});
 }
 
-int anyError(int mine) { return static_cast<int>(std::ranges::max(fromAll(mine))); }
+int anyError(Communicator &comm, int mine) { return std::ranges::max(comm.fromAll(mine)); }
 
 std::vector<Dataset> datasetsFor(const std::vector<Item> &items) {
   std::vector<Dataset> datasets;
@@ -50,11 +47,11 @@ std::vector<Dataset> datasetsFor(const std::vector<Item> &items) {
   return datasets;
 }
 
-void shareOffsets(std::vector<Dataset> &datasets) {
+void shareOffsets(Communicator &comm, std::vector<Dataset> &datasets) {
   std::vector<Int> offsets;
   offsets.reserve(datasets.size());
   for (const Dataset &dataset : datasets) offsets.push_back(dataset.offset);
-  world().broadcast(std::as_writable_bytes(std::span(offsets)), 0);
+  comm.broadcast(std::as_writable_bytes(std::span(offsets)), 0);
   for (std::size_t k = 0; k < datasets.size(); ++k) datasets[k].offset = offsets[k];
 }
 
@@ -83,39 +80,40 @@ std::vector<Chunk> cut(const std::vector<Item> &items, const std::vector<Dataset
 
 /// The home of one byte that is picked as if at random. That is the owner of a block of rows, and shares a
 /// finer layout out evenly. Rank 0 has the incomplete chunks, which share their pages with HDF5's records.
-int writerOf(const Chunk &chunk) {
+int writerOf(Arrays &arrays, const Chunk &chunk) {
   if (chunk.bytes < chunkSize) return 0;
   const std::uint64_t choice = checksum(&chunk.offset, sizeof chunk.offset);
   const Run run = chunk.runs[choice % chunk.runs.size()];
   const Address address = run.begin + static_cast<Int>((choice >> 32) % run.size());
-  if (const Array *array = program().arrays.recorded(address)) {
+  if (const Array *array = arrays.recorded(address)) {
     const Int offset = address - array->block.start;
     const auto homes = array->state->layout->byHome(Region(Run{offset, offset + 1}));
     if (!homes.empty()) return homes.begin()->first;
   }
-  return static_cast<int>(chunk.offset / chunkSize % world().size());
+  return static_cast<int>(chunk.offset / chunkSize % arrays.comm().size());
 }
 
 /// Brings each writer what it lacks of its chunks, as a halo is brought. The copies are not remembered.
-void fetch(const std::vector<Chunk> &chunks, const std::vector<int> &writers, const observe::Site &site) {
+void fetch(Arrays &arrays, const std::vector<Chunk> &chunks, const std::vector<int> &writers,
+           const observe::Site &site) {
   std::map<Int, std::pair<const Array *, std::map<int, std::vector<Run>>>> needs;
   for (std::size_t k = 0; k < chunks.size(); ++k)
     for (Run run : chunks[k].runs)
-      if (const Array *array = program().arrays.recorded(run.begin); array != nullptr && array->turn != 0) {
-        needs[array->turn].first = array;
-        needs[array->turn].second[writers[k]].push_back(
+      if (const Array *array = arrays.recorded(run.begin); array != nullptr && array->spreadOrder != 0) {
+        needs[array->spreadOrder].first = array;
+        needs[array->spreadOrder].second[writers[k]].push_back(
             {run.begin - array->block.start, run.end - array->block.start});
       }
   Transfers transfers;
-  for (auto &[turn, need] : needs) {
+  for (auto &[spreadOrder, need] : needs) {
     State state = *need.first->state;
     for (auto &[writer, runs] : need.second)
-      if (writer == world().rank())
+      if (writer == arrays.comm().rank())
         borrow(need.first->block, state, Region(std::move(runs)), transfers);
       else
         lend(need.first->block, state, writer, Region(std::move(runs)), transfers);
   }
-  observe::tell(&observe::Observer::received, site, Exchange(world(), transfers, nameAt).run());
+  observe::tell(&observe::Observer::received, site, arrays.exchange(transfers).run());
 }
 
 /// Returns its checksum.
@@ -164,12 +162,6 @@ void readRun(File &file, Run run, Int offset, const Region &wanted) {
   }
 }
 
-Region shifted(const Region &region, Int by) {
-  Region moved;
-  for (Run run : region.runs()) moved.append({run.begin + by, run.end + by});
-  return moved;
-}
-
 } // namespace
 
 void loadHdf5() {
@@ -177,16 +169,18 @@ void loadHdf5() {
   if (hdf5 == nullptr) throw Refusal(std::string("checkpoints need HDF5: ") + platform::loaderError());
 }
 
-int writeSave(const std::string &path, const std::string &manifest, const std::vector<Item> &items,
-              const observe::Site &site) {
-  const bool root = world().rank() == 0;
+int writeSave(Arrays &arrays, const std::string &path, const std::string &manifest,
+              const std::vector<Item> &items, const observe::Site &site) {
+  Communicator &comm = arrays.comm();
+  const bool root = comm.isRoot();
   std::vector<Dataset> datasets = datasetsFor(items);
-  if (const int error = anyError(root ? createFile(path, manifest, datasets) : 0)) return error;
-  shareOffsets(datasets);
+  if (const int error = anyError(comm, root ? createFile(path, manifest, datasets) : 0)) return error;
+  shareOffsets(comm, datasets);
   const std::vector<Chunk> chunks = cut(items, datasets);
   std::vector<int> writers(chunks.size());
-  std::ranges::transform(chunks, writers.begin(), writerOf);
-  fetch(chunks, writers, site);
+  std::ranges::transform(chunks, writers.begin(),
+                         [&](const Chunk &chunk) { return writerOf(arrays, chunk); });
+  fetch(arrays, chunks, writers, site);
 
   File file(path, O_RDWR);
   const Int end = file.size();
@@ -194,32 +188,31 @@ int writeSave(const std::string &path, const std::string &manifest, const std::v
   std::set<Int> complete;
   std::vector<std::byte> buffer;
   for (std::size_t k = 0; k < chunks.size(); ++k) {
-    const std::uint64_t part = writers[k] == world().rank() ? writeChunk(file, chunks[k], buffer) : 0;
+    const std::uint64_t part = writers[k] == comm.rank() ? writeChunk(file, chunks[k], buffer) : 0;
     if (chunks[k].bytes < chunkSize) continue;
     sum += part;
     complete.insert(chunks[k].offset);
   }
   for (Int offset = 0; root && offset < end; offset += chunkSize)
     if (!complete.contains(offset)) sum += checksumOnDisk(file, offset, end);
-  sum = total(sum);
+  sum = total(comm, sum);
   if (root) file.write(trailer(version, sum).data(), trailerSize, end);
   file.sync();
-  return anyError(file.error());
+  return anyError(comm, file.error());
 }
 
-std::optional<std::string> checkSave(const std::string &path) {
+std::optional<std::string> checkSave(Communicator &comm, const std::string &path) {
   File file(path, O_RDONLY);
   const Int end = std::max<Int>(file.size() - trailerSize, 0), chunks = ceilDiv(end, chunkSize);
   std::uint64_t sum = 0;
-  for (Int k = chunks * world().rank() / world().size(); k < chunks * (world().rank() + 1) / world().size();
-       ++k)
+  for (Int k = chunks * comm.rank() / comm.size(); k < chunks * (comm.rank() + 1) / comm.size(); ++k)
     sum += checksumOnDisk(file, k * chunkSize, end);
-  sum = total(sum);
+  sum = total(comm, sum);
   std::string line(trailerSize, '\0');
   if (end > 0) file.read(line.data(), trailerSize, end);
-  if (const int error = anyError(file.error()); error != 0 && error != EIO)
+  if (const int error = anyError(comm, file.error()); error != 0 && error != EIO)
     throw Refusal("cannot read " + path + " on every rank: " + std::strerror(error));
-  line = fromRoot(line);
+  line = comm.fromRoot(line);
   int format = 0;
   if (std::sscanf(line.c_str(), "\nhpdl checkpoint %9d", &format) != 1) return std::nullopt;
   if (format > version)
@@ -227,19 +220,19 @@ std::optional<std::string> checkSave(const std::string &path) {
   if (line != trailer(version, sum)) return std::nullopt;
   std::string manifest;
   std::vector<Dataset> none;
-  if (world().rank() == 0 && !hdf5->read(path, manifest, none)) throw Refusal("HDF5 cannot open " + path);
-  return fromRoot(manifest);
+  if (comm.isRoot() && !hdf5->read(path, manifest, none)) throw Refusal("HDF5 cannot open " + path);
+  return comm.fromRoot(manifest);
 }
 
-void readSave(const std::string &path, const std::vector<Item> &items) {
+void readSave(Arrays &arrays, const std::string &path, const std::vector<Item> &items) {
+  Communicator &comm = arrays.comm();
   std::vector<Dataset> datasets = datasetsFor(items);
   std::string manifest;
-  if (world().rank() == 0 && !hdf5->read(path, manifest, datasets))
+  if (comm.isRoot() && !hdf5->read(path, manifest, datasets))
     throw Refusal(path + " does not hold the arrays of this loop");
-  shareOffsets(datasets);
+  shareOffsets(comm, datasets);
 
   File file(path, O_RDONLY);
-  Arrays &arrays = program().arrays;
   struct Change {
     std::vector<Run> read, spread;
   };
@@ -256,23 +249,23 @@ void readSave(const std::string &path, const std::vector<Item> &items) {
         const Run bytes{run.begin - array->block.start, run.end - array->block.start};
         change.read.push_back(bytes);
         // A shorter run is read by every rank, since small variables are never left spread.
-        if (run.size() >= smallestSpread && world().size() > 1) {
+        if (run.size() >= smallestSpread && comm.size() > 1) {
           change.spread.push_back(bytes);
-          wanted -= shifted((Region(bytes) & layout.covered()) - layout.mine(), array->block.start);
+          wanted -= ((Region(bytes) & layout.covered()) - layout.mine()).shifted(array->block.start);
         }
       }
       memory::WriteWatch::allowWrites(bytesAt(run.begin), run.size());
       readRun(file, run, offset, wanted);
       offset += run.size();
     }
-  if (const int error = anyError(file.error()))
+  if (const int error = anyError(comm, file.error()))
     throw Refusal("cannot read " + path + ": " + std::strerror(error));
 
   for (auto &[array, change] : changes) {
     State state = *array->state;
     const Region read(std::move(change.read));
     state.dropCopies(read);
-    state.unsettled -= read;
+    state.indeterminate -= read;
     state.scanned = false;
     state.stale = (state.stale - read) | (Region(std::move(change.spread)) & state.layout->covered());
     arrays.setState(*array, arrays.intern(std::move(state)));

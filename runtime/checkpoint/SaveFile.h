@@ -11,13 +11,13 @@ namespace hpdl::checkpoint {
 void loadHdf5();
 
 /// Returns 0 once the file is on disk, or else an errno. Only rank 0's manifest counts.
-int writeSave(const std::string &path, const std::string &manifest, const std::vector<Item> &items,
-              const observe::Site &site);
+int writeSave(Arrays &arrays, const std::string &path, const std::string &manifest,
+              const std::vector<Item> &items, const observe::Site &site);
 
 /// The manifest, or nothing if any byte of the file is missing or wrong.
-std::optional<std::string> checkSave(const std::string &path);
+std::optional<std::string> checkSave(Communicator &comm, const std::string &path);
 
 /// Each rank reads the bytes that it is home to, and those with no home.
-void readSave(const std::string &path, const std::vector<Item> &items);
+void readSave(Arrays &arrays, const std::string &path, const std::vector<Item> &items);
 
 } // namespace hpdl::checkpoint

@@ -2,7 +2,6 @@
 
 #include "checkpoint/OpenFiles.h"
 #include "checkpoint/SaveFile.h"
-#include "loop/World.h"
 #include "platform/Generators.h"
 #include "platform/Process.h"
 
@@ -12,8 +11,6 @@ namespace hpdl::checkpoint {
 namespace {
 
 namespace fs = std::filesystem;
-
-bool isRoot() { return world().rank() == 0; }
 
 Identity identify(const char *source) {
   const std::vector<std::string> words = platform::commandLine();
@@ -48,27 +45,27 @@ void compareSizes(const std::string &save, const Manifest &saved, const Origins 
 
 } // namespace
 
-Session::Session(const std::string &folder, const char *source)
-    : path_(fs::absolute(folder)), identity_(identify(source)),
-      outputs_(path_ / "hpdl-files", logNameOf(identity_)) {}
+Session::Session(Arrays &arrays, const std::string &folder, const char *source)
+    : arrays_(arrays), comm_(arrays.comm()), path_(fs::absolute(folder)), identity_(identify(source)),
+      outputs_(comm_, path_ / "hpdl-files", logNameOf(identity_)) {}
 
 void Session::open() {
-  if (isRoot()) {
+  if (comm_.isRoot()) {
     loadHdf5();
     folder_.emplace(path_);
   }
   choose();
-  if (isRoot()) outputs_.setAside(pending_ ? pending_->outputs : std::vector<OutputFile>());
-  world().barrier();
+  if (comm_.isRoot()) outputs_.setAside(pending_ ? pending_->outputs : std::vector<OutputFile>());
+  comm_.barrier();
 }
 
 void Session::choose() {
   const std::vector<std::string> saves = folder_ ? folder_->saves() : std::vector<std::string>();
-  for (std::size_t k = 0; !(latest_ = fromRoot(k < saves.size() ? saves[k] : "")).empty(); ++k) {
-    const std::optional<std::string> text = checkSave(latest_);
+  for (std::size_t k = 0; !(latest_ = comm_.fromRoot(k < saves.size() ? saves[k] : "")).empty(); ++k) {
+    const std::optional<std::string> text = checkSave(comm_, latest_);
     if (!text) {
-      report(latest_ + " is truncated or corrupt; " +
-             (k + 1 < saves.size() ? "trying the save before it" : "starting from the beginning"));
+      report(comm_, latest_ + " is truncated or corrupt; " +
+                        (k + 1 < saves.size() ? "trying the save before it" : "starting from the beginning"));
       continue;
     }
     const Identity &saved = pending_.emplace(Manifest::fromJson(*text)).identity;
@@ -81,8 +78,8 @@ void Session::choose() {
 }
 
 Int Session::begin(const Description &description) {
-  origins_.emplace(description);
-  openAtFirst_ = OpenFiles(outputs_).positions();
+  origins_.emplace(arrays_, description);
+  openAtFirst_ = OpenFiles(comm_, outputs_).positions();
   if (!pending_) return 0;
   const Int step = pending_->step;
   resume(description, *pending_);
@@ -92,25 +89,25 @@ Int Session::begin(const Description &description) {
 
 void Session::resume(const Description &description, const Manifest &saved) {
   compareSizes(latest_, saved, *origins_);
-  const OpenFiles open(outputs_);
+  const OpenFiles open(comm_, outputs_);
   if (!open.sameAs(saved.open)) refuse(latest_, "with other files open");
-  readSave(latest_, origins_->relink(description, saved.links));
+  readSave(arrays_, latest_, origins_->relink(description, saved.links));
 
   platform::RandomState random;
   std::copy_n(saved.random.begin(), std::min(saved.random.size(), random.size()), random.begin());
   platform::setRandomState(random);
-  if (isRoot()) {
+  if (comm_.isRoot()) {
     outputs_.putBack();
     outputs_.cutBack(saved.outputs);
   }
-  world().barrier();
+  comm_.barrier();
   open.reopen(saved.open, outputs_);
-  report("resuming after " + std::to_string(saved.step) + " steps, from " + latest_);
+  report(comm_, "resuming after " + std::to_string(saved.step) + " steps, from " + latest_);
 }
 
 bool Session::save(const Description &description, Int loop, Int step, bool outputIsWhole) {
   Contents contents = origins_->collect(description);
-  const OpenFiles open(outputs_);
+  const OpenFiles open(comm_, outputs_);
   if (!open.sameAs(openAtFirst_))
     throw Refusal("other files are open than when the loop began; open them before the loop, or close them "
                   "in the same step");
@@ -123,32 +120,33 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
                           {random.begin(), random.end()},
                           outputs_.save(open.writable()),
                           open.positions()};
-  const observe::Site &site = observe::siteAt(description.place, "checkpoint");
+  const observe::Site &site = observe::siteAt(description.place, observe::SiteKind::Checkpoint);
   observe::tell(&observe::Observer::entered, site);
   const observe::Span span(site);
 
   const std::string draft = Folder::draft(path_);
   std::string problem = "the program's own output could not be written";
   if (outputIsWhole) {
-    const int error = writeSave(draft, isRoot() ? manifest.toJson() : "", contents.items, site);
+    const int error =
+        writeSave(arrays_, draft, comm_.isRoot() ? manifest.toJson() : "", contents.items, site);
     problem = error != 0 ? std::strerror(error) : "";
   }
   try {
-    if (isRoot() && problem.empty()) latest_ = folder_->publish(latest_);
+    if (comm_.isRoot() && problem.empty()) latest_ = folder_->publish(latest_);
   } catch (const fs::filesystem_error &error) {
     problem = error.code().message();
   }
-  if (problem = fromRoot(problem); problem.empty()) return true;
+  if (problem = comm_.fromRoot(problem); problem.empty()) return true;
   std::error_code ignored;
-  if (isRoot()) fs::remove(draft, ignored);
-  report("cannot save in " + path_.string() + ": " + problem + "; earlier saves are kept");
+  if (comm_.isRoot()) fs::remove(draft, ignored);
+  report(comm_, "cannot save in " + path_.string() + ": " + problem + "; earlier saves are kept");
   return false;
 }
 
 void Session::finish() {
   if (pending_) {
     abandon();
-    return report("the program ended before it reached the loop of " + latest_ + ", which is kept");
+    return report(comm_, "the program ended before it reached the loop of " + latest_ + ", which is kept");
   }
   outputs_.save({});
   if (folder_) folder_->markFinished();

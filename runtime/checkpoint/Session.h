@@ -9,7 +9,7 @@ namespace hpdl::checkpoint {
 
 class Session {
 public:
-  Session(const std::string &folder, const char *source);
+  Session(Arrays &arrays, const std::string &folder, const char *source);
   /// Finds the newest complete save, and readies the files for the code before the loop.
   void open();
 
@@ -29,6 +29,8 @@ private:
   void choose();
   void resume(const Description &description, const Manifest &saved);
 
+  Arrays &arrays_;
+  Communicator &comm_;
   std::filesystem::path path_;
   Identity identity_;
   Outputs outputs_;

@@ -5,10 +5,10 @@
 #include "checkpoint/Checkpoint.h"
 #include "comm/MpiCommunicator.h"
 #include "entry/Launcher.h"
+#include "entry/Strategies.h"
+#include "execute/Program.h"
 #include "fftw/Plans.h"
 #include "io/Setup.h"
-#include "loop/Program.h"
-#include "loop/World.h"
 #include "memory/Abilities.h"
 #include "platform/SelfTest.h"
 #include "profile/Observers.h"
@@ -40,6 +40,7 @@ void leaveJob() {
 
 [[gnu::constructor]] void startUp() {
   comm = new MpiCommunicator;
+  processProgram = new Program(*comm, strategies);
   int ranks = job::launchedRanks();
   if (job::runsMpiItself()) return;
   inCharge = true;
@@ -71,8 +72,6 @@ void leaveJob() {
 }
 
 } // namespace
-
-Communicator &world() { return *comm; }
 
 bool hooks::provideMpi() {
   if (inCharge && mpi == Mpi::Absent) {

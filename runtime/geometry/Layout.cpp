@@ -8,15 +8,15 @@ namespace {
 /// The number of axes down to the last one that is split.
 std::size_t splitDepth(const Piece &piece) {
   std::size_t depth = piece.axes.size();
-  while (depth > 0 && piece.axes[depth - 1].deal.parts == 1) --depth;
+  while (depth > 0 && piece.axes[depth - 1].distribution.parts == 1) --depth;
   return depth;
 }
 
 /// The bytes of some positions of an axis, within those of one position of the axis before.
 Run bytesOf(const Piece::Axis &axis, Run positions, Run outer) {
-  return outer &
-         Run{outer.begin + positions.begin * axis.stride,
-             positions.end == axis.deal.count ? outer.end : outer.begin + positions.end * axis.stride};
+  return outer & Run{outer.begin + positions.begin * axis.stride,
+                     positions.end == axis.distribution.count ? outer.end
+                                                              : outer.begin + positions.end * axis.stride};
 }
 
 /// The home of a byte, and the end of a stretch that has the same home.
@@ -25,10 +25,10 @@ std::pair<int, Int> homeOf(const Piece &piece, Int offset) {
   Run within{piece.origin, piece.bytes.end};
   for (std::size_t level = 0, depth = splitDepth(piece); level < depth; ++level) {
     const Piece::Axis &axis = piece.axes[level];
-    const Int at = std::min((offset - within.begin) / axis.stride, axis.deal.count - 1);
-    const int part = axis.deal.owner(at);
-    rank += part * axis.deal.rankStride;
-    within = bytesOf(axis, level + 1 == depth ? axis.deal.next(part, at) : Run{at, at + 1}, within);
+    const Int at = std::min((offset - within.begin) / axis.stride, axis.distribution.count - 1);
+    const int part = axis.distribution.owner(at);
+    rank += part * axis.distribution.rankStride;
+    within = bytesOf(axis, level + 1 == depth ? axis.distribution.next(part, at) : Run{at, at + 1}, within);
   }
   return {rank, within.end};
 }
@@ -37,9 +37,11 @@ void appendOwned(const Piece &piece, std::size_t level, Run within, int rank, Re
   const std::size_t depth = splitDepth(piece);
   if (level == depth) return owned.append(within & piece.bytes);
   const Piece::Axis &axis = piece.axes[level];
-  const int part = axis.deal.partOf(rank);
-  const Int from = std::clamp<Int>((piece.bytes.begin - within.begin) / axis.stride, 0, axis.deal.count - 1);
-  for (Run run = axis.deal.next(part, from); !run.empty(); run = axis.deal.next(part, run.end)) {
+  const int part = axis.distribution.partOf(rank);
+  const Int from =
+      std::clamp<Int>((piece.bytes.begin - within.begin) / axis.stride, 0, axis.distribution.count - 1);
+  for (Run run = axis.distribution.next(part, from); !run.empty();
+       run = axis.distribution.next(part, run.end)) {
     const Int step = level + 1 == depth ? run.size() : 1;
     for (Int at = run.begin; at < run.end; at += step) {
       const Run bytes = bytesOf(axis, {at, at + step}, within);
@@ -57,8 +59,8 @@ Layout::Layout(std::vector<Piece> pieces, int rank) : pieces_(std::move(pieces))
   std::ranges::sort(pieces_, {}, [](const Piece &piece) { return piece.bytes.begin; });
   for (const Piece &piece : pieces_) {
     covered_.append(piece.bytes);
-    hash_ = mixHash(mixHash(hash_, piece.bytes.end), piece.baseRank);
-    for (const Piece::Axis &axis : piece.axes) hash_ = mixHash(mixHash(hash_, axis.stride), axis.deal.parts);
+    hash_ = mixHash(hash_, piece.bytes.end, piece.baseRank);
+    for (const Piece::Axis &axis : piece.axes) hash_ = mixHash(hash_, axis.stride, axis.distribution.parts);
   }
 }
 
@@ -73,7 +75,8 @@ const Region &Layout::mine() const {
   Region owned;
   for (const Piece &piece : pieces_) {
     int rank = piece.baseRank;
-    for (const Piece::Axis &axis : piece.axes) rank += axis.deal.partOf(rank_) * axis.deal.rankStride;
+    for (const Piece::Axis &axis : piece.axes)
+      rank += axis.distribution.partOf(rank_) * axis.distribution.rankStride;
     if (rank == rank_) appendOwned(piece, 0, {piece.origin, piece.bytes.end}, rank_, owned);
   }
   return mine_.emplace(std::move(owned));

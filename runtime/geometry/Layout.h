@@ -1,7 +1,7 @@
 // Which rank is the home of each byte of an allocation.
 #pragma once
 
-#include "geometry/Deal.h"
+#include "geometry/Distribution.h"
 
 #include <map>
 
@@ -11,7 +11,7 @@ namespace hpdl {
 struct Piece {
   struct Axis {
     Int stride;
-    Deal deal;
+    Distribution distribution;
     bool operator==(const Axis &) const = default;
   };
 

@@ -32,10 +32,9 @@ Region::Region(std::vector<Run> runs) {
 
 void Region::append(Run run) {
   if (run.empty()) return;
-  if (!runs_.empty() && run.begin <= runs_.back().end)
-    runs_.back().end = std::max(runs_.back().end, run.end);
-  else
-    runs_.push_back(run);
+  if (runs_.empty() || run.begin > runs_.back().end) return runs_.push_back(run);
+  HPDL_ASSERT(run.begin >= runs_.back().begin);
+  runs_.back().end = std::max(runs_.back().end, run.end);
 }
 
 Int Region::bytes() const {
@@ -49,9 +48,15 @@ bool Region::overlaps(Run run) const {
   return at != runs_.end() && !(*at & run).empty();
 }
 
+Region Region::shifted(Int by) const {
+  Region moved = *this;
+  for (Run &run : moved.runs_) run = {run.begin + by, run.end + by};
+  return moved;
+}
+
 std::uint64_t Region::hash() const {
   std::uint64_t hash = runs_.size();
-  for (Run run : runs_) hash = mixHash(mixHash(hash, run.begin), run.end);
+  for (Run run : runs_) hash = mixHash(hash, run.begin, run.end);
   return hash;
 }
 

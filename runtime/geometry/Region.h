@@ -52,6 +52,7 @@ public:
   bool overlaps(const Region &other) const { return !(*this & other).empty(); }
   bool covers(const Region &other) const { return (other - *this).empty(); }
   std::uint64_t hash() const;
+  Region shifted(Int by) const;
 
   Region operator|(const Region &other) const;
   Region operator&(const Region &other) const;

@@ -2,12 +2,11 @@
 #include "hpdl/local.h"
 
 #include "base/Hooks.h"
+#include "execute/Program.h"
 #include "io/CoveredCall.h"
 #include "io/Ordering.h"
 #include "local/Messages.h"
 #include "local/Ownership.h"
-#include "loop/Program.h"
-#include "loop/World.h"
 
 #include <cstdio>
 #include <thread>
@@ -20,7 +19,7 @@ constexpr std::chrono::seconds patience{5};
 
 struct Block {
   Block(Arrays &arrays, const observe::Site &site)
-      : place(site.place), ownership(arrays, site), messages(place) {}
+      : place(site.place), ownership(arrays, site), messages(arrays.comm(), place) {}
 
   Place place;
   Ownership ownership;
@@ -31,11 +30,11 @@ Block *block = nullptr;
 
 class Ranks final : public messages::Job {
 public:
-  int size() override { return world().size(); }
+  int size() override { return program().comm.size(); }
 
   int rank() override {
     current();
-    return world().rank();
+    return program().comm.rank();
   }
 
   void send(const messages::Envelope &envelope) override {
@@ -72,14 +71,14 @@ private:
 };
 
 void abandon(io::Ending ending) {
-  Messages::abandon();
+  block->messages.abandon();
   std::thread([ending, place = block->place] {
     setContext(Context::Runtime);
     std::this_thread::sleep_for(patience);
     if (!io::inConstruct()) return;
     std::fprintf(stderr, "%s:%d: hpdl: rank %d has ended the program, and another rank cannot be stopped\n",
-                 place.file, place.line, world().rank());
-    world().abort(ending.kind == io::Ending::Signal ? 128 + ending.code : ending.code);
+                 place.file, place.line, program().comm.rank());
+    program().comm.abort(ending.kind == io::Ending::Signal ? 128 + ending.code : ending.code);
   }).detach();
 }
 
@@ -89,22 +88,22 @@ void abandon(io::Ending ending) {
 using namespace hpdl;
 
 int hpdl_local_begin(const char *file, int line) {
-  if (world().size() == 1) {
+  if (program().comm.size() == 1) {
     hooks::provideMpi();
     return 0;
   }
-  if (context() != Context::Replicated || program().inSerialConstruct) return 0;
+  if (context() != Context::Replicated || program().inSerialConstruct()) return 0;
   {
-    const Visit visit;
-    visit->site = &observe::siteAt({file, line}, "local");
-    observe::tell(&observe::Observer::entered, *visit->site);
-    visit->span.emplace(*visit->site);
-    world().step(visit->place());
-    visit->closing.open();
-    local::block = new local::Block(visit->arrays, *visit->site);
-    io::beginEffects(visit->place(), io::Runners::Ranks);
+    const RuntimeCall call;
+    call->site = &observe::siteAt({file, line}, observe::SiteKind::Local);
+    observe::tell(&observe::Observer::entered, *call->site);
+    call->span.emplace(*call->site);
+    program().comm.step(call->place());
+    call->closing.open();
+    local::block = new local::Block(call->arrays, *call->site);
+    io::beginEffects(call->place(), io::Runners::Ranks);
     io::setEndingTask(local::abandon);
-    io::beginChunk(world().rank(), 1);
+    io::beginChunk(program().comm.rank(), 1);
   }
   setContext(Context::Apart);
   return 1;
@@ -117,11 +116,11 @@ void hpdl_local_end(const int *began) {
   local::block->messages.finish();
   io::endEffects();
   {
-    const Visit visit;
+    const RuntimeCall call;
     local::block->ownership.finish();
     delete std::exchange(local::block, nullptr);
-    visit->span.reset();
-    visit->closing.close(visit->place());
+    call->span.reset();
+    call->closing.close(call->place());
   }
   setContext(Context::Replicated);
 }
@@ -129,7 +128,7 @@ void hpdl_local_end(const int *began) {
 messages::Job *hpdl_job() {
   static local::Ranks ranks;
   const Context now = context();
-  if (world().size() == 1 || now == Context::Alone || now == Context::Runtime) return nullptr;
-  const bool replicated = now == Context::Replicated && !program().inSerialConstruct;
+  if (program().comm.size() == 1 || now == Context::Alone || now == Context::Runtime) return nullptr;
+  const bool replicated = now == Context::Replicated && !program().inSerialConstruct();
   return replicated || local::block != nullptr ? &ranks : nullptr;
 }

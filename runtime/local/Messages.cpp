@@ -2,7 +2,6 @@
 
 #include "comm/Packing.h"
 #include "io/Ordering.h"
-#include "loop/World.h"
 
 #include <algorithm>
 #include <utility>
@@ -18,39 +17,41 @@ struct Header {
   int tag = 0;
 };
 
-void post(int to, Header header, std::string_view type = {}, std::string_view bytes = {}) {
+void post(Communicator &comm, int to, Header header, std::string_view type = {},
+          std::string_view bytes = {}) {
   Writer out;
   out.put(header);
   out.putBytes(type);
   out.putBytes(bytes);
-  world().post(to, std::move(out.bytes), Channel::Local);
+  comm.post(to, std::move(out.bytes), Channel::Local);
 }
 
-void tellAll(Header::Kind kind) {
-  for (int to = 0; to < world().size(); to++) post(to, {kind});
+void tellAll(Communicator &comm, Header::Kind kind) {
+  for (int to = 0; to < comm.size(); to++) post(comm, to, {kind});
 }
 
 std::string rankName(int rank) { return "rank " + std::to_string(rank); }
 
 } // namespace
 
-Messages::Messages(Place place) : place_(place), partial_(world().size()), left_(world().size()) {}
+Messages::Messages(Communicator &comm, Place place)
+    : comm_(comm), place_(place), partial_(comm_.size()), left_(comm_.size()) {}
 
 void Messages::send(const messages::Envelope &envelope) {
   std::string_view rest(static_cast<const char *>(envelope.bytes), envelope.size);
-  if (envelope.rank == world().rank()) {
+  if (envelope.rank == comm_.rank()) {
     unread_.push_back({envelope.rank, envelope.tag, envelope.type, std::string(rest)});
     return;
   }
   for (; rest.size() > largestLetter; rest.remove_prefix(largestLetter))
-    post(envelope.rank, {Header::Part}, {}, rest.substr(0, largestLetter));
-  post(envelope.rank, {Header::LastPart, envelope.tag}, envelope.type, rest);
+    post(comm_, envelope.rank, {Header::Part}, {}, rest.substr(0, largestLetter));
+  post(comm_, envelope.rank, {Header::LastPart, envelope.tag}, envelope.type, rest);
   // Lets go of the letters that have arrived.
-  world().inTransit(Channel::Local);
+  comm_.inTransit(Channel::Local);
 }
 
 void Messages::collect() {
-  while (const std::optional<Letter> letter = world().collect(Channel::Local)) {
+  while (const std::optional<Letter> letter = comm_.collect(Channel::Local)) {
     Reader in(letter->bytes);
     const auto header = in.get<Header>();
     abandoned_ |= header.kind == Header::Abandoned;
@@ -68,15 +69,15 @@ void Messages::collect() {
 }
 
 messages::Envelope Messages::receive(int from, int tag) {
-  const int me = world().rank();
+  const int me = comm_.rank();
   auto found = unread_.end();
-  world().waitUntil([&] {
+  comm_.waitUntil([&] {
     collect();
     found = std::ranges::find_if(unread_, [&](const Message &one) {
       return (from == anyRank || one.from == from) && messages::tagMatches(tag, one.tag);
     });
     const bool hopeless =
-        from == anyRank ? std::ranges::count(left_, true) == world().size() - 1 : from == me || left_[from];
+        from == anyRank ? std::ranges::count(left_, true) == comm_.size() - 1 : from == me || left_[from];
     return found != unread_.end() || abandoned_ || hopeless;
   });
   if (found == unread_.end() && abandoned_) io::abandonConstruct();
@@ -89,16 +90,16 @@ messages::Envelope Messages::receive(int from, int tag) {
   return {last_.from, last_.tag, last_.type.c_str(), last_.bytes.data(), last_.bytes.size()};
 }
 
-void Messages::abandon() { tellAll(Header::Abandoned); }
+void Messages::abandon() { tellAll(comm_, Header::Abandoned); }
 
 void Messages::finish() {
-  tellAll(Header::Left);
-  world().waitUntil([this] {
+  tellAll(comm_, Header::Left);
+  comm_.waitUntil([this] {
     collect();
-    return abandoned_ || (std::ranges::count(left_, false) == 0 && !world().inTransit(Channel::Local));
+    return abandoned_ || (std::ranges::count(left_, false) == 0 && !comm_.inTransit(Channel::Local));
   });
   if (!abandoned_ && !unread_.empty())
-    fail(place_, rankName(world().rank()) + " never received the '" + unread_.front().type + "' that " +
+    fail(place_, rankName(comm_.rank()) + " never received the '" + unread_.front().type + "' that " +
                      rankName(unread_.front().from) + " sent");
 }
 

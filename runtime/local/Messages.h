@@ -1,7 +1,7 @@
 // The messages of one `local` block. All of this runs in Context::Runtime.
 #pragma once
 
-#include "base/Place.h"
+#include "comm/Communicator.h"
 #include "hpdl/job.hpp"
 
 #include <list>
@@ -14,12 +14,12 @@ namespace hpdl::local {
 /// no message is left for a later block.
 class Messages {
 public:
-  explicit Messages(Place place);
+  Messages(Communicator &comm, Place place);
 
   void send(const messages::Envelope &envelope);
   messages::Envelope receive(int from, int tag);
   /// This rank is ending the program, so the others must not wait for it.
-  static void abandon();
+  void abandon();
   /// Collective.
   void finish();
 
@@ -32,6 +32,7 @@ private:
   /// Reads the letters that have arrived.
   void collect();
 
+  Communicator &comm_;
   Place place_;
   std::list<Message> unread_;
   /// By sender: a long message that is still arriving, and whether the sender has left.

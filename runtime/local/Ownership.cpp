@@ -1,9 +1,5 @@
 #include "local/Ownership.h"
 
-#include "comm/Exchange.h"
-#include "loop/Names.h"
-#include "loop/World.h"
-
 namespace hpdl::local {
 namespace {
 
@@ -28,10 +24,8 @@ Ownership::Ownership(Arrays &arrays, const observe::Site &site) : arrays_(arrays
   arrays.gather(wanted, site);
 }
 
-Run Ownership::Blocked::partOf(int rank) const {
-  const auto start = [this](Int part) {
-    return part * (count / world().size()) + std::min(part, count % world().size());
-  };
+Run Ownership::Blocked::partOf(int rank, int ranks) const {
+  const auto start = [&](Int part) { return part * (count / ranks) + std::min(part, count % ranks); };
   return {start(rank), start(rank + 1)};
 }
 
@@ -48,7 +42,8 @@ const std::vector<long> &Ownership::owned(Address first, Int count, Int elementS
   if (array == nullptr || !ownedBytes(*array).overlaps(asked)) {
     const Blocked blocked{first, count, elementSize};
     if (std::ranges::count(blocked_, blocked) == 0) blocked_.push_back(blocked);
-    if (const Run mine = blocked.partOf(world().rank()); !mine.empty()) bounds_ = {mine.begin, mine.end};
+    if (const Run mine = blocked.partOf(arrays_.comm().rank(), arrays_.comm().size()); !mine.empty())
+      bounds_ = {mine.begin, mine.end};
     return bounds_;
   }
   if (!ownedBytes(*array).covers(asked))
@@ -65,24 +60,23 @@ const std::vector<long> &Ownership::owned(Address first, Int count, Int elementS
 
 void Ownership::finish() {
   std::uint64_t digest = 0;
-  for (const Blocked &blocked : blocked_)
-    digest = mixHash(mixHash(digest, blocked.count), blocked.elementSize);
-  if ((world().unite(digest) & world().unite(~digest)) != 0)
+  for (const Blocked &blocked : blocked_) digest = mixHash(digest, blocked.count, blocked.elementSize);
+  if ((arrays_.comm().unite(digest) & arrays_.comm().unite(~digest)) != 0)
     fail(site_.place, "every rank must call 'owned' alike for an array that is small or not decomposed");
   Transfers transfers;
   for (const Blocked &blocked : blocked_)
-    for (int owner = 0; owner < world().size(); owner++) {
-      const Run part = blocked.partOf(owner);
-      transfers.broadcast(owner, allRanks(), blocked.first,
+    for (int owner = 0; owner < arrays_.comm().size(); owner++) {
+      const Run part = blocked.partOf(owner, arrays_.comm().size());
+      transfers.broadcast(owner, arrays_.ranks(), blocked.first,
                           Region(Run{part.begin * blocked.elementSize, part.end * blocked.elementSize}));
     }
-  observe::tell(&observe::Observer::received, site_, Exchange(world(), transfers, nameAt).run());
+  observe::tell(&observe::Observer::received, site_, arrays_.exchange(transfers).run());
 
   for (Array *array : arrays_.laidOut()) {
     const Region bytes = ownedBytes(*array);
     State state = *array->state;
     state.stale |= bytes;
-    state.unsettled -= bytes;
+    state.indeterminate -= bytes;
     state.dropCopies(bytes);
     arrays_.setState(*array, arrays_.intern(std::move(state)));
   }

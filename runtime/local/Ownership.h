@@ -1,7 +1,7 @@
 // Which part of an array is whose while each rank runs on its own. All of this runs in Context::Runtime.
 #pragma once
 
-#include "loop/Arrays.h"
+#include "coherence/Arrays.h"
 
 namespace hpdl::local {
 
@@ -21,7 +21,7 @@ private:
   struct Blocked {
     Address first;
     Int count, elementSize;
-    Run partOf(int rank) const;
+    Run partOf(int rank, int ranks) const;
     bool operator==(const Blocked &) const = default;
   };
 

@@ -1,5 +1,5 @@
 // Chooses who runs which iterations: where the data is, if an access says so.
-#include "plan/Draft.h"
+#include "plan/PlanBuilder.h"
 
 #include <numeric>
 #include <set>
@@ -32,18 +32,18 @@ namespace {
 constexpr Int worthSharing = 32;
 constexpr Int widestHalo = 16;
 
-Deals undivided(const Counts &counts) {
-  return {Deal::whole(counts[0]), Deal::whole(counts[1]), Deal::whole(counts[2])};
+Distributions undivided(const Counts &counts) {
+  return {Distribution::whole(counts[0]), Distribution::whole(counts[1]), Distribution::whole(counts[2])};
 }
 
-Deals blocks(const Counts &counts, int ranks, bool outerOnly) {
-  Deals deals = undivided(counts);
+Distributions blocks(const Counts &counts, int ranks, bool outerOnly) {
+  Distributions distributions = undivided(counts);
   const int depth = outerOnly || counts[0] >= Int{4} * ranks ? 1 : counts[2] > 1 ? 3 : counts[1] > 1 ? 2 : 1;
   for (int loop = 0; int parts : gridShape(ranks, depth)) {
-    deals[loop].parts = parts;
-    deals[loop++].rankStride = ranks /= parts;
+    distributions[loop].parts = parts;
+    distributions[loop++].rankStride = ranks /= parts;
   }
-  return deals;
+  return distributions;
 }
 
 /// One step of an access: to its element, or to an entry of a table of rows on the way there.
@@ -53,67 +53,71 @@ struct Level {
 
 class Aligner {
 public:
-  Aligner(Draft &draft, bool inferred) : draft_(draft), inferred_(inferred) {}
+  Aligner(PlanBuilder &builder, bool inferred) : builder_(builder), inferred_(inferred) {}
 
-  std::optional<Deals> align(const Access &access) {
-    Deals deals = undivided(draft_.counts);
+  std::optional<Distributions> align(const Access &access) {
+    Distributions distributions = undivided(builder_.counts);
     for (Level level{access.pointer, access.offset};;) {
-      alignLevel(access, level, deals);
-      const Node &pointer = draft_.footprint.nodes[level.pointer];
+      alignLevel(access, level, distributions);
+      const Node &pointer = builder_.footprint.nodes[level.pointer];
       if (pointer.op != Op::LoadPointer || pointer.loops == 0) break;
       level = {pointer.a, pointer.b};
     }
-    const int ranks = draft_.ranks.size;
-    if (deals[0].parts * deals[1].parts * deals[2].parts == ranks) return deals;
+    const int ranks = builder_.ranks.size;
+    if (distributions[0].parts * distributions[1].parts * distributions[2].parts == ranks)
+      return distributions;
 
     // The loop follows only some axes of a grid. Finer blocks of one axis keep every rank busy.
-    auto *followed = std::ranges::find_if(deals, [](const Deal &deal) { return deal.parts > 1; });
-    if (followed == deals.end() || followed->cycle > 0) return std::nullopt;
-    Deals refined = undivided(draft_.counts);
-    Deal &deal = refined[followed - deals.begin()] = *followed;
-    deal.parts = ranks;
-    deal.rankStride = 1;
+    auto *followed = std::ranges::find_if(
+        distributions, [](const Distribution &distribution) { return distribution.parts > 1; });
+    if (followed == distributions.end() || followed->cycle > 0) return std::nullopt;
+    Distributions refined = undivided(builder_.counts);
+    Distribution &distribution = refined[followed - distributions.begin()] = *followed;
+    distribution.parts = ranks;
+    distribution.rankStride = 1;
     return refined;
   }
 
 private:
   std::optional<Int> offsetAt(Level level, const Iterations &iterations) {
-    const Values offsets = draft_.evaluator.integers(level.offset, iterations);
+    const Values offsets = builder_.evaluator.integers(level.offset, iterations);
     if (offsets.empty() || std::abs(static_cast<double>(offsets.low())) > 0x1p50) return std::nullopt;
     return offsets.low();
   }
 
-  void alignLevel(const Access &access, Level level, Deals &deals) {
-    const unsigned loops = draft_.footprint.nodes[level.offset].loops;
+  void alignLevel(const Access &access, Level level, Distributions &distributions) {
+    const unsigned loops = builder_.footprint.nodes[level.offset].loops;
     if (loops == 0) return;
-    const Iterations middle = Probe(draft_.counts, 0).middle;
-    const Pointers pointers = draft_.evaluator.pointers(level.pointer, middle);
+    const Iterations middle = Probe(builder_.counts, 0).middle;
+    const Pointers pointers = builder_.evaluator.pointers(level.pointer, middle);
     const auto offset = offsetAt(level, middle);
     if (pointers.addresses.empty() || pointers.addresses[0] == 0 || !offset) return;
 
     const Address pointer = pointers.addresses[0];
-    const auto target = level.pointer == access.pointer ? draft_.uses.target(access, pointer) : std::nullopt;
-    const auto block = target ? draft_.blocks[target->first].block : draft_.store.find(pointer + *offset);
+    const auto target =
+        level.pointer == access.pointer ? builder_.uses.target(access, pointer) : std::nullopt;
+    const auto block = target ? builder_.blocks[target->first].block : builder_.store.find(pointer + *offset);
     if (!block || block->storage == Storage::Object || block->storage == Storage::Unknown) return;
     const Int origin = pointer - block->start;
-    const State &state = target ? draft_.blocks[target->first].state : draft_.store.state(*block);
+    const State &state = target ? builder_.blocks[target->first].state : builder_.store.state(*block);
     const Piece *piece = state.layout->pieceAt(origin + *offset);
     if (piece == nullptr || piece->inferred != inferred_) return;
 
     for (std::size_t axis = 0; axis < piece->axes.size(); ++axis)
-      for (int loop = 0; loop < maxCollapse && piece->axes[axis].deal.parts > 1; ++loop) {
-        if ((loops >> loop & 1U) == 0 || deals[loop].parts > 1) continue;
-        if (const auto deal = follow(level, origin - piece->origin, *piece, axis, loop)) {
-          deals[loop] = *deal;
+      for (int loop = 0; loop < maxCollapse && piece->axes[axis].distribution.parts > 1; ++loop) {
+        if ((loops >> loop & 1U) == 0 || distributions[loop].parts > 1) continue;
+        if (const auto distribution = follow(level, origin - piece->origin, *piece, axis, loop)) {
+          distributions[loop] = *distribution;
           break;
         }
       }
   }
 
-  /// The deal that keeps a loop with its position along one axis, if that position moves steadily.
-  std::optional<Deal> follow(Level level, Int origin, const Piece &piece, std::size_t axis, int loop) {
-    const Probe probe(draft_.counts, loop);
-    const Int count = draft_.counts[loop], stride = piece.axes[axis].stride;
+  /// The distribution that keeps a loop with its position along one axis, if that position moves steadily.
+  std::optional<Distribution> follow(Level level, Int origin, const Piece &piece, std::size_t axis,
+                                     int loop) {
+    const Probe probe(builder_.counts, loop);
+    const Int count = builder_.counts[loop], stride = piece.axes[axis].stride;
     // In bytes from the start of the axis.
     const auto along = [&](Int t) -> std::optional<Int> {
       auto offset = offsetAt(level, probe.at(t));
@@ -130,54 +134,55 @@ private:
     const auto end = along(first + apart), between = along(first + half);
     if (!start || !end || !between) return std::nullopt;
 
-    const Deal &deal = piece.axes[axis].deal;
+    const Distribution &distribution = piece.axes[axis].distribution;
     const Int from = floorDiv(*start, stride), moved = floorDiv(*end, stride) - from;
-    if (count == 1) return deal.through(1, 0, from, 1);
+    if (count == 1) return distribution.through(1, 0, from, 1);
     if (moved == 0) return std::nullopt;
     const double expected =
         static_cast<double>(*end - *start) * static_cast<double>(half) / static_cast<double>(apart);
     if (std::abs(static_cast<double>(*between - *start) - expected) > static_cast<double>(stride))
       return std::nullopt;
 
-    std::optional<Deal> result;
+    std::optional<Distribution> result;
     if (moved % apart == 0) {
-      result = deal.through(count, moved / apart, from - moved / apart * first, 1);
+      result = distribution.through(count, moved / apart, from - moved / apart * first, 1);
     } else {
       const Int common = std::gcd(*end - *start, apart), bytes = (*end - *start) / common,
                 steps = apart / common;
       if (static_cast<double>(std::abs(*start) + std::abs(bytes) + stride) *
               static_cast<double>(steps + count) <
           0x1p60)
-        result = deal.through(count, bytes, *start * steps - bytes * first, stride * steps);
+        result = distribution.through(count, bytes, *start * steps - bytes * first, stride * steps);
     }
     // Each rank's iterations would have no short description.
     if (result && result->cycle > 0 && std::abs(result->scale) > 64) return std::nullopt;
     return result;
   }
 
-  Draft &draft_;
+  PlanBuilder &builder_;
   bool inferred_;
 };
 
 /// The user's layout is followed unless it leaves one rank with all the work; an inferred one only while it
 /// is fair.
-bool isWorthFollowing(const Deals &deals, int ranks, bool inferred) {
+bool isWorthFollowing(const Distributions &distributions, int ranks, bool inferred) {
   double total = 1, busiest = 1;
-  for (const Deal &deal : deals) {
-    total *= static_cast<double>(deal.count);
+  for (const Distribution &distribution : distributions) {
+    total *= static_cast<double>(distribution.count);
     busiest *=
-        static_cast<double>(std::max({deal.share(deal.owner(0)), deal.share(deal.owner(deal.count / 2)),
-                                      deal.share(deal.owner(deal.count - 1))}));
+        static_cast<double>(std::max({distribution.share(distribution.owner(0)),
+                                      distribution.share(distribution.owner(distribution.count / 2)),
+                                      distribution.share(distribution.owner(distribution.count - 1))}));
   }
   return inferred ? busiest <= 1.3 * total / ranks + 1 : busiest < total || total < worthSharing;
 }
 
 /// Of the reads of a stencil, follows the middle one. Otherwise each inferred layout would be a row further
 /// off.
-Deals centred(Draft &draft, bool inferred, Deals chosen) {
+Distributions centred(PlanBuilder &builder, bool inferred, Distributions chosen) {
   std::array<std::set<Int>, maxCollapse> shifts;
-  for (const Access &access : draft.footprint.accesses) {
-    auto other = access.verb == Verb::Read ? Aligner(draft, inferred).align(access) : std::nullopt;
+  for (const Access &access : builder.footprint.accesses) {
+    auto other = access.verb == Verb::Read ? Aligner(builder, inferred).align(access) : std::nullopt;
     for (int loop = 0; other && loop < maxCollapse; ++loop) {
       const Int shift = std::exchange((*other)[loop].shift, chosen[loop].shift);
       if ((*other)[loop] == chosen[loop] &&
@@ -191,54 +196,55 @@ Deals centred(Draft &draft, bool inferred, Deals chosen) {
   return chosen;
 }
 
-Int chunkOf(Draft &draft) {
+Int chunkOf(PlanBuilder &builder) {
   // Fine enough to even out the work, and few enough that asking for them takes no time.
   constexpr Int chunksPerRank = 256;
-  const Footprint &footprint = draft.footprint;
+  const Footprint &footprint = builder.footprint;
   const Int usual = footprint.schedule == Footprint::Clause::Dynamic
-                        ? draft.counts[0] / (chunksPerRank * draft.ranks.size)
+                        ? builder.counts[0] / (chunksPerRank * builder.ranks.size)
                         : 1;
   const auto given =
-      footprint.chunk == noExpr ? std::nullopt : draft.evaluator.integers(footprint.chunk).single();
-  return std::clamp<Int>(given.value_or(usual), 1, draft.counts[0]);
+      footprint.chunk == noExpr ? std::nullopt : builder.evaluator.integers(footprint.chunk).single();
+  return std::clamp<Int>(given.value_or(usual), 1, builder.counts[0]);
 }
 
 } // namespace
 
-std::optional<Int> chunkOnDemand(Draft &draft) {
-  if (draft.footprint.schedule != Footprint::Clause::Dynamic) return std::nullopt;
-  const Int chunk = chunkOf(draft);
-  return ceilDiv(draft.counts[0], chunk) > draft.ranks.size ? std::optional(chunk) : std::nullopt;
+std::optional<Int> dynamicChunk(PlanBuilder &builder) {
+  if (builder.footprint.schedule != Footprint::Clause::Dynamic) return std::nullopt;
+  const Int chunk = chunkOf(builder);
+  return ceilDiv(builder.counts[0], chunk) > builder.ranks.size ? std::optional(chunk) : std::nullopt;
 }
 
-Deals chooseDeals(Draft &draft) {
-  if (draft.isSingle()) return undivided(draft.counts);
+Distributions chooseDistributions(PlanBuilder &builder) {
+  if (builder.isSingle()) return undivided(builder.counts);
   // These only give homes to what the loop writes.
-  if (chunkOnDemand(draft)) return blocks(draft.counts, draft.ranks.size, true);
-  const Footprint &footprint = draft.footprint;
+  if (dynamicChunk(builder)) return blocks(builder.counts, builder.ranks.size, true);
+  const Footprint &footprint = builder.footprint;
   if (footprint.kind == Footprint::Kind::Plain)
-    if (const auto deals = dealToFirstOwner(draft)) return *deals;
+    if (const auto distributions = distributeToFirstOwner(builder)) return *distributions;
   if (footprint.schedule == Footprint::Clause::Cyclic || footprint.schedule == Footprint::Clause::Dynamic) {
-    Deals deals = undivided(draft.counts);
-    deals[0].parts = draft.ranks.size;
-    deals[0].cycle = chunkOf(draft);
-    return deals;
+    Distributions distributions = undivided(builder.counts);
+    distributions[0].parts = builder.ranks.size;
+    distributions[0].cycle = chunkOf(builder);
+    return distributions;
   }
   // Output is ordered by chunk, so a chunk of a loop with effects holds whole iterations of the outermost
   // loop.
-  const auto keepsOrder = [&](const Deals &deals) {
-    return !footprint.effects || deals[1].parts * deals[2].parts == 1;
+  const auto keepsOrder = [&](const Distributions &distributions) {
+    return !footprint.effects || distributions[1].parts * distributions[2].parts == 1;
   };
   if (footprint.schedule == Footprint::Clause::None)
     for (bool inferred : {false, true})
       for (bool writes : {true, false})
         for (const Access &access : footprint.accesses) {
           if (writes ? !isWrite(access) : access.verb != Verb::Read) continue;
-          const auto deals = Aligner(draft, inferred).align(access);
-          if (deals && keepsOrder(*deals) && isWorthFollowing(*deals, draft.ranks.size, inferred))
-            return writes ? *deals : centred(draft, inferred, *deals);
+          const auto distributions = Aligner(builder, inferred).align(access);
+          if (distributions && keepsOrder(*distributions) &&
+              isWorthFollowing(*distributions, builder.ranks.size, inferred))
+            return writes ? *distributions : centred(builder, inferred, *distributions);
         }
-  return blocks(draft.counts, draft.ranks.size, footprint.effects);
+  return blocks(builder.counts, builder.ranks.size, footprint.effects);
 }
 
 } // namespace hpdl

@@ -1,5 +1,5 @@
 // Finds the strings and vectors that a construct may resize, and makes their elements whole on every rank.
-#include "plan/Draft.h"
+#include "plan/PlanBuilder.h"
 
 #include <set>
 
@@ -14,8 +14,8 @@ bool showsStarts(const Use &use) {
          std::ranges::all_of(pattern.region().runs(), [&](Run run) { return run.size() % width == 0; });
 }
 
-void listContainers(Draft &draft, std::size_t index, std::set<Address> &seen) {
-  BlockDraft &block = draft.blocks[index];
+void listContainers(PlanBuilder &builder, std::size_t index, std::set<Address> &seen) {
+  BlockPlan &block = builder.blocks[index];
   const auto resized = block.usesWhere([](const Use &use) { return resizes(*use.access); });
   if (resized.empty()) return;
   const Region others = regionOf(block.usesWhere([](const Use &use) {
@@ -24,36 +24,37 @@ void listContainers(Draft &draft, std::size_t index, std::set<Address> &seen) {
   for (const Use *use : resized) {
     const Access &access = *use->access;
     const Region region = use->pattern.region();
-    if (!showsStarts(*use) || region.overlaps(others)) return draft.refuse(access, "cannot be placed");
+    if (!showsStarts(*use) || region.overlaps(others))
+      return builder.refuse(access, Reason::UnplacedContainer);
     // A short string lies inside the object.
-    gather(block.block, block.state, region, draft.ranks, draft.plan.before);
+    gather(block.block, block.state, region, builder.ranks, builder.plan.before);
     for (Run run : region.runs())
       for (Address at = block.block.start + run.begin; at < block.block.start + run.end; at += access.width)
-        if (seen.insert(at).second) draft.plan.containers.push_back({at, &access});
+        if (seen.insert(at).second) builder.plan.containers.push_back({at, &access});
   }
 }
 
 } // namespace
 
-void planContainers(Draft &draft) {
+void planContainers(PlanBuilder &builder) {
   std::set<Address> seen, used;
-  for (std::size_t index = 0; index < draft.blocks.size(); ++index) listContainers(draft, index, seen);
+  for (std::size_t index = 0; index < builder.blocks.size(); ++index) listContainers(builder, index, seen);
   if (seen.empty()) return;
-  for (const BlockDraft &block : draft.blocks) used.insert(block.block.start);
+  for (const BlockPlan &block : builder.blocks) used.insert(block.block.start);
 
-  for (const Container &container : draft.plan.containers) {
+  for (const Container &container : builder.plan.containers) {
     // Both kinds start with the pointer to their elements.
     Address elements = 0;
-    if (!draft.store.load(container.address, &elements, sizeof elements) || elements == 0 ||
+    if (!builder.store.load(container.address, &elements, sizeof elements) || elements == 0 ||
         Run{container.address, container.address + container.access->width}.holds(elements))
       continue;
-    const std::optional<Block> buffer = draft.store.find(elements);
+    const std::optional<Block> buffer = builder.store.find(elements);
     if (!buffer) continue;
-    if (used.contains(buffer->start)) return draft.refuse(*container.access, "is also used by another name");
-    const State &state = draft.store.state(*buffer);
+    if (used.contains(buffer->start)) return builder.refuse(*container.access, Reason::AliasedContainer);
+    const State &state = builder.store.state(*buffer);
     if (state.layout->pieces().empty()) continue;
-    State &whole = draft.plan.changes.emplace_back(*buffer, state).second;
-    relayout(*buffer, whole, Region(Run{0, buffer->size}), {}, draft.ranks, draft.plan.before);
+    State &whole = builder.plan.changes.emplace_back(*buffer, state).second;
+    relayout(*buffer, whole, Region(Run{0, buffer->size}), {}, builder.ranks, builder.plan.before);
   }
 }
 

@@ -35,7 +35,7 @@ public:
     requestAt_.clear();
     grid_ =
         gridShape(ranks_.size, static_cast<int>(std::ranges::count(spread.axes, true, &Spread::Axis::split)));
-    holes_ = spread.amidPointers;
+    amidPointers_ = spread.amidPointers;
     nextSplit_ = 0;
     rankStride_ = ranks_.size;
     std::vector<Start> starts{{*block, pointers.addresses[0] + offset.low() - block->start, 0}};
@@ -57,25 +57,26 @@ private:
       const auto extent = evaluator_.integers(axis.extent).single();
       const auto stride = evaluator_.integers(axis.stride).single();
       if (!stride || *stride <= 0 || (extent && *extent <= 0)) return std::nullopt;
-      Deal deal = Deal::whole(extent.value_or(0));
+      Distribution distribution = Distribution::whole(extent.value_or(0));
       if (axis.split) {
-        deal.parts = grid_[nextSplit_++];
-        deal.rankStride = rankStride_ /= deal.parts;
+        distribution.parts = grid_[nextSplit_++];
+        distribution.rankStride = rankStride_ /= distribution.parts;
       }
       if (axis.cycle != noExpr)
-        deal.cycle = std::max<Int>(evaluator_.integers(axis.cycle).single().value_or(1), 1);
-      shape.push_back({*stride, deal});
+        distribution.cycle = std::max<Int>(evaluator_.integers(axis.cycle).single().value_or(1), 1);
+      shape.push_back({*stride, distribution});
     }
     return shape;
   }
 
   static Piece fit(std::vector<Piece::Axis> shape, const Start &start, Int room) {
     Int size = 0;
-    for (Int outer = room; auto &[stride, deal] : shape) {
-      const Int most = ceilDiv(deal.count > 0 || outer < stride ? room : outer, stride);
-      deal.count = deal.extent = deal.count > 0 ? std::min(deal.count, most) : most;
-      deal.cycle = std::min(deal.cycle, deal.count);
-      size = std::max(size, deal.count * stride);
+    for (Int outer = room; auto &[stride, distribution] : shape) {
+      const Int most = ceilDiv(distribution.count > 0 || outer < stride ? room : outer, stride);
+      distribution.count = distribution.extent =
+          distribution.count > 0 ? std::min(distribution.count, most) : most;
+      distribution.cycle = std::min(distribution.cycle, distribution.count);
+      size = std::max(size, distribution.count * stride);
       outer = stride;
     }
     return {
@@ -101,7 +102,7 @@ private:
       Piece piece = fit(*shape, start, room);
       if (rowOffset) findRows(start.block, piece, 0, start.offset + *rowOffset, start.baseRank, rows);
       piece.sortAxes();
-      piece.holdsPointers = holes_ || rowsAt != noExpr;
+      piece.holdsPointers = amidPointers_ || rowsAt != noExpr;
       // A table of rows has a layout whatever its size, for loops to align with.
       if (!maySpread(start.block) && !(rowOffset && start.block.storage != Storage::Object)) continue;
       const auto [request, added] = requestAt_.try_emplace(start.block.start, requests_.size());
@@ -114,9 +115,10 @@ private:
   void findRows(const Block &table, const Piece &piece, std::size_t level, Int offset, int rank,
                 std::vector<Start> &rows) {
     if (level < piece.axes.size()) {
-      const auto &[stride, deal] = piece.axes[level];
-      for (Int k = 0; k < deal.count; ++k)
-        findRows(table, piece, level + 1, offset + k * stride, rank + deal.owner(k) * deal.rankStride, rows);
+      const auto &[stride, distribution] = piece.axes[level];
+      for (Int k = 0; k < distribution.count; ++k)
+        findRows(table, piece, level + 1, offset + k * stride,
+                 rank + distribution.owner(k) * distribution.rankStride, rows);
       return;
     }
     Address row = 0;
@@ -132,7 +134,7 @@ private:
   Ranks ranks_;
   std::vector<int> grid_;
   int nextSplit_ = 0, rankStride_ = 1;
-  bool holes_ = false;
+  bool amidPointers_ = false;
   std::vector<Request> requests_;
   std::unordered_map<Address, std::size_t> requestAt_;
 };
@@ -158,32 +160,32 @@ Plan planDecompose(const Footprint &footprint, std::span<const Int> arguments, R
   Decomposer decomposer(evaluator, store, ranks);
 
   // Where two arrays of one directive overlap the later wins, and each byte moves once.
-  struct Wish {
+  struct Change {
     Block block;
     Region where;
     std::vector<Piece> pieces;
   };
-  std::vector<Wish> wishes;
-  std::unordered_map<Address, std::size_t> wishAt;
+  std::vector<Change> changes;
+  std::unordered_map<Address, std::size_t> changeAt;
   for (const Spread &spread : footprint.spreads)
     for (Request &request : decomposer.requestsOf(spread)) {
-      const auto [at, added] = wishAt.try_emplace(request.block.start, wishes.size());
-      if (added) wishes.push_back({request.block, {}, {}});
-      Wish &wish = wishes[at->second];
+      const auto [at, added] = changeAt.try_emplace(request.block.start, changes.size());
+      if (added) changes.push_back({request.block, {}, {}});
+      Change &change = changes[at->second];
       const Layout fresh(std::move(request.pieces), ranks.me);
-      if (!wish.pieces.empty())
-        wish.pieces = Layout(std::move(wish.pieces), ranks.me).without(fresh.covered());
-      wish.where |= fresh.covered();
+      if (!change.pieces.empty())
+        change.pieces = Layout(std::move(change.pieces), ranks.me).without(fresh.covered());
+      change.where |= fresh.covered();
       if (std::ranges::any_of(spread.axes, &Spread::Axis::split))
-        wish.pieces.insert(wish.pieces.end(), fresh.pieces().begin(), fresh.pieces().end());
+        change.pieces.insert(change.pieces.end(), fresh.pieces().begin(), fresh.pieces().end());
     }
 
   Plan plan;
-  for (Wish &wish : wishes) {
-    State &state = plan.changes.emplace_back(wish.block, store.state(wish.block)).second;
-    const Region fresh = wish.where - state.layout->covered();
-    relayout(wish.block, state, wish.where, std::move(wish.pieces), ranks, plan.before);
-    leaveToHomes(wish.block, state, fresh);
+  for (Change &change : changes) {
+    State &state = plan.changes.emplace_back(change.block, store.state(change.block)).second;
+    const Region fresh = change.where - state.layout->covered();
+    relayout(change.block, state, change.where, std::move(change.pieces), ranks, plan.before);
+    leaveToHomes(change.block, state, fresh);
     plan.digest = mixHash(plan.digest, state.layout->hash());
   }
   return plan;

@@ -1,38 +1,39 @@
 // Gives written bytes that have no home yet the rank that writes them, where that is easy to say.
-#include "plan/Draft.h"
+#include "plan/PlanBuilder.h"
 
 namespace hpdl {
 namespace {
 
 /// The layout of a write that moves by a fixed number of bytes with each loop that is split.
-std::optional<Piece> steadyPiece(Draft &draft, const Use &use) {
+std::optional<Piece> steadyPiece(PlanBuilder &builder, const Use &use) {
   const Access &access = *use.access;
-  if (draft.footprint.nodes[access.pointer].loops != 0) return std::nullopt;
+  if (builder.footprint.nodes[access.pointer].loops != 0) return std::nullopt;
   const auto offsetsAt = [&](const Iterations &iterations) {
-    return draft.evaluator.integers(access.offset, iterations);
+    return builder.evaluator.integers(access.offset, iterations);
   };
   const auto isTame = [](const Values &offsets) {
     return !offsets.empty() && offsets.low() > -(Int{1} << 50) && offsets.high() < Int{1} << 50;
   };
-  const Iterations middle = Probe(draft.counts, 0).middle;
+  const Iterations middle = Probe(builder.counts, 0).middle;
   const Values sample = offsetsAt(middle);
   if (!isTame(sample)) return std::nullopt;
 
   Piece piece{.bytes = use.pattern.hull(), .origin = use.origin + sample.low(), .axes = {}, .inferred = true};
   Int finest = noHigh, finestReach = 0;
   for (int loop = 0; loop < maxCollapse; ++loop) {
-    const Probe probe(draft.counts, loop);
-    const Int count = draft.counts[loop], centre = middle[loop].base;
-    if (count == 1 && draft.deals[loop].parts == 1) continue;
+    const Probe probe(builder.counts, loop);
+    const Int count = builder.counts[loop], centre = middle[loop].base;
+    if (count == 1 && builder.distributions[loop].parts == 1) continue;
     const Values first = offsetsAt(probe.at(probe.first)), last = offsetsAt(probe.at(probe.last));
     if (probe.first == probe.last || !isTame(first) || !isTame(last)) return std::nullopt;
     const Int slope = (last.low() - first.low()) / (probe.last - probe.first), stride = std::abs(slope);
     if (slope == 0 || last.low() != first.low() + slope * (probe.last - probe.first) ||
         sample.low() != first.low() + slope * (centre - probe.first) || stride > (Int{1} << 56) / count)
       return std::nullopt;
-    const auto deal = slope > 0 ? draft.deals[loop] : draft.deals[loop].through(count, -1, count - 1, 1);
-    if (!deal) return std::nullopt;
-    piece.axes.push_back({stride, *deal});
+    const auto distribution = slope > 0 ? builder.distributions[loop]
+                                        : builder.distributions[loop].through(count, -1, count - 1, 1);
+    if (!distribution) return std::nullopt;
+    piece.axes.push_back({stride, *distribution});
     piece.origin -= stride * (slope > 0 ? centre : count - 1 - centre);
     if (stride < finest) {
       finest = stride;
@@ -45,7 +46,7 @@ std::optional<Piece> steadyPiece(Draft &draft, const Use &use) {
   Int width = access.width;
   for (Box::Axis axis : sample.boxes[0].axes()) {
     if (axis.stride >= finestReach)
-      piece.axes.push_back({axis.stride, Deal::whole(ceilDiv(piece.bytes.size(), axis.stride) + 1)});
+      piece.axes.push_back({axis.stride, Distribution::whole(ceilDiv(piece.bytes.size(), axis.stride) + 1)});
     else
       width += axis.stride * (axis.count - 1);
   }
@@ -59,12 +60,12 @@ std::optional<Piece> steadyPiece(Draft &draft, const Use &use) {
 
 class Inference {
 public:
-  explicit Inference(Draft &draft)
-      : draft_(draft), added_(draft.blocks.size()), homeless_(draft.blocks.size()) {}
+  explicit Inference(PlanBuilder &builder)
+      : builder_(builder), added_(builder.blocks.size()), homeless_(builder.blocks.size()) {}
 
   void run() {
-    for (std::size_t k = 0; k < draft_.blocks.size(); ++k) {
-      const BlockDraft &block = draft_.blocks[k];
+    for (std::size_t k = 0; k < builder_.blocks.size(); ++k) {
+      const BlockPlan &block = builder_.blocks[k];
       std::vector<Run> hulls;
       for (const Use *use : block.uses)
         if (maySpread(block.block) && isWrite(*use->access) && !use->pattern.unbounded())
@@ -72,11 +73,11 @@ public:
       homeless_[k] = Region(std::move(hulls)) - block.state.layout->covered();
     }
     std::vector<const Access *> irregular;
-    for (const Use &use : draft_.uses.all()) {
-      if (!isWrite(*use.access) || use.pattern.unbounded() || !draft_.dependsOnIndex(*use.access) ||
+    for (const Use &use : builder_.uses.all()) {
+      if (!isWrite(*use.access) || use.pattern.unbounded() || !builder_.dependsOnIndex(*use.access) ||
           !homeless_[use.block].overlaps(use.pattern.hull()))
         continue;
-      if (const auto piece = steadyPiece(draft_, use))
+      if (const auto piece = steadyPiece(builder_, use))
         claim(use.block, *piece);
       else if (irregular.empty() || irregular.back() != use.access)
         irregular.push_back(use.access);
@@ -85,9 +86,9 @@ public:
 
     for (std::size_t k = 0; k < added_.size(); ++k) {
       if (added_[k].empty()) continue;
-      auto &layout = draft_.blocks[k].state.layout;
+      auto &layout = builder_.blocks[k].state.layout;
       added_[k].insert(added_[k].end(), layout->pieces().begin(), layout->pieces().end());
-      layout = std::make_shared<Layout>(std::move(added_[k]), draft_.ranks.me);
+      layout = std::make_shared<Layout>(std::move(added_[k]), builder_.ranks.me);
     }
   }
 
@@ -101,10 +102,10 @@ private:
   /// For the rows of a `T**` or of a packed triangle: each rank gets the stretches that it writes.
   void claimByRank(const Access &access) {
     std::map<int, std::vector<std::pair<int, Region>>> byBlock;
-    for (int rank = 0; rank < draft_.ranks.size; ++rank) {
+    for (int rank = 0; rank < builder_.ranks.size; ++rank) {
       std::map<int, std::vector<Run>> hulls;
-      for (const Use &use : draft_.uses.of(DealtSchedule(draft_.deals).iterationsOf(rank),
-                                           [&](const Access &a) { return &a == &access; }))
+      for (const Use &use : builder_.uses.of(StaticSchedule(builder_.distributions).iterationsOf(rank),
+                                             [&](const Access &a) { return &a == &access; }))
         hulls[use.block].push_back(use.pattern.hull());
       for (auto &[block, runs] : hulls) byBlock[block].emplace_back(rank, Region(std::move(runs)));
     }
@@ -124,15 +125,15 @@ private:
     }
   }
 
-  Draft &draft_;
+  PlanBuilder &builder_;
   std::vector<std::vector<Piece>> added_;
   std::vector<Region> homeless_;
 };
 
 } // namespace
 
-void inferLayouts(Draft &draft) {
-  if (!draft.isSingle()) Inference(draft).run();
+void inferLayouts(PlanBuilder &builder) {
+  if (!builder.isSingle()) Inference(builder).run();
 }
 
 } // namespace hpdl

@@ -54,12 +54,11 @@ template <class Visit> void Merger::walk(const Twin &twin, const Region &part, V
 Merger::Merger(const std::vector<Merge> &merges, int rank, const Snapshot *earlier)
     : merges_(merges), rank_(rank) {
   for (const Merge &merge : merges) {
-    Twin &twin = twins_.emplace_back(Twin{merge.undo, {}});
-    for (const auto &[peer, region] : merge.out) twin.region |= region;
+    Twin &twin = twins_.emplace_back(Twin{merge.twinned(), {}});
     twin.bytes.reserve(twin.region.bytes());
     for (Run run : twin.region.runs()) {
       const Address start = merge.start + run.begin;
-      const std::byte *old = earlier != nullptr ? earlier->at(start) : bytesAt(start);
+      const std::byte *old = earlier != nullptr ? earlier->at({start, start + run.size()}) : bytesAt(start);
       twin.bytes.insert(twin.bytes.end(), old, old + run.size());
     }
   }
@@ -105,8 +104,9 @@ const Access *Merger::apply() {
       used[peer] += region.bytes();
       walk(twins_[k], region, [&](Run run, const std::byte *twin) {
         std::byte *memory = bytesAt(merge.start + run.begin);
-        if (merge.revision != nullptr && !merge.accumulation && collides(memory, twin, change, run.size()))
-          lost = merge.revision;
+        if (merge.readModifyWrite != nullptr && !merge.accumulation &&
+            collides(memory, twin, change, run.size()))
+          lost = merge.readModifyWrite;
         if (merge.accumulation)
           accumulate(*merge.accumulation, run.begin, memory, twin, change, run.size());
         else

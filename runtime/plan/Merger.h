@@ -1,7 +1,8 @@
 // Carries out a plan's merges on this rank's memory.
 #pragma once
 
-#include "plan/OnDemand.h"
+#include "plan/Plan.h"
+#include "plan/Snapshot.h"
 
 namespace hpdl {
 
@@ -14,7 +15,8 @@ public:
 
   /// After the iterations. The transfers name buffers of this object.
   Transfers pack();
-  /// After the transfers. Returns a revision by which two ranks have changed the same element, or null.
+  /// After the transfers. Returns a read-modify-write by which two ranks have changed the same element, or
+  /// null.
   const Access *apply();
 
 private:

@@ -4,6 +4,8 @@ namespace hpdl {
 namespace {
 
 void receiveMissing(const Block &block, const State &state, const Region &region, Transfers &transfers) {
+  // Only a byte that has a home can be stale.
+  HPDL_ASSERT(state.layout->covered().covers(region));
   for (auto &[home, part] : state.layout->byHome(region - state.layout->mine() - state.have))
     transfers.receive(home, block.start, std::move(part));
 }

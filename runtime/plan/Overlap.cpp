@@ -1,18 +1,19 @@
 // Finds the iterations that can run while a halo travels.
-#include "plan/Draft.h"
+#include "plan/PlanBuilder.h"
 
 namespace hpdl {
 namespace {
 
 /// Reductions, temporaries and output need each rank's iterations in their order.
-bool mayReorder(const Draft &draft) {
+bool mayReorder(const PlanBuilder &builder) {
   const auto isPlain = [](const Access &access) {
     return access.verb == Verb::Read || (access.verb == Verb::Write && !access.uniform);
   };
-  return draft.footprint.kind == Footprint::Kind::Independent && !draft.footprint.effects &&
-         !draft.footprint.anything && !draft.uses.readsAnything() && draft.plan.merges.empty() &&
-         draft.plan.containers.empty() && std::ranges::all_of(draft.footprint.accesses, isPlain) &&
-         std::ranges::all_of(draft.deals, [](const Deal &deal) { return deal.cycle == 0; });
+  return builder.footprint.kind == Footprint::Kind::Independent && !builder.footprint.effects &&
+         !builder.footprint.anything && !builder.uses.readsAnything() && builder.plan.merges.empty() &&
+         builder.plan.containers.empty() && std::ranges::all_of(builder.footprint.accesses, isPlain) &&
+         std::ranges::all_of(builder.distributions,
+                             [](const Distribution &distribution) { return distribution.cycle == 0; });
 }
 
 bool meets(const Use &use, Address start, const std::map<int, std::vector<Part>> &byPeer) {
@@ -25,10 +26,10 @@ bool meets(const Use &use, Address start, const std::map<int, std::vector<Part>>
 
 } // namespace
 
-void planOverlap(Draft &draft) {
-  const Transfers &before = draft.plan.before;
-  if ((before.sends.empty() && before.receives.empty()) || !mayReorder(draft)) return;
-  const std::vector<Iterations> mine = draft.plan.schedule->iterationsOf(draft.ranks.me);
+void planOverlap(PlanBuilder &builder) {
+  const Transfers &before = builder.plan.before;
+  if ((before.sends.empty() && before.receives.empty()) || !mayReorder(builder)) return;
+  const std::vector<Iterations> mine = builder.plan.schedule->iterationsOf(builder.ranks.me);
   if (mine.size() != 1) return;
   const Run all{mine[0][0].low(), mine[0][0].high() + 1};
 
@@ -36,9 +37,9 @@ void planOverlap(Draft &draft) {
     Iterations some = mine[0];
     some[0] = {.base = run.begin};
     some[0].extend(1, run.size());
-    return std::ranges::none_of(draft.uses.of({&some, 1}, [](const Access &) { return true; }),
+    return std::ranges::none_of(builder.uses.of({&some, 1}, [](const Access &) { return true; }),
                                 [&](const Use &use) {
-                                  const Address start = draft.blocks[use.block].block.start;
+                                  const Address start = builder.blocks[use.block].block.start;
                                   return meets(use, start, before.receives) ||
                                          (isWrite(*use.access) && meets(use, start, before.sends));
                                 });
@@ -50,7 +51,7 @@ void planOverlap(Draft &draft) {
     if (!isClear(interior)) continue;
     if (isClear({all.begin, interior.begin})) interior.begin = all.begin;
     if (isClear({interior.end, all.end})) interior.end = all.end;
-    draft.plan.interior = interior;
+    builder.plan.interior = interior;
     return;
   }
 }

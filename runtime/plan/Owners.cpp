@@ -1,6 +1,6 @@
 // A plain loop over spread data. Nobody has asserted that it is independent, so that is proved here, from the
 // real addresses; then it runs where its results live, and need not gather anything.
-#include "plan/Draft.h"
+#include "plan/PlanBuilder.h"
 
 namespace hpdl {
 namespace {
@@ -30,17 +30,17 @@ Int bytesIn(const Regions &regions) {
 }
 
 /// Each iteration writes as many bytes as the first, so their sum shows whether any two meet.
-bool isIndependent(const Draft &draft) {
-  const Footprint &footprint = draft.footprint;
+bool isIndependent(const PlanBuilder &builder) {
+  const Footprint &footprint = builder.footprint;
   const Iterations first{};
-  const std::vector<Use> ofFirst = draft.uses.of({&first, 1}, isWrite);
+  const std::vector<Use> ofFirst = builder.uses.of({&first, 1}, isWrite);
   std::vector<Regions> regions;
   regions.reserve(footprint.accesses.size());
-  for (const Access &access : footprint.accesses) regions.push_back(regionsOf(draft.uses.all(), access));
+  for (const Access &access : footprint.accesses) regions.push_back(regionsOf(builder.uses.all(), access));
   for (std::size_t w = 0; w < regions.size(); ++w) {
     const Access &write = footprint.accesses[w];
     if (!isWrite(write)) continue;
-    if (bytesIn(regions[w]) != draft.counts[0] * bytesIn(regionsOf(ofFirst, write))) return false;
+    if (bytesIn(regions[w]) != builder.counts[0] * bytesIn(regionsOf(ofFirst, write))) return false;
     for (std::size_t k = 0; k < regions.size(); ++k) {
       const Access &other = footprint.accesses[k];
       if (other.width == write.width && isSame(footprint, other.pointer, write.pointer) &&
@@ -57,28 +57,29 @@ bool isIndependent(const Draft &draft) {
 
 } // namespace
 
-bool mayRunOnOwners(const Draft &draft) {
+bool mayRunOnOwners(const PlanBuilder &builder) {
   bool wouldFetch = false;
-  for (const BlockDraft &block : draft.blocks)
+  for (const BlockPlan &block : builder.blocks)
     for (const Use *use : block.uses) {
       if (isWrite(*use->access) &&
           !(use->surelyWrites() && block.state.layout->covered().covers(use->pattern.region())))
         return false;
       wouldFetch = wouldFetch || regionOf({&use, 1}, block.state.stale.hull()).overlaps(block.state.stale);
     }
-  return wouldFetch && isIndependent(draft);
+  return wouldFetch && isIndependent(builder);
 }
 
-std::optional<Deals> dealToFirstOwner(const Draft &draft) {
-  for (const Use &use : draft.uses.all()) {
+std::optional<Distributions> distributeToFirstOwner(const PlanBuilder &builder) {
+  for (const Use &use : builder.uses.all()) {
     if (!isWrite(*use.access) || use.pattern.hull().empty()) continue;
-    const auto homes = draft.blocks[use.block].state.layout->byHome(use.pattern.region());
+    const auto homes = builder.blocks[use.block].state.layout->byHome(use.pattern.region());
     if (homes.size() != 1) break;
-    Deals deals{Deal::whole(draft.counts[0]), Deal::whole(1), Deal::whole(1)};
-    deals[0].extent = deals[0].parts = draft.ranks.size;
-    deals[0].scale = 0;
-    deals[0].shift = homes.begin()->first;
-    return deals;
+    Distributions distributions{Distribution::whole(builder.counts[0]), Distribution::whole(1),
+                                Distribution::whole(1)};
+    distributions[0].extent = distributions[0].parts = builder.ranks.size;
+    distributions[0].scale = 0;
+    distributions[0].shift = homes.begin()->first;
+    return distributions;
   }
   return std::nullopt;
 }

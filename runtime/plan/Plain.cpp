@@ -1,5 +1,5 @@
 // Replicated code: whatever it touches becomes current on every rank.
-#include "plan/Draft.h"
+#include "plan/PlanBuilder.h"
 
 namespace hpdl {
 
@@ -17,8 +17,8 @@ Plan planPlain(const Footprint &footprint, std::span<const Int> arguments, Ranks
   const bool pointsAnywhere = std::ranges::any_of(footprint.accesses, [&](const Access &access) {
     return uses.writesAnywhere() && evaluator.pointers(access.pointer).unknown;
   });
-  if (uses.readsAnything() || pointsAnywhere || uses.steersItself()) {
-    plan.obstacle = "its accesses cannot be bounded";
+  if (uses.readsAnything() || pointsAnywhere || uses.altersOwnLoads()) {
+    plan.obstacle = {Reason::UnboundedAccess};
     return plan;
   }
   std::vector<std::vector<const Use *>> byBlock(uses.blocks().size());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "plan/Moves.h"
+#include "plan/Obstacle.h"
 #include "plan/Schedule.h"
 
 #include <functional>
@@ -37,7 +38,14 @@ struct Merge {
   /// Where the changes in `in` are applied to the twin, and not on top of this rank's own.
   Region undo;
   /// A write that builds on the old value, so that two ranks' changes to one byte cannot both stand.
-  const Access *revision = nullptr;
+  const Access *readModifyWrite = nullptr;
+
+  /// The bytes that need a twin.
+  Region twinned() const {
+    Region all = undo;
+    for (const auto &[peer, region] : out) all |= region;
+    return all;
+  }
 };
 
 struct Reduction {
@@ -69,9 +77,10 @@ struct Container {
 
 struct Plan;
 
-/// For a loop whose chunks are handed out as it runs. The plan's `schedule`, `merges` and `after` then stand
-/// for every rank running every iteration.
-struct Demand {
+/// A loop whose chunks are handed out as it runs is planned twice. Beforehand any rank may run any iteration,
+/// which decides what is fetched: the plan's `schedule`, `merges` and `after` stand for every rank running
+/// every iteration. Afterwards the ranks know who ran what, which decides what is delivered.
+struct DynamicPlan {
   Int iterations, chunk;
   /// The addresses that may turn out to need a twin.
   Region compared;
@@ -81,8 +90,8 @@ struct Demand {
 };
 
 struct Plan {
-  /// If not empty, why the code has to run on every rank with data closed. The rest is then meaningless.
-  std::string obstacle;
+  /// If there is one, the code has to run on every rank with data closed. The rest is then meaningless.
+  Obstacle obstacle;
   /// Differs between ranks that have planned from different values, such as uninitialised ones.
   std::uint64_t digest = 0;
   Transfers before;
@@ -98,8 +107,11 @@ struct Plan {
   Transfers after;
   Reductions reductions;
   std::vector<Container> containers;
-  std::optional<Demand> demand;
+  std::optional<DynamicPlan> dynamic;
 };
+
+/// One line for each thing that this rank does around the code.
+std::string describe(const Plan &plan);
 
 /// Whether a plan for it may rest on Store::scan.
 bool mayScanIndices(const Footprint &footprint);

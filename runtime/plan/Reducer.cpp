@@ -47,7 +47,7 @@ Reducer::Reducer(const Reductions &reductions, int rank) : reductions_(reduction
     const Int size = bytesIn(places);
     const bool ordered = lastOfEqualsWins(item.rule) || item.rule == Rule::Greater || item.rule == Rule::Less;
     if (ordered && item.elements.bytes() == sizeOf(item.type)) {
-      contests_.push_back({&item, std::move(places), offset, size, {}, false});
+      extrema_.push_back({&item, std::move(places), offset, size, {}, false});
       offset += size + Int{sizeof(Int)};
     } else {
       folds_.push_back({&item, std::move(places), offset, size});
@@ -60,9 +60,9 @@ Reducer::Reducer(const Reductions &reductions, int rank) : reductions_(reduction
 }
 
 void Reducer::start() {
-  for (const Contest &contest : contests_) {
-    save(contest.places, &record_[contest.offset]);
-    storeAs(&record_[contest.offset + contest.size], neverSet);
+  for (const Extremum &extremum : extrema_) {
+    save(extremum.places, &record_[extremum.offset]);
+    storeAs(&record_[extremum.offset + extremum.size], neverSet);
   }
   for (const Fold &fold : folds_) {
     const Reduction &item = *fold.item;
@@ -77,27 +77,27 @@ void Reducer::start() {
 }
 
 void Reducer::beforeChunk(Int first) {
-  for (Contest &contest : contests_) {
-    const Reduction &item = *contest.item;
-    std::byte *value = bytesAt(contest.places[0].begin);
+  for (Extremum &extremum : extrema_) {
+    const Reduction &item = *extremum.item;
+    std::byte *value = bytesAt(extremum.places[0].begin);
     // Start from a value that any write will change.
     if (item.rule == Rule::LastIndex)
       storeNonIndex(item.type, value, reductions_.firstIndex + (first - 1) * reductions_.indexStep);
     else if (lastOfEqualsWins(item.rule))
-      contest.blind = !worsen(item.rule, item.type, value);
-    std::copy_n(value, sizeOf(item.type), contest.startValue.begin());
+      extremum.blind = !worsen(item.rule, item.type, value);
+    std::copy_n(value, sizeOf(item.type), extremum.startValue.begin());
   }
 }
 
 void Reducer::afterChunk(Int first) {
-  for (const Contest &contest : contests_) {
-    std::byte *best = &record_[contest.offset];
-    if (!sameValue(contest.item->type, bytesAt(contest.places[0].begin), contest.startValue.data()) ||
-        (contest.blind && differs(contest.places, best))) {
-      save(contest.places, best);
-      storeAs(best + contest.size, first);
+  for (const Extremum &extremum : extrema_) {
+    std::byte *best = &record_[extremum.offset];
+    if (!sameValue(extremum.item->type, bytesAt(extremum.places[0].begin), extremum.startValue.data()) ||
+        (extremum.blind && differs(extremum.places, best))) {
+      save(extremum.places, best);
+      storeAs(best + extremum.size, first);
     } else {
-      restore(contest.places, best);
+      restore(extremum.places, best);
     }
   }
 }
@@ -108,22 +108,22 @@ std::span<const std::byte> Reducer::contribution() {
   return record_;
 }
 
-void Reducer::finishContest(const Contest &contest, std::span<const std::byte> all) {
-  const Reduction &item = *contest.item;
+void Reducer::finishExtremum(const Extremum &extremum, std::span<const std::byte> all) {
+  const Reduction &item = *extremum.item;
   const std::byte *winner = nullptr;
   for (int rank : reductions_.order) {
-    const std::byte *entry = &all[rank * record_.size() + contest.offset];
-    const Int when = loadAs<Int>(entry + contest.size);
+    const std::byte *entry = &all[rank * record_.size() + extremum.offset];
+    const Int when = loadAs<Int>(entry + extremum.size);
     if (when == neverSet) continue;
     if (winner != nullptr) {
       const bool byValue = item.rule != Rule::LastIndex;
       if (byValue && beats(item.rule, item.type, winner, entry)) continue;
-      const bool inTurn = (when > loadAs<Int>(winner + contest.size)) == lastOfEqualsWins(item.rule);
+      const bool inTurn = (when > loadAs<Int>(winner + extremum.size)) == lastOfEqualsWins(item.rule);
       if (!inTurn && !(byValue && beats(item.rule, item.type, entry, winner))) continue;
     }
     winner = entry;
   }
-  if (winner != nullptr) restore(contest.places, winner);
+  if (winner != nullptr) restore(extremum.places, winner);
 }
 
 void Reducer::finishFold(const Fold &fold, std::span<const std::byte> all) {
@@ -142,7 +142,7 @@ void Reducer::finishFold(const Fold &fold, std::span<const std::byte> all) {
 }
 
 void Reducer::finish(std::span<const std::byte> all) {
-  for (const Contest &contest : contests_) finishContest(contest, all);
+  for (const Extremum &extremum : extrema_) finishExtremum(extremum, all);
   for (const Fold &fold : folds_) finishFold(fold, all);
   restore(reductions_.lastValues, all.data() + reductions_.lastRank * record_.size() + lastValuesOffset_);
 }

@@ -22,7 +22,7 @@ public:
 
 private:
   /// An extreme or a last index. Its record is its value, its companions and the chunk that set them.
-  struct Contest {
+  struct Extremum {
     const Reduction *item;
     std::vector<Run> places;
     Int offset, size;
@@ -36,12 +36,12 @@ private:
     Int offset, size;
   };
 
-  void finishContest(const Contest &contest, std::span<const std::byte> all);
+  void finishExtremum(const Extremum &extremum, std::span<const std::byte> all);
   void finishFold(const Fold &fold, std::span<const std::byte> all);
 
   const Reductions &reductions_;
   int rank_;
-  std::vector<Contest> contests_;
+  std::vector<Extremum> extrema_;
   std::vector<Fold> folds_;
   Int lastValuesOffset_ = 0;
   std::vector<std::byte> record_, initial_;

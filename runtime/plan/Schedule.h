@@ -2,7 +2,7 @@
 #pragma once
 
 #include "evaluate/Evaluator.h"
-#include "geometry/Deal.h"
+#include "geometry/Distribution.h"
 
 namespace hpdl {
 
@@ -18,31 +18,50 @@ public:
   /// Holds those of all ranks from `first` to `last`. Nothing if they run none.
   virtual std::optional<Iterations> hullOf(int first, int last) const = 0;
   /// Results are combined in the order of this number: the rank's first iteration, or noHigh if it has none.
-  virtual Int turnOf(int rank) const = 0;
+  virtual Int orderOf(int rank) const = 0;
   /// The rank that runs the last iteration.
   virtual int lastRank() const = 0;
   /// Moves to the rank's next chunk, or from an empty one to its first. Returns false when there is none.
   virtual bool advance(int rank, Chunk &chunk) const = 0;
 };
 
-using Deals = std::array<Deal, maxCollapse>;
+using Distributions = std::array<Distribution, maxCollapse>;
 
-/// Fixed before the loop starts. The parts of the deals multiply to the number of ranks, or are all 1: then
-/// rank 0 runs everything.
-class DealtSchedule final : public Schedule {
+/// Fixed before the loop starts. The parts of the distributions multiply to the number of ranks, or are all
+/// 1: then rank 0 runs everything.
+class StaticSchedule final : public Schedule {
 public:
-  explicit DealtSchedule(const Deals &deals) : deals_(deals) {}
+  explicit StaticSchedule(const Distributions &distributions) : distributions_(distributions) {}
 
   std::vector<Iterations> iterationsOf(int rank) const override;
   std::optional<Iterations> hullOf(int first, int last) const override;
-  Int turnOf(int rank) const override;
+  Int orderOf(int rank) const override;
   int lastRank() const override;
   bool advance(int rank, Chunk &chunk) const override;
 
 private:
-  int ranksUsed() const { return deals_[0].parts * deals_[1].parts * deals_[2].parts; }
+  int ranksUsed() const {
+    return distributions_[0].parts * distributions_[1].parts * distributions_[2].parts;
+  }
 
-  Deals deals_;
+  Distributions distributions_;
+};
+
+/// The iterations of the outermost loop that each rank may run, or has run. Collapsed loops go whole.
+class ListedSchedule final : public Schedule {
+public:
+  ListedSchedule(const Counts &counts, std::vector<Region> byRank)
+      : counts_(counts), byRank_(std::move(byRank)) {}
+
+  std::vector<Iterations> iterationsOf(int rank) const override;
+  std::optional<Iterations> hullOf(int first, int last) const override;
+  Int orderOf(int rank) const override;
+  int lastRank() const override;
+  bool advance(int rank, Chunk &chunk) const override;
+
+private:
+  Counts counts_;
+  std::vector<Region> byRank_;
 };
 
 /// The iterations whose outermost number lies in `outer`.

@@ -6,7 +6,7 @@ State State::initial(const Block &block) {
   State state;
   state.layout = std::make_shared<Layout>();
   if (block.storage != Storage::Heap && block.storage != Storage::Static)
-    state.unsettled = Region(Run{0, block.size});
+    state.indeterminate = Region(Run{0, block.size});
   return state;
 }
 
@@ -30,14 +30,15 @@ std::size_t State::weight() const {
 }
 
 std::uint64_t State::hash() const {
-  std::uint64_t hash = mixHash(mixHash(layout->hash(), stale.hash()), mixHash(have.hash(), unsettled.hash()));
-  for (const auto &[peer, region] : lent) hash = mixHash(mixHash(hash, peer), region.hash());
+  std::uint64_t hash =
+      mixHash(mixHash(layout->hash(), stale.hash()), mixHash(have.hash(), indeterminate.hash()));
+  for (const auto &[peer, region] : lent) hash = mixHash(hash, peer, region.hash());
   return hash;
 }
 
 bool State::operator==(const State &other) const {
   return *layout == *other.layout && stale == other.stale && have == other.have && lent == other.lent &&
-         unsettled == other.unsettled && scanned == other.scanned;
+         indeterminate == other.indeterminate && scanned == other.scanned;
 }
 
 SharedState StateTable::intern(State state) {

@@ -9,7 +9,7 @@
 
 namespace hpdl {
 
-/// A byte's home always has its current value. Every rank has the same `layout`, `stale` and `unsettled`.
+/// A byte's home always has its current value. Every rank has the same `layout`, `stale` and `indeterminate`.
 struct State {
   std::shared_ptr<const Layout> layout;
   /// Bytes that ranks other than their home may lack. All others are current everywhere.
@@ -18,7 +18,7 @@ struct State {
   Region have;
   std::map<int, Region> lent;
   /// Bytes that may hold different leftovers on each rank.
-  Region unsettled;
+  Region indeterminate;
   /// Its integers have been scanned as indices, and no construct has written or moved any since.
   bool scanned = false;
 

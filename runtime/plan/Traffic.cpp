@@ -1,5 +1,5 @@
 // Finds the peers that this rank deals with, and what passes between them before and after a construct.
-#include "plan/Draft.h"
+#include "plan/PlanBuilder.h"
 
 namespace hpdl {
 namespace {
@@ -14,31 +14,33 @@ struct Touch {
 
 class Traffic {
 public:
-  explicit Traffic(Draft &draft) : draft_(draft), schedule_(*draft.plan.schedule), me_(draft.ranks.me) {}
+  explicit Traffic(PlanBuilder &builder)
+      : builder_(builder), schedule_(*builder.plan.schedule), me_(builder.ranks.me) {}
 
   void plan() {
     Hulls all;
-    for (int k = 0; k < std::ssize(draft_.blocks); ++k) {
-      const BlockDraft &block = draft_.blocks[k];
+    for (int k = 0; k < std::ssize(builder_.blocks); ++k) {
+      const BlockPlan &block = builder_.blocks[k];
       const Run moving = block.state.stale.hull().joined(block.written.hull());
       if (moving.empty()) continue;
       all[k] = moving;
       interest_[k] = (block.state.layout->mine().hull() & moving).joined(block.everywhere.hull());
       for (const Use *use : block.uses) {
-        if (use->access->verb == Verb::Read ? block.state.stale.empty() : !Draft::merges(*use)) continue;
+        if (use->access->verb == Verb::Read ? block.state.stale.empty() : !PlanBuilder::merges(*use))
+          continue;
         relevant_.push_back(use->access);
         if (const Run hull = use->pattern.hull() & moving; !hull.empty())
-          draft_.plan.digest = mixHash(mixHash(draft_.plan.digest, hull.begin), hull.end);
+          builder_.plan.digest = mixHash(builder_.plan.digest, hull.begin, hull.end);
       }
     }
     std::ranges::sort(relevant_);
-    visit(0, draft_.ranks.size - 1, all);
-    for (const auto &[k, hull] : all) finish(draft_.blocks[k], touches_[k]);
+    visit(0, builder_.ranks.size - 1, all);
+    for (const auto &[k, hull] : all) finish(builder_.blocks[k], touches_[k]);
   }
 
 private:
   std::vector<Use> usesOf(std::span<const Iterations> iterations) const {
-    return draft_.uses.of(
+    return builder_.uses.of(
         iterations, [&](const Access &access) { return std::ranges::binary_search(relevant_, &access); });
   }
 
@@ -70,11 +72,11 @@ private:
     for (const Use &use : uses) {
       const auto hull = hulls.find(use.block);
       if (hull == hulls.end() || (use.pattern.hull() & window(rank, *hull)).empty()) continue;
-      if (use.access->verb == Verb::Read || Draft::merges(use))
+      if (use.access->verb == Verb::Read || PlanBuilder::merges(use))
         byBlock[use.block][use.access->verb == Verb::Read ? 0 : use.surelyWrites() ? 2 : 1].push_back(&use);
     }
     for (const auto &[k, groups] : byBlock) {
-      const BlockDraft &block = draft_.blocks[k];
+      const BlockPlan &block = builder_.blocks[k];
       const Run within = window(rank, *hulls.find(k));
       // A write that may not happen is also a read.
       const Region unsure = regionOf(groups[1], within) & block.written,
@@ -89,28 +91,28 @@ private:
   }
 
   /// Who needs what this rank has written there.
-  std::map<int, Region> destinations(const BlockDraft &block, const Region &region) const {
+  std::map<int, Region> destinations(const BlockPlan &block, const Region &region) const {
     const Layout &layout = *block.state.layout;
     std::map<int, Region> result = layout.byHome(region - layout.mine() - block.everywhere);
     const Region common = region & block.everywhere;
-    for (int peer = 0; peer < draft_.ranks.size && !common.empty(); ++peer)
+    for (int peer = 0; peer < builder_.ranks.size && !common.empty(); ++peer)
       if (peer != me_) result[peer] |= common;
     return result;
   }
 
-  void planMerges(const BlockDraft &block, std::map<int, Touch> &touches, const Region &kept) {
+  void planMerges(const BlockPlan &block, std::map<int, Touch> &touches, const Region &kept) {
     const std::map<int, Region> out = destinations(block, touches[me_].compared);
     std::vector<std::pair<int, Region>> in;
     for (const auto &[rank, touch] : touches)
       if (Region region = rank == me_ ? Region() : touch.compared & kept; rank == me_ || !region.empty())
         in.emplace_back(rank, std::move(region));
     if (out.empty() && in.size() == 1) return;
-    std::ranges::sort(in, {}, [&](const auto &from) { return schedule_.turnOf(from.first); });
+    std::ranges::sort(in, {}, [&](const auto &from) { return schedule_.orderOf(from.first); });
 
     for (const auto &[accumulation, bytes] : block.kinds) {
       Merge merge{block.block.start, accumulation, {}, {}, {}};
       for (const Use *use : block.uses)
-        if (use->access->readModifyWrite) merge.revision = use->access;
+        if (use->access->readModifyWrite) merge.readModifyWrite = use->access;
       for (const auto &[peer, region] : out)
         if (Region part = region & bytes; !part.empty()) merge.out[peer] = std::move(part);
       Region arriving;
@@ -120,12 +122,12 @@ private:
       if (merge.out.empty() && arriving.empty()) continue;
       std::ranges::find(merge.in, me_, &std::pair<int, Region>::first)->second = merge.undo =
           std::move(arriving);
-      draft_.plan.merges.push_back(std::move(merge));
+      builder_.plan.merges.push_back(std::move(merge));
     }
   }
 
-  void finish(BlockDraft &block, std::map<int, Touch> &touches) {
-    Plan &plan = draft_.plan;
+  void finish(BlockPlan &block, std::map<int, Touch> &touches) {
+    Plan &plan = builder_.plan;
     State &state = block.state;
     for (const auto &[rank, touch] : touches) {
       if (rank == me_)
@@ -145,7 +147,7 @@ private:
     state.dropCopies(block.written);
   }
 
-  Draft &draft_;
+  PlanBuilder &builder_;
   const Schedule &schedule_;
   int me_;
   /// Where another rank's access could concern this one.
@@ -157,6 +159,6 @@ private:
 
 } // namespace
 
-void planTraffic(Draft &draft) { Traffic(draft).plan(); }
+void planTraffic(PlanBuilder &builder) { Traffic(builder).plan(); }
 
 } // namespace hpdl

@@ -47,19 +47,19 @@ void Uses::groupUnknownBlocks() {
   for (int k = 0; k < std::ssize(blocks_); ++k)
     if (blocks_[k].storage == Storage::Unknown) unknown.push_back(k);
   std::ranges::sort(unknown, {}, [&](int k) { return blocks_[k].start; });
-  std::unordered_map<int, int> leaders;
+  std::unordered_map<int, int> representatives;
   for (auto first = unknown.begin(), last = first; first != unknown.end(); first = last) {
     Run hull = blocks_[*first].addresses();
     for (++last; last != unknown.end() && blocks_[*last].start < hull.end; ++last)
       hull = hull.joined(blocks_[*last].addresses());
-    const int leader = *std::min_element(first, last);
-    for (auto member = first; member != last; ++member) leaders[*member] = leader;
-    blocks_[leader] = {hull.begin, hull.size(), Storage::Unknown};
+    const int representative = *std::min_element(first, last);
+    for (auto member = first; member != last; ++member) representatives[*member] = representative;
+    blocks_[representative] = {hull.begin, hull.size(), Storage::Unknown};
   }
-  if (leaders.empty()) return;
+  if (representatives.empty()) return;
   for (auto &targets : targets_)
     for (auto &[pointer, block] : targets)
-      if (leaders.contains(block)) block = leaders[block];
+      if (representatives.contains(block)) block = representatives[block];
 }
 
 std::optional<std::pair<int, Int>> Uses::target(const Access &access, Address pointer) const {
@@ -100,7 +100,7 @@ std::vector<Use> Uses::of(std::span<const Iterations> iterations,
   return uses;
 }
 
-bool Uses::steersItself() const {
+bool Uses::altersOwnLoads() const {
   if (std::ranges::none_of(all_, [](const Use &use) { return use.access->altersLoads; })) return false;
   const Region loaded = evaluator_.loaded();
   return std::ranges::any_of(all_, [&](const Use &use) {

@@ -51,7 +51,7 @@ public:
   /// Some write is to memory whose extent is not known, and need not happen.
   bool writesAnywhere() const { return writesAnywhere_; }
   /// Some write may change what the footprint itself has loaded.
-  bool steersItself() const;
+  bool altersOwnLoads() const;
 
 private:
   void resolve(const Access &access, const std::vector<Reach> &reaches);

@@ -1,11 +1,11 @@
 // Decides, for each byte that a construct may write, where the change goes and how changes combine.
 #include "evaluate/Scalar.h"
-#include "plan/Draft.h"
+#include "plan/PlanBuilder.h"
 
 namespace hpdl {
 namespace {
 
-bool accumulates(const Use &use) { return Draft::merges(use) && use.access->verb != Verb::Write; }
+bool accumulates(const Use &use) { return PlanBuilder::merges(use) && use.access->verb != Verb::Write; }
 
 /// Nothing if two ranks' changes cannot be combined from their results alone.
 std::optional<Accumulation> accumulationOf(const Use &use) {
@@ -21,7 +21,7 @@ std::optional<Accumulation> accumulationOf(const Use &use) {
 }
 
 /// Sorts `written` into kinds, and returns the bytes that fit none. Those are merged as plain writes.
-Region sortIntoKinds(BlockDraft &block) {
+Region sortIntoKinds(BlockPlan &block) {
   std::vector<std::pair<std::optional<Accumulation>, std::vector<const Use *>>> groups;
   for (const Use *use : block.usesWhere(accumulates)) {
     const auto accumulation = accumulationOf(*use);
@@ -48,11 +48,11 @@ Region sortIntoKinds(BlockDraft &block) {
 }
 
 /// Updates that cannot be combined are still right if no two ranks make them to the same bytes.
-void checkClashes(Draft &draft, const std::map<int, Region> &clashes) {
+void checkClashes(PlanBuilder &builder, const std::map<int, Region> &clashes) {
   std::map<int, Region> taken;
-  for (int rank = 0; rank < draft.ranks.size && !clashes.empty(); ++rank) {
+  for (int rank = 0; rank < builder.ranks.size && !clashes.empty(); ++rank) {
     const std::vector<Use> uses =
-        draft.uses.of(draft.plan.schedule->iterationsOf(rank), [](const Access &access) {
+        builder.uses.of(builder.plan.schedule->iterationsOf(rank), [](const Access &access) {
           return access.verb == Verb::Update || access.verb == Verb::Reduce;
         });
     std::map<int, std::vector<const Use *>> byBlock;
@@ -60,8 +60,7 @@ void checkClashes(Draft &draft, const std::map<int, Region> &clashes) {
       if (accumulates(use) && clashes.contains(use.block)) byBlock[use.block].push_back(&use);
     for (const auto &[block, some] : byBlock) {
       const Region region = regionOf(some) & clashes.at(block);
-      if (region.overlaps(taken[block]))
-        return draft.refuse(*some[0]->access, "is updated in ways that cannot be combined");
+      if (region.overlaps(taken[block])) return builder.refuse(*some[0]->access, Reason::ClashingUpdates);
       taken[block] |= region;
     }
   }
@@ -78,16 +77,17 @@ bool mayGoHome(const Use &use, const Layout &layout) {
 }
 
 /// A write that is exact for the whole loop need not be for each rank's iterations.
-bool isSureOnEveryRank(const Draft &draft, const Use &use) {
-  for (int rank = 0; rank < draft.ranks.size && use.surelyWrites(); ++rank) {
-    const std::vector<Use> some = draft.uses.of(draft.plan.schedule->iterationsOf(rank),
-                                                [&](const Access &access) { return &access == use.access; });
+bool isSureOnEveryRank(const PlanBuilder &builder, const Use &use) {
+  for (int rank = 0; rank < builder.ranks.size && use.surelyWrites(); ++rank) {
+    const std::vector<Use> some =
+        builder.uses.of(builder.plan.schedule->iterationsOf(rank),
+                        [&](const Access &access) { return &access == use.access; });
     if (!std::ranges::all_of(some, &Use::surelyWrites)) return false;
   }
   return use.surelyWrites();
 }
 
-void chooseDestinations(Draft &draft, BlockDraft &block) {
+void chooseDestinations(PlanBuilder &builder, BlockPlan &block) {
   const Layout &layout = *block.state.layout;
   const bool splitsElements = std::ranges::any_of(block.kinds, [&](const auto &kind) {
     return kind.first && !layout.keepsWhole(kind.first->phase, sizeOf(kind.first->type), block.block.size);
@@ -95,39 +95,40 @@ void chooseDestinations(Draft &draft, BlockDraft &block) {
   block.everywhere = block.written;
   if (maySpread(block.block) && !splitsElements)
     block.everywhere = (block.written - layout.covered()) | regionOf(block.usesWhere([&](const Use &use) {
-                         return Draft::merges(use) && !mayGoHome(use, layout);
+                         return PlanBuilder::merges(use) && !mayGoHome(use, layout);
                        }));
 
   // A write of the value that happens to be there goes unnoticed, so the same value must be there on all
   // ranks.
-  if (!block.state.unsettled.empty()) {
+  if (!block.state.indeterminate.empty()) {
     const auto compared = block.usesWhere([&](const Use &use) {
-      return use.access->verb == Verb::Write && (block.everywhere.empty() || !isSureOnEveryRank(draft, use));
+      return use.access->verb == Verb::Write &&
+             (block.everywhere.empty() || !isSureOnEveryRank(builder, use));
     });
     for (const Use *use : compared)
       if (use->pattern.unbounded() && (use->access->amidPointers || block.block.storage == Storage::Object) &&
-          block.state.unsettled.overlaps(use->pattern.region()))
-        draft.refuse(*use->access, "has no bounds");
-    const Region leftovers = regionOf(compared) & block.state.unsettled;
+          block.state.indeterminate.overlaps(use->pattern.region()))
+        builder.refuse(*use->access, Reason::UnboundedWrite);
+    const Region leftovers = regionOf(compared) & block.state.indeterminate;
     block.state.stale |= leftovers - block.everywhere;
-    draft.settle(block, leftovers & block.everywhere);
-    block.state.unsettled -= block.written - block.everywhere;
+    builder.makeIdentical(block, leftovers & block.everywhere);
+    block.state.indeterminate -= block.written - block.everywhere;
   }
-  gather(block.block, block.state, block.everywhere, draft.ranks, draft.plan.before);
+  gather(block.block, block.state, block.everywhere, builder.ranks, builder.plan.before);
 }
 
 } // namespace
 
-void classifyWrites(Draft &draft) {
+void classifyWrites(PlanBuilder &builder) {
   std::map<int, Region> clashes;
-  for (int k = 0; k < std::ssize(draft.blocks); ++k) {
-    BlockDraft &block = draft.blocks[k];
-    block.written = regionOf(block.usesWhere(Draft::merges));
+  for (int k = 0; k < std::ssize(builder.blocks); ++k) {
+    BlockPlan &block = builder.blocks[k];
+    block.written = regionOf(block.usesWhere(PlanBuilder::merges));
     if (block.written.empty()) continue;
     if (Region clashing = sortIntoKinds(block); !clashing.empty()) clashes[k] = std::move(clashing);
-    chooseDestinations(draft, block);
+    chooseDestinations(builder, block);
   }
-  checkClashes(draft, clashes);
+  checkClashes(builder, clashes);
 }
 
 } // namespace hpdl

@@ -42,7 +42,7 @@ void start(Communicator &comm) {
       all.push_back(setting.make(comm, path).release());
     }
   if (all.empty()) return;
-  Audience::observers = all;
+  ObserverLock::observers = all;
   pthread_atfork(nullptr, nullptr, [] { observing = false; });
   observing = true;
 }
@@ -51,8 +51,8 @@ void finish() {
   if (!observing.exchange(false)) return;
   std::span<Observer *const> all;
   {
-    const Audience audience;
-    all = std::exchange(Audience::observers, {});
+    const ObserverLock lock;
+    all = std::exchange(ObserverLock::observers, {});
   }
   for (auto observer = all.rbegin(); observer != all.rend(); ++observer) (*observer)->finish();
 }

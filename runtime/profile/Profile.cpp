@@ -14,7 +14,7 @@ using Totals = SiteMeasures::Totals;
 class Profile final : public Observer {
 public:
   Profile(Communicator &comm, std::filesystem::path file) : comm_(comm), file_(std::move(file)) {
-    stack_.push_back({&afterwards(siteAt({}, "replicated")), &Totals::compute});
+    stack_.push_back({&afterwards(siteAt({}, SiteKind::Replicated)), &Totals::compute});
     measures_.received.resize(comm_.size());
     // The ranks leave MPI's start-up at different times.
     comm_.barrier();
@@ -108,7 +108,7 @@ private:
   /// For the code that every rank runs, from the end of this site to the start of the next.
   Entry &afterwards(const Site &site) {
     Entry &entry = of(site);
-    if (entry.afterwards == nullptr) entry.afterwards = &of(siteAt(site.place, "replicated"));
+    if (entry.afterwards == nullptr) entry.afterwards = &of(siteAt(site.place, SiteKind::Replicated));
     return *entry.afterwards;
   }
 

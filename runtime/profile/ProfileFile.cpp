@@ -138,7 +138,7 @@ void writeProfile(Communicator &comm, const Measures &measures, const std::files
   Json &traffic = profile["traffic"] = Json::array();
   for (const auto &[rank, row] : gathered(comm, pairs))
     traffic.push_back({row.sender, rank, row.received.bytes, row.received.messages});
-  if (comm.rank() != 0) return;
+  if (!comm.isRoot()) return;
 
   std::ofstream out(file);
   // A file's name need not be UTF-8.

@@ -10,7 +10,8 @@ struct SiteKey {
   int line = 0;
   std::string kind;
 
-  explicit SiteKey(const Site &site) : file(site.place.file), line(site.place.line), kind(site.kind) {}
+  explicit SiteKey(const Site &site)
+      : file(site.place.file), line(site.place.line), kind(nameOf(site.kind)) {}
   explicit SiteKey(const std::string &text)
       : file(text.c_str()), line(std::stoi(text.substr(file.size() + 1, digits))),
         kind(text.substr(file.size() + 1 + digits)) {}

@@ -1,10 +1,10 @@
 // The caller's side of a proxied call.
+#include "execute/Program.h"
 #include "hpdl/proxy.h"
 #include "io/CoveredCall.h"
 #include "io/Exits.h"
-#include "loop/World.h"
+#include "proxy/ProxyExecutor.h"
 #include "proxy/Server.h"
-#include "proxy/Turns.h"
 #include "proxy/Wire.h"
 
 #include <algorithm>
@@ -132,22 +132,17 @@ std::string askOutsideConstructs(const Parcel &parcel, Request request) {
 std::string exchange(io::Role role, const Parcel &parcel, Request request) {
   const Function &function = functions()[request.function];
   if (role == io::Role::Replicated) {
-    world().step(function.place);
-    std::string letter = io::isRoot() ? askOutsideConstructs(parcel, request) : "";
-    std::size_t size = letter.size();
-    io::share(io::bytesOf(&size));
-    letter.resize(size);
-    io::share(io::bytesAt(letter.data(), size));
-    return letter;
+    program().comm.step(function.place);
+    return program().comm.fromRoot(program().comm.isRoot() ? askOutsideConstructs(parcel, request) : "");
   }
   if (isInConstruct()) {
-    takeTurn();
+    holdServer();
     request.kind = Request::InTurn;
     return ask(parcel, request);
   }
   // Rank 0 could not answer while the program's own MPI calls run.
   if (!io::isRoot())
-    fail(function, "is called by rank " + std::to_string(world().rank()) +
+    fail(function, "is called by rank " + std::to_string(program().comm.rank()) +
                        " in 'local'; call it on rank 0, and send the results");
   return askOutsideConstructs(parcel, request);
 }
@@ -174,7 +169,7 @@ using namespace hpdl;
 
 int hpdl_proxy_add(void (*serve)(void **), const char *name, const char *file, int line, int result_kind,
                    long result_size) {
-  if (world().size() == 1) return 0;
+  if (program().comm.size() == 1) return 0;
   // What the function prints must not meet, in one buffer, what rank 0's own iteration is printing.
   if (proxy::functions().empty()) std::setvbuf(stdout, nullptr, _IONBF, 0);
   const ContextScope scope(Context::Runtime);
@@ -184,7 +179,7 @@ int hpdl_proxy_add(void (*serve)(void **), const char *name, const char *file, i
 }
 
 int hpdl_proxy_is_direct() {
-  return world().size() == 1 || context() == Context::Alone || context() == Context::Runtime;
+  return program().comm.size() == 1 || context() == Context::Alone || context() == Context::Runtime;
 }
 
 void *hpdl_proxy_call(int function, const hpdl_part *parts) {

@@ -1,8 +1,8 @@
 #include "proxy/Server.h"
 
+#include "execute/Program.h"
 #include "hpdl/proxy.h"
 #include "io/Diversion.h"
-#include "loop/World.h"
 #include "proxy/Wire.h"
 
 #include <cerrno>
@@ -169,7 +169,7 @@ std::vector<Function> &functions() {
 }
 
 Service &service() {
-  static auto *const one = new Service(world(), Channel::ProxyCalls, Channel::ProxyResults, Queue());
+  static auto *const one = new Service(program().comm, Channel::ProxyCalls, Channel::ProxyResults, Queue());
   return *one;
 }
 

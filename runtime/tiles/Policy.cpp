@@ -1,13 +1,9 @@
 #include "tiles/Policy.h"
 
-#include "loop/World.h"
-
 #include <bit>
 #include <charconv>
-#include <cstdio>
 #include <cstdlib>
 #include <set>
-#include <unistd.h>
 
 extern "C" [[gnu::weak]] int omp_get_max_threads(); // NOLINT(readability-identifier-naming)
 
@@ -50,14 +46,13 @@ const Setting &setting() {
 
 bool forced() { return setting().steps > 0; }
 
-/// Why a wavefront with this lag would gain nothing, or else null.
-const char *misfit(const Wavefront &wavefront, Int lag) {
+/// Why a wavefront with this lag would gain nothing.
+Reason misfit(const Wavefront &wavefront, Int lag, int ranks) {
   const auto [rowBytes, bytes, reach] = wavefront.size();
-  const Int share = bytes / world().size();
-  if (share <= cacheBytes) return "each rank's arrays fit in the cache already";
-  if (lag + reach + height(wavefront) - 1 > cacheBytes / rowBytes)
-    return "the rows that two steps reach do not fit in the cache";
-  return lag > share / rowBytes / haloFraction ? "each rank has too few rows for a deeper halo" : nullptr;
+  const Int share = bytes / ranks;
+  if (share <= cacheBytes) return Reason::FitsInCache;
+  if (lag + reach + height(wavefront) - 1 > cacheBytes / rowBytes) return Reason::RowsExceedCache;
+  return lag > share / rowBytes / haloFraction ? Reason::TooFewRows : Reason::None;
 }
 
 bool recomputesMuch(const Batch &batch) {
@@ -69,46 +64,42 @@ bool recomputesMuch(const Batch &batch) {
 
 } // namespace
 
-bool enabled() { return !setting().off && world().size() > 1; }
+bool enabled(int ranks) { return !setting().off && ranks > 1; }
 
-bool wantsAnotherStep(const Wavefront &wavefront, int steps) {
+bool wantsAnotherStep(const Wavefront &wavefront, int steps, int ranks) {
   if (forced()) return steps < setting().steps;
   const Int lag = wavefront.longestLag();
-  return steps < mostSteps && misfit(wavefront, lag + std::max<Int>(ceilDiv(lag, steps), 1)) == nullptr;
+  return steps < mostSteps &&
+         misfit(wavefront, lag + std::max<Int>(ceilDiv(lag, steps), 1), ranks) == Reason::None;
 }
 
-std::string objection(const Wavefront &wavefront, int steps, bool more) {
-  if (steps == 1 && !more) return "only one step is left";
-  if (forced()) return "";
+Reason objection(const Wavefront &wavefront, int steps, bool more, int ranks) {
+  if (steps == 1 && !more) return Reason::LastStep;
+  if (forced()) return Reason::None;
   // The last step may have added more lag than was foreseen.
   const Int lag = wavefront.longestLag();
-  const char *why = misfit(wavefront, steps == 1 ? lag + std::max<Int>(lag, 1) : lag / 2);
-  return why == nullptr ? "" : why;
+  return misfit(wavefront, steps == 1 ? lag + std::max<Int>(lag, 1) : lag / 2, ranks);
 }
 
 Int height(const Wavefront &wavefront) {
   return forced() ? setting().rows : ceilDiv(tileBytes, wavefront.size().rowBytes);
 }
 
-std::string objectionOfAnyRank(const std::optional<Batch> &batch) {
-  const std::pair<bool, const char *> objections[] = {
-      {!batch, "the arrays are not split into blocks of rows whose halos lie with the next ranks"},
-      {!forced() && batch && recomputesMuch(*batch), "a rank would compute too many rows of its neighbours"},
-      {!forced() && omp_get_max_threads != nullptr && omp_get_max_threads() > 1,
-       "a tile has too few rows to divide among OpenMP threads"}};
+Reason objectionOfAnyRank(Communicator &comm, const std::optional<Batch> &batch) {
+  const std::pair<bool, Reason> objections[] = {
+      {!batch, Reason::NotRowBlocks},
+      {!forced() && batch && recomputesMuch(*batch), Reason::TooMuchRecomputed},
+      {!forced() && omp_get_max_threads != nullptr && omp_get_max_threads() > 1, Reason::OpenMpThreads}};
   std::uint64_t flags = 0;
   for (std::size_t k = 0; k < std::size(objections); ++k) flags |= objections[k].first ? 1U << k : 0;
-  flags = world().unite(flags);
-  return flags == 0 ? "" : objections[std::countr_zero(flags)].second;
+  flags = comm.unite(flags);
+  return flags == 0 ? Reason::None : objections[std::countr_zero(flags)].second;
 }
 
 void explain(Place place, const std::string &decision) {
   static const bool wanted = std::getenv("HPDL_TILES_EXPLAIN") != nullptr;
   static auto *const said = new std::set<std::string>;
-  if (!wanted || world().rank() != 0) return;
-  const std::string line =
-      std::string(place.file) + ":" + std::to_string(place.line) + ": hpdl: " + decision + "\n";
-  if (said->insert(line).second) dprintf(STDERR_FILENO, "%s", line.c_str());
+  if (wanted && said->insert(place.text() + decision).second) printMessage(place, decision);
 }
 
 } // namespace hpdl::tiles::policy

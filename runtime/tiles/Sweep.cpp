@@ -181,7 +181,7 @@ bool writesPlainly(const Use &use, const Block &block) {
   return isWrite(*use.access) && maySpread(block) && !use.pattern.unbounded() && !use.access->amidPointers;
 }
 
-Sweep refused(std::string obstacle) {
+Sweep refused(Obstacle obstacle) {
   Sweep sweep;
   sweep.obstacle = std::move(obstacle);
   return sweep;
@@ -197,10 +197,10 @@ Sweep describe(const Footprint &footprint, std::span<const Int> arguments, const
   Evaluator evaluator(footprint, arguments, memory);
   const Uses uses(evaluator, allIterations(counts));
   evaluator.stopFetching();
-  if (footprint.anything || footprint.effects || uses.readsAnything() || uses.steersItself() ||
+  if (footprint.anything || footprint.effects || uses.readsAnything() || uses.altersOwnLoads() ||
       (isLoop && uses.writesAnywhere()))
-    return refused("nothing bounds some accesses");
-  if (uses.blocks().size() > mostBlocks) return refused("rows were allocated one by one");
+    return refused({Reason::UnboundedSweep});
+  if (uses.blocks().size() > mostBlocks) return refused({Reason::SeparateRows});
 
   Bands bands;
   std::map<int, std::vector<const Use *>> writes;
@@ -214,8 +214,7 @@ Sweep describe(const Footprint &footprint, std::span<const Int> arguments, const
     band.reads = !band.writes || access.verb == Verb::Update;
     for (Expr part : {access.pointer, access.offset, access.when})
       band.moves = band.moves || (part != noExpr && footprint.nodes[part].loops != 0);
-    if (band.writes && !writesPlainly(use, band.block))
-      return refused(band.name() + " is not in an array of plain data that can be spread");
+    if (band.writes && !writesPlainly(use, band.block)) return refused({Reason::NotPlainData, band.name()});
     if (band.writes) writes[use.block].push_back(&use);
   }
   if (isLoop) {
@@ -224,8 +223,7 @@ Sweep describe(const Footprint &footprint, std::span<const Int> arguments, const
     findStrides(bands, tracer);
   }
   for (const auto &[key, band] : bands) {
-    if (band.writes && band.stride == 0)
-      return refused(band.name() + " does not move up by one row in each iteration");
+    if (band.writes && band.stride == 0) return refused({Reason::UnsteadyWrite, band.name()});
     add(sweep, band);
   }
   for (const auto &[block, some] : writes) sweep.written.emplace_back(uses.blocks()[block], regionOf(some));

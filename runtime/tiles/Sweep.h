@@ -2,6 +2,7 @@
 #pragma once
 
 #include "evaluate/Evaluator.h"
+#include "plan/Obstacle.h"
 
 namespace hpdl::tiles {
 
@@ -18,7 +19,7 @@ struct Band {
   /// One of them, for messages. Null for what the footprint itself loads.
   const Access *access = nullptr;
 
-  std::string name() const { return access == nullptr ? "a bound or a pointer" : "'" + access->text + "'"; }
+  std::string name() const { return access == nullptr ? "a bound or a pointer" : quote(access->text); }
   bool meets(const Band &other) const { return block == other.block && !(hull & other.hull).empty(); }
   /// The iterations whose rows overlap these bytes, which may include numbers outside the loop.
   Run iterationsAt(Run bytes) const {
@@ -33,8 +34,8 @@ struct Band {
 
 /// Replicated code is a sweep too, with no iterations and with bands that only read.
 struct Sweep {
-  /// If not empty, why it cannot be part of a batch.
-  std::string obstacle;
+  /// Why it cannot be part of a batch.
+  Obstacle obstacle;
   Counts counts{0, 1, 1};
   /// Only for allocations that may be spread. What the footprint itself loads is among them.
   std::vector<Band> bands;

@@ -40,7 +40,7 @@ public:
         borrow(slab.block, state, needed, batch.before);
       }
       state.stale |= slab.written;
-      state.unsettled -= slab.written;
+      state.indeterminate -= slab.written;
       if (!slab.written.empty()) state.dropCopies(slab.written);
       batch.changes.emplace_back(slab.block, std::move(state));
     }
@@ -120,19 +120,18 @@ private:
 
 } // namespace
 
-std::string Wavefront::add(const Sweep &sweep) {
-  if (!sweep.obstacle.empty()) return sweep.obstacle;
+Obstacle Wavefront::add(const Sweep &sweep) {
+  if (sweep.obstacle) return sweep.obstacle;
   sweeps_.push_back(&sweep);
   Int &lag = lags_.emplace_back(0);
   for (std::size_t m = 0; m < sweeps_.size(); ++m)
     for (const Band &earlier : sweeps_[m]->bands)
       for (const Band &band : sweep.bands) {
         if (!(earlier.writes || band.writes) || !earlier.meets(band)) continue;
-        if (earlier.stride != band.stride)
-          return earlier.name() + " and " + band.name() + " do not move through their array together";
+        if (earlier.stride != band.stride) return {Reason::UnequalStrides, earlier.name(), band.name()};
         if (m + 1 < sweeps_.size()) lag = std::max(lag, lags_[m] + earlier.iterationsAt(band.row).end - 1);
       }
-  return "";
+  return {};
 }
 
 Wavefront::Size Wavefront::size() const {

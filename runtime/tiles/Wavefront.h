@@ -13,7 +13,7 @@ class Wavefront {
 public:
   /// Returns why no lag can keep the sweep behind the earlier ones, or else nothing. It must outlive this
   /// object.
-  std::string add(const Sweep &sweep);
+  Obstacle add(const Sweep &sweep);
 
   const std::vector<const Sweep *> &sweeps() const { return sweeps_; }
   Int lag(std::size_t sweep) const { return lags_[sweep]; }

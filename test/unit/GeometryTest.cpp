@@ -121,17 +121,18 @@ TEST_F(Geometry, AnUnknownIndexKeepsItsStrideAndStaysInTheAllocation) {
 
 TEST_F(Geometry, EachPositionOfADealHasOnePart) {
   for (int round = 0; round < 2000; ++round) {
-    const Deal deal{pick(1, 60),  pick(1, 60), static_cast<int>(pick(1, 7)), 1, pick(0, 3), pick(-4, 4),
-                    pick(-9, 60), pick(1, 3)};
-    for (int part = 0; part < deal.parts; ++part) {
+    const Distribution distribution{
+        pick(1, 60),  pick(1, 60), static_cast<int>(pick(1, 7)), 1, pick(0, 3), pick(-4, 4),
+        pick(-9, 60), pick(1, 3)};
+    for (int part = 0; part < distribution.parts; ++part) {
       std::set<Int> owned, walked;
-      for (Int t = 0; t < deal.count; ++t)
-        if (deal.owner(t) == part) owned.insert(t);
-      for (auto run = deal.next(part, 0); !run.empty(); run = deal.next(part, run.end))
+      for (Int t = 0; t < distribution.count; ++t)
+        if (distribution.owner(t) == part) owned.insert(t);
+      for (auto run = distribution.next(part, 0); !run.empty(); run = distribution.next(part, run.end))
         for (Int t = run.begin; t < run.end; ++t) walked.insert(t);
       ASSERT_EQ(walked, owned);
-      ASSERT_EQ(members({deal.positions(part)}), owned);
-      ASSERT_EQ(deal.share(part), std::ssize(owned));
+      ASSERT_EQ(members({distribution.positions(part)}), owned);
+      ASSERT_EQ(distribution.share(part), std::ssize(owned));
     }
   }
 }

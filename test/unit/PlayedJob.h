@@ -87,10 +87,10 @@ public:
         plans.push_back(planDecompose(footprint, values, {r, size}, ranks[r]));
       else
         plans.push_back(planConstruct(footprint, values, counts, {r, size}, ranks[r]));
-      EXPECT_EQ(plans[r].obstacle, plans[0].obstacle);
+      EXPECT_EQ(plans[r].obstacle.text(), plans[0].obstacle.text());
       EXPECT_EQ(plans[r].digest, plans[0].digest);
     }
-    if (!plans[0].obstacle.empty()) return plans[0].obstacle;
+    if (plans[0].obstacle) return plans[0].obstacle.text();
     exchange([&](int r) { return plans[r].before; });
     for (int r = 0; r < size; ++r)
       for (auto &[block, state] : plans[r].changes) ranks[r].states[block.start] = state;

@@ -54,8 +54,8 @@ int hpdl_loop_next(hpdl_loop *loop);
 /* The cleanup of an hpdl_loop. If an exception is leaving a shared construct, it ends the job. */
 void hpdl_loop_leave(hpdl_loop *loop);
 
-/* Follows each test of a time loop's condition, whose result is `more`. The footprint writes the cells that a
-   step changes outside its shared loops. Returns non-zero if it has put them back as they were some steps
+/* Follows each test of a time loop's condition, whose result is `more`. The footprint writes the scalars that
+   a step changes outside its shared loops. Returns non-zero if it has put them back as they were some steps
    ago: the loop must then go on. */
 int hpdl_time_step(int more, const char *footprint, ...);
 

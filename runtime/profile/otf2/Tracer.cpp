@@ -107,9 +107,9 @@ private:
     OTF2_RegionRef &region = regionOfSite_[site.number];
     if (region != OTF2_UNDEFINED_REGION) return region;
     const auto &[file, line] = site.place;
-    regions_.push_back({std::string(site.kind) + ' ' + file + ':' + std::to_string(line), file,
+    regions_.push_back({std::string(nameOf(site.kind)) + ' ' + file + ':' + std::to_string(line), file,
                         static_cast<std::uint32_t>(line),
-                        site.kind == "independent" ? OTF2_REGION_ROLE_LOOP : OTF2_REGION_ROLE_CODE});
+                        site.kind == SiteKind::Independent ? OTF2_REGION_ROLE_LOOP : OTF2_REGION_ROLE_CODE});
     return region = regions_.size() - 1;
   }
 

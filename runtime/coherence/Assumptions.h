@@ -1,0 +1,73 @@
+// What a plan assumed about the program's memory. It is good again whenever the same holds.
+#pragma once
+
+#include "coherence/IndexTables.h"
+
+namespace hpdl {
+
+/// Answers the planner's questions, and remembers the answers.
+class Assumptions final : public Store {
+public:
+  Assumptions(Arrays &arrays, IndexTables &tables, const observe::Site &site)
+      : arrays_(arrays), tables_(tables), site_(site) {}
+
+  std::optional<Block> find(Address address) override;
+  void fetch(const Block &block, const Region &region) override;
+  void fetchEverything() override;
+  bool load(Address address, void *to, Int size) override;
+  const fftw::Plan *fftPlan(Address handle) override;
+  const State &state(const Block &block) override;
+  const IndexRanges *scan(const Column &column, Int stretches) override;
+
+  /// Call it when planning ends, since planning may fetch.
+  void seal();
+  /// If they hold, the arrays are also unprotected.
+  bool hold();
+
+  /// A number for an allocation that planning looked at, and its record while the assumptions hold.
+  std::size_t slotOf(const Block &block) const { return slotAt_.at(block.start); }
+  Array &arrayIn(std::size_t slot) const { return *slots_[slot].array; }
+  std::size_t weight() const;
+
+  // The names by which the program reaches its allocations are kept only while observe::active().
+  void reached(const Block &block, Expr pointer) override;
+  void findNames(const Footprint &footprint);
+  /// Two plans may know an array by different names, as after a swap of pointers.
+  void giveNames() const;
+
+private:
+  struct Slot {
+    Block block;
+    Array *array;
+    SharedState state;
+    Expr pointer = noExpr;
+    observe::Name name = {};
+  };
+  struct Load {
+    Run addresses;
+    /// Where its bytes are in `loaded_`.
+    std::size_t offset;
+    /// Outside all allocations, so that it may have become unreadable.
+    bool wild, succeeded;
+  };
+
+  Array *arrayAt(Address address);
+  bool loadsHold() const;
+
+  Arrays &arrays_;
+  IndexTables &tables_;
+  const observe::Site &site_;
+  std::vector<Slot> slots_;
+  std::unordered_map<Address, std::size_t> slotAt_;
+  Array *latest_ = nullptr;
+  Int generation_ = 0;
+  /// Addresses that lay in no allocation.
+  std::vector<Address> misses_;
+  std::vector<Load> loads_;
+  std::vector<std::byte> loaded_;
+  std::map<Address, std::optional<std::uint64_t>> fftSerials_;
+  std::vector<std::weak_ptr<const IndexRanges>> scans_;
+  bool nothingSpread_ = false;
+};
+
+} // namespace hpdl

@@ -1,0 +1,129 @@
+#include "coherence/Statement.h"
+
+#include "coherence/Residency.h"
+
+#include <cstdlib>
+
+namespace hpdl {
+namespace {
+
+/// Enough for the levels and swaps of a multigrid cycle, unless the plans are large.
+constexpr std::size_t fewestPlans = 6, mostPlans = 64, mostWeight = std::size_t{1} << 18;
+
+Region deliveredBy(const Plan &plan) {
+  std::vector<Run> runs;
+  const auto add = [&](Address start, const Region &region) {
+    runs.push_back({start + region.hull().begin, start + region.hull().end});
+  };
+  for (const auto *side : {&plan.after.sends, &plan.after.receives})
+    for (const auto &[peer, parts] : *side)
+      for (const Part &part : parts) add(part.start, part.region);
+  for (const Merge &merge : plan.merges) {
+    add(merge.start, merge.undo);
+    for (const auto &[peer, region] : merge.out) add(merge.start, region);
+  }
+  for (const Reduction &item : plan.reductions.items) add(item.start, item.elements);
+  return Region(std::move(runs));
+}
+
+observe::SiteKind siteKindOf(Footprint::Kind kind) {
+  switch (kind) {
+  case Footprint::Kind::Independent: return observe::SiteKind::Independent;
+  case Footprint::Kind::Single: return observe::SiteKind::Single;
+  case Footprint::Kind::Decompose: return observe::SiteKind::Decompose;
+  case Footprint::Kind::Plain: break;
+  }
+  return observe::SiteKind::Plain;
+}
+
+} // namespace
+
+bool printsPlans() {
+  static const bool wanted = std::getenv("HPDL_PRINT_PLANS") != nullptr;
+  return wanted;
+}
+
+void CachedPlan::releaseSparePages() {
+  for (const auto &[slot, pages] : spare) releasePages(assumptions.arrayIn(slot), pages);
+  spare.clear();
+}
+
+Statement::Statement(const char *text, Arrays &arrays, IndexTables &tables)
+    : footprint_(parseFootprint(text)), scansIndices_(mayScanIndices(footprint_)), arrays_(arrays),
+      tables_(tables) {
+  const Place place{footprint_.file.c_str(), footprint_.line};
+  if (!footprint_.error.empty())
+    fail(place, "the runtime does not match the compiler that built this program: " + footprint_.error);
+  site_ = &observe::siteAt(place, siteKindOf(footprint_.kind));
+}
+
+void Statement::plan(CachedPlan &cached) const {
+  const observe::Span span(observe::Activity::Planning);
+  const auto &[counts, arguments] = cached.invocation;
+  Plan &plan = cached.plan;
+  Assumptions &assumptions = cached.assumptions;
+  if (footprint_.kind == Footprint::Kind::Plain && footprint_.indices.empty())
+    plan = planPlain(footprint_, arguments, arrays_.ranks(), assumptions);
+  else if (footprint_.kind == Footprint::Kind::Decompose)
+    plan = planDecompose(footprint_, arguments, arrays_.ranks(), assumptions);
+  else
+    plan = planConstruct(footprint_, arguments, counts, arrays_.ranks(), assumptions);
+  assumptions.seal();
+  if (observe::active()) assumptions.findNames(footprint_);
+  cached.weight = assumptions.weight() + plan.before.weight() + plan.after.weight();
+  if (plan.obstacle) return;
+
+  if (printsPlans()) cached.text = describe(plan);
+  for (auto &[block, state] : plan.changes) {
+    const std::size_t slot = assumptions.slotOf(block);
+    choosePageSize(assumptions.arrayIn(slot), state);
+    if (Region pages = takeSparePages(assumptions.arrayIn(slot), state); !pages.empty())
+      cached.spare.emplace_back(slot, std::move(pages));
+    cached.weight += state.weight();
+    cached.changes.emplace_back(slot, arrays_.intern(std::move(state)));
+  }
+  choosePageSize(arrays_, plan.before);
+  cached.before = arrays_.exchange(plan.before);
+  cached.after = arrays_.exchange(plan.after);
+  cached.delivers = deliveredBy(plan);
+  if (!plan.reductions.items.empty()) cached.reducer.emplace(plan.reductions, arrays_.comm().rank());
+  plan.changes = {};
+  plan.before = plan.after = {};
+}
+
+CachedPlan &Statement::planFor(const Invocation &invocation) {
+  HPDL_ASSERT(!invocation.empty());
+  if (scansIndices_) tables_.refresh(place());
+  // A dynamic loop's plan serves one run, whose end changes it.
+  if (!cache_.empty() && cache_.front().plan.dynamic) {
+    weight_ -= cache_.front().weight;
+    cache_.pop_front();
+  }
+  for (auto at = cache_.begin(); at != cache_.end(); ++at)
+    if (at->invocation == invocation && at->assumptions.hold()) {
+      cache_.splice(cache_.begin(), cache_, at);
+      return *at;
+    }
+  while (cache_.size() >= mostPlans || (cache_.size() >= fewestPlans && weight_ > mostWeight)) {
+    weight_ -= cache_.back().weight;
+    cache_.pop_back();
+  }
+  CachedPlan &cached = cache_.emplace_front(invocation, Assumptions(arrays_, tables_, *site_));
+  plan(cached);
+  weight_ += cached.weight;
+  return cached;
+}
+
+void Statement::start(CachedPlan &cached) const {
+  HPDL_ASSERT(!cached.plan.obstacle);
+  arrays_.comm().step(place(), cached.plan.digest);
+  if (observe::active()) cached.assumptions.giveNames();
+  if (!cached.plan.interior.empty())
+    cached.before.post();
+  else if (const Int bytes = cached.before.run(); bytes > 0)
+    observe::tell(&observe::Observer::received, *site_, bytes);
+  for (const auto &[slot, state] : cached.changes) arrays_.setState(cached.assumptions.arrayIn(slot), state);
+  if (!cached.plan.schedule) cached.releaseSparePages();
+}
+
+} // namespace hpdl

@@ -1,0 +1,15 @@
+// The one place where a way of running a loop is chosen.
+#pragma once
+
+#include "execute/Executor.h"
+#include "proxy/ProxyExecutor.h"
+
+namespace hpdl {
+
+/// The first that applies runs the construct. Those after the serial one may count on a plan with a schedule.
+inline constexpr const Strategy *strategies[] = {
+    &replicatedStrategy, &serialStrategy,     &proxy::strategy,
+    &dynamicStrategy,    &overlappedStrategy, &staticStrategy,
+};
+
+} // namespace hpdl

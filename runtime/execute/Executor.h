@@ -1,0 +1,88 @@
+// The ways of running a loop. docs/internals/executors.md says how to add one.
+#pragma once
+
+#include "coherence/Statement.h"
+
+namespace hpdl {
+
+/// One run of an `independent` loop, a plain loop or a `single`. Its constructor and all but next() and
+/// describe() are collective. They run in Context::Runtime.
+class Executor {
+public:
+  enum class Mode {
+    /// Every rank runs all iterations as ordinary replicated code, in one chunk, and nothing follows them.
+    Replicated,
+    /// Every rank runs all iterations, and the directives inside them are ignored.
+    Serial,
+    /// Each rank runs its own iterations, in Context::Apart.
+    Shared,
+  };
+
+  virtual ~Executor() = default;
+
+  virtual Mode mode() const { return Mode::Shared; }
+  /// This rank's next chunk, which is not empty, or else null. The one before it has been run.
+  virtual const Chunk *next() = 0;
+  /// Once next() has returned null. It does not return if an iteration has ended the program.
+  virtual void finish() {}
+  /// An iteration has ended the program, whose exit handlers must find the same values on every rank.
+  virtual void interrupt() {}
+  /// Whether its end will touch this block.
+  virtual bool delivers(const Block & /*block*/) const { return false; }
+  /// For HPDL_PRINT_PLANS: the name of the strategy, and what this rank does under it.
+  virtual std::string describe() const = 0;
+};
+
+struct Program;
+struct Launch;
+
+struct Strategy {
+  /// It gives the same answer on every rank, unless the executors that it chooses between send the same
+  /// messages.
+  bool (*applies)(Launch &);
+  std::unique_ptr<Executor> (*start)(Launch &);
+};
+
+/// For an executor that has a static `applies`, and is made from a Launch.
+template <class Kind> constexpr Strategy strategyOf() {
+  return {Kind::applies,
+          [](Launch &launch) -> std::unique_ptr<Executor> { return std::make_unique<Kind>(launch); }};
+}
+
+/// A construct that is about to run.
+struct Launch {
+  Program &program;
+  /// Null if it has no footprint, or if there is only one rank.
+  Statement *statement;
+  const Invocation &invocation;
+  /// Those that have not been asked yet.
+  std::span<const Strategy *const> strategies;
+  CachedPlan *cached = nullptr;
+
+  /// Collective at the first call. There must be a statement.
+  CachedPlan &plan();
+  /// Starts the first of the remaining strategies that applies. One that wraps another calls this too.
+  std::unique_ptr<Executor> start();
+  Chunk allIterations() const;
+};
+
+extern const Strategy replicatedStrategy, serialStrategy, dynamicStrategy, overlappedStrategy, staticStrategy;
+
+/// Runs several steps of a time loop as one, and so decides what the constructs in those steps do. It first
+/// records the steps, in replicated code, and then replays them in Context::Apart.
+class TimeLoopExecutor {
+public:
+  /// Collective. Replicated code has declared its accesses, which are now current.
+  virtual void record(const Statement &statement, const Invocation &invocation) = 0;
+  /// Collective. Returns true if the construct has been recorded, and must not run now.
+  virtual bool defer(const Statement &statement, const Invocation &invocation) = 0;
+  /// Something is happening that cannot be replayed. The steps will run again, in earnest.
+  virtual void spoil() = 0;
+  /// While replaying: the iterations that the next construct's outermost loop is to run.
+  virtual Run nextSlice() = 0;
+
+protected:
+  ~TimeLoopExecutor() = default;
+};
+
+} // namespace hpdl

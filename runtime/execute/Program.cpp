@@ -1,0 +1,116 @@
+#include "execute/Program.h"
+
+extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_level();
+
+namespace hpdl {
+namespace {
+
+/// After this many small fetches with no construct between them, plain code gets the whole array.
+constexpr int longStreak = 256;
+
+} // namespace
+
+bool directivesCount() {
+  // In an OpenMP region the first thread is one of a team, and its share of the work may differ between
+  // ranks.
+  return context() == Context::Replicated && !program().inSerialConstruct() &&
+         (omp_get_level == nullptr || omp_get_level() == 0);
+}
+
+Place Program::place() const {
+  if (constructsAtCloser_ == constructs && !closing.isOpen()) return closer_;
+  return site == nullptr ? Place{} : site->place;
+}
+
+Statement &Program::statementOf(const char *footprint) {
+  return statements_.try_emplace(footprint, footprint, arrays, indexTables).first->second;
+}
+
+Statement &Program::enter(const char *footprint, const Counts &counts, std::va_list arguments) {
+  Statement &statement = statementOf(footprint);
+  invocation.counts = counts;
+  invocation.arguments.clear();
+  for (const bool isPointer : statement.footprint().arguments)
+    invocation.arguments.push_back(isPointer ? addressOf(va_arg(arguments, void *))
+                                             : va_arg(arguments, long));
+  for (const Variable &variable : statement.footprint().variables) {
+    const Int *place = &invocation.arguments[variable.argument];
+    if (variable.storage != Storage::Object) arrays.declare({place[0], place[1], variable.storage});
+  }
+  return statement;
+}
+
+void Program::touch(Statement &statement) {
+  const Footprint &footprint = statement.footprint();
+  const bool plain = footprint.kind == Footprint::Kind::Plain;
+  // One that only names variables leaves closed data closed.
+  if (plain && footprint.accesses.empty() && !footprint.anything) return;
+  site = &statement.site();
+  if (footprint.anything) return closing.close(place());
+  closing.open();
+  if (plain && !arrays.anySpread()) return;
+  CachedPlan &cached = statement.planFor(invocation);
+  if (cached.plan.obstacle) return closing.close(place());
+  if (plain && cached.changes.empty()) return;
+
+  observe::tell(&observe::Observer::entered, *site);
+  const observe::Span time(*site);
+  statement.start(cached);
+  if (printsPlans()) print(statement, plain ? "replicated" : "decompose", cached);
+  for (const auto &[slot, state] : cached.changes)
+    if (Array &array = cached.assumptions.arrayIn(slot);
+        plain && array.touches.extend(constructs) > longStreak)
+      arrays.gather(array, state->stale, *site);
+}
+
+void Program::begin(Statement *statement) {
+  HPDL_ASSERT(!executor);
+  if (statement != nullptr) {
+    site = &statement->site();
+    closing.open();
+    if (timeLoop != nullptr && timeLoop->defer(*statement, invocation)) return;
+    observe::tell(&observe::Observer::entered, *site);
+    span.emplace(*site);
+  }
+  if (invocation.empty()) {
+    if (statement == nullptr) closing.close(place());
+    return end();
+  }
+  Launch launch{*this, statement, invocation, strategies_};
+  executor = launch.start();
+  if (printsPlans() && launch.cached != nullptr) print(*statement, executor->describe(), *launch.cached);
+}
+
+const Chunk *Program::next() {
+  if (const Chunk *chunk = executor->next()) return chunk;
+  executor->finish();
+  end();
+  return nullptr;
+}
+
+void Program::end() {
+  const std::scoped_lock lock(mutex);
+  executor.reset();
+  span.reset();
+}
+
+void Program::close(Place place) {
+  if (timeLoop != nullptr) timeLoop->spoil();
+  // An iteration has called exit.
+  if (executor) executor->interrupt();
+  executor.reset();
+  closing.close(place);
+}
+
+void Program::blame(Place statement) {
+  closer_ = statement;
+  constructsAtCloser_ = constructs;
+}
+
+void Program::print(const Statement &statement, const std::string &heading, const CachedPlan &cached) {
+  std::string text = "rank " + std::to_string(comm.rank()) + ": " + heading + '\n' + cached.text;
+  text.pop_back();
+  if (printed_.insert(statement.place().text() + text).second) printMessage(statement.place(), text);
+}
+
+} // namespace hpdl

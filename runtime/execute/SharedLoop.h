@@ -1,0 +1,43 @@
+// What every executor that shares out a plan's iterations does before them, between them and after them.
+#pragma once
+
+#include "execute/ContainerChanges.h"
+#include "execute/Executor.h"
+#include "plan/Merger.h"
+
+namespace hpdl {
+
+class SharedLoop : public Executor {
+public:
+  const Chunk *next() final;
+  void finish() final;
+  void interrupt() final { deliver(); }
+  bool delivers(const Block &block) const final { return cached_.delivers.overlaps(block.addresses()); }
+
+protected:
+  /// Fetches the data, and makes the twins of a plan that is not dynamic.
+  explicit SharedLoop(Launch &launch);
+
+  /// Moves to this rank's next chunk, or from an empty one to its first. Returns false when there is none.
+  virtual bool advance(Chunk &chunk) = 0;
+  /// Collective, before the results are delivered.
+  virtual void beforeDelivery() {}
+  /// As in "iterations 0 to 500", for the outermost loop.
+  std::string describeIterations() const;
+
+  Communicator &comm_;
+  Arrays &arrays_;
+  Statement &statement_;
+  CachedPlan &cached_;
+  std::optional<Merger> merger_;
+
+private:
+  void deliver();
+  Int deliverMerges();
+
+  std::optional<ContainerChanges> containers_;
+  Chunk chunk_{};
+  Int iterations_ = 0;
+};
+
+} // namespace hpdl

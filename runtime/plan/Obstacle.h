@@ -1,0 +1,61 @@
+// Why the runtime does something the slow way.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace hpdl {
+
+/// Each row has a name, and a text in which {} stands for a culprit.
+#define HPDL_REASONS(ROW)                                                                                    \
+  /* Every rank runs the whole of a loop, on closed data. */                                                 \
+  ROW(WritesUnknownMemory, "it may write memory whose extent is not known")                                  \
+  ROW(AltersOwnLoads, "it may change the pointers or bounds of its own accesses")                            \
+  ROW(UnboundedAccess, "its accesses cannot be bounded")                                                     \
+  ROW(UnboundedWrite, "{} has no bounds")                                                                    \
+  ROW(UnplacedContainer, "{} cannot be placed")                                                              \
+  ROW(AliasedContainer, "{} is also used by another name")                                                   \
+  ROW(ReducedTwice, "{} is reduced in two ways")                                                             \
+  ROW(UntraceableLastIndex, "{} cannot show which iteration set it")                                         \
+  ROW(StrayCompanion, "{} does not go with a single extreme")                                                \
+  ROW(UnsureLastValue, "{} may not be set by the last iteration")                                            \
+  ROW(ClashingUpdates, "{} is updated in ways that cannot be combined")                                      \
+  ROW(InexactPart, "a write is exact for the whole loop, but not for a part of it")                          \
+  /* A time loop runs one step for each exchange. */                                                         \
+  ROW(UndeclaredStep, "a step runs code whose accesses are not declared")                                    \
+  ROW(MovingScalar, "a step writes through a pointer that it changes")                                       \
+  ROW(TooManySweeps, "a step runs too many loops")                                                           \
+  ROW(PlainLoopInStep, "a plain loop touches an array")                                                      \
+  ROW(UnboundedSweep, "nothing bounds some accesses")                                                        \
+  ROW(SeparateRows, "rows were allocated one by one")                                                        \
+  ROW(NotPlainData, "{} is not in an array of plain data that can be spread")                                \
+  ROW(UnsteadyWrite, "{} does not move up by one row in each iteration")                                     \
+  ROW(UnequalStrides, "{} and {} do not move through their array together")                                  \
+  ROW(LastStep, "only one step is left")                                                                     \
+  ROW(FitsInCache, "each rank's arrays fit in the cache already")                                            \
+  ROW(RowsExceedCache, "the rows that two steps reach do not fit in the cache")                              \
+  ROW(TooFewRows, "each rank has too few rows for a deeper halo")                                            \
+  ROW(NotRowBlocks, "the arrays are not split into blocks of rows whose halos lie with the next ranks")      \
+  ROW(TooMuchRecomputed, "a rank would compute too many rows of its neighbours")                             \
+  ROW(OpenMpThreads, "a tile has too few rows to divide among OpenMP threads")
+
+enum class Reason {
+  None,
+#define HPDL_ROW(name, text) name,
+  HPDL_REASONS(HPDL_ROW)
+#undef HPDL_ROW
+};
+
+struct Obstacle {
+  Reason reason = Reason::None;
+  /// As the text shows them, with any quotes.
+  std::string culprit = {}, secondCulprit = {};
+
+  explicit operator bool() const { return reason != Reason::None; }
+  std::string_view name() const;
+  std::string text() const;
+};
+
+inline std::string quote(const std::string &code) { return "'" + code + "'"; }
+
+} // namespace hpdl

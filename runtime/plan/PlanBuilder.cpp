@@ -1,0 +1,150 @@
+#include "plan/PlanBuilder.h"
+
+namespace hpdl {
+
+bool PlanBuilder::dependsOnIndex(const Access &access) const {
+  return std::ranges::any_of(std::array{access.pointer, access.offset, access.when},
+                             [&](Expr expr) { return expr != noExpr && footprint.nodes[expr].loops != 0; });
+}
+
+void PlanBuilder::refuse(const Access &access, Reason why) {
+  if (!plan.obstacle) plan.obstacle = {why, quote(access.text)};
+}
+
+void PlanBuilder::makeIdentical(BlockPlan &block, const Region &region) {
+  plan.before.broadcast(0, ranks, block.block.start,
+                        (region & block.state.indeterminate) - block.state.stale);
+  gather(block.block, block.state, region, ranks, plan.before);
+  block.state.indeterminate -= region;
+}
+
+namespace {
+
+/// Once nothing is stale, nothing depends on an inferred layout, and this loop may choose its own.
+void forgetInferredLayout(State &state, Ranks ranks) {
+  if (!state.stale.empty() || std::ranges::none_of(state.layout->pieces(), &Piece::inferred)) return;
+  std::vector<Piece> declared = state.layout->pieces();
+  std::erase_if(declared, [](const Piece &piece) { return piece.inferred; });
+  state.layout = std::make_shared<Layout>(std::move(declared), ranks.me);
+}
+
+void releaseBlocks(PlanBuilder &builder) {
+  for (BlockPlan &block : builder.blocks) {
+    if (std::ranges::none_of(block.uses, [](const Use *use) { return use->access->verb == Verb::Release; }))
+      continue;
+    relayout(block.block, block.state, Region(Run{0, block.block.size}), {}, builder.ranks,
+             builder.plan.before);
+    block.uses.clear();
+  }
+}
+
+/// The steps that depend on who runs what.
+void planAround(PlanBuilder &builder) {
+  for (auto *step : {planReductions, planTemporaries, inferLayouts, classifyWrites, planTraffic})
+    if (!builder.plan.obstacle) step(builder);
+}
+
+Region mayNeedTwins(const PlanBuilder &builder) {
+  std::vector<Run> runs;
+  for (const BlockPlan &block : builder.blocks) {
+    const auto changing = block.usesWhere(
+        [](const Use &use) { return PlanBuilder::merges(use) || use.access->verb == Verb::Scratch; });
+    if (std::ranges::all_of(changing, &Use::surelyWrites)) continue;
+    const Region region = regionOf(changing);
+    for (Run run : region.runs())
+      runs.push_back({block.block.start + run.begin, block.block.start + run.end});
+  }
+  return Region(std::move(runs));
+}
+
+/// What a footprint touches. A dynamic plan keeps it for after the loop.
+struct ResolvedAccesses {
+  ResolvedAccesses(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
+                   Store &store)
+      : evaluator(footprint, arguments, store), uses(evaluator, allIterations(counts)) {}
+  Evaluator evaluator;
+  Uses uses;
+};
+
+void planDynamic(PlanBuilder &builder, Int chunk, const std::shared_ptr<ResolvedAccesses> &resolved) {
+  resolved->uses.keepSureWritesExact();
+  auto replan = [resolved, &store = builder.store, counts = builder.counts, ranks = builder.ranks,
+                 blocks = builder.blocks, distributions = builder.distributions](std::vector<Region> ran) {
+    PlanBuilder again{resolved->evaluator.footprint(),
+                      resolved->evaluator,
+                      resolved->uses,
+                      store,
+                      counts,
+                      ranks,
+                      blocks,
+                      distributions,
+                      {}};
+    again.plan.schedule = std::make_unique<ListedSchedule>(counts, std::move(ran));
+    planAround(again);
+    return std::move(again.plan);
+  };
+  builder.plan.dynamic = DynamicPlan{builder.counts[0], chunk, mayNeedTwins(builder), std::move(replan)};
+  builder.plan.schedule = std::make_unique<ListedSchedule>(
+      builder.counts, std::vector(builder.ranks.size, Region(Run{0, builder.counts[0]})));
+}
+
+void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolved) {
+  releaseBlocks(builder);
+  planContainers(builder);
+  builder.distributions = chooseDistributions(builder);
+  if (const auto chunk = dynamicChunk(builder))
+    planDynamic(builder, *chunk, resolved);
+  else
+    builder.plan.schedule = std::make_unique<StaticSchedule>(builder.distributions);
+  planAround(builder);
+  if (!builder.plan.obstacle && !builder.plan.dynamic) planOverlap(builder);
+}
+
+} // namespace
+
+Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
+                   Ranks ranks, Store &store) {
+  const auto resolved = std::make_shared<ResolvedAccesses>(footprint, arguments, counts, store);
+  Evaluator &evaluator = resolved->evaluator;
+  const Uses &uses = resolved->uses;
+  PlanBuilder builder{footprint, evaluator, uses, store, counts, ranks, {}, {}, {}};
+  if (uses.writesAnywhere()) builder.plan.obstacle = {Reason::WritesUnknownMemory};
+  if (uses.altersOwnLoads()) builder.plan.obstacle = {Reason::AltersOwnLoads};
+  const bool plain = footprint.kind == Footprint::Kind::Plain;
+  if (plain && uses.readsAnything()) builder.plan.obstacle = {Reason::UnboundedAccess};
+  if (builder.plan.obstacle) return std::move(builder.plan);
+  if (footprint.anything || uses.readsAnything()) store.fetchEverything();
+  if (footprint.chunk != noExpr) evaluator.integers(footprint.chunk);
+  for (Expr index : footprint.indices) evaluator.integers(index);
+  if (mayScanIndices(footprint)) boundIndirectReads(builder);
+  evaluator.stopFetching();
+
+  const auto isTracked = [](const Block &block) {
+    return block.storage != Storage::Object && block.storage != Storage::Unknown;
+  };
+  builder.blocks.reserve(uses.blocks().size());
+  for (const Block &block : uses.blocks()) {
+    BlockPlan &added = builder.blocks.emplace_back();
+    added.block = block;
+    added.state = isTracked(block) ? store.state(block) : State::initial(block);
+    if (!plain) forgetInferredLayout(added.state, ranks);
+  }
+  for (const Use &use : uses.all()) {
+    builder.blocks[use.block].uses.push_back(&use);
+    if (use.access->verb != Verb::Read) builder.blocks[use.block].state.scanned = false;
+  }
+
+  for (Int count : counts) builder.plan.digest = mixHash(builder.plan.digest, count);
+  if (!plain || mayRunOnOwners(builder))
+    share(builder, resolved);
+  else
+    for (BlockPlan &block : builder.blocks)
+      gatherUses(block.block, block.state, block.uses, ranks, builder.plan);
+
+  for (BlockPlan &block : builder.blocks)
+    if (isTracked(block.block) && !(block.state == store.state(block.block)))
+      builder.plan.changes.emplace_back(block.block, std::move(block.state));
+  return std::move(builder.plan);
+}
+
+} // namespace hpdl

@@ -1,0 +1,26 @@
+// A copy of some of this rank's memory, as it was at one moment.
+#pragma once
+
+#include "evaluate/Memory.h"
+
+namespace hpdl {
+
+class Snapshot {
+public:
+  Snapshot() = default;
+  explicit Snapshot(Region addresses);
+
+  const Region &addresses() const { return addresses_; }
+  /// The copy of these addresses, which it must hold.
+  const std::byte *at(Run addresses) const;
+  /// The lowest address that now holds something else.
+  std::optional<Address> firstChange() const;
+
+private:
+  Region addresses_;
+  /// Where each run starts in `bytes_`.
+  std::vector<std::size_t> starts_;
+  std::vector<std::byte> bytes_;
+};
+
+} // namespace hpdl

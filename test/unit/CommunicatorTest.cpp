@@ -1,0 +1,103 @@
+#include "comm/Exchange.h"
+#include "comm/InProcess.h"
+#include "comm/Service.h"
+
+#include <gtest/gtest.h>
+#include <numeric>
+
+namespace hpdl {
+namespace {
+
+class Ranked : public testing::TestWithParam<int> {};
+INSTANTIATE_TEST_SUITE_P(Communicators, Ranked, testing::Values(1, 2, 3, 7, 16));
+
+TEST_P(Ranked, CollectivesGiveEachRankWhatItShouldHave) {
+  runInProcess(GetParam(), [](Communicator &comm) {
+    const int size = comm.size();
+    for (int root = 0; root < size; ++root) {
+      comm.step({"test", 1}, root);
+      int value = comm.rank();
+      comm.broadcast(std::as_writable_bytes(std::span(&value, 1)), root);
+      EXPECT_EQ(value, root);
+
+      const std::vector<std::byte> mine(comm.rank(), static_cast<std::byte>(comm.rank()));
+      const auto gathered = comm.gather(mine, root), all = comm.allgather(mine);
+      EXPECT_EQ(gathered, comm.rank() == root ? all : decltype(all)());
+      for (int rank = 0; rank < size; ++rank)
+        EXPECT_EQ(all[rank], std::vector(rank, static_cast<std::byte>(rank)));
+    }
+    std::vector<int> ranks(size);
+    std::iota(ranks.begin(), ranks.end(), 0);
+    EXPECT_EQ(comm.fromAll(comm.rank()), ranks);
+    EXPECT_EQ(comm.unite(1U << comm.rank()), (1U << size) - 1);
+    EXPECT_EQ(comm.fromRoot(std::string(comm.rank() + 2, 'x')), "xx");
+  });
+}
+
+TEST_P(Ranked, AServiceAnswersEachRankInOrder) {
+  runInProcess(GetParam(), [](Communicator &comm) {
+    Service service(comm, Channel::ProxyCalls, Channel::ProxyResults, [&](const Letter &letter) {
+      service.reply(letter.from, letter.bytes + " from " + std::to_string(letter.from));
+    });
+    service.open();
+    for (const char *word : {"one", "two", ""}) service.tell(word);
+    for (const std::string word : {"one", "two", ""})
+      EXPECT_EQ(service.nextReply(), word + " from " + std::to_string(comm.rank()));
+    comm.barrier();
+    service.close();
+  });
+}
+
+/// Each rank sends the even rows of its array to the odd rows of the next rank's.
+void passRowsRoundTheRing(int ranks, Int rows, Int width) {
+  runInProcess(ranks, [&](Communicator &comm) {
+    const int before = (comm.rank() + ranks - 1) % ranks;
+    std::vector<Int> array(rows * width);
+    std::iota(array.begin(), array.end(), comm.rank() * rows * width);
+    Region even;
+    for (Int row = 0; row < rows; row += 2) even.append({8 * width * row, 8 * width * (row + 1)});
+    Transfers transfers;
+    transfers.send((comm.rank() + 1) % ranks, addressOf(array.data()), even);
+    transfers.receive(before, addressOf(array.data()), even.shifted(8 * width));
+    Exchange exchange(comm, transfers);
+    for (int run = 0; run < 2; ++run) {
+      comm.step({"test", 1});
+      EXPECT_EQ(exchange.run(), even.bytes());
+    }
+    for (Int k = 0; k < rows * width; ++k)
+      ASSERT_EQ(array[k],
+                k / width % 2 == 0 ? comm.rank() * rows * width + k : before * rows * width + k - width);
+  });
+}
+
+TEST(Communicators, AnExchangeCarriesScatteredBytes) {
+  for (const int ranks : {2, 3, 7}) passRowsRoundTheRing(ranks, 20, 3);
+}
+
+TEST(Communicators, ALongExchangeIsReadInTheSendersMemory) { passRowsRoundTheRing(2, 1100, 1024); }
+
+TEST(Communicators, ABarrierCostsEachRankALogarithmOfMessages) {
+  for (const SentTotals &sent : runInProcess(512, [](Communicator &comm) { comm.barrier(); })) {
+    EXPECT_EQ(sent.messages, 9);
+    EXPECT_EQ(sent.bytes, 9 * 8);
+  }
+}
+
+TEST(Communicators, RanksThatTakeDifferentPathsNameTheirLines) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto diverge = [](Communicator &comm) {
+    comm.step({"a.c", comm.rank() == 2 ? 7 : 5});
+    comm.barrier();
+  };
+  EXPECT_EXIT(runInProcess(4, diverge), testing::ExitedWithCode(1),
+              "the ranks took different paths: rank . reached a.c:[57], and rank . reached a.c:[57]");
+}
+
+TEST(Communicators, ABrokenInvariantIsReportedInEveryBuild) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  EXPECT_EXIT(runInProcess(1, [](Communicator &comm) { comm.post(1, "", Channel::Local); }),
+              testing::ExitedWithCode(1), "hpdl: internal error: 'to >= 0 .*' does not hold at Mail.cpp:");
+}
+
+} // namespace
+} // namespace hpdl

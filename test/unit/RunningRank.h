@@ -1,0 +1,77 @@
+// One rank of a job whose ranks are threads. It calls the runtime as generated code does.
+#pragma once
+
+#include "comm/InProcess.h"
+#include "entry/Strategies.h"
+#include "execute/Program.h"
+#include "memory/Abilities.h"
+
+#include <csignal>
+#include <gtest/gtest.h>
+#include <sys/mman.h>
+
+namespace hpdl::test {
+
+class RunningRank {
+public:
+  explicit RunningRank(Communicator &comm) : program(comm, strategies) { current = this; }
+  ~RunningRank() {
+    for (const std::span<Int> array : arrays_) munmap(array.data(), array.size_bytes());
+  }
+
+  /// Runs `body` on each rank. Closed data is protected and fetched by faults, as in a real job.
+  static std::vector<SentTotals> runJob(int ranks, const std::function<void(RunningRank &)> &body) {
+    [[maybe_unused]] static const auto started = runInProcess(1, [](Communicator &comm) {
+      memory::start(comm);
+      struct sigaction action{};
+      action.sa_flags = SA_SIGINFO;
+      action.sa_sigaction = [](int, siginfo_t *info, void *) {
+        if (!current->program.closing.faulted(addressOf(info->si_addr), {})) std::abort();
+      };
+      sigaction(SIGSEGV, &action, nullptr);
+    });
+    return runInProcess(ranks, [&](Communicator &comm) {
+      RunningRank rank(comm);
+      body(rank);
+    });
+  }
+
+  /// It starts out zeroed.
+  std::span<Int> allocate(Int length) {
+    void *start = mmap(nullptr, 8 * length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    program.arrays.declare({addressOf(start), 8 * length, Storage::Static});
+    return arrays_.emplace_back(static_cast<Int *>(start), length);
+  }
+
+  /// For a plain statement or a `decompose`.
+  void touch(const std::string &footprint, std::vector<Int> arguments) {
+    program.touch(enter(footprint, std::move(arguments), 1));
+  }
+
+  /// Returns what the executor says of itself.
+  std::string loop(const std::string &footprint, std::vector<Int> arguments, Int count,
+                   const std::function<void(Int)> &body) {
+    program.begin(&enter(footprint, std::move(arguments), count));
+    std::string description = program.executor->describe();
+    while (const Chunk *chunk = program.next())
+      for (Int i = (*chunk)[0].begin; i < (*chunk)[0].end; ++i, ++iterations) body(i);
+    return description;
+  }
+
+  void close() { program.close({"test", 1}); }
+
+  Program program;
+  /// How many this rank has run.
+  Int iterations = 0;
+
+private:
+  Statement &enter(const std::string &footprint, std::vector<Int> arguments, Int count) {
+    program.invocation = {{count, 1, 1}, std::move(arguments)};
+    return program.statementOf(observe::intern(footprint)->c_str());
+  }
+
+  static inline thread_local RunningRank *current = nullptr;
+  std::vector<std::span<Int>> arrays_;
+};
+
+} // namespace hpdl::test
