@@ -5,6 +5,7 @@
 #include "comm/Packing.h"
 
 #include <algorithm>
+#include <sstream>
 
 namespace hpdl {
 
@@ -45,10 +46,11 @@ void StepHistory::compare(int rank, int other, std::string_view note) const {
     const std::string theirs(in.getBytes());
     if (number > count_ || number <= count_ - length || theirHash == at(number).hash) continue;
     const std::string mine = describe(number);
-    fail(at(number).place,
-         "the ranks took different paths: rank " + std::to_string(rank) + " reached " + mine + ", and rank " +
-             std::to_string(other) + " reached " + theirs + (mine == theirs ? " with other values" : "") +
-             ". Look for code that depends on an address, an uninitialised value or a thread's timing");
+    std::ostringstream message;
+    message << "the ranks took different paths: rank " << rank << " reached " << mine << ", and rank "
+            << other << " reached " << theirs << (mine == theirs ? " with other values" : "")
+            << ". Look for code that depends on an address, an uninitialised value or a thread's timing";
+    fail(at(number).place, message.str());
   }
 }
 

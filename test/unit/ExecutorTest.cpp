@@ -128,14 +128,14 @@ TEST(Executors, ADynamicLoopRunsEachIterationOnce) {
 
 TEST(Executors, AStencilSendsOnlyItsHaloHoweverManyRanksThereAre) {
   constexpr Int steps = 5;
+  const std::string sweep = "independent 1 f\n" + arrays + index +
+                            "read 8 at a, 8*i - 8\nread 8 at a, 8*i + 8\nwrite 8 at b, 8*i must\n";
   for (const int ranks : {4, 64}) {
     const auto totals = RunningRank::runJob(ranks, [&](RunningRank &rank) {
       Address a = addressOf(rank.allocate(40 * ranks).data()),
               b = addressOf(rank.allocate(40 * ranks).data());
       for (Int step = 0; step <= steps; ++step, std::swap(a, b))
-        rank.loop("independent 1 f\n" + arrays + index +
-                      "read 8 at a, 8*i - 8\nread 8 at a, 8*i + 8\nwrite 8 at b, 8*i must\n",
-                  {a, b}, 40 * ranks, [](Int) {});
+        rank.loop(sweep, {a, b}, 40 * ranks, [](Int) {});
     });
     EXPECT_EQ(totals[1].messages, 2 * steps);
     EXPECT_EQ(totals[1].bytes, 2 * steps * 8);
