@@ -1,14 +1,29 @@
-# Everything that includes Clang's AST headers. They dominate the build time, so they are precompiled, and
-# this code is little optimised: a translation spends its time inside Clang.
-file(GLOB sources CONFIGURE_DEPENDS frontend/*.cpp directives/*.cpp analysis/*.cpp rewrite/*.cpp)
-add_library(hpdl_translator STATIC ${sources})
-target_include_directories(hpdl_translator PUBLIC .)
-target_include_directories(hpdl_translator SYSTEM PUBLIC ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
-target_compile_options(hpdl_translator PRIVATE -O1 -Wno-missing-field-initializers $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
-# GCC sees a null pointer in the inline code by which Clang lists base classes.
-target_compile_options(hpdl_translator PRIVATE -Wno-nonnull)
-target_precompile_headers(hpdl_translator PRIVATE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h>
-  <clang/AST/ExprCXX.h> <clang/AST/StmtCXX.h> <clang/AST/RecordLayout.h> <clang/Basic/SourceManager.h>)
+# docs/internals/architecture.md says what each layer is for.
+include(../utils/cmake/Layers.cmake)
+
+# Clang's AST headers dominate the build time, so they are precompiled, and this code is little optimised: a
+# translation spends its time inside Clang. GCC sees a null pointer in the code by which Clang lists base classes.
+add_library(hpdl-clang-headers INTERFACE)
+target_include_directories(hpdl-clang-headers SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS} ${CLANG_INCLUDE_DIRS})
+target_compile_options(hpdl-clang-headers INTERFACE -O1 -Wno-missing-field-initializers -Wno-nonnull
+  $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+
+hpdl_add_layer(NAME basic USES runtime/ir LINKS hpdl-clang-headers
+  PRECOMPILE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h> <clang/AST/ExprCXX.h>
+    <clang/AST/StmtCXX.h> <clang/AST/RecordLayout.h> <clang/Basic/SourceManager.h>)
+hpdl_add_layer(NAME directives USES basic REUSE_PCH basic)
+hpdl_add_layer(NAME symbolic USES basic REUSE_PCH basic)
+hpdl_add_layer(NAME program USES directives REUSE_PCH basic)
+hpdl_add_layer(NAME effects USES program symbolic REUSE_PCH basic)
+hpdl_add_layer(NAME models USES effects REUSE_PCH basic)
+hpdl_add_layer(NAME dependence USES effects REUSE_PCH basic)
+hpdl_add_layer(NAME sites USES dependence models REUSE_PCH basic)
+hpdl_add_layer(NAME rewrite USES sites REUSE_PCH basic)
+hpdl_add_layer(NAME translate USES rewrite REUSE_PCH basic)
+
+# A program that uses it also links the objects of runtime/ir.
+add_library(hpdl_translator STATIC)
+target_link_libraries(hpdl_translator PUBLIC ${HPDL_LAYERS})
 
 # Clang is linked statically: loading its shared library takes as long as compiling a small file. Its archives are
 # named as files, in the order of their dependencies, because Debian's targets would bring in the shared LLVM.

@@ -12,6 +12,14 @@ set_target_properties(hpdl-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAK
 add_dependencies(hpdl-unit-tests hpdl_hdf5)
 set_target_properties(hpdl-unit-tests PROPERTIES BUILD_RPATH ${PROJECT_BINARY_DIR}/lib)
 
+# These link the translator and the runtime together.
+file(GLOB sources CONFIGURE_DEPENDS unit/compiler/*.cpp)
+add_executable(hpdl-compiler-tests ${sources})
+target_compile_definitions(hpdl-compiler-tests PRIVATE
+  HPDL_CLANG_RESOURCE_FOLDER="${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}")
+target_link_libraries(hpdl-compiler-tests PRIVATE hpdl_translator ${HPDL_RUNTIME_LAYERS} GTest::gtest_main)
+set_target_properties(hpdl-compiler-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)
+
 # BUILD/test/lit [lit options] BUILD/test[/TOPIC[/FILE]] runs the tests, unit tests included.
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)

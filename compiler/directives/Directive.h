@@ -12,7 +12,7 @@ class Expr;
 class Stmt;
 } // namespace clang
 
-namespace hpdl {
+namespace hpdlc {
 
 /// `[start:length]`, where either may be left out, or the plain subscript `[start]`.
 struct SectionRange {
@@ -74,4 +74,4 @@ public:
   virtual bool isThreaded(const clang::Stmt *statement) const = 0;
 };
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -1,10 +1,10 @@
 #include "directives/Grammar.h"
 
-#include "frontend/Report.h"
+#include "basic/Diagnostics.h"
 
 #include <clang/Lex/Preprocessor.h>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 using clang::SourceLocation;
@@ -426,4 +426,4 @@ std::optional<Syntax> parseDirective(clang::Preprocessor &preprocessor, const To
   return std::move(grammar.syntax);
 }
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -13,7 +13,7 @@ namespace clang {
 class Preprocessor;
 } // namespace clang
 
-namespace hpdl {
+namespace hpdlc {
 
 /// An expression in a directive, with its macros expanded.
 struct Operand {
@@ -36,4 +36,4 @@ struct Syntax {
 /// Reads the rest of a pragma whose first token is `hpdl`. Reports an error if it gives nothing.
 std::optional<Syntax> parseDirective(clang::Preprocessor &preprocessor, const clang::Token &hpdl);
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -2,7 +2,7 @@
 
 #include <clang/AST/ExprCXX.h>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 using namespace clang;
@@ -138,4 +138,4 @@ std::variant<CountedLoop, NotCounted> countedLoop(const ForStmt &loop, const AST
   return counted;
 }
 
-} // namespace hpdl
+} // namespace hpdlc

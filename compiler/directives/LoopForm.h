@@ -6,7 +6,7 @@
 
 #include <variant>
 
-namespace hpdl {
+namespace hpdlc {
 
 /// `for (variable = start; variable OP bound; variable += step)`, with the comparison turned so that the
 /// variable is on its left. The variable is an integer, a pointer or an iterator. This is syntax only:
@@ -32,4 +32,4 @@ struct NotCounted {
 std::variant<CountedLoop, NotCounted> countedLoop(const clang::ForStmt &loop,
                                                   const clang::ASTContext &context);
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -1,10 +1,10 @@
 #include "directives/Markers.h"
 
-#include "frontend/Report.h"
+#include "basic/Diagnostics.h"
 
 #include <clang/Lex/Preprocessor.h>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 using clang::SourceLocation;
@@ -247,4 +247,4 @@ std::vector<Token> insertMarkers(const Source &source, const std::set<size_t> &d
   return MarkerWriter(source, dropped, preprocessor).write();
 }
 
-} // namespace hpdl
+} // namespace hpdlc

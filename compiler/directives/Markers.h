@@ -11,15 +11,15 @@
 // parameters, and the location of the declared name.
 #pragma once
 
-#include "frontend/Source.h"
+#include "directives/Source.h"
 
 #include <set>
 
-namespace hpdl {
+namespace hpdlc {
 
 /// The tokens for the parser. Reports misplaced directives. The `begin` directives at the token indices in
 /// `dropped`, and their ends, get no marker.
 std::vector<clang::Token> insertMarkers(const Source &source, const std::set<size_t> &dropped,
                                         clang::Preprocessor &preprocessor);
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -1,6 +1,6 @@
 #include "directives/Records.h"
 
-#include "frontend/Report.h"
+#include "basic/Diagnostics.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DeclFriend.h>
@@ -9,7 +9,7 @@
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/SetVector.h>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 using namespace clang;
@@ -208,4 +208,4 @@ void Records::fail(SourceLocation location, const std::string &message) {
   reportError(context.getDiagnostics(), location, message);
 }
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -1,7 +1,7 @@
 // Reads directive records back from their marker statements.
 #pragma once
 
-#include "frontend/Source.h"
+#include "directives/Source.h"
 
 #include <map>
 
@@ -12,7 +12,7 @@ class FunctionDecl;
 class IfStmt;
 } // namespace clang
 
-namespace hpdl {
+namespace hpdlc {
 
 class Records : public Pragmas {
 public:
@@ -49,4 +49,4 @@ private:
   std::vector<clang::SourceLocation> reported;
 };
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -21,8 +21,8 @@ target_link_options(hpdlc PRIVATE ${quick_start})
 set_target_properties(hpdlc PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_executable(hpdl-translate TranslatorMain.cpp)
-target_compile_options(hpdl-translate PRIVATE -O0)
-target_link_libraries(hpdl-translate PRIVATE hpdl_translator)
+
+target_link_libraries(hpdl-translate PRIVATE hpdl_translator hpdl-runtime-ir)
 target_link_options(hpdl-translate PRIVATE -no-pie ${quick_start})
 set_target_properties(hpdl-translate PROPERTIES RUNTIME_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/libexec/hpdl>)
 

@@ -3,7 +3,7 @@
 #include "driver/Failure.h"
 #include "driver/Installation.h"
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 constexpr const char *wrappedFunctions[] = {"memcpy", "memmove", "memset", "strcpy", "sprintf", "snprintf"};
@@ -62,4 +62,4 @@ Words checkerLibrary(const CommandLine &command) {
   return words;
 }
 
-} // namespace hpdl
+} // namespace hpdlc

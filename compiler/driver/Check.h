@@ -3,7 +3,7 @@
 
 #include "driver/Process.h"
 
-namespace hpdl {
+namespace hpdlc {
 
 /// Makes the underlying compiler call the checker at each load and store. Empty without --hpdl-check.
 Words instrumentationFlags(const CommandLine &command, Scratch &scratch);
@@ -11,4 +11,4 @@ Words instrumentationFlags(const CommandLine &command, Scratch &scratch);
 /// For the linker. Empty without --hpdl-check.
 Words checkerLibrary(const CommandLine &command);
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -11,7 +11,7 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/StringSaver.h>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 Words expandResponseFiles(int argc, char **argv) {
@@ -103,8 +103,9 @@ Words chooseCompiler(const CommandLine &command) {
 
 void checkOwnOptions(const CommandLine &command) {
   if (const Argument *unknown = command.last({"--hpdl-"}))
-    throw Failure("unknown option '" + unknown->words[0] +
-                  "'; there are --hpdl-check, --hpdl-emit, --hpdl-explain and --hpdl-cc=COMPILER");
+    throw Failure(
+        "unknown option '" + unknown->words[0] +
+        "'; there are --hpdl-check, --hpdl-effects, --hpdl-emit, --hpdl-explain and --hpdl-cc=COMPILER");
 }
 
 } // namespace
@@ -143,4 +144,4 @@ CommandLine readCommandLine(int argc, char **argv) {
   return command;
 }
 
-} // namespace hpdl
+} // namespace hpdlc

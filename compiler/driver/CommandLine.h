@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-namespace hpdl {
+namespace hpdlc {
 
 using Words = std::vector<std::string>;
 
@@ -48,4 +48,4 @@ struct CommandLine {
 
 CommandLine readCommandLine(int argc, char **argv);
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -14,7 +14,7 @@
 
 #include <map>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 /// Such a source can be read only once.
@@ -113,4 +113,4 @@ void emit(const CommandLine &command, Scratch &scratch) {
   if (error) throw Failure(llvm::toString(std::move(error)));
 }
 
-} // namespace hpdl
+} // namespace hpdlc

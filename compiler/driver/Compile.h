@@ -3,7 +3,7 @@
 
 #include "driver/Process.h"
 
-namespace hpdl {
+namespace hpdlc {
 
 /// Gives the exit status.
 int compile(const CommandLine &command, Scratch &scratch);
@@ -11,4 +11,4 @@ int compile(const CommandLine &command, Scratch &scratch);
 /// --hpdl-emit: prints what would be compiled, or writes it to the file that -o names.
 void emit(const CommandLine &command, Scratch &scratch);
 
-} // namespace hpdl
+} // namespace hpdlc

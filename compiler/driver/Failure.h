@@ -3,7 +3,7 @@
 
 #include <stdexcept>
 
-namespace hpdl {
+namespace hpdlc {
 
 /// An error of the driver's own, to be printed.
 struct Failure : std::runtime_error {
@@ -15,4 +15,4 @@ struct Stop {
   int status;
 };
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -6,7 +6,7 @@
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/Regex.h>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 Words wrappedFftwFunctions() {
@@ -47,4 +47,4 @@ Words wrapFftw(const CommandLine &command) {
   return words;
 }
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -3,9 +3,9 @@
 
 #include "driver/CommandLine.h"
 
-namespace hpdl {
+namespace hpdlc {
 
 /// The linker's arguments for each precision of FFTW that the command names. They go before the user's.
 Words wrapFftw(const CommandLine &command);
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -9,7 +9,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 const char *serialSeverity(const CommandLine &command) {
@@ -43,8 +43,12 @@ Words parserFlags(const CommandLine &command, const Argument &source) {
 /// Gives false if Clang met no pragma. TranslatorMain.cpp is the other end.
 bool runTranslator(const CommandLine &command, const Argument &source, const std::string &output,
                    Scratch &scratch) {
-  Words words = {installed("libexec/hpdl/hpdl-translate"), source.value, output, serialSeverity(command),
-                 command.has("--hpdl-explain") ? "explain" : "quiet"};
+  Words words = {installed("libexec/hpdl/hpdl-translate"),
+                 source.value,
+                 output,
+                 serialSeverity(command),
+                 command.has("--hpdl-explain") ? "explain" : "quiet",
+                 command.has("--hpdl-effects") ? "effects" : "quiet"};
   append(words, parserFlags(command, source));
   if (run(words, scratch)) throw Stop{1};
   return llvm::sys::fs::exists(output);
@@ -87,4 +91,4 @@ std::string generate(const CommandLine &command, const Argument &source, Scratch
   return translated ? output : "";
 }
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -3,7 +3,7 @@
 
 #include "driver/Process.h"
 
-namespace hpdl {
+namespace hpdlc {
 
 /// Whether the underlying compiler would meet an hpdl pragma in `path`, which holds the text of `source`.
 bool hasPragmas(const CommandLine &command, const Argument &source, const std::string &path,
@@ -13,4 +13,4 @@ bool hasPragmas(const CommandLine &command, const Argument &source, const std::s
 /// original, so that the compiler derives the same names for its outputs.
 std::string generate(const CommandLine &command, const Argument &source, Scratch &scratch);
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -5,7 +5,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-namespace hpdl {
+namespace hpdlc {
 
 std::string installed(const std::string &path) {
   static const std::string driver = llvm::sys::fs::getMainExecutable("", nullptr);
@@ -22,4 +22,4 @@ Words includeFlags() {
   return flags;
 }
 
-} // namespace hpdl
+} // namespace hpdlc

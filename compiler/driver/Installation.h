@@ -3,7 +3,7 @@
 
 #include "driver/CommandLine.h"
 
-namespace hpdl {
+namespace hpdlc {
 
 /// A path below the prefix, which is the parent of the driver's folder.
 std::string installed(const std::string &path);
@@ -11,4 +11,4 @@ std::string installed(const std::string &path);
 /// Makes <hpdl/...> and <mpi.h> visible, after the user's own folders.
 Words includeFlags();
 
-} // namespace hpdl
+} // namespace hpdlc

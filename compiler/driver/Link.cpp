@@ -8,7 +8,7 @@
 
 #include <algorithm>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 bool linksProgram(const CommandLine &command) {
@@ -47,4 +47,4 @@ LinkFlags linkFlags(const CommandLine &command) {
   return {forLinker(before), forLinker(after)};
 }
 
-} // namespace hpdl
+} // namespace hpdlc

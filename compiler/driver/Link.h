@@ -3,7 +3,7 @@
 
 #include "driver/CommandLine.h"
 
-namespace hpdl {
+namespace hpdlc {
 
 /// The flags that go before and after the user's. Both are empty unless an executable or shared library
 /// results.
@@ -13,4 +13,4 @@ struct LinkFlags {
 
 LinkFlags linkFlags(const CommandLine &command);
 
-} // namespace hpdl
+} // namespace hpdlc

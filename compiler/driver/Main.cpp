@@ -7,7 +7,7 @@
 #include <cstdio>
 #include <cstdlib>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 constexpr const char *help = R"(Usage: hpdlc [OPTION]... FILE...      in place of cc
@@ -18,6 +18,7 @@ Compiles C and C++ with '#pragma hpdl' directives into a program to start with m
   --hpdl-check          Build a program that tests the directives' assertions as it runs.
   --hpdl-emit           Print the generated source and stop.
   --hpdl-explain        Say how each loop is shared.
+  --hpdl-effects        List what the code of each directive reads, writes and does.
   --hpdl-cc=COMPILER    Compile and link with COMPILER. The default is $HPDL_CC or cc
                         for hpdlc, and $HPDL_CXX or c++ for hpdlc++.
   -Wno-hpdl-serial      Do not warn of loops that have to run serially.
@@ -52,17 +53,17 @@ int drive(int argc, char **argv) {
 }
 
 } // namespace
-} // namespace hpdl
+} // namespace hpdlc
 
 int main(int argc, char **argv) {
   int status = 1;
   try {
-    status = hpdl::drive(argc, argv);
-  } catch (const hpdl::Failure &failure) {
+    status = hpdlc::drive(argc, argv);
+  } catch (const hpdlc::Failure &failure) {
     std::fprintf(stderr, "hpdlc: error: %s\n", failure.what());
-  } catch (const hpdl::Stop &stop) {
+  } catch (const hpdlc::Stop &stop) {
     status = stop.status;
   }
-  hpdl::raisePendingSignal();
+  hpdlc::raisePendingSignal();
   return status;
 }

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 struct Group {
@@ -17,7 +17,7 @@ std::vector<Option> makeTable() {
   const std::vector<Group> groups = {
       {Own, Joined, {"--hpdl-"}},
       {Own, Either, {"--hpdl-cc"}},
-      {Own, Flag, {"--hpdl-check", "--hpdl-emit", "--hpdl-explain"}},
+      {Own, Flag, {"--hpdl-check", "--hpdl-effects", "--hpdl-emit", "--hpdl-explain"}},
       {Own, Flag, {"-Whpdl-serial", "-Wno-hpdl-serial", "-Werror=hpdl-serial", "-Wno-error=hpdl-serial"}},
       {Output, Either, {"-o", "--output"}},
       {Language, Either, {"-x", "--language"}},
@@ -72,4 +72,4 @@ const Option *findOption(std::string_view word) {
   return best;
 }
 
-} // namespace hpdl
+} // namespace hpdlc

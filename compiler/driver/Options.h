@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-namespace hpdl {
+namespace hpdlc {
 
 enum class Role {
   Other,
@@ -40,4 +40,4 @@ struct Option {
 /// The row with the longest name that fits the word, or null.
 const Option *findOption(std::string_view word);
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -12,7 +12,7 @@
 
 #include <set>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 using llvm::StringRef;
@@ -179,4 +179,4 @@ std::string findPragma(std::string_view preprocessed) {
   return "";
 }
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -3,7 +3,7 @@
 
 #include "driver/CommandLine.h"
 
-namespace hpdl {
+namespace hpdlc {
 
 enum class Pragmas {
   None,    ///< No file that the source could include has the word "hpdl" in it.
@@ -17,4 +17,4 @@ Pragmas scanForPragmas(const CommandLine &command, const std::string &source);
 /// Where preprocessed text has its first hpdl pragma, as FILE:LINE, or an empty string.
 std::string findPragma(std::string_view preprocessed);
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -8,7 +8,7 @@
 #include <llvm/ADT/SmallString.h>
 #include <llvm/Support/Path.h>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 /// The compiler with the user's options, less those that say what to read and what to write.
@@ -84,4 +84,4 @@ void writeDepfiles(const CommandLine &command, Scratch &scratch) {
   unsetenv("SUNPRO_DEPENDENCIES");
 }
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -3,7 +3,7 @@
 
 #include "driver/Process.h"
 
-namespace hpdl {
+namespace hpdlc {
 
 /// Where the underlying compiler meets an hpdl pragma in `path`, as FILE:LINE, or an empty string.
 std::string preprocessForPragma(const CommandLine &command, const std::string &language,
@@ -13,4 +13,4 @@ std::string preprocessForPragma(const CommandLine &command, const std::string &l
 /// generated source must then write none, since it would name a temporary file.
 void writeDepfiles(const CommandLine &command, Scratch &scratch);
 
-} // namespace hpdl
+} // namespace hpdlc

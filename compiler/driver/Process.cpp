@@ -10,7 +10,7 @@
 
 #include <csignal>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 volatile std::sig_atomic_t pendingSignal = 0;
@@ -120,4 +120,4 @@ void raisePendingSignal() {
   std::raise(pendingSignal);
 }
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -3,7 +3,7 @@
 
 #include "driver/CommandLine.h"
 
-namespace hpdl {
+namespace hpdlc {
 
 /// Temporary files. While any exist, a signal stops the running child and unwinds as a Stop.
 class Scratch {
@@ -40,4 +40,4 @@ int run(Words words, Scratch &scratch, const Redirects &redirects = {});
 /// Dies of the signal that stopped a child, if there was one, so that make and the shell see it.
 void raisePendingSignal();
 
-} // namespace hpdl
+} // namespace hpdlc

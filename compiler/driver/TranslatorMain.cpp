@@ -1,6 +1,6 @@
-// hpdl-translate SOURCE OUTPUT ignore|warning|error explain|quiet PARSER-FLAG...
+// hpdl-translate SOURCE OUTPUT ignore|warning|error explain|quiet effects|quiet PARSER-FLAG...
 // The driver's way to call translate(). A source without pragmas succeeds and leaves no output.
-#include "frontend/Translate.h"
+#include "translate/Translate.h"
 
 #include <clang/Driver/Options.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -50,23 +50,25 @@ int main(int argc, char **argv) {
   llvm::SmallVector<const char *> words(argv + 1, argv + argc);
   exitOnError(
       llvm::cl::ExpansionContext(allocator, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(words));
-  if (words.size() < 4) exitOnError(llvm::createStringError("hpdl-translate is for hpdlc to run"));
+  if (words.size() < 5) exitOnError(llvm::createStringError("hpdl-translate is for hpdlc to run"));
 
-  using Severity = hpdl::TranslateRequest::Severity;
-  hpdl::TranslateRequest request;
+  using Severity = hpdlc::TranslateRequest::Severity;
+  hpdlc::TranslateRequest request;
   request.source = words[0];
   request.serialLoops = llvm::StringSwitch<Severity>(words[2])
                             .Case("ignore", Severity::Ignore)
                             .Case("error", Severity::Error)
                             .Default(Severity::Warning);
   request.explain = llvm::StringRef(words[3]) == "explain";
-  request.parserFlags = acceptedFlags(llvm::ArrayRef(words).drop_front(4));
+  request.printEffects = llvm::StringRef(words[4]) == "effects";
+  request.parserFlags = acceptedFlags(llvm::ArrayRef(words).drop_front(5));
 
-  const hpdl::Translation translation = hpdl::translate(request);
-  if (translation.outcome == hpdl::Translation::Outcome::Translated)
+  const hpdlc::Translation translation = hpdlc::translate(request);
+  llvm::errs() << translation.effects << translation.messages;
+  if (translation.outcome == hpdlc::Translation::Outcome::Translated)
     exitOnError(llvm::writeToOutput(words[1], [&](llvm::raw_ostream &stream) {
       stream << translation.text;
       return llvm::Error::success();
     }));
-  return translation.outcome == hpdl::Translation::Outcome::Failed;
+  return translation.outcome == hpdlc::Translation::Outcome::Failed;
 }

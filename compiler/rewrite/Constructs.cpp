@@ -1,18 +1,19 @@
 #include "rewrite/Constructs.h"
 
+#include "basic/Diagnostics.h"
+#include "basic/Reasons.h"
 #include "directives/LoopForm.h"
-#include "frontend/Report.h"
 #include "rewrite/Text.h"
 
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 using namespace clang;
-using Argument = Footprint::Argument;
+using Argument = FootprintArgument;
 
 const Stmt *bodyOf(const Stmt *loop) {
   const auto *counted = dyn_cast<ForStmt>(loop);
@@ -42,7 +43,8 @@ public:
     for (const DirectiveSite *site : sites)
       if (site && (!model || site->depth < model->depth)) model = site;
     const Directive &directive = *model->directive;
-    call.kind = !directive.marker ? "plain" : directive.kind == Directive::Single ? "single" : "independent";
+    using enum ir::Footprint::Kind;
+    call.kind = !directive.marker ? Plain : directive.kind == Directive::Single ? Single : Independent;
     call.line = bench.context.getSourceManager().getPresumedLineNumber(directive.location);
     call.number = bench.counter + 1;
     bench.counter += std::max(model->depth, 1U);
@@ -114,8 +116,7 @@ private:
           sites[i] = nullptr;
     if (sites != all)
       reportSerial(bench.context.getDiagnostics(), bench.serialLoops, model->directive->location,
-                   "this runs serially in some instantiations, because hpdlc cannot tell them apart by their "
-                   "template arguments; give the template a named type or integer parameter that differs");
+                   Cause(Reason::AmbiguousInstantiations).text());
   }
 
   /// What makes a statement run only in the instantiations that `applies` holds for.
@@ -421,4 +422,4 @@ std::vector<TokenRange> rewriteConstruct(std::vector<const DirectiveSite *> site
   return Construct(std::move(sites), bench).write();
 }
 
-} // namespace hpdl
+} // namespace hpdlc

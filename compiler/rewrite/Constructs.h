@@ -1,17 +1,17 @@
 // The code that stands for an `independent` loop or a `single`.
 #pragma once
 
-#include "rewrite/Calls.h"
 #include "rewrite/Dispatch.h"
 #include "rewrite/Edits.h"
+#include "rewrite/RuntimeCalls.h"
 
-namespace hpdl {
+namespace hpdlc {
 
 /// What the rewriting of one function works with.
 struct Workbench {
   clang::ASTContext &context;
   Edits &edits;
-  Calls &calls;
+  RuntimeCalls &calls;
   Dispatch &dispatch;
   /// The last number that was used in a generated name.
   unsigned &counter;
@@ -25,4 +25,4 @@ TokenRange statementRange(const clang::Stmt &statement, const Edits &edits);
 /// tokens of the loop headers, whose expressions have moved.
 std::vector<TokenRange> rewriteConstruct(std::vector<const DirectiveSite *> sites, const Workbench &bench);
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -7,7 +7,7 @@
 
 #include <set>
 
-namespace hpdl {
+namespace hpdlc {
 
 const Fingerprint &Dispatch::fingerprint(size_t instance) {
   if (computed.empty())
@@ -51,4 +51,4 @@ std::string Dispatch::declaration() const {
          ">();";
 }
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -10,7 +10,7 @@ namespace clang {
 class FunctionDecl;
 } // namespace clang
 
-namespace hpdl {
+namespace hpdlc {
 
 class Edits;
 
@@ -57,4 +57,4 @@ private:
   std::vector<Fingerprint> computed;
 };
 
-} // namespace hpdl
+} // namespace hpdlc

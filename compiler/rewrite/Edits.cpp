@@ -8,7 +8,7 @@
 
 #include <set>
 
-namespace hpdl {
+namespace hpdlc {
 
 void Edits::wrap(TokenRange range, Layer layer, const std::string &open, const std::string &close) {
   const auto isOutside = [&](const Wrapper &other) {
@@ -170,4 +170,4 @@ Splices Edits::splices() const {
   return result;
 }
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -2,11 +2,11 @@
 // give way to its expanded tokens.
 #pragma once
 
-#include "frontend/Source.h"
+#include "directives/Source.h"
 
 #include <clang/Basic/LangOptions.h>
 
-namespace hpdl {
+namespace hpdlc {
 
 /// Text that takes the place of the bytes `begin <= offset < end` of a file.
 struct Splice {
@@ -76,4 +76,4 @@ private:
   Changes changes;
 };
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -9,7 +9,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 using namespace clang;
@@ -209,4 +209,4 @@ Fingerprint Fingerprints::of(const FunctionDecl &function) {
            Hasher{context, false, tag}.list(arguments.values)}};
 }
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -1,6 +1,6 @@
 #include "rewrite/Output.h"
 
-#include "frontend/Report.h"
+#include "basic/Diagnostics.h"
 #include "rewrite/Text.h"
 
 #include <clang/Basic/SourceManager.h>
@@ -8,7 +8,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 using clang::FileID;
@@ -186,4 +186,4 @@ std::string joinFiles(const std::string &prologue, const Source &source, Splices
   return "#line 1 " + stringLiteral(name) + "\n" + prologue + joiner.write(main, name);
 }
 
-} // namespace hpdl
+} // namespace hpdlc

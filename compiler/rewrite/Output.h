@@ -3,7 +3,7 @@
 
 #include "rewrite/Edits.h"
 
-namespace hpdl {
+namespace hpdlc {
 
 /// A header with a splice takes the place of its `#include`, and so does every header that includes one.
 /// `analysed` has the bodies of the functions whose every access is declared.
@@ -11,4 +11,4 @@ std::string joinFiles(const std::string &prologue, const Source &source, Splices
                       const std::vector<clang::SourceRange> &analysed, const clang::SourceManager &files,
                       const clang::LangOptions &language);
 
-} // namespace hpdl
+} // namespace hpdlc

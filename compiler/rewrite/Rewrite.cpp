@@ -1,12 +1,12 @@
 #include "rewrite/Rewrite.h"
 
-#include "frontend/Report.h"
-#include "rewrite/Checkpoint.h"
+#include "basic/Diagnostics.h"
+#include "rewrite/CheckpointCode.h"
 #include "rewrite/Constructs.h"
 #include "rewrite/Output.h"
-#include "rewrite/Proxies.h"
+#include "rewrite/ProxyWrappers.h"
 #include "rewrite/Text.h"
-#include "rewrite/TimeSteps.h"
+#include "rewrite/TimeStepCode.h"
 
 #include <clang/AST/ASTLambda.h>
 #include <clang/AST/ParentMap.h>
@@ -17,7 +17,7 @@
 
 #include <set>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 using namespace clang;
@@ -57,7 +57,7 @@ private:
     return index;
   }
 
-  CallSite callAt(const char *kind, SourceLocation location,
+  CallSite callAt(ir::Footprint::Kind kind, SourceLocation location,
                   const std::vector<Preparation> &preparations) const {
     CallSite site;
     site.kind = kind;
@@ -66,7 +66,7 @@ private:
     return site;
   }
 
-  std::string prepare(const char *kind, SourceLocation location,
+  std::string prepare(ir::Footprint::Kind kind, SourceLocation location,
                       const std::vector<Preparation> &preparations) {
     const CallSite site = callAt(kind, location, preparations);
     std::vector<std::string> codes(preparations.size());
@@ -96,7 +96,7 @@ private:
       if (sites[i]) touches[i] = {Preparation::Touch, sites[i]->footprint};
       if (sites[i] && sites[i]->closeAfter) closes[i] = "hpdl_close()";
     }
-    std::string code = prepare("decompose", directive.location, touches);
+    std::string code = prepare(ir::Footprint::Kind::Decompose, directive.location, touches);
     if (const std::string close = bench.dispatch.choose(closes, "hpdl_close()"); !close.empty())
       code = "(" + code + "),\n(" + close + ")";
     const size_t index = edits.indexOf(directive.location);
@@ -222,7 +222,8 @@ private:
       }
     for (const auto &[key, place] : places) {
       const Stmt *statement = place.site->code;
-      const std::string code = prepare("plain", statement->getBeginLoc(), place.preparations);
+      const std::string code =
+          prepare(ir::Footprint::Kind::Plain, statement->getBeginLoc(), place.preparations);
       if (code.empty()) continue;
       if (place.site->inHeader && isa<Expr>(statement))
         edits.wrap(headerPart(*statement), Edits::Header, "((" + onOneLineNumber(code) + "), ", ")");
@@ -328,7 +329,7 @@ std::string nameAtFileScope(const VarDecl &variable) {
 
 } // namespace
 
-Translation rewrite(const Facts &facts, const Records &records, const Source &source, ASTContext &context,
+std::string rewrite(const Facts &facts, const Records &records, const Source &source, ASTContext &context,
                     const TranslateRequest &request) {
   const SourceManager &files = context.getSourceManager();
   Edits edits(source, files, context.getLangOpts());
@@ -351,7 +352,7 @@ Translation rewrite(const Facts &facts, const Records &records, const Source &so
         text != texts.end() && !function->isDependentContext())
       text->second.insert({function->getBody(), {function, nullptr}});
 
-  Calls calls;
+  RuntimeCalls calls;
   Fingerprints fingerprints(edits);
   unsigned counter = 0;
   std::vector<SourceRange> analysed;
@@ -381,9 +382,7 @@ Translation rewrite(const Facts &facts, const Records &records, const Source &so
   }
   const std::string prologue =
       "#include <hpdl/generated.h>\n" + checkpointPrologue(source, files) + declarations;
-  const std::string text =
-      joinFiles(prologue, source, edits.splices(), analysed, files, context.getLangOpts());
-  return {Translation::Outcome::Translated, text + definitions};
+  return joinFiles(prologue, source, edits.splices(), analysed, files, context.getLangOpts()) + definitions;
 }
 
-} // namespace hpdl
+} // namespace hpdlc

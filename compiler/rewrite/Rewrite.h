@@ -1,15 +1,15 @@
 // Turns facts into the text of the generated source. It decides nothing.
 #pragma once
 
+#include "basic/Request.h"
 #include "directives/Records.h"
-#include "frontend/Translate.h"
 
-namespace hpdl {
+namespace hpdlc {
 
 struct Facts;
 
 /// Reports through the context's diagnostics what cannot be written.
-Translation rewrite(const Facts &facts, const Records &records, const Source &source,
+std::string rewrite(const Facts &facts, const Records &records, const Source &source,
                     clang::ASTContext &context, const TranslateRequest &request);
 
-} // namespace hpdl
+} // namespace hpdlc

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-namespace hpdl {
+namespace hpdlc {
 
 std::string stringLiteral(llvm::StringRef bytes) {
   std::string literal = "\"";
@@ -82,4 +82,4 @@ void Blocks::closeTo(unsigned outer) {
 
 std::string Blocks::take() { return llvm::StringRef(std::exchange(text, "")).substr(1).str(); }
 
-} // namespace hpdl
+} // namespace hpdlc

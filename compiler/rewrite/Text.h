@@ -6,7 +6,7 @@
 
 #include <string>
 
-namespace hpdl {
+namespace hpdlc {
 
 template <class... Values> std::string format(const char *pattern, const Values &...values) {
   return llvm::formatv(pattern, values...).str();
@@ -50,4 +50,4 @@ private:
   std::string text;
 };
 
-} // namespace hpdl
+} // namespace hpdlc

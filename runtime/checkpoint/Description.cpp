@@ -8,8 +8,6 @@
 namespace hpdl::checkpoint {
 
 Description::Description(const char *text, std::va_list values) {
-  constexpr std::string_view kinds[] = {"variable", "value",  "section", "data",   "array", "pointer",
-                                        "moving",   "vector", "resized", "string", "plan",  "stream"};
   static auto &files = *new std::set<std::string>;
   std::istringstream in(text);
   std::string word;
@@ -17,15 +15,7 @@ Description::Description(const char *text, std::va_list values) {
   std::getline(in, word);
   place.file = files.insert(word).first->c_str();
 
-  Part part;
-  for (int depth = 0;
-       in >> depth >> word >> part.offset >> part.size >> part.stride >> part.type >> part.name;) {
-    part.kind = static_cast<Part::Kind>(std::ranges::find(kinds, word) - kinds);
-    if (part.type == "-") part.type.clear();
-    std::vector<Part> *siblings = &roots;
-    while (depth-- > 0) siblings = &siblings->back().parts;
-    siblings->push_back(part);
-  }
+  roots = ir::parseSavedParts(in);
   for (const Part &root : roots) {
     const Address start = addressOf(va_arg(values, void *));
     arguments.push_back({start, root.kind == Part::Value ? start : start + va_arg(values, long)});

@@ -3,21 +3,14 @@
 
 #include "base/Place.h"
 #include "geometry/Region.h"
+#include "ir/SavedState.h"
 
 #include <cstdarg>
 #include <string>
 
 namespace hpdl::checkpoint {
 
-struct Part {
-  enum Kind { Variable, Value, Section, Data, Array, Pointer, Moving, Vector, Resized, String, Plan, Stream };
-  Kind kind = Data;
-  Int offset = 0, size = 0, stride = 0;
-  /// Of the plain data that it is or leads to. Empty if `parts` describe each element instead.
-  std::string type;
-  std::string name;
-  std::vector<Part> parts;
-};
+using Part = ir::SavedPart;
 
 struct Description {
   /// Takes the arguments of each root.

@@ -1,4 +1,5 @@
-// A parsed footprint. docs/internals/footprints.md has the grammar and the meaning.
+// What a piece of code touches, as data. The compiler builds it, and the runtime evaluates it.
+// docs/internals/footprints.md has the grammar and the meaning.
 #pragma once
 
 #include <cstdint>
@@ -88,6 +89,7 @@ struct Node {
   std::uint64_t sources = 0;
 
   bool isPointer() const { return op >= Op::Pointer; }
+  bool operator==(const Node &) const = default;
 };
 
 enum class Storage { Heap, Static, Stack, Object, Unknown };
@@ -96,6 +98,15 @@ struct Variable {
   Storage storage;
   /// The place of its address among the arguments. Its size comes next.
   int argument;
+  bool operator==(const Variable &) const = default;
+};
+
+/// Gives a name to an argument, to an abbreviation (Let), or to the variable of a collapsed loop.
+struct Declaration {
+  enum Kind { Integer, Pointer, Static, Stack, Object, Let, Index } kind;
+  std::string name;
+  Expr value;
+  bool operator==(const Declaration &) const = default;
 };
 
 enum class Verb { Read, Write, Update, Scratch, Private, Reduce, With, Release, String, Vector };
@@ -109,6 +120,7 @@ struct Access {
   bool must = false, uniform = false, amidPointers = false, altersLoads = false, readModifyWrite = false;
   /// The user's expression.
   std::string text;
+  bool operator==(const Access &) const = default;
 };
 
 struct Spread {
@@ -116,10 +128,14 @@ struct Spread {
     Expr extent = noExpr, stride = noExpr;
     bool split = false;
     Expr cycle = noExpr, rows = noExpr;
+    bool operator==(const Axis &) const = default;
   };
   Expr pointer = noExpr, offset = noExpr;
   std::vector<Axis> axes;
   bool amidPointers = false;
+  /// The user's expression.
+  std::string text;
+  bool operator==(const Spread &) const = default;
 };
 
 struct Footprint {
@@ -130,10 +146,13 @@ struct Footprint {
   int line = 0;
   std::string file;
 
+  std::vector<Declaration> declarations;
   /// For each argument, whether it is a pointer and not a long.
   std::vector<bool> arguments;
   std::vector<Variable> variables;
   std::vector<Node> nodes;
+  /// How many nodes have been given a bit for `sources`.
+  unsigned sourcesMade = 0;
   /// Of the indices, and of the pointers that have one.
   std::map<Expr, std::string> names;
   /// The variable of each collapsed loop.
@@ -150,9 +169,39 @@ struct Footprint {
 
   /// Not empty if the text was malformed.
   std::string error;
+
+  /// Appends a node whose operands are there already.
+  Expr add(Node node);
+  Expr number(Int value) { return add({.op = Op::Number, .value = value}); }
+  /// Declares the next argument, or the next two for a variable.
+  Expr declareArgument(Declaration::Kind kind, std::string name);
+  Expr declareLet(std::string name, Expr value);
+  /// Declares the variable of the next collapsed loop.
+  Expr declareIndex(std::string name, Expr from, Expr step);
+
+  bool operator==(const Footprint &) const = default;
 };
 
+inline constexpr int mostIndices = 3;
+
+/// Whether two expressions, which may belong to different footprints, have the same form.
+bool isSame(const Footprint &left, Expr a, const Footprint &right, Expr b);
+/// Whether they differ in no more than their text.
+bool isSame(const Footprint &footprint, const Access &a, const Access &b);
+
+/// Reads the text, and verifies it.
 Footprint parseFootprint(std::string_view text);
+/// The lines that follow the heading.
+std::vector<std::string> printLines(const Footprint &footprint);
+std::string print(const Footprint &footprint);
+/// What is wrong with the footprint, or nothing if the runtime can evaluate it.
+std::string verify(const Footprint &footprint);
+
 std::string_view nameOf(Footprint::Kind kind);
+std::string_view nameOf(Type type);
+std::string_view nameOf(Rule rule);
+std::string_view nameOf(Verb verb);
+/// Whether the text may be declared: it is a name, and no word of the language.
+bool isFreeName(std::string_view text);
 
 } // namespace hpdl::ir

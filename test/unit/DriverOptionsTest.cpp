@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-namespace hpdl {
+namespace hpdlc {
 namespace {
 
 TEST(DriverOptions, TheLongestNameWins) {
@@ -19,4 +19,4 @@ TEST(DriverOptions, AFlagIsNotThePrefixOfAnother) {
 }
 
 } // namespace
-} // namespace hpdl
+} // namespace hpdlc

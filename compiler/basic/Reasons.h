@@ -1,0 +1,58 @@
+// Why a directive is refused, or runs in a slower way. Reasons.def is the table.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace clang {
+class Stmt;
+} // namespace clang
+
+namespace hpdlc {
+
+enum class Reason {
+#define REASON(name, ...) name,
+#define PAIR(name, ...) name,
+#include "basic/Reasons.def"
+};
+
+struct ReasonRow {
+  /// After an Error the file does not compile. A Fallback costs only time.
+  enum Severity { Error, Fallback };
+  const char *name;
+  Severity severity;
+  const char *message, *wayOut, *note;
+};
+
+const ReasonRow &rowOf(Reason reason);
+
+/// A reason, with the words that fill in its message.
+struct Cause {
+  template <class... Words>
+  Cause(Reason reason, const Words &...words) : reason(reason), words{std::string(words)...} {}
+
+  /// The message, and then the way out.
+  std::string text() const;
+  bool operator==(const Cause &) const = default;
+
+  Reason reason;
+  std::vector<std::string> words;
+};
+
+/// Why a construct cannot be shared.
+struct Refusal {
+  Cause cause;
+  const clang::Stmt *culprit = nullptr;
+  /// A second place, such as the other access of a dependence.
+  const clang::Stmt *other = nullptr;
+  /// A clause that would help.
+  std::string clause;
+
+  bool isError() const { return rowOf(cause.reason).severity == ReasonRow::Error; }
+};
+
+/// Keeps the first error, or else the first fallback. Returns whether that is now `next`.
+bool keepWorst(std::optional<Refusal> &worst, Refusal next);
+
+} // namespace hpdlc

@@ -1,0 +1,71 @@
+#include "dependence/Overlap.h"
+
+#include <algorithm>
+#include <array>
+
+namespace hpdlc {
+namespace {
+
+/// The offset at the first or the last value of every inner loop, with all that is unknown taken as 0.
+Sym endOf(const Access &access, int which) {
+  return withoutWraps(access.offset).rewrite([&](Sym atom) {
+    return atom.kind() == Sym::Range ? atom.operands()[which] : atom.kind() == Sym::Unknown ? Sym(0) : atom;
+  });
+}
+
+/// Whether it leaves no gap between its ends.
+bool isDense(const Access &access) {
+  const Sym offset = withoutWraps(access.offset);
+  int ranges = 0;
+  bool dense = true;
+  offset.forEachAtom([&](Sym atom) {
+    if (atom.kind() == Sym::Range)
+      dense &= ++ranges == 1 && atom.operands()[2] == 1 && offset.coefficientOf(atom) == access.width;
+  });
+  return dense;
+}
+
+/// Whether an end of `inner` is an end of `outer`, or lies between them.
+bool endsIn(const Access &inner, const Access &outer) {
+  const auto touches = [&](std::optional<std::int64_t> gap) {
+    return gap && *gap < outer.width && -*gap < inner.width;
+  };
+  const bool open = inner.offset.has(Sym::Uncertain) || outer.offset.has(Sym::Uncertain);
+  if (open) return touches((endOf(inner, 0) - endOf(outer, 0)).constant());
+  return std::ranges::any_of(std::array{0, 1}, [&](int which) {
+    const auto fromFirst = (endOf(inner, which) - endOf(outer, 0)).constant();
+    const auto fromLast = (endOf(inner, which) - endOf(outer, 1)).constant();
+    return touches(fromFirst) || touches(fromLast) ||
+           (isDense(outer) && fromFirst.value_or(0) > 0 && fromLast.value_or(0) < 0);
+  });
+}
+
+/// Tables of rows that different loops walk are the same table.
+Sym rowsOf(const Access &access) {
+  return withoutWraps(access.base).rewrite([](Sym atom) {
+    return atom.kind() == Sym::Range ? atom.operands()[0] : atom;
+  });
+}
+
+} // namespace
+
+bool isUnconditional(const Access &access) {
+  return std::ranges::all_of(access.path, [](Sym condition) { return condition.is(Fn::Runs); });
+}
+
+Meeting meeting(const Access &a, const Access &b) {
+  if (rowsOf(a) != rowsOf(b) || (a.field && b.field && a.field != b.field) || !(endsIn(a, b) || endsIn(b, a)))
+    return Meeting::Unlikely;
+  const auto isCertain = [](const Access &one) {
+    return isUnconditional(one) && !one.declared && !one.address().has(Sym::Uncertain);
+  };
+  return isCertain(a) && isCertain(b) ? Meeting::Certain : Meeting::Likely;
+}
+
+bool coincide(const Access &a, const Access &b) {
+  return a.base == b.base && !a.address().has(Sym::Uncertain) && !b.address().has(Sym::Uncertain) &&
+         isDense(a) && isDense(b) && endOf(a, 0) == endOf(b, 0) &&
+         endOf(a, 1) + a.width == endOf(b, 1) + b.width;
+}
+
+} // namespace hpdlc

@@ -1,0 +1,24 @@
+// Whether the accesses of two tasks use the same bytes.
+#pragma once
+
+#include "effects/Effects.h"
+
+namespace hpdlc {
+
+enum class Meeting {
+  /// Nothing suggests that they do, so the user's assertion stands.
+  Unlikely,
+  /// They start at the same place, but one may not happen, or data decides where it goes on.
+  Likely,
+  Certain
+};
+
+Meeting meeting(const Access &a, const Access &b);
+
+/// Whether they cover exactly the same bytes.
+bool coincide(const Access &a, const Access &b);
+
+/// Whether it happens, unless an inner loop is empty.
+bool isUnconditional(const Access &access);
+
+} // namespace hpdlc

@@ -1,0 +1,385 @@
+#include "dependence/Roles.h"
+
+#include "basic/Types.h"
+#include "dependence/Overlap.h"
+#include "dependence/Temporaries.h"
+
+using namespace clang;
+
+namespace hpdlc {
+namespace {
+
+/// The accesses that may meet one write, in the order of the code.
+struct Neighbours {
+  std::vector<const Access *> all, reads, writes, updates;
+};
+
+class RoleAssignment {
+public:
+  RoleAssignment(const Interpreter &interpreter, std::vector<Access> accesses, const Directive &directive,
+                 const Clauses &clauses, const std::vector<Iterations> &loops)
+      : interpreter_(interpreter), directive_(directive), clauses_(clauses), loops_(loops),
+        accesses_(std::move(accesses)) {}
+
+  std::variant<std::vector<Role>, Refusal> run() {
+    applyReductionClauses();
+    for (const Access &access : accesses_) byBase_[access.base].push_back(&access);
+    findDependence();
+    for (const Access &access : accesses_)
+      if (access.kind != Access::Read && !(refusal_ && refusal_->isError())) assign(access);
+    attachCompanions();
+    if (refusal_) return *refusal_;
+    return std::move(roles_);
+  }
+
+private:
+  void refuse(Refusal refusal) { keepWorst(refusal_, std::move(refusal)); }
+
+  std::string textOf(const Access &access) const {
+    return excerpt(access.source, interpreter_.program().context);
+  }
+
+  std::string nameOf(const Access &access) const {
+    const std::string label = interpreter_.names().labelOf(access.base);
+    const bool whole = access.base.kind() == Sym::Variable && (!access.field || !access.isCell());
+    return whole || !access.isCell() ? label : textOf(access);
+  }
+
+  Neighbours neighboursOf(const Access &access) const {
+    Neighbours found;
+    for (const Access *other : byBase_.at(access.base))
+      if (access.mayOverlap(*other)) {
+        found.all.push_back(other);
+        (other->kind == Access::Read    ? found.reads
+         : other->kind == Access::Write ? found.writes
+                                        : found.updates)
+            .push_back(other);
+      }
+    return found;
+  }
+
+  /// A clause vouches for whatever the loop does to its target. What was recognised anyway is more precise.
+  void applyReductionClauses() {
+    for (const Access &clause : clauses_.reductions) {
+      auto meets = [&](const Access &access) { return clause.mayOverlap(access); };
+      const auto first = llvm::find_if(accesses_, meets);
+      const bool recognised =
+          first != accesses_.end() && first->rule && llvm::all_of(accesses_, [&](const Access &access) {
+            return !meets(access) || (access.kind == Access::Update && access.rule == first->rule);
+          });
+      const bool whole = clause.isCell() || (clause.rule == ir::Rule::Product && !isUnbounded(clause.offset));
+      if (recognised && !(whole && !clause.isCell()) && !directive_.writes) continue;
+      if (whole) {
+        std::erase_if(accesses_, meets);
+        roles_.push_back({Role::Reduce, clause});
+        continue;
+      }
+      std::erase_if(accesses_, [&](const Access &access) {
+        return meets(access) && access.kind != Access::Read && access.base == clause.base;
+      });
+      accesses_.push_back(clause);
+      vouched_.insert(clause.address());
+    }
+  }
+
+  void findDependence() {
+    for (const Access &write : accesses_)
+      for (const Access &other : accesses_) {
+        if (write.kind == Access::Read || (write.kind == Access::Update && other.kind == Access::Update))
+          continue;
+        for (const Iterations &loop : loops_) {
+          const auto distance = certainDistance(write, other, loop);
+          const auto count = loop.count.constant();
+          if (!distance || (count && *count <= std::abs(*distance))) continue;
+          // With an unknown count, the loop may be too short for distant iterations to meet.
+          const bool certain = count || std::abs(*distance) == 1;
+          refuse({{certain ? Reason::Dependence : Reason::DistantDependence, loop.index.name(),
+                   other.kind == Access::Read ? "reads" : "writes", textOf(other),
+                   *distance > 0 ? "an earlier" : "a later"},
+                  other.source,
+                  write.source});
+          if (certain) return;
+        }
+      }
+  }
+
+  /// Whether iterations are meant to write different places through it.
+  bool isOwnElement(const Access &write, const Neighbours &near) const {
+    if (llvm::any_of(loops_, [&](const Iterations &loop) { return isPinned(write, loop); })) return true;
+    const Sym address = write.address();
+    if (!address.has(Sym::Distinct | Sym::Uncertain)) return write.declared && !write.isCell();
+    // A histogram that each iteration first clears is a temporary, whatever picks its bins.
+    const bool cleared = llvm::any_of(near.writes, [&](const Access *other) {
+      if (llvm::any_of(loops_, [&](const Iterations &loop) { return isPinned(*other, loop); })) return false;
+      return other->address().has(Sym::Inner) ? !other->address().has(Sym::Iterated | Sym::Uncertain)
+                                              : other->isCell() && other->type.isNone() && !other->partial;
+    });
+    if (cleared && write.base.invariant() && !write.declared) return false;
+    // So are a few buffers that take turns, and one that each iteration fills from another start.
+    constexpr std::int64_t fewBuffers = 16;
+    bool alternates = false;
+    address.forEachAtom([&](Sym atom) {
+      if (!(atom.is(Fn::Mod) || atom.is(Fn::Umod) || atom.is(Fn::Band)) || !atom.has(Sym::Distinct) ||
+          near.reads.empty())
+        return;
+      const auto modulus = atom.operands()[1].constant();
+      const bool repeats = atom.has(Sym::Inner) || (modulus && !atom.has(Sym::Uncertain) &&
+                                                    *modulus + atom.is(Fn::Band) <
+                                                        loops_[0].count.constant().value_or(fewBuffers + 1));
+      alternates |=
+          repeats &&
+          !address.rewrite([&](Sym part) { return part == atom ? Sym(0) : part; }).has(Sym::Distinct);
+    });
+    if (address.has(Sym::Distinct)) return !alternates;
+    return write.declared || (near.reads.empty() && !llvm::any_of(near.writes, [](const Access *other) {
+                                return !other->address().has(Sym::Uncertain);
+                              }));
+  }
+
+  /// Whether it really is a reduction, and not a plain write that happens to be spelled `+=`.
+  bool accumulates(const Access &update, const Neighbours &near) const {
+    if (vouched_.contains(update.address())) return true;
+    auto differs = [&](const Access *other) {
+      return other->kind != Access::Update || other->rule != update.rule || other->type != update.type;
+    };
+    if (update.isCell() && llvm::all_of(near.all, [](const Access *other) { return other->isCell(); }))
+      return llvm::none_of(near.all, differs);
+    const bool sameEverywhere = llvm::all_of(near.updates, [&](const Access *other) {
+      const auto gap = (other->offset - update.offset).constant();
+      return gap && (*gap == 0 || (other->field != update.field && other->field && update.field));
+    });
+    if (sameEverywhere && staysApart(update, loops_)) return false;
+    // Two rows of a table may be one, but then a loop that keeps an extreme's place in them is not
+    // independent.
+    const bool leads =
+        llvm::any_of(accesses_, [&](const Access &other) { return other.extreme == update.address(); });
+    if (leads && hasOwnRow(update, loops_)) return false;
+    if (!isOwnElement(update, near) && !near.writes.empty()) return false;
+    return llvm::none_of(
+        near.all, [&](const Access *other) { return other->offset == update.offset && differs(other); });
+  }
+
+  /// Whether it reads its target first, and no write of the same form has set that.
+  static bool buildsOnOldValue(const Access &write, const Neighbours &near) {
+    const Access *first = *llvm::find_if(near.all, [&](const Access *other) {
+      const auto gap = (other->offset - write.offset).constant();
+      return other == &write || (gap && *gap < write.width && -*gap < other->width);
+    });
+    return first->kind != Access::Write && first->written < Written::Usually;
+  }
+
+  /// As `t[key[i]] = f(t[key[i]])` and `t[i / 8] = f(t[i / 8])` may be, in a form that is not recognised.
+  bool mayBeReduction(const Access &write, const Neighbours &near) const {
+    const Sym offset = withoutWraps(write.offset);
+    const bool moves = llvm::any_of(loops_, [&](const Iterations &loop) {
+      return offset.coefficientOf(loop.index) != 0 || isPinned(write, loop);
+    });
+    return !moves && !hasOwnRow(write, loops_) && near.all[0]->kind == Access::Read &&
+           (!write.stored || write.stored->has(Sym::Uncertain)) && buildsOnOldValue(write, near);
+  }
+
+  void assign(const Access &access) {
+    const Neighbours near = neighboursOf(access);
+    if (llvm::any_of(clauses_.privates, [&](const Access &clause) { return clause.mayOverlap(access); }))
+      return temporary(Role::Private, access);
+    if (access.kind == Access::Update && accumulates(access, near)) {
+      if (!access.rule) return refuse({{Reason::OrderedResult, textOf(access)}, access.source});
+      const bool alone =
+          access.isCell() && llvm::all_of(near.all, [](const Access *other) { return other->isCell(); });
+      if (!alone || near.all[0] == &access) roles_.push_back({alone ? Role::Reduce : Role::Update, access});
+      // Its guards are those of one statement among several.
+      if (alone && near.all[0] == &access && near.all.size() > 1) roles_.back().access.path.clear();
+      return;
+    }
+    if (isOwnElement(access, near)) {
+      if (access.cannotTravel) return cannotTravel(access);
+      roles_.push_back({Role::Write, access});
+      roles_.back().readModifyWrite = mayBeReduction(access, near);
+      // It reads what it writes, so the write cannot stand in for the fetch.
+      roles_.back().access.partial |= access.kind == Access::Update || roles_.back().readModifyWrite;
+      return;
+    }
+    if (!isCarried(access, near)) assignShared(access, near);
+  }
+
+  void cannotTravel(const Access &access, const std::string &clause = "") {
+    refuse({{Reason::CannotTravel, textOf(access)}, access.source, nullptr, clause});
+  }
+
+  /// Whether an iteration may read there what the one before left.
+  bool isCarried(const Access &write, const Neighbours &near) {
+    for (const Access *read : near.all) {
+      if (read->kind == Access::Write && !write.isCell()) break;
+      const bool cells = read->isCell() && write.isCell();
+      if (read->kind == Access::Write ||
+          (cells ? read->written >= Written::Usually : read->offset != write.offset))
+        continue;
+      if (cells &&
+          llvm::any_of(near.writes, [&](const Access *other) { return other < read && !other->isCell(); }))
+        continue;
+      auto always = [](const Access *one) { return isUnconditional(*one) && !one->declared; };
+      // An update on its own may be a reduction that was not recognised; the read that spoils it is the
+      // fault.
+      if (read->kind == Access::Update && !near.reads.empty() && near.writes.empty()) continue;
+      const bool partialSums = write.kind == Access::Update && read->kind == Access::Read;
+      // What may be a reduction in a form or on a type that hpdlc does not know is not an error.
+      const bool mayReduce = read->folds || write.type.isNone() || read->type.isNone();
+      const bool certain = loops_[0].count.constant().value_or(2) > 1 && always(read) &&
+                           read->kind == Access::Read && !mayReduce &&
+                           !(write.partial && write.offset.has(Sym::Uncertain)) &&
+                           (partialSums || (read->written == Written::No && always(&write)));
+      // What is read before any write, as in `if (a[i] > a[p]) p = i`, is no temporary.
+      const bool decidesWrite = cells && read->written == Written::No;
+      const Cause cause =
+          certain ? Cause(Reason::Dependence, loops_[0].index.name(), "reads", textOf(*read), "an earlier")
+                  : Cause(Reason::CarriedValue, textOf(*read));
+      refuse({cause, read->source, write.source,
+              certain || partialSums || mayReduce || decidesWrite ? "" : "private(" + nameOf(write) + ")"});
+      return true;
+    }
+    return false;
+  }
+
+  void temporary(Role::Kind kind, const Access &access) {
+    const bool scalar =
+        access.base.kind() == Sym::Variable && interpreter_.names().rootOf(access.base).variable &&
+        !isAggregate(interpreter_.names().rootOf(access.base).variable->getType().getNonReferenceType());
+    roles_.push_back({scalar || access.cannotTravel ? Role::Unneeded : kind, access});
+  }
+
+  /// Every iteration may write the same place.
+  void assignShared(const Access &access, const Neighbours &near) {
+    bool spoilt = false;
+    access.offset.forEachAtom([&](Sym atom) { spoilt |= atom.is(Fn::FftSpoilt); });
+    if (spoilt) return temporary(Role::Private, access);
+    const bool setFirst = access.isCell() || near.all[0]->kind == Access::Write;
+    if (setFirst && isDeadAfter(interpreter_, directive_, access)) {
+      const bool nameable = access.base.kind() != Sym::Variable || interpreter_.names().isNamed(access.base);
+      return temporary(nameable ? Role::Private : Role::Unneeded, access);
+    }
+    const std::string clause = "private(" + nameOf(access) + ")";
+    if (access.cannotTravel) return cannotTravel(access, clause);
+    if (access.extreme) return roles_.push_back({Role::With, access});
+
+    std::vector<const Access *> changes;
+    for (const Access *other : near.all) {
+      bool ignored = other->kind == Access::Read || isOwnElement(*other, near);
+      other->offset.forEachAtom([&](Sym atom) { ignored |= atom.is(Fn::FftSpoilt); });
+      if (!ignored) changes.push_back(other);
+    }
+    const bool always =
+        access.isCell() &&
+        interpreter_.state().written({access.base, *access.offset.constant()}, access.width) == Written::Yes;
+    if (buildsOnOldValue(access, near) && areUniform(changes)) {
+      // It is a reduction wherever the iteration has not set it first, so the runtime must check that.
+      roles_.push_back({Role::Scratch, access});
+      roles_.back().access.partial = true;
+      return;
+    }
+    if (always || areUniform(changes)) {
+      roles_.push_back({Role::Scratch, access, true, always});
+      if (access.isCell() && access.base.kind() == Sym::Variable) roles_.back().access.path.clear();
+      return;
+    }
+    auto allStore = [&](Sym value) {
+      return near.reads.empty() && llvm::all_of(near.all, [&](const Access *other) {
+               return other->stored && withoutWraps(*other->stored) == value;
+             });
+    };
+    const bool cell = llvm::all_of(
+        near.all, [&](const Access *other) { return other->offset == access.offset && other->isCell(); });
+    Role role{cell ? Role::Reduce : Role::Write, access};
+    role.access.rule.reset();
+    if (cell && near.all.size() > 1) role.access.path.clear();
+    if (access.stored && access.stored->invariant() && allStore(withoutWraps(*access.stored)))
+      role.access.rule = ir::Rule::Flag;
+    else if (cell && loops_.size() == 1 && access.width >= 4 && allStore(loops_[0].index))
+      role.access.rule = ir::Rule::LastIndex;
+    if (role.access.rule) {
+      if (!cell || near.all[0] == &access) roles_.push_back(role);
+      return;
+    }
+    // The runtime checks that what is only sometimes written lies inside what always is.
+    const bool anchored = llvm::any_of(changes, [](const Access *other) {
+      return areUniform({other}) && (!other->isCell() || other->type.isNone());
+    });
+    if (anchored && !cell) return roles_.push_back({Role::Scratch, access});
+    if (const Access *lastIndex = cell && near.all.size() == 1 ? lastIndexBeside(access) : nullptr) {
+      roles_.push_back({Role::With, access});
+      roles_.back().access.extreme = lastIndex->address();
+      return;
+    }
+    refuse({{Reason::UnknownLastWriter, textOf(access)}, access.source, nullptr, clause});
+  }
+
+  /// In `if (c) { value = a[i]; where = i; }`, the second write shows which iteration made the first.
+  const Access *lastIndexBeside(const Access &write) const {
+    const auto lastIndex = llvm::find_if(accesses_, [&](const Access &other) {
+      return other.isCell() && other.path == write.path && other.stored &&
+             withoutWraps(*other.stored) == loops_[0].index && !other.extreme &&
+             !isDeadAfter(interpreter_, directive_, other);
+    });
+    return lastIndex == accesses_.end() || &*lastIndex == &write || write.partial || lastIndex->partial
+               ? nullptr
+               : &*lastIndex;
+  }
+
+  void attachCompanions() {
+    std::vector<Role> ordered;
+    auto leads = [](const Role &reduction, const Role &role) {
+      return role.access.extreme == reduction.access.address() &&
+             (reduction.access.kind == Access::Update || reduction.access.rule == ir::Rule::LastIndex);
+    };
+    for (const Role &role : roles_) {
+      if (role.kind != Role::With) ordered.push_back(role);
+      if (role.kind == Role::Reduce)
+        for (const Role &other : roles_)
+          if (other.kind == Role::With && leads(role, other)) ordered.push_back(other);
+      if (!role.access.extreme || role.kind == Role::Private || role.kind == Role::Unneeded) continue;
+      const auto reduction = llvm::find_if(roles_, [&](const Role &other) { return leads(other, role); });
+      const bool shared =
+          reduction == roles_.end() || reduction->kind == Role::Reduce || reduction->kind == Role::Update;
+      const Neighbours near = neighboursOf(role.access);
+      const bool sound = shared ? role.kind == Role::With && reduction != roles_.end() &&
+                                      reduction->kind == Role::Reduce && role.access.isCell() &&
+                                      neighboursOf(reduction->access).all.size() == 1 && near.all.size() == 1
+                                : role.kind != Role::With;
+      if (!sound) refuse({{Reason::OrderedWrite, textOf(role.access), "iterations"}, role.access.source});
+    }
+    roles_ = std::move(ordered);
+  }
+
+  const Interpreter &interpreter_;
+  const Directive &directive_;
+  const Clauses &clauses_;
+  const std::vector<Iterations> &loops_;
+  std::vector<Access> accesses_;
+  std::map<Sym, std::vector<const Access *>> byBase_;
+  std::set<Sym> vouched_;
+  std::vector<Role> roles_;
+  std::optional<Refusal> refusal_;
+};
+
+} // namespace
+
+ir::Verb Role::verb() const {
+  switch (kind) {
+  case Write: return ir::Verb::Write;
+  case Update: return ir::Verb::Update;
+  case Reduce: return ir::Verb::Reduce;
+  case With: return ir::Verb::With;
+  case Scratch: return ir::Verb::Scratch;
+  case Private:
+  case Unneeded: break;
+  }
+  return ir::Verb::Private;
+}
+
+std::variant<std::vector<Role>, Refusal> assignRoles(const Interpreter &interpreter,
+                                                     std::vector<Access> accesses, const Directive &directive,
+                                                     const Clauses &clauses,
+                                                     const std::vector<Iterations> &loops) {
+  return RoleAssignment(interpreter, std::move(accesses), directive, clauses, loops).run();
+}
+
+} // namespace hpdlc

@@ -1,0 +1,34 @@
+// Decides what each write in a shared loop is: an element of its own, a reduction or a temporary.
+#pragma once
+
+#include "dependence/Distances.h"
+#include "effects/Interpreter.h"
+
+#include <variant>
+
+namespace hpdlc {
+
+struct Role {
+  /// Those of the footprint language; Unneeded is a temporary that nothing has to be told of.
+  enum Kind { Write, Update, Reduce, With, Scratch, Private, Unneeded } kind = Write;
+  Access access;
+  /// For Scratch: every iteration writes the same bytes. With `always`, it writes them whatever happens.
+  bool uniform = false, always = false;
+  /// For Write: it builds on the old value, and only the user's word says that iterations stay apart.
+  bool readModifyWrite = false;
+
+  ir::Verb verb() const;
+};
+
+/// `privates` and `reductions` are the areas that the clauses name; each of `reductions` has its rule.
+struct Clauses {
+  std::vector<Access> privates, reductions;
+};
+
+/// Each With comes after its Reduce.
+std::variant<std::vector<Role>, Refusal> assignRoles(const Interpreter &interpreter,
+                                                     std::vector<Access> accesses, const Directive &directive,
+                                                     const Clauses &clauses,
+                                                     const std::vector<Iterations> &loops);
+
+} // namespace hpdlc

@@ -1,0 +1,63 @@
+#include "dependence/Temporaries.h"
+
+#include "basic/Types.h"
+
+using namespace clang;
+
+namespace hpdlc {
+
+const VarDecl *localScalar(const Interpreter &interpreter, Sym base) {
+  const VarDecl *variable = interpreter.names().variableAt(base);
+  const bool scalar = variable && variable->hasLocalStorage() && !isAggregate(variable->getType()) &&
+                      !variable->getType()->isReferenceType() && !interpreter.program().escapes(variable);
+  return scalar ? variable : nullptr;
+}
+
+/// Whether each iteration of another loop sets this memory before it reads it, too.
+static bool isTemporaryOf(const Interpreter &like, const Directive &loop, const FunctionDecl *function,
+                          Sym base) {
+  if (loop.kind != Directive::Independent) return false;
+  Interpreter interpreter(like.program(), like.models(), function, Options::iteration());
+  interpreter.run(loop.body);
+  const Effects &effects = interpreter.effects();
+  const auto first = llvm::find_if(effects.accesses, [&](const Access &one) { return one.base == base; });
+  if (!effects.obstacles.empty() || effects.readsAnything || first == effects.accesses.end() ||
+      first->kind != Access::Write)
+    return false;
+  return llvm::all_of(effects.accesses, [&](const Access &access) {
+    if (access.base != base) return true;
+    bool byIteration = false;
+    access.offset.forEachAtom([&](Sym atom) {
+      byIteration |= atom.kind() == Sym::Range && atom.tag() == 1 && access.offset.coefficientOf(atom) != 0;
+    });
+    const bool follows = llvm::all_of(first->path, [&](Sym condition) {
+      return condition.is(Fn::Runs) || llvm::is_contained(access.path, condition);
+    });
+    return access.kind == Access::Write ? !byIteration : follows;
+  });
+}
+
+bool isDeadAfter(const Interpreter &interpreter, const Directive &directive, const Access &write) {
+  if (const VarDecl *scalar = localScalar(interpreter, write.base))
+    return !interpreter.program().isLiveAfter(scalar, directive, interpreter.function());
+  const bool pointee = write.base.kind() != Sym::Variable;
+  const Sym holder = write.base.kind() == Sym::Load ? write.base.operands()[0] : write.base;
+  if (holder.kind() != Sym::Variable && holder.kind() != Sym::Input) return false;
+  const VarDecl *variable = interpreter.names().rootOf(holder).variable;
+  if (!variable ||
+      (pointee && !variable->getType()->isPointerType() && standardName(variable->getType()) != "vector"))
+    return false;
+  // The destructor of a local object is a use that no name shows.
+  if (!pointee && variable->needsDestruction(interpreter.program().context)) return false;
+  std::map<const Directive *, bool> known{{&directive, true}};
+  return interpreter.program().isConfined(
+      variable, pointee, interpreter.callees(), [&](const Directive &other, const FunctionDecl *function) {
+        const auto [answer, added] = known.try_emplace(&other);
+        if (added)
+          answer->second = directive.kind == Directive::Independent &&
+                           isTemporaryOf(interpreter, other, function, write.base);
+        return answer->second;
+      });
+}
+
+} // namespace hpdlc

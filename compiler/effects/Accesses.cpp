@@ -1,0 +1,213 @@
+#include "effects/Accesses.h"
+
+#include "basic/Types.h"
+#include "effects/Variables.h"
+
+#include <clang/Basic/TargetInfo.h>
+
+using namespace clang;
+
+namespace hpdlc {
+
+Value member(Machine &m, Value object, const FieldDecl *field) {
+  const RecordDecl *record = field->getParent();
+  Value address = object + fieldOffset(field);
+  if (const auto *closure = dyn_cast<CXXRecordDecl>(record);
+      closure && closure->isLambda() && object.sym.base().kind() != Sym::Local) {
+    const LambdaExpr *lambda = m.program.pinnable(closure);
+    if (!lambda) return settled();
+    m.names.addClosure(address.sym, lambda);
+    const LambdaCapture &capture = *std::next(lambda->capture_begin(), field->getFieldIndex());
+    if (field->getType()->isReferenceType() && capture.capturesVariable())
+      m.names.addMember(peek(m, address, field->getType()).sym, capture.getCapturedVar()->getName());
+  }
+  // The elements of a member that is a container go by the member's name.
+  if (field->getIdentifier() && !isSystem(field))
+    if (const auto elements = contiguous(field->getType(), m.context);
+        elements && object.sym.base().kind() != Sym::Local)
+      m.names.addMember(peek(m, address + elements->pointerOffset, m.context.VoidPtrTy).sym,
+                        field->getName());
+  address.field = record->isUnion() ? nullptr : field;
+  address.amidPointers |= !isPlain(m.context.getRecordType(record));
+  return field->getType()->isReferenceType() ? peek(m, address, field->getType()) : address;
+}
+
+Value temporary(Machine &m, const void *key, QualType type) {
+  const Sym address = Sym::atom(Sym::Local, "", key, m.frame().id, true);
+  m.store.allocate(address, sizeOf(m, type).constant());
+  return address;
+}
+
+/// The elements of a container that the code has resized are its own memory: they travel with the container.
+static std::optional<Value> peekResized(Machine &m, Sym address, QualType type) {
+  for (const auto &[start, access] : m.store.history.resized) {
+    const auto into = (address - start).constant();
+    if (!into || *into < 0 || *into >= access.width) continue;
+    // Perhaps under other conditions than those under which it was resized.
+    record(m, access, start, access.source);
+    return type->isPointerType() ? Value(heap()) : m.store.anyValue(type);
+  }
+  return std::nullopt;
+}
+
+Value peek(Machine &m, const Value &address, QualType type) {
+  const Sym base = address.sym.base();
+  if (base.is(Fn::Select)) {
+    const std::vector<Sym> &parts = base.operands();
+    return select(parts[0], peek(m, address + (parts[1] - base), type),
+                  peek(m, address + (parts[2] - base), type));
+  }
+  if (base == 0) return 0;
+  if (const auto value = peekResized(m, address.sym, type)) return *value;
+  const Value value = m.store.read(address, type);
+  const bool named = base.kind() == Sym::Variable || base.kind() == Sym::Input || base.kind() == Sym::Load;
+  if (!m.options.keepsPointerOrigins || !named || value.sym.base().kind() != Sym::Unknown) return value;
+  return m.store.initialValue(base, address.sym.offset(), ScalarType::pointer());
+}
+
+Access accessTo(Machine &m, Access::Kind kind, QualType type) {
+  Access access;
+  access.kind = kind;
+  access.type = scalarTypeOf(type, m.context);
+  access.width = sizeOf(m, type).constant().value_or(1);
+  access.cannotTravel = !type->isVoidType() && !isPlain(type);
+  return access;
+}
+
+void record(Machine &m, Access access, const Value &address, const Expr *source) {
+  const Sym base = address.sym.base();
+  if (!m.state.running() || base == 0 || base.kind() == Sym::Local || base.kind() == Sym::Function) return;
+  if (base.is(Fn::Select)) {
+    const std::vector<Sym> path = m.state.path;
+    for (int arm : {1, 2}) {
+      m.state.assume(arm == 1 ? truth(base.operands()[0]) : negation(truth(base.operands()[0])));
+      record(m, access, address + (base.operands()[arm] - base), source);
+      m.state.path = path;
+      m.state.flow = State::Running;
+    }
+    return;
+  }
+  // No loop writes a pointer, or the bookkeeping of a library's class, so these are never out of date.
+  const bool bookkeeping =
+      access.type.isPointer() || (address.field && isSystem(address.field) &&
+                                  !isPlain(m.context.getRecordType(address.field->getParent())));
+  access.base = base;
+  access.offset = address.sym.offset();
+  if (access.kind == Access::Read && bookkeeping && !(base.kind() == Sym::Variable && access.isCell()))
+    return;
+  if (base.kind() == Sym::Unknown || base.kind() == Sym::Settled) {
+    if (access.kind != Access::Read)
+      m.obstacle(Obstacle::Opaque, source, {Reason::UnknownTarget, excerpt(m.blame(source), m.context)});
+    else if (base.kind() == Sym::Unknown)
+      m.log.addReadOfAnything(m.blame(source));
+    return;
+  }
+  access.path = m.state.path;
+  access.field = access.type.isNone() && !access.resize ? nullptr : address.field;
+  access.amidPointers = address.amidPointers;
+  access.source = m.blame(source);
+  if (access.kind == Access::Write) access.extreme = m.extreme;
+  if (access.isCell()) {
+    const Cell cell{base, *access.offset.constant()};
+    access.written = m.state.written(cell, access.width);
+    if (access.kind == Access::Write) {
+      State::Definition &definition = m.state.definitions[cell];
+      if (access.width >= definition.size)
+        definition = {access.width, access.partial ? std::max(access.written, Written::Maybe) : Written::Yes};
+    }
+  }
+  m.log.add(std::move(access));
+}
+
+void readAnything(Machine &m, const Expr *source) {
+  record(m, accessTo(m, Access::Read, m.context.CharTy), Sym::unknownPointer(), source);
+}
+
+Value load(Machine &m, const Value &address, QualType type, const Expr *source) {
+  record(m, accessTo(m, Access::Read, type), address, source);
+  return peek(m, address, type);
+}
+
+void store(Machine &m, const Value &address, QualType type, const Value &value, const Expr *source) {
+  Access access = accessTo(m, Access::Write, type);
+  if (access.type.isInteger()) access.stored = value.sym;
+  record(m, access, address, source);
+  m.store.write(address, type, value);
+}
+
+void touch(Machine &m, Access::Kind kind, const Area &area, const Expr *source, bool partial) {
+  const Sym size = sizeOf(m, area.type);
+  if (!size.constant()) return touchBytes(m, kind, area.address, size, partial, source);
+  Access access = accessTo(m, kind, area.type);
+  access.partial = partial;
+  record(m, access, area.address, source);
+  if (kind == Access::Read || (!access.altersLoads() && area.address.sym.base().kind() != Sym::Local)) return;
+  if (!isAggregate(area.type)) return m.store.write(area.address, area.type, m.store.anyValue(area.type));
+  m.store.forget({area.address.sym}, size);
+}
+
+void touchBytes(Machine &m, Access::Kind kind, const Value &address, Sym size, bool partial,
+                const Expr *source) {
+  Access access;
+  access.kind = kind;
+  access.partial = partial;
+  access.width = size.constant().value_or(1);
+  if (access.width > 0) record(m, access, size.constant() ? address : address + m.range(0, size - 1), source);
+  if (kind != Access::Read) m.store.forget({address.sym}, size);
+}
+
+void copy(Machine &m, const Value &to, const Value &from, QualType type, const Expr *source) {
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  if (record && record->isEmpty()) return;
+  const bool closure = record && record->isLambda();
+  const bool foreign = closure && from.sym.base().kind() != Sym::Local;
+  std::vector<std::tuple<QualType, std::int64_t, const FieldDecl *, Value>> scalars;
+  const bool followed = (!foreign || m.program.pinnable(record)) &&
+                        forEachScalar(type, m.context, Machine::mostScalars,
+                                      [&](QualType scalar, std::int64_t at, const FieldDecl *field) {
+                                        Value part = from + at;
+                                        part.field = field;
+                                        scalars.emplace_back(scalar, at, field, peek(m, part, scalar));
+                                      });
+  if (foreign && followed) m.names.addClosure(from.sym, m.program.pinnable(record));
+  if (!closure) touch(m, Access::Read, {from, type}, source, false);
+  touch(m, Access::Write, {to, type}, source, false);
+  if (!followed && !isPlain(type) && (!isOwn(from) || m.store.holdsPointers(from.sym.base())))
+    m.store.notePointersIn(to.sym.base());
+  if (!followed || (to.sym.base().kind() != Sym::Local && to.sym.base().kind() != Sym::Variable)) return;
+  for (const auto &[scalar, at, field, value] : scalars) {
+    Value part = to + at;
+    part.field = field;
+    m.store.write(part, scalar, value);
+  }
+}
+
+/// The footprint's verb for a type that the runtime can rebuild from its bytes, or nothing.
+static std::optional<ir::Verb> verbFor(QualType type, const ASTContext &context) {
+  const StringRef name = standardName(type);
+  const auto contents = contiguous(type, context);
+  if ((name != "vector" && name != "basic_string") || !contents || contents->pointerOffset != 0 ||
+      !isPlain(contents->element) ||
+      context.getTypeAlign(contents->element) > context.getTargetInfo().getNewAlign())
+    return std::nullopt;
+  const bool string = name == "basic_string";
+  const bool usual = standardName(templateArgument(type, string ? 2 : 1)) == "allocator" &&
+                     context.getTypeSize(type) == (string ? 4 : 3) * context.getTypeSize(context.VoidPtrTy);
+  if (!usual || (string && !contents->element->isCharType())) return std::nullopt;
+  return string ? ir::Verb::String : ir::Verb::Vector;
+}
+
+bool resize(Machine &m, const Area &object, Resize how, const Expr *source) {
+  how.verb = verbFor(object.type, m.context);
+  if (!m.options.resizesTravel || !how.verb) return false;
+  Access access;
+  access.kind = Access::Write;
+  access.width = m.context.getTypeSizeInChars(object.type).getQuantity();
+  access.resize = std::move(how);
+  record(m, access, object.address, source);
+  access.source = m.blame(source);
+  m.store.history.resized.emplace(object.address.sym, access);
+  return true;
+}
+
+} // namespace hpdlc

@@ -1,0 +1,205 @@
+#include "effects/Accumulations.h"
+
+#include <clang/Basic/Builtins.h>
+
+using namespace clang;
+
+namespace hpdlc {
+
+using ir::Rule;
+
+namespace {
+
+std::optional<Rule> ruleOf(BinaryOperatorKind op) {
+  switch (op) {
+  case BO_Add:
+  case BO_Sub: return Rule::Sum;
+  case BO_Mul:
+  case BO_Div: return Rule::Product;
+  case BO_And: return Rule::And;
+  case BO_Or: return Rule::Or;
+  case BO_Xor: return Rule::Xor;
+  case BO_LAnd: return Rule::All;
+  case BO_LOr: return Rule::Any;
+  default: return std::nullopt;
+  }
+}
+
+/// A built-in binary operator, or one of std::complex.
+struct Operation {
+  BinaryOperatorKind op;
+  const Expr *left, *right;
+};
+
+std::optional<Operation> operationIn(const Expr *expression) {
+  if (const auto *binary = dyn_cast<BinaryOperator>(expression))
+    return Operation{binary->getOpcode(), binary->getLHS(), binary->getRHS()};
+  const auto *call = dyn_cast<CXXOperatorCallExpr>(expression);
+  if (!call || !call->isInfixBinaryOp() || standardName(call->getType()) != "complex" ||
+      !call->getDirectCallee() || !isSystem(call->getDirectCallee()))
+    return std::nullopt;
+  return Operation{BinaryOperator::getOverloadedOpcode(call->getOperator()), call->getArg(0),
+                   call->getArg(1)};
+}
+
+/// Whether the target stands once, and not negated, in a chain of one kind of operator.
+bool splitChain(const Expr *value, Accumulation &found, const ASTContext &context) {
+  if (sameExpression(found.target, value, context)) return true;
+  const auto operation = operationIn(bare(value));
+  if (!operation || !ruleOf(operation->op) || ruleOf(operation->op) != found.rule) return false;
+  if (operation->op == BO_Div && bare(value)->getType()->isIntegerType()) return false;
+  if (splitChain(operation->left, found, context))
+    found.operands.push_back(operation->right);
+  else if (operation->op != BO_Sub && operation->op != BO_Div && splitChain(operation->right, found, context))
+    found.operands.push_back(operation->left);
+  else
+    return false;
+  return true;
+}
+
+/// The type that holds the value exactly: `fabs` of a float is a double that a float holds.
+QualType narrowestType(const Expr *value) {
+  const auto *call = dyn_cast<CallExpr>(bare(value));
+  return bare(call && call->getBuiltinCallee() == Builtin::BIfabs ? call->getArg(0) : value)->getType();
+}
+
+/// `std::max({m, a, b})`.
+bool matchListedExtremum(const CallExpr &call, Accumulation &found, const ASTContext &context) {
+  const FunctionDecl *callee = call.getDirectCallee();
+  const StringRef name = callee->isInStdNamespace() ? nameOf(callee) : "";
+  const auto *wrapper = dyn_cast<CXXStdInitializerListExpr>(call.getArg(0)->IgnoreImplicit());
+  const auto *list = wrapper ? dyn_cast<InitListExpr>(wrapper->getSubExpr()->IgnoreImplicit()) : nullptr;
+  if ((name != "max" && name != "min") || !list || !list->getNumInits() ||
+      !context.hasSameUnqualifiedType(call.getType(), found.target->getType()) ||
+      !sameExpression(found.target, list->getInit(0), context))
+    return false;
+  llvm::append_range(found.operands, list->inits().drop_front());
+  found.rule = name == "max" ? Rule::Greater : Rule::Less;
+  return true;
+}
+
+bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &context) {
+  if (const auto *choice = dyn_cast<ConditionalOperator>(value)) {
+    const bool keeps = sameExpression(found.target, choice->getTrueExpr(), context);
+    const auto winner = comparisonIn(choice->getCond(), found.target, keeps, context);
+    if (!winner || !(keeps || sameExpression(found.target, choice->getFalseExpr(), context)) ||
+        !sameExpression(winner->candidate, keeps ? choice->getFalseExpr() : choice->getTrueExpr(), context))
+      return false;
+    found.rule = winner->rule;
+    found.operands.push_back(winner->candidate);
+    return true;
+  }
+  const auto *call = dyn_cast<CallExpr>(value);
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  if (!callee) return false;
+  if (call->getNumArgs() == 1) return matchListedExtremum(*call, found, context);
+  if (call->getNumArgs() != 2) return false;
+  // max(max(m, a), b) is two steps of one reduction.
+  if (const auto *inner = dyn_cast<CallExpr>(bare(call->getArg(0)));
+      inner && inner->getDirectCallee() == callee && isSystem(callee) &&
+      matchExtremum(inner, found, context)) {
+    found.operands.push_back(call->getArg(1));
+    return true;
+  }
+  const bool first = sameExpression(found.target, call->getArg(0), context);
+  if (!first && !sameExpression(found.target, call->getArg(1), context)) return false;
+  found.operands.push_back(call->getArg(first));
+  StringRef name = callee->getIdentifier() ? callee->getName() : "";
+  name.consume_front("__builtin_");
+  if (isSystem(callee) && (name.starts_with("fmax") || name.starts_with("fmin")) && name.size() <= 5) {
+    found.rule = name.starts_with("fmax") ? Rule::Fmax : Rule::Fmin;
+    return found.target->getType()->isRealFloatingType();
+  }
+  // std::max, or a function that is `return a > b ? a : b;`.
+  if (!context.hasSameUnqualifiedType(call->getType(), found.target->getType())) return false;
+  if (isSystem(callee) && (name == "max" || name == "min")) {
+    found.rule =
+        name == "max" ? (first ? Rule::Greater : Rule::GreaterEqual) : (first ? Rule::Less : Rule::LessEqual);
+    return true;
+  }
+  const auto *body = dyn_cast_or_null<CompoundStmt>(callee->getBody());
+  const auto *result = body && body->size() == 1 ? dyn_cast<ReturnStmt>(body->body_front()) : nullptr;
+  const auto *choice =
+      result && result->getRetValue() ? dyn_cast<ConditionalOperator>(bare(result->getRetValue())) : nullptr;
+  if (!choice) return false;
+  auto parameterIn = [](const Expr *arm) {
+    const auto *name = dyn_cast<DeclRefExpr>(bare(arm));
+    const auto *parameter = name ? dyn_cast<ParmVarDecl>(name->getDecl()) : nullptr;
+    return parameter ? static_cast<int>(parameter->getFunctionScopeIndex()) : -2;
+  };
+  if (parameterIn(choice->getTrueExpr()) + parameterIn(choice->getFalseExpr()) != 1) return false;
+  Accumulation inner;
+  inner.target =
+      bare(parameterIn(choice->getTrueExpr()) == !first ? choice->getTrueExpr() : choice->getFalseExpr());
+  if (!context.hasSameUnqualifiedType(inner.target->getType(), found.target->getType()) ||
+      !matchExtremum(choice, inner, context))
+    return false;
+  found.rule = inner.rule;
+  return true;
+}
+
+} // namespace
+
+bool sameExpression(const Expr *a, const Expr *b, const ASTContext &context) {
+  if (a->HasSideEffects(context, false) || bare(a)->getStmtClass() != bare(b)->getStmtClass()) return false;
+  llvm::FoldingSetNodeID first, second;
+  bare(a)->Profile(first, context, true);
+  bare(b)->Profile(second, context, true);
+  return first == second;
+}
+
+std::optional<Comparison> comparisonIn(const Expr *test, const Expr *target, bool inverted,
+                                       const ASTContext &context) {
+  const auto *comparison = dyn_cast<BinaryOperator>(bare(test));
+  if (!comparison || !comparison->isRelationalOp()) return std::nullopt;
+  BinaryOperatorKind op = comparison->getOpcode();
+  const Expr *candidate = comparison->getLHS();
+  if (sameExpression(target, candidate, context)) {
+    candidate = comparison->getRHS();
+    op = BinaryOperator::reverseComparisonOp(op);
+  } else if (!sameExpression(target, comparison->getRHS(), context)) {
+    return std::nullopt;
+  }
+  // If an integer target cannot hold the candidate exactly, the outcome depends on the order.
+  const QualType held = target->getType(), offered = narrowestType(candidate),
+                 compared = candidate->getType();
+  const bool floating = held->isRealFloatingType() && compared->isRealFloatingType();
+  const bool exact =
+      context.hasSameUnqualifiedType(held, compared) ||
+      (context.hasSameUnqualifiedType(held, offered) && (compared == context.IntTy || floating));
+  if (!exact && !floating) return std::nullopt;
+  if (inverted) op = BinaryOperator::negateComparisonOp(op);
+  return Comparison{candidate,
+                    op == BO_GT   ? Rule::Greater
+                    : op == BO_GE ? Rule::GreaterEqual
+                    : op == BO_LT ? Rule::Less
+                                  : Rule::LessEqual,
+                    !exact};
+}
+
+std::optional<Accumulation> accumulationIn(const Expr *statement, const ASTContext &context) {
+  if (const auto *unary = dyn_cast<UnaryOperator>(statement); unary && unary->isIncrementDecrementOp())
+    return Accumulation{unary->getSubExpr(), Rule::Sum, {}, unary->getType()};
+  const auto operation = operationIn(statement);
+  if (!operation || !BinaryOperator::isAssignmentOp(operation->op)) return std::nullopt;
+  Accumulation found{operation->left, std::nullopt, {}, bare(operation->right)->getType()};
+  if (operation->op != BO_Assign) {
+    const BinaryOperatorKind op = BinaryOperator::getOpForCompoundAssignment(operation->op);
+    if (!ruleOf(op) || (op == BO_Div && found.target->getType()->isIntegerType())) return std::nullopt;
+    return Accumulation{found.target, ruleOf(op), {operation->right}, found.working};
+  }
+  const Expr *value = bare(operation->right);
+  if (const auto chain = operationIn(value); chain && ruleOf(chain->op)) {
+    found.rule = ruleOf(chain->op);
+    if (!splitChain(value, found, context)) return std::nullopt;
+    // `ok = ok && f(i)` stops calling f after a failure.
+    const bool shortCircuits = BinaryOperator::isLogicalOp(chain->op);
+    if (shortCircuits &&
+        llvm::any_of(found.operands, [&](const Expr *e) { return e->HasSideEffects(context, false); }))
+      return std::nullopt;
+    return found;
+  }
+  return matchExtremum(value, found, context) ? std::optional(found) : std::nullopt;
+}
+
+} // namespace hpdlc

@@ -1,0 +1,37 @@
+// Recognises, by their form alone, the expressions that accumulate.
+#pragma once
+
+#include "basic/Types.h"
+
+namespace hpdlc {
+
+/// `target = target OP operands`.
+struct Accumulation {
+  const clang::Expr *target = nullptr;
+  std::optional<ir::Rule> rule;
+  std::vector<const clang::Expr *> operands;
+  /// The type in which it is computed.
+  clang::QualType working;
+};
+
+/// `candidate OP target`, by which the candidate replaces the target.
+struct Comparison {
+  const clang::Expr *candidate;
+  ir::Rule rule;
+  /// The target holds the candidate rounded. The extreme is the same in any order, but its place is not.
+  bool rounds;
+};
+
+/// Without parentheses and whatever else the user did not write.
+inline const clang::Expr *bare(const clang::Expr *expression) {
+  return expression->IgnoreUnlessSpelledInSource();
+}
+/// Whether they are written alike, and have no side effect.
+bool sameExpression(const clang::Expr *a, const clang::Expr *b, const clang::ASTContext &context);
+
+std::optional<Accumulation> accumulationIn(const clang::Expr *statement, const clang::ASTContext &context);
+/// With `inverted`, the candidate wins where the test fails.
+std::optional<Comparison> comparisonIn(const clang::Expr *test, const clang::Expr *target, bool inverted,
+                                       const clang::ASTContext &context);
+
+} // namespace hpdlc

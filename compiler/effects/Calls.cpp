@@ -1,0 +1,347 @@
+#include "effects/Calls.h"
+
+#include "basic/Types.h"
+#include "effects/Accesses.h"
+#include "effects/Expressions.h"
+#include "effects/Models.h"
+#include "effects/Statements.h"
+#include "effects/Variables.h"
+
+#include <clang/AST/RecordLayout.h>
+#include <clang/Basic/Builtins.h>
+#include <llvm/Support/SaveAndRestore.h>
+
+using namespace clang;
+
+namespace hpdlc {
+
+constexpr std::size_t deepestCalls = 48;
+
+static std::vector<Argument> evaluateArguments(Machine &m, const FunctionDecl *callee,
+                                               ArrayRef<const Expr *> list) {
+  std::vector<Argument> arguments;
+  for (const Expr *argument : list) {
+    const std::size_t position = arguments.size();
+    const QualType type =
+        callee && position < callee->getNumParams() ? callee->getParamDecl(position)->getType() : QualType();
+    const bool byReference = argument->isGLValue() && !type.isNull() && type->isReferenceType();
+    arguments.push_back({byReference ? evaluate(m, argument) : valueOf(m, argument),
+                         byReference ? type : argument->getType(), argument});
+  }
+  return arguments;
+}
+
+Value evaluateCall(Machine &m, const CallExpr *expression) {
+  Call call{expression->getDirectCallee(), std::nullopt, {}, expression};
+  ArrayRef<const Expr *> list(expression->getArgs(), expression->getNumArgs());
+  const EffectLog::Mark mark = m.log.mark();
+  const auto *method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
+  const Expr *object = nullptr;
+  bool dispatches = method && method->isVirtual();
+  if (const auto *memberCall = dyn_cast<CXXMemberCallExpr>(expression); memberCall && method) {
+    object = memberCall->getImplicitObjectArgument();
+    const auto *name = dyn_cast<MemberExpr>(expression->getCallee()->IgnoreParens());
+    dispatches &= !name || !name->hasQualifier();
+  } else if (method && isa<CXXOperatorCallExpr>(expression)) {
+    object = list.front();
+    list = list.drop_front();
+  } else if (!call.callee) {
+    if (isa<CXXPseudoDestructorExpr>(expression->getCallee()->IgnoreParens())) return 0;
+    const Sym target = valueOf(m, expression->getCallee()).sym;
+    if (target.kind() == Sym::Function) call.callee = static_cast<const FunctionDecl *>(target.key());
+    if (isa_and_nonnull<CXXMethodDecl>(call.callee) && !call.callee->isStatic()) call.callee = nullptr;
+  }
+  switch (call.callee ? call.callee->getBuiltinID() : 0) {
+  case Builtin::BI__builtin_is_constant_evaluated:
+  case Builtin::BI__builtin_constant_p: return 0;
+  case Builtin::BImove:
+  case Builtin::BIforward:
+  case Builtin::BIas_const:
+  case Builtin::BImove_if_noexcept:
+  case Builtin::BIaddressof:
+  case Builtin::BI__addressof:
+  case Builtin::BI__builtin_addressof: return evaluate(m, list[0]);
+  default: break;
+  }
+  if (object) {
+    const bool pointer = object->getType()->isPointerType();
+    call.object = {pointer ? valueOf(m, object) : evaluate(m, object),
+                   pointer ? object->getType()->getPointeeType() : object->getType(), object};
+  }
+  call.arguments = evaluateArguments(m, call.callee, list);
+  if (call.object && method->getOverloadedOperator() == OO_Equal)
+    for (Access &access : m.log.accessesSince(mark))
+      access.folds |= access.base == call.object->value.sym.base();
+  if (dispatches && !isSystem(method)) {
+    const CXXMethodDecl *exact = method->getDevirtualizedMethod(object, false);
+    if (!exact || (exact->getParent() != method->getParent() && exact->getParent()->getNumBases() != 1))
+      return unseen(m, call, {Reason::VirtualCall, method->getNameAsString()});
+    call.callee = exact;
+  }
+  if (!call.callee) return unseen(m, call, Reason::CallThroughPointer);
+
+  if (!m.options.entersDirectiveFunctions && m.frames.size() == 1 && m.program.isAware(call.callee)) {
+    for (Access &access : m.log.accessesSince(mark)) access.beforeCall = true;
+    // In a loop it is called again, after its own arguments.
+    m.log.addDirectiveCalls(m.loopDepth ? 2 : 1);
+    return resultOf(m, call, Sym::unknownPointer());
+  }
+  return invoke(m, call);
+}
+
+void construct(Machine &m, const Value &address, const CXXConstructExpr *construction) {
+  const CXXConstructorDecl *constructor = construction->getConstructor();
+  const QualType type = construction->getType(), element = m.context.getBaseElementType(type);
+  ArrayRef<const Expr *> list(construction->getArgs(), construction->getNumArgs());
+  if (construction->isElidable())
+    if (const auto *made = dyn_cast<MaterializeTemporaryExpr>(list[0]->IgnoreParenNoopCasts(m.context)))
+      return initialise(m, address, type, made->getSubExpr());
+  if (constructor->isTrivial() && list.empty()) {
+    if (construction->requiresZeroInitialization())
+      touch(m, Access::Write, {address, type}, construction, false);
+    return;
+  }
+  const Value object =
+      type->isArrayType()
+          ? address + m.range(0, Sym::apply(Fn::Div, {sizeOf(m, type), sizeOf(m, element)}) - 1) *
+                          sizeOf(m, element)
+          : address;
+  invoke(m, {constructor, Argument{object, element}, evaluateArguments(m, constructor, list), construction});
+}
+
+Value invoke(Machine &m, const Call &call) {
+  if (!m.state.running()) return resultOf(m, call, 0);
+  const FunctionDecl *callee = call.callee;
+  const auto *method = dyn_cast<CXXMethodDecl>(callee);
+  if (method && method->isLambdaStaticInvoker()) {
+    if (method->getParent()->isGenericLambda()) return unseen(m, call, Reason::GenericLambdaPointer);
+    return invoke(m, {method->getParent()->getLambdaCallOperator(),
+                      Argument{heap(), m.context.getRecordType(method->getParent())}, call.arguments,
+                      call.source});
+  }
+  if (method && method->isTrivial()) {
+    if (call.arguments.size() == 1)
+      copy(m, call.object->value, call.arguments[0].value, call.object->type, call.source);
+    return call.object->value;
+  }
+  if (const Proxy *proxy = m.program.proxies.find(callee)) return m.models.callProxy(m, call, *proxy);
+  if (!m.options.entersDirectiveFunctions && m.program.isAware(callee))
+    return unseen(m, call, Reason::HasDirectives);
+
+  Value result;
+  if (isSystem(callee)) {
+    result = m.models.callLibrary(m, call);
+  } else if (!callee->hasBody() || callee->hasAttr<WeakAttr>()) {
+    result = unseen(m, call, {Reason::BodyElsewhere, callee->getNameAsString()});
+  } else {
+    const llvm::SaveAndRestore<const Expr *> inUserCode(m.systemCall, nullptr);
+    const llvm::SaveAndRestore keepsItsOwnVerdict(m.tooComplex);
+    result = inlineCall(m, call);
+  }
+  if (callee->isNoReturn() && m.state.running()) m.state.flow = State::Ended;
+  return result;
+}
+
+std::optional<Value> trySystemInline(Machine &m, const Call &call) {
+  if (!call.callee->hasBody()) return std::nullopt;
+  if (m.systemCall && m.tooComplex) return resultOf(m, call, heap());
+  const Machine::Snapshot before = m.snapshot();
+  const Expr *outer = std::exchange(m.systemCall, m.blame(call.source));
+  const Value result = inlineCall(m, call);
+  m.systemCall = outer;
+  if (outer || !std::exchange(m.tooComplex, false)) return result;
+  m.restore(before);
+  return std::nullopt;
+}
+
+static void runConstructor(Machine &m, const CXXConstructorDecl *constructor) {
+  for (const CXXCtorInitializer *initializer : constructor->inits()) {
+    Value part = m.frame().self;
+    QualType type = m.context.getRecordType(constructor->getParent());
+    if (const FieldDecl *field = initializer->getAnyMember()) {
+      const ValueDecl *named = initializer->getIndirectMember();
+      part = part + static_cast<std::int64_t>(m.context.getFieldOffset(named ? named : field) / 8);
+      part.field = named ? nullptr : field;
+      type = field->getType();
+    } else if (initializer->isBaseInitializer()) {
+      type = QualType(initializer->getBaseClass(), 0);
+      const ASTRecordLayout &layout = m.context.getASTRecordLayout(constructor->getParent());
+      part = part + (initializer->isBaseVirtual()
+                         ? Sym::unknown()
+                         : layout.getBaseClassOffset(type->getAsCXXRecordDecl()).getQuantity());
+    }
+    initialise(m, part, type, initializer->getInit());
+  }
+}
+
+Value inlineCall(Machine &m, Call call) {
+  const FunctionDecl *function = call.callee->getDefinition();
+  if (m.frames.size() > deepestCalls || !isa_and_nonnull<CompoundStmt>(function->getBody()) ||
+      call.arguments.size() < function->getNumParams()) {
+    m.obstacle(Obstacle::Opaque, call.source, {Reason::UnfollowedCall, function->getNameAsString()});
+    return resultOf(m, call, Sym::unknownPointer());
+  }
+  Frame callee;
+  callee.function = function;
+  callee.id = static_cast<std::int64_t>(llvm::hash_combine(m.frame().id, call.source, function));
+  callee.self = call.object ? call.object->value : Value();
+  callee.arguments.push_back(callee.self);
+  for (const Argument &argument : call.arguments) callee.arguments.push_back(argument.value);
+
+  // A recursive call stands for all deeper ones, with any numbers and anywhere in the same arrays.
+  const auto active = std::find_if(m.frames.rbegin(), std::prev(m.frames.rend()),
+                                   [&](const Frame &one) { return one.function == function; });
+  const bool recursive = active != std::prev(m.frames.rend());
+  if (recursive) {
+    m.tooComplex |= m.systemCall != nullptr;
+    bool covered = active->widened;
+    for (std::size_t k = 0; k < callee.arguments.size(); k++) {
+      Value &value = callee.arguments[k];
+      const Sym base = value.sym.base(),
+                earlier = k < active->arguments.size() ? active->arguments[k].sym.base() : base;
+      const bool followable = base == earlier || (base.kind() == Sym::Local && earlier.kind() == Sym::Local);
+      if (base.kind() == Sym::Local) m.store.forget({base}, Sym::unknown());
+      if (value.sym.isReal()) continue;
+      if (base == 0 && earlier == 0)
+        value = Sym::unknown(value.sym);
+      else if (!followable)
+        value = Sym::unknownPointer();
+      else if (k >= active->arguments.size() || value.sym != active->arguments[k].sym)
+        value = value + Sym::unknown();
+      covered &= earlier.kind() == Sym::Unknown ||
+                 (followable &&
+                  (base == 0 || base.kind() == Sym::Local || active->arguments[k].sym.has(Sym::Uncertain) ||
+                   value.sym == active->arguments[k].sym));
+    }
+    // The deeper calls write what this one does, so what it has loaded may have changed.
+    for (const Access &access : m.log.effects().accesses) {
+      const VarDecl *variable = m.names.variableAt(access.base);
+      const bool reachable = !variable || !variable->hasLocalStorage() ||
+                             variable->getType()->isReferenceType() || m.program.escapes(variable);
+      if (access.altersLoads() && reachable) m.state.clobber(access.base, access.field);
+    }
+    if (covered) return resultOf(m, call, Sym::unknownPointer());
+    callee.widened = true;
+    callee.self = callee.arguments[0];
+  }
+
+  const QualType type = function->getReturnType();
+  callee.result = type->isVoidType() ? Value() : temporary(m, call.source, type);
+  const EffectLog::Mark mark = m.log.mark();
+  const std::vector<Sym> path = m.state.path;
+  const auto outerInitialising = std::exchange(m.initialising, std::nullopt);
+  const auto outerSizes = m.arraySizes;
+  m.frames.push_back(std::move(callee));
+  m.callees.insert(function);
+  for (const auto &[position, parameter] : llvm::enumerate(function->parameters())) {
+    const Value &value = m.frame().arguments[position + 1];
+    m.frame().own.insert(parameter);
+    const Value slot = temporary(m, parameter, parameter->getType());
+    if (parameter->getType()->isRecordType())
+      copy(m, slot, value, parameter->getType(), call.source);
+    else
+      m.store.write(slot, parameter->getType(), value);
+  }
+  for (const ParmVarDecl *parameter : function->parameters()) learnSizes(m, parameter->getType());
+  if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function)) runConstructor(m, constructor);
+  run(m, function->getBody());
+  m.state.join(m.frame().returns);
+  const Value result = m.frame().result;
+  const std::int64_t id = m.frame().id;
+  m.frames.pop_back();
+  m.initialising = outerInitialising;
+  for (const auto &[size, bytes] : outerSizes) m.arraySizes[size] = bytes;
+  if (m.state.running())
+    m.state.path = path;
+  else
+    m.state.flow = State::Ended;
+  std::erase_if(m.state.entries, [&](const auto &entry) {
+    return entry.first.base.kind() == Sym::Local && entry.first.base.tag() == id;
+  });
+  if (recursive) m.log.markPartial(mark);
+  return type->isVoidType() || isAggregate(type) ? result : peek(m, result, type);
+}
+
+void destroy(Machine &m, const Value &object, QualType type, const Expr *source) {
+  const CXXRecordDecl *record = m.context.getBaseElementType(type)->getAsCXXRecordDecl();
+  if (!record || !record->hasDefinition() || record->hasTrivialDestructor() || !m.state.running()) return;
+  // It runs later than this, so it must leave no trace in the values that are being followed.
+  const State before = m.state;
+  const EffectLog::Mark mark = m.log.mark();
+  const Value address = type->isArrayType() ? object + Sym::unknown() : object;
+  if (!isSystem(record)) {
+    const CXXDestructorDecl *destructor = record->getDestructor();
+    if (destructor && destructor->isUserProvided())
+      invoke(m, {destructor, Argument{address, m.context.getRecordType(record)}, {}, source});
+    for (const FieldDecl *field : record->fields())
+      if (!field->getType()->isReferenceType())
+        destroy(m, member(m, address, field), field->getType(), source);
+    for (const CXXBaseSpecifier &base : record->bases())
+      destroy(m, record->getNumBases() == 1 && !record->isDynamicClass() ? address : address + Sym::unknown(),
+              base.getType(), source);
+  } else {
+    m.models.destroy(m, {address, type}, source);
+  }
+  m.log.markPartial(mark);
+  m.state = before;
+  // By then, a loop may have spread the data that it looks at.
+  if (m.frames.size() == 1 && !m.log.accessesSince(mark).empty()) m.log.addNeedForClosedData(source);
+  for (const Access &access : m.log.accessesSince(mark))
+    if (access.altersLoads()) m.state.clobber(access.base, access.field);
+}
+
+Value unseen(Machine &m, const Call &call, const Cause &why) {
+  m.obstacle(Obstacle::Unseen, call.source, why);
+  if (m.state.running()) m.log.addExternal();
+  // It may change any of the iteration's own memory that it can reach.
+  std::vector<Sym> reached;
+  if (call.object) reached.push_back(call.object->value.sym);
+  for (const Argument &argument : call.arguments) reached.push_back(argument.value.sym);
+  std::set<Sym> seen;
+  while (!reached.empty()) {
+    const Sym address = reached.back();
+    reached.pop_back();
+    address.forEachAtom([&](Sym base) {
+      if (base.kind() != Sym::Local || !seen.insert(base).second) return;
+      for (const auto &[cell, entry] : m.state.entries)
+        if (cell.base == base) reached.push_back(entry.value.sym);
+      m.state.clobber(base, nullptr);
+      if (base != heap()) m.store.notePointersIn(base);
+    });
+  }
+  return resultOf(m, call, Sym::unknownPointer());
+}
+
+Value resultOf(Machine &m, const Call &call, Sym pointer) {
+  if (isa_and_nonnull<CXXConstructorDecl, CXXDestructorDecl>(call.callee) || !call.source) return 0;
+  const QualType type = call.callee ? call.callee->getReturnType() : call.source->getType();
+  if (type->isVoidType()) return 0;
+  if (type->isReferenceType() || type->isPointerType() || (!call.callee && call.source->isGLValue()))
+    return pointer;
+  Sym from = 0;
+  for (const Argument &argument : call.arguments) {
+    const bool scalarReference =
+        argument.type->isReferenceType() && argument.type->getPointeeType()->isArithmeticType();
+    const Sym value =
+        scalarReference ? peek(m, argument.value, argument.type->getPointeeType()).sym : argument.value.sym;
+    if (value.has(Sym::Distinct) || argument.value.sym.has(Sym::Distinct))
+      from = value.has(Sym::Distinct) ? value : argument.value.sym;
+  }
+  if (!isAggregate(type)) return m.store.anyValue(type, from);
+  const Value object = temporary(m, call.source, type);
+  const StringRef name = standardName(type);
+  const bool owns = name == "vector" || name == "basic_string" || name == "valarray";
+  if (!owns &&
+      !forEachScalar(type, m.context, 16,
+                     [&](QualType scalar, std::int64_t offset, const FieldDecl *) {
+                       m.store.write(object + offset, scalar,
+                                     scalarTypeOf(scalar, m.context).isPointer()
+                                         ? Value(pointer)
+                                         : m.store.anyValue(scalar, from));
+                     }) &&
+      !isPlain(type) && pointer.base() != heap())
+    m.store.notePointersIn(object.sym);
+  return object;
+}
+
+} // namespace hpdlc

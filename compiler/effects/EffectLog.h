@@ -1,0 +1,53 @@
+// Collects effects as the code is interpreted. All that was logged since a mark can be taken back.
+#pragma once
+
+#include "effects/Effects.h"
+
+#include <llvm/ADT/ArrayRef.h>
+
+namespace hpdlc {
+
+class EffectLog {
+public:
+  struct Mark {
+    std::size_t accesses, obstacles;
+    Behaviour behaviour;
+  };
+
+  const Effects &effects() const { return effects_; }
+  Mark mark() const { return {effects_.accesses.size(), effects_.obstacles.size(), effects_}; }
+  void rollBack(const Mark &mark);
+  /// Rolls back, and returns the accesses and obstacles that this removes.
+  Effects takeSince(const Mark &mark);
+  void dropAccessesSince(const Mark &mark) { effects_.accesses.resize(mark.accesses); }
+
+  /// A rule may add what it knows to the accesses of the code that it has just run.
+  llvm::MutableArrayRef<Access> accessesSince(const Mark &mark) {
+    return llvm::MutableArrayRef(effects_.accesses).drop_front(mark.accesses);
+  }
+  llvm::ArrayRef<Obstacle> obstaclesSince(const Mark &mark) const {
+    return llvm::ArrayRef(effects_.obstacles).drop_front(mark.obstacles);
+  }
+  bool externalSince(const Mark &mark) const { return effects_.externals > mark.behaviour.externals; }
+  void markPartial(const Mark &since);
+
+  void add(Access access) { effects_.accesses.push_back(std::move(access)); }
+  void add(Obstacle obstacle) { effects_.obstacles.push_back(std::move(obstacle)); }
+  /// An obstacle that no rollback removes, because nothing after it was interpreted.
+  void giveUp(const Obstacle &obstacle);
+  void addExternal() { effects_.externals++; }
+  void addReadOfAnything(const clang::Stmt *source);
+  void addNeedForClosedData(const clang::Stmt *source) { effects_.needsClosedData = source; }
+  void addThrow(const clang::Stmt *source);
+  void addLibraryThrow(const clang::Stmt *source);
+  /// A handler catches whatever the code since the mark throws.
+  void catchSince(const Mark &mark);
+  void addDirectiveCalls(int count) { effects_.directiveCalls += count; }
+  void addProxiedCall();
+
+private:
+  Effects effects_;
+  std::optional<Obstacle> givenUp_;
+};
+
+} // namespace hpdlc

@@ -1,0 +1,129 @@
+// What a piece of code reads, writes and otherwise does, as the interpreter found it.
+#pragma once
+
+#include "basic/Reasons.h"
+#include "symbolic/State.h"
+
+#include <algorithm>
+
+namespace clang {
+class ASTContext;
+class Expr;
+} // namespace clang
+
+namespace hpdlc {
+
+/// A call that may change the size of a container.
+struct Resize {
+  enum Kind {
+    Replaces, ///< Nothing of the old contents is left.
+    SetsSize,
+    Refills, ///< Typical of a container that is used afresh: a swap, or a map's subscript.
+    Grows,   ///< It adds to the old contents, or takes from them.
+    Other,
+  } kind = Other;
+  std::string function;
+  /// The footprint's verb, if the runtime can rebuild the container from its bytes.
+  std::optional<ir::Verb> verb;
+};
+
+struct Access {
+  enum Kind { Read, Write, Update } kind = Read;
+  Sym base, offset;
+  std::int64_t width = 1;
+  ScalarType type;
+  /// For an Update, how contributions combine; nothing if they do not (an integer plus a fraction).
+  std::optional<ir::Rule> rule;
+  /// It is the Write of a whole string or vector, contents and all.
+  std::optional<Resize> resize;
+  /// The conditions under which it happens.
+  std::vector<Sym> path;
+  /// It may leave out offsets for reasons that `path` does not give.
+  bool partial = false;
+  /// For a Write of an integer.
+  std::optional<Sym> stored;
+  const clang::FieldDecl *field = nullptr;
+  /// It lies in a record that also holds pointers.
+  bool amidPointers = false;
+  /// The bytes hold pointers, or bits that neighbouring elements share.
+  bool cannotTravel = false;
+  /// For a Read or Update of a cell: whether the same iteration has written it before.
+  Written written = Written::No;
+  /// For a Write made under `if (e > m) { m = e; ... }`, the address of `m`.
+  std::optional<Sym> extreme;
+  /// A Read whose value goes through a call or a choice and straight back, as in `g = gcd(g, a[i])`.
+  bool folds = false;
+  /// It comes from a `reads` or `writes` clause.
+  bool declared = false;
+  /// Replicated code makes it before the one call to a function with directives.
+  bool beforeCall = false;
+  /// The innermost expression that the user wrote.
+  const clang::Expr *source = nullptr;
+
+  Sym address() const { return base + offset; }
+  /// Whether it is always at one and the same place.
+  bool isCell() const { return base.invariant() && offset.constant(); }
+  /// Whether it may change what a load of an integer or pointer sees.
+  bool altersLoads() const { return kind != Read && !type.isFloating(); }
+  /// Through the same base; other aliases are for the runtime to find.
+  bool mayOverlap(const Access &other) const {
+    if (base != other.base) return false;
+    if (auto gap = (other.offset - offset).constant(); gap && offset.invariant())
+      return *gap < width && -*gap < other.width;
+    return !field || !other.field || field == other.field;
+  }
+};
+
+/// Something that accesses do not describe. Each directive's policy says what follows from it.
+struct Obstacle {
+  enum Kind {
+    Unseen,      ///< A call whose body is not known.
+    Opaque,      ///< Code or an address that the analysis does not follow.
+    Unshareable, ///< Understood, and harmless in replicated code, but ranks cannot divide it.
+    HiddenState, ///< rand(), or reading a stream that iterations share.
+    Jump,        ///< Control leaves the analysed code.
+    Resizes,     ///< A container that was made elsewhere changes its size.
+  } kind;
+  const clang::Stmt *source;
+  Cause cause;
+  /// The container or stream that it is about.
+  Sym address = 0;
+  Resize::Kind resize = Resize::Other;
+};
+
+/// The effects of which it matters only whether there are any.
+struct Behaviour {
+  /// An expression that may read any data.
+  const clang::Stmt *readsAnything = nullptr;
+  /// Library code, exit handlers or destructors may look at data at a time or place that no access gives.
+  /// That is safe in an iteration, and otherwise only on closed data.
+  const clang::Stmt *needsClosedData = nullptr;
+  /// How many places may print, use files, exit or throw.
+  int externals = 0;
+  /// A `throw`, and a library call that may throw.
+  const clang::Stmt *throws = nullptr, *mayThrow = nullptr;
+  /// Calls to functions with directives that were not entered, since those look after themselves.
+  int directiveCalls = 0;
+  /// It calls a proxied function.
+  bool proxied = false;
+
+  bool external() const { return externals > 0; }
+  const clang::Stmt *thrower() const { return throws ? throws : mayThrow; }
+};
+
+struct Effects : Behaviour {
+  std::vector<Access> accesses;
+  std::vector<Obstacle> obstacles;
+
+  /// Whether some of the code could do anything.
+  bool hasUnknownCode() const {
+    return std::ranges::any_of(obstacles, [](const Obstacle &one) {
+      return one.kind == Obstacle::Unseen || one.kind == Obstacle::Opaque;
+    });
+  }
+};
+
+/// An indented line for each effect.
+std::string toString(const Effects &effects, const clang::ASTContext &context);
+
+} // namespace hpdlc

@@ -1,0 +1,16 @@
+// The interpreter's rules for names, literals and initialisers.
+#pragma once
+
+#include "effects/Machine.h"
+
+namespace hpdlc {
+
+/// The address of an lvalue or an aggregate, or else the value.
+Value evaluate(Machine &m, const clang::Expr *expression);
+/// The same, but a scalar lvalue is read.
+Value valueOf(Machine &m, const clang::Expr *expression);
+/// 1 where the value is true.
+Sym condition(Machine &m, const clang::Expr *expression);
+void initialise(Machine &m, const Value &address, clang::QualType type, const clang::Expr *value);
+
+} // namespace hpdlc

@@ -1,0 +1,358 @@
+#include "effects/InnerLoops.h"
+
+#include "effects/Expressions.h"
+#include "effects/Statements.h"
+
+#include <clang/AST/StmtCXX.h>
+
+using namespace clang;
+
+namespace hpdlc {
+
+namespace {
+
+struct Loop {
+  const std::function<Sym()> &test;
+  const std::function<void()> &body, &advance;
+};
+
+/// What is not the same each time round.
+struct Carried {
+  struct Change {
+    State::Entry entry;
+    /// For a pointer, the arrays that it points into after some rounds.
+    std::set<Sym> bases;
+    /// How far it has moved since the loop began, and by how much in one round.
+    Sym moved;
+    std::optional<Sym> step;
+    bool distinct = false;
+  };
+  std::map<Cell, Change> changes;
+  std::set<Cell> lost;
+  std::set<std::pair<Sym, const FieldDecl *>> dirty;
+  /// A base newer than this, such as the row a[i], gets another name in each pass, so no later pass can ask
+  /// of it.
+  std::int64_t began = Sym::now();
+
+  State apply(State state, const std::function<Value(const Change &)> &valueOf) const {
+    for (const auto &[base, field] : dirty) state.clobber(base, field);
+    for (const auto &[cell, change] : changes) (state.entries[cell] = change.entry).value = valueOf(change);
+    for (const Cell &cell : lost) state.entries.erase(cell);
+    return state;
+  }
+};
+
+constexpr std::size_t mostBases = 4;
+constexpr std::int64_t mostUnrolled = 4;
+
+void collectBases(Sym pointer, std::set<Sym> &bases) {
+  const Sym base = pointer.base();
+  if (base.is(Fn::Select))
+    for (int arm : {1, 2}) collectBases(base.operands()[arm], bases);
+  else if (base != 0)
+    bases.insert(base);
+}
+
+/// `limit` is the last amount by which the variable may have moved for the test to hold.
+std::optional<Sym> limitIn(Sym test, Sym moved, Sym step) {
+  const bool negated = test.is(Fn::Not);
+  const Sym core = negated ? test.operands()[0] : test;
+  if (!core.is(Fn::Lt) && !core.is(Fn::Ult) && !(core.is(Fn::Eq) && negated)) return std::nullopt;
+  Sym slack = withoutWraps(core.operands()[1] - core.operands()[0]);
+  const auto sign = step.constant();
+  if (core.is(Fn::Eq)) {
+    const auto rate = slack.coefficientOf(moved).constant();
+    if (!sign || !rate) return std::nullopt;
+    slack = slack * ((*rate < 0) == (*sign > 0) ? 1 : -1) - 1;
+  } else {
+    slack = negated ? slack * -1 : slack - 1;
+  }
+  // The loop goes on while slack >= 0.
+  const auto rate = slack.coefficientOf(moved).constant();
+  if (!rate || (*rate != 1 && *rate != -1) || (sign && (*sign > 0) != (*rate < 0))) return std::nullopt;
+  const Sym rest = slack - moved * *rate;
+  return *rate < 0 ? rest : rest * -1;
+}
+
+} // namespace
+
+void runLoop(Machine &m, const Stmt *statement) {
+  const Expr *test = nullptr, *advance = nullptr;
+  const Stmt *body = nullptr, *tested = nullptr, *element = nullptr;
+  if (const auto *loop = dyn_cast<ForStmt>(statement)) {
+    run(m, loop->getInit());
+    std::tie(tested, test, advance, body) =
+        std::tuple(loop->getConditionVariableDeclStmt(), loop->getCond(), loop->getInc(), loop->getBody());
+  } else if (const auto *over = dyn_cast<CXXForRangeStmt>(statement)) {
+    for (const Stmt *part : std::initializer_list<const Stmt *>{over->getInit(), over->getRangeStmt(),
+                                                                over->getBeginStmt(), over->getEndStmt()})
+      run(m, part);
+    std::tie(element, test, advance, body) =
+        std::tuple(over->getLoopVarStmt(), over->getCond(), over->getInc(), over->getBody());
+  } else if (const auto *guarded = dyn_cast<WhileStmt>(statement)) {
+    std::tie(tested, test, body) =
+        std::tuple(guarded->getConditionVariableDeclStmt(), guarded->getCond(), guarded->getBody());
+  } else {
+    std::tie(body, advance) =
+        std::pair(cast<DoStmt>(statement)->getBody(), cast<DoStmt>(statement)->getCond());
+  }
+  const auto evaluateTest = [&] {
+    run(m, tested);
+    return test ? condition(m, test) : Sym(1);
+  };
+  const auto runBody = [&] {
+    run(m, element);
+    run(m, body);
+  };
+  const auto runAdvance = [&] {
+    if (!advance || !m.state.running()) return;
+    if (!isa<DoStmt>(statement)) return runExpression(m, advance);
+    const Sym again = condition(m, advance);
+    State leaving = m.state;
+    leaving.assume(negation(again));
+    m.frame().targets.back().breaks.join(leaving);
+    m.state.assume(again);
+  };
+  bool repeats = true;
+  if (isa<DoStmt>(statement) && advance->EvaluateAsBooleanCondition(repeats, m.context) && !repeats) {
+    m.frame().targets.emplace_back(); // The do { } while (0) of a macro.
+    run(m, body);
+    m.state.join(m.frame().targets.back().continues);
+    m.state.join(m.frame().targets.back().breaks);
+    m.frame().targets.pop_back();
+    return;
+  }
+  m.tooComplex |= m.systemCall != nullptr;
+  if (m.state.running()) {
+    if (!m.systemCall) repeat(m, evaluateTest, runBody, runAdvance);
+    return;
+  }
+  // Nothing falls into this loop, but a label inside it must not go unnoticed.
+  const EffectLog::Mark mark = m.log.mark();
+  run(m, body);
+  if (m.state.running() || !m.log.accessesSince(mark).empty())
+    m.log.add({Obstacle::Opaque, statement, Reason::JumpIntoLoop});
+}
+
+/// Leaves m.state as it is when the body comes round again, and returns the state on leaving the loop.
+static State runPass(Machine &m, const Loop &loop, const State &head, std::optional<Sym> replacement,
+                     Sym &test, bool &cut) {
+  m.state = head;
+  test = loop.test();
+  State leaving = m.state;
+  leaving.assume(negation(test));
+  m.state.assume(replacement.value_or(test));
+  const std::size_t inside = m.state.path.size();
+  m.frame().targets.emplace_back();
+  loop.body();
+  m.state.join(m.frame().targets.back().continues);
+  loop.advance();
+  cut = m.state.flow == State::Jumped || m.state.path.size() != inside ||
+        m.frame().targets.back().breaks.running();
+  leaving.join(m.frame().targets.back().breaks);
+  m.frame().targets.pop_back();
+  return leaving;
+}
+
+static bool learnCarried(const State &head, const State &end, Carried &carried) {
+  if (!end.running()) return false;
+  bool grew = false;
+  for (const auto &place : end.dirty)
+    grew |= !place.first.newerThan(carried.began) && !head.dirty.contains(place) &&
+            carried.dirty.insert(place).second;
+  for (const auto &[cell, entry] : head.entries)
+    if (cell.base.kind() == Sym::Local && !end.entries.contains(cell))
+      grew |= carried.lost.insert(cell).second;
+  for (const auto &[cell, entry] : end.entries) {
+    const auto before = head.entries.find(cell);
+    const bool fresh = before == head.entries.end();
+    if (entry.value.sym.isReal() || (fresh && cell.base.kind() == Sym::Local)) continue;
+    if (fresh ? cell.base.newerThan(carried.began) : before->second.value.sym == entry.value.sym) continue;
+    const auto [at, added] = carried.changes.try_emplace(cell);
+    Carried::Change &change = at->second;
+    if (added) {
+      change.entry = fresh ? entry : before->second;
+      if (fresh && !head.isDirty(cell.base, entry.field))
+        change.entry.value = entry.initial;
+      else if (fresh)
+        change.entry.value = entry.initial.base() == 0 ? Sym::unknown() : Sym::unknownPointer();
+      collectBases(change.entry.value.sym, change.bases);
+    }
+    const std::size_t bases = change.bases.size();
+    if (bases <= mostBases) collectBases(entry.value.sym, change.bases);
+    change.distinct |= entry.value.sym.has(Sym::Distinct);
+    change.entry.value.amidPointers |= entry.value.amidPointers;
+    if (change.entry.value.field != entry.value.field) change.entry.value.field = nullptr;
+    grew |= added || change.bases.size() != bases;
+  }
+  return grew;
+}
+
+void repeat(Machine &m, const std::function<Sym()> &test, const std::function<void()> &body,
+            const std::function<void()> &advance) {
+  const Loop loop{test, body, advance};
+  Machine::Snapshot start = m.snapshot();
+  // Each pass starts afresh, but from what the history of earlier rounds has left.
+  const auto rewind = [&] {
+    start.history = m.store.history;
+    m.restore(start);
+  };
+  const std::int64_t began = Sym::now();
+  const int depth = ++m.loopDepth;
+  const Sym distinct = Sym::real(Sym::atom(Sym::Index, "", nullptr, 0, false));
+  Carried carried;
+  auto anywhere = [&](const Carried::Change &change) -> Value {
+    Value value = change.entry.value;
+    std::set<Sym> own;
+    collectBases(value.sym, own);
+    if (change.bases != own) {
+      // A pointer that was loaded in an earlier round has an address from that round.
+      const bool followable = change.bases.size() <= mostBases &&
+                              llvm::none_of(change.bases, [&](Sym base) { return base.newerThan(began); });
+      value.sym = followable ? *change.bases.begin() : Sym::unknownPointer();
+      if (followable)
+        for (Sym base : change.bases) value.sym = choice(value.sym, base);
+    }
+    return value + change.moved;
+  };
+
+  Sym condition;
+  bool cut = false;
+  State head, leaving;
+  m.probing++;
+  for (bool grew = true; grew && m.fuel > 0;) {
+    rewind();
+    for (auto &[cell, change] : carried.changes)
+      change.moved = Sym::unknown(change.distinct ? distinct : Sym(0));
+    head = carried.apply(start.state, anywhere);
+    const std::size_t pointerHolders = m.store.history.pointerHolders.size();
+    leaving = runPass(m, loop, head, std::nullopt, condition, cut);
+    grew = learnCarried(head, m.state, carried) ||
+           (m.store.history.pointerHolders.size() != pointerHolders && !carried.changes.empty());
+  }
+  m.probing--;
+
+  // The variables that advance evenly, and the one of them that the test bounds.
+  const Carried::Change *counter = nullptr;
+  Sym limit = Sym::unknown();
+  std::vector<Sym> conjuncts;
+  State tested;
+  tested.assume(condition);
+  for (auto &[cell, change] : carried.changes) {
+    const auto end = m.state.entries.find(cell);
+    if (!m.state.running() || end == m.state.entries.end() || carried.lost.contains(cell)) continue;
+    const Sym after = end->second.value.sym, before = head.entries.at(cell).value.sym;
+    const bool wraps = after.is(Fn::Wrap);
+    const Sym step = (wraps ? after.operands()[0] : after) - before;
+    if (after.base() != before.base() || before != change.entry.value.sym + change.moved ||
+        step.newerThan(began) || step == 0)
+      continue;
+    for (Sym part : tested.path)
+      if (auto bound = counter ? std::nullopt : limitIn(part, change.moved, step);
+          bound && !bound->newerThan(began))
+        std::tie(counter, limit) = std::pair(&change, *bound);
+    if (!wraps || counter == &change) change.step = step;
+  }
+  const bool complete = counter && tested.path.size() == 1 && !cut;
+
+  Sym counted = 0, rounds = Sym::unknown(), runs = truth(Sym::unknown());
+  if (counter) {
+    // Of two ways to write the range, take the one in which each varying value stands once.
+    const Sym first = counter->entry.value.sym.offset(), step = *counter->step;
+    counted = !first.invariant() && limit.invariant() ? Sym::range(0, limit, step, depth)
+                                                      : Sym::range(first, first + limit, step, depth) - first;
+    rounds = Sym::apply(Fn::Div, {limit, step});
+    const Sym some = negation(Sym::apply(Fn::Lt, {step.constant().value_or(1) > 0 ? limit : limit * -1, 0}));
+    runs = some.constant()   ? some
+           : step.constant() ? Sym::apply(Fn::Runs, {some, counted})
+                             : Sym::apply(Fn::Runs, {1, counted});
+  }
+  // A short loop that builds a subscript, one dimension at a time, is simply run.
+  const bool builds = llvm::any_of(carried.changes, [&](const auto &change) {
+    const auto end = m.state.entries.find(change.first);
+    return change.first.base.kind() == Sym::Local && !change.second.step && end != m.state.entries.end() &&
+           end->second.value.sym.coefficientOf(change.second.moved) != 0;
+  });
+  if (builds && complete && runs == 1 && rounds.constant().value_or(mostUnrolled) < mostUnrolled) {
+    rewind();
+    for (std::int64_t left = *rounds.constant(); left >= 0; left--)
+      runPass(m, loop, State(m.state), std::nullopt, condition, cut);
+    test();
+    m.loopDepth--;
+    return;
+  }
+  const Sym round = Sym::range(0, rounds, 1, depth);
+  State end = m.state;
+  // An outer loop that is still probing needs only the state after this one.
+  if (!m.probing && m.fuel > 0) {
+    rewind();
+    head = carried.apply(start.state, [&](const Carried::Change &change) {
+      if (!change.step) return anywhere(change);
+      return change.entry.value + (&change == counter ? counted : round * *change.step);
+    });
+    Sym finalTest;
+    bool finalCut = false;
+    // The test itself runs once more than the body, and may touch memory.
+    runPass(m, loop, head, counter ? std::optional(runs) : std::nullopt, finalTest, finalCut);
+    if (counter) {
+      m.state = carried.apply(start.state, [&](const Carried::Change &change) {
+        return change.step && complete ? change.entry.value + (rounds + 1) * *change.step : anywhere(change);
+      });
+      const EffectLog::Mark mark = m.log.mark();
+      test();
+      m.state = start.state;
+      test();
+      m.log.markPartial(mark);
+    }
+    if (!complete) m.log.markPartial(start.log);
+  }
+  m.loopDepth--;
+
+  // What leaves by return or goto was last seen with the ranges of this loop, which mean nothing outside it.
+  auto blur = [&](State &state) {
+    if (!state.running() || !cut) return;
+    state.blurPath(std::ranges::mismatch(state.path, start.state.path).in1 - state.path.begin());
+    for (auto &[cell, entry] : state.entries)
+      entry.value.sym = entry.value.sym.rewrite([&](Sym atom) {
+        return atom.kind() == Sym::Range && atom.tag() == depth ? choice(atom, atom.operands()[0]) : atom;
+      });
+  };
+  blur(m.frame().returns);
+  for (auto &[label, state] : m.frame().gotos) blur(state);
+
+  m.state = std::move(leaving);
+  if (!m.state.running()) {
+    m.state.flow = State::Jumped;
+    return;
+  }
+  const bool leavesFunction = m.frame().returns.running() != start.jumps.returns.running() ||
+                              m.frame().returns.path != start.jumps.returns.path || !m.frame().gotos.empty();
+  m.state.path = start.state.path;
+  const bool leavesCode = llvm::any_of(m.log.obstaclesSince(start.log),
+                                       [](const Obstacle &one) { return one.kind == Obstacle::Jump; });
+  if (cut && (leavesFunction || leavesCode)) m.state.assume(truth(Sym::unknown()));
+  for (const auto &[cell, change] : carried.changes) {
+    const auto entry = m.state.entries.find(cell);
+    if (entry == m.state.entries.end() || !change.step || !complete || !counter->step->constant()) continue;
+    // After a whole loop, the variables that advance evenly are known.
+    const Sym step = *counter->step, size = *step.constant() > 0 ? step : step * -1;
+    const Sym total =
+        Sym::apply(Fn::Max, {0, Sym::apply(Fn::Div, {(step == size ? limit : limit * -1) + size, size})});
+    entry->second.value.sym = entry->second.value.sym.rewrite(
+        [&](Sym atom) { return atom == change.moved ? total * *change.step : atom; });
+  }
+  if (end.running()) {
+    m.state.dirty.insert(end.dirty.begin(), end.dirty.end());
+    const Written most = runs == 1 && complete ? Written::Yes : Written::Usually;
+    for (const auto &[cell, definition] : end.definitions) {
+      State::Definition &mine = m.state.definitions[cell];
+      mine = {std::max(mine.size, definition.size), std::max(mine.level, std::min(definition.level, most))};
+    }
+    // Real numbers are not followed round the loop, but they may have come to depend on the iteration.
+    for (auto &[cell, entry] : m.state.entries)
+      if (const auto last = end.entries.find(cell); last != end.entries.end() && entry.value.sym.isReal())
+        entry.value = select(Sym::unknown(), entry.value, last->second.value);
+  }
+}
+
+} // namespace hpdlc

@@ -1,0 +1,17 @@
+// What the interpreter asks about calls whose bodies it does not simply run.
+#pragma once
+
+#include "effects/Calls.h"
+
+namespace hpdlc {
+
+class Models : public Allocators {
+public:
+  /// Logs what a function of a library or of the compiler does, and gives its result.
+  virtual Value callLibrary(Machine &m, const Call &call) const = 0;
+  virtual Value callProxy(Machine &m, const Call &call, const Proxy &proxy) const = 0;
+  /// For an object whose class comes from a library.
+  virtual void destroy(Machine &m, const Area &object, const clang::Expr *source) const = 0;
+};
+
+} // namespace hpdlc

@@ -1,0 +1,299 @@
+#include "effects/Operators.h"
+
+#include "basic/Types.h"
+#include "effects/Accesses.h"
+#include "effects/Expressions.h"
+#include "effects/Statements.h"
+#include "effects/Variables.h"
+
+#include <clang/AST/RecordLayout.h>
+#include <clang/Basic/Builtins.h>
+
+using namespace clang;
+
+namespace hpdlc {
+
+static Sym convert(Machine &m, Sym value, QualType from, QualType to) {
+  const ScalarType source = scalarTypeOf(from, m.context), target = scalarTypeOf(to, m.context);
+  if (!target.isInteger()) return Sym::real(value);
+  if (!source.isInteger()) return Sym::unknown(value);
+  if (target == ir::Type::Bool) return truth(value);
+  if (source == ir::Type::Bool || source == target || target.bits() == 64) return value;
+  const bool wider = m.context.getTypeSize(to) > m.context.getTypeSize(from);
+  return wider && (source.isUnsigned() || !target.isUnsigned()) ? value : Sym::wrap(target, value);
+}
+
+/// The value of a double that `fmin` and `fmax` pick among integers, as C programs clamp a subscript.
+static std::optional<Sym> wholeNumberIn(const Expr *expression, const ASTContext &context,
+                                        llvm::function_ref<Sym(const Expr *)> valueOfInteger) {
+  expression = expression->IgnoreParens();
+  if (!context.hasSameUnqualifiedType(expression->getType(), context.DoubleTy)) return std::nullopt;
+  if (const auto *cast = dyn_cast<CastExpr>(expression);
+      cast && cast->getCastKind() == CK_IntegralToFloating &&
+      context.getTypeSize(cast->getSubExpr()->getType()) <= 32)
+    return valueOfInteger(cast->getSubExpr());
+  const auto *call = dyn_cast<CallExpr>(expression);
+  const unsigned callee = call ? call->getBuiltinCallee() : 0;
+  if (callee != Builtin::BIfmin && callee != Builtin::BIfmax) return std::nullopt;
+  const auto a = wholeNumberIn(call->getArg(0), context, valueOfInteger),
+             b = wholeNumberIn(call->getArg(1), context, valueOfInteger);
+  if (!a || !b) return std::nullopt;
+  return Sym::apply(callee == Builtin::BIfmin ? Fn::Min : Fn::Max, {*a, *b});
+}
+
+Value evaluateCast(Machine &m, const CastExpr *cast) {
+  const Expr *operand = cast->getSubExpr();
+  const QualType type = cast->getType();
+  if (isa<ExplicitCastExpr>(cast)) learnSizes(m, type);
+  switch (cast->getCastKind()) {
+  case CK_LValueToRValue:
+    if (!isAggregate(type)) return valueOf(m, operand);
+    {
+      const Value from = evaluate(m, operand), to = temporary(m, cast, type);
+      copy(m, to, from, type, operand);
+      return to;
+    }
+  case CK_NoOp:
+  case CK_ArrayToPointerDecay:
+  case CK_FunctionToPointerDecay:
+  case CK_BuiltinFnToFnPtr:
+  case CK_UserDefinedConversion:
+  case CK_ConstructorConversion:
+  case CK_ToVoid: return evaluate(m, operand);
+  case CK_BitCast:
+  case CK_LValueBitCast: {
+    Value value = evaluate(m, operand);
+    value.field = nullptr;
+    return cast->isGLValue() || type->isPointerType() ? value : m.store.anyValue(type, value.sym);
+  }
+  case CK_NullToPointer: return 0;
+  case CK_DerivedToBase:
+  case CK_UncheckedDerivedToBase:
+  case CK_BaseToDerived: {
+    const bool up = cast->getCastKind() != CK_BaseToDerived;
+    QualType derived = up ? operand->getType() : type;
+    if (derived->isPointerType()) derived = derived->getPointeeType();
+    Value object = evaluate(m, operand);
+    object.amidPointers |= !isPlain(derived);
+    for (const CXXBaseSpecifier *base : cast->path()) {
+      if (base->isVirtual()) return object + Sym::unknown();
+      const ASTRecordLayout &layout = m.context.getASTRecordLayout(derived->getAsCXXRecordDecl());
+      object = object +
+               layout.getBaseClassOffset(base->getType()->getAsCXXRecordDecl()).getQuantity() * (up ? 1 : -1);
+      derived = base->getType();
+    }
+    return object;
+  }
+  case CK_Dynamic: return evaluate(m, operand) + Sym::unknown();
+  case CK_IntegralCast:
+  case CK_IntegralToBoolean: return convert(m, evaluate(m, operand).sym, operand->getType(), type);
+  case CK_FloatingToIntegral: {
+    const auto integer = [&](const Expr *part) { return evaluate(m, part).sym; };
+    // The first pass evaluates nothing, so that no side effect is recorded twice.
+    const bool fits = wholeNumberIn(operand, m.context, [](const Expr *) { return Sym(0); }).has_value();
+    const auto whole = fits ? wholeNumberIn(operand, m.context, integer) : std::nullopt;
+    return whole ? *whole : m.store.anyValue(type, evaluate(m, operand).sym);
+  }
+  case CK_PointerToBoolean: return condition(m, operand);
+  case CK_LValueToRValueBitCast: {
+    touch(m, Access::Read, {evaluate(m, operand), operand->getType()}, operand, false);
+    if (!isAggregate(type)) return m.store.anyValue(type);
+    const Value object = temporary(m, cast, type);
+    m.store.notePointersIn(object.sym);
+    return object;
+  }
+  case CK_AtomicToNonAtomic:
+  case CK_NonAtomicToAtomic:
+  case CK_ToUnion:
+    m.obstacle(Obstacle::Opaque, cast, {Reason::Unfollowed, excerpt(cast, m.context)});
+    [[fallthrough]];
+  default: return m.store.anyValue(type, evaluate(m, operand).sym);
+  }
+}
+
+static Value arithmetic(Machine &m, BinaryOperatorKind op, const Value &a, const Value &b, QualType left,
+                        QualType right, QualType result) {
+  const Sym x = a.sym, y = b.sym, mixed = x.has(Sym::Distinct) ? x : y;
+  if (result->isPointerType()) {
+    const Sym stride = sizeOf(m, result->getPointeeType());
+    return left->isPointerType() ? a + y * stride * (op == BO_Sub ? -1 : 1) : b + x * stride;
+  }
+  const bool pointers = left->isPointerType() || right->isPointerType();
+  if (pointers && op == BO_Sub)
+    return Sym::apply(Fn::Div, {distance(x, y), sizeOf(m, left->getPointeeType())});
+  const ScalarType scalar = scalarTypeOf(left, m.context);
+  if (!pointers && !scalar.isInteger()) return m.store.anyValue(result, mixed);
+
+  // Narrower values are held exactly, so only these can be mistaken for negative ones.
+  const bool huge = scalar == ir::Type::U64;
+  auto less = [&](Sym p, Sym q) {
+    return pointers ? Sym::apply(Fn::Lt, {0, distance(q, p)}) : Sym::apply(huge ? Fn::Ult : Fn::Lt, {p, q});
+  };
+  auto equal = [&] {
+    if (pointers && (x == 0 || y == 0)) return negation(truth(x + y));
+    return pointers ? Sym::apply(Fn::Eq, {0, distance(y, x)}) : Sym::apply(Fn::Eq, {x, y});
+  };
+  auto wrapped = [&](Sym value) { return scalar == ir::Type::U32 ? Sym::wrap(scalar, value) : value; };
+  const auto shift = y.constant();
+  const bool smallShift = shift && *shift >= 0 && *shift < 62;
+  switch (op) {
+  case BO_Add: return wrapped(x + y);
+  case BO_Sub: return wrapped(x - y);
+  case BO_Mul: return wrapped(x * y);
+  case BO_Div: return Sym::apply(huge ? Fn::Udiv : Fn::Div, {x, y});
+  case BO_Rem: return Sym::apply(huge ? Fn::Umod : Fn::Mod, {x, y});
+  case BO_And: return Sym::apply(Fn::Band, {x, y});
+  case BO_Shl: return smallShift ? wrapped(x * (std::int64_t{1} << *shift)) : Sym::unknown(mixed);
+  case BO_Shr:
+    if (!huge) return Sym::apply(Fn::Shr, {x, y});
+    return smallShift ? Sym::apply(Fn::Udiv, {x, std::int64_t{1} << *shift}) : Sym::unknown(mixed);
+  case BO_LT: return less(x, y);
+  case BO_GT: return less(y, x);
+  case BO_LE: return negation(less(y, x));
+  case BO_GE: return negation(less(x, y));
+  case BO_EQ: return equal();
+  case BO_NE: return negation(equal());
+  default: return Sym::unknown(mixed);
+  }
+}
+
+Value evaluateBinary(Machine &m, const BinaryOperator *binary) {
+  const Expr *left = binary->getLHS(), *right = binary->getRHS();
+  const QualType type = left->getType();
+  const BinaryOperatorKind op = binary->getOpcode();
+  if (op == BO_Comma) {
+    runExpression(m, left);
+    return evaluate(m, right);
+  }
+  if (binary->isLogicalOp()) {
+    const Sym first = condition(m, left), goesOn = op == BO_LAnd ? first : negation(first);
+    State skipped = m.state;
+    skipped.assume(negation(goesOn));
+    m.state.assume(goesOn);
+    const Sym second = m.state.running() ? condition(m, right) : Sym(0);
+    m.state.join(skipped);
+    return op == BO_LAnd ? both(first, second) : either(first, second);
+  }
+  if (binary->isPtrMemOp()) {
+    const Value object = op == BO_PtrMemI ? valueOf(m, left) : evaluate(m, left);
+    valueOf(m, right);
+    return Value(object.sym) + Sym::unknown();
+  }
+  if (op == BO_Cmp) {
+    valueOf(m, left);
+    valueOf(m, right);
+    return temporary(m, binary, binary->getType());
+  }
+  if (!binary->isAssignmentOp()) {
+    const Value a = valueOf(m, left);
+    return arithmetic(m, op, a, valueOf(m, right), type, right->getType(), binary->getType());
+  }
+
+  const EffectLog::Mark mark = m.log.mark();
+  Value value = valueOf(m, right);
+  const Value target = evaluate(m, left);
+  const Expr *outermost = right->IgnoreUnlessSpelledInSource();
+  const auto *operation = dyn_cast<BinaryOperator>(outermost);
+  if (isa<CallExpr, ConditionalOperator, ExplicitCastExpr>(outermost) ||
+      (operation && operation->getOpcode() == BO_Rem))
+    for (Access &access : m.log.accessesSince(mark)) access.folds |= access.address() == target.sym;
+  if (isAggregate(type)) {
+    copy(m, target, value, type, left);
+    return target;
+  }
+  if (const auto *compound = dyn_cast<CompoundAssignOperator>(binary)) {
+    const QualType working = compound->getComputationLHSType();
+    value = arithmetic(m, BinaryOperator::getOpForCompoundAssignment(op), load(m, target, type, left), value,
+                       working, right->getType(), compound->getComputationResultType());
+    if (!type->isPointerType()) value = convert(m, value.sym, compound->getComputationResultType(), type);
+  }
+  if (left->refersToBitField()) {
+    // It shares its bytes with other members, so the whole of them is read and written.
+    touch(m, Access::Read, {target, type}, left, true);
+    touch(m, Access::Write, {target, type}, left, true);
+    if (target.sym.base().kind() != Sym::Local) m.obstacle(Obstacle::Unshareable, left, Reason::BitField);
+    return binary->isGLValue() ? target : m.store.anyValue(type);
+  }
+  store(m, target, type, value, left);
+  return binary->isGLValue() ? target : value;
+}
+
+Value evaluateUnary(Machine &m, const UnaryOperator *unary) {
+  const Expr *operand = unary->getSubExpr();
+  const QualType type = unary->getType();
+  if (unary->isIncrementDecrementOp()) {
+    const Value target = evaluate(m, operand), old = load(m, target, type, operand);
+    const QualType working = m.context.isPromotableIntegerType(type) ? m.context.IntTy : type;
+    Value value = arithmetic(m, unary->isIncrementOp() ? BO_Add : BO_Sub, old, Sym(1), working,
+                             m.context.IntTy, working);
+    if (!type->isPointerType()) value = convert(m, value.sym, working, type);
+    if (operand->refersToBitField() && target.sym.base().kind() != Sym::Local)
+      m.obstacle(Obstacle::Unshareable, operand, Reason::BitField);
+    store(m, target, type, operand->refersToBitField() ? m.store.anyValue(type) : value, operand);
+    if (unary->isGLValue()) return target;
+    return operand->refersToBitField() ? m.store.anyValue(type) : unary->isPrefix() ? value : old;
+  }
+  switch (unary->getOpcode()) {
+  case UO_AddrOf:
+  case UO_Extension: return evaluate(m, operand);
+  case UO_Deref:
+  case UO_Plus: return valueOf(m, operand);
+  case UO_Minus: return arithmetic(m, BO_Sub, Sym(0), valueOf(m, operand), type, type, type);
+  case UO_Not: return arithmetic(m, BO_Sub, Sym(-1), valueOf(m, operand), type, type, type);
+  case UO_LNot: return negation(condition(m, operand));
+  case UO_Real:
+  case UO_Imag:
+    if (!unary->isGLValue()) return m.store.anyValue(type, valueOf(m, operand).sym);
+    return evaluate(m, operand) + sizeOf(m, type) * (unary->getOpcode() == UO_Imag);
+  default: m.obstacle(Obstacle::Opaque, unary, Reason::Coroutine); return m.store.anyValue(type);
+  }
+}
+
+Value evaluateSubscript(Machine &m, const ArraySubscriptExpr *subscript) {
+  const Expr *array = subscript->getBase();
+  if (!array->getType()->isPointerType()) { // A vector of the compiler's own.
+    const Value vector = evaluate(m, array);
+    const Sym lane = valueOf(m, subscript->getIdx()).sym;
+    return subscript->isGLValue() && array->isGLValue() ? vector + lane * sizeOf(m, subscript->getType())
+                                                        : settled();
+  }
+  const Value first = valueOf(m, array);
+  Sym index = valueOf(m, subscript->getIdx()).sym;
+  const Sym stride = sizeOf(m, subscript->getType());
+  // An index that depends on data still stays inside its dimension; but a[0][k] is a way to flatten an array,
+  // and a trailing member of one element is a way to extend a struct.
+  const Expr *row = array->IgnoreParenImpCasts();
+  const auto *outer = dyn_cast<ArraySubscriptExpr>(row);
+  if (index.has(Sym::Uncertain) && row->getType()->isArrayType() && !row->getType()->isIncompleteType() &&
+      !(outer && outer->getIdx()->isNullPointerConstant(m.context, Expr::NPC_NeverValueDependent))) {
+    const Sym last = Sym::apply(Fn::Div, {sizeOf(m, row->getType()), stride}) - 1;
+    if (last.constant().value_or(1) > 0) index = Sym::apply(Fn::Max, {0, Sym::apply(Fn::Min, {index, last})});
+  }
+  return first + index * stride;
+}
+
+Value evaluateConditional(Machine &m, const AbstractConditionalOperator *conditional) {
+  if (const auto *elided = dyn_cast<BinaryConditionalOperator>(conditional))
+    m.opaqueValues[elided->getOpaqueValue()] = evaluate(m, elided->getCommon());
+  const Sym test = condition(m, conditional->getCond());
+  State other = m.state;
+  other.assume(negation(test));
+  m.state.assume(test);
+  const bool aggregate = conditional->isPRValue() && isAggregate(conditional->getType());
+  const Value result = aggregate ? temporary(m, conditional, conditional->getType()) : Value();
+  auto arm = [&](const Expr *value) -> Value {
+    if (!m.state.running()) return 0;
+    if (!aggregate) return evaluate(m, value);
+    initialise(m, result, conditional->getType(), value);
+    return result;
+  };
+  const Value a = arm(conditional->getTrueExpr());
+  std::swap(m.state, other);
+  const Value b = arm(conditional->getFalseExpr());
+  const Value value = !other.running() ? b : !m.state.running() ? a : select(test, a, b);
+  other.join(m.state);
+  m.state = std::move(other);
+  return value;
+}
+
+} // namespace hpdlc

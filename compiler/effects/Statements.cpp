@@ -1,0 +1,269 @@
+#include "effects/Statements.h"
+
+#include "basic/Types.h"
+#include "effects/Accesses.h"
+#include "effects/Areas.h"
+#include "effects/Calls.h"
+#include "effects/Expressions.h"
+#include "effects/InnerLoops.h"
+#include "effects/Updates.h"
+#include "effects/Variables.h"
+
+#include <clang/AST/StmtCXX.h>
+
+using namespace clang;
+
+namespace hpdlc {
+
+void runExpression(Machine &m, const Expr *expression) {
+  if (!m.state.running()) return;
+  const Expr *inner = expression->IgnoreImplicit()->IgnoreParens();
+  if (const auto *comma = dyn_cast<BinaryOperator>(inner); comma && comma->isCommaOp()) {
+    runExpression(m, comma->getLHS());
+    runExpression(m, comma->getRHS());
+  } else if (!runUpdate(m, inner)) {
+    evaluate(m, expression);
+  }
+}
+
+static void runBlock(Machine &m, const CompoundStmt *block) {
+  std::vector<const VarDecl *> objects;
+  State before;
+  for (const Stmt *statement : block->body()) {
+    run(m, statement);
+    if (const auto *declarations = dyn_cast<DeclStmt>(statement))
+      for (const Decl *decl : declarations->decls())
+        if (const auto *variable = dyn_cast<VarDecl>(decl); variable && m.frame().own.contains(variable) &&
+                                                            variable->needsDestruction(m.context) &&
+                                                            m.state.running()) {
+          objects.push_back(variable);
+          before = m.state;
+        }
+  }
+  if (objects.empty()) return;
+  // The block may also be left by a jump, with other values in the objects than they have at its end.
+  std::swap(m.state, before);
+  for (const VarDecl *variable : objects) {
+    const Value object = addressOf(m, variable, nullptr);
+    for (auto &[cell, entry] : m.state.entries)
+      if (cell.base == object.sym && entry.value.sym.base() == 0) entry.value = Sym::unknown();
+    destroy(m, object, variable->getType(), variable->getInit());
+  }
+  std::swap(m.state, before);
+}
+
+static bool mentionsLocal(const Stmt *code) {
+  const auto *name = dyn_cast_or_null<DeclRefExpr>(code);
+  const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  return code && ((variable && variable->hasLocalStorage() && !name->isNonOdrUse()) ||
+                  isa<CXXThisExpr>(code) || llvm::any_of(code->children(), mentionsLocal));
+}
+
+void declare(Machine &m, const VarDecl *variable) {
+  if (!m.state.running()) {
+    if (variable->hasLocalStorage()) m.frame().own.insert(variable);
+    return;
+  }
+  if (!variable->hasLocalStorage()) {
+    m.frame().passed.insert(variable);
+    const Expr *value = variable->isStaticLocal() ? variable->getInit() : nullptr;
+    if (!value || value->isConstantInitializer(m.context, variable->getType()->isReferenceType())) return;
+    // Each rank initialises it at its own first call, which is the same only for a constant made of
+    // constants.
+    const EffectLog::Mark mark = m.log.mark();
+    if (!mentionsLocal(value))
+      initialise(m, temporary(m, variable, variable->getType()), variable->getType(), value);
+    if (mentionsLocal(value) || !variable->getType().isConstQualified() || !m.log.accessesSince(mark).empty())
+      m.obstacle(Obstacle::Opaque, value, {Reason::StaticInitialiser, variable->getName()});
+    return;
+  }
+  if (variable->hasAttr<CleanupAttr>()) m.obstacle(Obstacle::Opaque, variable->getInit(), Reason::Cleanup);
+  const QualType type = variable->getType();
+  learnSizes(m, type);
+  m.frame().own.insert(variable);
+  const Value slot = temporary(m, variable, type);
+  if (variable->getInit())
+    initialise(m, slot, type, variable->getInit());
+  else if (!isAggregate(type))
+    m.store.write(slot, type, type->isPointerType() ? Value(0) : m.store.anyValue(type));
+  if (const auto *parts = dyn_cast<DecompositionDecl>(variable))
+    for (const BindingDecl *binding : parts->bindings())
+      if (const VarDecl *holder = binding->getHoldingVar()) declare(m, holder);
+}
+
+static void runIf(Machine &m, const IfStmt *branch) {
+  run(m, branch->getInit());
+  run(m, branch->getConditionVariableDeclStmt());
+  if (branch->isConsteval())
+    return run(m, branch->isNegatedConsteval() ? branch->getThen() : branch->getElse());
+  if (m.state.running() && runExtremum(m, branch)) return;
+  const Sym test = m.state.running() ? condition(m, branch->getCond()) : Sym(1);
+  State other = m.state;
+  other.assume(negation(test));
+  m.state.assume(test);
+  run(m, branch->getThen());
+  std::swap(m.state, other);
+  run(m, branch->getElse());
+  // An arm that ends the program leaves what follows as certain as what came before.
+  const std::size_t common = std::ranges::mismatch(other.path, m.state.path).in1 - other.path.begin();
+  State &survivor = other.flow == State::Ended ? m.state : other;
+  const bool ends = other.flow == State::Ended || m.state.flow == State::Ended;
+  if (ends && survivor.running() && !test.constant() && survivor.path.size() > common &&
+      conjunction(survivor.path, common) == (&survivor == &other ? test : negation(test)) &&
+      !test.invariant())
+    survivor.path.resize(common);
+  other.join(m.state);
+  m.state = std::move(other);
+}
+
+static void runSwitch(Machine &m, const SwitchStmt *choice) {
+  run(m, choice->getInit());
+  run(m, choice->getConditionVariableDeclStmt());
+  if (m.state.running()) valueOf(m, choice->getCond());
+  const State entry = m.state;
+  m.frame().targets.push_back({.kind = Target::Switch, .entry = entry});
+  m.state.flow = State::Ended;
+  run(m, choice->getBody());
+  const Target target = std::move(m.frame().targets.back());
+  m.frame().targets.pop_back();
+  m.state.join(target.breaks);
+  bool complete = choice->isAllEnumCasesCovered();
+  for (const SwitchCase *label = choice->getSwitchCaseList(); label; label = label->getNextSwitchCase())
+    complete |= isa<DefaultStmt>(label);
+  if (!complete) m.state.join(entry);
+}
+
+static void runTry(Machine &m, const CXXTryStmt *attempt) {
+  const EffectLog::Mark mark = m.log.mark();
+  const State entry = m.state;
+
+  run(m, attempt->getTryBlock());
+  m.log.markPartial(mark);
+  State after = m.state;
+  for (unsigned k = 0; k < attempt->getNumHandlers(); k++) {
+    const CXXCatchStmt *handler = attempt->getHandler(k);
+    if (!handler->getExceptionDecl()) m.log.catchSince(mark);
+    // The exception may come from anywhere in the block, so nothing that could have changed is known.
+    m.state = entry;
+    m.state.assume(truth(Sym::unknown()));
+    for (const Access &access : m.log.accessesSince(mark))
+      if (access.altersLoads()) m.state.clobber(access.base, nullptr);
+    for (auto &[cell, value] : m.state.entries) {
+      const auto later = after.entries.find(cell);
+      if (cell.base.kind() == Sym::Local && cell.base.key() &&
+          (later == after.entries.end() || later->second.value.sym != value.value.sym || !after.running()))
+        value.value = value.value.sym.base() == 0 ? Sym::unknown() : Sym::unknownPointer();
+    }
+    if (const VarDecl *caught = handler->getExceptionDecl()) {
+      m.frame().own.insert(caught);
+      const Value slot = temporary(m, caught, caught->getType());
+      if (caught->getType()->isReferenceType()) m.store.write(slot, caught->getType(), heap());
+    }
+    run(m, handler->getHandlerBlock());
+    after.join(m.state);
+  }
+  m.state = std::move(after);
+}
+
+static void jumpTo(Machine &m, State &target) {
+  target.join(m.state);
+  m.state.flow = State::Jumped;
+}
+
+static void runJump(Machine &m, const Stmt *jump) {
+  if (!m.state.running()) return;
+  std::vector<Target> &targets = m.frame().targets;
+  const auto *result = dyn_cast<ReturnStmt>(jump);
+  if (const auto *go = dyn_cast<GotoStmt>(jump)) {
+    if (!m.context.getSourceManager().isBeforeInTranslationUnit(go->getLabel()->getLocation(),
+                                                                go->getGotoLoc()))
+      return jumpTo(m, m.frame().gotos.try_emplace(go->getLabel(), State::unreachable()).first->second);
+    if (m.frame().passed.contains(go->getLabel()))
+      m.obstacle(Obstacle::Opaque, jump, Reason::BackwardGoto);
+    else
+      m.obstacle(Obstacle::Jump, jump, {Reason::Leaves, "goto"});
+  } else if (result && m.frames.size() > 1) {
+    const QualType type = m.frame().function->getReturnType();
+    if (result->getRetValue() && type->isVoidType())
+      runExpression(m, result->getRetValue());
+    else if (result->getRetValue())
+      initialise(m, m.frame().result, type, result->getRetValue());
+    return jumpTo(m, m.frame().returns);
+  } else if (result) {
+    if (result->getRetValue()) valueOf(m, result->getRetValue());
+    m.obstacle(Obstacle::Jump, jump, {Reason::Leaves, "return"});
+  } else if (isa<BreakStmt>(jump)) {
+    if (!targets.empty() && targets.back().kind <= Target::Switch) return jumpTo(m, targets.back().breaks);
+    m.obstacle(Obstacle::Jump, jump, {Reason::Leaves, "break"});
+  } else {
+    const auto loop = std::find_if(targets.rbegin(), targets.rend(),
+                                   [](const Target &one) { return one.kind != Target::Switch; });
+    if (loop != targets.rend() && loop->kind != Target::Block) return jumpTo(m, loop->continues);
+    m.obstacle(Obstacle::Jump, jump, {Reason::Leaves, "continue"});
+  }
+  m.state.flow = State::Jumped;
+}
+
+void runEnclosed(Machine &m, const Stmt *body, Target::Kind kind) {
+  m.frame().targets.push_back({kind});
+  run(m, body);
+  m.state.join(m.frame().targets.back().continues);
+  m.frame().targets.pop_back();
+  for (const auto &[label, state] : m.frame().gotos)
+    if (state.running())
+      m.log.add({Obstacle::Jump, body, {Reason::Leaves, "goto " + label->getName().str()}});
+}
+
+void run(Machine &m, const Stmt *code) {
+  if (!code) return;
+  if (const Directive *directive = m.program.pragmas.directiveAt(code)) {
+    if (directive->kind == Directive::Proxy) return declareClauses(m, *directive);
+    // A directive inside other analysed code runs serially.
+    return m.onDirective ? m.onDirective(*directive) : run(m, directive->body);
+  }
+  if (const auto *expression = dyn_cast<Expr>(code)) return runExpression(m, expression);
+  switch (code->getStmtClass()) {
+  case Stmt::NullStmtClass: return;
+  case Stmt::CompoundStmtClass: return runBlock(m, cast<CompoundStmt>(code));
+  case Stmt::AttributedStmtClass: return run(m, cast<AttributedStmt>(code)->getSubStmt());
+  case Stmt::DeclStmtClass:
+    for (const Decl *decl : cast<DeclStmt>(code)->decls()) {
+      if (const auto *variable = dyn_cast<VarDecl>(decl)) declare(m, variable);
+      if (const auto *alias = dyn_cast<TypedefNameDecl>(decl)) learnSizes(m, alias->getUnderlyingType());
+    }
+    return;
+  case Stmt::IfStmtClass: return runIf(m, cast<IfStmt>(code));
+  case Stmt::SwitchStmtClass: return runSwitch(m, cast<SwitchStmt>(code));
+  case Stmt::CaseStmtClass:
+  case Stmt::DefaultStmtClass:
+    if (m.frame().targets.empty() || m.frame().targets.back().kind != Target::Switch) {
+      m.log.add({Obstacle::Opaque, code, Reason::SwitchIntoLoop});
+    } else {
+      State entered = m.frame().targets.back().entry;
+      entered.assume(truth(Sym::unknown()));
+      m.state.join(entered);
+    }
+    return run(m, cast<SwitchCase>(code)->getSubStmt());
+  case Stmt::LabelStmtClass: {
+    const LabelDecl *label = cast<LabelStmt>(code)->getDecl();
+    m.frame().passed.insert(label);
+    if (auto waiting = m.frame().gotos.extract(label)) {
+      waiting.mapped().blurPath(0);
+      m.state.join(waiting.mapped());
+    }
+    return run(m, cast<LabelStmt>(code)->getSubStmt());
+  }
+  case Stmt::ForStmtClass:
+  case Stmt::WhileStmtClass:
+  case Stmt::DoStmtClass:
+  case Stmt::CXXForRangeStmtClass: return runLoop(m, code);
+  case Stmt::BreakStmtClass:
+  case Stmt::ContinueStmtClass:
+  case Stmt::ReturnStmtClass:
+  case Stmt::GotoStmtClass: return runJump(m, code);
+  case Stmt::CXXTryStmtClass: return runTry(m, cast<CXXTryStmt>(code));
+  default: m.obstacle(Obstacle::Opaque, code, Reason::UnfollowedStatement);
+  }
+}
+
+} // namespace hpdlc

@@ -1,0 +1,174 @@
+#include "effects/Store.h"
+
+#include "basic/Types.h"
+
+using namespace clang;
+
+namespace hpdlc {
+
+Value Store::anyValue(QualType type, Sym from) const {
+  const ScalarType scalar = scalarTypeOf(type, context_);
+  if (scalar.isPointer()) return Sym::unknownPointer();
+  return scalar.isInteger() ? Sym::unknown(from) : Sym::real(from);
+}
+
+Sym Store::initialValue(Sym base, Sym offset, ScalarType type) {
+  const bool pointer = type.isPointer();
+  if (!pointer && !type.isInteger()) return Sym::real(base + offset);
+  const Root *root = base.kind() == Sym::Variable ? &names_.rootOf(base) : nullptr;
+  if (root && !root->declaration) return pointer ? Sym::unknownPointer() : Sym::unknown();
+  const VarDecl *variable = root ? root->variable : nullptr;
+  if (!variable || !variable->hasLocalStorage() || !variable->getType()->isScalarType() || offset != 0 ||
+      scalarTypeOf(variable->getType(), context_) != type ||
+      (program_.escapes(variable) && !variable->getType().isConstQualified()))
+    return Sym::load(base, offset, type);
+  const Sym value = Sym::atom(Sym::Input, root->name, variable, 0, pointer);
+  names_.define(value, {{pointer ? FootprintArgument::Pointer : FootprintArgument::Integer, root->name},
+                        pointer ? ir::Declaration::Pointer : ir::Declaration::Integer,
+                        root->name,
+                        variable});
+  return value;
+}
+
+Value Store::readLocal(Sym base, Sym offset, ScalarType type, std::int64_t size) {
+  const bool pointer = type.isPointer();
+  const auto &entries = base.is(Sym::Constant) ? constants_ : state.entries;
+  auto fits = [&](const State::Entry &entry) {
+    return entry.size == size && !entry.value.sym.isReal() && (pointer || entry.value.sym.base() == 0);
+  };
+  if (const auto at = offset.constant()) {
+    if (const auto found = entries.find({base, *at}); found != entries.end() && fits(found->second))
+      return found->second.value;
+  } else if (const auto whole = sizes_.find(base); whole != sizes_.end()) {
+    // A table that is known entirely gives one of its entries.
+    std::int64_t covered = 0;
+    std::vector<Value> values;
+    for (auto at = entries.lower_bound({base, 0}); at != entries.end() && at->first.base == base; ++at) {
+      if (at->first.offset < covered + std::min<std::int64_t>(at->second.size, 8))
+        covered = at->first.offset + at->second.size;
+      if (fits(at->second)) values.push_back(at->second.value);
+    }
+    if (covered + size > whole->second && !values.empty()) {
+      if (llvm::all_of(values, [](const Value &value) { return value.sym.constant().has_value(); })) {
+        const auto [least, most] =
+            std::ranges::minmax(values, {}, [](const Value &v) { return *v.sym.constant(); });
+        if (least.sym == most.sym) return least;
+        return Sym::apply(Fn::Max, {least.sym, Sym::apply(Fn::Min, {Sym::unknown(offset), most.sym})});
+      }
+      Value any = values[0];
+      for (const Value &value : values) any = select(Sym::unknown(), any, value);
+      return any;
+    }
+  }
+  if (!pointer) return Sym::unknown(offset);
+  return holdsPointers(base) ? Sym::unknownPointer() : heap();
+}
+
+Value Store::read(const Value &address, QualType type) {
+  const Sym base = address.sym.base(), offset = address.sym.offset();
+  const ScalarType scalar = scalarTypeOf(type, context_);
+  const bool tracked = scalar.isTracked();
+  const std::int64_t size = sizeOfScalar(type);
+  if (base.kind() == Sym::Local && tracked) return readLocal(base, offset, scalar, size);
+  if (const auto at = offset.constant())
+    if (const auto found = state.entries.find({base, *at}); found != state.entries.end()) {
+      const bool same = found->second.size == size && tracked == (!found->second.value.sym.isReal());
+      return same ? found->second.value : anyValue(type, found->second.value.sym);
+    }
+  if (!tracked || base.kind() == Sym::Unknown || base.kind() == Sym::Settled ||
+      base.kind() == Sym::Function || state.isDirty(base, address.field))
+    return anyValue(type, address.sym);
+  // A cell that was written may be the element that a subscript picks, or overlap this one.
+  for (auto at = state.entries.lower_bound({base, INT64_MIN});
+       at != state.entries.end() && at->first.base == base; ++at) {
+    const auto start = offset.constant();
+    if (start ? at->first.offset < *start + size && *start < at->first.offset + at->second.size
+              : !address.field || !at->second.field || at->second.field == address.field)
+      return anyValue(type, address.sym);
+  }
+  const Sym value = initialValue(base, offset, scalar);
+  if (address.field && address.field->getIdentifier() && !isSystem(address.field))
+    names_.addMember(value, address.field->getName());
+  return value;
+}
+
+void Store::forget(const Value &address, Sym size) {
+  const Sym base = address.sym.base();
+  if (base.is(Fn::Select)) {
+    for (int arm : {1, 2}) forget(address + (base.operands()[arm] - base), size);
+    return;
+  }
+  const auto start = address.sym.offset().constant(), length = size.constant();
+  if (base.kind() != Sym::Local || !start || !length) return state.clobber(base, address.field);
+  for (auto at = state.entries.lower_bound({base, INT64_MIN});
+       at != state.entries.end() && at->first.base == base;)
+    at = at->first.offset < *start + *length && *start < at->first.offset + at->second.size
+             ? state.entries.erase(at)
+             : std::next(at);
+}
+
+void Store::write(const Value &address, QualType type, const Value &value) {
+  const Sym base = address.sym.base();
+  const ScalarType scalar = scalarTypeOf(type, context_);
+  const bool tracked = scalar.isTracked();
+  if (scalar.isPointer() && value.sym.base() != 0 && value.sym.base() != heap())
+    base.forEachAtom([&](Sym atom) { notePointersIn(atom); });
+  const auto start = address.sym.offset().constant();
+  const std::int64_t size = sizeOfScalar(type);
+  const bool single = base.kind() == Sym::Local ? base != heap() : base.invariant() && !base.is(Fn::Select);
+  if (!start || !size || !single) {
+    if (tracked || base.kind() == Sym::Local) forget(address, size ? Sym(size) : Sym::unknown());
+    return;
+  }
+  // Another pointer may lead to the same cell.
+  auto isOwnVariable = [&](Sym atom) {
+    const VarDecl *variable = names_.variableAt(atom);
+    return atom.kind() == Sym::Local ||
+           (variable && variable->hasLocalStorage() && !variable->getType()->isReferenceType() &&
+            !program_.escapes(variable));
+  };
+  auto isNamed = [&](Sym atom) {
+    return atom.kind() == Sym::Variable && names_.rootOf(atom).declaration != ir::Declaration::Pointer;
+  };
+  if (tracked && !isOwnVariable(base))
+    for (auto &[other, entry] : state.entries)
+      if (other.base != base && !isOwnVariable(other.base) && !(isNamed(base) && isNamed(other.base)) &&
+          entry.size == size && (!address.field || !entry.field || address.field == entry.field) &&
+          (scalar.isPointer()) == (entry.initial.base() != 0) && !entry.value.sym.isReal())
+        entry.value = select(Sym::unknown(), entry.value, value);
+  const Cell cell{base, *start};
+  const auto old = state.entries.find(cell);
+  if (old != state.entries.end() && old->second.size == size) {
+    old->second.value = value;
+    return;
+  }
+  const auto next = state.entries.lower_bound(cell);
+  const bool overlaps =
+      (next != state.entries.end() && next->first.base == base && next->first.offset < *start + size) ||
+      (next != state.entries.begin() && std::prev(next)->first.base == base &&
+       std::prev(next)->first.offset + std::prev(next)->second.size > *start);
+  if (overlaps) forget({address.sym}, size);
+  if (base.kind() == Sym::Local || base.kind() == Sym::Variable || tracked)
+    state.entries[cell] = {value, size, address.field,
+                           base.kind() == Sym::Local ? Sym() : initialValue(base, *start, scalar)};
+}
+
+std::int64_t Store::sizeOfScalar(QualType type) const {
+  if (type->isVoidType() || type->isFunctionType()) return 1;
+  if (type->isIncompleteType() || !type->isConstantSizeType()) return 0;
+  return context_.getTypeSizeInChars(type->isReferenceType() ? context_.VoidPtrTy : type).getQuantity();
+}
+
+void Store::allocate(Sym base, std::optional<std::int64_t> size) {
+  HPDLC_ASSERT(base.kind() == Sym::Local);
+  state.clobber(base, nullptr);
+  if (size) sizes_[base] = *size;
+}
+
+void Store::freeze(Sym table) {
+  for (const auto &[cell, entry] : state.entries)
+    if (cell.base == table && (entry.value.sym.invariant() || entry.value.sym.isReal()))
+      constants_.emplace(cell, entry);
+}
+
+} // namespace hpdlc

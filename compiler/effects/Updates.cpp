@@ -1,0 +1,162 @@
+#include "effects/Updates.h"
+
+#include "basic/Types.h"
+#include "effects/Accesses.h"
+#include "effects/Accumulations.h"
+#include "effects/Expressions.h"
+#include "effects/Statements.h"
+
+using namespace clang;
+
+namespace hpdlc {
+
+using ir::Rule;
+
+namespace {
+
+void splitSequence(const Stmt *code, std::vector<const Stmt *> &parts) {
+  const auto *comma = dyn_cast<BinaryOperator>(code);
+  if (!isa<CompoundStmt>(code) && !(comma && comma->isCommaOp())) return parts.push_back(code);
+  for (const Stmt *part : code->children()) splitSequence(part, parts);
+}
+
+void splitConjunction(const Expr *test, std::vector<const Expr *> &parts) {
+  const auto *binary = dyn_cast<BinaryOperator>(bare(test));
+  if (!binary || binary->getOpcode() != BO_LAnd) return parts.push_back(test);
+  splitConjunction(binary->getLHS(), parts);
+  splitConjunction(binary->getRHS(), parts);
+}
+
+} // namespace
+
+static void update(Machine &m, const Value &address, QualType type, std::optional<Rule> rule,
+                   const Expr *source) {
+  Access access = accessTo(m, Access::Update, type);
+  access.rule = rule;
+  record(m, access, address, source);
+  if (!isAggregate(type)) m.store.write(address, type, m.store.anyValue(type, peek(m, address, type).sym));
+}
+
+bool runUpdate(Machine &m, const Expr *statement) {
+  auto found = m.options.findsUpdates ? accumulationIn(statement, m.context) : std::nullopt;
+  if (!found || found->target->refersToBitField()) return false;
+  const QualType type = found->target->getType();
+  const ScalarType scalar = scalarTypeOf(type, m.context);
+  if (!scalar.isNumber()) return false;
+  if (const auto *variable = dyn_cast<DeclRefExpr>(bare(found->target));
+      variable && m.frame().own.contains(variable->getDecl()) &&
+      !variable->getDecl()->getType()->isReferenceType())
+    return false;
+
+  // The iteration's own values are followed exactly, as they may be subscripts.
+  const Machine::Snapshot before = m.snapshot();
+  const Value target = evaluate(m, found->target);
+  const Sym base = target.sym.base();
+  const auto offset = target.sym.offset().constant();
+  if (base.kind() == Sym::Local || (offset && m.state.written({base, *offset}, 1) >= Written::Usually)) {
+    m.restore(before);
+    return false;
+  }
+  const EffectLog::Mark mark = m.log.mark();
+
+  for (const Expr *operand : found->operands)
+    if (const Value value = valueOf(m, operand); isAggregate(operand->getType()))
+      touch(m, Access::Read, {value, operand->getType()}, operand, false);
+  const bool skippable = found->rule == Rule::All || found->rule == Rule::Any;
+  const bool acts =
+      m.log.externalSince(mark) ||
+      llvm::any_of(m.log.accessesSince(mark), [](const Access &one) { return one.kind != Access::Read; });
+
+  // A sum that is rounded to an integer at each step, or clipped to a bool, depends on the order.
+  const bool rounds = scalar.isInteger() && !found->working->isIntegralOrEnumerationType();
+  const bool clips = scalar == ir::Type::Bool && (found->rule == Rule::Sum || found->rule == Rule::Xor) &&
+                     !(found->rule == Rule::Xor && found->working->isBooleanType());
+  if (scalar == ir::Type::Bool && skippable) found->rule = found->rule == Rule::All ? Rule::And : Rule::Or;
+  update(m, target, type, rounds || clips || (skippable && acts) ? std::nullopt : found->rule, found->target);
+  return true;
+}
+
+bool runExtremum(Machine &m, const IfStmt *branch) {
+  if (!m.options.findsUpdates || branch->getElse()) return false;
+  std::vector<const Stmt *> statements;
+  splitSequence(branch->getThen(), statements);
+  std::vector<const Expr *> tests;
+  splitConjunction(branch->getCond(), tests);
+
+  const BinaryOperator *winner = nullptr;
+  std::optional<Comparison> compared;
+  const Expr *deciding = nullptr;
+  for (const Stmt *statement : statements) {
+    const auto *expression = dyn_cast<Expr>(statement);
+    const auto *assignment = expression ? dyn_cast<BinaryOperator>(bare(expression)) : nullptr;
+    if (!assignment || assignment->getOpcode() != BO_Assign || winner) continue;
+    for (const Expr *test : tests)
+      if (auto found = comparisonIn(test, assignment->getLHS(), false, m.context);
+          found && !(found->rounds && statements.size() > 1) &&
+          sameExpression(found->candidate, assignment->getRHS(), m.context))
+        std::tie(winner, compared, deciding) = std::tuple(assignment, found, test);
+  }
+  if (!winner || winner->getLHS()->refersToBitField() ||
+      !scalarTypeOf(winner->getType(), m.context).isNumber())
+    return false;
+
+  const Machine::Snapshot before = m.snapshot();
+  const Value target = evaluate(m, winner->getLHS());
+  const auto offset = target.sym.offset().constant();
+  if (target.sym.base().kind() == Sym::Local ||
+      (offset && m.state.written({target.sym.base(), *offset}, 1) >= Written::Usually)) {
+    m.restore(before);
+    return false;
+  }
+  State skipped = State::unreachable();
+  std::optional<EffectLog::Mark> decided;
+  for (const Expr *test : tests) {
+    if (test == deciding) {
+      valueOf(m, compared->candidate);
+      update(m, target, winner->getType(), compared->rule, winner->getLHS());
+      // From here on, what runs depends on earlier iterations. Each write must be a companion of the target.
+      m.extreme = target.sym;
+      decided = m.log.mark();
+    }
+    const Sym outcome = test == deciding ? truth(Sym::unknown()) : condition(m, test);
+    State failed = m.state;
+    failed.assume(negation(outcome));
+    skipped.join(failed);
+    m.state.assume(outcome);
+  }
+  const EffectLog::Mark mark = m.log.mark();
+  const std::map<Cell, State::Entry> entries = m.state.entries;
+  for (const Stmt *statement : statements)
+    if (!isa<Expr>(statement) || bare(cast<Expr>(statement)) != winner) run(m, statement);
+  m.extreme.reset();
+  const bool changesLocals = llvm::any_of(entries, [&](const auto &entry) {
+    const auto now = m.state.entries.find(entry.first);
+    return entry.first.base.kind() == Sym::Local &&
+           (now == m.state.entries.end() || now->second.value.sym != entry.second.value.sym);
+  });
+  const bool assignsOnly = llvm::all_of(statements, [&](const Stmt *statement) {
+    const auto *expression = dyn_cast<Expr>(statement);
+    const auto *assignment = expression ? dyn_cast<BinaryOperator>(bare(expression)) : nullptr;
+    const auto *call = expression ? dyn_cast<CXXOperatorCallExpr>(bare(expression)) : nullptr;
+    const Expr *left = assignment && assignment->getOpcode() == BO_Assign ? assignment->getLHS()
+                       : call && call->getOperator() == OO_Equal          ? call->getArg(0)
+                                                                          : nullptr;
+    if (!left) return false;
+    const Machine::Snapshot now = m.snapshot();
+    const bool shared = evaluate(m, left).sym.base().kind() != Sym::Local;
+    m.restore(now);
+    return shared;
+  });
+  const bool accumulates =
+      llvm::any_of(m.log.accessesSince(mark), [](const Access &one) { return one.kind == Access::Update; });
+  const bool pure =
+      decided && assignsOnly && !changesLocals && !accumulates && !m.log.externalSince(*decided);
+
+  if (!pure)
+    m.restore(before);
+  else
+    m.state.join(skipped);
+  return pure;
+}
+
+} // namespace hpdlc

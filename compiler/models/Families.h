@@ -1,0 +1,20 @@
+// Each family of models looks at a call to a library. If the call is one of its own, it logs the effects and
+// gives the result. Registry.cpp asks them in turn.
+#pragma once
+
+#include "effects/Calls.h"
+
+namespace hpdlc {
+
+std::optional<Value> callC(Machine &m, const Call &call);
+std::optional<Value> callTransform(Machine &m, const Call &call);
+std::optional<Value> callStream(Machine &m, const Call &call);
+std::optional<Value> callContainer(Machine &m, const Call &call);
+std::optional<Value> callAlgorithm(Machine &m, const Call &call);
+/// For a function that no family knows, and whose body is not simple: it may touch all that it is given.
+Value summarise(Machine &m, const Call &call);
+
+/// The call reads the string that this argument points to.
+void readString(Machine &m, const Call &call, std::size_t position);
+
+} // namespace hpdlc

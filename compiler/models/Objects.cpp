@@ -1,0 +1,144 @@
+#include "models/Objects.h"
+
+#include "basic/Types.h"
+#include "effects/Accesses.h"
+#include "effects/Areas.h"
+#include "effects/Variables.h"
+#include "models/AlgorithmTable.h"
+
+using namespace clang;
+
+namespace hpdlc {
+
+static Resize resizeBy(const FunctionDecl *function) {
+  static constexpr std::pair<StringRef, Resize::Kind> kinds[] = {
+      {"clear assign operator=", Resize::Replaces},
+      {"resize", Resize::SetsSize},
+      {"swap operator[]", Resize::Refills},
+      {"push_back emplace_back push_front pop_back insert emplace erase append push operator+=",
+       Resize::Grows},
+  };
+  const std::string name = function->getNameAsString();
+  for (const auto &[names, kind] : kinds)
+    if (listed(names, name)) return {kind, name};
+  return {Resize::Other, name};
+}
+
+std::optional<Area> pointee(Machine &m, const Argument &argument) {
+  const QualType type = argument.type.getNonReferenceType();
+  const auto like = pointerLike(type, m.context);
+  if (!like || like->element->isFunctionType()) return std::nullopt;
+  const bool held = argument.type->isReferenceType() || type->isRecordType();
+  return Area{held ? peek(m, argument.value, m.context.VoidPtrTy) : argument.value, like->element};
+}
+
+void touchObject(Machine &m, const Area &object, bool writes, const Call &call, int depth) {
+  const QualType type = object.type;
+  if (isPlain(type)) {
+    // Extracting from a stream sets a number without looking at it.
+    const bool sets = writes && call.callee->getOverloadedOperator() == OO_GreaterGreater;
+    if (!sets) touch(m, Access::Read, object, call.source, true);
+    if (writes) touch(m, Access::Write, object, call.source, true);
+    return;
+  }
+  if (derivesFromStandard(type, "ios_base") || (isPath(type) && !writes) ||
+      (type->getAsCXXRecordDecl() && type->getAsCXXRecordDecl()->isLambda()))
+    return;
+  const auto first =
+      depth < 4 && !type->isVoidPointerType() ? firstElement(m, object, call.source) : std::nullopt;
+  if (!first && !isContainer(type)) follow(m, object.address, type, false, call);
+  if (first && !first->type->isFunctionType()) {
+    touchObject(m,
+                {first->address + m.range(0, lengthOf(m, object, call.source) - 1) * sizeOf(m, first->type),
+                 first->type},
+                writes && !first->type.isConstQualified() && !isContainer(type), call, depth + 1);
+  } else if (!isContainer(type) && depth < 4 && type->isRecordType() && !type->isIncompleteType() &&
+             !(type->getAsCXXRecordDecl() && type->getAsCXXRecordDecl()->getNumBases())) {
+    for (const FieldDecl *field : type->getAsRecordDecl()->fields())
+      if (!field->getType()->isPointerType() && !field->getType()->isReferenceType())
+        touchObject(m, {member(m, object.address, field), field->getType()}, writes, call, depth + 1);
+    if (writes && !isOwn(object.address))
+      m.obstacle(Obstacle::Unshareable, call.source, Reason::ChangesPointers);
+  } else if (!isOwn(object.address) && !isContainer(type)) {
+    m.obstacle(Obstacle::Unseen, call.source, {Reason::OuterObject, call.callee->getNameAsString()});
+  } else if (!isOwn(object.address) && !isNeverSpread(type, m.context)) {
+    readAnything(m, call.source);
+  }
+  if (!writes || !isContainer(type)) return;
+  if (!isOwn(object.address)) {
+    const auto contents = contiguous(type, m.context);
+    const Resize how = resizeBy(call.callee);
+    if (m.state.running())
+      m.log.add({Obstacle::Resizes,
+                 m.blame(call.source),
+                 {Reason::MayReallocate, how.function},
+                 object.address.sym,
+                 how.kind});
+    if (resize(m, object, how, call.source)) return;
+    // What it holds from here on is new, and reaches other ranks only with the container.
+    if (contents && m.options.onRankZero && object.address.sym.invariant()) {
+      m.state.clobber(object.address.sym.base(), nullptr);
+      m.store.write(object.address + contents->pointerOffset, m.context.VoidPtrTy, heap());
+      return;
+    }
+  }
+  m.store.forget({object.address.sym}, sizeOf(m, type));
+}
+
+void follow(Machine &m, const Value &value, QualType type, bool mayWrite, const Call &call) {
+  const auto refuseWrites = [&] { m.obstacle(Obstacle::Opaque, call.source, Reason::WriteThroughView); };
+  if (type->isPointerType() || type->isReferenceType()) {
+    const QualType target = type->getPointeeType();
+    if (value.sym.base() == 0 || target->isFunctionType() || derivesFromStandard(target, "ios_base")) return;
+    if (isOwn(value)) {
+      if ((target->isPointerType() || isView(target)) && m.store.holdsPointers(value.sym.base()))
+        readAnything(m, call.source);
+      return;
+    }
+    if (mayWrite && !target.isConstQualified()) refuseWrites();
+    if (type->isReferenceType() && isSelfContained(target))
+      touchObject(m, {value, target}, false, call);
+    else if (isPlain(target))
+      touch(m, Access::Read, {value + Sym::unknown(value.sym) * sizeOf(m, target), target}, call.source,
+            true);
+    else
+      readAnything(m, call.source);
+  } else if (isView(type)) {
+    const bool known =
+        forEachScalar(type, m.context, 16, [&](QualType scalar, std::int64_t at, const FieldDecl *) {
+          if (scalarTypeOf(scalar, m.context).isPointer())
+            follow(m, peek(m, value + at, scalar), scalar, mayWrite, call);
+        });
+    if (known || (isOwn(value) && !m.store.holdsPointers(value.sym.base()))) return;
+    readAnything(m, call.source);
+    if (mayWrite) refuseWrites();
+  }
+}
+
+void destroyObject(Machine &m, const Area &object, const Expr *source) {
+  const auto &[address, type] = object;
+  if (derivesFromStandard(type, "basic_ios")) {
+    if (!standardName(type).contains("string")) m.log.addExternal();
+  } else if (standardName(type) == "thread" || standardName(type) == "jthread" ||
+             standardName(type) == "future") {
+    m.obstacle(Obstacle::Opaque, source, Reason::WaitsForThread);
+  } else {
+    // A container destroys what it holds.
+    const auto held = firstElement(m, {address, type}, source);
+    for (unsigned k = 0; k < 2; k++)
+      if (const QualType element = templateArgument(type, k);
+          !element.isNull() && standardName(type).ends_with("_ptr") &&
+          (k == 0 ? isPolymorphicBase(element)
+                  : !element->isRecordType() || !isSystem(element->getAsRecordDecl())))
+        m.obstacle(Obstacle::Unseen, source, Reason::Deleter);
+      else if (!element.isNull() && element->isRecordType() && m.loopDepth < 16) {
+        m.loopDepth++;
+        const bool local = address.sym.base().kind() == Sym::Local;
+        destroy(m, held ? held->address + Sym::unknown() : Value(local ? heap() : Sym::unknownPointer()),
+                element, source);
+        m.loopDepth--;
+      }
+  }
+}
+
+} // namespace hpdlc

@@ -1,0 +1,92 @@
+// Which code can see the value that a directive leaves in a variable.
+#include "basic/Types.h"
+#include "program/Program.h"
+
+#include <clang/Analysis/CFG.h>
+
+using namespace clang;
+
+namespace hpdlc {
+
+bool Program::isLiveAfter(const VarDecl *variable, const Directive &directive, const FunctionDecl *function) {
+  if (escapes(variable) || !variable->hasLocalStorage() || variable->getDeclContext() != function)
+    return true;
+  if (llvm::all_of(references(variable), [&](const Reference &use) { return use.directive == &directive; }))
+    return false;
+  Flow &flow = flows_[function];
+  if (!flow.graph) {
+    CFG::BuildOptions options;
+    options.setAllAlwaysAdd().AddEHEdges = hasHandlers_;
+    options.PruneTriviallyFalseEdges = false;
+    flow.graph = CFG::buildCFG(function, function->getBody(), &context, options);
+    if (!flow.graph) return true;
+    for (const CFGBlock *block : *flow.graph) flow.blockEndingIn[block->getTerminatorStmt()] = block;
+  }
+  const CFGBlock *start = flow.blockEndingIn.lookup(directive.marker ? directive.marker : directive.body);
+  if (!start) return true;
+  // The directive's own references neither read an old value nor are sure to replace it.
+  auto useOf = [&](const Stmt *code) -> std::optional<Reference::Use> {
+    const auto *name = dyn_cast<DeclRefExpr>(code);
+    const auto found = name && name->getDecl() == variable ? referenceAt_.find(name) : referenceAt_.end();
+    if (found == referenceAt_.end() || found->second.directive == &directive) return std::nullopt;
+    return found->second.use;
+  };
+  auto replaces = [](Reference::Use use) {
+    return use == Reference::Overwrite || use == Reference::Allocate;
+  };
+  std::vector<const CFGBlock *> work(start->succ_begin(), start->succ_end());
+  llvm::DenseSet<const CFGBlock *> seen;
+  while (!work.empty()) {
+    const CFGBlock *block = work.back();
+    work.pop_back();
+    if (!block || !seen.insert(block).second) continue;
+    bool replaced = false;
+    for (const CFGElement &element : *block) {
+      const auto code = element.getAs<CFGStmt>();
+      if (!code || replaced) continue;
+      if (auto use = useOf(code->getStmt()); use && !replaces(*use)) return true;
+      if (const auto *assignment = dyn_cast<BinaryOperator>(code->getStmt());
+          assignment && assignment->isAssignmentOp())
+        replaced = useOf(assignment->getLHS()->IgnoreParens()).has_value();
+    }
+    if (!replaced) work.insert(work.end(), block->succ_begin(), block->succ_end());
+  }
+  return false;
+}
+
+bool Program::isConfined(
+    const VarDecl *variable, bool pointee, const llvm::DenseSet<const FunctionDecl *> &callees,
+    const std::function<bool(const Directive &, const FunctionDecl *)> &setsFirst) const {
+  if (variable->getType()->isReferenceType() || (othersCanName(variable) && !variable->isStaticLocal()))
+    return false;
+  if (pointee && (isa<ParmVarDecl>(variable) || (variable->getType()->isPointerType() &&
+                                                 variable->getInit() && !isFresh(variable->getInit()))))
+    return false;
+  llvm::DenseSet<const FunctionDecl *> checked;
+  std::function<bool(const Reference &)> inside = [&](const Reference &use) {
+    if (use.directive && setsFirst(*use.directive, use.function)) return true;
+    if (!use.function || use.function->isMain()) return false;
+    // A function that sets its own static before use does so for every caller.
+    if (variable->getDeclContext() == use.function) return callees.contains(use.function);
+    if (!checked.insert(use.function).second) return true;
+    return !othersCanName(use.function) && !isa<CXXMethodDecl>(use.function) &&
+           !references(use.function).empty() && llvm::all_of(references(use.function), inside);
+  };
+  return llvm::all_of(references(variable), [&](const Reference &use) {
+    return (pointee && (use.use == Reference::Allocate || use.use == Reference::Release)) || inside(use);
+  });
+}
+
+bool Program::belongsToSingles(const VarDecl *variable, bool fresh) const {
+  if (variable->getType()->isReferenceType() || othersCanName(variable)) return false;
+  if (fresh && (isa<ParmVarDecl>(variable) || escapes(variable) ||
+                (variable->getInit() && !isa<IntegerLiteral, CXXNullPtrLiteralExpr, GNUNullExpr>(
+                                            variable->getInit()->IgnoreParenCasts()))))
+    return false;
+  return llvm::all_of(references(variable), [&](const Reference &use) {
+    return use.directive && use.directive->kind == Directive::Single &&
+           !(fresh && use.use == Reference::Overwrite);
+  });
+}
+
+} // namespace hpdlc

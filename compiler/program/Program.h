@@ -1,0 +1,119 @@
+// What is known of the translation unit as a whole: its functions, and who refers to what.
+#pragma once
+
+#include "directives/Directive.h"
+#include "program/ProxySignatures.h"
+
+#include <clang/AST/ASTContext.h>
+#include <clang/AST/ExprCXX.h>
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/StringMap.h>
+
+#include <map>
+#include <memory>
+
+namespace clang {
+class CFG;
+class CFGBlock;
+} // namespace clang
+
+namespace hpdlc {
+
+/// Which library functions make new memory, and which give it back. The models know.
+class Allocators {
+public:
+  virtual ~Allocators() = default;
+  virtual bool allocates(const clang::FunctionDecl &function) const = 0;
+  virtual bool frees(const clang::FunctionDecl &function) const = 0;
+};
+
+class Program {
+public:
+  Program(clang::ASTContext &context, const Pragmas &pragmas, const Allocators &allocators);
+  ~Program();
+
+  clang::ASTContext &context;
+  const Pragmas &pragmas;
+  Proxies proxies;
+
+  /// Every function that the user defined, with each instantiation and each lambda.
+  const std::vector<const clang::FunctionDecl *> &functions() const { return functions_; }
+  /// Whether the function has directives or calls one that does, so that it declares its own accesses.
+  bool isAware(const clang::FunctionDecl *function) const;
+  bool hasHandlers() const { return hasHandlers_; }
+
+  /// Whether anything but the variable's name may reach it.
+  bool escapes(const clang::VarDecl *variable) const;
+  /// Whether no other variable of the function, or of those around it, has this name.
+  bool isOnlyOneNamed(const clang::VarDecl *variable, const clang::FunctionDecl *function) const;
+  /// Whether a local array can be told to the runtime and forgotten when its scope ends.
+  bool canStaySpread(const clang::VarDecl *variable) const;
+  /// The lambda of a closure type, if spelling out its captures gives it Clang's layout.
+  const clang::LambdaExpr *pinnable(const clang::CXXRecordDecl *closure) const;
+  /// The user's functions that a library's template calls: operators, constructors and destructors of
+  /// elements.
+  const std::vector<const clang::FunctionDecl *> &calledBack(const clang::FunctionDecl *library);
+  /// Every evaluated use of the name, outside system headers.
+  std::vector<const clang::DeclRefExpr *> namesOf(const clang::Decl *decl) const;
+  /// Whether the variable is named in exactly one place.
+  bool isNamedOnce(const clang::VarDecl *variable) const;
+
+  /// Whether code after the directive may read the value that it leaves in a local scalar.
+  bool isLiveAfter(const clang::VarDecl *variable, const Directive &directive,
+                   const clang::FunctionDecl *function);
+  /// Whether only directives for which `setsFirst` holds, and what they call, can see the variable or the
+  /// memory that it alone points to. `callees` are those of one such directive.
+  bool isConfined(const clang::VarDecl *variable, bool pointee,
+                  const llvm::DenseSet<const clang::FunctionDecl *> &callees,
+                  const std::function<bool(const Directive &, const clang::FunctionDecl *)> &setsFirst) const;
+  /// Whether only `single` blocks use the variable. With `fresh`, it also only ever holds what libraries
+  /// made.
+  bool belongsToSingles(const clang::VarDecl *variable, bool fresh) const;
+
+private:
+  struct Reference {
+    enum Use { Value, Overwrite, Allocate, Change, Release, Element, Escape } use;
+    const clang::DeclRefExpr *expression;
+    const clang::FunctionDecl *function;
+    /// The outermost directive around it.
+    const Directive *directive;
+  };
+  struct Scope {
+    const clang::FunctionDecl *function = nullptr;
+    const Directive *directive = nullptr;
+    std::vector<const clang::Stmt *> parents;
+  };
+  struct Flow {
+    std::unique_ptr<clang::CFG> graph;
+    llvm::DenseMap<const clang::Stmt *, const clang::CFGBlock *> blockEndingIn;
+  };
+  void visit(const clang::Decl *decl);
+  void visit(const clang::Stmt *code, Scope &scope);
+  void visitFunction(const clang::FunctionDecl *function);
+  Reference::Use classify(const clang::DeclRefExpr *name, const Scope &scope) const;
+  /// Whether the pointer is null or leads to something that was just made.
+  bool isFresh(const clang::Expr *value) const;
+  void spreadAwareness();
+  /// A file that defines `main` and names nothing of another file is the whole program.
+  bool othersCanName(const clang::NamedDecl *decl) const {
+    return decl->isExternallyVisible() && (!hasMain_ || namesOtherFiles_);
+  }
+  llvm::ArrayRef<Reference> references(const clang::Decl *decl) const;
+
+  const Allocators &allocators_;
+  std::vector<const clang::FunctionDecl *> functions_;
+  llvm::DenseSet<const clang::Decl *> visited_, escaping_, blockScoped_, decomposed_, withLabels_;
+  /// By the place of the definition, so that all instantiations of a template agree.
+  llvm::DenseSet<clang::SourceLocation> aware_;
+  llvm::DenseMap<clang::SourceLocation, std::vector<const clang::FunctionDecl *>> callers_;
+  llvm::DenseMap<const clang::Decl *, std::vector<Reference>> references_;
+  llvm::DenseMap<const clang::DeclRefExpr *, Reference> referenceAt_;
+  llvm::DenseMap<const clang::FunctionDecl *, llvm::StringMap<std::vector<const clang::VarDecl *>>> names_;
+  llvm::DenseMap<clang::SourceLocation, std::vector<const clang::LambdaExpr *>> lambdas_;
+  llvm::DenseMap<const clang::FunctionDecl *, Flow> flows_;
+  std::map<const clang::FunctionDecl *, std::vector<const clang::FunctionDecl *>> calledBack_;
+  bool hasMain_ = false, namesOtherFiles_ = false, hasHandlers_ = false, usesLongjmp_ = false;
+};
+
+} // namespace hpdlc

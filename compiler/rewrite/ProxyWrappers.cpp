@@ -1,0 +1,174 @@
+#include "rewrite/ProxyWrappers.h"
+
+#include "basic/Types.h"
+#include "rewrite/Constructs.h"
+#include "rewrite/Text.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace hpdlc {
+namespace {
+
+using namespace clang;
+
+constexpr const char *passingNames[] = {"HPDL_BY_VALUE", "HPDL_STRING", "HPDL_BUFFER", "HPDL_HANDLE"};
+
+class Wrapper {
+public:
+  Wrapper(const Proxy &proxy, size_t number, const ASTContext &context)
+      : proxy(proxy), context(context), policy(context.getPrintingPolicy()),
+        isC(!context.getLangOpts().CPlusPlus), result(proxy.function->getReturnType().getUnqualifiedType()),
+        name(format("hpdl_proxy{0}_{1}", number, proxy.function->getNameAsString())) {
+    policy.SuppressUnwrittenScope = true;
+  }
+
+  void write(Edits &edits) const {
+    for (const DeclRefExpr *use : proxy.uses)
+      edits.replace(edits.rangeOf(use->getSourceRange()),
+                    scopeName(proxy.function->getLexicalDeclContext()) + name);
+    size_t last = edits.indexOf(proxy.function->getEndLoc());
+    if (!proxy.function->doesThisDeclarationHaveABody())
+      while (edits.source.tokens[last].isNot(tok::semi)) last++;
+    const size_t pragma = edits.indexOf(proxy.directive->location);
+    edits.wrap({pragma, last}, Edits::Construct, "",
+               comment("#pragma " + edits.source.pragmaAt(pragma)->text) + "\n" +
+                   onOneLineNumber(server() + "\n" + client()));
+  }
+
+private:
+  std::string scopeName(const DeclContext *scope) const {
+    std::string text;
+    for (; scope; scope = scope->getParent())
+      if (const auto *space = dyn_cast<NamespaceDecl>(scope); space && !space->isAnonymousNamespace())
+        text.insert(0, space->getNameAsString() + "::");
+    return isC ? "" : "::" + text;
+  }
+
+  std::string declaration(QualType type, const std::string &declarator) const {
+    std::string text;
+    llvm::raw_string_ostream stream(text);
+    type.print(stream, policy, declarator);
+    return text;
+  }
+
+  std::string objectAt(const std::string &address, QualType type) const {
+    if (type->isReferenceType())
+      return "*" + objectAt(address, context.getPointerType(type.getNonReferenceType()));
+    // The lengths of an array's type cannot be named in the server.
+    if (type->isVariablyModifiedType()) type = context.VoidPtrTy;
+    return format("HPDL_OBJECT({0}, {1})", address, declaration(context.getPointerType(type), ""));
+  }
+
+  std::string call(const std::vector<std::string> &arguments) const {
+    return format("({0}{1})({2})", scopeName(proxy.function->getDeclContext()),
+                  proxy.function->getNameAsString(), llvm::join(arguments, ", "));
+  }
+
+  /// What rank 0 runs, and the constructor that makes it known before any call.
+  std::string server() const {
+    std::vector<std::string> arguments;
+    for (const ParmVarDecl *parameter : proxy.marker->parameters())
+      arguments.push_back(objectAt(format("hpdl_at[{0}]", arguments.size()), parameter->getType()));
+    const bool returns = !result->isVoidType();
+    Blocks code(false);
+    code.run(format("static int {0}_number;", name));
+    code.open(format("static void {0}_serve(HPDL_UNUSED void **hpdl_at)", name));
+    code.run((returns ? "HPDL_CONSTANT hpdl_result = " : "") + call(arguments) + ";");
+    if (returns)
+      code.run(format("__builtin_memcpy(hpdl_at[{0}], &hpdl_result, sizeof hpdl_result);", arguments.size()));
+    code.closeTo(0);
+    code.open(format("HPDL_AT_START static void {0}_add(void)", name));
+    code.run(format("{0}_number = hpdl_proxy_add({0}_serve, {1}, __FILE__, {2}, {3}, {4});", name,
+                    stringLiteral(proxy.function->getNameAsString()),
+                    context.getSourceManager().getPresumedLineNumber(proxy.directive->location),
+                    passingNames[proxy.result], returns ? "sizeof(" + declaration(result, "") + ")" : "0"));
+    code.closeTo(0);
+    return code.take();
+  }
+
+  std::string integer(const Expr *value) const {
+    return value ? "HPDL_INTEGER((" + spell(value, context) + "))" : "0";
+  }
+
+  /// From the section's first byte to its last.
+  std::string part(const char *kind, const Section &section) const {
+    std::string first = "(" + spell(section.base, context) + ")";
+    if (section.base->getType()->isVoidPointerType()) first = "HPDL_BYTES" + first;
+    std::string last = first;
+    for (const SectionRange &range : section.ranges) {
+      const std::string start = integer(range.start);
+      last += range.subscript ? format("[{0}]", start)
+              : range.length  ? format("[{0} + {1} - 1]", start, integer(range.length))
+                              : format("[HPDL_LENGTH({0}) - 1]", first);
+      first += format("[{0}]", start);
+    }
+    return format("HPDL_PART({0}, {1}, ({2}), ({3}))", kind, parameterOf(section)->getFunctionScopeIndex(),
+                  first, last);
+  }
+
+  std::string client() const {
+    std::vector<std::string> parameters, names, references, parts;
+    for (const auto &[index, parameter] : llvm::enumerate(proxy.marker->parameters())) {
+      std::string variable =
+          parameter->getIdentifier() ? parameter->getNameAsString() : format("hpdl_argument{0}", index);
+      const ParmVarDecl *original = proxy.function->getParamDecl(index);
+      names.push_back(variable);
+      parameters.push_back(
+          declaration(parameter->getType(), variable) +
+          (original->hasDefaultArg() ? " = " + spell(original->getDefaultArg(), context) : ""));
+      if (parameter->getType()->isReferenceType()) {
+        references.push_back(format("HPDL_CONSTANT hpdl_reference{0} = HPDL_ADDRESS({1});", index, variable));
+        variable = format("hpdl_reference{0}", index);
+      }
+      parts.push_back(
+          format("HPDL_PART({0}, {1}, {2}, {2})", passingNames[proxy.parameters[index]], index, variable));
+    }
+    for (const auto &[kind, clause] : {std::pair("HPDL_READS", &proxy.directive->reads),
+                                       std::pair("HPDL_WRITES", &proxy.directive->writes)})
+      for (const Section &section : clause->value_or(std::vector<Section>()))
+        parts.push_back(part(kind, section));
+
+    const auto *prototype = proxy.function->getType()->getAs<FunctionProtoType>();
+    const bool returns = !result->isVoidType();
+    const std::string remote = format("hpdl_proxy_call({0}_number, hpdl_parts)", name);
+    Blocks code(false);
+    code.open(format("HPDL_UNUSED static {0}({1}){2}", declaration(result, name),
+                     parameters.empty() ? "void" : llvm::join(parameters, ", "),
+                     prototype && prototype->isNothrow() ? " noexcept" : ""));
+    for (const std::string &line : references) code.run(line);
+    const unsigned outside = code.open("__extension__ const hpdl_part hpdl_parts[] =");
+    for (const std::string &line : parts) code.run(line + ",");
+    code.run("HPDL_NO_MORE_PARTS");
+    code.closeTo(outside);
+    const std::string head = code.take() + ";\n";
+    code.run(returns
+                 ? format("return hpdl_proxy_is_direct() ? {0} : {1};", call(names), objectAt(remote, result))
+                 : format("if (hpdl_proxy_is_direct()) {0}; else {1};", call(names), remote));
+    code.closeTo(0);
+    return head + code.take();
+  }
+
+  const Proxy &proxy;
+  const ASTContext &context;
+  PrintingPolicy policy;
+  bool isC;
+  QualType result;
+  std::string name;
+};
+
+} // namespace
+
+void rewriteProxies(const Proxies &proxies, Edits &edits, const ASTContext &context) {
+  // A wrapper that nothing uses would still make the linker look for the function.
+  for (const auto &[number, proxy] : llvm::enumerate(proxies.functions))
+    if (!proxy.uses.empty()) Wrapper(proxy, number + 1, context).write(edits);
+  for (const auto &[statement, loop] : proxies.lastCalls) {
+    const std::string done = format("hpdl_proxy_done({0})", loop);
+    const size_t last = statementRange(*statement, edits).last;
+    const bool amongDeclarations = !context.getLangOpts().CPlusPlus && isa<DeclStmt>(statement);
+    edits.wrap({edits.indexOf(statement->getBeginLoc()), last}, Edits::Lifetime, "",
+               " " + (amongDeclarations ? asDeclaration(done, loop) : done + ";"));
+  }
+}
+
+} // namespace hpdlc

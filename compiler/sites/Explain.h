@@ -1,0 +1,13 @@
+// The remarks of --hpdl-explain: what a loop will cost, in words.
+#pragma once
+
+#include "dependence/Roles.h"
+#include "sites/Scope.h"
+
+namespace hpdlc {
+
+void explain(Scope &scope, const Interpreter &interpreter, const Effects &effects, const Directive &directive,
+             const std::vector<Role> &roles, const std::vector<Iterations> &loops,
+             const clang::Stmt *readsAnything);
+
+} // namespace hpdlc

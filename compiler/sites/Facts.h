@@ -1,0 +1,89 @@
+// What the analysis hands to the rewriter. A template has one FunctionFacts for each instantiation.
+#pragma once
+
+#include "basic/Request.h"
+#include "directives/Directive.h"
+#include "effects/Names.h"
+#include "ir/SavedState.h"
+#include "program/ProxySignatures.h"
+
+#include <clang/AST/ASTContext.h>
+
+namespace hpdlc {
+
+/// A footprint, and the values that it names. Its heading is left for the rewriter.
+struct SiteFootprint {
+  ir::Footprint body;
+  std::vector<FootprintArgument> arguments;
+  bool operator==(const SiteFootprint &) const = default;
+};
+
+/// What has to happen before a piece of replicated code runs.
+struct Preparation {
+  enum Kind { Nothing, Open, Touch, Close } kind = Nothing;
+  SiteFootprint footprint;
+  bool operator==(const Preparation &) const = default;
+};
+
+/// Replicated code: a statement, or the condition or increment of a statement.
+struct PlainSite {
+  const clang::Stmt *code = nullptr;
+  /// Whether `code` is an expression inside a statement's header, so that a comma must join the preparation.
+  bool inHeader = false;
+  Preparation preparation;
+};
+
+struct DirectiveSite {
+  const Directive *directive = nullptr;
+  /// For evaluating a loop's start, bound, step or range, which is replicated code.
+  Preparation header;
+  /// If false, the directive is dropped. Its statement is then replicated code, with sites of its own.
+  bool translated = false;
+  SiteFootprint footprint;
+  /// What a `checkpoint` saves, and the value of its `every`. The footprint has only the arguments of the
+  /// roots.
+  std::vector<ir::SavedPart> saved;
+  std::string every;
+  /// How many loops of the nest the footprint has an `index` for.
+  unsigned depth = 0;
+  /// Source text of the strings and vectors that a `single` may resize.
+  std::vector<std::string> containers;
+  /// The code after the directive is not declared, so data must be closed as soon as it ends.
+  bool closeAfter = false;
+};
+
+/// A loop whose steps may be replayed, once the cells that the footprint writes have been put back.
+struct TimeLoop {
+  const clang::Expr *condition = nullptr;
+  SiteFootprint cells;
+};
+
+/// A function that has directives, or calls one that does.
+struct FunctionFacts {
+  const clang::FunctionDecl *function = nullptr;
+  std::vector<PlainSite> plain;
+  std::vector<DirectiveSite> directives;
+  std::vector<TimeLoop> timeLoops;
+  /// The records, without markers, of the plain loops among them.
+  std::vector<std::shared_ptr<const Directive>> implied;
+  /// Local arrays that footprints name as `stack`, which need hpdl_forget as their cleanup.
+  std::vector<const clang::VarDecl *> stackArrays;
+  /// Declarations of objects whose destructors may look at data, which must be closed before they run.
+  std::vector<const clang::DeclStmt *> closeBeforeDestructor;
+};
+
+struct Facts {
+  std::vector<FunctionFacts> functions;
+  /// Footprints load captures of these lambdas by their offsets in Clang's layout. The real compiler has the
+  /// same layout once the capture list is spelled out. None of them is generic or stands in a template with
+  /// instantiations that capture differently.
+  std::vector<const clang::LambdaExpr *> pinnedLambdas;
+  Proxies proxies;
+  /// The listing of --hpdl-effects.
+  std::string effects;
+};
+
+/// Reports errors, warnings and remarks through the context's diagnostics.
+Facts analyse(clang::ASTContext &context, const Pragmas &pragmas, const TranslateRequest &request);
+
+} // namespace hpdlc

@@ -1,0 +1,294 @@
+#include "sites/FootprintBuilder.h"
+
+#include "basic/Types.h"
+#include "sites/Clauses.h"
+
+#include <llvm/ADT/StringExtras.h>
+
+namespace hpdlc {
+namespace {
+
+constexpr std::size_t mostGuards = 4;
+
+ir::Op operationOf(Fn function) {
+  switch (function) {
+  case Fn::Div: return ir::Op::Div;
+  case Fn::Mod: return ir::Op::Mod;
+  case Fn::Udiv: return ir::Op::Udiv;
+  case Fn::Umod: return ir::Op::Umod;
+  case Fn::Shr: return ir::Op::Shr;
+  case Fn::Band: return ir::Op::Band;
+  case Fn::Min: return ir::Op::Min;
+  case Fn::Max: return ir::Op::Max;
+  case Fn::Wrap: return ir::Op::Wrap;
+  case Fn::Lt: return ir::Op::Lt;
+  case Fn::Ult: return ir::Op::Ult;
+  case Fn::Eq: return ir::Op::Eq;
+  case Fn::Not: return ir::Op::Not;
+  case Fn::Both: return ir::Op::Both;
+  case Fn::Select: return ir::Op::Select;
+  case Fn::Distance: return ir::Op::Distance;
+  case Fn::FftIn: return ir::Op::FftIn;
+  case Fn::FftOut: return ir::Op::FftOut;
+  case Fn::FftSpoilt: return ir::Op::FftSpoilt;
+  case Fn::FftSource: return ir::Op::FftSource;
+  case Fn::FftTarget: return ir::Op::FftTarget;
+  case Fn::Runs: break;
+  }
+  return ir::Op::Unknown;
+}
+
+/// Whether the runtime's sets are exact for it: each varying value stands once, scaled by an invariant.
+bool isExact(Sym value, std::set<Sym> &seen, std::set<std::int64_t> &loops) {
+  std::set<Sym> atoms;
+  for (const Sym::Term &term : value.terms()) {
+    if (llvm::count_if(term.factors, [](Sym factor) { return !factor.invariant(); }) > 1) return false;
+    for (Sym factor : term.factors)
+      if (!factor.invariant()) atoms.insert(factor);
+  }
+  return llvm::all_of(atoms, [&](Sym atom) {
+    if (!seen.insert(atom).second) return false;
+    if (atom.kind() == Sym::Range)
+      return loops.insert(atom.tag()).second &&
+             llvm::all_of(atom.operands(), [](Sym end) { return end.invariant(); });
+    const bool passesOn = atom.is(Fn::Wrap) || (atom.kind() == Sym::Load && atom.type().isPointer());
+    return atom.kind() == Sym::Index ||
+           (passesOn && llvm::all_of(atom.operands(), [&](Sym part) { return isExact(part, seen, loops); }));
+  });
+}
+
+} // namespace
+
+FootprintBuilder::FootprintBuilder(const Interpreter &interpreter, llvm::ArrayRef<Access> accesses,
+                                   std::vector<const clang::LambdaExpr *> &pinned)
+    : interpreter_(interpreter), pinned_(pinned) {
+  for (const Access &access : accesses)
+    if (access.altersLoads()) altered_.insert(access.base);
+}
+
+Sym FootprintBuilder::computable(Sym value) const {
+  return value.rewrite([&](Sym atom) {
+    const bool pointer = atom.base() != 0;
+    bool known = true;
+    switch (atom.kind()) {
+    case Sym::Input:
+    case Sym::Variable: known = interpreter_.names().isNamed(atom); break;
+    case Sym::Local:
+    case Sym::Settled:
+    case Sym::Function: known = false; break;
+    // The runtime would find that the code changes what it loads, and give up on all of it.
+    case Sym::Load:
+      known = pointer || atom.invariant() || !altered_.contains(atom.operands()[0]);
+      [[fallthrough]];
+    case Sym::Apply:
+      known &= !atom.is(Fn::Select) || !pointer;
+      known &= llvm::none_of(atom.operands(), [](Sym part) { return part.base().kind() == Sym::Unknown; });
+      if (atom.is(Fn::Wrap) && atom.type().bits() == 32)
+        atom.operands()[0].forEachAtom([&](Sym part) {
+          known &= part.kind() != Sym::Unknown || atom.operands()[0].coefficientOf(part) == 0;
+        });
+      break;
+    default: break;
+    }
+    return known ? atom : pointer ? Sym::unknownPointer() : Sym::unknown();
+  });
+}
+
+bool FootprintBuilder::canName(Sym pointer) const {
+  return computable(pointer).base().kind() != Sym::Unknown;
+}
+
+bool FootprintBuilder::isAlwaysCurrent(Sym base) const {
+  if (base.kind() != Sym::Variable) return false;
+  const Root &root = interpreter_.names().rootOf(base);
+  if (root.declaration == ir::Declaration::Object) return true;
+  if (!root.variable) return false;
+  const clang::QualType type = root.variable->getType();
+  return !type->isReferenceType() && (!isAggregate(type) || type.isConstant(interpreter_.program().context));
+}
+
+std::vector<Sym> FootprintBuilder::guards(const Access &access, bool &complete) const {
+  std::vector<Sym> kept;
+  for (Sym condition : access.path) {
+    if (condition.is(Fn::Runs)) {
+      // An empty range empties the access, if the access uses it.
+      const Sym counted = condition.operands()[1];
+      const bool used = llvm::any_of(counted.terms(), [&](const Sym::Term &term) {
+        return term.factors.size() == 1 && term.factors[0].kind() == Sym::Range &&
+               withoutWraps(access.offset).coefficientOf(withoutWraps(term.factors[0])) != 0;
+      });
+      if (used) continue;
+      condition = condition.operands()[0] == 1 ? Sym::unknown() : condition.operands()[0];
+    }
+    bool usable = kept.size() < mostGuards;
+    condition.forEachAtom([&](Sym atom) {
+      usable &= !atom.is(Fn::Runs) && (atom.kind() != Sym::Load || !altered_.contains(atom.operands()[0]));
+    });
+    usable &= !computable(condition).has(Sym::Uncertain | Sym::Inner);
+    if (usable) kept.push_back(condition);
+    complete &= usable && condition.invariant();
+  }
+  return kept;
+}
+
+bool FootprintBuilder::isMust(const Access &access) const {
+  bool complete = !access.partial;
+  guards(access, complete);
+  std::set<Sym> seen;
+  std::set<std::int64_t> loops;
+  return complete && isExact(computable(access.address()), seen, loops);
+}
+
+std::string FootprintBuilder::claim(std::string wanted) {
+  const auto plain = [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.'; };
+  if (wanted.empty() || !llvm::all_of(wanted, plain) || !ir::isFreeName(wanted + ".1")) wanted = "value";
+  std::string name = wanted;
+  for (int number = 1; !ir::isFreeName(name) || !taken_.insert(name).second; number++)
+    name = wanted + "." + std::to_string(number);
+  return name;
+}
+
+ir::Expr FootprintBuilder::argument(Sym atom) {
+  Root root = interpreter_.names().rootOf(atom);
+  HPDLC_ASSERT(root.declaration);
+  if (const auto copy = copies_.find(atom); copy != copies_.end()) {
+    root.argument.kind = FootprintArgument::Copy;
+    root.argument.writeOnly = copy->second;
+  }
+  if (root.declaration == ir::Declaration::Stack) stackArrays_.push_back(root.variable);
+  result_.arguments.push_back(root.argument);
+  return named_[atom] = footprint().declareArgument(*root.declaration, claim(root.name));
+}
+
+ir::Expr FootprintBuilder::atom(Sym atom) {
+  if (const auto known = named_.find(atom); known != named_.end()) return known->second;
+  if (atom.kind() == Sym::Input || atom.kind() == Sym::Variable) return argument(atom);
+  if (atom.kind() == Sym::Unknown || (atom.is(Fn::Runs) && atom.operands()[0] == 1))
+    return footprint().add({});
+  if (atom.is(Fn::Runs)) return polynomial(atom.operands()[0]);
+  HPDLC_ASSERT(atom.kind() == Sym::Range || atom.kind() == Sym::Load || atom.kind() == Sym::Apply);
+  ir::Node node;
+  node.op = atom.kind() == Sym::Range   ? ir::Op::Range
+            : atom.kind() == Sym::Apply ? operationOf(atom.function())
+            : atom.type().isPointer()   ? ir::Op::LoadPointer
+                                        : ir::Op::Load;
+  if (atom.type().isNumber()) node.type = atom.type().number();
+  for (const auto &[slot, operand] : llvm::zip(std::array{&node.a, &node.b, &node.c}, atom.operands()))
+    *slot = polynomial(operand);
+  const ir::Expr value = footprint().add(node);
+  if (atom.kind() != Sym::Load) return value;
+  const clang::LambdaExpr *lambda = interpreter_.names().closureAt(atom.operands()[0] + atom.operands()[1]);
+  if (lambda && !llvm::is_contained(pinned_, lambda)) pinned_.push_back(lambda);
+  if (!atom.invariant()) return value;
+  return named_[atom] = footprint().declareLet(claim(interpreter_.names().labelOf(atom)), value);
+}
+
+ir::Expr FootprintBuilder::polynomial(Sym value) {
+  // Each varying value is written once, with all that multiplies it: the runtime does not relate two
+  // mentions.
+  std::vector<std::pair<std::vector<Sym>, Sym>> groups;
+  for (const Sym::Term &term : value.terms()) {
+    std::vector<Sym> varying;
+    Sym scale = term.coefficient;
+    for (Sym factor : term.factors)
+      if (factor.invariant())
+        scale = scale * factor;
+      else
+        varying.push_back(factor);
+    const auto group =
+        llvm::find_if(groups, [&](const auto &one) { return !varying.empty() && one.first == varying; });
+    if (group == groups.end())
+      groups.emplace_back(varying, scale);
+    else
+      group->second = group->second + scale;
+  }
+  const auto combine = [&](ir::Op op, ir::Expr a, ir::Expr b) {
+    return a == ir::noExpr ? b : footprint().add({.op = op, .a = a, .b = b});
+  };
+  ir::Expr total = ir::noExpr;
+  for (const auto &[varying, scale] : groups) {
+    const std::vector<Sym::Term> terms = scale.terms();
+    std::vector<ir::Expr> factors;
+    const bool negative = terms.size() == 1 && terms[0].coefficient < 0;
+    if (terms.size() > 1) {
+      factors.push_back(polynomial(scale));
+    } else {
+      if (terms[0].coefficient == INT64_MIN) return footprint().add({});
+      const std::int64_t size = std::abs(terms[0].coefficient);
+      if (size != 1 || (terms[0].factors.empty() && varying.empty()))
+        factors.push_back(footprint().number(size));
+      for (const Sym factor : terms[0].factors) factors.push_back(atom(factor));
+    }
+    for (const Sym factor : varying) factors.push_back(atom(factor));
+    if (negative && total == ir::noExpr)
+      factors[0] = combine(ir::Op::Subtract, footprint().number(0), factors[0]);
+    ir::Expr product = ir::noExpr;
+    for (const ir::Expr factor : factors) product = combine(ir::Op::Multiply, product, factor);
+    total = combine(negative ? ir::Op::Subtract : ir::Op::Add, total, product);
+  }
+  return total == ir::noExpr ? footprint().number(0) : total;
+}
+
+void FootprintBuilder::passByCopy(Sym variable, bool writeOnly) {
+  // The checker must see the user's accesses, and none of a copy's.
+  if (isChecked(interpreter_.program().context)) return;
+  const auto [copy, added] = copies_.emplace(variable, writeOnly);
+  copy->second &= writeOnly;
+}
+
+void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
+  ir::Access line{.verb = verb, .width = access.width};
+  if (verb == ir::Verb::Update || verb == ir::Verb::Reduce)
+    std::tie(line.rule, line.type) = std::pair(access.rule.value(), access.type.number());
+  line.must = flags.must || isMust(access);
+  line.uniform = flags.uniform;
+  line.readModifyWrite = flags.readModifyWrite;
+  line.amidPointers = access.kind != Access::Read && access.amidPointers;
+  line.altersLoads = access.altersLoads() && !copies_.contains(access.base);
+  bool complete = true;
+  std::vector<Sym> conditions = guards(access, complete);
+  // A cell of a variable is there whether or not the code gets to it.
+  if (access.isCell() && access.base.kind() == Sym::Variable && isAlwaysCurrent(access.base))
+    conditions.clear();
+  line.pointer = expression(access.base);
+  line.offset = expression(access.offset);
+  if (!conditions.empty()) line.when = expression(conjunction(conditions));
+  const auto repeats = [&](const ir::Access &earlier) { return ir::isSame(footprint(), earlier, line); };
+  // A companion belongs to the line before it, so it is never a repetition.
+  if (verb != ir::Verb::With && llvm::any_of(footprint().accesses, repeats)) return;
+  line.text = excerpt(access.source, interpreter_.program().context);
+  footprint().accesses.push_back(std::move(line));
+}
+
+bool FootprintBuilder::addRead(const Access &access) {
+  if (isAlwaysCurrent(access.base) || access.type.isPointer()) return true;
+  if (!canName(access.base)) return false;
+  Access read = access;
+  read.kind = Access::Read;
+  if (read.isCell()) { // Guards would only make many lines of one.
+    read.path.clear();
+    read.partial = true;
+  }
+  add(ir::Verb::Read, read);
+  return true;
+}
+
+void FootprintBuilder::addContainer(const Resized &container, bool temporary) {
+  for (Access use : container.uses) {
+    if (use.isCell()) use.path.clear();
+    add(*use.resize->verb, use, {.uniform = temporary});
+  }
+}
+
+void FootprintBuilder::addIndex(Sym index, Sym from, Sym step) {
+  const ir::Expr first = expression(from), stride = expression(step);
+  named_[index] = footprint().declareIndex(claim(index.name()), first, stride);
+}
+
+SiteFootprint FootprintBuilder::finish() {
+  if (const std::string fault = ir::verify(footprint()); !fault.empty())
+    llvm::report_fatal_error(llvm::Twine("hpdlc has built a faulty footprint: ") + fault);
+  return std::move(result_);
+}
+
+} // namespace hpdlc

@@ -1,0 +1,62 @@
+// Turns symbolic accesses into a footprint that the runtime can evaluate before the code runs.
+#pragma once
+
+#include "dependence/Resized.h"
+#include "effects/Interpreter.h"
+#include "sites/Facts.h"
+
+namespace hpdlc {
+
+class FootprintBuilder {
+public:
+  /// The flags of an access that only its policy knows.
+  struct Flags {
+    bool must, uniform, readModifyWrite;
+  };
+
+  /// `accesses` are all that the code makes. Lambdas whose captures the footprint loads are added to
+  /// `pinned`.
+  FootprintBuilder(const Interpreter &interpreter, llvm::ArrayRef<Access> accesses,
+                   std::vector<const clang::LambdaExpr *> &pinned);
+
+  /// Whether the generated code can compute the pointer.
+  bool canName(Sym pointer) const;
+  /// Whether the memory is certain to be current on every rank, so that reading it needs nothing.
+  bool isAlwaysCurrent(Sym base) const;
+  /// Whether every iteration certainly makes the access, at exactly the offsets that the footprint will give.
+  bool isMust(const Access &access) const;
+
+  void add(ir::Verb verb, const Access &access, Flags flags = {});
+  /// Declares a read, unless it needs nothing. Returns false if the footprint cannot say where it is.
+  bool addRead(const Access &access);
+  void addContainer(const Resized &container, bool temporary);
+  void addIndex(Sym index, Sym from, Sym step);
+  /// The local scalar at `variable` goes through a temporary.
+  void passByCopy(Sym variable, bool writeOnly);
+  /// The value as an expression of the footprint, with whatever it needs declared.
+  ir::Expr expression(Sym value) { return polynomial(computable(value)); }
+  ir::Footprint &footprint() { return result_.body; }
+  const std::vector<const clang::VarDecl *> &stackArrays() const { return stackArrays_; }
+  SiteFootprint finish();
+
+private:
+  /// With what the generated code cannot compute replaced by unknowns.
+  Sym computable(Sym value) const;
+  std::vector<Sym> guards(const Access &access, bool &complete) const;
+  ir::Expr polynomial(Sym value);
+  ir::Expr atom(Sym atom);
+  ir::Expr argument(Sym atom);
+  std::string claim(std::string wanted);
+
+  const Interpreter &interpreter_;
+  std::vector<const clang::LambdaExpr *> &pinned_;
+  /// Memory in which the code changes integers.
+  std::set<Sym> altered_;
+  std::map<Sym, ir::Expr> named_;
+  std::map<Sym, bool> copies_;
+  std::set<std::string> taken_;
+  std::vector<const clang::VarDecl *> stackArrays_;
+  SiteFootprint result_;
+};
+
+} // namespace hpdlc

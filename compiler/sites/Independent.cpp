@@ -1,0 +1,268 @@
+// The policy for an `independent` loop: from its effects to its footprint, or to the reason why it has none.
+#include "basic/Types.h"
+#include "dependence/Temporaries.h"
+#include "sites/Clauses.h"
+#include "sites/Explain.h"
+#include "sites/LoopContainers.h"
+#include "sites/LoopNest.h"
+#include "sites/Policies.h"
+#include "sites/ProxiedCalls.h"
+
+using namespace clang;
+
+namespace hpdlc {
+namespace {
+
+class SharedLoop {
+public:
+  SharedLoop(Scope &scope, const Directive &directive, unsigned depth)
+      : scope_(scope), context_(scope.program.context), directive_(directive), depth_(depth),
+        interpreter_(scope.interpreter(Options::iteration())), nest_(scope, interpreter_, directive) {}
+
+  /// With more than one loop, a refusal only means that they cannot be collapsed.
+  std::variant<DirectiveSite, Refusal> analyse() {
+    if (auto refusal = nest_.enter(depth_)) return *refusal;
+    Clauses clauses;
+    if (auto refusal = readClauses(clauses)) return *refusal;
+    interpreter_.runIteration(nest_.body);
+    scope_.list(directive_, interpreter_.effects());
+    effects_ = interpreter_.effects();
+    if (!directive_.marker && !isProvable()) return Refusal{Reason::NotProved};
+    if (auto refusal = containers_.take(scope_, interpreter_, effects_, clauses, nest_.loops))
+      return *refusal;
+
+    const std::optional<Refusal> obstacle = worstObstacle(clauses);
+    if (obstacle && obstacle->isError()) return *obstacle;
+    const auto roles = assignRoles(interpreter_, effects_.accesses, directive_, clauses, nest_.loops);
+    if (const auto *refusal = std::get_if<Refusal>(&roles); refusal && (refusal->isError() || !obstacle))
+      return *refusal;
+    if (obstacle) return *obstacle;
+    return describe(std::get<std::vector<Role>>(roles), clauses);
+  }
+
+private:
+  /// Without an assertion, only certain writes to an iteration's own elements will do, and dead scalars that
+  /// it sets first. The runtime checks that the elements do not meet.
+  bool isProvable() {
+    if (effects_.external() || effects_.readsAnything || !effects_.obstacles.empty()) return false;
+    const FootprintBuilder builder(interpreter_, effects_.accesses, scope_.pinned);
+    std::vector<Access> reads;
+    bool writes = false;
+    for (Access &access : effects_.accesses) {
+      if (access.kind == Access::Read) continue;
+      if (localScalar(interpreter_, access.base)) {
+        const bool setFirst = llvm::all_of(effects_.accesses, [&](const Access &other) {
+          return other.base != access.base || other.kind == Access::Write || other.written == Written::Yes;
+        });
+        if (!setFirst || !isDeadAfter(interpreter_, directive_, access)) return false;
+        continue;
+      }
+      if (!access.address().has(Sym::Distinct) || builder.isAlwaysCurrent(access.base) ||
+          !builder.isMust(access))
+        return false;
+      if (access.kind == Access::Update) (reads.emplace_back(access)).kind = Access::Read;
+      access.kind = Access::Write;
+      writes = true;
+    }
+    llvm::append_range(effects_.accesses, reads);
+    return writes;
+  }
+
+  std::optional<Refusal> readClauses(Clauses &clauses) {
+
+    auto accessOf = [&](const Section &section, const Area &area) {
+      Access access;
+      access.kind = Access::Update;
+      access.base = area.address.sym.base();
+      access.offset = area.address.sym.offset();
+      access.width = interpreter_.sizeOf(area.type).constant().value_or(1);
+      access.type = scalarTypeOf(area.type, context_);
+      access.field = access.type.isNone() ? nullptr : area.address.field;
+      access.amidPointers = area.address.amidPointers;
+      access.source = section.base;
+      access.partial = true;
+      return access;
+    };
+    for (const Section &section : directive_.privates) {
+      // For a pointer, both it and what it points to.
+      clauses.privates.push_back(accessOf(section, interpreter_.locate(section)));
+      if (section.ranges.empty())
+        clauses.privates.push_back(accessOf(section, interpreter_.locate(section.base)));
+    }
+    using enum ir::Rule;
+    static constexpr ir::Rule rules[] = {Sum, Product, Less, Greater, And, Or, Xor, All, Any};
+    for (const Reduction &reduction : directive_.reductions) {
+      Access access = accessOf(reduction.target, interpreter_.locate(reduction.target));
+      access.rule = rules[reduction.op];
+      const bool bitwise = reduction.op >= Reduction::And && reduction.op <= Reduction::Xor;
+      if (!access.type.isNumber() || (bitwise && !access.type.isInteger()) ||
+          (access.type.isComplex() && reduction.op > Reduction::Product))
+        return Refusal{{Reason::ReductionType, scope_.textOf(reduction.target.base)}, reduction.target.base};
+      if (access.base.kind() == Sym::Local || access.base == 0)
+        return Refusal{Reason::ReductionOfConstant, reduction.target.base};
+      clauses.reductions.push_back(access);
+    }
+    interpreter_.declareClauses(directive_);
+    return std::nullopt;
+  }
+
+  Refusal refusalForResize(const Obstacle &obstacle, const Clauses &clauses) const {
+    const bool temporary =
+        llvm::any_of(clauses.privates,
+                     [&](const Access &one) { return one.address() == obstacle.address; }) ||
+        llvm::any_of(effects_.obstacles, [&](const Obstacle &one) {
+          return one.kind == Obstacle::Resizes && one.address == obstacle.address &&
+                 one.resize != Resize::Grows && one.resize != Resize::Other;
+        });
+    const std::string &function = obstacle.cause.words[0];
+    if (obstacle.resize == Resize::Grows && !temporary && obstacle.address.invariant())
+      return {{Reason::GrowsShared, function}, obstacle.source};
+    return {{Reason::ReallocatesOuter, function},
+            obstacle.source,
+            nullptr,
+            containers_.clauseFor(obstacle.address)};
+  }
+
+  std::optional<Refusal> refusalFor(const Obstacle &obstacle, const Clauses &clauses) {
+    switch (obstacle.kind) {
+    case Obstacle::Jump: return Refusal{{Reason::LeavesLoop, obstacle.cause.words[0]}, obstacle.source};
+    case Obstacle::HiddenState:
+      return Refusal{{Reason::NotIndependent, obstacle.cause.text()}, obstacle.source};
+    case Obstacle::Resizes: return refusalForResize(obstacle, clauses);
+    case Obstacle::Unseen:
+      if (!directive_.writes)
+        return Refusal{{Reason::MayWriteAnything, obstacle.cause.text()},
+                       obstacle.source,
+                       nullptr,
+                       suggestClause("writes", obstacle.source, context_)};
+      if (!directive_.reads && !readsAnything_) readsAnything_ = obstacle.source;
+      return std::nullopt;
+    case Obstacle::Opaque:
+    case Obstacle::Unshareable: break;
+    }
+    return Refusal{obstacle.cause, obstacle.source};
+  }
+
+  std::optional<Refusal> worstObstacle(const Clauses &clauses) {
+    readsAnything_ = effects_.readsAnything;
+    for (const Access &write : effects_.accesses) {
+      if (write.kind == Access::Read) continue;
+      if (llvm::is_contained(nest_.variables, write.base))
+        return Refusal{Reason::BodyChangesVariable, write.source};
+      for (const Access &read : nest_.fixed)
+        if (write.isCell() && write.mayOverlap(read))
+          return Refusal{Reason::BodyChangesBound, write.source, read.source};
+    }
+    std::optional<Refusal> worst;
+    for (const Obstacle &obstacle : effects_.obstacles)
+      if (auto refusal = refusalFor(obstacle, clauses)) keepWorst(worst, *refusal);
+    if (auto refusal = scope_.refusalForExceptions(effects_, "it")) keepWorst(worst, *refusal);
+    return worst;
+  }
+
+  std::variant<DirectiveSite, Refusal> describe(const std::vector<Role> &roles, const Clauses &clauses) {
+    const bool ordered =
+        effects_.external() || llvm::any_of(roles, [](const Role &role) { return role.kind == Role::With; });
+    if (depth_ > 1 && ordered) return Refusal{Reason::OrderMatters};
+    if (!directive_.marker && llvm::any_of(roles, [](const Role &role) {
+          return role.kind != Role::Write && role.kind != Role::Unneeded;
+        }))
+      return Refusal{Reason::NotProved};
+
+    FootprintBuilder builder(interpreter_, effects_.accesses, scope_.pinned);
+    for (const Role &role : roles)
+      if (const VarDecl *scalar = localScalar(interpreter_, role.access.base);
+          scalar && role.kind != Role::Unneeded)
+        builder.passByCopy(role.access.base,
+                           role.always && interpreter_.sizeOf(scalar->getType()) == role.access.width);
+    for (const auto &[loop, start] : llvm::zip(nest_.loops, nest_.starts))
+      builder.addIndex(loop.index, start, loop.step);
+    using Clause = ir::Footprint::Clause;
+    static constexpr Clause schedules[] = {Clause::None, Clause::Static, Clause::Cyclic, Clause::Dynamic};
+    builder.footprint().schedule = schedules[directive_.schedule];
+    if (directive_.chunk) builder.footprint().chunk = builder.expression(chunkSize());
+    std::set<Sym> unneeded;
+    std::vector<Sym> omitted = nest_.variables;
+    for (const Role &role : roles) {
+      const Access &access = role.access;
+      if (role.kind == Role::Unneeded || (role.kind == Role::Private && !builder.canName(access.base))) {
+        if (access.base.kind() == Sym::Variable) unneeded.insert(access.base);
+        const bool asserted =
+            llvm::any_of(clauses.privates, [&](const Access &clause) { return clause.mayOverlap(access); });
+        if (asserted && isChecked(context_) && builder.canName(access.base))
+          builder.add(ir::Verb::Private, access);
+        else
+          omitted.push_back(access.base);
+        continue;
+      }
+      if (!builder.canName(access.base))
+        return Refusal{{Reason::CannotName, scope_.textOf(access.source), "at the loop"}, access.source};
+      builder.add(role.verb(), access, {.uniform = role.uniform, .readModifyWrite = role.readModifyWrite});
+    }
+    for (const Access &access : effects_.accesses) {
+      const bool reduced = llvm::any_of(roles, [&](const Role &role) {
+        return role.kind == Role::Reduce && role.access.mayOverlap(access);
+      });
+      if (access.kind != Access::Read || reduced ||
+          (unneeded.contains(access.base) && !builder.canName(access.base)))
+        continue;
+      if (!builder.addRead(access) && !readsAnything_) readsAnything_ = access.source;
+    }
+    containers_.describe(scope_, builder);
+    if (readsAnything_) builder.footprint().anything = true;
+    if (effects_.external()) builder.footprint().effects = true;
+    offerClauses(scope_, interpreter_, directive_, builder, omitted);
+    builder.footprint().proxy = planProxiedCalls(interpreter_, directive_);
+    if (directive_.marker)
+      explain(scope_, interpreter_, effects_, directive_, roles, nest_.loops, readsAnything_);
+    else
+      scope_.remark(directive_.location, "this plain loop runs on the owners of what it writes, where its "
+                                         "data is spread and its iterations do not meet");
+
+    DirectiveSite site;
+    site.directive = &directive_;
+    site.translated = true;
+    site.depth = depth_;
+    site.footprint = scope_.finish(builder, interpreter_, false);
+    site.header = prepare(scope_, nest_.header);
+    return site;
+  }
+
+  /// It only affects the speed, so what cannot be computed before the loop is 1.
+  Sym chunkSize() {
+    Sym chunk;
+    interpreter_.aside([&] { chunk = interpreter_.valueOf(directive_.chunk).sym; });
+    return chunk.invariant() ? chunk : Sym(1);
+  }
+
+  Scope &scope_;
+  ASTContext &context_;
+  const Directive &directive_;
+  const unsigned depth_;
+  Interpreter interpreter_;
+  LoopContainers containers_;
+  LoopNest nest_;
+  /// The interpreter's effects, less the containers that travel.
+  Effects effects_;
+  const Stmt *readsAnything_ = nullptr;
+};
+
+} // namespace
+
+DirectiveSite analysePlainLoop(Scope &scope, const Directive &implied) {
+  auto outcome = SharedLoop(scope, implied, 1).analyse();
+  auto *site = std::get_if<DirectiveSite>(&outcome);
+  return site ? std::move(*site) : DirectiveSite();
+}
+
+DirectiveSite analyseIndependent(Scope &scope, const Directive &directive) {
+  constexpr unsigned deepest = 3;
+  for (unsigned depth = std::min(directive.collapse, deepest);; depth--) {
+    auto outcome = SharedLoop(scope, directive, depth).analyse();
+    if (auto *site = std::get_if<DirectiveSite>(&outcome)) return std::move(*site);
+    const Refusal &refusal = std::get<Refusal>(outcome);
+    if (depth == 1 || (refusal.isError() && refusal.other)) return scope.refuse(directive, refusal);
+  }
+}
+
+} // namespace hpdlc

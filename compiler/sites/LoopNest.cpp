@@ -1,0 +1,139 @@
+#include "sites/LoopNest.h"
+
+#include "basic/Types.h"
+#include "directives/LoopForm.h"
+
+using namespace clang;
+
+namespace hpdlc {
+
+namespace {
+
+const Stmt *soleStatement(const Stmt *code) {
+  for (;;) {
+    if (const auto *attributed = dyn_cast<AttributedStmt>(code))
+      code = attributed->getSubStmt();
+    else if (const auto *block = dyn_cast<CompoundStmt>(code); block && block->size() == 1)
+      code = block->body_front();
+    else
+      return code;
+  }
+}
+
+bool canJump(QualType iterator) {
+  const CXXRecordDecl *record = iterator->getAsCXXRecordDecl();
+  return !record || llvm::any_of(record->methods(), [](const CXXMethodDecl *method) {
+    return method->getOverloadedOperator() == OO_PlusEqual;
+  });
+}
+
+Refusal unfollowed(QualType iterator, const Stmt *source) {
+  // The iterators of libstdc++'s lists, sets and maps.
+  static constexpr StringRef linked[] = {
+      "_List_iterator",    "_List_const_iterator",    "_Fwd_list_iterator", "_Fwd_list_const_iterator",
+      "_Rb_tree_iterator", "_Rb_tree_const_iterator", "_Node_iterator",     "_Node_const_iterator"};
+  const RecordDecl *record = iterator->getAsRecordDecl();
+  const bool isLinked =
+      record && record->getIdentifier() && isSystem(record) && llvm::is_contained(linked, record->getName());
+  return {isLinked ? Reason::NoRandomAccess : Reason::UnevenIterator, source};
+}
+
+} // namespace
+
+std::optional<Refusal> LoopNest::enter(unsigned depth) {
+  body = directive_.body;
+  for (unsigned level = 0; level < depth; level++) {
+    const auto *counted = dyn_cast<ForStmt>(soleStatement(body));
+    const auto *over = dyn_cast<CXXForRangeStmt>(soleStatement(body));
+    if (!counted && !(over && depth == 1)) return Refusal{Reason::NotRectangular};
+    if (auto refusal = counted ? enterCounted(*counted, level) : enterRange(*over)) return refusal;
+    body = counted ? counted->getBody() : over->getBody();
+  }
+  return std::nullopt;
+}
+
+std::optional<Refusal> LoopNest::enterCounted(const ForStmt &loop, unsigned level) {
+  const auto form = countedLoop(loop, scope_.program.context);
+  if (const auto *uncounted = std::get_if<NotCounted>(&form))
+    return Refusal{{Reason::NotCounted, uncounted->reason}, &loop};
+  const CountedLoop &counted = std::get<CountedLoop>(form);
+  const QualType type = counted.variable->getType();
+  llvm::append_range(header,
+                     std::initializer_list<const Stmt *>{loop.getInit(), counted.bound, counted.step});
+
+  // The header runs once, as replicated code; here it only shows what the loop relies on.
+  Interpreter once = scope_.interpreter(Options::replicated());
+  once.run(loop.getInit());
+  const Value variable = once.addressOf(counted.variable);
+  const Sym start = isAggregate(type) ? Sym::unknown() : once.load(variable, type, counted.bound).sym;
+  const std::size_t fromBound = once.effects().accesses.size();
+  const Sym bound = once.valueOf(counted.bound).sym;
+  const Sym stride = (counted.step ? once.valueOf(counted.step).sym : Sym(1)) * (counted.subtracts ? -1 : 1);
+  for (const Access &access : llvm::drop_begin(once.effects().accesses, level ? 0 : fromBound)) {
+    const bool own = access.base == variable.sym;
+    if (level && own) continue;
+    if (access.kind != Access::Read || own) return Refusal{Reason::BoundChanges, counted.bound};
+    if (llvm::is_contained(variables, access.base)) return Refusal{Reason::NotRectangular};
+    // Without an assertion, a bound that is an element of an array may change through an alias.
+    const VarDecl *holder = once.names().variableAt(access.base);
+    const bool element =
+        !access.field && !access.type.isPointer() && !(holder && holder->getType()->isScalarType());
+    if (!directive_.marker && (element || !access.isCell())) return Refusal{Reason::NotProved};
+    if (access.isCell()) fixed.push_back(access);
+  }
+  if ((level || !directive_.marker) &&
+      (!once.effects().obstacles.empty() || once.effects().external() || once.effects().directiveCalls ||
+       once.effects().needsClosedData || !type->isIntegerType()))
+    return Refusal{level ? Reason::NotRectangular : Reason::NotProved};
+  for (const Obstacle &obstacle : once.effects().obstacles)
+    if (obstacle.kind == Obstacle::HiddenState && !loop.getInit())
+      return Refusal{{Reason::NotIndependent, obstacle.cause.text()}, obstacle.source};
+
+  const Sym step = stride.constant() ? stride
+                                     : interpreter_.loopValue(FootprintArgument::Step, level,
+                                                              scope_.program.context.LongTy);
+  const Sym index = Sym::atom(Sym::Index, counted.variable->getName().str(), nullptr, level, false);
+  Sym count = Sym::unknown();
+  if (type->isIntegerType()) {
+    const std::int64_t by = stride.constant().value_or(0), size = std::abs(by);
+    const bool inclusive = counted.comparison == BO_LE || counted.comparison == BO_GE;
+    if (by) count = Sym::apply(Fn::Div, {(bound - start) * (by > 0 ? 1 : -1) + size - !inclusive, size});
+    starts.push_back(start.constant() ? start
+                                      : interpreter_.loopValue(FootprintArgument::First, level, type));
+    starts.back() = starts.back() - counted.stepsInTest;
+    interpreter_.bind(counted.variable, index);
+  } else {
+    const auto element = elementAt(type, index);
+    if (!element) return unfollowed(type, &loop);
+    starts.emplace_back(0);
+    interpreter_.bind(counted.variable, *element);
+  }
+  variables.push_back(interpreter_.addressOf(counted.variable).sym);
+  loops.push_back({index, step, count});
+  return std::nullopt;
+}
+
+std::optional<Refusal> LoopNest::enterRange(const CXXForRangeStmt &loop) {
+  llvm::append_range(header, std::initializer_list<const Stmt *>{loop.getInit(), loop.getRangeStmt(),
+                                                                 loop.getBeginStmt(), loop.getEndStmt()});
+  const QualType type = cast<VarDecl>(loop.getBeginStmt()->getSingleDecl())->getType();
+  const Sym index = Sym::atom(Sym::Index, loop.getLoopVariable()->getName().str(), nullptr, 0, false);
+  if (!canJump(type) ||
+      !interpreter_.bindElement(loop, interpreter_.loopValue(FootprintArgument::First, 0, type), index))
+    return unfollowed(type, loop.getRangeInit());
+  starts.emplace_back(0);
+  loops.push_back({index, 1, Sym::unknown()});
+
+  return std::nullopt;
+}
+
+/// Where a pointer or an iterator points when it has moved by `index` from the start.
+std::optional<Value> LoopNest::elementAt(QualType type, Sym index) {
+  const auto like = pointerLike(type, scope_.program.context);
+  if (!like) return std::nullopt;
+  const Sym first = interpreter_.loopValue(FootprintArgument::First, 0, type);
+  return (type->isPointerType() ? first : Sym::load(first, 0, ScalarType::pointer())) +
+         index * interpreter_.sizeOf(like->element) * (like->reversed ? -1 : 1);
+}
+
+} // namespace hpdlc

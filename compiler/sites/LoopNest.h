@@ -1,0 +1,36 @@
+// The headers of the loops that a directive shares.
+#pragma once
+
+#include "dependence/Distances.h"
+#include "sites/Scope.h"
+
+namespace hpdlc {
+
+class LoopNest {
+public:
+  LoopNest(Scope &scope, Interpreter &interpreter, const Directive &directive)
+      : scope_(scope), interpreter_(interpreter), directive_(directive) {}
+
+  /// Binds the variables of the `depth` outer loops in the interpreter, and fills in the members below.
+  std::optional<Refusal> enter(unsigned depth);
+
+  std::vector<Iterations> loops;
+  /// The first value of each index, and the addresses of the loops' variables.
+  std::vector<Sym> starts, variables;
+  /// What replicated code evaluates before the loop.
+  std::vector<const clang::Stmt *> header;
+  /// What the bounds and steps read.
+  std::vector<Access> fixed;
+  const clang::Stmt *body = nullptr;
+
+private:
+  std::optional<Refusal> enterCounted(const clang::ForStmt &loop, unsigned level);
+  std::optional<Refusal> enterRange(const clang::CXXForRangeStmt &loop);
+  std::optional<Value> elementAt(clang::QualType type, Sym index);
+
+  Scope &scope_;
+  Interpreter &interpreter_;
+  const Directive &directive_;
+};
+
+} // namespace hpdlc

@@ -1,0 +1,392 @@
+// The policy for a `checkpoint`: it describes what its time loop changes.
+#include "dependence/Temporaries.h"
+#include "sites/Clauses.h"
+#include "sites/Policies.h"
+#include "sites/StatePart.h"
+
+#include <clang/AST/ParentMap.h>
+#include <clang/Basic/SourceManager.h>
+
+using namespace clang;
+
+namespace hpdlc {
+namespace {
+
+Reach reachOf(Sym offset, std::int64_t width) {
+  Reach reach{0, 0, width};
+  for (const Sym::Term &term : offset.terms())
+    if (term.factors.empty())
+      reach.first = term.coefficient;
+    else
+      reach.period = std::gcd(reach.period, term.coefficient);
+  return reach;
+}
+
+/// The allocations that a pointer may lead into.
+std::vector<Sym> basesOf(Sym pointer) {
+  const Sym base = pointer.base();
+  if (!base.is(Fn::Select)) return base == 0 ? std::vector<Sym>() : std::vector{base};
+  std::vector<Sym> bases = basesOf(base.operands()[1]);
+  llvm::append_range(bases, basesOf(base.operands()[2]));
+  return bases;
+}
+
+/// A later run has no such memory, or has it where the runtime cannot find it.
+bool isBeyondNaming(Sym base) {
+  return base.kind() == Sym::Local || base.kind() == Sym::Settled || base.kind() == Sym::Function;
+}
+
+/// Giving something back matters only if the loop goes on to use a new one, which is refused for itself.
+bool onlyReleases(const Obstacle &obstacle) {
+  return isa_and_nonnull<CXXDeleteExpr>(obstacle.source) ||
+         obstacle.cause.reason == Reason::ReleasesOuterResource;
+}
+
+bool readsStandardInput(const Stmt *code) {
+  if (!code) return false;
+  if (const auto *name = dyn_cast<DeclRefExpr>(code); name && name->getDecl()->getIdentifier())
+    return isSystem(name->getDecl()) &&
+           llvm::is_contained({"stdin", "cin", "scanf", "getchar"}, name->getDecl()->getName());
+  return llvm::any_of(code->children(), readsStandardInput);
+}
+
+class LoopState {
+public:
+  LoopState(Scope &scope, const Directive &directive)
+      : scope_(scope), context_(scope.program.context), directive_(directive),
+        parents_(scope.function->getBody()), interpreter_(scope.interpreter({.keepsPointerOrigins = true})) {}
+
+  DirectiveSite analyse() {
+    DirectiveSite site;
+    site.directive = &directive_;
+    if (!runStep()) return site;
+    scope_.list(directive_, interpreter_.effects());
+    findTemporaries();
+    const Effects &effects = interpreter_.effects();
+    for (const Obstacle &obstacle : effects.obstacles) consider(obstacle);
+    for (const Access &access : effects.accesses)
+      if (access.kind != Access::Read) change(access);
+    for (const auto &[cell, entry] : State(interpreter_.state()).entries)
+      followPointer(cell, entry.value.sym);
+    site.every = directive_.every ? spell(directive_.every, context_) : "1";
+    if (directive_.keep)
+      for (const Section &section : *directive_.keep) keep(section);
+    addLocalArrays();
+    describe();
+    site.translated = !refused_;
+    site.saved = std::move(saved_);
+    site.footprint.arguments = std::move(arguments_);
+    return site;
+  }
+
+private:
+  struct Variable {
+    Sym address;
+    FootprintArgument argument;
+    StatePart part;
+    /// It is passed even if nothing in it changes, so that the runtime knows its extent.
+    bool pointedTo = false;
+  };
+
+  void refuse(const Stmt *culprit, const Cause &cause, const std::string &clause = "") {
+    refused_ = true;
+    scope_.refuse(directive_, {cause, culprit, nullptr, clause});
+  }
+
+  /// The clause may have been written for something else.
+  void trustKeep(const std::string &reason) {
+    DiagnosticsEngine &engine = context_.getDiagnostics();
+    if (scope_.said.emplace(directive_.location, reason).second)
+      engine.Report(
+          culprit_ ? culprit_->getBeginLoc() : directive_.location,
+          engine.getCustomDiagID(DiagnosticsEngine::Warning, "%0, so 'keep' must name what this changes"))
+          << reason;
+  }
+
+  void cannotSave(const StatePart *part) {
+    if (part)
+      refuse(culprit_,
+             {Reason::UnsavedType, part->name, part->type.getAsString(context_.getPrintingPolicy())});
+  }
+
+  bool runStep() {
+    const auto *body = dyn_cast_or_null<CompoundStmt>(parents_.getParent(directive_.marker));
+    const Stmt *loop = body ? parents_.getParent(body) : nullptr;
+    const auto doesNothing = [&](const Stmt *statement) {
+      const Directive *other = scope_.program.pragmas.directiveAt(statement);
+      return other ? other->kind == Directive::Decompose
+                   : isa<DeclStmt>(statement) && statement->children().empty();
+    };
+    const auto *counted = dyn_cast_or_null<ForStmt>(loop);
+    const auto *open = dyn_cast_or_null<WhileStmt>(loop);
+    if (isa_and_nonnull<CXXForRangeStmt>(loop) || (counted && counted->getConditionVariable()) ||
+        (open && open->getConditionVariable()))
+      refuse(nullptr, Reason::UncountedSteps);
+    else if (!isa_and_nonnull<ForStmt, WhileStmt, DoStmt>(loop) ||
+             !std::all_of(body->body_begin(), llvm::find(body->body(), directive_.marker), doesNothing))
+      refuse(nullptr, Reason::CheckpointPlace);
+    if (refused_) return false;
+    body_ = body;
+    interpreter_.runIteration(body);
+    if (counted) interpreter_.run(counted->getInc());
+    interpreter_.run(counted ? counted->getCond() : open ? open->getCond() : cast<DoStmt>(loop)->getCond());
+    return true;
+  }
+
+  /// Variables whose values at the top of a step do not matter.
+  void findTemporaries() {
+    const std::vector<Access> &accesses = interpreter_.effects().accesses;
+    const State &state = interpreter_.state();
+    std::set<Sym> seen;
+    for (const Access &write : accesses) {
+      if (write.kind == Access::Read || write.base.kind() != Sym::Variable || !seen.insert(write.base).second)
+        continue;
+      if (const VarDecl *scalar = localScalar(interpreter_, write.base)) {
+        if (!scope_.program.isLiveAfter(scalar, directive_, scope_.function)) temporaries_.insert(write.base);
+        continue;
+      }
+      const VarDecl *variable = interpreter_.names().rootOf(write.base).variable;
+      const auto last = state.entries.find({write.base, 0});
+      const auto carried = [&](const Access &read) {
+        return read.kind != Access::Write && read.base == write.base && read.written != Written::Yes;
+      };
+      const auto isLost = [](Sym base) { return isBeyondNaming(base) || base.kind() == Sym::Unknown; };
+      if (variable && variable->getType()->isPointerType() && last != state.entries.end() &&
+          llvm::any_of(basesOf(last->second.value.sym), isLost) &&
+          state.written(last->first, write.width) == Written::Yes && llvm::none_of(accesses, carried))
+        temporaries_.insert(write.base);
+    }
+  }
+
+  Variable *variableAt(Sym address) {
+    for (Variable &variable : variables_)
+      if (variable.address == address) return &variable;
+    const Root &root = interpreter_.names().rootOf(address);
+    const VarDecl *declaration = root.variable;
+    const SourceManager &files = context_.getSourceManager();
+    if (!root.declaration || (declaration && files.isPointWithin(declaration->getLocation(),
+                                                                 body_->getBeginLoc(), body_->getEndLoc()))) {
+      refuse(culprit_, {Reason::UnsavedName, root.name});
+      return nullptr;
+    }
+    const bool self = root.name == "this";
+    const auto *method = dyn_cast<CXXMethodDecl>(scope_.function->getNonClosureContext());
+    QualType type = declaration ? declaration->getType()
+                    : self      ? method->getFunctionObjectParameterType()
+                                : static_cast<const BindingDecl *>(address.key())->getType();
+    type = type.getNonReferenceType();
+    if (type->isIncompleteType()) {
+      refuse(culprit_, {Reason::UnsavedSize, root.name});
+      return nullptr;
+    }
+    FootprintArgument argument = root.argument;
+    if (argument.kind != FootprintArgument::Variable)
+      argument = {FootprintArgument::Variable, self ? "*this" : root.name};
+    return &variables_.emplace_back(Variable{address, argument, {context_, type, root.name}});
+  }
+
+  /// Whether the atom is the address of an object that has a name, and not the value of a pointer.
+  bool isNamed(Sym base) const {
+    return base.kind() == Sym::Variable ||
+           (base.kind() == Sym::Input && !interpreter_.names().rootOf(base).variable);
+  }
+
+  /// Visits the pointers and containers that the atom may have come from.
+  void findHolders(Sym base, StatePart::Visitor visit) {
+    const auto holders = [&](StatePart &part) {
+      if (part.holdsElements()) visit(part);
+      if (part.kind == StatePart::Other) cannotSave(&part);
+    };
+    if (base.kind() == Sym::Load) find(base.operands()[0] + base.operands()[1], 1, holders);
+    if (base.kind() == Sym::Input)
+      find(interpreter_.addressOf(interpreter_.names().rootOf(base).variable).sym, 1, holders);
+  }
+
+  void find(Sym address, std::int64_t width, StatePart::Visitor visit) {
+    const Sym base = address.base();
+    const Reach reach = reachOf(address.offset(), width);
+    if (base.is(Fn::Select)) {
+      for (const int arm : {1, 2}) find(address - base + base.operands()[arm], width, visit);
+    } else if (!isNamed(base)) {
+      findHolders(base, [&](StatePart &holder) { holder.findBeyond(reach, visit); });
+    } else if (Variable *variable = variableAt(base)) {
+      variable->part.find(reach, visit);
+    }
+  }
+
+  /// `mark` says whether the part is one that the code could mean.
+  void markAt(Sym address, std::int64_t width, llvm::function_ref<bool(StatePart &)> mark) {
+    bool found = false;
+    find(address, width, [&](StatePart &part) { found |= mark(part); });
+    if (found || refused_) return;
+    const std::string reason = Cause(Reason::UnknownObject, scope_.textOf(culprit_)).text();
+    if (directive_.keep) return trustKeep(reason);
+    refuse(culprit_, {Reason::NeedsKeep, reason});
+  }
+
+  bool changeAll(StatePart &part) {
+    cannotSave(part.changeAll());
+    return true;
+  }
+
+  void change(const Access &access) {
+    culprit_ = access.source;
+    if (temporaries_.contains(access.base)) return;
+    if (access.base.is(Fn::FftSource) || access.base.is(Fn::FftTarget))
+      return findHolders(access.base.operands()[0], [](StatePart &plan) { plan.executed = true; });
+    markAt(access.address(), access.width, [&](StatePart &part) {
+      if (part.kind == StatePart::Plain) return !access.type.isPointer() && (part.changed = true);
+      return (access.cannotTravel || part.kind == StatePart::Other) && changeAll(part);
+    });
+  }
+
+  /// Makes sure that the runtime knows whatever the step leaves in a pointer.
+  void followPointer(Cell cell, Sym value) {
+    if (cell.base.kind() == Sym::Local || temporaries_.contains(cell.base) || value.base() == 0) return;
+    const std::vector<Access> &accesses = interpreter_.effects().accesses;
+    const auto write = llvm::find_if(accesses, [&](const Access &access) {
+      return access.kind == Access::Write && access.address() == cell.base + cell.offset;
+    });
+    culprit_ = write == accesses.end() ? nullptr : write->source;
+    find(cell.base + cell.offset, 1, [&](StatePart &pointer) {
+      if (pointer.kind != StatePart::Pointer || !pointer.changed) return;
+      const bool writable = !pointer.element().type.isConstQualified();
+      for (const Sym base : basesOf(value))
+        if (isBeyondNaming(base)) {
+          refuse(culprit_, {Reason::UnsavedPointer, pointer.name});
+        } else if (!isNamed(base)) {
+          findHolders(base, [&](StatePart &source) {
+            source.copied = source.many = true;
+            if (writable && source.element().kind == StatePart::Plain) source.element().changed = true;
+            if (writable && pointer.element().kind == StatePart::Record) changeAll(source.element());
+          });
+        } else if (Variable *variable = variableAt(base)) {
+          variable->pointedTo = true;
+          if (writable) changeAll(variable->part);
+        }
+    });
+  }
+
+  void resize(const Obstacle &obstacle) {
+    // No container is smaller than this, and a valarray has its pointer in the second word.
+    constexpr std::int64_t smallest = 16;
+    markAt(obstacle.address, smallest, [&](StatePart &part) {
+      if (part.kind == StatePart::Vector && !part.isResizable()) cannotSave(&part);
+      return changeAll(part);
+    });
+  }
+
+  void consider(const Obstacle &obstacle) {
+    culprit_ = obstacle.source;
+    if (obstacle.kind == Obstacle::Jump || onlyReleases(obstacle)) return;
+    if (obstacle.kind == Obstacle::Resizes) return resize(obstacle);
+    if (obstacle.kind == Obstacle::HiddenState) {
+      if (readsStandardInput(obstacle.source)) refuse(obstacle.source, Reason::UnsavedInput);
+    } else if (obstacle.kind == Obstacle::Unshareable && obstacle.address != 0) {
+      markAt(obstacle.address, 1, [&](StatePart &stream) { return changeAll(stream); });
+    } else if (directive_.keep && obstacle.kind != Obstacle::Unseen) {
+      trustKeep(obstacle.cause.text());
+    } else if (!directive_.keep) {
+      refuse(obstacle.source, {Reason::NeedsKeep, obstacle.cause.text()},
+             obstacle.kind == Obstacle::Unseen ? suggestClause("keep", obstacle.source, context_) : "");
+    }
+  }
+
+  void keep(const Section &section) {
+    culprit_ = section.base;
+    const Area area = interpreter_.locate(section.base);
+    const SectionRange *range = section.ranges.empty() ? nullptr : section.ranges.data();
+    if (range && (range->length || range->subscript) && area.type->isPointerType()) {
+      const std::string base = "(" + spell(section.base, context_) + ")";
+      const auto text = [&](const Expr *value, const char *otherwise) {
+        return value ? "(" + spell(value, context_) + ")" : otherwise;
+      };
+      saved_.push_back({.kind = ir::SavedPart::Section, .name = "-"});
+      arguments_.push_back({FootprintArgument::Pointer, base + " + " + text(range->start, "0")});
+      arguments_.push_back({FootprintArgument::Integer, text(range->length, "1") + " * sizeof *" + base});
+    }
+    bool found = false;
+    const std::int64_t size = interpreter_.sizeOf(area.type).constant().value_or(1);
+    find(area.address.sym, size, [&](StatePart &part) {
+      found = changeAll(part);
+      if (part.type == area.type && part.kind == StatePart::Pointer && part.isHandle())
+        refuse(culprit_, {Reason::UnsavedHandle, part.name});
+    });
+    if (!found && !refused_ && !area.type.isConstant(context_))
+      refuse(section.base, Reason::KeepNeedsVariable);
+  }
+
+  /// Pointers may lead into these, and the runtime has no other way to learn their sizes.
+  void addLocalArrays() {
+    bool needed = false;
+    for (Variable &variable : variables_)
+      variable.part.forEach([&](StatePart &part) {
+        needed |= part.kind == StatePart::Pointer && (part.many || part.executed);
+      });
+    for (const Stmt *inner = body_, *outer; needed && (outer = parents_.getParent(inner)); inner = outer)
+      for (const Stmt *statement : outer->children()) {
+        if (statement == inner) break;
+        const auto *declarations = dyn_cast_or_null<DeclStmt>(statement);
+        if (!declarations) continue;
+        for (const Decl *decl : declarations->decls()) {
+          const auto *array = dyn_cast<VarDecl>(decl);
+          if (!array || !array->getIdentifier() || !isAggregate(array->getType()) ||
+              !scope_.program.escapes(array) || !scope_.program.isOnlyOneNamed(array, scope_.function))
+            continue;
+          if (const Sym address = interpreter_.addressOf(array).sym; address.kind() == Sym::Variable)
+            if (Variable *variable = variableAt(address)) variable->pointedTo = true;
+        }
+      }
+  }
+
+  void describe() {
+    // Saves must not depend on the order in which the analysis came across things.
+    variables_.sort([](const Variable &a, const Variable &b) { return a.part.name < b.part.name; });
+    std::string names;
+    for (Variable &variable : variables_) {
+      std::vector<ir::SavedPart> parts;
+      variable.part.describe(0, parts);
+      if (parts.empty() && !variable.pointedTo) continue;
+      if (!parts.empty()) names += (names.empty() ? "" : ", ") + variable.part.name;
+      // Taking the address of a local scalar would slow the loops that use it.
+      const VarDecl *scalar = localScalar(interpreter_, variable.address);
+      if (scalar && scalar->getDeclContext() == scope_.function)
+        variable.argument.kind = variable.part.changed ? FootprintArgument::Copy : FootprintArgument::Pointer;
+      saved_.push_back({.kind = variable.argument.kind == FootprintArgument::Pointer
+                                    ? ir::SavedPart::Value
+                                    : ir::SavedPart::Variable,
+                        .type = variable.part.kind == StatePart::Plain ? "bytes" : "",
+                        .name = variable.part.name,
+                        .parts = std::move(parts)});
+      arguments_.push_back(variable.argument);
+      variable.part.forEach([&](StatePart &part) { pinClosure(part); });
+    }
+    if (!refused_) scope_.remark(directive_.location, "saves " + (names.empty() ? "only files" : names));
+  }
+
+  void pinClosure(const StatePart &part) {
+    const CXXRecordDecl *closure = part.type->getAsCXXRecordDecl();
+    if (!closure || !closure->isLambda() || part.kind == StatePart::Plain) return;
+    if (const LambdaExpr *lambda = scope_.program.pinnable(closure)) scope_.pinned.push_back(lambda);
+  }
+
+  Scope &scope_;
+  ASTContext &context_;
+  const Directive &directive_;
+  const ParentMap parents_;
+  Interpreter interpreter_;
+  const Stmt *body_ = nullptr, *culprit_ = nullptr;
+  std::set<Sym> temporaries_;
+  std::list<Variable> variables_;
+  std::vector<ir::SavedPart> saved_;
+  std::vector<FootprintArgument> arguments_;
+  bool refused_ = false;
+};
+
+} // namespace
+
+DirectiveSite analyseCheckpoint(Scope &scope, const Directive &directive) {
+  return LoopState(scope, directive).analyse();
+}
+
+} // namespace hpdlc

@@ -1,0 +1,46 @@
+// The policy for code that every rank runs: fetch what it touches, or else close the data.
+#include "dependence/Temporaries.h"
+#include "sites/Policies.h"
+
+using namespace clang;
+
+namespace hpdlc {
+
+Preparation prepare(Scope &scope, ArrayRef<const Stmt *> parts) {
+  Interpreter interpreter = scope.interpreter(Options::replicated());
+  for (const Stmt *part : parts) interpreter.run(part);
+  const Effects &effects = interpreter.effects();
+  // An exception may run any destructor or handler.
+  if (effects.readsAnything || effects.needsClosedData || effects.throws || effects.hasUnknownCode())
+    return {Preparation::Close, {}};
+
+  FootprintBuilder builder(interpreter, effects.accesses, scope.pinned);
+  bool touches = false;
+  // Swapping pointers needs nothing, unless the same code goes on to follow them.
+  const bool onlyCells = llvm::all_of(
+      effects.accesses, [](const Access &one) { return one.isCell() && one.base.kind() != Sym::Load; });
+  for (const Access &access : effects.accesses) {
+    const bool changesLoads =
+        access.altersLoads() && !localScalar(interpreter, access.base) && !effects.directiveCalls;
+    const bool bookkeeping =
+        access.type.isPointer() && (access.kind == Access::Read || effects.directiveCalls || onlyCells);
+    if (builder.isAlwaysCurrent(access.base) || bookkeeping) continue;
+    // A call that runs loops may leave out of date what was fetched before it.
+    if (!builder.canName(access.base) || effects.directiveCalls > 1 ||
+        (effects.directiveCalls && !access.beforeCall))
+      return {Preparation::Close, {}};
+    Access plain = access;
+    plain.partial = true; // Even a write that is certain must fetch first: the statement may end the program.
+    if (changesLoads)
+      builder.add(ir::Verb::Write, plain);
+    else
+      builder.addRead(access);
+    touches = true;
+  }
+  if (!touches && !effects.directiveCalls) return {};
+  SiteFootprint footprint = scope.finish(builder, interpreter, effects.directiveCalls > 0);
+  if (footprint == SiteFootprint()) return {Preparation::Open, {}};
+  return {Preparation::Touch, std::move(footprint)};
+}
+
+} // namespace hpdlc
