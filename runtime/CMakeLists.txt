@@ -30,6 +30,7 @@ set(HPDL_RUNTIME_LAYERS ${HPDL_LAYERS} PARENT_SCOPE)
 
 add_library(hpdl SHARED)
 target_link_libraries(hpdl PRIVATE ${HPDL_LAYERS})
+target_link_options(hpdl PRIVATE "LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/platform/versions.map")
 set_target_properties(hpdl PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 add_subdirectory(check/hooks)
 add_subdirectory(checkpoint/hdf5)

@@ -44,7 +44,10 @@ LinkFlags linkFlags(const CommandLine &command) {
   // MPI is for programs that call it themselves.
   Words after = {"--push-state", "--as-needed", "-Bdynamic", HPDL_MPI_LIBRARIES};
   append(after, {"--pop-state", "-rpath", installed("lib")});
-  return {forLinker(before), forLinker(after)};
+  LinkFlags flags{forLinker(before), forLinker(after)};
+  // Static variables then have the same addresses on every rank.
+  if (!command.has("-shared") && !command.has("-pie")) flags.after.emplace_back("-no-pie");
+  return flags;
 }
 
 } // namespace hpdlc

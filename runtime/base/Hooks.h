@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 namespace hpdl::hooks {
 
 /// Replicated code is about to hand these bytes to the kernel, which would fail instead of faulting, or to a
-/// call that one rank makes for all. Collective, and cheap when nothing there is spread.
+/// call that one rank makes for all. Collective, and cheap when nothing there is spread. In a construct
+/// it only makes them accessible.
 void makeCurrent(const void *start, std::size_t size);
 /// The same for all data, before a fork.
 void makeAllCurrent();
@@ -17,6 +19,12 @@ void releasing(const void *start, bool contentsMatter);
 
 /// An access to a protected page, on any thread. Returns false if the fault is the program's own.
 bool faulted(const void *address);
+
+enum class Mpi { KeepIfUsed, End };
+/// Collective, in replicated code, before it does what ranks cannot do in step. Rank 0 gets all data, prints
+/// a note, and returns to go on as the serial program. The others exit. `action` follows the words "the
+/// program".
+void continueAlone(const std::string &action, Mpi mpi = Mpi::KeepIfUsed);
 
 /// Collective. Ends this rank's part in the job, after which the process may exit.
 void endJob();

@@ -87,7 +87,7 @@ void OpenFiles::reopen(const std::vector<OpenFile> &saved, const Outputs &output
     if (!comm_.isRoot() && now.id == 0) continue;
     if (!comm_.isRoot()) now.fd = io::knownDescriptors().at(now.id);
     for (Stream &stream : allStreams())
-      if (stream.fd() == now.fd) stream.empty();
+      if (stream.fd() == now.fd) stream.discard();
     if (now.id != 0) io::descriptor(now.fd).position = saved[k].position;
     if (now.id != 0 && !io::descriptor(now.fd).real) continue;
 

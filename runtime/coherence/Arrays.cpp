@@ -59,6 +59,10 @@ void Arrays::drop(Array &array) {
   ++generation_;
 }
 
+void Arrays::dropAll() {
+  while (!byAddress_.empty()) drop(byAddress_.begin()->second);
+}
+
 void Arrays::setState(Array &array, const SharedState &state) {
   HPDL_ASSERT(state->stale.hull().end <= array.block.size &&
               (state->stale.empty() || maySpread(array.block)));

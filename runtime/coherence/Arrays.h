@@ -55,6 +55,7 @@ public:
   Array *recorded(Address address);
   void declare(const Block &variable);
   void drop(Array &array);
+  void dropAll();
   /// Changes when a record goes.
   Int generation() const { return generation_; }
 

@@ -29,7 +29,7 @@ void Communicator::leave() {
     readNotes();
     return neighboursLeft_ == 2 && !inTransit(Channel::Steps);
   });
-  while (collect(Channel::Journal)) continue;
+  while (collect(Channel::Journal) || collect(Channel::Signals)) continue;
 }
 
 void Communicator::step(Place place, std::uint64_t digest) {

@@ -98,6 +98,8 @@ protected:
   void join(int rank, int size, int largestTag);
   /// Collective. Leaves no note in flight.
   void leave();
+  /// On rank 0, after `leave`.
+  void becomeOnlyRank() { size_ = 1; }
   /// Held around each call of the three functions below, because a Service has a thread of its own. Never
   /// held while waiting.
   std::unique_lock<std::recursive_mutex> lock() { return std::unique_lock(mutex_); }

@@ -49,7 +49,7 @@ struct Request {
 };
 
 /// Letters on one channel never meet those on another.
-enum class Channel { Journal, ChunkRequests, Chunks, ProxyCalls, ProxyResults, Local, Steps, Count };
+enum class Channel { Journal, ChunkRequests, Chunks, ProxyCalls, ProxyResults, Local, Signals, Steps, Count };
 
 struct Letter {
   int from = 0;

@@ -92,6 +92,11 @@ void MpiCommunicator::finalise() {
   MPI_Finalize();
 }
 
+void MpiCommunicator::dissolve() {
+  leave();
+  if (isRoot()) becomeOnlyRank();
+}
+
 std::unique_ptr<Datatype> MpiCommunicator::describe(std::span<const Strip> strips) {
   const auto held = lock();
   return std::make_unique<Derived>(*this, strips);

@@ -12,6 +12,8 @@ public:
   void initialise(int launchedRanks);
   /// Collective. Ends MPI, if it was started.
   void finalise();
+  /// Collective. From now on rank 0 is a job of one rank, and all that the others may do is to finalise.
+  void dissolve();
 
   std::unique_ptr<Datatype> describe(std::span<const Strip> strips) override;
   [[noreturn]] void abort(int status) override;

@@ -7,10 +7,11 @@ namespace hpdl::hooks {
 void makeCurrent(const void *start, std::size_t size) {
   if (context() == Context::Alone || size == 0) return;
   memory::WriteWatch::allowWrites(start, size);
+  const bool together = context() == Context::Replicated;
   const RuntimeCall call;
   Array *array = call->arrays.recorded(addressOf(start));
   if (array == nullptr) return;
-  if (call->inSharedConstruct()) return array->unprotect();
+  if (!together) return array->unprotect();
   const Int offset = addressOf(start) - array->block.start;
   const auto length = static_cast<Int>(std::min<std::size_t>(size, array->block.size - offset));
   call->closing.makeCurrent(*array, {offset, offset + length}, call->place());

@@ -22,6 +22,8 @@ int launchedRanks() {
   return std::getenv("PMIX_RANK") ? 0 : 1;
 }
 
+bool hasLauncher() { return !std::getenv(childVariable) && std::ranges::any_of(sizeVariables, std::getenv); }
+
 void hideLauncher() { setenv(childVariable, "1", 1); }
 
 bool runsMpiItself() {

@@ -6,6 +6,9 @@ namespace hpdl::job {
 /// The number of ranks that a launcher announced: 1 without one, and 0 if it did not say.
 int launchedRanks();
 
+/// Also with one rank.
+bool hasLauncher();
+
 /// Keeps the programs that this one starts from taking its launcher for their own.
 void hideLauncher();
 
@@ -14,5 +17,8 @@ bool runsMpiItself();
 
 /// Whether the program calls any function of MPI.
 bool programUsesMpi();
+
+/// MPI_COMM_WORLD has several ranks, which the runtime has started to run one serial program.
+inline bool sharesMpiWorld = false;
 
 } // namespace hpdl::job

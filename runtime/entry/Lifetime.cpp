@@ -1,6 +1,7 @@
 // The runtime starts before the program's constructors and ends after its destructors, because the program
 // depends on this library. What start-up uses must be constant-initialised, or have an init_priority.
 #include "base/Context.h"
+#include "base/Hash.h"
 #include "base/Hooks.h"
 #include "checkpoint/Checkpoint.h"
 #include "comm/MpiCommunicator.h"
@@ -9,12 +10,15 @@
 #include "execute/Program.h"
 #include "fftw/Plans.h"
 #include "io/Setup.h"
+#include "io/Signals.h"
 #include "memory/Abilities.h"
+#include "platform/Process.h"
 #include "platform/SelfTest.h"
 #include "profile/Observers.h"
 
 #include <cerrno>
 #include <pthread.h>
+#include <unistd.h>
 
 namespace hpdl {
 namespace {
@@ -25,12 +29,23 @@ bool inCharge = false;
 /// It is never destroyed, because directives may run in the last destructor of the process.
 MpiCommunicator *comm = nullptr;
 
-enum class Mpi { Absent, Starting, Started } mpi = Mpi::Absent;
+bool keepsCheckpoints = false;
+
+enum class MpiState { Absent, Starting, Started, Ending, Ended } mpi = MpiState::Absent;
 
 void startMpi(int ranks) {
-  mpi = Mpi::Starting;
+  mpi = MpiState::Starting;
   comm->initialise(ranks);
-  mpi = Mpi::Started;
+  mpi = MpiState::Started;
+}
+
+void endMpi() {
+  const KeepErrno error;
+  const ContextScope scope(Context::Runtime);
+  if (mpi != MpiState::Started) return;
+  mpi = MpiState::Ending;
+  comm->finalise();
+  mpi = MpiState::Ended;
 }
 
 void leaveJob() {
@@ -46,23 +61,25 @@ void leaveJob() {
   inCharge = true;
   pthread_atfork(nullptr, nullptr, leaveJob);
   // Checkpoints need the sizes of allocations and the names of files, on one rank as on several.
-  const bool saves = checkpoint::wanted();
-  if (ranks == 1 && !saves) return observe::start(*comm);
+  keepsCheckpoints = checkpoint::wanted();
+  if (job::hasLauncher()) io::noteLauncher();
+  if (ranks == 1 && !keepsCheckpoints) return observe::start(*comm);
 
   if (const char *need = platform::brokenAssumption())
     fail({}, std::string("this system is not supported: the runtime needs ") + need);
   memory::prepare();
   io::prepare(*comm);
-  if (ranks != 1) startMpi(ranks);
+  if (ranks != 1) io::withRuntimeDescriptors([&] { startMpi(ranks); });
   memory::start(*comm);
   fftw::start(*comm);
-  const bool running = comm->size() > 1 || saves;
+  const bool running = comm->size() > 1 || keepsCheckpoints;
   if (running) io::start();
   job::hideLauncher();
   observe::start(*comm);
   setContext(Context::Replicated);
   setRunning(running);
-  if (saves) checkpoint::start();
+  job::sharesMpiWorld = comm->size() > 1;
+  if (keepsCheckpoints) checkpoint::start();
   errno = 0;
 }
 
@@ -74,12 +91,38 @@ void leaveJob() {
 } // namespace
 
 bool hooks::provideMpi() {
-  if (inCharge && mpi == Mpi::Absent) {
+  if (inCharge && mpi == MpiState::Absent) {
     const ContextScope scope(Context::Runtime);
     static const bool wanted = job::programUsesMpi();
     if (wanted) startMpi(1);
   }
-  return inCharge && mpi == Mpi::Started;
+  return inCharge && (mpi == MpiState::Started || mpi == MpiState::Ended);
+}
+
+void hooks::continueAlone(const std::string &action, Mpi ending) {
+  if (comm->size() > 1) {
+    const RuntimeCall call;
+    comm->step({"a call that needs one rank"}, hashOf(action));
+    call->arrays.gatherAll(observe::siteAt(call->place(), observe::SiteKind::Call));
+    call->arrays.dropAll();
+    observe::finish();
+    io::printNote(call->place(),
+                  "the program " + action + ", so rank 0 goes on alone and no more loops are shared");
+    comm->barrier();
+    comm->dissolve();
+    if (!comm->isRoot()) {
+      leaveJob();
+      io::stop();
+      comm->finalise();
+      _exit(0);
+    }
+    if (!job::programUsesMpi()) endMpi();
+    platform::useLaunchersCores();
+  }
+  if (ending == Mpi::End) endMpi();
+  // Checkpoints need the runtime on one rank too.
+  setRunning(keepsCheckpoints);
+  io::deliverPendingSignals();
 }
 
 void hooks::endJob() {

@@ -2,6 +2,7 @@
 #include "base/Hooks.h"
 #include "execute/Program.h"
 #include "hpdl/runtime.h"
+#include "io/Signals.h"
 #include "platform/Process.h"
 
 namespace hpdl {
@@ -124,6 +125,11 @@ void hpdl_loop_begin(hpdl_loop *loop, int depth, const long *counts, const char 
     if (slice.empty()) loop->state[0] = Finished;
   }
   if (observe::active() && context() == Context::Alone) observeAlone(*loop, footprint);
+  if (directivesCount() && program().timeLoop == nullptr) {
+    // The runtime could not fetch the pages of a stack that lies in a protected array.
+    if (!platform::isOnFirstStack()) hooks::continueAlone("runs a loop on a stack of its own");
+    io::deliverSignals();
+  }
   if (!directivesCount()) return;
   std::va_list arguments;
   va_start(arguments, footprint);

@@ -1,11 +1,62 @@
-// A program with directives may start and end MPI for its `local` blocks. The runtime has to outlast both
-// calls.
+// The program's own calls of MPI. It may start and end MPI for its `local` blocks, and the runtime has to
+// outlast both calls. Outside those blocks it is the serial program, so there its calls act as on one rank.
 #include "base/Hooks.h"
-#include "platform/Interpose.h"
+#include "entry/Launcher.h"
+#include "io/CoveredCall.h"
+#include "io/Ordering.h"
+#include "memory/Extents.h"
+#include "platform/Objects.h"
 
+#include <cstring>
+#include <ctime>
 #include <mpi.h>
 
 namespace hpdl {
+namespace {
+
+bool isSerialCode(const void *caller) {
+  if (!job::sharesMpiWorld || context() == Context::Runtime || io::inLocalBlock()) return false;
+  static const platform::AddressRange runtime = *platform::objectHolding(&job::sharesMpiWorld);
+  return !runtime.holds(caller);
+}
+
+/// A handle is a pointer in Open MPI, and an int in MPICH.
+constexpr std::size_t handleSize = sizeof(std::array<MPI_Comm, 1>);
+
+void narrowToOneRank(const char *name, long &word) {
+  MPI_Comm communicator{};
+  std::memcpy(&communicator, &word, handleSize);
+  if (communicator == MPI_COMM_WORLD) communicator = MPI_COMM_SELF;
+  std::memcpy(&word, &communicator, handleSize);
+  int size = 1;
+  if (communicator != MPI_COMM_NULL) PMPI_Comm_size(communicator, &size);
+  if (size > 1)
+    fail({}, std::string(name) + " is given a communicator of several ranks outside '#pragma hpdl local'; " +
+                 "put the call inside");
+}
+
+template <class... Parameters> constexpr std::size_t countOf(int (*)(Parameters...)) {
+  return sizeof...(Parameters);
+}
+
+template <std::size_t index, class... Parameters> constexpr bool takesCommunicator(int (*)(Parameters...)) {
+  return std::is_same_v<std::tuple_element_t<index, std::tuple<Parameters...>>, MPI_Comm>;
+}
+
+template <std::size_t count>
+long callAsOneRank(const char *name, void *function, std::array<long, count> words, std::size_t index) {
+  // MPI cannot be entered again to fetch a page. Any word may be a buffer.
+  for (const long word : words)
+    if (const auto extent = context() == Context::Replicated
+                                ? memory::findExtent(reinterpret_cast<void *>(word))
+                                : std::nullopt)
+      hooks::makeCurrent(reinterpret_cast<void *>(word), extent->size);
+  const ContextScope scope(Context::Runtime);
+  narrowToOneRank(name, words[index]);
+  return platform::callWithWords(function, words);
+}
+
+} // namespace
 
 HPDL_INTERPOSE(int, MPI_Init, (int *count, char ***words)) {
   return hooks::provideMpi() ? MPI_SUCCESS : original()(count, words);
@@ -16,5 +67,64 @@ HPDL_INTERPOSE(int, MPI_Init_thread, (int *count, char ***words, int required, i
 }
 
 HPDL_INTERPOSE(int, MPI_Finalize, ()) { return hooks::provideMpi() ? MPI_SUCCESS : original()(); }
+
+HPDL_INTERPOSE(double, MPI_Wtime, ()) {
+  if (!job::sharesMpiWorld || context() == Context::Runtime) return original()();
+  // Inside `local` too, so that times from inside and outside can be subtracted.
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return static_cast<double>(now.tv_sec) + 1e-9 * static_cast<double>(now.tv_nsec);
+}
+
+HPDL_INTERPOSE(int, MPI_Get_processor_name, (char *name, int *length)) {
+  return io::once({symbol, io::role()}, [&] { return original()(name, length); },
+                  {io::bytesAt(name, MPI_MAX_PROCESSOR_NAME), io::bytesOf(length)});
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and statements.
+
+/// `index` is the place of the communicator among the arguments.
+#define HPDL_MPI_AFTER(name, index, preparation)                                                             \
+  static_assert(takesCommunicator<index>(PMPI_##name));                                                      \
+  HPDL_INTERPOSE_WORDS(                                                                                      \
+      MPI_##name, countOf(PMPI_##name), if (isSerialCode(__builtin_return_address(0))) {                     \
+        preparation;                                                                                         \
+        return callAsOneRank(symbol, reinterpret_cast<void *>(original()), words, index);                    \
+      })
+#define HPDL_MPI(name, index) HPDL_MPI_AFTER(name, index, )
+/// These act outside the process, so only one rank may make them.
+#define HPDL_MPI_ALONE(name, index)                                                                          \
+  HPDL_MPI_AFTER(name, index, if (context() == Context::Replicated) hooks::continueAlone("calls MPI_" #name))
+
+// clang-format off
+HPDL_MPI(Comm_size, 0) HPDL_MPI(Comm_rank, 0) HPDL_MPI(Comm_group, 0) HPDL_MPI(Comm_dup, 0)
+HPDL_MPI(Comm_dup_with_info, 0) HPDL_MPI(Comm_idup, 0) HPDL_MPI(Comm_create, 0) HPDL_MPI(Comm_create_group, 0)
+HPDL_MPI(Comm_split, 0) HPDL_MPI(Comm_split_type, 0) HPDL_MPI(Intercomm_create, 0) HPDL_MPI(Cart_create, 0)
+HPDL_MPI(Graph_create, 0) HPDL_MPI(Dist_graph_create, 0) HPDL_MPI(Dist_graph_create_adjacent, 0)
+
+HPDL_MPI(Send, 5) HPDL_MPI(Bsend, 5) HPDL_MPI(Ssend, 5) HPDL_MPI(Rsend, 5) HPDL_MPI(Recv, 5)
+HPDL_MPI(Isend, 5) HPDL_MPI(Ibsend, 5) HPDL_MPI(Issend, 5) HPDL_MPI(Irsend, 5) HPDL_MPI(Irecv, 5)
+HPDL_MPI(Send_init, 5) HPDL_MPI(Bsend_init, 5) HPDL_MPI(Ssend_init, 5) HPDL_MPI(Rsend_init, 5)
+HPDL_MPI(Recv_init, 5) HPDL_MPI(Sendrecv, 10) HPDL_MPI(Sendrecv_replace, 7)
+HPDL_MPI(Probe, 2) HPDL_MPI(Iprobe, 2) HPDL_MPI(Mprobe, 2) HPDL_MPI(Improbe, 2)
+HPDL_MPI(Pack, 6) HPDL_MPI(Unpack, 6)
+
+HPDL_MPI(Barrier, 0) HPDL_MPI(Ibarrier, 0) HPDL_MPI(Bcast, 4) HPDL_MPI(Ibcast, 4)
+HPDL_MPI(Gather, 7) HPDL_MPI(Igather, 7) HPDL_MPI(Gatherv, 8) HPDL_MPI(Igatherv, 8)
+HPDL_MPI(Scatter, 7) HPDL_MPI(Iscatter, 7) HPDL_MPI(Scatterv, 8) HPDL_MPI(Iscatterv, 8)
+HPDL_MPI(Allgather, 6) HPDL_MPI(Iallgather, 6) HPDL_MPI(Allgatherv, 7) HPDL_MPI(Iallgatherv, 7)
+HPDL_MPI(Alltoall, 6) HPDL_MPI(Ialltoall, 6) HPDL_MPI(Alltoallv, 8) HPDL_MPI(Ialltoallv, 8)
+HPDL_MPI(Alltoallw, 8) HPDL_MPI(Ialltoallw, 8)
+HPDL_MPI(Reduce, 6) HPDL_MPI(Ireduce, 6) HPDL_MPI(Allreduce, 5) HPDL_MPI(Iallreduce, 5)
+HPDL_MPI(Reduce_scatter, 5) HPDL_MPI(Ireduce_scatter, 5)
+HPDL_MPI(Reduce_scatter_block, 5) HPDL_MPI(Ireduce_scatter_block, 5)
+HPDL_MPI(Scan, 5) HPDL_MPI(Iscan, 5) HPDL_MPI(Exscan, 5) HPDL_MPI(Iexscan, 5)
+
+HPDL_MPI_ALONE(File_open, 0) HPDL_MPI_ALONE(Comm_spawn, 5) HPDL_MPI_ALONE(Comm_spawn_multiple, 6)
+HPDL_MPI_ALONE(Comm_accept, 3) HPDL_MPI_ALONE(Comm_connect, 3)
+HPDL_MPI_ALONE(Win_create, 4) HPDL_MPI_ALONE(Win_allocate, 3) HPDL_MPI_ALONE(Win_allocate_shared, 3)
+HPDL_MPI_ALONE(Win_create_dynamic, 1)
+// clang-format on
+// NOLINTEND(bugprone-macro-parentheses)
 
 } // namespace hpdl

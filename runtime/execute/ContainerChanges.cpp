@@ -3,6 +3,7 @@
 
 #include "evaluate/Scalar.h"
 #include "memory/Extents.h"
+#include "memory/Heaps.h"
 #include "memory/Pages.h"
 
 namespace hpdl {
@@ -77,6 +78,7 @@ Int ContainerChanges::deliver(Communicator &comm, Place place, int lastRank) con
   std::vector<std::optional<std::string_view>> taken(list_.size());
   Int received = -std::ssize(all[comm.rank()]);
   std::swap(all[lastRank], all.back());
+  memory::Resynchronisation heaps;
   for (const std::vector<std::byte> &bytes : all) {
     received += std::ssize(bytes);
     for (std::size_t at = 0; at < bytes.size();) {
@@ -89,6 +91,7 @@ Int ContainerChanges::deliver(Communicator &comm, Place place, int lastRank) con
         fail(place, "the iterations or tasks are not independent: two of them change the container in '" +
                         access->text + "'");
       taken[change.index] = contents;
+      if (change.moved != 0) heaps.reuse(bytesAt(before_[change.index].data));
       (access->verb == Verb::String ? replace<std::string> : replace<Bytes>)(address, change,
                                                                              contents.data());
     }

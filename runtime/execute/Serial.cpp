@@ -1,17 +1,22 @@
 // The fallback: every rank runs the whole construct on closed data, as the serial program does.
 #include "execute/Program.h"
+#include "io/Ordering.h"
 
 namespace hpdl {
 namespace {
 
 class Serial final : public Executor {
 public:
-  static bool applies(Launch &launch) { return launch.statement == nullptr || launch.plan().plan.obstacle; }
+  static bool applies(Launch &launch) {
+    return launch.statement == nullptr || launch.plan().plan.obstacle ||
+           (launch.statement->footprint().effects && io::streamsForbidSharing());
+  }
 
   explicit Serial(Launch &launch) : all_(launch.allIterations()) {
     Program &program = launch.program;
     if (launch.statement != nullptr) {
       obstacle_ = launch.plan().plan.obstacle;
+      if (!obstacle_) obstacle_ = {Reason::UnsharableStream};
       if (program.comm.isRoot())
         observe::tell(&observe::Observer::ran, launch.statement->site(), launch.invocation.iterations());
     }

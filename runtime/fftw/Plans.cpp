@@ -5,7 +5,7 @@
 #include "base/CheckMode.h"
 #include "base/Context.h"
 #include "fftw/Patterns.h"
-#include "memory/LargeBlocks.h"
+#include "memory/BlockTable.h"
 #include "memory/Pages.h"
 
 #include <algorithm>
@@ -42,11 +42,11 @@ public:
     const std::size_t before =
         (page - reach.low) / page * page + reinterpret_cast<std::uintptr_t>(array) % page;
     const std::size_t size = before + reach.high;
-    block_ = memory::large::allocate(size, size, page);
+    block_ = memory::table::allocate(memory::Heap::Runtime, size, size, page);
     array_ = block_ ? static_cast<std::byte *>(block_) + before : nullptr;
   }
   ~StandIn() {
-    if (block_) memory::large::remove(block_);
+    if (block_) memory::table::remove(block_, memory::Disposal::Reuse);
   }
   StandIn(const StandIn &) = delete;
   StandIn &operator=(const StandIn &) = delete;

@@ -15,9 +15,10 @@ struct Library {
   platform::AddressRange code = {};
 };
 
-/// These read the clock as often as they like, and name shared memory after the process id. FFTW opens wisdom
-/// files.
-constexpr Library privateLibraries[] = {{"libomp"}, {"libiomp"}, {"libgomp"}, {"libfftw3", "fopen"}};
+/// These have threads whose timing never shows in a result. They read the clock as often as they like, and
+/// name shared memory after the process id. FFTW opens wisdom files.
+constexpr Library privateLibraries[] = {{"libomp"},      {"libiomp"}, {"libgomp"}, {"libfftw3", "fopen"},
+                                        {"libopenblas"}, {"libblis"}, {"libmkl"}};
 [[gnu::init_priority(101)]] std::vector<Library> loaded;
 
 platform::AddressRange sanitizer;

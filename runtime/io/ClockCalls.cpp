@@ -1,10 +1,13 @@
 // The covered calls that read a clock or a source of randomness.
 #include "io/CoveredCall.h"
+#include "io/Signals.h"
+#include "platform/Machine.h"
 
 #include <cstdint>
 #include <ctime>
 #include <sys/resource.h>
 #include <sys/syscall.h>
+#include <sys/sysinfo.h>
 #include <sys/time.h>
 #include <sys/times.h>
 #include <unistd.h>
@@ -15,6 +18,7 @@ namespace {
 /// The ranks meet first: the time after a loop is no earlier than its last iteration.
 template <class Make> auto readClock(Call call, Make make, std::initializer_list<Bytes> outputs = {}) {
   if (call.role == Role::Replicated) {
+    deliverSignals();
     announce(call.name);
     meet();
   }
@@ -34,7 +38,7 @@ std::int64_t nanosecondsOf(const timespec &time) { return time.tv_sec * nanoseco
 HPDL_INTERPOSE(int, clock_gettime, (clockid_t clock, timespec *time)) {
   // AddressSanitizer's allocator reads the clock, possibly from inside dlsym.
   if (!platform::knownOriginal<"clock_gettime">)
-    return static_cast<int>(syscall(SYS_clock_gettime, clock, time));
+    return static_cast<int>(platform::systemCall(SYS_clock_gettime, clock, reinterpret_cast<long>(time)));
   Call call = HPDL_CALL;
   if (call.role == Role::Private) return original()(clock, time);
   int result = readClock(call, [&] { return original()(clock, time); }, {bytesOf(time)});
@@ -72,6 +76,8 @@ HPDL_CLOCK(clock_t, clock, (), ())
 HPDL_CLOCK(clock_t, times, (tms *to), (to), bytesOf(to))
 HPDL_CLOCK(int, getrusage, (int who, rusage *to), (who, to), bytesOf(to))
 
+HPDL_ONCE(int, sysinfo, (struct sysinfo *to), (to), bytesOf(to))
+HPDL_ONCE(int, getloadavg, (double *to, int count), (to, count), bytesAt(to, std::clamp(count, 0, 3) * sizeof *to))
 HPDL_ONCE(ssize_t, getrandom, (void *to, size_t size, unsigned flags), (to, size, flags), bytesAt(to, size))
 HPDL_ONCE(int, getentropy, (void *to, size_t size), (to, size), bytesAt(to, size))
 HPDL_ONCE(std::uint32_t, arc4random, (), ())

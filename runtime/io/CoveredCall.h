@@ -31,8 +31,6 @@ enum class Role {
   Replicated,
   /// An iteration or a `single`, on any of its threads.
   Apart,
-  /// A thread of replicated code. All ranks make the call, but in no fixed order, so they cannot confer.
-  Thread,
 };
 
 Role role(const void *caller = nullptr, std::string_view call = {});
@@ -64,6 +62,11 @@ bool isRoot();
 /// Rank 0's bytes, for all.
 void share(Bytes bytes);
 void meet();
+bool anyRank(bool mine);
+
+/// Replicated code has mapped a file. Ranks read mappings without messages, so from now on rank 0 waits for
+/// the others before it makes a call that could change the file.
+inline bool hasMappedFile = false;
 
 /// In replicated code rank 0 alone runs `make`, and all ranks get its result, its errno and its `outputs`.
 template <class Make>
@@ -73,6 +76,7 @@ auto once(Call call, Make make, std::initializer_list<Bytes> outputs = {}, std::
   for (Bytes output : outputs) fetch(output.data(), output.size());
   ContextScope scope(Context::Runtime);
   announce(call.name, detail);
+  if (hasMappedFile) meet();
   struct {
     decltype(make()) result;
     long error;

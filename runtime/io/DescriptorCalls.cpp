@@ -1,17 +1,25 @@
 // The covered calls that make or take a descriptor.
+#include "base/Hooks.h"
 #include "io/Descriptors.h"
 #include "io/OpenedFiles.h"
+#include "io/Rollback.h"
+#include "io/Setup.h"
+#include "io/Signals.h"
+#include "platform/Machine.h"
+#include "platform/Process.h"
 
 #include <algorithm>
+#include <climits>
 #include <cstdio>
 #include <cstring>
 #include <fcntl.h>
 #include <poll.h>
 #include <sys/ioctl.h>
-#include <sys/mman.h>
 #include <sys/select.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <termios.h>
 #include <unistd.h>
@@ -35,13 +43,12 @@ template <class Make> int openShared(Call call, int folder, const char *path, By
 template <class Original>
 int openFile(Call call, int folder, const char *path, int flags, Original original) {
   announceOpening(call, folder, path, flags);
-  const char *given = path;
-  if (opensAlone(call, path, (flags & O_ACCMODE) == O_WRONLY))
-    return original(path, path == given ? flags : flags & ~O_EXCL);
+  if (opensAlone(call, path)) return original(path, flags);
   return openShared(call, folder, path, {}, [&] { return original(path, flags); });
 }
 
 template <class Make> int openTemporary(Call call, char *pattern, Make make) {
+  if (call.role == Role::Apart) rollback::note(rollback::Irreversible);
   if (call.role != Role::Replicated) return make();
   return openShared(call, AT_FDCWD, pattern, bytesAt(pattern, std::strlen(pattern)), make);
 }
@@ -54,6 +61,26 @@ int copied(Call call, int from, int to) {
   else
     forget(to);
   return to;
+}
+
+/// The program is about to put a file at this number.
+void vacate(Call call, int fd) {
+  if (call.role != Role::Replicated) return;
+  announce(call.name);
+  if (anyRank(descriptor(fd).isRuntimes))
+    hooks::continueAlone("takes over a descriptor that MPI uses", hooks::Mpi::End);
+}
+
+/// Closes the program's descriptors in a range, the shared ones in an order that all ranks agree on.
+void closeEach(unsigned first, unsigned last) {
+  std::vector<int> all;
+  {
+    const ContextScope scope(Context::Runtime);
+    all = platform::openDescriptors();
+  }
+  std::ranges::sort(all, {}, [](int fd) { return descriptor(fd).id; });
+  for (const unsigned fd : all)
+    if (fd >= first && fd <= last) close(static_cast<int>(fd));
 }
 
 template <class Transfer> ssize_t eachPiece(const iovec *pieces, int count, off_t offset, Transfer transfer) {
@@ -77,7 +104,11 @@ ssize_t readAny(Call call, int fd, void *buffer, std::size_t size, off_t offset)
 }
 
 ssize_t writeAny(Call call, int fd, const void *buffer, std::size_t size, off_t offset) {
-  if (handled(call, fd)) return writeTo(call, fd, buffer, size, offset);
+  if (handled(call, fd)) {
+    const ssize_t count = writeTo(call, fd, buffer, size, offset);
+    if (count < 0) deliverSignals(); // Such as SIGPIPE.
+    return count;
+  }
   fetch(buffer, size);
   ContextScope scope(Context::Runtime);
   const ssize_t count = offset == here ? write(fd, buffer, size) : pwrite(fd, buffer, size, offset);
@@ -92,7 +123,10 @@ template <class Make> auto onceFor(Call call, int fd, Make make, std::initialize
 /// As onceFor, for calls that would go wrong unnoticed on /dev/null.
 template <class Make>
 auto onceOnFile(Call call, int fd, Make make, std::initializer_list<Bytes> outputs = {}) {
-  if (call.role == Role::Apart && handled(call, fd)) requireReal(fd);
+  if (call.role == Role::Apart && handled(call, fd)) {
+    requireReal(fd);
+    if (descriptor(fd).writable) rollback::note(rollback::Irreversible);
+  }
   return onceFor(call, fd, make, outputs);
 }
 
@@ -150,14 +184,35 @@ HPDL_INTERPOSE(int, pipe2, (int *ends, int flags)) {
 HPDL_INTERPOSE(int, pipe, (int *ends)) { return pipe2(ends, 0); }
 
 HPDL_INTERPOSE(int, dup, (int fd)) { return copied(HPDL_CALL, fd, original()(fd)); }
-HPDL_INTERPOSE(int, dup2, (int fd, int to)) { return copied(HPDL_CALL, fd, original()(fd, to)); }
+HPDL_INTERPOSE(int, dup2, (int fd, int to)) {
+  vacate(HPDL_CALL, to);
+  return copied(HPDL_CALL, fd, original()(fd, to));
+}
 HPDL_INTERPOSE(int, dup3, (int fd, int to, int flags)) {
+  vacate(HPDL_CALL, to);
   return copied(HPDL_CALL, fd, original()(fd, to, flags));
 }
 
 HPDL_INTERPOSE(int, close, (int fd)) {
   Call call = HPDL_CALL;
-  return handled(call, fd) ? closeDescriptor(call, fd) : original()(fd);
+  if (handled(call, fd)) return closeDescriptor(call, fd);
+  if (call.role != Role::Private && descriptor(fd).isRuntimes) {
+    errno = EBADF;
+    return -1;
+  }
+  if (descriptor(fd).isRuntimes || descriptor(fd).hasGivenBack) forget(fd);
+  return original()(fd);
+}
+
+HPDL_INTERPOSE(int, close_range, (unsigned first, unsigned last, int flags)) {
+  if (flags != 0 || first > last || HPDL_CALL.role == Role::Private) return original()(first, last, flags);
+  closeEach(first, last);
+  return 0;
+}
+
+HPDL_INTERPOSE(void, closefrom, (int first)) {
+  if (HPDL_CALL.role == Role::Private) return original()(first);
+  closeEach(std::max(first, 0), UINT_MAX);
 }
 
 // Reading and writing
@@ -172,9 +227,13 @@ HPDL_INTERPOSE(int, close, (int fd)) {
   eachPiece(pieces, count, offset,                                                                           \
             [&](void *buffer, size_t size, off_t at) { return transfer(call, fd, buffer, size, at); })
 
+HPDL_INTERPOSE(ssize_t, read, (int fd, void *to, size_t size)) {
+  const Call call = HPDL_CALL;
+  if (call.role != Role::Private) return readAny(call, fd, to, size, here);
+  return descriptor(fd).hasGivenBack ? takeBack(fd, to, size) : original()(fd, to, size);
+}
+
 // clang-format off
-HPDL_TRANSFER(read, (int fd, void *to, size_t size), (fd, to, size),
-              false, readAny(call, fd, to, size, here))
 HPDL_TRANSFER(pread, (int fd, void *to, size_t size, off_t offset), (fd, to, size, offset),
               offset < 0, readAny(call, fd, to, size, offset))
 HPDL_TRANSFER(__read_chk, (int fd, void *to, size_t size, size_t room), (fd, to, size, room),
@@ -207,6 +266,7 @@ HPDL_TRANSFER(lseek, (int fd, off_t offset, int whence), (fd, offset, whence),
 // clang-format off
 HPDL_ON_FILE(int, fstat, (int fd, struct stat *status), (fd, status), bytesOf(status))
 HPDL_ON_FILE(int, fstatvfs, (int fd, struct statvfs *status), (fd, status), bytesOf(status))
+HPDL_ON_FILE(int, fstatfs, (int fd, struct statfs *status), (fd, status), bytesOf(status))
 HPDL_ON_FILE(int, ftruncate, (int fd, off_t size), (fd, size))
 HPDL_ON_FILE(int, fallocate, (int fd, int mode, off_t offset, off_t size), (fd, mode, offset, size))
 HPDL_ON_FILE(int, posix_fallocate, (int fd, off_t offset, off_t size), (fd, offset, size))
@@ -217,13 +277,32 @@ HPDL_ON_FILE(int, lockf, (int fd, int how, off_t size), (fd, how, size))
 HPDL_ON_FILE(int, fchmod, (int fd, mode_t mode), (fd, mode))
 HPDL_ON_FILE(int, fchown, (int fd, uid_t user, gid_t group), (fd, user, group))
 HPDL_ON_FILE(int, futimens, (int fd, const timespec *times), (fd, times))
-HPDL_ON_FILE(int, isatty, (int fd), (fd))
+HPDL_ON_FILE(int, tcsetattr, (int fd, int when, const termios *settings), (fd, when, settings))
 HPDL_ON_FILE(int, tcgetattr, (int fd, termios *settings), (fd, settings), bytesOf(settings))
 HPDL_ON_FILE(ssize_t, sendfile, (int fd, int from, off_t *offset, size_t size), (fd, from, offset, size),
              bytesOf(offset))
 HPDL_ON_FILE(ssize_t, copy_file_range, (int from, off_t *fromAt, int fd, off_t *toAt, size_t size, unsigned flags),
              (from, fromAt, fd, toAt, size, flags), bytesOf(fromAt), bytesOf(toAt))
 // clang-format on
+
+// What fstat was called before glibc 2.33.
+#define HPDL_OLD_FSTAT(name)                                                                                 \
+  HPDL_INTERPOSE_VERSIONED(int, name, (int, int fd, struct stat *status)) {                                  \
+    const auto make = [&] {                                                                                  \
+      return static_cast<int>(platform::systemCall(SYS_fstat, fd, reinterpret_cast<long>(status)));          \
+    };                                                                                                       \
+    return onceOnFile(HPDL_CALL, fd, make, {bytesOf(status)});                                               \
+  }
+HPDL_OLD_FSTAT(__fxstat)
+HPDL_OLD_FSTAT(__fxstat64)
+
+HPDL_INTERPOSE(int, isatty, (int fd)) {
+  return onceFor(HPDL_CALL, fd, [&] {
+    const std::optional<bool> answer = terminalBehindLauncher(fd);
+    if (answer == false) errno = ENOTTY;
+    return answer ? static_cast<int>(*answer) : original()(fd);
+  });
+}
 
 HPDL_INTERPOSE(int, fcntl, (int fd, int command, ...)) {
   HPDL_OPTIONAL(void *, argument, command);
@@ -274,18 +353,6 @@ HPDL_INTERPOSE(int, select,
   return ready;
 }
 
-/// Reached through the linker's --wrap. UCX overwrites the code of whatever function is exported as mmap.
-[[gnu::visibility("default")]] void *mapFile(void *, size_t, int, int, int, off_t) asm("__wrap_mmap");
-void *mapFile(void *start, size_t size, int access, int flags, int fd, off_t offset) {
-  Call call{"mmap", flags & MAP_ANONYMOUS ? Role::Private : role()};
-  if (!handled(call, fd)) return mmap(start, size, access, flags, fd, offset);
-  if (descriptor(fd).seekable) requireReal(fd);
-  // Rank 0 alone writes through to the file. The others copy it now, before rank 0 can change it.
-  if (call.role == Role::Replicated && !isRoot() && (access & PROT_WRITE))
-    flags = (flags & ~MAP_TYPE) | MAP_PRIVATE | MAP_POPULATE;
-  return together(call, [&] { return mmap(start, size, access, flags, fd, offset); });
-}
-
 HPDL_ALIAS(open64, open);
 HPDL_ALIAS(openat64, openat);
 HPDL_ALIAS(__open64_2, __open_2);
@@ -305,7 +372,7 @@ HPDL_ALIAS(posix_fallocate64, posix_fallocate);
 HPDL_ALIAS(lockf64, lockf);
 HPDL_ALIAS(sendfile64, sendfile);
 HPDL_ALIAS(fcntl64, fcntl);
-HPDL_ALIAS(__wrap_mmap64, __wrap_mmap);
+HPDL_ALIAS(fstatfs64, fstatfs);
 
 } // namespace hpdl::io
 // NOLINTEND(bugprone-macro-parentheses)

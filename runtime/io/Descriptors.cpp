@@ -1,6 +1,10 @@
 #include "io/Descriptors.h"
 
+#include "base/Hooks.h"
 #include "io/Ordering.h"
+#include "io/Rollback.h"
+#include "io/Signals.h"
+#include "platform/Process.h"
 
 #include <fcntl.h>
 #include <mutex>
@@ -26,6 +30,7 @@ void enter(int fd, Descriptor entry) {
   forget(fd);
   std::scoped_lock lock(numbersMutex);
   entry.id = ++lastId;
+  entry.hasGivenBack = false;
   table[fd] = entry;
   numbers[entry.id] = fd;
 }
@@ -43,16 +48,14 @@ bool openCopy(int fd, int folder, const char *path, int flags, const struct stat
 }
 
 ssize_t readReal(int fd, void *buffer, std::size_t size, off_t offset) {
-  if (offset != here) return pread(fd, buffer, size, offset);
-  auto held = givenBack.find(table[fd].id);
-  if (held == givenBack.end()) return read(fd, buffer, size);
-  std::size_t count = held->second.copy(static_cast<char *>(buffer), size);
-  if (held->second.erase(0, count).empty()) givenBack.erase(held);
-  return count;
+  return offset == here ? read(fd, buffer, size) : pread(fd, buffer, size, offset);
 }
 
 ssize_t writeReal(int fd, const void *buffer, std::size_t size, off_t offset) {
-  return offset == here ? write(fd, buffer, size) : pwrite(fd, buffer, size, offset);
+  if (offset != here) return pwrite(fd, buffer, size, offset);
+  const std::string_view rest = rollback::notYetWritten(fd, {static_cast<const char *>(buffer), size});
+  const ssize_t count = rest.empty() && size > 0 ? 0 : write(fd, rest.data(), rest.size());
+  return count < 0 ? count : count + static_cast<ssize_t>(size - rest.size());
 }
 
 /// Runs `make` as `once` does, and tells every rank where it left the offset.
@@ -70,17 +73,33 @@ template <class Make> ssize_t onceMoving(Call call, int fd, std::size_t detail, 
   return moved.result;
 }
 
-/// Whether this call works at `position` instead of the real offset, which only rank 0 has.
-bool takePosition(Call call, int fd) {
+/// From now on the chunk works at `position` instead of the real offset, which only rank 0 has. That depends
+/// on all earlier iterations, so it waits for them.
+void takePosition(int fd) {
   Descriptor &file = table[fd];
-  if (!file.seekable) return false;
-  if (call.role == Role::Thread) return !isRoot();
-  if (file.positioned) return true;
-  if (journal().isLive())
-    file.position = lseek(fd, 0, SEEK_CUR);
-  else if (file.advanced)
-    fail(constructPlace(), "an iteration depends on the position in a file that iterations append to");
-  return file.positioned = true;
+  if (file.positioned) return;
+  file.position = askInOrder(fd, 0).result;
+  file.positioned = true;
+}
+
+ssize_t readApart(int fd, void *buffer, std::size_t size, off_t offset) {
+  Descriptor &file = table[fd];
+  if (offset != here || (file.seekable && file.real)) {
+    requireReal(fd);
+    if (file.writable) rollback::note(rollback::ReadFiles);
+    if (offset != here) return pread(fd, buffer, size, offset);
+    takePosition(fd);
+    const ssize_t count = pread(fd, buffer, size, file.position);
+    file.position += std::max<ssize_t>(count, 0);
+    return count;
+  }
+  if (file.seekable) requireReal(fd);
+  file.positioned = true;
+  if (size == 0) return 0;
+  const Answer answer = askInOrder(fd, size);
+  answer.bytes.copy(static_cast<char *>(buffer), size);
+  if (answer.result < 0) errno = answer.error;
+  return answer.result;
 }
 
 } // namespace
@@ -108,15 +127,17 @@ void adopt(int fd, int folder, const char *path) {
   struct {
     struct stat status;
     off_t position;
-    long flags;
+    long flags, isMapped;
   } file{};
   if (isRoot()) {
     fstat(fd, &file.status);
     file.position = lseek(fd, 0, SEEK_CUR);
     file.flags = fcntl(fd, F_GETFL);
+    file.isMapped = hasMappedFile && S_ISREG(file.status.st_mode) && platform::isMapped(file.status.st_ino);
   }
   share(bytesOf(&file));
 
+  const bool writable = (file.flags & O_ACCMODE) != O_RDONLY;
   bool real = isRoot();
   if (path && file.position >= 0) {
     real = real || openCopy(fd, folder, path, file.flags, file.status);
@@ -126,7 +147,10 @@ void adopt(int fd, int folder, const char *path) {
              .real = real,
              .seekable = file.position >= 0,
              .appends = (file.flags & O_APPEND) != 0,
-             .position = file.position});
+             .writable = writable,
+             .position = file.position,
+             .identity = file.status.st_ino});
+  if (writable && file.isMapped) hooks::continueAlone("writes to a file that it has mapped");
 }
 
 void copyDescriptor(int from, int to) {
@@ -135,7 +159,7 @@ void copyDescriptor(int from, int to) {
 }
 
 void forget(int fd) {
-  if (descriptor(fd).kind == Descriptor::Own) return;
+  if (descriptor(fd).kind == Descriptor::Own && !descriptor(fd).isRuntimes) return;
   std::scoped_lock lock(numbersMutex);
   numbers.erase(table[fd].id);
   givenBack.erase(table[fd].id);
@@ -145,37 +169,39 @@ void forget(int fd) {
 void watchOpenings(void (*watcher)(int, const char *, int)) { openingWatcher = watcher; }
 
 void announceOpening(Call call, int folder, const char *path, int flags) {
-  if (!openingWatcher || !path || call.role == Role::Private) return;
+  if (call.role == Role::Apart) {
+    if ((flags & O_ACCMODE) != O_RDONLY) refuseInHandler();
+    if (flags & (O_CREAT | O_TRUNC)) rollback::note(rollback::ChangedFiles);
+    if ((flags & O_ACCMODE) != O_WRONLY && !(flags & O_TRUNC)) rollback::note(rollback::ReadFiles);
+    if (flags & O_EXCL) rollback::note(rollback::Irreversible);
+  }
+  // On one rank, other threads are the program's.
+  const bool isThread = context() == Context::OtherThread && communicator().size() == 1;
+  if (!openingWatcher || !path || (call.role == Role::Private && !isThread)) return;
   KeepErrno error;
   fetch(path);
   ContextScope scope(Context::Runtime);
   if (call.role == Role::Apart || isRoot()) openingWatcher(folder, path, flags);
 }
 
-bool opensAlone(Call call, const char *&path, bool writeOnly) {
+bool opensAlone(Call call, const char *path) {
   if (call.role == Role::Private) return true;
   // Each rank adds its own counts to gcov's files, under a lock.
   if (path && std::string_view(path).ends_with(".gcda")) return true;
-  if (call.role == Role::Thread && writeOnly && !isRoot()) path = "/dev/null";
   return call.role != Role::Replicated;
 }
 
 ssize_t readFrom(Call call, int fd, void *buffer, std::size_t size, off_t offset) {
+  deliverSignals();
   fetch(buffer, size);
-  ContextScope scope(Context::Runtime);
-  if (call.role == Role::Replicated) {
-    ssize_t count = onceMoving(call, fd, size, [&] { return readReal(fd, buffer, size, offset); });
+  ssize_t count = 0;
+  {
+    const ContextScope scope(Context::Runtime);
+    if (call.role != Role::Replicated) return readApart(fd, buffer, size, offset);
+    count = onceMoving(call, fd, size, [&] { return readReal(fd, buffer, size, offset); });
     if (count > 0) share(bytesAt(buffer, count));
-    return count;
   }
-  requireReal(fd);
-  if (offset != here) return pread(fd, buffer, size, offset);
-  if (!takePosition(call, fd)) {
-    if (call.role == Role::Apart) table[fd].positioned = true;
-    return readReal(fd, buffer, size, here);
-  }
-  ssize_t count = pread(fd, buffer, size, table[fd].position);
-  if (count > 0) table[fd].position += count;
+  if (count < 0) deliverSignals();
   return count;
 }
 
@@ -187,6 +213,7 @@ ssize_t writeTo(Call call, int fd, const void *buffer, std::size_t size, off_t o
   if (file.kind == Descriptor::Abandoned) return all;
 
   if (call.role == Role::Apart) {
+    if (fd != STDERR_FILENO) refuseInHandler();
     if (!inConstruct()) return writeReal(fd, buffer, size, offset);
     if (file.appends) file.positioned = false;
     if (offset == here && file.positioned && file.seekable) {
@@ -194,15 +221,18 @@ ssize_t writeTo(Call call, int fd, const void *buffer, std::size_t size, off_t o
       file.position += all;
     }
     if (offset == here) file.advanced = true;
-    if (journal().isRootOnly() || (offset != here && file.real)) return writeReal(fd, buffer, size, offset);
+    if (offset != here) rollback::note(rollback::ChangedFiles);
+    if (journal().isRootOnly() || (offset != here && file.real)) {
+      const ssize_t count = writeReal(fd, buffer, size, offset);
+      if (count > 0)
+        rollback::noteOutput(fd, {static_cast<const char *>(buffer), static_cast<std::size_t>(count)});
+      return count;
+    }
     writeInOrder(fd, {static_cast<const char *>(buffer), size}, offset);
     return all;
   }
 
-  if (call.role == Role::Thread || file.kind == Descriptor::Console) {
-    if (offset == here) file.position += all;
-    return isRoot() ? writeReal(fd, buffer, size, offset) : all;
-  }
+  if (file.kind == Descriptor::Console) return isRoot() ? writeReal(fd, buffer, size, offset) : all;
 
   if (takeLateError(fd)) return -1;
   // Lengths may differ harmlessly, as when a pointer is printed. What counts is whether everything was
@@ -225,8 +255,8 @@ off_t seekIn(Call call, int fd, off_t offset, int whence) {
   if (call.role == Role::Replicated)
     return onceMoving(call, fd, whence, [&] { return lseek(fd, offset, whence); });
 
-  if (whence == SEEK_SET && call.role == Role::Apart) file.positioned = true;
-  if (!takePosition(call, fd)) return lseek(fd, offset, whence);
+  if (whence == SEEK_SET || (whence == SEEK_END && !file.writable)) file.positioned = true;
+  takePosition(fd);
   if (whence == SEEK_CUR) offset += file.position;
   if (whence == SEEK_END) {
     requireReal(fd);
@@ -242,7 +272,7 @@ off_t seekIn(Call call, int fd, off_t offset, int whence) {
 int closeDescriptor(Call call, int fd) {
   ContextScope scope(Context::Runtime);
   Descriptor file = table[fd];
-  if (call.role == Role::Apart && inConstruct()) closeInOrder(fd);
+  if (call.role == Role::Apart && inConstruct()) journal().close(file.id);
   bool failed = takeLateError(fd);
   forget(fd);
   if (file.kind != Descriptor::Shared) call.role = Role::Private;
@@ -253,8 +283,8 @@ int closeDescriptor(Call call, int fd) {
 
 void requireReal(int fd) {
   if (descriptor(fd).real) return;
-  fail(constructPlace(), "an iteration or a thread uses input that only rank 0 can reach, such as standard "
-                         "input or a pipe; read it beforehand, or in a `single`");
+  fail(constructPlace(), "an iteration uses a file that only rank 0 can reach, such as a pipe; use it "
+                         "beforehand, or in a `single`");
 }
 
 bool takeLateError(int fd) {
@@ -264,7 +294,26 @@ bool takeLateError(int fd) {
 }
 
 void giveBack(int fd, std::string_view bytes) {
-  if (!bytes.empty()) givenBack[table[fd].id].insert(0, bytes);
+  if (bytes.empty()) return;
+  givenBack[table[fd].id].insert(0, bytes);
+  table[fd].hasGivenBack = true;
+}
+
+ssize_t takeBack(int fd, void *buffer, std::size_t size) {
+  const std::scoped_lock lock(numbersMutex);
+  std::string &held = givenBack[table[fd].id];
+  const std::size_t count = held.copy(static_cast<char *>(buffer), size);
+  table[fd].hasGivenBack = !held.erase(0, count).empty();
+  return static_cast<ssize_t>(count);
+}
+
+int keepForRuntime(int fd) {
+  if (const int moved = fcntl(fd, F_DUPFD_CLOEXEC, firstRuntimeDescriptor); moved >= 0) {
+    close(fd);
+    fd = moved;
+  }
+  if (fd >= 0) descriptor(fd).isRuntimes = true;
+  return fd;
 }
 
 } // namespace hpdl::io

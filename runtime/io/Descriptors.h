@@ -24,18 +24,26 @@ struct Descriptor {
   Kind kind = Own;
   /// This rank holds the file itself.
   bool real = false;
-  bool seekable = false, appends = false;
+  bool seekable = false, appends = false, writable = false;
+  /// MPI's or the runtime's. The program never opened it, so it cannot close it.
+  bool isRuntimes = false;
+  /// On rank 0: `takeBack` has bytes.
+  bool hasGivenBack = false;
   /// The same on every rank, which the descriptor's number is not.
   int id = 0;
   /// From a write that the runtime put off or brought forward. The program's next write, flush or close
   /// fails.
   int lateError = 0;
   off_t position = 0;
+  /// The file's inode on rank 0.
+  ino_t identity = 0;
 
   /// The current chunk has read or sought. It then works at `position`, and leaves the real offset alone.
   bool positioned = false;
   /// The construct has written at the real offset, so `position` is out of date.
   bool advanced = false;
+  /// The write that is under way empties a buffer that the serial program would have kept.
+  bool flushedByRuntime = false;
 };
 
 Descriptor &descriptor(int fd);
@@ -54,8 +62,8 @@ void forget(int fd);
 void watchOpenings(void (*watcher)(int folder, const char *path, int flags));
 void announceOpening(Call call, int folder, const char *path, int flags);
 
-/// Whether a file about to be opened needs no coordination. It may replace `path`.
-bool opensAlone(Call call, const char *&path, bool writeOnly);
+/// Whether a file about to be opened needs no coordination.
+bool opensAlone(Call call, const char *path);
 
 /// These are for descriptors that are not Own, in any role but Private.
 ssize_t readFrom(Call call, int fd, void *buffer, std::size_t size, off_t offset = here);
@@ -73,5 +81,11 @@ void requireReal(int fd);
 bool takeLateError(int fd);
 /// On rank 0: bytes of a pipe that a stream had buffered, which the next read gets again.
 void giveBack(int fd, std::string_view bytes);
+ssize_t takeBack(int fd, void *buffer, std::size_t size);
+
+/// Moves a descriptor of the runtime's own out of the program's way, and returns its new number.
+int keepForRuntime(int fd);
+/// The numbers below this are left to the program, as far as the limit on open files allows.
+constexpr int firstRuntimeDescriptor = 256;
 
 } // namespace hpdl::io

@@ -1,26 +1,47 @@
 #include "io/FileChanges.h"
 
 #include "io/Descriptors.h"
+#include "io/Rollback.h"
 
 #include <unistd.h>
 
 namespace hpdl::io {
 
-void FileChanges::write(int id, std::string_view bytes, off_t offset) {
+bool FileChanges::write(int id, std::string_view bytes, off_t offset) {
   const int fd = numberOf(id);
-  if (fd < 0) return;
-  if (descriptor(fd).kind != Descriptor::Console) of(id);
+  if (fd < 0) return true;
+  const bool isConsole = descriptor(fd).kind == Descriptor::Console;
+  if (!isConsole) of(id);
   while (!bytes.empty()) {
     const ssize_t count = offset == here ? ::write(fd, bytes.data(), bytes.size())
                                          : pwrite(fd, bytes.data(), bytes.size(), offset);
     if (count < 0 && errno == EINTR) continue;
     if (count < 0) {
       descriptor(fd).lateError = errno;
-      return;
+      return isConsole;
     }
+    rollback::noteOutput(fd, bytes.substr(0, count));
     bytes.remove_prefix(count);
     if (offset != here) offset += count;
   }
+  return true;
+}
+
+Answer FileChanges::answer(int id, std::size_t size) {
+  const int fd = numberOf(id);
+  Answer answer{.bytes = std::string(size, '\0')};
+  answer.result = size == 0 ? lseek(fd, 0, SEEK_CUR) : read(fd, answer.bytes.data(), size);
+  answer.error = errno;
+  if (size > 0) answer.bytes.resize(std::max<off_t>(answer.result, 0));
+  rollback::noteInput(fd, answer.bytes);
+  return answer;
+}
+
+void FileChanges::unread(int id, std::string_view bytes) {
+  const int fd = numberOf(id);
+  if (fd < 0) return;
+  giveBack(fd, bytes);
+  rollback::noteUnread(fd, bytes.size());
 }
 
 void FileChanges::move(int id, off_t position, int indicators) {
@@ -32,6 +53,7 @@ void FileChanges::move(int id, off_t position, int indicators) {
 }
 
 void FileChanges::close(int id) {
+  rollback::note(rollback::Irreversible);
   if (numberOf(id) >= 0) of(id).closed = true;
 }
 

@@ -19,7 +19,9 @@ struct FileChange {
 
 class FileChanges final : public Journal::Target {
 public:
-  void write(int id, std::string_view bytes, off_t offset) override;
+  bool write(int id, std::string_view bytes, off_t offset) override;
+  Answer answer(int id, std::size_t size) override;
+  void unread(int id, std::string_view bytes) override;
   void move(int id, off_t position, int indicators) override;
   void close(int id) override;
 

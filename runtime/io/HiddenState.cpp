@@ -1,47 +1,128 @@
 #include "io/HiddenState.h"
 
-#include "io/CoveredCall.h"
+#include "io/Descriptors.h"
+#include "io/Ordering.h"
+#include "io/Rollback.h"
 #include "platform/Generators.h"
 
+#include <clocale>
+#include <cstdlib>
 #include <filesystem>
-#include <iostream>
+#include <set>
+#include <sys/stat.h>
 #include <unistd.h>
-#include <utility>
 
 namespace hpdl::io {
 namespace {
 
-bool newFolder = false;
+enum class Setting { Folder, Variable, Umask, Locale };
 
-struct HiddenState {
-  platform::RandomState random{};
-  std::ios::iostate cinState{};
-  int folderLength = 0;
-};
+/// With the name, for a variable.
+[[gnu::init_priority(101)]] std::set<std::pair<Setting, std::string>> changed;
+
+void noteChange(Call call, Setting setting, std::string_view name = {}) {
+  if (call.role != Role::Apart || !inConstruct()) return;
+  rollback::note(rollback::Irreversible);
+  if (!journal().isRootOnly()) return;
+  const ContextScope scope(Context::Runtime);
+  const std::scoped_lock lock(journal().mutex());
+  changed.emplace(setting, name);
+}
+
+std::optional<std::string> valueOf(Setting setting, const std::string &name) {
+  switch (setting) {
+  case Setting::Folder: {
+    std::error_code ignored;
+    return std::filesystem::current_path(ignored);
+  }
+  case Setting::Variable: {
+    const char *value = std::getenv(name.c_str());
+    return value ? std::optional<std::string>(value) : std::nullopt;
+  }
+  case Setting::Umask: {
+    const mode_t mask = umask(0);
+    umask(mask);
+    return std::to_string(mask);
+  }
+  case Setting::Locale: return std::setlocale(LC_ALL, nullptr);
+  }
+  return std::nullopt;
+}
+
+bool change(Setting setting, const std::string &name, const char *value) {
+  switch (setting) {
+  case Setting::Folder: return chdir(value) == 0;
+  case Setting::Variable: return (value ? setenv(name.c_str(), value, 1) : unsetenv(name.c_str())) == 0;
+  case Setting::Umask: umask(std::stoi(value)); return true;
+  case Setting::Locale: return std::setlocale(LC_ALL, value) != nullptr;
+  }
+  return false;
+}
 
 } // namespace
 
-void noteNewFolder() { newFolder = true; }
+void forgetHiddenChanges() { changed.clear(); }
 
-void shareHiddenState() {
-  HiddenState state;
-  std::string folder;
-  if (isRoot()) {
-    state.random = platform::randomState();
-    state.cinState = std::cin.rdstate();
-    std::error_code ignored;
-    if (std::exchange(newFolder, false)) folder = std::filesystem::current_path(ignored);
-    state.folderLength = static_cast<int>(folder.size());
+void writeHiddenState(Writer &out) {
+  out.put(platform::randomState());
+  out.put(platform::congruence());
+  out.put(changed.size());
+  for (const auto &[setting, name] : changed) {
+    const std::optional<std::string> value = valueOf(setting, name);
+    out.put(setting);
+    out.putBytes(name);
+    out.put(value.has_value());
+    out.putBytes(value.value_or(""));
   }
-  share(bytesOf(&state));
-  folder.resize(state.folderLength);
-  share(bytesAt(folder.data(), folder.size()));
-  if (isRoot()) return;
+}
 
-  platform::setRandomState(state.random);
-  if (!(state.cinState & std::cin.exceptions())) std::cin.clear(state.cinState);
-  if (!folder.empty() && chdir(folder.c_str()) != 0)
-    fail({}, "rank " + std::to_string(communicator().rank()) + " cannot follow rank 0 into " + folder);
+void readHiddenState(Reader &in) {
+  const auto random = in.get<platform::RandomState>();
+  platform::setRandomState(random, in.get<platform::Congruence>());
+  for (auto count = in.get<std::size_t>(); count > 0; count--) {
+    const auto setting = in.get<Setting>();
+    const std::string name(in.getBytes());
+    const bool isSet = in.get<bool>();
+    const std::string value(in.getBytes());
+    if (!change(setting, name, isSet ? value.c_str() : nullptr) && setting != Setting::Variable)
+      fail(constructPlace(),
+           "rank " + std::to_string(communicator().rank()) + " cannot follow rank 0 into " + value);
+  }
+}
+
+HPDL_INTERPOSE(int, chdir, (const char *path)) {
+  const Call call = HPDL_CALL;
+  fetch(path);
+  noteChange(call, Setting::Folder);
+  return together(call, [&] { return original()(path); });
+}
+
+HPDL_INTERPOSE(int, fchdir, (int fd)) {
+  const Call call = HPDL_CALL;
+  noteChange(call, Setting::Folder);
+  return together(call, [&] { return original()(fd); });
+}
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
+#define HPDL_SETTING(Result, name, parameters, arguments, ...)                                               \
+  HPDL_INTERPOSE(Result, name, parameters) {                                                                 \
+    const Result result = original() arguments;                                                              \
+    noteChange(HPDL_CALL, __VA_ARGS__);                                                                      \
+    return result;                                                                                           \
+  }
+// NOLINTEND(bugprone-macro-parentheses)
+
+// clang-format off
+HPDL_SETTING(int, setenv, (const char *name, const char *value, int replace), (name, value, replace),
+             Setting::Variable, result == 0 ? name : "")
+HPDL_SETTING(int, unsetenv, (const char *name), (name), Setting::Variable, result == 0 ? name : "")
+HPDL_SETTING(int, putenv, (char *text), (text), Setting::Variable, {text, std::strcspn(text, "=")})
+HPDL_SETTING(mode_t, umask, (mode_t mask), (mask), Setting::Umask)
+// clang-format on
+
+HPDL_INTERPOSE(char *, setlocale, (int category, const char *name)) {
+  if (name) noteChange(HPDL_CALL, Setting::Locale);
+  return original()(category, name);
 }
 
 } // namespace hpdl::io

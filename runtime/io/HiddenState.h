@@ -1,13 +1,17 @@
-// State of the process and the standard libraries that a `single` may change, and that the other ranks then
-// need.
+// State of the process and of the C library that a `single` may change, and that the other ranks then need.
 #pragma once
+
+#include "comm/Packing.h"
 
 namespace hpdl::io {
 
-/// This rank has changed its working folder on its own.
-void noteNewFolder();
+/// At the start of a construct.
+void forgetHiddenChanges();
 
-/// Collective. Hands on the state of rand, drand48 and std::cin, and the working folder.
-void shareHiddenState();
+/// On rank 0: the random number generators, and what the construct has changed of the working folder, the
+/// environment, the umask and the locale.
+void writeHiddenState(Writer &out);
+/// On the other ranks.
+void readHiddenState(Reader &in);
 
 } // namespace hpdl::io

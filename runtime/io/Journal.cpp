@@ -1,5 +1,7 @@
 #include "io/Journal.h"
 
+#include "comm/Packing.h"
+
 #include <algorithm>
 #include <cstring>
 #include <ctime>
@@ -32,11 +34,15 @@ std::int64_t coarseTime() {
 
 /// `size` bytes follow it.
 struct Journal::Entry {
-  enum Kind { Write, Move, Close, End };
+  enum Kind { Write, Ask, Unread, Move, Close, End, Doubted };
   Kind kind = Write;
   int id = 0;
+  /// The size, for Ask.
   off_t offset = here;
   int indicators = 0;
+  bool promised = false;
+  Doubt doubt = Doubt::None;
+  int rank = 0;
   Ending ending = {};
   Chunk chunk = {};
   std::size_t size = 0;
@@ -67,16 +73,25 @@ void Journal::enterChunk(Chunk chunk) {
   state_.header.progress = chunk.first;
 }
 
-void Journal::write(int id, std::string_view bytes, off_t offset) {
+void Journal::write(int id, std::string_view bytes, off_t offset, bool promised) {
   const std::scoped_lock lock(mutex_);
   for (std::size_t done = 0; done < bytes.size(); done += largestLetter) {
-    add({Entry::Write, id, offset == here ? here : offset + static_cast<off_t>(done)},
+    add({Entry::Write, id, offset == here ? here : offset + static_cast<off_t>(done), 0, promised},
         bytes.substr(done, largestLetter));
     if (state_.entries.size() >= largestLetter && std::this_thread::get_id() == state_.opener) exchange();
   }
 }
 
 void Journal::move(int id, off_t position, int indicators) { add({Entry::Move, id, position, indicators}); }
+
+void Journal::ask(int id, std::size_t size) {
+  state_.urgent = true;
+  add({Entry::Ask, id, static_cast<off_t>(std::min(size, largestLetter))});
+}
+
+void Journal::unread(int id, std::string_view bytes) { add({Entry::Unread, id}, bytes); }
+
+void Journal::doubt(Doubt doubt) { add({.kind = Entry::Doubted, .doubt = doubt}); }
 
 void Journal::close(int id) { add({Entry::Close, id}); }
 
@@ -85,6 +100,7 @@ void Journal::end(Ending ending) { add({.kind = Entry::End, .ending = ending}); 
 void Journal::add(Entry entry, std::string_view bytes) {
   const std::scoped_lock lock(mutex_);
   entry.chunk = state_.chunk;
+  entry.rank = comm_.rank();
   entry.size = bytes.size();
   if (isLive()) {
     carryOut(entry, bytes);
@@ -93,7 +109,8 @@ void Journal::add(Entry entry, std::string_view bytes) {
   state_.needsFinishing = true;
   if (entry.appends() && !state_.entries.empty()) {
     auto last = valueAt<Entry>(state_.entries, state_.lastEntry);
-    if (last.appends() && last.id == entry.id && last.chunk.first == entry.chunk.first) {
+    if (last.appends() && last.id == entry.id && last.promised == entry.promised &&
+        last.chunk.first == entry.chunk.first) {
       last.size += bytes.size();
       state_.entries.replace(state_.lastEntry, sizeof last, textOf(last)).append(bytes);
       return;
@@ -103,7 +120,9 @@ void Journal::add(Entry entry, std::string_view bytes) {
   state_.entries.append(textOf(entry)).append(bytes);
 }
 
-bool Journal::isDue() const { return coarseTime() - state_.lastExchange >= exchangeIntervalNs; }
+bool Journal::isDue() const {
+  return state_.urgent || coarseTime() - state_.lastExchange >= exchangeIntervalNs;
+}
 
 void Journal::exchange() {
   state_.lastExchange = coarseTime();
@@ -139,6 +158,10 @@ void Journal::readLetters() {
     if (header.construct != state_.header.construct) return header.construct < state_.header.construct;
     if (letter.from == 0) {
       state_.header.ending = header.ending;
+      if (letter.bytes.size() > sizeof header) {
+        Reader in(std::string_view(letter.bytes).substr(sizeof header));
+        state_.answer = {in.get<off_t>(), in.get<int>(), std::string(in.getBytes())};
+      }
     } else {
       state_.sources[letter.from].latest = header;
       state_.sources[letter.from].entries.append(letter.bytes, sizeof header);
@@ -195,10 +218,15 @@ void Journal::carryOut(const Entry &entry, std::string_view bytes) {
   state_.batchId = entry.id;
   switch (entry.kind) {
   case Entry::Write:
-    if (entry.appends())
-      state_.batch += bytes;
-    else
-      target_.write(entry.id, bytes, entry.offset);
+    if (!entry.appends()) return writeOut(entry.id, bytes, entry.offset, entry.promised);
+    state_.batch += bytes;
+    state_.batchIsPromised |= entry.promised;
+    break;
+  case Entry::Ask: reply(entry.rank, target_.answer(entry.id, entry.offset)); break;
+  case Entry::Unread: target_.unread(entry.id, bytes); break;
+  case Entry::Doubted:
+    if (state_.doubt == Doubt::None) state_.doubt = entry.doubt;
+    state_.needsFinishing = true;
     break;
   case Entry::Move: target_.move(entry.id, entry.offset, entry.indicators); break;
   case Entry::Close: target_.close(entry.id); break;
@@ -212,8 +240,29 @@ void Journal::carryOut(const Entry &entry, std::string_view bytes) {
 }
 
 void Journal::writeBatch() {
-  if (!state_.batch.empty()) target_.write(state_.batchId, state_.batch, here);
+  if (!state_.batch.empty()) writeOut(state_.batchId, state_.batch, here, state_.batchIsPromised);
   state_.batch.clear();
+  state_.batchIsPromised = false;
+}
+
+void Journal::writeOut(int id, std::string_view bytes, off_t offset, bool promised) {
+  if (state_.doubt != Doubt::None || target_.write(id, bytes, offset) || !promised) return;
+  state_.doubt = Doubt::FailedWrite;
+  state_.needsFinishing = true;
+}
+
+void Journal::reply(int rank, Answer answer) {
+  state_.urgent = true;
+  if (rank == 0) {
+    state_.answer = std::move(answer);
+    return;
+  }
+  Writer out;
+  out.put(state_.header);
+  out.put(answer.result);
+  out.put(answer.error);
+  out.putBytes(answer.bytes);
+  comm_.post(rank, std::move(out.bytes), Channel::Journal);
 }
 
 } // namespace hpdl::io

@@ -10,14 +10,27 @@
 #include <limits>
 #include <list>
 #include <mutex>
+#include <optional>
 #include <string_view>
 #include <sys/types.h>
 #include <thread>
+#include <utility>
 
 namespace hpdl::io {
 
 /// An offset that stands for the descriptor's own.
 constexpr off_t here = -1;
+
+/// Why what a construct has done may not be what the serial program does.
+enum class Doubt : char { None, FailedWrite, ChangedFormat, ConvertedInput, Requested };
+
+/// What rank 0 got from a file for an iteration.
+struct Answer {
+  /// As from read or lseek.
+  off_t result = 0;
+  int error = 0;
+  std::string bytes = {};
+};
 
 /// One for each rank, which serves one construct after another. Files go by ids that all ranks agree on.
 class Journal {
@@ -25,7 +38,12 @@ public:
   /// Where rank 0 carries the entries out.
   class Target {
   public:
-    virtual void write(int id, std::string_view bytes, off_t offset) = 0;
+    /// Returns false if that fails.
+    virtual bool write(int id, std::string_view bytes, off_t offset) = 0;
+    /// Reads up to `size` bytes, or with a size of 0 gives the position.
+    virtual Answer answer(int id, std::size_t size) = 0;
+    /// The next read gets these bytes again.
+    virtual void unread(int id, std::string_view bytes) = 0;
     /// A chunk has read or sought, and has left the file and its streams like this.
     virtual void move(int id, off_t position, int indicators) = 0;
     virtual void close(int id) = 0;
@@ -53,11 +71,18 @@ public:
   /// This rank runs no more iterations.
   void endChunks() { enterChunk({never, never}); }
 
-  void write(int id, std::string_view bytes, off_t offset = here);
+  /// With `promised`, the program has been told that the write has worked, so a failure is a doubt.
+  void write(int id, std::string_view bytes, off_t offset = here, bool promised = false);
+  /// Rank 0 answers once all earlier iterations are done. Call `exchange` until `takeAnswer` has it.
+  void ask(int id, std::size_t size);
+  std::optional<Answer> takeAnswer() { return std::exchange(state_.answer, std::nullopt); }
+  void unread(int id, std::string_view bytes);
   void move(int id, off_t position, int indicators);
   void close(int id);
   /// Nothing that comes later is carried out.
   void end(Ending ending);
+  /// Nothing that comes later is written.
+  void doubt(Doubt doubt);
 
   /// Sends or carries out what has gathered.
   void exchange();
@@ -66,6 +91,9 @@ public:
 
   /// The earliest ending, once this rank has heard of it. The iterations that remain do not matter then.
   Ending ending() const { return state_.header.ending; }
+
+  /// On rank 0: the earliest doubt, unless an ending came before it.
+  Doubt doubt() const { return state_.doubt; }
 
   /// Whether this rank knows of anything that makes `finish` necessary.
   bool needsFinishing() const { return state_.needsFinishing; }
@@ -80,7 +108,8 @@ private:
   };
   struct Entry;
 
-  /// Starts a letter. One to rank 0 goes on with entries; one from rank 0 only announces the ending.
+  /// Starts a letter. One to rank 0 goes on with entries; one from rank 0 announces the ending, or
+  /// goes on with an answer.
   struct Header {
     std::int64_t construct = 0;
     /// The sender will write nothing more for chunks that start before this.
@@ -98,6 +127,9 @@ private:
 
   struct State {
     bool rootOnly = false, needsFinishing = false;
+    /// Iterations wait for each other, so news must travel at once.
+    bool urgent = false;
+    std::optional<Answer> answer;
     std::thread::id opener;
     Header header;
     Chunk chunk;
@@ -113,6 +145,8 @@ private:
     /// iteration.
     std::string batch;
     int batchId = 0;
+    bool batchIsPromised = false;
+    Doubt doubt = Doubt::None;
   };
 
   void enterChunk(Chunk chunk);
@@ -123,6 +157,8 @@ private:
   bool advanceThrough(Source &source);
   void carryOut(const Entry &entry, std::string_view bytes);
   void writeBatch();
+  void writeOut(int id, std::string_view bytes, off_t offset, bool promised);
+  void reply(int rank, Answer answer);
 
   Communicator &comm_;
   Target &target_;

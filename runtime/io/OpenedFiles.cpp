@@ -3,6 +3,7 @@
 #include "comm/Packing.h"
 #include "io/CoveredCall.h"
 #include "io/Ordering.h"
+#include "io/Rollback.h"
 #include "platform/Process.h"
 
 #include <algorithm>
@@ -29,6 +30,8 @@ struct Piece {
 using Writes = std::map<std::string, std::vector<Piece>>;
 
 [[gnu::init_priority(101)]] Writes writes;
+/// On rank 0: of the files that the last loop appended to.
+[[gnu::init_priority(101)]] std::map<std::string, off_t> sizesBefore;
 constexpr std::int64_t noChunk = -1;
 std::atomic<std::int64_t> chunk = noChunk;
 
@@ -103,6 +106,7 @@ ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset) {
   const off_t begin = offset == here ? lseek(fd, 0, SEEK_CUR) - count : offset;
   const bool appended = offset == here && (fcntl(fd, F_GETFL) & O_APPEND) != 0;
 
+  rollback::note(rollback::ChangedFiles);
   std::scoped_lock lock(journal().mutex());
   if (chunk == noChunk || path.empty()) return count;
   std::vector<Piece> &pieces = writes[path];
@@ -115,7 +119,7 @@ ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset) {
 
 bool anyWrites() { return !writes.empty(); }
 
-void settle(Ending ending) {
+std::string settle(Ending ending) {
   const std::string mine = pack();
   const bool ended = ending.kind != Ending::None;
   std::int64_t lastChunk = std::numeric_limits<std::int64_t>::max();
@@ -123,16 +127,28 @@ void settle(Ending ending) {
   for (int rank = 0; const auto &bytes : communicator().gather(std::as_bytes(std::span(mine)), 0))
     if (const std::int64_t last = unpack(bytes, all); rank++ == ending.rank && ended) lastChunk = last;
 
+  std::string overwritten;
   for (const auto &[path, pieces] : all) {
+    for (const Piece &piece : pieces)
+      if (piece.appended) {
+        off_t &size = sizesBefore.try_emplace(path, piece.begin).first->second;
+        size = std::min(size, piece.begin);
+      }
     const bool oneWriter = pieces.front().rank == pieces.back().rank;
     if (oneWriter && pieces.back().chunk <= lastChunk) continue;
     const bool right = std::ranges::any_of(pieces, &Piece::appended) ? putInOrder(path, pieces, lastChunk)
                                                                      : !overlapAcrossRanks(pieces);
     // A program that is ending keeps its own message and status.
-    if (!right && !ended)
-      fail(constructPlace(), "iterations on different ranks overwrite each other in " + path +
-                                 "; open it before the loop, or give each iteration its own file");
+    if (!right && !ended) overwritten = path;
   }
+  return overwritten;
+}
+
+void forgetAppends() { sizesBefore.clear(); }
+
+void undoAppends() {
+  std::error_code ignored;
+  for (const auto &[path, size] : sizesBefore) std::filesystem::resize_file(path, size, ignored);
 }
 
 void shut() {

@@ -18,9 +18,13 @@ ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset = here);
 
 bool anyWrites();
 
-/// Collective, if any rank has writes. It ends the job where the serial program's file cannot be had.
-/// `ending` counts on rank 0 only.
-void settle(Ending ending);
+/// Collective, if any rank has writes. On rank 0, returns the path of a file in which ranks have overwritten
+/// each other, if there is one. `ending` counts on rank 0 only.
+std::string settle(Ending ending);
+
+/// Cuts off what `settle` has found to be appended since the last `forgetAppends`.
+void undoAppends();
+void forgetAppends();
 
 void shut();
 

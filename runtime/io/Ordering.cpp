@@ -1,17 +1,23 @@
 #include "io/Ordering.h"
 
 #include "hpdl/runtime.h"
+#include "io/Children.h"
 #include "io/CoveredCall.h"
 #include "io/Descriptors.h"
 #include "io/Exits.h"
-#include "io/FileChanges.h"
+#include "io/Formats.h"
 #include "io/HiddenState.h"
 #include "io/OpenedFiles.h"
-#include "io/Stream.h"
+#include "io/Rollback.h"
+#include "io/SharedStreams.h"
+#include "io/Stdio.h"
 #include "io/Ticks.h"
+#include "platform/Generators.h"
 
+#include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <iostream>
 #include <thread>
 #include <unistd.h>
 #include <utility>
@@ -24,12 +30,19 @@ constexpr std::chrono::seconds patience{5};
 
 Place place;
 [[gnu::init_priority(101)]] FileChanges changes;
-std::vector<Stream> streams;
+[[gnu::init_priority(101)]] SharedStreams streams;
+[[gnu::init_priority(101)]] Formats formats;
 /// The thread that may call MPI: the first, or one that is ending the program.
 std::thread::id mpiThread;
 /// This rank has run its last iteration and waits for the others.
 bool concluding = false;
-bool iterates = false;
+Runners runners = Runners::Iterations;
+bool undoable = false;
+std::atomic<bool> rerunRequested = false;
+/// On rank 0.
+[[gnu::init_priority(101)]] std::string reasonForRerun;
+/// At the start of a `single`.
+platform::RandomState generators;
 void (*endingTask)(Ending) = nullptr;
 std::chrono::steady_clock::time_point endingHeard;
 
@@ -37,79 +50,60 @@ std::chrono::steady_clock::time_point endingHeard;
 struct Outcome {
   Ending ending;
   int changeCount = 0;
+  Doubt doubt = Doubt::None;
+  bool rerun = false;
 };
 
-/// The program has not asked for this flush, so it hears of a failure later.
-void flush(Stream &stream, Context as) {
-  if (!stream.hasOutput()) return;
-  ContextScope scope(as);
-  int earlier = std::exchange(descriptor(stream.fd()).lateError, 0);
-  descriptor(stream.fd()).lateError = stream.flush() ? earlier : errno;
-  if (descriptor(stream.fd()).lateError) stream.empty();
+Outcome lastOutcome;
+
+void passOnRequest() {
+  if (rerunRequested.exchange(false)) journal().doubt(Doubt::Requested);
 }
 
-/// Hands the input that a stream has buffered back to its descriptor.
-void returnInput(Stream &stream, Role as) {
-  std::string input = stream.input();
-  if (!descriptor(stream.fd()).seekable)
-    giveBack(stream.fd(), input);
-  else if (!input.empty())
-    seekIn({"a seek in a stream", as}, stream.fd(), -static_cast<off_t>(input.size()), SEEK_CUR);
-  stream.empty();
-}
-
-int indicatorsOf(int fd) {
-  int indicators = 0;
-  for (const Stream &stream : streams)
-    if (stream.fd() == fd && stream.isOpen()) indicators |= stream.indicators();
-  return indicators;
-}
-
-/// Puts into the journal what the chunk has left in buffers and positions.
 void endChunk() {
-  for (Stream &stream : streams) {
-    if (!stream.isOpen()) continue;
-    flush(stream, Context::Apart);
-    Descriptor &file = descriptor(stream.fd());
-    if (!stream.inputMoved() && !file.positioned) continue;
-    if (!file.seekable) requireReal(stream.fd());
-    returnInput(stream, Role::Apart);
-    file.positioned = true;
-  }
-  for (auto [id, fd] : knownDescriptors())
-    if (std::exchange(descriptor(fd).positioned, false))
-      journal().move(id, descriptor(fd).position, indicatorsOf(fd));
+  // What the chunk has buffered is from before the request, like what it has written.
+  streams.endChunk();
+  collectChildOutput();
+  passOnRequest();
+  // The chunks after this one have begun with the old format.
+  if (runners == Runners::Iterations && formats.anyChanged()) journal().doubt(Doubt::ChangedFormat);
 }
 
-/// On rank 0.
-std::vector<FileChange> fileChanges() {
-  for (auto [id, fd] : knownDescriptors()) {
-    const Descriptor &file = descriptor(fd);
-    if (file.kind != Descriptor::Shared || (!file.advanced && !changes.byId.contains(id))) continue;
-    FileChange &change = changes.of(id);
-    if (!change.moved) change.indicators = indicatorsOf(fd);
-    if (file.lateError) change.indicators |= Stream::errorIndicator;
-    change.lateError = file.lateError;
-    change.position = file.seekable ? lseek(fd, 0, SEEK_CUR) : 0;
+/// Collective.
+void handOnState() {
+  Writer out;
+  if (isRoot()) {
+    formats.write(out);
+    writeHiddenState(out);
   }
-  std::vector<FileChange> list;
-  list.reserve(changes.byId.size());
-  for (auto &[id, change] : changes.byId) list.push_back(change);
-  return list;
+  const std::string letter = communicator().fromRoot(std::move(out.bytes));
+  if (isRoot()) return;
+  Reader in(letter);
+  formats.read(in);
+  readHiddenState(in);
 }
 
-void apply(const FileChange &change) {
-  const int fd = numberOf(change.id);
-  if (fd < 0) return;
-  Descriptor &file = descriptor(fd);
-  if (change.closed) file.kind = Descriptor::Abandoned;
-  file.lateError = change.lateError;
-  file.position = change.position;
-  for (Stream &stream : streams) {
-    if (stream.fd() != fd || !stream.isOpen()) continue;
-    if (change.moved) stream.empty();
-    stream.setIndicators(change.indicators);
+/// Collective. The end of input stays, whichever iteration has met it.
+void uniteInputState() {
+  const auto state = static_cast<std::ios::iostate>(communicator().unite(std::cin.rdstate()));
+  if (!(state & std::cin.exceptions())) std::cin.clear(state);
+}
+
+/// On rank 0: why the construct cannot stand. Empty if it can.
+std::string objection(const std::string &overwrittenFile) {
+  switch (journal().doubt()) {
+  case Doubt::FailedWrite: return "a write has failed after an iteration was told that it had worked";
+  case Doubt::ChangedFormat:
+    return "an iteration leaves a stream in another format; set the format before the loop";
+  case Doubt::ConvertedInput:
+    return "wide or put-back input cannot be handed to other ranks; read it outside this construct";
+  case Doubt::Requested:
+    return "this construct has to run again serially, but what it has done cannot be undone";
+  case Doubt::None: break;
   }
+  if (overwrittenFile.empty()) return "";
+  return "iterations on different ranks overwrite each other in " + overwrittenFile +
+         "; open it before the loop, or give each iteration its own file";
 }
 
 /// What the ranks have to settle at the end.
@@ -117,22 +111,30 @@ enum Events : std::uint8_t { InJournal = 1, InOpenedFiles = 2 };
 
 bool needsFinishing() { return journal().needsFinishing() || !changes.byId.empty(); }
 
-Ending shareOutcome(std::uint64_t events) {
+Outcome shareOutcome(std::uint64_t events) {
   journal().finish();
   makeProgress();
-  if (events & InOpenedFiles) opened::settle(journal().ending());
+  const std::string overwrittenFile = events & InOpenedFiles ? opened::settle(journal().ending()) : "";
   Outcome outcome;
   std::vector<FileChange> list;
   if (isRoot()) {
-    list = fileChanges();
-    outcome = {journal().ending(), static_cast<int>(list.size())};
+    reasonForRerun = objection(overwrittenFile);
+    if (!reasonForRerun.empty() && (!undoable || journal().ending().kind != Ending::None))
+      fail(place, reasonForRerun);
+    list = streams.complete(changes);
+    outcome = {journal().ending(), static_cast<int>(list.size()), journal().doubt(), !reasonForRerun.empty()};
   }
   share(bytesOf(&outcome));
   list.resize(outcome.changeCount);
   share(std::as_writable_bytes(std::span(list)));
-  for (const FileChange &change : list) apply(change);
-  if (journal().isRootOnly()) shareHiddenState();
-  return outcome.ending;
+  for (const FileChange &change : list) streams.apply(change);
+  if (journal().isRootOnly())
+    handOnState();
+  else if (std::ranges::any_of(list, [](const FileChange &change) {
+             return change.moved && numberOf(change.id) == STDIN_FILENO;
+           }))
+    uniteInputState();
+  return outcome;
 }
 
 /// Collective, though a rank may come here from the middle of an iteration.
@@ -144,15 +146,14 @@ void conclude() {
   makeProgress();
   const std::uint64_t mine = (needsFinishing() ? InJournal : 0) | (opened::anyWrites() ? InOpenedFiles : 0);
   const std::uint64_t events = journal().isRootOnly() ? std::uint64_t{InJournal} : communicator().unite(mine);
-  const Ending ending = events ? shareOutcome(events) : Ending();
+  lastOutcome = events ? shareOutcome(events) : Outcome();
+  const Ending ending = lastOutcome.ending;
   if (ending.kind == Ending::Signal) carryOutEnding(ending);
 
   communicator().setIdleTask(nullptr);
   journal().shut();
   opened::shut();
-  for (Stream &stream : streams)
-    if (stream.isOpen() && !stream.hasInput()) stream.empty();
-  for (auto [id, fd] : knownDescriptors()) descriptor(fd).advanced = descriptor(fd).positioned = false;
+  streams.end();
   if (ending.kind == Ending::None) return;
 
   setContext(Context::Replicated);
@@ -162,8 +163,7 @@ void conclude() {
 
 /// Leaves an iteration whose output no longer matters.
 [[noreturn]] void stopIterating() {
-  for (Stream &stream : streams)
-    if (stream.isOpen() && stream.hasOutput()) stream.empty();
+  streams.dropOutput();
   conclude();
   fail(constructPlace(), "the program went on after an iteration had ended it");
 }
@@ -182,17 +182,35 @@ Journal &journal() {
 
 bool inConstruct() { return journal().isOpen(); }
 
+bool inLocalBlock() { return runners == Runners::Ranks && inConstruct(); }
+
 Place constructPlace() { return inConstruct() ? place : Place(); }
 
 void writeInOrder(int fd, std::string_view bytes, off_t offset) {
   const KeepErrno error;
-  journal().write(descriptor(fd).id, bytes, offset);
+  if (!descriptor(fd).flushedByRuntime) passOnRequest();
+  journal().write(descriptor(fd).id, bytes, offset, !descriptor(fd).flushedByRuntime);
   makeProgress();
 }
 
-void closeInOrder(int fd) {
-  if (!journal().isRootOnly()) fail(place, "an iteration closes a file that was opened before the loop");
-  journal().close(descriptor(fd).id);
+Answer askInOrder(int fd, std::size_t size) {
+  const std::scoped_lock lock(journal().mutex());
+  if (journal().isLive()) return changes.answer(descriptor(fd).id, size);
+  // In `local`, and with a proxy's server held, the earlier ones may be waiting for this one.
+  if (std::this_thread::get_id() != mpiThread || endingTask != nullptr)
+    fail(place, "this code cannot wait for its turn to read standard input or a pipe, or to use a file's "
+                "position; do that beforehand, or in a `single`");
+  journal().ask(descriptor(fd).id, size);
+  std::optional<Answer> answer;
+  while (!answer) {
+    communicator().waitUntil([&] {
+      journal().exchange();
+      answer = journal().takeAnswer();
+      return answer || journal().ending().kind != Ending::None;
+    });
+    makeProgress();
+  }
+  return *answer;
 }
 
 void makeProgress(bool now) {
@@ -241,18 +259,28 @@ void flushAllStreams() {
     if (stream.hasOutput()) stream.flush();
 }
 
-void beginEffects(Place where, Runners runners) {
+bool streamsForbidSharing() {
+  formats.record();
+  bool forbidden = anyMemoryStream() || formats.anyIsRedirected() || formats.anyWidthIsPending();
+  Stream::forEach([&](platform::StreamBuffer stream) {
+    forbidden |= stream.hasOwnFunctions() ||
+                 (descriptor(stream.fd()).kind == Descriptor::Shared && !stream.inputCanGoBack());
+  });
+  return forbidden;
+}
+
+void beginEffects(Place where, Runners who, bool canUndo) {
   KeepErrno error;
-  const bool single = runners == Runners::Root;
-  iterates = runners == Runners::Iterations;
-  streams.clear();
-  Stream::findAll(streams);
-  for (Stream &stream : streams) {
-    flush(stream, Context::Replicated);
-    // Otherwise its first write would seek back, and so ignore what earlier iterations wrote.
-    if (stream.writable() && stream.hasInput() && descriptor(stream.fd()).seekable)
-      returnInput(stream, Role::Replicated);
-  }
+  const bool single = who == Runners::Root;
+  runners = who;
+  undoable = canUndo;
+  rerunRequested = false;
+  reasonForRerun.clear();
+  opened::forgetAppends();
+  if (single && undoable) generators = platform::randomState();
+  streams.begin();
+  formats.record();
+  forgetHiddenChanges();
   mpiThread = std::this_thread::get_id();
   concluding = false;
   endingHeard = {};
@@ -260,6 +288,7 @@ void beginEffects(Place where, Runners runners) {
   place = where;
   changes.byId.clear();
   journal().open(single);
+  rollback::begin(undoable);
   communicator().setIdleTask(makeProgressIfDue);
   if (!single) startTicks();
 }
@@ -269,15 +298,40 @@ void beginChunk(std::int64_t first, std::int64_t count) {
   std::scoped_lock lock(journal().mutex());
   endChunk();
   journal().beginChunk(first, count);
-  if (iterates) opened::beginChunk(first);
+  if (runners == Runners::Iterations) opened::beginChunk(first);
   if (journal().isDue()) makeProgress();
 }
 
-void endEffects() {
+bool endEffects() {
   KeepErrno error;
   std::scoped_lock lock(journal().mutex());
   endChunk();
   conclude();
+  return lastOutcome.rerun;
+}
+
+void requestRerun() { rerunRequested = true; }
+
+bool prepareRerun() {
+  const KeepErrno error;
+  HPDL_ASSERT(undoable && !inConstruct());
+  const bool requested = lastOutcome.doubt == Doubt::Requested;
+  if (!rollback::carryOut(requested)) {
+    if (!lastOutcome.rerun || requested) return false;
+    if (isRoot()) fail(place, reasonForRerun);
+    for (;;) meet(); // Rank 0 ends the job.
+  }
+  opened::undoAppends();
+  streams.restoreIndicators();
+  formats.restore();
+  if (runners == Runners::Root) platform::setRandomState(generators);
+  return true;
+}
+
+void endRerun() {
+  const KeepErrno error;
+  streams.begin();
+  rollback::finish();
 }
 
 } // namespace hpdl::io

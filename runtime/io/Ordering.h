@@ -16,27 +16,43 @@ enum class Runners {
   Ranks,
 };
 
-// A construct calls these three in Context::Runtime, and only if its footprint has `effects`.
+/// In replicated code, before a construct with `effects`. Whether a stream is in a state that its chunks
+/// could not share, so that it must run serially this time.
+bool streamsForbidSharing();
 
-/// Collective.
-void beginEffects(Place place, Runners runners);
+// A construct calls these in Context::Runtime, and only if its footprint has `effects`.
+
+/// Collective. With `undoable`, the caller can take back what the construct does to memory.
+void beginEffects(Place place, Runners runners, bool undoable = false);
 
 /// This rank is about to run `count` consecutive iterations from number `first`. Chunks come in rising order.
 void beginChunk(std::int64_t first, std::int64_t count);
 
 /// Collective, and before any other exchange that ends the construct. It does not return if an iteration
-/// has ended the program.
-void endEffects();
+/// has ended the program. Returns true if the construct must be undone and run serially, which needs
+/// `undoable`.
+bool endEffects();
+
+/// From any thread of an iteration, and also from a signal's handler. Its later output, and that of later
+/// iterations, is dropped, and `endEffects` returns true.
+void requestRerun();
+/// Collective, after `endEffects`, whenever an undoable construct is to run again. Returns false if its
+/// effects cannot be taken back.
+bool prepareRerun();
+/// Collective, when the serial run is over.
+void endRerun();
 
 /// Between beginEffects and endEffects.
 bool inConstruct();
+bool inLocalBlock();
 /// The construct's line, or none.
 Place constructPlace();
 Journal &journal();
 
 /// In Context::Runtime, for descriptors that ranks share.
 void writeInOrder(int fd, std::string_view bytes, off_t offset);
-void closeInOrder(int fd);
+/// Waits for all earlier iterations. See Journal::Target::answer.
+Answer askInOrder(int fd, std::size_t size);
 
 /// Lets output flow, and leaves the construct for good if an earlier iteration has ended the program. For any
 /// moment at which the first thread may call MPI; it does nothing on other threads.

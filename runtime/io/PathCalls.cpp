@@ -1,6 +1,7 @@
 // The covered calls that take a path.
 #include "io/Descriptors.h"
-#include "io/HiddenState.h"
+#include "io/Rollback.h"
+#include "platform/Machine.h"
 
 #include <climits>
 #include <cstdlib>
@@ -8,8 +9,11 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <memory>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/statvfs.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <unistd.h>
 #include <utime.h>
@@ -22,6 +26,13 @@ template <class Make> char *onceNaming(Call call, char *buffer, std::size_t size
   return once(call, [&] { return make() != nullptr; }, {bytesAt(buffer, size)}) ? buffer : nullptr;
 }
 
+template <class Make>
+auto query(Call call, const char *path, std::initializer_list<Bytes> outputs, Make make) {
+  if (call.role == Role::Apart) rollback::note(rollback::ReadFiles);
+  fetch(path);
+  return once(call, make, outputs);
+}
+
 /// The latest entry of each open folder, on every rank.
 std::map<DIR *, dirent> entries;
 
@@ -29,13 +40,17 @@ std::map<DIR *, dirent> entries;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
 
-// Rank 0 makes these changes for all. Threads cannot ask how it went, so on other ranks they succeed.
+// Rank 0 makes these for all. The last arguments of a query are what it fills in.
 #define HPDL_CHANGE(name, parameters, arguments)                                                             \
   HPDL_INTERPOSE(int, name, parameters) {                                                                    \
-    Call call = HPDL_CALL;                                                                                   \
-    if (call.role == Role::Thread && !isRoot()) return 0;                                                    \
+    const Call call = HPDL_CALL;                                                                             \
+    if (call.role == Role::Apart) rollback::note(rollback::Irreversible);                                    \
     fetchArguments arguments;                                                                                \
     return once(call, [&] { return original() arguments; });                                                 \
+  }
+#define HPDL_QUERY(Result, name, parameters, arguments, ...)                                                 \
+  HPDL_INTERPOSE(Result, name, parameters) {                                                                 \
+    return query(HPDL_CALL, path, {__VA_ARGS__}, [&] { return original() arguments; });                      \
   }
 
 // Every rank makes these itself, at the same moment.
@@ -51,6 +66,8 @@ using Path = const char *;
 HPDL_CHANGE(mkdir, (Path path, mode_t mode), (path, mode))
 HPDL_CHANGE(mkdirat, (int at, Path path, mode_t mode), (at, path, mode))
 HPDL_CHANGE(mkfifo, (Path path, mode_t mode), (path, mode))
+HPDL_CHANGE(mkfifoat, (int at, Path path, mode_t mode), (at, path, mode))
+HPDL_CHANGE(mknod, (Path path, mode_t mode, dev_t device), (path, mode, device))
 HPDL_CHANGE(rmdir, (Path path), (path))
 HPDL_CHANGE(remove, (Path path), (path))
 HPDL_CHANGE(unlink, (Path path), (path))
@@ -72,30 +89,28 @@ HPDL_CHANGE(utime, (Path path, const utimbuf *times), (path, times))
 HPDL_CHANGE(utimes, (Path path, const timeval *times), (path, times))
 HPDL_CHANGE(utimensat, (int at, Path path, const timespec *times, int flags), (at, path, times, flags))
 
-HPDL_ONCE(int, access, (Path path, int how), (path, how))
-HPDL_ONCE(int, euidaccess, (Path path, int how), (path, how))
-HPDL_ONCE(int, faccessat, (int at, Path path, int how, int flags), (at, path, how, flags))
-HPDL_ONCE(int, stat, (Path path, struct stat *status), (path, status), bytesOf(status))
-HPDL_ONCE(int, lstat, (Path path, struct stat *status), (path, status), bytesOf(status))
-HPDL_ONCE(int, fstatat, (int at, Path path, struct stat *status, int flags), (at, path, status, flags),
+HPDL_QUERY(int, access, (Path path, int how), (path, how))
+HPDL_QUERY(int, euidaccess, (Path path, int how), (path, how))
+HPDL_QUERY(int, faccessat, (int at, Path path, int how, int flags), (at, path, how, flags))
+HPDL_QUERY(int, stat, (Path path, struct stat *status), (path, status), bytesOf(status))
+HPDL_QUERY(int, lstat, (Path path, struct stat *status), (path, status), bytesOf(status))
+HPDL_QUERY(int, fstatat, (int at, Path path, struct stat *status, int flags), (at, path, status, flags),
            bytesOf(status))
-HPDL_ONCE(int, statx, (int at, Path path, int flags, unsigned mask, struct statx *status),
+HPDL_QUERY(int, statx, (int at, Path path, int flags, unsigned mask, struct statx *status),
            (at, path, flags, mask, status), bytesOf(status))
-HPDL_ONCE(int, statvfs, (Path path, struct statvfs *status), (path, status), bytesOf(status))
-HPDL_ONCE(ssize_t, readlink, (Path path, char *to, size_t size), (path, to, size), bytesAt(to, size))
-HPDL_ONCE(ssize_t, readlinkat, (int at, Path path, char *to, size_t size), (at, path, to, size), bytesAt(to, size))
-HPDL_ONCE(ssize_t, __readlink_chk, (Path path, char *to, size_t size, size_t room), (path, to, size, room),
+HPDL_QUERY(int, statvfs, (Path path, struct statvfs *status), (path, status), bytesOf(status))
+HPDL_QUERY(int, statfs, (Path path, struct statfs *status), (path, status), bytesOf(status))
+HPDL_QUERY(ssize_t, readlink, (Path path, char *to, size_t size), (path, to, size), bytesAt(to, size))
+HPDL_QUERY(ssize_t, readlinkat, (int at, Path path, char *to, size_t size), (at, path, to, size), bytesAt(to, size))
+HPDL_QUERY(ssize_t, __readlink_chk, (Path path, char *to, size_t size, size_t room), (path, to, size, room),
            bytesAt(to, size))
 
 HPDL_TOGETHER(glob, (Path pattern, int flags, void *onError, glob_t *found), (pattern, flags, onError, found))
 HPDL_TOGETHER(scandir, (Path path, dirent ***found, void *keep, void *compare), (path, found, keep, compare))
 // clang-format on
 
-HPDL_INTERPOSE(int, chdir, (Path path)) {
-  Call call = HPDL_CALL;
-  fetch(path);
-  if (call.role == Role::Apart) noteNewFolder();
-  return together(call, [&] { return original()(path); });
+HPDL_INTERPOSE(char *, mktemp, (char *pattern)) {
+  return onceNaming(HPDL_CALL, pattern, std::strlen(pattern), [&] { return original()(pattern); });
 }
 
 HPDL_INTERPOSE(char *, mkdtemp, (char *pattern)) {
@@ -106,6 +121,22 @@ HPDL_INTERPOSE(char *, tmpnam, (char *buffer)) {
   static char own[L_tmpnam];
   if (!buffer) buffer = own;
   return onceNaming(HPDL_CALL, buffer, L_tmpnam, [&] { return original()(buffer); });
+}
+
+HPDL_INTERPOSE(char *, tmpnam_r, (char *buffer)) {
+  return buffer ? interposed_tmpnam::replacement(buffer) : nullptr;
+}
+
+HPDL_INTERPOSE(char *, tempnam, (Path folder, const char *prefix)) {
+  const Call call = HPDL_CALL;
+  if (call.role != Role::Replicated) return original()(folder, prefix);
+  fetchArguments(folder, prefix);
+  char found[PATH_MAX] = "";
+  const auto make = [&] {
+    const std::unique_ptr<char, void (*)(void *)> name(original()(folder, prefix), std::free);
+    return name ? std::strncpy(found, name.get(), sizeof found - 1) : nullptr;
+  };
+  return onceNaming(call, found, sizeof found, make) ? strdup(found) : nullptr;
 }
 
 HPDL_INTERPOSE(char *, realpath, (Path path, char *buffer)) {
@@ -122,11 +153,13 @@ HPDL_INTERPOSE(char *, __realpath_chk, (Path path, char *buffer, size_t room)) {
 
 HPDL_INTERPOSE(DIR *, opendir, (Path path)) {
   Call call = HPDL_CALL;
+  if (call.role == Role::Apart) rollback::note(rollback::ReadFiles);
   if (call.role != Role::Replicated) return original()(path);
   fetch(path);
   DIR *folder = nullptr;
   if (!once(call, [&] { return (folder = original()(path)) != nullptr; })) return nullptr;
   KeepErrno error;
+  const ContextScope scope(Context::Runtime);
   // Rank 0 reads the entries, so any folder will do for a rank that cannot open this one.
   if (!folder) folder = original()(path);
   if (!folder) folder = original()("/");
@@ -167,12 +200,35 @@ HPDL_INTERPOSE(int, closedir, (DIR * folder)) {
   return original()(folder);
 }
 
+// What stat and its relatives were called before glibc 2.33. Later versions keep them only for old binaries.
+#define HPDL_OLD_STAT(name, parameters, at, flags)                                                           \
+  HPDL_INTERPOSE_VERSIONED(int, name, parameters) {                                                          \
+    return query(HPDL_CALL, path, {bytesOf(status)}, [&] {                                                   \
+      return static_cast<int>(platform::systemCall(SYS_newfstatat, at, reinterpret_cast<long>(path),         \
+                                                   reinterpret_cast<long>(status), flags));                  \
+    });                                                                                                      \
+  }
+HPDL_OLD_STAT(__xstat, (int, Path path, struct stat *status), AT_FDCWD, 0)
+HPDL_OLD_STAT(__xstat64, (int, Path path, struct stat *status), AT_FDCWD, 0)
+HPDL_OLD_STAT(__lxstat, (int, Path path, struct stat *status), AT_FDCWD, AT_SYMLINK_NOFOLLOW)
+HPDL_OLD_STAT(__lxstat64, (int, Path path, struct stat *status), AT_FDCWD, AT_SYMLINK_NOFOLLOW)
+
+/// Its version is another than the oldest.
+HPDL_INTERPOSE(int, __fxstatat, (int, int at, Path path, struct stat *status, int flags)) {
+  return query(HPDL_CALL, path, {bytesOf(status)}, [&] {
+    return static_cast<int>(platform::systemCall(SYS_newfstatat, at, reinterpret_cast<long>(path),
+                                                 reinterpret_cast<long>(status), flags));
+  });
+}
+HPDL_ALIAS(__fxstatat64, __fxstatat);
+
 HPDL_ALIAS(truncate64, truncate);
 HPDL_ALIAS(eaccess, euidaccess);
 HPDL_ALIAS(stat64, stat);
 HPDL_ALIAS(lstat64, lstat);
 HPDL_ALIAS(fstatat64, fstatat);
 HPDL_ALIAS(statvfs64, statvfs);
+HPDL_ALIAS(statfs64, statfs);
 HPDL_ALIAS(glob64, glob);
 HPDL_ALIAS(scandir64, scandir);
 HPDL_ALIAS(readdir64, readdir);

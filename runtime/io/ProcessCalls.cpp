@@ -1,15 +1,16 @@
 // The covered calls that name this process or start another. Replicated code has one set of children: rank
 // 0's.
 #include "base/Hooks.h"
+#include "io/Children.h"
 #include "io/Descriptors.h"
 #include "io/Ordering.h"
 #include "io/Setup.h"
+#include "io/Signals.h"
 #include "io/Stdio.h"
 #include "platform/StreamTables.h"
 
-#include <algorithm>
+#include <csignal>
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -19,31 +20,17 @@ namespace {
 
 pid_t sharedId = 0, ownId = 0;
 
-/// While it lives, what child processes write to a descriptor is kept, to go into the journal afterwards.
-class Capture {
-public:
-  explicit Capture(int fd)
-      : fd_(fd), saved_(fcntl(fd, F_DUPFD_CLOEXEC, 3)), kept_(memfd_create("hpdl", MFD_CLOEXEC)) {
-    dup2(kept_, fd_);
-  }
-  Capture(const Capture &) = delete;
-  Capture &operator=(const Capture &) = delete;
+/// For a call that waits for a child, which may have printed or sent a signal.
+template <class Result> Result afterChild(Call call, Result result) {
+  if (call.role == Role::Apart && inConstruct()) collectChildOutput();
+  deliverSignals();
+  return result;
+}
 
-  std::string end() const {
-    dup2(saved_, fd_);
-    std::string bytes(std::max<off_t>(lseek(kept_, 0, SEEK_END), 0), '\0');
-    bytes.resize(std::max<ssize_t>(pread(kept_, bytes.data(), bytes.size(), 0), 0));
-    return bytes;
-  }
-
-  ~Capture() {
-    close(saved_);
-    close(kept_);
-  }
-
-private:
-  int fd_, saved_, kept_;
-};
+template <class Make> auto startChild(Call call, Make make) {
+  const ChildOutputScope scope(call);
+  return make();
+}
 
 void fetchAll(char *const *texts) {
   for (; texts && *texts; texts++) fetch(*texts);
@@ -69,25 +56,13 @@ HPDL_INTERPOSE(int, kill, (pid_t target, int number)) {
 
 HPDL_INTERPOSE(int, system, (const char *command)) {
   Call call = HPDL_CALL;
-  if (call.role == Role::Thread && !isRoot()) return 0;
-  if (call.role != Role::Apart || !inConstruct() || journal().isLive()) {
-    fetch(command);
-    return once(call, [&] { return original()(command); });
-  }
-  ContextScope scope(Context::Runtime);
-  std::scoped_lock lock(journal().mutex());
-  Capture output(STDOUT_FILENO), errors(STDERR_FILENO);
-  int status = original()(command);
-  KeepErrno error;
-  std::string printed = output.end(), complained = errors.end();
-  writeInOrder(STDOUT_FILENO, printed, here);
-  writeInOrder(STDERR_FILENO, complained, here);
-  return status;
+  fetch(command);
+  return afterChild(call, startChild(call, [&] { return once(call, [&] { return original()(command); }); }));
 }
 
 HPDL_INTERPOSE(FILE *, popen, (const char *command, const char *mode)) {
   Call call = HPDL_CALL;
-  if (call.role != Role::Replicated) return original()(command, mode);
+  if (call.role != Role::Replicated) return startChild(call, [&] { return original()(command, mode); });
   fetch(command);
   fetch(mode);
   FILE *stream = nullptr;
@@ -103,10 +78,11 @@ HPDL_INTERPOSE(FILE *, popen, (const char *command, const char *mode)) {
 HPDL_INTERPOSE(int, pclose, (FILE * stream)) {
   Call call = HPDL_CALL;
   int fd = platform::descriptorOf(stream);
-  if (!handled(call, fd)) return original()(stream);
+  if (!handled(call, fd)) return afterChild(call, original()(stream));
+  if (call.role == Role::Apart) requireReal(fd);
   std::fflush(stream);
   ContextScope scope(Context::Runtime);
-  if (call.role == Role::Apart && inConstruct()) closeInOrder(fd);
+  if (call.role == Role::Apart && inConstruct()) journal().close(descriptor(fd).id);
   forget(fd);
   if (isRoot()) return once(call, [&] { return original()(stream); });
   std::fclose(stream);
@@ -115,7 +91,7 @@ HPDL_INTERPOSE(int, pclose, (FILE * stream)) {
 
 HPDL_INTERPOSE(pid_t, fork, ()) {
   Call call = HPDL_CALL;
-  if (call.role != Role::Replicated) return original()();
+  if (call.role != Role::Replicated) return startChild(call, original());
   // The child has no other ranks to ask.
   hooks::makeAllCurrent();
   pid_t child = isRoot() ? original()() : -1;
@@ -132,16 +108,25 @@ HPDL_ALIAS(vfork, fork);
     fetchAll(arguments);                                                                                     \
     fetchAll(environment);                                                                                   \
     auto spawn = [&] { return original()(child, path, actions, attributes, arguments, environment); };       \
-    return once(HPDL_CALL, spawn, {bytesOf(child)});                                                         \
+    const Call call = HPDL_CALL;                                                                             \
+    return startChild(call, [&] { return once(call, spawn, {bytesOf(child)}); });                            \
   }
 HPDL_SPAWN(posix_spawn)
 HPDL_SPAWN(posix_spawnp)
 
+#define HPDL_WAIT(name, parameters, arguments, ...)                                                          \
+  HPDL_INTERPOSE(pid_t, name, parameters) {                                                                  \
+    const Call call = HPDL_CALL;                                                                             \
+    return afterChild(call, once(call, [&] { return original() arguments; }, {__VA_ARGS__}));                \
+  }
+
 // clang-format off
-HPDL_ONCE(pid_t, wait, (int *status), (status), bytesOf(status))
-HPDL_ONCE(pid_t, waitpid, (pid_t child, int *status, int flags), (child, status, flags), bytesOf(status))
-HPDL_ONCE(pid_t, wait4, (pid_t child, int *status, int flags, rusage *used), (child, status, flags, used),
+HPDL_WAIT(wait, (int *status), (status), bytesOf(status))
+HPDL_WAIT(waitpid, (pid_t child, int *status, int flags), (child, status, flags), bytesOf(status))
+HPDL_WAIT(wait4, (pid_t child, int *status, int flags, rusage *used), (child, status, flags, used),
           bytesOf(status), bytesOf(used))
+HPDL_WAIT(wait3, (int *status, int flags, rusage *used), (status, flags, used), bytesOf(status), bytesOf(used))
+HPDL_WAIT(waitid, (int kind, id_t child, siginfo_t *status, int flags), (kind, child, status, flags), bytesOf(status))
 HPDL_ONCE(pid_t, getppid, (), ())
 HPDL_ONCE(int, gethostname, (char *to, size_t size), (to, size), bytesAt(to, size))
 HPDL_ONCE(int, __gethostname_chk, (char *to, size_t size, size_t room), (to, size, room), bytesAt(to, size))

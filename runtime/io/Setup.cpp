@@ -6,8 +6,12 @@
 #include "io/Exits.h"
 #include "io/Ordering.h"
 #include "io/Stdio.h"
+#include "platform/Process.h"
 
 #include <fcntl.h>
+#include <set>
+#include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace hpdl::io {
@@ -15,6 +19,15 @@ namespace hpdl::io {
 namespace {
 
 Communicator *given = nullptr;
+int notes = STDERR_FILENO;
+
+/// Standard output and error, as the launcher gave them.
+struct {
+  int fd;
+  struct stat status = {};
+  std::optional<bool> isTerminal = {};
+} consoles[] = {{STDOUT_FILENO}, {STDERR_FILENO}};
+bool hasLauncher = false;
 
 } // namespace
 
@@ -24,6 +37,52 @@ Communicator &communicator() {
 }
 
 bool isRoot() { return given == nullptr || given->isRoot(); }
+
+void noteLauncher() {
+  const KeepErrno error;
+  hasLauncher = true;
+  // Now, since a sanitizer asks for it at moments when nothing may allocate.
+  for (auto &[fd, status, isTerminal] : consoles) {
+    fstat(fd, &status);
+    isTerminal = platform::launcherHasTerminal(fd);
+  }
+}
+
+std::optional<bool> terminalBehindLauncher(int fd) {
+  if (!hasLauncher) return std::nullopt;
+  const KeepErrno error;
+  const ContextScope scope(Context::Runtime);
+  struct stat found{};
+  fstat(fd, &found);
+  for (const auto &[original, status, isTerminal] : consoles)
+    if (found.st_dev == status.st_dev && found.st_ino == status.st_ino) return isTerminal;
+  return std::nullopt;
+}
+
+void withRuntimeDescriptors(const std::function<void()> &open) {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const auto end = static_cast<int>(std::min<rlim_t>(firstRuntimeDescriptor, limit.rlim_cur / 4));
+  std::set<int> programs;
+  // A socket that is there already is the launcher's.
+  for (const int fd : platform::openDescriptors())
+    if (fd <= STDERR_FILENO || !platform::pathOf(fd).starts_with("socket:")) programs.insert(fd);
+  std::vector<int> placeholders;
+  do placeholders.push_back(::open("/dev/null", O_RDONLY | O_CLOEXEC));
+  while (placeholders.back() >= 0 && placeholders.back() + 1 < end);
+
+  open();
+  notes = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, end);
+  for (const int fd : placeholders) close(fd);
+  for (const int fd : platform::openDescriptors()) descriptor(fd).isRuntimes = !programs.contains(fd);
+}
+
+void printNote(Place place, const std::string &text) {
+  const std::string line =
+      (place.line ? place.text() + ": hpdl: note: after this line, " : "hpdl: note: ") + text + '\n';
+  if (isRoot()) [[maybe_unused]]
+    const ssize_t written = write(notes, line.data(), line.size());
+}
 
 void prepare(Communicator &comm) {
   given = &comm;

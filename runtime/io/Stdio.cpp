@@ -8,6 +8,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <cwchar>
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -17,12 +18,17 @@ namespace {
 
 using platform::descriptorOf, platform::libcOperations;
 
+[[gnu::init_priority(101)]] std::vector<FILE *> memoryStreams;
+
 ssize_t readStream(FILE *stream, void *buffer, ssize_t size) {
   Call call{"a read from a stream", role()};
-  if (!handled(call, descriptorOf(stream))) return libcOperations.read(stream, buffer, size);
+  const int fd = descriptorOf(stream);
+  if (!handled(call, fd))
+    return descriptor(fd).hasGivenBack ? takeBack(fd, buffer, size)
+                                       : libcOperations.read(stream, buffer, size);
   // A prompt appears before the wait for its answer, as it does on a terminal.
   if (stream == stdin && descriptor(descriptorOf(stdout)).kind == Descriptor::Console) std::fflush(stdout);
-  return readFrom(call, descriptorOf(stream), buffer, size);
+  return readFrom(call, fd, buffer, size);
 }
 
 ssize_t writeStream(FILE *stream, const void *buffer, ssize_t size) {
@@ -46,8 +52,10 @@ off_t seekStream(FILE *stream, off_t offset, int whence) {
 
 int closeStream(FILE *stream) {
   Call call{"fclose", role()};
-  return handled(call, descriptorOf(stream)) ? closeDescriptor(call, descriptorOf(stream))
-                                             : libcOperations.close(stream);
+  const int fd = descriptorOf(stream);
+  if (handled(call, fd)) return closeDescriptor(call, fd);
+  if (descriptor(fd).hasGivenBack) forget(fd);
+  return libcOperations.close(stream);
 }
 
 /// stdio asks in order to size its buffer, which must fill at the same moment on every rank, and to seek from
@@ -71,7 +79,8 @@ bool writesOnly(const char *mode) { return mode[0] != 'r' && !std::strchr(mode, 
 
 int flagsOf(const char *mode) {
   const int access = writesOnly(mode) ? O_WRONLY : std::strchr(mode, '+') ? O_RDWR : O_RDONLY;
-  return access | (mode[0] == 'r' ? 0 : O_CREAT) | (mode[0] == 'w' ? O_TRUNC : 0);
+  return access | (mode[0] == 'r' ? 0 : O_CREAT) | (mode[0] == 'w' ? O_TRUNC : 0) |
+         (std::string_view(mode, std::strcspn(mode, ",")).find('x') != std::string_view::npos ? O_EXCL : 0);
 }
 
 std::string without(char letter, const char *mode) {
@@ -83,9 +92,7 @@ std::string without(char letter, const char *mode) {
 /// `make` is fopen or freopen. A mode's `x` is not for /dev/null, and `m` would select another table.
 template <class Make> FILE *openStream(Call call, const char *path, const char *mode, Make make) {
   announceOpening(call, AT_FDCWD, path, flagsOf(mode));
-  const char *given = path;
-  if (opensAlone(call, path, writesOnly(mode)))
-    return make(path, path == given ? mode : without('x', mode).c_str());
+  if (opensAlone(call, path)) return make(path, mode);
   fetch(path);
   std::string plainMode = without('m', mode);
   FILE *stream = nullptr;
@@ -99,6 +106,8 @@ template <class Make> FILE *openStream(Call call, const char *path, const char *
 }
 
 } // namespace
+
+bool anyMemoryStream() { return !memoryStreams.empty(); }
 
 void redirectTableOf(FILE *stream) {
   if (!platform::replaceOperations(
@@ -141,6 +150,31 @@ HPDL_INTERPOSE(FILE *, tmpfile, ()) {
   if (fd < 0) return nullptr;
   unlink(path);
   return fdopen(fd, "w+b");
+}
+
+/// glibc's would write through a copy of the descriptor, which the runtime never sees being made.
+HPDL_INTERPOSE(void, perror, (const char *prefix)) {
+  if (HPDL_CALL.role == Role::Private || std::fwide(stderr, 0) != 0) return original()(prefix);
+  const bool hasPrefix = prefix && *prefix;
+  std::fprintf(stderr, "%s%s%s\n", hasPrefix ? prefix : "", hasPrefix ? ": " : "", std::strerror(errno));
+}
+
+// glibc does not list these streams with the others.
+#define HPDL_MEMORY_STREAM(name)                                                                             \
+  HPDL_INTERPOSE(FILE *, name, (void *text, size_t *size)) {                                                 \
+    FILE *stream = original()(text, size);                                                                   \
+    if (stream && HPDL_CALL.role == Role::Replicated) {                                                      \
+      const ContextScope scope(Context::Runtime);                                                            \
+      memoryStreams.push_back(stream);                                                                       \
+    }                                                                                                        \
+    return stream;                                                                                           \
+  }
+HPDL_MEMORY_STREAM(open_memstream)
+HPDL_MEMORY_STREAM(open_wmemstream)
+
+HPDL_INTERPOSE(int, fclose, (FILE * stream)) {
+  if (context() == Context::Replicated) std::erase(memoryStreams, stream);
+  return original()(stream);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.

@@ -8,4 +8,7 @@ namespace hpdl::io {
 /// From now on, all streams of this one's kind read, write, seek and close through the runtime.
 void redirectTableOf(std::FILE *stream);
 
+/// Whether replicated code has a stream from open_memstream open.
+bool anyMemoryStream();
+
 } // namespace hpdl::io

@@ -4,8 +4,7 @@
 
 namespace hpdl::io {
 
-Stream::Stream(StreamBuffer buffer)
-    : StreamBuffer(buffer), fd_(buffer.fd()), id_(descriptor(fd_).id), cursor_(cursor()) {}
+Stream::Stream(StreamBuffer buffer) : StreamBuffer(buffer), fd_(buffer.fd()), id_(descriptor(fd_).id) {}
 
 void Stream::findAll(std::vector<Stream> &streams, bool ownToo) {
   forEach([&](StreamBuffer buffer) {
@@ -17,10 +16,5 @@ void Stream::findAll(std::vector<Stream> &streams, bool ownToo) {
 }
 
 bool Stream::isOpen() const { return descriptor(fd_).id == id_; }
-
-void Stream::empty() {
-  discard();
-  cursor_ = cursor();
-}
 
 } // namespace hpdl::io

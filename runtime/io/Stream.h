@@ -18,16 +18,10 @@ public:
   /// False once the program has closed it; only `fd` may be called then.
   bool isOpen() const;
 
-  /// Whether the program has taken or put back input since the stream was found or emptied.
-  bool inputMoved() const { return cursor() != cursor_; }
-  /// Drops what is buffered, and what the stream remembers of its position.
-  void empty();
-
 private:
   explicit Stream(StreamBuffer buffer);
 
   int fd_, id_;
-  const char *cursor_;
 };
 
 } // namespace hpdl::io

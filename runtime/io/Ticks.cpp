@@ -3,6 +3,7 @@
 
 #include "io/CoveredCall.h"
 #include "io/Ordering.h"
+#include "io/Signals.h"
 #include "platform/Machine.h"
 #include "platform/Objects.h"
 #include "platform/Process.h"
@@ -26,7 +27,9 @@ bool mayInterrupt(const void *code) {
 }
 
 void onTick(int, siginfo_t *, void *stopped) {
-  if (context() == Context::Apart && mayInterrupt(platform::instructionOf(stopped))) makeProgress();
+  if (!mayInterrupt(platform::instructionOf(stopped))) return;
+  if (context() == Context::Apart) makeProgress();
+  if (context() == Context::Replicated) deliverOverdueSignals();
 }
 
 } // namespace
@@ -49,17 +52,4 @@ void startTicks() {
   platform::signalWhileComputing(SIGURG, 50'000'000);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
-
-// An iteration that sleeps gets no ticks.
-#define HPDL_SLEEP(Result, name, parameters, arguments)                                                      \
-  HPDL_INTERPOSE(Result, name, parameters) {                                                                 \
-    if (context() == Context::Apart) makeProgress(true);                                                     \
-    return original() arguments;                                                                             \
-  }
-HPDL_SLEEP(unsigned, sleep, (unsigned seconds), (seconds))
-HPDL_SLEEP(int, usleep, (useconds_t microseconds), (microseconds))
-HPDL_SLEEP(int, nanosleep, (const timespec *time, timespec *left), (time, left))
-
 } // namespace hpdl::io
-// NOLINTEND(bugprone-macro-parentheses)

@@ -1,10 +1,10 @@
-// Interrupts long iterations, so that their output flows and they stop when the program has ended.
+// Interrupts long iterations, so that their output flows and they stop when the program has ended, and long
+// stretches of replicated code, so that signals reach their handlers.
 #pragma once
 
 namespace hpdl::io {
 
-/// From now on the calling thread calls `makeProgress` a few times a second while it computes in an
-/// iteration.
+/// From now on the calling thread is interrupted a few times a second while it computes.
 void startTicks();
 
 } // namespace hpdl::io

@@ -1,8 +1,10 @@
 #include "memory/Abilities.h"
 
 #include "memory/Faults.h"
+#include "memory/Heaps.h"
 #include "memory/Pages.h"
 #include "memory/SanitizerBlocks.h"
+#include "platform/AddressSpace.h"
 #include "platform/Process.h"
 #include "platform/Sanitizers.h"
 
@@ -41,6 +43,11 @@ bool wantsLazyClosing() {
 
 void prepare() {
   if (platform::underSanitizer()) recordSanitizerBlocks();
+  // These tools keep their own records of the address space, and check only the blocks of their own
+  // allocator.
+  const bool fixedAddresses = !platform::underSanitizer() && !platform::underValgrind();
+  startHeaps(fixedAddresses);
+  if (fixedAddresses) platform::useFixedStack();
   threadsBeforeMpi = threadCount();
 }
 
@@ -52,11 +59,12 @@ void start(Communicator &comm) {
   if (mayFault) catchFaults();
 
   const Abilities mine{!platform::underSanitizer(),
-                       wantsLazyClosing() && mayFault && canReachProtectedPages()};
+                       wantsLazyClosing() && mayFault && canReachProtectedPages(), hasFixedAddresses()};
   agreed = mine;
   for (const Abilities &other : comm.fromAll(mine)) {
     agreed.ownPages &= other.ownPages;
     agreed.protection &= other.protection;
+    agreed.fixedAddresses &= other.fixedAddresses;
   }
 }
 

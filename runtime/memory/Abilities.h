@@ -14,6 +14,7 @@ void start(Communicator &comm);
 struct Abilities {
   bool ownPages = false;
   bool protection = false;
+  bool fixedAddresses = false;
 };
 const Abilities &abilities();
 

@@ -1,8 +1,10 @@
 #include "memory/Extents.h"
 
 #include "memory/Abilities.h"
-#include "memory/LargeBlocks.h"
+#include "memory/BlockTable.h"
 #include "memory/Pages.h"
+#include "memory/Slabs.h"
+#include "platform/AddressSpace.h"
 #include "platform/Objects.h"
 #include "platform/Sanitizers.h"
 
@@ -12,6 +14,11 @@
 
 namespace hpdl::memory {
 namespace {
+
+Extent extentOf(const Block &block) {
+  return {block.start, static_cast<std::int64_t>(block.size), true,
+          block.size >= largeSize && abilities().ownPages};
+}
 
 /// The static variable that holds the byte at `address`; empty if there is none.
 std::span<std::byte> findStatic(const void *address) {
@@ -37,11 +44,10 @@ std::span<std::byte> findStatic(const void *address) {
 } // namespace
 
 std::optional<Extent> findExtent(const void *address) {
-  std::optional<Block> block = large::holding(address);
-  if (!block) block = small::holding(address);
-  if (block) {
-    const bool ownPages = block->size >= largeSize && abilities().ownPages;
-    return Extent{block->start, static_cast<std::int64_t>(block->size), true, ownPages};
+  if (const std::optional<Block> block =
+          slabs::contain(address) ? slabs::inSlot(address) : table::holding(address)) {
+    if (address >= block->start + block->size) return std::nullopt;
+    return extentOf(*block);
   }
   const std::span<std::byte> variable = findStatic(address);
   if (variable.empty()) return std::nullopt;
@@ -50,11 +56,25 @@ std::optional<Extent> findExtent(const void *address) {
   return Extent{variable.data(), std::ssize(variable), false, ownPages};
 }
 
+bool isInHeap(const void *address) {
+  // A pointer may have been shifted to before the first block.
+  constexpr std::uintptr_t margin = std::uintptr_t{1} << 39;
+  const auto at = reinterpret_cast<std::uintptr_t>(address);
+  return abilities().fixedAddresses && at >= platform::fixedSlabs - margin && at < platform::fixedPagesEnd;
+}
+
+std::optional<Extent> nextExtent(const void *address) {
+  if (!isInHeap(address)) return std::nullopt;
+  std::optional<Block> block = slabs::firstAfter(address);
+  if (!block) block = table::firstAfter(address);
+  return block && isInHeap(block->start) ? std::optional(extentOf(*block)) : std::nullopt;
+}
+
 void watch(const void *start) {
-  if (small::startingAt(start))
-    small::watch(start);
+  if (slabs::contain(start))
+    slabs::watch(start);
   else
-    large::watch(start);
+    table::watch(start);
 }
 
 } // namespace hpdl::memory

@@ -20,6 +20,12 @@ struct Extent {
 /// come from the symbol tables, so a stripped program has none.
 std::optional<Extent> findExtent(const void *address);
 
+/// Whether the address lies among the heaps, in a block or not. Never, unless they have the same addresses on
+/// every rank, which they lack under valgrind and sanitizers.
+bool isInHeap(const void *address);
+/// The first block that starts after an address among the heaps.
+std::optional<Extent> nextExtent(const void *address);
+
 /// Asks for hooks::releasing when this heap block is freed or reallocated.
 void watch(const void *start);
 

@@ -57,14 +57,6 @@ void install() {
   HPDL_ORIGINAL(sigaction)(SIGSEGV, &ours, nullptr);
 }
 
-sighandler_t setHandler(sighandler_t handler, int flags) {
-  Action wanted{}, previous{};
-  wanted.sa_handler = handler;
-  wanted.sa_flags = flags;
-  sigaction(SIGSEGV, &wanted, &previous);
-  return previous.sa_handler;
-}
-
 /// The kernel kills a thread that faults while SIGSEGV is blocked.
 const sigset_t *sparingFaults(int how, const sigset_t *signals, sigset_t &copy) {
   if (!catching || !signals || how == SIG_UNBLOCK) return signals;
@@ -97,28 +89,16 @@ bool tryLoad(const void *from, void *to, std::size_t size) {
   return loadThroughKernel(from, to, size);
 }
 
-HPDL_INTERPOSE(int, sigaction, (int number, const Action *wanted, Action *previous)) {
-  if (!catching) return original()(number, wanted, previous);
-  Action copy = wanted ? *wanted : Action{};
-  sigdelset(&copy.sa_mask, SIGSEGV);
-  if (number != SIGSEGV) return original()(number, wanted ? &copy : nullptr, previous);
+bool interceptAction(int number, Action *wanted, Action *previous) {
+  if (!catching) return false;
+  if (wanted) sigdelset(&wanted->sa_mask, SIGSEGV);
+  if (number != SIGSEGV) return false;
   if (previous) *previous = programs;
   if (wanted) {
-    programs = copy;
+    programs = *wanted;
     install();
   }
-  return 0;
-}
-
-HPDL_INTERPOSE(sighandler_t, signal, (int number, sighandler_t handler)) {
-  if (catching && number == SIGSEGV) return setHandler(handler, SA_RESTART);
-  return original()(number, handler);
-}
-
-/// What `signal` stands for under -std=c99 and its like.
-HPDL_INTERPOSE(sighandler_t, __sysv_signal, (int number, sighandler_t handler)) {
-  if (catching && number == SIGSEGV) return setHandler(handler, SA_RESETHAND | SA_NODEFER);
-  return original()(number, handler);
+  return true;
 }
 
 HPDL_INTERPOSE(int, sigprocmask, (int how, const sigset_t *signals, sigset_t *previous)) {

@@ -1,8 +1,14 @@
 // The runtime's handler for SIGSEGV. It stays installed, and passes on the faults that are the program's own.
 #pragma once
 
+#include <csignal>
+
 namespace hpdl::memory {
 
 void catchFaults();
+
+/// For each call of sigaction. Takes SIGSEGV out of the mask of `wanted`, and returns true if it has dealt
+/// with the call.
+bool interceptAction(int number, struct sigaction *wanted, struct sigaction *previous);
 
 } // namespace hpdl::memory

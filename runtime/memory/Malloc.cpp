@@ -1,10 +1,12 @@
 // The malloc family. Replicated code gets zeroed blocks whose extents are recorded; all else goes to glibc.
+// Each function that allocates passes on its own return address, which chooses the heap.
 #include "base/CheckMode.h"
 #include "base/Context.h"
+#include "base/Failure.h"
 #include "base/Hooks.h"
-#include "memory/LargeBlocks.h"
-#include "memory/PageSupply.h"
+#include "memory/BlockTable.h"
 #include "memory/Pages.h"
+#include "memory/Slabs.h"
 #include "platform/Interpose.h"
 #include "platform/LibcHeap.h"
 
@@ -37,27 +39,45 @@ std::size_t product(std::size_t count, std::size_t size) {
   return __builtin_mul_overflow(count, size, &bytes) ? SIZE_MAX : bytes;
 }
 
-void *allocateTracked(std::size_t size, std::size_t alignment = usualAlignment, std::size_t spare = 0) {
-  if (size >= impossibleSize || alignment >= impossibleSize) return outOfMemory();
-  if (size >= largeSize) {
-    const int error = errno;
-    void *start = large::allocate(size, size + spare, std::bit_ceil(alignment));
-    errno = start ? error : ENOMEM;
-    return start;
-  }
-  void *start =
-      alignment <= usualAlignment ? platform::libc::malloc(size) : platform::libc::memalign(alignment, size);
-  if (!start || size == 0) return start;
-  if (small::add(start, size)) return std::memset(start, 0, size);
-  platform::libc::free(start);
-  return outOfMemory();
+Disposal disposal() {
+  return tracking() && !Resynchronisation::isActive() ? Disposal::Reuse : Disposal::Retire;
 }
 
+[[gnu::noinline]] void *allocateOutsideSlabs(Heap heap, std::size_t size, std::size_t alignment,
+                                             std::size_t spare) {
+  if (size >= impossibleSize || alignment >= impossibleSize) return outOfMemory();
+  KeepErrno error;
+  void *start = nullptr;
+  if (size >= largeSize) {
+    start = table::allocate(heap, size, size + spare, std::bit_ceil(alignment));
+  } else {
+    // On a cache line, as in a slab.
+    start = platform::libc::memalign(std::max<std::size_t>(alignment, 64), size);
+    if (start) table::add(std::memset(start, 0, size), size);
+  }
+  if (!start) error.value = ENOMEM;
+  return start;
+}
+
+void *allocateTracked(const void *caller, std::size_t size, std::size_t alignment = usualAlignment,
+                      std::size_t spare = 0) {
+  const Heap heap = heapOf(caller);
+  if (size < largeSize && alignment <= slabs::largestAlignment)
+    if (void *start = slabs::allocate(heap, size, std::bit_ceil(alignment))) return start;
+  return allocateOutsideSlabs(heap, size, alignment, spare);
+}
+
+void *allocateAligned(const void *caller, std::size_t alignment, std::size_t size) {
+  return tracking() ? allocateTracked(caller, size, alignment) : platform::libc::memalign(alignment, size);
+}
+
+/// Stops the program at a pointer that is freed twice or never came from malloc, as glibc would.
 std::optional<Block> trackedBlock(const void *start) {
-  if (const std::optional<Block> block = small::startingAt(start)) return block;
-  if (!start || reinterpret_cast<std::uintptr_t>(start) % platform::smallestPageSize != 0)
-    return std::nullopt;
-  return large::holding(start);
+  if (!slabs::contain(start)) return table::startingAt(start);
+  const std::optional<Block> block = slabs::inSlot(start);
+  if (block && block->start == start) return block;
+  printMessage({}, "free or realloc was given an invalid pointer, or one that is already freed");
+  std::abort();
 }
 
 void announceRelease(const Block &block, bool contentsMatter) {
@@ -68,67 +88,38 @@ void announceRelease(const Block &block, bool contentsMatter) {
 }
 
 void release(const Block &block) {
-  if (block.size >= largeSize) return large::remove(block.start);
-  small::remove(block);
-  platform::libc::free(block.start);
+  if (block.source == Block::Slab) return slabs::release(block.start, disposal());
+  table::remove(block.start, disposal());
+  if (block.source == Block::OtherAllocator) platform::libc::free(block.start);
 }
 
-} // namespace
-
-extern "C" {
-
-void *hpdlMalloc(std::size_t size) {
-  return tracking() ? allocateTracked(size) : platform::libc::malloc(size);
+std::size_t usableSize(void *start) {
+  const std::optional<Block> block = trackedBlock(start);
+  return block ? block->size : HPDL_ORIGINAL(malloc_usable_size)(start);
 }
 
-void *hpdlCalloc(std::size_t count, std::size_t size) {
-  return tracking() ? allocateTracked(product(count, size)) : platform::libc::calloc(count, size);
-}
-
-void *hpdlMemalign(std::size_t alignment, std::size_t size) {
-  return tracking() ? allocateTracked(size, alignment) : platform::libc::memalign(alignment, size);
-}
-
-int hpdlPosixMemalign(void **result, std::size_t alignment, std::size_t size) {
-  if (!std::has_single_bit(alignment) || alignment < sizeof(void *)) return EINVAL;
-  void *start = hpdlMemalign(alignment, size);
-  if (!start) return ENOMEM;
-  *result = start;
-  return 0;
-}
-
-void *hpdlValloc(std::size_t size) { return hpdlMemalign(pageSize(), size); }
-
-void *hpdlPvalloc(std::size_t size) {
-  return hpdlValloc(roundUp(std::min(size, impossibleSize), pageSize()));
-}
-
-void hpdlFree(void *start) {
+void deallocate(void *start) {
+  if (slabs::contain(start) && slabs::releaseUnwatched(start, disposal())) return;
   const std::optional<Block> block = trackedBlock(start);
   if (!block) return platform::libc::free(start);
   announceRelease(*block, false);
   release(*block);
 }
 
-std::size_t hpdlUsableSize(void *start) {
-  const std::optional<Block> block = trackedBlock(start);
-  return block ? block->size : HPDL_ORIGINAL(malloc_usable_size)(start);
-}
-
-void *hpdlRealloc(void *start, std::size_t size) {
-  if (!start) return hpdlMalloc(size);
+void *reallocate(const void *caller, void *start, std::size_t size) {
   const std::optional<Block> block = trackedBlock(start);
   if (!block && !tracking()) return platform::libc::realloc(start, size);
+  if (!start) return allocateTracked(caller, size);
   if (size == 0) {
-    hpdlFree(start);
+    deallocate(start);
     return nullptr;
   }
   if (block) announceRelease(*block, true);
-  if (block && block->size >= largeSize && tracking() && large::resize(start, size)) return start;
+  if (block && block->source == Block::Pages && tracking() && table::resize(start, size)) return start;
 
   // The spare room keeps an array that grows a little at a time from being copied each time.
-  const std::size_t oldSize = hpdlUsableSize(start);
-  void *moved = tracking() ? allocateTracked(size, usualAlignment, size > oldSize ? size / 4 : 0)
+  const std::size_t oldSize = usableSize(start);
+  void *moved = tracking() ? allocateTracked(caller, size, usualAlignment, size > oldSize ? size / 4 : 0)
                            : platform::libc::malloc(size);
   if (!moved) return nullptr;
   std::memcpy(moved, start, std::min(size, oldSize));
@@ -139,8 +130,47 @@ void *hpdlRealloc(void *start, std::size_t size) {
   return moved;
 }
 
+} // namespace
+
+#define HPDL_CALLER __builtin_return_address(0)
+
+extern "C" {
+
+void *hpdlMalloc(std::size_t size) {
+  return tracking() ? allocateTracked(HPDL_CALLER, size) : platform::libc::malloc(size);
+}
+
+void *hpdlCalloc(std::size_t count, std::size_t size) {
+  return tracking() ? allocateTracked(HPDL_CALLER, product(count, size))
+                    : platform::libc::calloc(count, size);
+}
+
+void *hpdlMemalign(std::size_t alignment, std::size_t size) {
+  return allocateAligned(HPDL_CALLER, alignment, size);
+}
+
+int hpdlPosixMemalign(void **result, std::size_t alignment, std::size_t size) {
+  if (!std::has_single_bit(alignment) || alignment < sizeof(void *)) return EINVAL;
+  void *start = allocateAligned(HPDL_CALLER, alignment, size);
+  if (!start) return ENOMEM;
+  *result = start;
+  return 0;
+}
+
+void *hpdlValloc(std::size_t size) { return allocateAligned(HPDL_CALLER, pageSize(), size); }
+
+void *hpdlPvalloc(std::size_t size) {
+  return allocateAligned(HPDL_CALLER, pageSize(), roundUp(std::min(size, impossibleSize), pageSize()));
+}
+
+void hpdlFree(void *start) { deallocate(start); }
+
+std::size_t hpdlUsableSize(void *start) { return usableSize(start); }
+
+void *hpdlRealloc(void *start, std::size_t size) { return reallocate(HPDL_CALLER, start, size); }
+
 void *hpdlReallocArray(void *start, std::size_t count, std::size_t size) {
-  return hpdlRealloc(start, product(count, size));
+  return reallocate(HPDL_CALLER, start, product(count, size));
 }
 
 } // extern "C"

@@ -1,6 +1,7 @@
 #include "memory/PageSupply.h"
 
 #include "memory/Pages.h"
+#include "platform/AddressSpace.h"
 
 #include <algorithm>
 #include <bit>
@@ -14,11 +15,11 @@ namespace hpdl::memory {
 namespace {
 
 constexpr std::size_t hugePage = hugePageSize;
-constexpr std::size_t slabSize = std::size_t{32} << 20;
+constexpr std::size_t batchSize = std::size_t{32} << 20;
 /// Freed pages beyond this many bytes go back to the system.
 constexpr std::size_t mostKept = std::size_t{32} << 20;
 
-std::byte *mapAligned(std::size_t size, std::size_t alignment) {
+std::byte *mapAnywhere(std::size_t size, std::size_t alignment) {
   void *mapped = mmap(nullptr, size + alignment, PROT_READ | PROT_WRITE,
                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (mapped == MAP_FAILED) return nullptr;
@@ -30,7 +31,45 @@ std::byte *mapAligned(std::size_t size, std::size_t alignment) {
   return begin;
 }
 
-/// Runs shorter than a huge page. They are cut from slabs and used again, so most need no system call.
+/// A heap's share of the fixed addresses. It hands out the lowest gap that fits.
+class Addresses {
+public:
+  explicit Addresses(std::size_t heap) : first_(platform::fixedPages + heap * size_) {
+    gaps_[first_] = first_ + size_;
+  }
+
+  std::byte *map(std::size_t size, std::size_t alignment) {
+    for (auto [begin, end] : gaps_) {
+      const std::uintptr_t start = roundUp(begin, alignment);
+      if (start + size > end) continue;
+      if (!hasFixedAddresses() || !platform::mapAt(start, size)) break;
+      gaps_.erase(begin);
+      if (begin < start) gaps_[begin] = start;
+      if (start + size < end) gaps_[start + size] = end;
+      return reinterpret_cast<std::byte *>(start);
+    }
+    return mapAnywhere(size, alignment);
+  }
+
+  void unmap(std::byte *start, std::size_t size) {
+    munmap(start, size);
+    const auto begin = reinterpret_cast<std::uintptr_t>(start);
+    if (begin - first_ >= size_) return;
+    const auto after = gaps_.extract(begin + size);
+    const std::uintptr_t end = after ? after.mapped() : begin + size;
+    const auto next = gaps_.lower_bound(begin);
+    const bool joins = next != gaps_.begin() && std::prev(next)->second == begin;
+    gaps_[joins ? std::prev(next)->first : begin] = end;
+  }
+
+private:
+  static constexpr std::size_t size_ = (platform::fixedPagesEnd - platform::fixedPages) / heapCount;
+  std::uintptr_t first_;
+  /// From begin to end.
+  std::map<std::uintptr_t, std::uintptr_t> gaps_;
+};
+
+/// Runs shorter than a huge page. They are cut from batches and used again, so most need no system call.
 class Pool {
 public:
   /// Four lengths to each doubling.
@@ -38,7 +77,7 @@ public:
     return roundUp(size, std::max<std::size_t>(pageSize(), std::bit_floor(size) / 4));
   }
 
-  std::byte *take(std::size_t length) {
+  std::byte *take(std::size_t length, Addresses &addresses) {
     Spares &spares = spares_[length];
     if (!spares.used.empty()) {
       kept_ -= length;
@@ -46,12 +85,12 @@ public:
     }
     if (!spares.zeroed.empty()) return pop(spares.zeroed);
     if (length > left_) {
-      std::byte *slab = mapAligned(slabSize, pageSize());
-      if (!slab) return nullptr;
+      std::byte *batch = addresses.map(batchSize, hugePage);
+      if (!batch) return nullptr;
       // Neighbouring runs, such as the rows of a T**, may belong to different ranks.
-      madvise(slab, slabSize, MADV_NOHUGEPAGE);
-      next_ = slab;
-      left_ = slabSize;
+      madvise(batch, batchSize, MADV_NOHUGEPAGE);
+      next_ = batch;
+      left_ = batchSize;
     }
     left_ -= length;
     next_ += length;
@@ -83,42 +122,48 @@ private:
   std::size_t left_ = 0, kept_ = 0;
 };
 
-Pool &pool() {
-  static auto *const instance = new Pool;
-  return *instance;
-}
+struct Supply {
+  Addresses addresses;
+  Pool pool = {};
+  std::size_t mappings = 0;
 
-/// Huge pages are contiguous in the caches too, so a[i] and b[i] would compete for one set if both arrays
-/// started on the boundary. Successive arrays start a different number of pages after it.
-std::size_t nextStagger() {
-  static std::size_t count = 0;
-  return count++ * 5 % 32 * pageSize();
+  /// Huge pages are contiguous in the caches too, so a[i] and b[i] would compete for one set if both arrays
+  /// started on the boundary. Successive arrays start a different number of pages after it.
+  std::size_t nextStagger() { return mappings++ * 5 % 32 * pageSize(); }
+};
+
+Supply &supplyOf(Heap heap) {
+  static Supply *supplies[heapCount];
+  const auto index = static_cast<std::size_t>(heap);
+  if (!supplies[index]) supplies[index] = new Supply{Addresses(index)};
+  return *supplies[index];
 }
 
 } // namespace
 
-PageRun takePages(std::size_t size, std::size_t alignment) {
+PageRun takePages(Heap heap, std::size_t size, std::size_t alignment) {
+  Supply &supply = supplyOf(heap);
   const std::size_t page = pageSize();
   if (const std::size_t length = Pool::lengthFor(size); length < hugePage && alignment <= page) {
-    std::byte *begin = pool().take(length);
-    return begin ? PageRun{begin, begin, begin + length} : PageRun{};
+    std::byte *begin = supply.pool.take(length, supply.addresses);
+    return begin ? PageRun{begin, begin, begin + length, heap} : PageRun{};
   }
-  const std::size_t stagger = alignment <= page ? nextStagger() : 0;
+  const std::size_t stagger = alignment <= page ? supply.nextStagger() : 0;
   std::size_t length = std::max(roundUp(stagger + size, page), hugePage);
   // A tail of small pages is slow to protect, and a huge one may be mostly waste.
   if (roundUp(length, hugePage) - length <= length / 8) length = roundUp(length, hugePage);
-  std::byte *begin = mapAligned(length, std::max(alignment, hugePage));
+  std::byte *begin = supply.addresses.map(length, std::max(alignment, hugePage));
   if (!begin) return {};
   madvise(begin, length, MADV_HUGEPAGE);
-  return {begin, begin + stagger, begin + length};
+  return {begin, begin + stagger, begin + length, heap};
 }
 
 void returnPages(const PageRun &run) {
   const std::size_t length = run.end - run.begin;
   if (length < hugePage)
-    pool().give(run.begin, length);
+    supplyOf(run.heap).pool.give(run.begin, length);
   else
-    munmap(run.begin, length);
+    supplyOf(run.heap).addresses.unmap(run.begin, length);
 }
 
 } // namespace hpdl::memory

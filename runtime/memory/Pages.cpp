@@ -2,7 +2,7 @@
 
 #include "base/Context.h"
 #include "base/Failure.h"
-#include "memory/LargeBlocks.h"
+#include "memory/BlockTable.h"
 #include "platform/Process.h"
 
 #include <cerrno>
@@ -18,7 +18,7 @@ namespace {
 }
 
 std::span<std::byte> padded(void *start, std::int64_t size) {
-  return large::withPadding({static_cast<std::byte *>(start), static_cast<std::size_t>(size)});
+  return table::withPadding({static_cast<std::byte *>(start), static_cast<std::size_t>(size)});
 }
 
 void setAccess(void *start, std::int64_t size, int access) {

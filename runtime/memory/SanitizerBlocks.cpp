@@ -2,7 +2,7 @@
 
 #include "base/Context.h"
 #include "base/Hooks.h"
-#include "memory/LargeBlocks.h"
+#include "memory/BlockTable.h"
 #include "platform/Sanitizers.h"
 
 #include <algorithm>
@@ -20,17 +20,13 @@ void allocated(void *start, std::size_t size) {
   if (caller != Context::Replicated && caller != Context::Apart) platform::excuseFromLeakCheck(start);
   if (caller != Context::Replicated || size == 0) return;
   std::memset(start, 0, size);
-  if (size >= largeSize)
-    large::add(start, size);
-  else
-    small::add(start, size);
+  table::add(start, size);
   newest = {static_cast<std::byte *>(start), size};
 }
 
 void freeing(void *start) {
-  std::optional<Block> block = small::startingAt(start);
-  if (!block) block = large::holding(start);
-  if (!block || block->start != start) return;
+  const std::optional<Block> block = table::startingAt(start);
+  if (!block) return;
   if (block->watched && context() != Context::Alone) {
     const Block moved = newest;
     const bool contentsMatter = context() == Context::Replicated && platform::sanitizerIsReallocating();
@@ -38,10 +34,7 @@ void freeing(void *start) {
     // The sanitizer has copied the block already, when parts of it were out of date.
     if (contentsMatter) std::memcpy(moved.start, start, std::min(moved.size, block->size));
   }
-  if (block->size >= largeSize)
-    large::remove(start);
-  else
-    small::remove(*block);
+  table::remove(start, Disposal::Retire);
 }
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "memory/WriteWatch.h"
 
-#include "memory/LargeBlocks.h"
+#include "memory/BlockTable.h"
 
 #include <mutex>
 #include <pthread.h>
@@ -19,7 +19,7 @@ std::atomic<std::vector<WriteWatch *> *> watches;
 
 WriteWatch::WriteWatch(std::span<std::byte> pages) {
   if (pages.empty()) return;
-  pages_ = large::withPadding(pages);
+  pages_ = table::withPadding(pages);
   const std::lock_guard lock(mutex);
   if (!watches) {
     watches = new std::vector<WriteWatch *>;

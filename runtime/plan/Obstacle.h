@@ -20,6 +20,7 @@ namespace hpdl {
   ROW(StrayCompanion, "{} does not go with a single extreme")                                                \
   ROW(UnsureLastValue, "{} may not be set by the last iteration")                                            \
   ROW(ClashingUpdates, "{} is updated in ways that cannot be combined")                                      \
+  ROW(UnsharableStream, "a stream is in memory, or has a pending width or put-back input")                   \
   ROW(InexactPart, "a write is exact for the whole loop, but not for a part of it")                          \
   /* A time loop runs one step for each exchange. */                                                         \
   ROW(UndeclaredStep, "a step runs code whose accesses are not declared")                                    \

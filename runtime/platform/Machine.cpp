@@ -2,6 +2,7 @@
 
 #include "platform/Interpose.h"
 
+#include <cerrno>
 #include <ctime>
 #include <fstream>
 #include <string>
@@ -23,6 +24,25 @@ bool hasSteadyCycles() {
   std::string source;
   std::ifstream("/sys/devices/system/clocksource/clocksource0/current_clocksource") >> source;
   return source == "tsc";
+}
+
+long systemCall(long number, long a, long b, long c, long d, long e, long f) {
+#ifdef __x86_64__
+  register long r10 asm("r10") = d, r8 asm("r8") = e, r9 asm("r9") = f;
+  long result = number;
+  asm volatile("syscall"
+               : "+a"(result)
+               : "D"(a), "S"(b), "d"(c), "r"(r10), "r"(r8), "r"(r9)
+               : "rcx", "r11", "memory");
+#else
+  register long x8 asm("x8") = number, result asm("x0") = a, x1 asm("x1") = b, x2 asm("x2") = c,
+                   x3 asm("x3") = d, x4 asm("x4") = e, x5 asm("x5") = f;
+  asm volatile("svc 0" : "+r"(result) : "r"(x8), "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x5) : "memory");
+#endif
+  const long returned = result;
+  if (returned >= 0 || returned < -4095) return returned;
+  errno = static_cast<int>(-returned);
+  return -1;
 }
 
 #ifdef __x86_64__

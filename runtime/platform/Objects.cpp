@@ -39,6 +39,7 @@ LoadedObject describe(const dl_phdr_info &info) {
     if (segment.p_type == PT_DYNAMIC)
       object.symbolNames = symbolNames(reinterpret_cast<const ElfW(Dyn) *>(start), object.base);
     if (segment.p_type == PT_GNU_RELRO) object.sealed = {start, end};
+    if (segment.p_type == PT_GNU_STACK) object.needsExecutableStack = (segment.p_flags & PF_X) != 0;
     if (segment.p_type != PT_LOAD) continue;
     object.start = std::min(object.start, start);
     object.end = std::max(object.end, end);
@@ -135,11 +136,15 @@ void *nextDefinition(const char *name) {
   return found;
 }
 
+void *loadFrom(const char *library, const char *symbol) {
+  void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
+  return handle ? dlsym(handle, symbol) : nullptr;
+}
+
 void *loadModule(const char *file, const char *symbol) {
   const LoadedObject runtime = *objectHolding(systemLibraries);
   const std::string folder(runtime.path.substr(0, runtime.path.size() - runtime.name.size()));
-  void *module = dlopen((folder + file).c_str(), RTLD_NOW | RTLD_LOCAL);
-  return module ? dlsym(module, symbol) : nullptr;
+  return loadFrom((folder + file).c_str(), symbol);
 }
 
 const char *loaderError() { return dlerror(); }

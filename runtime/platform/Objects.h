@@ -29,9 +29,12 @@ struct LoadedObject : AddressRange {
   std::string_view symbolNames;
   /// The part that the loader made read-only after relocating it.
   AddressRange sealed;
+  /// As for GCC's nested functions.
+  bool needsExecutableStack = false;
 
   /// Part of the C or C++ library, of MPI, or the runtime itself. Its variables are not the program's data.
   bool isSystemLibrary() const;
+  bool isCLibrary() const { return name.starts_with("libc.") || name.starts_with("libc-"); }
 };
 
 std::vector<LoadedObject> loadedObjects();
@@ -51,8 +54,9 @@ const char *symbolAt(const void *address);
 /// The definition that the program's calls reach, or null.
 void *definitionOf(const char *name);
 
-/// Loads a library from the runtime's own folder, and finds a symbol in it. If that fails, the result is
-/// null, and `loaderError` says why.
+/// Loads a library, and finds a symbol in it. If that fails, the result is null, and `loaderError` says why.
+void *loadFrom(const char *library, const char *symbol);
+/// The same for a library in the runtime's own folder.
 void *loadModule(const char *file, const char *symbol);
 const char *loaderError();
 

@@ -1,11 +1,16 @@
 #include "platform/Process.h"
 
+#include "platform/Machine.h"
+
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <ctime>
 #include <fcntl.h>
 #include <filesystem>
 #include <fstream>
+#include <sched.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -15,16 +20,22 @@ extern "C" void *__libc_stack_end;
 namespace hpdl::platform {
 namespace {
 
+/// What the programs are called that start ranks, and pass their output on.
+constexpr std::string_view launchers[] = {"mpirun", "mpiexec", "orterun", "orted", "prte"};
+
+/// The kernel maps nothing else this close to the first thread's stack.
+constexpr std::uintptr_t reservedForStack = std::uintptr_t{64} << 20;
+
 /// glibc has had a function for this only since 2.30.
-pid_t threadId() { return static_cast<pid_t>(syscall(SYS_gettid)); }
+pid_t threadId() { return static_cast<pid_t>(systemCall(SYS_gettid)); }
 
 std::string targetOf(const std::string &link) {
   std::error_code ignored;
   return std::filesystem::read_symlink(link, ignored);
 }
 
-std::int64_t statusField(std::string_view label) {
-  std::ifstream status("/proc/self/status");
+std::int64_t statusField(std::string_view label, const std::string &process = "/proc/self") {
+  std::ifstream status(process + "/status");
   std::int64_t value = 0;
   for (std::string word; status >> word;)
     if (word == label) status >> value;
@@ -47,7 +58,7 @@ bool reachProtected(const void *address, Byte *buffer, std::int64_t size, Transf
 
 } // namespace
 
-pid_t ownProcessId() { return static_cast<pid_t>(syscall(SYS_getpid)); }
+pid_t ownProcessId() { return static_cast<pid_t>(systemCall(SYS_getpid)); }
 
 bool isFirstThread() { return threadId() == ownProcessId(); }
 
@@ -58,11 +69,19 @@ long threadCount() {
 }
 
 bool isInACallersFrame(const void *address) {
-  // The kernel maps nothing else this close to the first thread's stack.
-  constexpr std::uintptr_t reserved = std::uintptr_t{64} << 20;
   const auto bottom = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
   const std::uintptr_t depth = reinterpret_cast<std::uintptr_t>(__libc_stack_end) - bottom;
-  return depth < reserved && reinterpret_cast<std::uintptr_t>(address) - bottom < depth;
+  return depth < reservedForStack && reinterpret_cast<std::uintptr_t>(address) - bottom < depth;
+}
+
+bool isOnFirstStack() {
+  const auto depth = [] {
+    return reinterpret_cast<std::uintptr_t>(__libc_stack_end) -
+           reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0));
+  }();
+  if (depth < reservedForStack) return true;
+  rlimit limit{};
+  return getrlimit(RLIMIT_STACK, &limit) == 0 && depth < std::min<rlim_t>(limit.rlim_cur, rlim_t{1} << 40);
 }
 
 bool signalWhileComputing(int number, std::int64_t periodInNanoseconds) {
@@ -110,6 +129,34 @@ std::vector<int> openDescriptors() {
 
 std::string pathOf(int fd) { return targetOf("/proc/self/fd/" + std::to_string(fd)); }
 
+bool isMapped(ino_t inode) {
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) {
+    unsigned long number = 0;
+    if (std::sscanf(line.c_str(), "%*s %*s %*s %*s %lu", &number) == 1 && number == inode) return true;
+  }
+  return false;
+}
+
+std::optional<bool> launcherHasTerminal(int fd) {
+  for (long process = getppid(); process > 1;) {
+    const std::string folder = "/proc/" + std::to_string(process);
+    std::string name;
+    std::ifstream(folder + "/comm") >> name;
+    if (std::ranges::any_of(launchers, [&](auto prefix) { return name.starts_with(prefix); })) {
+      const std::string path = targetOf(folder + "/fd/" + std::to_string(fd));
+      return path.starts_with("/dev/pts/") || path.starts_with("/dev/tty");
+    }
+    process = statusField("PPid:", folder);
+  }
+  return std::nullopt;
+}
+
+void useLaunchersCores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(getppid(), sizeof cores, &cores) == 0) sched_setaffinity(0, sizeof cores, &cores);
+}
+
 bool readProtected(const void *from, void *to, std::int64_t size) {
   return reachProtected(from, static_cast<std::byte *>(to), size, pread);
 }
@@ -127,8 +174,8 @@ bool readProcess(pid_t process, std::span<const iovec> to, std::span<const iovec
 bool readWithoutFaulting(const void *from, void *to, std::size_t size) {
   const iovec target{to, size}, source{const_cast<void *>(from), size};
   // The bare system call escapes the sanitizers' checks.
-  return syscall(SYS_process_vm_readv, ownProcessId(), &target, 1L, &source, 1L, 0L) ==
-         static_cast<long>(size);
+  return systemCall(SYS_process_vm_readv, ownProcessId(), reinterpret_cast<long>(&target), 1,
+                    reinterpret_cast<long>(&source), 1) == static_cast<long>(size);
 }
 
 } // namespace hpdl::platform

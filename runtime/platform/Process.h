@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <sys/types.h>
@@ -17,6 +18,8 @@ bool isFirstThread();
 long threadCount();
 /// In any context. Whether the address lies in the frame of one of the first thread's running functions.
 bool isInACallersFrame(const void *address);
+/// In any context. False in a coroutine, and in a handler on an alternate stack.
+bool isOnFirstStack();
 /// Sends the signal to the calling thread each time it has computed for so long. The timer counts the
 /// thread's CPU time, so it does not cut system calls short.
 bool signalWhileComputing(int number, std::int64_t periodInNanoseconds);
@@ -36,6 +39,15 @@ std::vector<std::string> commandLine();
 std::vector<int> openDescriptors();
 /// Where the file is now, or a description such as `pipe:[4711]`. Empty if `fd` is not open.
 std::string pathOf(int fd);
+
+/// Whether a file with this inode is mapped. The device cannot be compared, since an overlay file system
+/// shows another one for a mapping than for its file.
+bool isMapped(ino_t inode);
+
+/// Whether this descriptor is a terminal in the launcher. Empty if no ancestor is a launcher that is known.
+std::optional<bool> launcherHasTerminal(int fd);
+/// Undoes the launcher's binding of this thread to a few cores.
+void useLaunchersCores();
 
 /// These ignore the protection of pages, as a debugger does. A hardened kernel refuses that.
 bool readProtected(const void *from, void *to, std::int64_t size);

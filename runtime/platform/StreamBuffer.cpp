@@ -3,6 +3,8 @@
 #include "base/Context.h"
 #include "platform/Interpose.h"
 
+#include <algorithm>
+#include <ext/stdio_sync_filebuf.h>
 #include <fstream>
 #include <mutex>
 #include <stdio_ext.h>
@@ -31,6 +33,8 @@ struct FileBuffer : std::filebuf {
   int fd() { return _M_file.is_open() ? _M_file.fd() : -1; }
   bool writable() const { return _M_mode & (std::ios::out | std::ios::app); }
 
+  bool holdsTheFilesBytes() const { return !_M_pback_init && _M_codecvt->always_noconv(); }
+
   void discard() {
     _M_pback_init = _M_reading = _M_writing = false;
     _M_ext_next = _M_ext_end = _M_ext_buf;
@@ -45,15 +49,19 @@ namespace {
 constexpr int inBackup = 0x100, currentlyPutting = 0x800;
 constexpr int indicatorBits = _IO_EOF_SEEN | _IO_ERR_SEEN;
 
-/// The filebufs that replicated code has constructed. libstdc++ keeps no such list.
+/// The filebufs and streams that replicated code has constructed. libstdc++ keeps no such lists.
 struct Buffers {
   std::mutex mutex;
   std::vector<FileBuffer *> all;
+  std::vector<std::ios_base *> streams;
 };
 
 Buffers &buffers() {
-  static Buffers &instance = *new Buffers;
-  return instance;
+  static Buffers *const instance = [] {
+    const ContextScope scope(Context::Runtime);
+    return new Buffers;
+  }();
+  return *instance;
 }
 
 void constructed(FileBuffer *buffer) {
@@ -84,6 +92,41 @@ HPDL_INTERPOSE(void, _ZNSt12__basic_fileIcED1Ev, (void *file)) {
   original()(file);
 }
 
+HPDL_INTERPOSE(void, _ZNSt8ios_baseC2Ev, (std::ios_base * stream)) {
+  original()(stream);
+  if (context() != Context::Replicated) return;
+  const ContextScope scope(Context::Runtime);
+  const std::scoped_lock lock(buffers().mutex);
+  buffers().streams.push_back(stream);
+}
+HPDL_INTERPOSE(void, _ZNSt8ios_baseD2Ev, (std::ios_base * stream)) {
+  if (context() != Context::Alone) {
+    const std::scoped_lock lock(buffers().mutex);
+    std::erase(buffers().streams, stream);
+  }
+  original()(stream);
+}
+
+void forEachIostream(const std::function<void(std::ios_base &)> &visit) {
+  const std::scoped_lock lock(buffers().mutex);
+  for (std::ios_base *stream : buffers().streams) visit(*stream);
+}
+
+bool isListed(const std::ios_base &stream) {
+  const std::scoped_lock lock(buffers().mutex);
+  return std::ranges::count(buffers().streams, &stream) > 0;
+}
+
+template <class Char> std::optional<int> descriptorBehind(std::basic_streambuf<Char> *buffer) {
+  using Synchronised = __gnu_cxx::stdio_sync_filebuf<Char>;
+  if (typeid(*buffer) == typeid(Synchronised)) return static_cast<Synchronised *>(buffer)->file()->_fileno;
+  if (auto *file = dynamic_cast<std::basic_filebuf<Char> *>(buffer))
+    return reinterpret_cast<FileBuffer *>(file)->fd();
+  return std::nullopt;
+}
+template std::optional<int> descriptorBehind(std::streambuf *);
+template std::optional<int> descriptorBehind(std::wstreambuf *);
+
 void StreamBuffer::forEach(const std::function<void(StreamBuffer)> &visit) {
   _IO_list_lock();
   for (FILE *file = _IO_list_all; file; file = file->_chain) visit(StreamBuffer(file));
@@ -103,10 +146,10 @@ bool StreamBuffer::hasOutput() const {
 
 bool StreamBuffer::flush() { return (file_ ? std::fflush(file_) : buffer_->pubsync()) == 0; }
 
-const char *StreamBuffer::cursor() const {
-  if (!file_) return buffer_->gptr();
-  // A buffer that is allocated or written to is still one from which nothing was read.
-  return hasInput() ? file_->_IO_read_ptr : nullptr;
+bool StreamBuffer::inputCanGoBack() const {
+  if (!file_) return !hasInput() || buffer_->holdsTheFilesBytes();
+  if (file_->_mode > 0) return !__freading(file_) || feof(file_);
+  return !(file_->_flags & inBackup) || file_->_IO_read_ptr == file_->_IO_read_end;
 }
 
 bool StreamBuffer::hasInput() const {

@@ -3,6 +3,8 @@
 
 #include <cstdio>
 #include <functional>
+#include <ios>
+#include <optional>
 #include <string>
 
 namespace hpdl::platform {
@@ -20,6 +22,8 @@ public:
 
   /// Negative if it has no descriptor.
   int fd() const;
+  /// From fmemopen or fopencookie.
+  bool hasOwnFunctions() const { return file_ && file_->_fileno == -2; }
 
   bool writable() const;
   bool hasOutput() const;
@@ -28,8 +32,9 @@ public:
 
   bool hasInput() const;
   std::string input() const;
-  /// Changes when the program takes or puts back input.
-  const char *cursor() const;
+  /// Whether reading `input` from the descriptor again would restore the buffer. Not so for wide characters,
+  /// or after the program has put back another character than it took.
+  bool inputCanGoBack() const;
 
   /// Drops what is buffered, and what the stream remembers of its position.
   void discard();
@@ -43,5 +48,13 @@ private:
   std::FILE *file_ = nullptr;
   FileBuffer *buffer_ = nullptr;
 };
+
+/// Visits the C++ streams that replicated code has constructed, in that order.
+void forEachIostream(const std::function<void(std::ios_base &)> &visit);
+bool isListed(const std::ios_base &stream);
+
+/// The descriptor of a file's or a standard stream's buffer, which is negative while it is closed. Empty for
+/// any other buffer.
+template <class Char> std::optional<int> descriptorBehind(std::basic_streambuf<Char> *buffer);
 
 } // namespace hpdl::platform

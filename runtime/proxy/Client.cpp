@@ -186,9 +186,9 @@ void *hpdl_proxy_call(int function, const hpdl_part *parts) {
   using namespace hpdl::proxy;
   KeepErrno error;
   const io::Role role = io::role();
-  if (context() == Context::OtherThread || role == io::Role::Thread)
+  if (context() == Context::OtherThread)
     fail(functions()[function],
-         "is called by a thread or in an OpenMP region; call it from the first thread");
+         "is called by a thread that this construct has started; call it from the first thread");
   const Parcel parcel(parts);
   std::string letter;
   {

@@ -31,8 +31,8 @@ int main() {
   kill(getpid(), SIGUSR2);
   SHOW(signals);
 
-  // Threads read the clock a different number of times on each rank.
-#pragma omp parallel for schedule(dynamic) num_threads(2)
+  // Threads would read the clock a different number of times on each rank.
+#pragma omp parallel for schedule(dynamic)
   for (int i = 0; i < 1000; i++) omp_get_wtime();
   SHOW_AGREED(omp_get_wtime() * 1e9);
 }

@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <glob.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
@@ -53,9 +52,6 @@ static void descriptors(void) {
   SHOW(lseek(copy, 4, SEEK_SET));
   SHOW(read(fd, text, 3) + text[0]);
   SHOW(ftruncate(fd, 4096) + fsync(fd));
-  char *mapped = mmap(NULL, 4096, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-  for (int i = 0; i < 4096; i++) mapped[i]++;
-  SHOW(mapped[0] + munmap(mapped, 4096));
   SHOW(close(fd) + close(copy) + rename(name, "final"));
 }
 

@@ -1,5 +1,7 @@
 // RUN: %compare %s
 // FLAGS: -pthread
+// NOTE: starts a thread
+// SHARED: no
 #include <cstdio>
 #include <cstdlib>
 #include <thread>

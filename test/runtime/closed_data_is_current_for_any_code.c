@@ -1,4 +1,5 @@
-// RUN: %cc %with-runtime && %t %t.data > %t.serial
+// RUN: mkdir -p %t.lib && %cc -shared -fPIC %S/Inputs/pool.c -o %t.lib/libopenblas-stand-in.so
+// RUN: %cc %with-runtime %t.lib/libopenblas-stand-in.so && %t %t.data > %t.serial
 // RUN: %mpirun -np 3 %t %t.data | diff %t.serial -
 // RUN: not %mpirun -np 2 %t %t.data crash 2>&1 | FileCheck %s --check-prefix=CRASH
 // RUN: not %mpirun -np 2 %t %t.data free 2>&1 | FileCheck %s --check-prefix=FREE
@@ -11,6 +12,8 @@
 
 enum { N = 200000, THREADS = 4 };
 static long *a;
+
+void start_worker(pthread_t *thread, void *(*work)(void *), void *argument);
 
 static void refill(long salt) {
   INDEPENDENT(N, "pointer a\n", "write 8 at a, 8*i must\n", a) a[i] = i ^ salt;
@@ -34,7 +37,7 @@ int main(int argc, char **argv) {
   for (int round = 0; round < 5; round++) {
     refill(round);
     pthread_t threads[THREADS];
-    for (long k = 0; k < THREADS; k++) pthread_create(&threads[k], NULL, sumQuarter, (void *)k);
+    for (long k = 0; k < THREADS; k++) start_worker(&threads[k], sumQuarter, (void *)k);
     for (int k = 0; k < THREADS; k++) {
       void *sum;
       pthread_join(threads[k], &sum);

@@ -1,11 +1,9 @@
 // Each product needs a few neighbours, and each change to an index array moves them. To gather x for
 // every product would take 1.6e7 bytes.
 // MAX-BYTES: 3e6
-// FLAGS: -pthread
 // RUN: %compare --ranks 2,3 %s
 // RUN: grep -v BYTES %s > %t.c && env HPDL_CLOSE=eager %compare --ranks 3 %t.c
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -30,10 +28,8 @@ static void products(const int *col) {
 
 static int near(int i, int distance) { return i + distance < N && i % 7 ? i + distance : -1; }
 
-static void *shift(void *table) {
-  int *col = table;
+static void shift(int *col) {
   for (int i = 0; i < N; i++) col[i] = near(i, 200);
-  return NULL;
 }
 
 static void save(int distance) {
@@ -53,9 +49,8 @@ int main(void) {
   col[N / 3 - 500] = N / 3 + 500;
   products(col);
 
-  pthread_t thread;
-  pthread_create(&thread, NULL, shift, col);
-  pthread_join(thread, NULL);
+  void (*volatile unseen)(int *) = shift;
+  unseen(col);
   products(col);
 
   save(400);

@@ -8,6 +8,8 @@ Comment lines in the source, such as `// ARGS: 40 35`, describe the test:
   FLAGS      for both compilers
   ALSO       more sources, relative to this one
   ARGS       the program's arguments
+  EACH       words; the program is compared once with each as its last argument
+  NOTE       a pattern for the one `hpdl: note:` line that it must print on several ranks
   STDIN      a shell command that prints the program's input
   TOLERANCE  relative, for printed floating-point numbers
   MAX-BYTES  the most that 4 ranks may move; adds a run on 4 ranks
@@ -44,6 +46,7 @@ MPI_ENV = {
 TIMING_MPI_ENV = {**MPI_ENV, "OMPI_MCA_hwloc_base_binding_policy": "core", "OMPI_MCA_mpi_yield_when_idle": "0"}
 
 BOUNDED_RANKS = 4
+NOTE = re.compile(rb"^.*hpdl: note: .*\n", re.M)
 NUMBER = re.compile(rb"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
 
 
@@ -193,6 +196,30 @@ def require_sharing(program: Program, profile: Path, ranks: int) -> None:
             raise Mismatch(f"the loop at {loop['file']}:{loop['line']} was not shared")
 
 
+def take_note(program: Program, parallel: Result) -> None:
+    notes = NOTE.findall(parallel.stderr)
+    if len(notes) != 1 or not re.search(program.keys["NOTE"], notes[0].decode()):
+        raise Mismatch(f"there should be one note that matches {program.keys['NOTE']!r}:\n{parallel.messages}")
+    parallel.stderr = NOTE.sub(b"", parallel.stderr)
+
+
+def compare_runs(program: Program, folder: Path, args: list[str], rank_counts: Iterable[int], mpirun: str) -> None:
+    stdin = execute(["sh", "-c", program.keys["STDIN"]], folder).stdout if "STDIN" in program.keys else b""
+    serial = execute_in_empty_folder([folder / "serial", *args], stdin)
+    for ranks in sorted({*rank_counts, *([BOUNDED_RANKS] if "MAX-BYTES" in program.keys else [])}):
+        profile = folder / f"{ranks}.json"
+        command = [mpirun, "-np", str(ranks), str(folder / "parallel"), *args]
+        try:
+            parallel = execute_in_empty_folder(command, stdin, {"HPDL_PROFILE": str(profile)})
+            if "NOTE" in program.keys and ranks > 1:
+                take_note(program, parallel)
+            require_same(serial, parallel, float(program.keys.get("TOLERANCE", 0)))
+            if program.expect == "same" and ranks > 1 and serial.status == 0:
+                require_sharing(program, profile, ranks)
+        except Mismatch as mismatch:
+            raise Mismatch(" ".join([f"on {ranks} ranks,", *(f"with {arg}," for arg in args), str(mismatch)])) from None
+
+
 def check(source: Path, hpdlc: str, rank_counts: Iterable[int] = (2, 3), mpirun: str = "mpirun") -> None:
     """Raises Mismatch unless the program meets what its comments expect."""
     program = Program(source)
@@ -210,19 +237,8 @@ def check(source: Path, hpdlc: str, rank_counts: Iterable[int] = (2, 3), mpirun:
         built = program.build("cc", "c++", folder / "serial")
         if built.status:
             raise Mismatch(f"the serial build fails:\n{built.messages}")
-        stdin = execute(["sh", "-c", program.keys["STDIN"]], folder).stdout if "STDIN" in program.keys else b""
-        serial = execute_in_empty_folder([folder / "serial", *program.words("ARGS")], stdin)
-
-        for ranks in sorted({*rank_counts, *([BOUNDED_RANKS] if "MAX-BYTES" in program.keys else [])}):
-            profile = folder / f"{ranks}.json"
-            command = [mpirun, "-np", str(ranks), str(folder / "parallel"), *program.words("ARGS")]
-            try:
-                parallel = execute_in_empty_folder(command, stdin, {"HPDL_PROFILE": str(profile)})
-                require_same(serial, parallel, float(program.keys.get("TOLERANCE", 0)))
-                if program.expect == "same" and ranks > 1 and serial.status == 0:
-                    require_sharing(program, profile, ranks)
-            except Mismatch as mismatch:
-                raise Mismatch(f"on {ranks} ranks, {mismatch}") from None
+        for last in [[word] for word in program.words("EACH")] or [[]]:
+            compare_runs(program, folder, [*program.words("ARGS"), *last], rank_counts, mpirun)
 
 
 def main() -> int:

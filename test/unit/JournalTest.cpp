@@ -11,16 +11,25 @@ namespace {
 
 /// Files in memory. A move or a close leaves a mark, so that its place in the order shows.
 struct Files final : Journal::Target {
-  void write(int id, std::string_view bytes, off_t offset) override {
+  bool write(int id, std::string_view bytes, off_t offset) override {
     if (offset == here)
       texts[id] += bytes;
     else
       texts[id].replace(offset, bytes.size(), bytes);
+    return id != fullDisk;
   }
+  Answer answer(int, std::size_t size) override {
+    const std::string bytes = input.substr(0, size);
+    input.erase(0, size);
+    return {std::ssize(bytes), 0, bytes};
+  }
+  void unread(int, std::string_view bytes) override { input.insert(0, bytes); }
   void move(int id, off_t position, int) override { texts[id] += "<to " + std::to_string(position) + '>'; }
   void close(int id) override { texts[id] += "<closed>"; }
 
+  static constexpr int fullDisk = 9;
   std::map<int, std::string> texts;
+  std::string input;
 };
 
 /// What one iteration does depends only on its number, so a plain loop gives the expected files.
@@ -98,6 +107,55 @@ TEST(Journal, TheEarliestExitWinsAndNothingLaterIsWritten) {
     });
     EXPECT_EQ(ending.code, 17);
     EXPECT_EQ(files.texts, expected.texts) << ranks << " ranks";
+  }
+}
+
+TEST(Journal, IterationsReadInTheirOrderAndGiveBackWhatTheyLeave) {
+  std::mt19937 random(3);
+  for (const int ranks : {2, 3, 5}) {
+    const std::vector<Chunk> chunks = randomChunks(random, 26, ranks);
+    Files files;
+    files.input = "abcdefghijklmnopqrstuvwxyz.";
+    std::string letters(26, ' ');
+    runInProcess(ranks, [&](Communicator &comm) {
+      Journal journal(comm, files);
+      journal.open(false);
+      for (const Chunk &chunk : chunks) {
+        if (chunk.rank != comm.rank()) continue;
+        journal.beginChunk(chunk.first, chunk.count);
+        journal.ask(0, 10);
+        std::optional<Answer> answer;
+        comm.waitUntil([&] {
+          journal.exchange();
+          return (answer = journal.takeAnswer()).has_value();
+        });
+        answer->bytes.copy(&letters[chunk.first], chunk.count);
+        journal.unread(0, std::string_view(answer->bytes).substr(chunk.count));
+      }
+      journal.endChunks();
+      journal.finish();
+    });
+    EXPECT_EQ(letters, "abcdefghijklmnopqrstuvwxyz");
+    EXPECT_EQ(files.input, ".");
+  }
+}
+
+TEST(Journal, OnlyAPromisedWriteThatFailsIsADoubtAndItStopsLaterOutput) {
+  for (const bool promised : {false, true}) {
+    Files files;
+    runInProcess(3, [&](Communicator &comm) {
+      Journal journal(comm, files);
+      journal.open(false);
+      journal.beginChunk(comm.rank(), 1);
+      journal.write(1, std::to_string(comm.rank()));
+      if (comm.rank() == 1) journal.write(Files::fullDisk, "lost", here, promised);
+      journal.endChunks();
+      journal.finish();
+      if (comm.isRoot()) {
+        EXPECT_EQ(journal.doubt(), promised ? Doubt::FailedWrite : Doubt::None);
+      }
+    });
+    EXPECT_EQ(files.texts[1], promised ? "01" : "012");
   }
 }
 

@@ -1,25 +1,31 @@
-// The record of large heap blocks. Any thread may call these.
+// The blocks that are not in slabs: those with pages of their own, and those of another allocator. Any thread
+// may call these.
 #pragma once
 
-#include "memory/SmallBlocks.h"
+#include "memory/Heaps.h"
 
+#include <optional>
 #include <span>
 
-namespace hpdl::memory::large {
+namespace hpdl::memory::table {
 
 /// A zeroed block with pages of its own, and room to grow to `capacity`. Null if memory has run out.
-void *allocate(std::size_t size, std::size_t capacity, std::size_t alignment);
-/// Records a block that belongs to a sanitizer's allocator.
+void *allocate(Heap heap, std::size_t size, std::size_t capacity, std::size_t alignment);
+/// Records a block of the C library's allocator, or of a sanitizer's.
 void add(void *start, std::size_t size);
 /// Also releases the block's pages, if they are its own.
-void remove(const void *start);
+void remove(const void *start, Disposal disposal);
+void reuseIfRetired(const void *start);
 /// Changes the size in place and ends the watch, or returns false if the block's pages do not suit that size.
 bool resize(const void *start, std::size_t size);
 void watch(const void *start);
 std::optional<Block> holding(const void *address);
+std::optional<Block> firstAfter(const void *address);
+/// Quick for most blocks that are not in the table.
+std::optional<Block> startingAt(const void *start);
 
 /// Widens whole pages of a block over the padding next to them, so that protecting all of a block splits no
 /// huge page and neighbours merge into one mapping. The block will be unprotected before it is used again.
 std::span<std::byte> withPadding(std::span<std::byte> pages);
 
-} // namespace hpdl::memory::large
+} // namespace hpdl::memory::table

@@ -1,0 +1,104 @@
+// An OpenMP region in replicated code runs on one thread, since the timing of a team would differ between
+// ranks. A program that has chosen or learnt the size of its teams may divide its work by that number, so it
+// gets its threads, and rank 0 goes on alone. Regions inside iterations are left as they are.
+#include "base/Hooks.h"
+#include "io/CoveredCall.h"
+#include "platform/Objects.h"
+
+#include <utility>
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
+
+namespace hpdl::io {
+namespace {
+
+/// The program has called omp_set_num_threads, omp_get_max_threads or omp_get_num_procs.
+bool knowsTeamSize = false;
+/// Clang's code announces a `num_threads` clause in a call of its own.
+int announcedSize = 0;
+
+/// The linker drops OpenMP's library if the runtime defines all that the program wants from it.
+template <platform::SymbolName name, class Function> Function openMp(Function original) {
+  if (original) return original;
+  const ContextScope scope(Context::Runtime);
+  const bool isLlvms = std::string_view(name.text).starts_with("__kmpc");
+  void *function = platform::loadFrom(isLlvms ? "libomp.so.5" : "libgomp.so.1", name.text);
+  if (!function) fail({}, std::string("cannot load OpenMP: ") + platform::loaderError());
+  platform::knownOriginal<name> = function;
+  return reinterpret_cast<Function>(function);
+}
+
+int defaultTeamSize();
+
+/// `clause` is 0 if the region has no `num_threads`.
+bool runsOnOneThread(Call call, int clause) {
+  if (call.role != Role::Replicated || communicator().size() == 1) return false;
+  if (clause == 1 || (clause == 0 && !knowsTeamSize)) return true;
+  announce(call.name);
+  if (!anyRank(clause > 1 || defaultTeamSize() > 1)) return true;
+  hooks::continueAlone("runs an OpenMP region with a number of threads that it knows, outside a shared loop");
+  return false;
+}
+
+} // namespace
+
+#define HPDL_TEAM_SIZE(name)                                                                                 \
+  HPDL_INTERPOSE(int, name, (int argument)) {                                                                \
+    if (HPDL_CALL.role == Role::Replicated) knowsTeamSize = true;                                            \
+    return openMp<#name>(original())(argument);                                                              \
+  }
+HPDL_TEAM_SIZE(omp_set_num_threads)
+HPDL_TEAM_SIZE(omp_get_max_threads)
+HPDL_TEAM_SIZE(omp_get_num_procs)
+
+namespace {
+
+int defaultTeamSize() { return openMp<"omp_get_max_threads">(interposed_omp_get_max_threads::original())(0); }
+
+} // namespace
+
+// GCC starts each region with one of these, whose third argument is the size of the team.
+#define HPDL_REGION(name, count)                                                                             \
+  HPDL_INTERPOSE_WORDS(name, count, {                                                                        \
+    if (runsOnOneThread(HPDL_CALL, static_cast<int>(words[2]))) words[2] = 1;                                \
+    openMp<#name>(original());                                                                               \
+  })
+HPDL_REGION(GOMP_parallel, 4)
+HPDL_REGION(GOMP_parallel_reductions, 4)
+HPDL_REGION(GOMP_parallel_sections, 5)
+HPDL_REGION(GOMP_parallel_loop_static, 8)
+HPDL_REGION(GOMP_parallel_loop_dynamic, 8)
+HPDL_REGION(GOMP_parallel_loop_guided, 8)
+HPDL_REGION(GOMP_parallel_loop_nonmonotonic_dynamic, 8)
+HPDL_REGION(GOMP_parallel_loop_nonmonotonic_guided, 8)
+HPDL_REGION(GOMP_parallel_loop_runtime, 7)
+HPDL_REGION(GOMP_parallel_loop_nonmonotonic_runtime, 7)
+HPDL_REGION(GOMP_parallel_loop_maybe_nonmonotonic_runtime, 7)
+
+HPDL_INTERPOSE(void, __kmpc_push_num_threads, (void *place, int thread, int size)) {
+  if (HPDL_CALL.role == Role::Replicated) announcedSize = size;
+  openMp<"__kmpc_push_num_threads">(original())(place, thread, size);
+}
+
+/// Clang passes a word for each variable that the region uses.
+HPDL_INTERPOSE(void, __kmpc_fork_call, (void *place, int count, void *region, ...)) {
+  std::array<long, 256> words{};
+  if (count > std::ssize(words)) fail({}, "an OpenMP region uses more than 256 variables from outside it");
+  std::va_list rest;
+  va_start(rest, region);
+  for (long &word : std::span(words).first(count)) word = va_arg(rest, long);
+  va_end(rest);
+
+  const auto fork = openMp<"__kmpc_fork_call">(original());
+  const Call call = HPDL_CALL;
+  if (call.role == Role::Replicated && runsOnOneThread(call, std::exchange(announcedSize, 0))) {
+    const auto threadNumber = openMp<"__kmpc_global_thread_num">(
+        reinterpret_cast<int (*)(void *)>(platform::originalOf<"__kmpc_global_thread_num">()));
+    openMp<"__kmpc_push_num_threads">(interposed___kmpc_push_num_threads::original())(place,
+                                                                                      threadNumber(place), 1);
+  }
+  std::apply([&](auto... word) { fork(place, count, region, word...); }, words);
+}
+
+} // namespace hpdl::io
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,121 @@
+#include "io/Rollback.h"
+
+#include "base/Hash.h"
+#include "io/Descriptors.h"
+#include "io/Ordering.h"
+
+#include <algorithm>
+#include <sys/stat.h>
+#include <unistd.h>
+
+namespace hpdl::io::rollback {
+namespace {
+
+struct Text {
+  std::size_t size = 0;
+  std::uint64_t hash = 0;
+
+  void add(std::string_view bytes) {
+    size += bytes.size();
+    for (const char byte : bytes) hash = mixHash(hash, byte);
+  }
+};
+
+struct Record {
+  int id = 0, lateError = 0;
+  off_t position = 0;
+  /// On rank 0, for a regular file that can be written.
+  off_t size = -1;
+  std::string input = {};
+  Text firstRun = {}, secondRun = {};
+};
+
+[[gnu::init_priority(101)]] std::vector<Record> records;
+std::atomic<unsigned> actions = 0;
+bool isSecondRun = false;
+Place place;
+
+Record *recordOf(int fd) {
+  const auto found = std::ranges::find(records, descriptor(fd).id, &Record::id);
+  return found == records.end() ? nullptr : &*found;
+}
+
+[[noreturn]] void refuseOutput() {
+  fail(place, "this loop had to run again serially, but it had already printed what the serial run does not");
+}
+
+} // namespace
+
+void begin(bool wanted) {
+  records.clear();
+  actions = 0;
+  isSecondRun = false;
+  place = constructPlace();
+  if (!wanted) return;
+  for (auto [id, fd] : knownDescriptors()) {
+    const Descriptor &file = descriptor(fd);
+    struct stat status{};
+    const bool hasSize =
+        isRoot() && file.seekable && file.writable && fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    records.push_back({id, file.lateError, file.position, hasSize ? status.st_size : -1});
+  }
+}
+
+void note(Action action) { actions |= action; }
+
+void noteOutput(int fd, std::string_view bytes) {
+  if (Record *record = recordOf(fd); record && !descriptor(fd).seekable) record->firstRun.add(bytes);
+}
+
+void noteInput(int fd, std::string_view bytes) {
+  if (Record *record = recordOf(fd)) record->input += bytes;
+}
+
+void noteUnread(int fd, std::size_t size) {
+  if (Record *record = recordOf(fd))
+    record->input.resize(record->input.size() - std::min(size, record->input.size()));
+}
+
+bool carryOut(bool mayStopEarlier) {
+  for (const Record &record : records) {
+    const int fd = numberOf(record.id);
+    const bool wroteInside = fd >= 0 && record.position < record.size && !descriptor(fd).appends &&
+                             descriptor(fd).position != record.position;
+    if (wroteInside) note(ChangedFiles);
+  }
+  const std::uint64_t all = communicator().unite(actions);
+  if ((all & Irreversible) || ((all & ChangedFiles) && (mayStopEarlier || (all & ReadFiles)))) return false;
+
+  for (const Record &record : records) {
+    const int fd = numberOf(record.id);
+    Descriptor &file = descriptor(fd);
+    file.position = record.position;
+    file.lateError = record.lateError;
+    if (!isRoot()) continue;
+    if (file.seekable) lseek(fd, record.position, SEEK_SET);
+    // The second run makes the direct writes again, wherever they went.
+    if (struct stat status{}; record.size >= 0 && fstat(fd, &status) == 0 && status.st_size > record.size &&
+                              ftruncate(fd, record.size) != 0)
+      file.lateError = errno;
+    giveBack(fd, record.input);
+  }
+  return isSecondRun = true;
+}
+
+std::string_view notYetWritten(int fd, std::string_view bytes) {
+  Record *record = isSecondRun ? recordOf(fd) : nullptr;
+  if (!record) return bytes;
+  const std::string_view again = bytes.substr(0, record->firstRun.size - record->secondRun.size);
+  record->secondRun.add(again);
+  if (record->secondRun.size == record->firstRun.size && record->secondRun.hash != record->firstRun.hash)
+    refuseOutput();
+  return bytes.substr(again.size());
+}
+
+void finish() {
+  isSecondRun = false;
+  for (const Record &record : records)
+    if (record.secondRun.size != record.firstRun.size) refuseOutput();
+}
+
+} // namespace hpdl::io::rollback

@@ -1,0 +1,196 @@
+// The calls that ranks cannot make in step, nor rank 0 for all. Before replicated code makes one, rank 0
+// gathers the data and goes on alone, as the serial program.
+#include "base/Hooks.h"
+#include "io/Descriptors.h"
+#include "io/Ordering.h"
+#include "platform/Machine.h"
+
+#include <algorithm>
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
+
+namespace hpdl::io {
+namespace {
+
+void continueAlone(Call call, const char *action, hooks::Mpi mpi = hooks::Mpi::KeepIfUsed) {
+  if (call.role == Role::Replicated) hooks::continueAlone(std::string(action) + " (" + call.name + ')', mpi);
+}
+
+void beforeExec(Call call) {
+  if (call.role == Role::Apart && inConstruct())
+    fail(constructPlace(), "code that the ranks share calls exec; move the call after it");
+  continueAlone(call, "replaces itself with another", hooks::Mpi::End);
+}
+
+/// The list of execl, up to and including its null pointer.
+std::vector<char *> argumentList(const char *first, std::va_list &rest) {
+  std::vector<char *> list{const_cast<char *>(first)};
+  while (list.back()) list.push_back(va_arg(rest, char *));
+  return list;
+}
+
+/// Each rank may make these for itself.
+constexpr long privateSystemCalls[] = {
+    SYS_futex,      SYS_gettid,         SYS_sched_yield, SYS_sched_getaffinity, SYS_sched_setaffinity,
+    SYS_getcpu,     SYS_membarrier,     SYS_mbind,       SYS_get_mempolicy,     SYS_set_mempolicy,
+    SYS_move_pages, SYS_perf_event_open};
+
+/// A mapping shows what is written to its file at once, and rank 0 may be ahead of the others.
+bool mayChange(int fd) {
+  const Descriptor &file = descriptor(fd);
+  return std::ranges::any_of(knownDescriptors(), [&](const auto &entry) {
+    const Descriptor &other = descriptor(entry.second);
+    return other.writable && other.identity == file.identity;
+  });
+}
+
+template <class Make> void *map(const char *name, const void *caller, int flags, int fd, Make make) {
+  const bool anonymous = flags & MAP_ANONYMOUS;
+  if (anonymous && (flags & MAP_TYPE) == MAP_PRIVATE) return make();
+  const Call call{name, role(caller, name)};
+  if (call.role == Role::Apart && !anonymous && handled(call, fd) && descriptor(fd).seekable) requireReal(fd);
+  if (call.role != Role::Replicated) return make();
+
+  announce(name);
+  const bool ofSharedFile = !anonymous && handled(call, fd);
+  if (ofSharedFile ? mayChange(fd) : (flags & MAP_TYPE) != MAP_PRIVATE)
+    continueAlone(call, "maps memory that others may change");
+  else if (ofSharedFile && anyRank(!descriptor(fd).real))
+    continueAlone(call, "maps a file that only rank 0 can reach");
+  hasMappedFile = true;
+  const ContextScope scope(Context::Runtime);
+  return make();
+}
+
+} // namespace
+
+#define HPDL_ALONE(name, action) HPDL_INTERPOSE_WORDS(name, 7, continueAlone(HPDL_CALL, action))
+#define HPDL_EXEC(name) HPDL_INTERPOSE_WORDS(name, 5, beforeExec(HPDL_CALL))
+
+// clang-format off
+HPDL_ALONE(pthread_create, "starts a thread")
+HPDL_ALONE(thrd_create, "starts a thread")
+HPDL_ALONE(clone, "starts a thread")
+HPDL_ALONE(swapcontext, "runs a coroutine")
+HPDL_ALONE(setcontext, "runs a coroutine")
+HPDL_ALONE(daemon, "detaches itself")
+HPDL_ALONE(chroot, "changes its root folder")
+
+HPDL_ALONE(socketpair, "uses a socket")
+HPDL_ALONE(bind, "uses a socket")
+HPDL_ALONE(listen, "uses a socket")
+HPDL_ALONE(accept, "uses a socket")
+HPDL_ALONE(connect, "uses a socket")
+HPDL_ALONE(send, "uses a socket")
+HPDL_ALONE(sendto, "uses a socket")
+HPDL_ALONE(sendmsg, "uses a socket")
+HPDL_ALONE(sendmmsg, "uses a socket")
+HPDL_ALONE(recv, "uses a socket")
+HPDL_ALONE(recvfrom, "uses a socket")
+HPDL_ALONE(recvmsg, "uses a socket")
+
+HPDL_ALONE(shm_open, "communicates with other processes")
+HPDL_ALONE(shmget, "communicates with other processes")
+HPDL_ALONE(sem_open, "communicates with other processes")
+HPDL_ALONE(semget, "communicates with other processes")
+HPDL_ALONE(mq_open, "communicates with other processes")
+HPDL_ALONE(msgget, "communicates with other processes")
+HPDL_ALONE(openlog, "communicates with other processes")
+HPDL_ALONE(eventfd, "communicates with other processes")
+HPDL_ALONE(posix_openpt, "communicates with other processes")
+HPDL_ALONE(openpty, "communicates with other processes")
+HPDL_ALONE(forkpty, "communicates with other processes")
+
+HPDL_ALONE(aio_read, "uses asynchronous I/O")
+HPDL_ALONE(aio_write, "uses asynchronous I/O")
+HPDL_ALONE(aio_fsync, "uses asynchronous I/O")
+HPDL_ALONE(lio_listio, "uses asynchronous I/O")
+HPDL_ALIAS(aio_read64, aio_read);
+HPDL_ALIAS(aio_write64, aio_write);
+HPDL_ALIAS(aio_fsync64, aio_fsync);
+HPDL_ALIAS(lio_listio64, lio_listio);
+
+HPDL_ALONE(epoll_create, "waits for events")
+HPDL_ALONE(epoll_create1, "waits for events")
+HPDL_ALONE(ppoll, "waits for events")
+HPDL_ALONE(pselect, "waits for events")
+HPDL_ALONE(inotify_init, "waits for events")
+HPDL_ALONE(inotify_init1, "waits for events")
+HPDL_ALONE(timerfd_create, "waits for events")
+HPDL_ALONE(timer_create, "waits for events")
+HPDL_ALONE(signalfd, "waits for events")
+HPDL_ALONE(sigsuspend, "waits for events")
+HPDL_ALONE(sigwait, "waits for events")
+HPDL_ALONE(sigwaitinfo, "waits for events")
+HPDL_ALONE(sigtimedwait, "waits for events")
+
+HPDL_ALONE(ftw, "walks a tree of folders")
+HPDL_ALONE(nftw, "walks a tree of folders")
+HPDL_ALONE(fts_open, "walks a tree of folders")
+HPDL_ALIAS(ftw64, ftw);
+HPDL_ALIAS(nftw64, nftw);
+HPDL_ALIAS(fts64_open, fts_open);
+
+HPDL_ALONE(splice, "moves data in a way that is not covered")
+HPDL_ALONE(vmsplice, "moves data in a way that is not covered")
+HPDL_ALONE(preadv2, "moves data in a way that is not covered")
+HPDL_ALONE(pwritev2, "moves data in a way that is not covered")
+HPDL_ALONE(getpass, "moves data in a way that is not covered")
+HPDL_ALIAS(preadv64v2, preadv2);
+HPDL_ALIAS(pwritev64v2, pwritev2);
+
+HPDL_EXEC(execv)
+HPDL_EXEC(execve)
+HPDL_EXEC(execvp)
+HPDL_EXEC(execvpe)
+HPDL_EXEC(execveat)
+HPDL_EXEC(fexecve)
+// clang-format on
+
+#define HPDL_EXEC_LIST(name, exec)                                                                           \
+  HPDL_INTERPOSE(int, name, (const char *path, const char *first, ...)) {                                    \
+    std::va_list rest;                                                                                       \
+    va_start(rest, first);                                                                                   \
+    std::vector<char *> list = argumentList(first, rest);                                                    \
+    const int result = exec;                                                                                 \
+    va_end(rest);                                                                                            \
+    return result;                                                                                           \
+  }
+HPDL_EXEC_LIST(execl, execv(path, list.data()))
+HPDL_EXEC_LIST(execlp, execvp(path, list.data()))
+HPDL_EXEC_LIST(execle, execve(path, list.data(), va_arg(rest, char **)))
+
+HPDL_INTERPOSE(long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
+  if (context() == Context::Replicated && std::ranges::count(privateSystemCalls, number) == 0)
+    continueAlone(HPDL_CALL, "makes a raw system call");
+  return platform::systemCall(number, a, b, c, d, e, f);
+}
+
+// UCX overwrites the code of whatever function dlsym finds as mmap, so these have a version.
+// An allocator may call them from inside dlsym, so they do without their originals until those are known.
+#define HPDL_MAP(name)                                                                                       \
+  HPDL_INTERPOSE_VERSIONED(void *, name,                                                                     \
+                           (void *start, size_t size, int access, int flags, int fd, off_t offset)) {        \
+    return map("mmap", __builtin_return_address(0), flags, fd, [&] {                                         \
+      if (platform::knownOriginal<#name>) return original()(start, size, access, flags, fd, offset);         \
+      return reinterpret_cast<void *>(                                                                       \
+          platform::systemCall(SYS_mmap, reinterpret_cast<long>(start), size, access, flags, fd, offset));   \
+    });                                                                                                      \
+  }
+HPDL_MAP(mmap)
+HPDL_MAP(mmap64)
+
+/// A sanitizer passes mmap on by dlsym, and so past those. The linker's --wrap sends the program's own calls
+/// here.
+[[gnu::visibility("default")]] void *wrappedMap(void *, size_t, int, int, int, off_t) asm("__wrap_mmap");
+void *wrappedMap(void *start, size_t size, int access, int flags, int fd, off_t offset) {
+  return map("mmap", nullptr, flags, fd, [&] { return mmap(start, size, access, flags, fd, offset); });
+}
+HPDL_ALIAS(__wrap_mmap64, __wrap_mmap);
+
+} // namespace hpdl::io
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,32 @@
+// Small blocks. A slab is a piece of a heap that is cut into slots of one size.
+// Only the first thread allocates and reuses, so there is no lock. Any thread may look up and retire.
+#pragma once
+
+#include "memory/Heaps.h"
+
+#include <optional>
+
+namespace hpdl::memory::slabs {
+
+constexpr std::size_t largestAlignment = 4096;
+
+/// A zeroed block of less than largeSize. Null if the heap cannot grow at its address.
+void *allocate(Heap heap, std::size_t size, std::size_t alignment);
+
+bool contain(const void *address);
+
+/// The first block that starts after this address, in the same heap. The address may also lie up to half a
+/// heap's room before its slabs.
+std::optional<Block> firstAfter(const void *address);
+
+// These take an address that slabs contain.
+
+/// The block whose slot holds the address, which may lie after the block's end.
+std::optional<Block> inSlot(const void *address);
+void watch(const void *start);
+/// Does nothing, and returns false, unless a block that is not watched starts here.
+bool releaseUnwatched(const void *start, Disposal disposal);
+void release(const void *start, Disposal disposal);
+void reuseIfRetired(const void *start);
+
+} // namespace hpdl::memory::slabs
