@@ -1,6 +1,7 @@
 // Who is running: the question that every entry point and interposed function asks first.
 #pragma once
 
+#include <atomic>
 #include <cerrno>
 
 namespace hpdl {
@@ -18,11 +19,20 @@ enum class Context {
   OtherThread,
 };
 
+namespace detail {
+inline constinit std::atomic<bool> running = false;
+// The default model may allocate at a thread's first access, and malloc asks for the context.
+[[gnu::tls_model("initial-exec")]] inline thread_local constinit volatile Context current =
+    Context::OtherThread;
+} // namespace detail
+
 /// Safe to call from malloc and from signal handlers.
-Context context();
-void setContext(Context context);
+inline Context context() {
+  return detail::running.load(std::memory_order_relaxed) ? detail::current : Context::Alone;
+}
+inline void setContext(Context context) { detail::current = context; }
 /// Until this is set, and once it is cleared, every thread's context is Alone.
-void setRunning(bool value);
+inline void setRunning(bool value) { detail::running = value; }
 
 class ContextScope {
 public:

@@ -35,8 +35,6 @@ using Entries = std::map<Key, Entry>;
 std::mutex mutex;
 /// Null until the first block, and never destroyed: the program frees memory until its very end.
 std::atomic<Entries *> entries;
-/// Whether any block may start in the middle of a page.
-std::atomic<bool> anyAdded = false;
 /// The record's own nodes pass through free(), which asks whether they are in the table.
 [[gnu::tls_model("initial-exec")]] thread_local bool locked = false;
 
@@ -150,8 +148,6 @@ std::optional<Block> firstAfter(const void *address) {
 }
 
 std::optional<Block> startingAt(const void *start) {
-  const bool startsPage = reinterpret_cast<std::uintptr_t>(start) % platform::smallestPageSize == 0;
-  if (!start || (!startsPage && !anyAdded.load(std::memory_order_relaxed))) return std::nullopt;
   const std::optional<Block> block = holding(start);
   return block && block->start == start ? block : std::nullopt;
 }

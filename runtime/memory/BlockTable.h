@@ -3,7 +3,9 @@
 #pragma once
 
 #include "memory/Heaps.h"
+#include "platform/Machine.h"
 
+#include <atomic>
 #include <optional>
 #include <span>
 
@@ -21,8 +23,15 @@ bool resize(const void *start, std::size_t size);
 void watch(const void *start);
 std::optional<Block> holding(const void *address);
 std::optional<Block> firstAfter(const void *address);
-/// Quick for most blocks that are not in the table.
 std::optional<Block> startingAt(const void *start);
+
+/// Whether `add` has been called, so that a block may start in the middle of a page.
+inline constinit std::atomic<bool> anyAdded = false;
+/// A quick test that most other blocks fail.
+inline bool mayStartAt(const void *start) {
+  return reinterpret_cast<std::uintptr_t>(start) % platform::smallestPageSize == 0 ||
+         anyAdded.load(std::memory_order_relaxed);
+}
 
 /// Widens whole pages of a block over the padding next to them, so that protecting all of a block splits no
 /// huge page and neighbours merge into one mapping. The block will be unprotected before it is used again.

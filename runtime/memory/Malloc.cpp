@@ -59,8 +59,8 @@ Disposal disposal() {
   return start;
 }
 
-void *allocateTracked(const void *caller, std::size_t size, std::size_t alignment = usualAlignment,
-                      std::size_t spare = 0) {
+inline void *allocateTracked(const void *caller, std::size_t size, std::size_t alignment = usualAlignment,
+                             std::size_t spare = 0) {
   const Heap heap = heapOf(caller);
   if (size < largeSize && alignment <= slabs::largestAlignment)
     if (void *start = slabs::allocate(heap, size, std::bit_ceil(alignment))) return start;
@@ -73,7 +73,8 @@ void *allocateAligned(const void *caller, std::size_t alignment, std::size_t siz
 
 /// Stops the program at a pointer that is freed twice or never came from malloc, as glibc would.
 std::optional<Block> trackedBlock(const void *start) {
-  if (!slabs::contain(start)) return table::startingAt(start);
+  if (!slabs::contain(start))
+    return start && table::mayStartAt(start) ? table::startingAt(start) : std::nullopt;
   const std::optional<Block> block = slabs::inSlot(start);
   if (block && block->start == start) return block;
   printMessage({}, "free or realloc was given an invalid pointer, or one that is already freed");
@@ -98,12 +99,20 @@ std::size_t usableSize(void *start) {
   return block ? block->size : HPDL_ORIGINAL(malloc_usable_size)(start);
 }
 
-void deallocate(void *start) {
-  if (slabs::contain(start) && slabs::releaseUnwatched(start, disposal())) return;
+[[gnu::noinline]] void deallocateSlowly(void *start) {
   const std::optional<Block> block = trackedBlock(start);
   if (!block) return platform::libc::free(start);
   announceRelease(*block, false);
   release(*block);
+}
+
+inline void deallocate(void *start) {
+  if (slabs::contain(start)) {
+    if (slabs::releaseUnwatched(start, disposal())) return;
+  } else if (!table::mayStartAt(start)) {
+    return platform::libc::free(start);
+  }
+  deallocateSlowly(start);
 }
 
 void *reallocate(const void *caller, void *start, std::size_t size) {

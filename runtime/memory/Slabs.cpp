@@ -16,10 +16,6 @@ constexpr std::size_t slabSize = std::size_t{256} << 10, growth = 16 * slabSize;
 /// Empty slabs beyond this many give their pages back to the system.
 constexpr int mostKept = 256;
 
-/// Each heap's slabs lie side by side in this many bytes.
-constexpr std::uintptr_t areaSize = std::uintptr_t{1} << 40, firstArea = platform::fixedSlabs;
-static_assert(firstArea + heapCount * areaSize <= platform::fixedPages);
-
 /// The state of a slot: 0 if it is free, and otherwise one more than the size of its block.
 using Mark = std::uint16_t;
 constexpr Mark watchedBit = 0x8000, retired = watchedBit;
@@ -52,7 +48,6 @@ struct Slab {
 constexpr std::size_t smallestSlot = 16;
 
 struct Area {
-  std::atomic<std::size_t> mapped = 0;
   std::size_t cut = 0;
   Slab *empty = nullptr;
   int kept = 0;
@@ -97,10 +92,10 @@ Slab *takeEmptySlab(Area &area) {
     return slab;
   }
   const std::uintptr_t start = firstArea + (&area - areas) * areaSize + area.cut;
-  if (area.cut == area.mapped) {
+  if (area.cut == mappedBytes[&area - areas]) {
     const KeepErrno error;
     if (!hasFixedAddresses() || area.cut == areaSize || !platform::mapAt(start, growth)) return nullptr;
-    area.mapped += growth;
+    mappedBytes[&area - areas] += growth;
   }
   area.cut += slabSize;
   return new (reinterpret_cast<void *>(start)) Slab;
@@ -129,7 +124,7 @@ Slab *takeEmptySlab(Area &area) {
   area.empty = new (&slab) Slab{.next = area.empty, .untouchedAreZero = zeroed};
 }
 
-void dispose(Slab &slab, std::size_t index, Disposal disposal) {
+inline void dispose(Slab &slab, std::size_t index, Disposal disposal) {
   slab.marks()[index] = disposal == Disposal::Retire ? retired : 0;
   if (disposal == Disposal::Retire) return;
   std::memcpy(slab.slot(index), &slab.freed, sizeof slab.freed);
@@ -156,13 +151,14 @@ void *allocate(Heap heap, std::size_t size, std::size_t alignment) {
     start = slab->slot(slab->untouched++);
   slab->marks()[slab->indexOf(start)] = size + 1;
   if (++slab->taken == slab->capacity) unlink(area, *slab);
-  return isZero ? start : std::memset(start, 0, slotSize);
-}
-
-bool contain(const void *address) {
-  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - firstArea;
-  return offset < heapCount * areaSize &&
-         offset % areaSize < areas[offset / areaSize].mapped.load(std::memory_order_relaxed);
+  if (isZero) return start;
+  // The shortest slots are the most common, and a call costs more than their stores.
+  if (slotSize > 4 * smallestSlot) return std::memset(start, 0, size);
+  auto *const bytes = static_cast<std::byte *>(start);
+  for (const std::size_t offset : {std::size_t{0}, (slotSize / 2 - 1) & -smallestSlot,
+                                   slotSize / 2 & -smallestSlot, slotSize - smallestSlot})
+    std::memset(bytes + offset, 0, smallestSlot);
+  return start;
 }
 
 std::optional<Block> inSlot(const void *address) {

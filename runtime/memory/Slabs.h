@@ -3,7 +3,9 @@
 #pragma once
 
 #include "memory/Heaps.h"
+#include "platform/AddressSpace.h"
 
+#include <atomic>
 #include <optional>
 
 namespace hpdl::memory::slabs {
@@ -13,7 +15,16 @@ constexpr std::size_t largestAlignment = 4096;
 /// A zeroed block of less than largeSize. Null if the heap cannot grow at its address.
 void *allocate(Heap heap, std::size_t size, std::size_t alignment);
 
-bool contain(const void *address);
+/// Each heap's slabs lie side by side in an area of this size, of which so much is mapped.
+constexpr std::uintptr_t areaSize = std::uintptr_t{1} << 40, firstArea = platform::fixedSlabs;
+static_assert(firstArea + heapCount * areaSize <= platform::fixedPages);
+inline constinit std::atomic<std::size_t> mappedBytes[heapCount] = {};
+
+inline bool contain(const void *address) {
+  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - firstArea;
+  return offset < heapCount * areaSize &&
+         offset % areaSize < mappedBytes[offset / areaSize].load(std::memory_order_relaxed);
+}
 
 /// The first block that starts after this address, in the same heap. The address may also lie up to half a
 /// heap's room before its slabs.
