@@ -32,21 +32,25 @@ void fetch(const char *text) {
 
 void announce(const char *name, std::size_t detail) {
   KeepErrno error;
+  const ContextScope scope(Context::Runtime);
   communicator().step({name}, mixHash(hashOf(name), detail));
 }
 
 void share(Bytes bytes) {
   KeepErrno error;
+  const ContextScope scope(Context::Runtime);
   communicator().broadcast(bytes, 0);
 }
 
 bool anyRank(bool mine) {
   const KeepErrno error;
+  const ContextScope scope(Context::Runtime);
   return communicator().unite(mine) != 0;
 }
 
 void meet() {
   KeepErrno error;
+  const ContextScope scope(Context::Runtime);
   communicator().barrier();
 }
 

@@ -143,6 +143,9 @@ HPDL_ALONE(getpass, "moves data in a way that is not covered")
 HPDL_ALIAS(preadv64v2, preadv2);
 HPDL_ALIAS(pwritev64v2, pwritev2);
 
+// MPI's threads would keep the process alive.
+HPDL_INTERPOSE_WORDS(pthread_exit, 1, continueAlone(HPDL_CALL, "ends its first thread", hooks::Mpi::End))
+
 HPDL_EXEC(execv)
 HPDL_EXEC(execve)
 HPDL_EXEC(execvp)

@@ -1,6 +1,7 @@
 #include "io/Signals.h"
 
 #include "base/Hooks.h"
+#include "hpdl/runtime.h"
 #include "io/CoveredCall.h"
 #include "io/Ordering.h"
 #include "io/Ticks.h"
@@ -102,13 +103,18 @@ void onSignal(int number, siginfo_t *info, void *stopped) {
   if (pending.fetch_or(bitOf(number)) == 0) pendingSince = platform::monotonicTime();
 }
 
-/// Through the kernel, which knows the masks.
+/// Through the kernel, which knows the masks. A handler may read any data, like other code that was not
+/// analysed.
 void raiseAll(std::uint64_t signals) {
+  if (signals == 0) return;
+  const bool wasOpen = hpdl_enter() != 0;
+  hpdl_close();
   for (int number = 1; number <= lastSignal; number++) {
     if (!(signals & bitOf(number))) continue;
     raised |= bitOf(number);
     raise(number);
   }
+  if (wasOpen) hpdl_open();
 }
 
 struct Overdue {

@@ -151,6 +151,7 @@ void *keepResult(const Function &function, const Reply &reply, std::string_view 
   struct alignas(64) Line {
     char bytes[64];
   };
+  const ContextScope scope(Context::Runtime);
   static auto *const strings = new std::set<std::string>;
   static auto *const room = new std::vector<Line>;
   static const char *text = nullptr;

@@ -1,7 +1,7 @@
 // RUN: %compare --ranks 3 %s
 // FLAGS: -pthread -fopenmp
 // STDIN: seq 3000
-// EACH: thread polled exits socket mapping remapped fork exec failed-exec coroutine walk raw descriptor team
+// EACH: thread polled exits main-ends socket mapping remapped fork exec failed-exec coroutine walk raw descriptor team
 // NOTE: alone.cpp:\d+: hpdl: note: after this line, the program .*, so rank 0 goes on alone
 #include <cstdio>
 #include <fcntl.h>
@@ -53,6 +53,7 @@ static const std::map<std::string, void (*)()> actions{
        std::atexit([] { *before << spread[N - 2] << std::endl; });
        std::thread([] { std::exit(3); }).join();
      }},
+    {"main-ends", [] { before->flush(), pthread_exit(nullptr); }},
     {"socket",
      [] {
        int ends[2];

@@ -1,4 +1,5 @@
 // RUN: %compare %s
+// RUN: env HPDL_TILES=4x16 %compare --ranks 2 %s
 // RUN: %hpdlc -DSPIN %s -o %t && %mpirun -np 2 %t 2>&1 | FileCheck %s
 // CHECK-DAG: hpdl: note: {{.*}}has handled a signal far from any loop
 // CHECK-DAG: spun 7998000
@@ -7,6 +8,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -14,12 +16,12 @@
 
 static volatile sig_atomic_t count;
 static volatile long sender;
-static double cells[4000];
+static double cells[4000], counts[4000];
 
 static void note(int number) { count++; }
 static void identify(int number, siginfo_t *info, void *state) { sender = info->si_pid; }
 static void finish(int number) {
-  printf("out of time, %g\n", cells[3999]);
+  printf("out of time, %d\n", counts[0] - counts[3999] < 10);
   exit(0);
 }
 static void soon(void) {
@@ -47,6 +49,15 @@ int main(void) {
   for (; !count; steps++) sweep();
   SHOW_AGREED(steps);
   SHOW(count);
+
+  for (soon(), steps = 0; !count; steps++) {
+#pragma hpdl independent
+    for (int i = 1; i < 3999; i++) counts[i] = cells[i - 1] + cells[i + 1];
+#pragma hpdl independent
+    for (int i = 1; i < 3999; i++) cells[i] = 0.5 * counts[i];
+  }
+  SHOW_AGREED(steps);
+  memset(counts, 0, sizeof counts);
 
   for (soon(), steps = 0; !count; steps++) time(NULL);
   SHOW_AGREED(steps);
@@ -82,5 +93,8 @@ int main(void) {
   SHOW(sender == child);
 
   SHOW(signal(SIGALRM, finish) == note);
-  for (soon();;) sweep();
+  for (soon();;) {
+#pragma hpdl independent
+    for (int i = 0; i < 4000; i++) counts[i]++;
+  }
 }
