@@ -1,5 +1,6 @@
 // RUN: %compare %s --ranks 2,3
 // FLAGS: -fopenmp
+// NOTE: runs an OpenMP region with a number of threads that it knows
 #include <stdio.h>
 
 enum { NY = 64, NX = 3000 };
