@@ -2,6 +2,8 @@
 
 #include "basic/Assert.h"
 
+#include <llvm/ADT/StringExtras.h>
+
 namespace hpdlc {
 
 const ReasonRow &rowOf(Reason reason) {
@@ -29,10 +31,32 @@ std::string Cause::text() const {
   return *row.wayOut ? text + "; " + row.wayOut : text;
 }
 
+void Hint::add(const Hint &other) {
+  for (const auto &[clause, items] : other.clauses_) {
+    std::vector<std::string> &mine = clauses_[clause];
+    for (const std::string &item : items)
+      if (!llvm::is_contained(mine, item)) mine.push_back(item);
+  }
+}
+
+std::string Hint::text() const {
+  std::vector<std::string> clauses;
+  clauses.reserve(clauses_.size());
+  for (const auto &[clause, items] : clauses_)
+    clauses.push_back(clause + "(" + llvm::join(items, ", ") + ")");
+  return llvm::join(clauses, " ");
+}
+
 bool keepWorst(std::optional<Refusal> &worst, Refusal next) {
-  if (worst && (worst->isError() || !next.isError())) return false;
-  worst = std::move(next);
-  return true;
+  const auto weight = [](const Refusal &one) {
+    return std::pair(one.isError(), !one.isError() && one.hint.empty());
+  };
+  if (!worst || weight(next) > weight(*worst)) {
+    worst = std::move(next);
+    return true;
+  }
+  if (weight(next) == weight(*worst) && !worst->hint.empty()) worst->hint.add(next.hint);
+  return false;
 }
 
 } // namespace hpdlc

@@ -1,6 +1,7 @@
 // Why a directive is refused, or runs in a slower way. Reasons.def is the table.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,19 +41,33 @@ struct Cause {
   std::vector<std::string> words;
 };
 
+/// Clauses that would let a construct be shared, if they are true.
+class Hint {
+public:
+  Hint() = default;
+  Hint(const std::string &clause, const std::vector<std::string> &items) : clauses_{{clause, items}} {}
+
+  bool empty() const { return clauses_.empty(); }
+  void add(const Hint &other);
+  std::string text() const;
+
+private:
+  std::map<std::string, std::vector<std::string>> clauses_;
+};
+
 /// Why a construct cannot be shared.
 struct Refusal {
   Cause cause;
   const clang::Stmt *culprit = nullptr;
   /// A second place, such as the other access of a dependence.
   const clang::Stmt *other = nullptr;
-  /// A clause that would help.
-  std::string clause;
+  Hint hint;
 
   bool isError() const { return rowOf(cause.reason).severity == ReasonRow::Error; }
 };
 
-/// Keeps the first error, or else the first fallback. Returns whether that is now `next`.
+/// Keeps the first error, or else the first fallback that no clause would remove, or else the first fallback
+/// with the hints of all. Returns whether that is now `next`.
 bool keepWorst(std::optional<Refusal> &worst, Refusal next);
 
 } // namespace hpdlc

@@ -97,10 +97,23 @@ StringRef nameOf(const FunctionDecl *function) {
 }
 
 bool isContainer(QualType type) {
-  static constexpr StringRef names[] = {"vector", "basic_string", "valarray",      "deque",
-                                        "list",   "forward_list", "map",           "multimap",
-                                        "set",    "multiset",     "unordered_map", "unordered_set",
-                                        "queue",  "stack",        "priority_queue"};
+  static constexpr StringRef names[] = {"vector",
+                                        "basic_string",
+                                        "valarray",
+                                        "deque",
+                                        "list",
+                                        "forward_list",
+                                        "map",
+                                        "multimap",
+                                        "set",
+                                        "multiset",
+                                        "unordered_map",
+                                        "unordered_set",
+                                        "queue",
+                                        "stack",
+                                        "priority_queue",
+                                        "unordered_multimap",
+                                        "unordered_multiset"};
   return llvm::is_contained(names, standardName(type));
 }
 
@@ -270,6 +283,13 @@ std::string excerpt(const Stmt *code, const ASTContext &context) {
   std::size_t end = longest - 3;
   while ((text[end] & 0xc0) == 0x80) end--; // Not in the middle of a UTF-8 character.
   return text.substr(0, end) + "...";
+}
+
+bool isFaulty(const Stmt *code) {
+  const auto *expression = dyn_cast_or_null<Expr>(code);
+  return expression && expression->containsErrors() &&
+         (isa<RecoveryExpr, StmtExpr>(expression) || expression->isTypeDependent() ||
+          llvm::any_of(expression->children(), isFaulty));
 }
 
 } // namespace hpdlc

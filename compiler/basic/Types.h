@@ -76,5 +76,8 @@ std::optional<PointerLike> pointerLike(clang::QualType type, const clang::ASTCon
 std::string spell(const clang::Stmt *code, const clang::ASTContext &context);
 /// The same, shortened for a message.
 std::string excerpt(const clang::Stmt *code, const clang::ASTContext &context);
+/// Whether it is an expression of which Clang refused a part. One that only names a variable whose
+/// initialiser was refused is sound, though Clang marks it too.
+bool isFaulty(const clang::Stmt *code);
 
 } // namespace hpdlc

@@ -1,6 +1,7 @@
 #include "dependence/Roles.h"
 
 #include "basic/Types.h"
+#include "dependence/Hints.h"
 #include "dependence/Overlap.h"
 #include "dependence/Temporaries.h"
 
@@ -37,12 +38,6 @@ private:
 
   std::string textOf(const Access &access) const {
     return excerpt(access.source, interpreter_.program().context);
-  }
-
-  std::string nameOf(const Access &access) const {
-    const std::string label = interpreter_.names().labelOf(access.base);
-    const bool whole = access.base.kind() == Sym::Variable && (!access.field || !access.isCell());
-    return whole || !access.isCell() ? label : textOf(access);
   }
 
   Neighbours neighboursOf(const Access &access) const {
@@ -103,10 +98,17 @@ private:
       }
   }
 
+  static bool isCommonRead(const Access *read) {
+    return !read->declared && !read->address().has(Sym::Distinct) && !read->isCell();
+  }
+
   /// Whether iterations are meant to write different places through it.
   bool isOwnElement(const Access &write, const Neighbours &near) const {
     if (llvm::any_of(loops_, [&](const Iterations &loop) { return isPinned(write, loop); })) return true;
     const Sym address = write.address();
+    // A section that is the same for all iterations, and that they read at places of their own choosing, is a
+    // work array.
+    if (write.declared && !address.has(Sym::Distinct) && llvm::any_of(near.reads, isCommonRead)) return false;
     if (!address.has(Sym::Distinct | Sym::Uncertain)) return write.declared && !write.isCell();
     // A histogram that each iteration first clears is a temporary, whatever picks its bins.
     const bool cleared = llvm::any_of(near.writes, [&](const Access *other) {
@@ -174,14 +176,23 @@ private:
     const bool moves = llvm::any_of(loops_, [&](const Iterations &loop) {
       return offset.coefficientOf(loop.index) != 0 || isPinned(write, loop);
     });
-    return !moves && !hasOwnRow(write, loops_) && near.all[0]->kind == Access::Read &&
+    return !moves && !hasOwnRow(write, loops_) && near.all[0]->kind != Access::Write &&
            (!write.stored || write.stored->has(Sym::Uncertain)) && buildsOnOldValue(write, near);
+  }
+
+  bool isThreadPrivate(const Access &access) const {
+    const VarDecl *variable = interpreter_.names().variableAt(access.base);
+    return variable && variable->hasGlobalStorage() &&
+           interpreter_.program().pragmas.isThreadPrivate(*variable);
   }
 
   void assign(const Access &access) {
     const Neighbours near = neighboursOf(access);
     if (llvm::any_of(clauses_.privates, [&](const Access &clause) { return clause.mayOverlap(access); }))
       return temporary(Role::Private, access);
+    if (isThreadPrivate(access) &&
+        !(near.all[0]->kind == Access::Write && isDeadAfter(interpreter_, directive_, access)))
+      return refuse({{Reason::ThreadPrivate, interpreter_.names().labelOf(access.base)}, access.source});
     if (access.kind == Access::Update && accumulates(access, near)) {
       if (!access.rule) return refuse({{Reason::OrderedResult, textOf(access)}, access.source});
       const bool alone =
@@ -194,7 +205,8 @@ private:
     if (isOwnElement(access, near)) {
       if (access.cannotTravel) return cannotTravel(access);
       roles_.push_back({Role::Write, access});
-      roles_.back().readModifyWrite = mayBeReduction(access, near);
+      roles_.back().readModifyWrite =
+          mayBeReduction(access, near) || (access.declared && !access.address().has(Sym::Distinct));
       // It reads what it writes, so the write cannot stand in for the fetch.
       roles_.back().access.partial |= access.kind == Access::Update || roles_.back().readModifyWrite;
       return;
@@ -202,7 +214,7 @@ private:
     if (!isCarried(access, near)) assignShared(access, near);
   }
 
-  void cannotTravel(const Access &access, const std::string &clause = "") {
+  void cannotTravel(const Access &access, const Hint &clause = {}) {
     refuse({{Reason::CannotTravel, textOf(access)}, access.source, nullptr, clause});
   }
 
@@ -234,7 +246,10 @@ private:
           certain ? Cause(Reason::Dependence, loops_[0].index.name(), "reads", textOf(*read), "an earlier")
                   : Cause(Reason::CarriedValue, textOf(*read));
       refuse({cause, read->source, write.source,
-              certain || partialSums || mayReduce || decidesWrite ? "" : "private(" + nameOf(write) + ")"});
+              certain || partialSums || mayReduce || decidesWrite ||
+                      (cells && isUnconditional(*read) && !write.partial)
+                  ? Hint()
+                  : suggestPrivate(interpreter_, directive_, write)});
       return true;
     }
     return false;
@@ -257,7 +272,7 @@ private:
       const bool nameable = access.base.kind() != Sym::Variable || interpreter_.names().isNamed(access.base);
       return temporary(nameable ? Role::Private : Role::Unneeded, access);
     }
-    const std::string clause = "private(" + nameOf(access) + ")";
+    const Hint clause = suggestPrivate(interpreter_, directive_, access);
     if (access.cannotTravel) return cannotTravel(access, clause);
     if (access.extreme) return roles_.push_back({Role::With, access});
 
@@ -276,7 +291,12 @@ private:
       roles_.back().access.partial = true;
       return;
     }
-    if (always || areUniform(changes)) {
+    // An iteration that reads all of a declared section must have set all of it.
+    const bool readsBack =
+        access.declared && changes.size() == 1 && llvm::any_of(near.reads, [&](const Access *read) {
+          return !read->declared && isUnconditional(*read) && !read->partial && coincide(access, *read);
+        });
+    if (always || readsBack || areUniform(changes)) {
       roles_.push_back({Role::Scratch, access, true, always});
       if (access.isCell() && access.base.kind() == Sym::Variable) roles_.back().access.path.clear();
       return;

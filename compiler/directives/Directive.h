@@ -10,6 +10,7 @@
 namespace clang {
 class Expr;
 class Stmt;
+class VarDecl;
 } // namespace clang
 
 namespace hpdlc {
@@ -72,6 +73,8 @@ public:
   virtual const Directive *directiveAt(const clang::Stmt *statement) const = 0;
   /// Whether an `omp` or `acc` pragma stands directly before the statement.
   virtual bool isThreaded(const clang::Stmt *statement) const = 0;
+  /// Whether each of the threads that such pragmas start has its own copy of this global.
+  virtual bool isThreadPrivate(const clang::VarDecl &variable) const = 0;
 };
 
 } // namespace hpdlc

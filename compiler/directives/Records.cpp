@@ -85,6 +85,15 @@ bool Records::isThreaded(const Stmt *statement) const {
   return false;
 }
 
+bool Records::isThreadPrivate(const VarDecl &variable) const {
+  return context.Idents.get("_OPENMP").hasMacroDefinition() &&
+         llvm::any_of(llvm::make_second_range(source.pragmas), [&](const Pragma &pragma) {
+           return pragma.isThreading() && (variable.getTLSKind() != VarDecl::TLS_None ||
+                                           (llvm::is_contained(pragma.words, "threadprivate") &&
+                                            llvm::is_contained(pragma.words, variable.getName())));
+         });
+}
+
 void Records::findMarkers(Stmt *statement) {
   if (!statement) return;
   if (auto *marker = dyn_cast<IfStmt>(statement); marker && !directives.contains(marker)) {

@@ -21,6 +21,7 @@ public:
 
   const Directive *directiveAt(const clang::Stmt *statement) const override;
   bool isThreaded(const clang::Stmt *statement) const override;
+  bool isThreadPrivate(const clang::VarDecl &variable) const override;
 
   /// Every function that has a body, outside system headers or with a directive: templates and
   /// instantiations.

@@ -12,7 +12,7 @@ configure_file(Config.h.in Config.h)
 set(quick_start -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)
 
 add_executable(hpdlc Check.cpp CommandLine.cpp Compile.cpp FftwLink.cpp Generate.cpp Installation.cpp Link.cpp Main.cpp Options.cpp
-  PragmaScan.cpp Preprocess.cpp Process.cpp)
+  PragmaScan.cpp Preprocess.cpp Process.cpp ../basic/Reasons.cpp)
 target_include_directories(hpdlc PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(hpdlc SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_options(hpdlc PRIVATE -O1)
@@ -35,3 +35,6 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include/hpdl ${PROJECT_BINARY_DIR
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=include/quadmath.h
   OUTPUT_VARIABLE quadmath OUTPUT_STRIP_TRAILING_WHITESPACE)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/libexec/hpdl/include/quadmath.h CONTENT "#include \"${quadmath}\"\n")
+
+# glibc declares _Float128 and its functions only for GCC 4.3 or later, and Clang calls itself 4.2.
+configure_file(floatn.h.in ${PROJECT_BINARY_DIR}/libexec/hpdl/include/bits/floatn.h COPYONLY)

@@ -66,11 +66,14 @@ int compile(const CommandLine &command, Scratch &scratch) {
     if (onlyPreprocess || !source.isSource()) continue;
     if (isStream(source)) {
       (source.value == "-" ? redirects.input : replaced[&source]) = copyStream(command, source, scratch);
-    } else if (const std::string generated = generate(command, source, scratch); !generated.empty()) {
-      replaced[&source] = generated;
-      added.push_back(prefixMap(command, generated, source.value));
-      translated = true;
+      continue;
     }
+    const Generated generated = generate(command, source, scratch);
+    if (generated.ignoresPragmas) added.push_back("-Wno-unknown-pragmas");
+    if (generated.path.empty()) continue;
+    replaced[&source] = generated.path;
+    added.push_back(prefixMap(command, generated.path, source.value));
+    translated = true;
   }
   if (translated) writeDepfiles(command, scratch);
   // Generated sources reach the headers beside them through this prefix: see Translation::text.
@@ -102,7 +105,7 @@ void emit(const CommandLine &command, Scratch &scratch) {
   for (const Argument &source : command.arguments) {
     if (!source.isSource()) continue;
     const std::string path =
-        isStream(source) ? copyStream(command, source, scratch) : generate(command, source, scratch);
+        isStream(source) ? copyStream(command, source, scratch) : generate(command, source, scratch).path;
     text += readFile(path.empty() ? source.value : path);
   }
   const Argument *output = command.last({"-o", "--output"});

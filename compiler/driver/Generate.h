@@ -9,8 +9,15 @@ namespace hpdlc {
 bool hasPragmas(const CommandLine &command, const Argument &source, const std::string &path,
                 Scratch &scratch);
 
-/// The path of the generated source, or an empty string if there are no pragmas. It has the file name of the
-/// original, so that the compiler derives the same names for its outputs.
-std::string generate(const CommandLine &command, const Argument &source, Scratch &scratch);
+struct Generated {
+  /// Empty if the original is to be compiled. It has the file name of the original, so that the compiler
+  /// derives the same names for its outputs.
+  std::string path;
+  /// The original has directives, which could not be translated. They run serially, and the user has been
+  /// warned.
+  bool ignoresPragmas = false;
+};
+
+Generated generate(const CommandLine &command, const Argument &source, Scratch &scratch);
 
 } // namespace hpdlc

@@ -164,19 +164,22 @@ Pragmas scanForPragmas(const CommandLine &command, const std::string &source) {
   return scanner.finish();
 }
 
-std::string findPragma(std::string_view preprocessed) {
+std::vector<FoundPragma> findPragmas(std::string_view preprocessed) {
+  std::vector<FoundPragma> found;
   StringRef file;
   unsigned number = 1;
   for (StringRef line : llvm::split(preprocessed, '\n')) {
     line = line.ltrim();
     if (line.starts_with('#') && isHpdlPragma(line.substr(1)))
-      return file.str() + ":" + std::to_string(number);
+      found.push_back(
+          {file.str() + ":" + std::to_string(number),
+           line.substr(line.find_insensitive("hpdl") + 4).ltrim().take_while(llvm::isAlpha).lower()});
     number++;
     // A line marker: # NUMBER "FILE" FLAGS
     if (line.consume_front("# ") && !line.consumeInteger(10, number))
       file = line.split('"').second.rsplit('"').first;
   }
-  return "";
+  return found;
 }
 
 } // namespace hpdlc

@@ -14,7 +14,11 @@ enum class Pragmas {
 /// Follows every #include, whatever the conditions around it, into every folder that has such a file.
 Pragmas scanForPragmas(const CommandLine &command, const std::string &source);
 
-/// Where preprocessed text has its first hpdl pragma, as FILE:LINE, or an empty string.
-std::string findPragma(std::string_view preprocessed);
+struct FoundPragma {
+  /// FILE:LINE, and the word after `hpdl`, in lower case.
+  std::string place, name;
+};
+
+std::vector<FoundPragma> findPragmas(std::string_view preprocessed);
 
 } // namespace hpdlc

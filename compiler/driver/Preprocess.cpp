@@ -1,11 +1,12 @@
 #include "driver/Preprocess.h"
 
+#include "basic/Identity.h"
 #include "driver/Failure.h"
 #include "driver/Installation.h"
-#include "driver/PragmaScan.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
 
 namespace hpdlc {
@@ -57,15 +58,35 @@ Words depfileFlags(const CommandLine &command, const Argument &source) {
 
 } // namespace
 
-std::string preprocessForPragma(const CommandLine &command, const std::string &language,
-                                const std::string &path, Scratch &scratch) {
-  if (language.ends_with("cpp-output")) return findPragma(readFile(path));
+std::vector<FoundPragma> preprocessForPragmas(const CommandLine &command, const std::string &language,
+                                              const std::string &path, Scratch &scratch) {
+  if (language.ends_with("cpp-output")) return findPragmas(readFile(path));
   Words words = preprocessor(command);
   append(words, {"-E", "-x", language, path});
   const Redirects files = {"", scratch.path("preprocessed"), scratch.path("errors")};
   // If this fails, so will the compilation, and that gives the message.
   run(words, scratch, files);
-  return findPragma(readFile(files.output));
+  return findPragmas(readFile(files.output));
+}
+
+bool compilerAccepts(const CommandLine &command, const Argument &source, Scratch &scratch) {
+  Words words = preprocessor(command);
+  append(words, {"-fsyntax-only", "-x", source.language, source.value});
+  return run(words, scratch, {"", "", scratch.path("errors")}) == 0;
+}
+
+Words identityFlags(const CommandLine &command, const Argument &source, Scratch &scratch) {
+  Words words = command.compiler;
+  append(words, {"-dM", "-E", "-x", source.language, "/dev/null"});
+  const Redirects files = {"", scratch.path("macros"), scratch.path("errors")};
+  if (run(words, scratch, files)) return {};
+  const std::string define = "-D" + std::string(realPrefix), macros = readFile(files.output);
+  Words flags = {define};
+  for (const llvm::StringRef line : llvm::split(macros, '\n'))
+    if (const auto [name, value] = line.split(' ').second.split(' ');
+        llvm::is_contained(identityMacros, std::string_view(name)))
+      flags.push_back(define + name.str() + "=" + value.str());
+  return flags;
 }
 
 void writeDepfiles(const CommandLine &command, Scratch &scratch) {

@@ -1,13 +1,20 @@
 // Runs of the underlying compiler's preprocessor on one source.
 #pragma once
 
+#include "driver/PragmaScan.h"
 #include "driver/Process.h"
 
 namespace hpdlc {
 
-/// Where the underlying compiler meets an hpdl pragma in `path`, as FILE:LINE, or an empty string.
-std::string preprocessForPragma(const CommandLine &command, const std::string &language,
-                                const std::string &path, Scratch &scratch);
+/// The hpdl pragmas that the underlying compiler meets in `path`.
+std::vector<FoundPragma> preprocessForPragmas(const CommandLine &command, const std::string &language,
+                                              const std::string &path, Scratch &scratch);
+
+/// Whether the underlying compiler finds no error in the source.
+bool compilerAccepts(const CommandLine &command, const Argument &source, Scratch &scratch);
+
+/// Flags that tell the translator by which macros the underlying compiler makes itself known.
+Words identityFlags(const CommandLine &command, const Argument &source, Scratch &scratch);
 
 /// Writes the dependency files that the command asks for, from the original sources. The compilation of
 /// generated source must then write none, since it would name a temporary file.

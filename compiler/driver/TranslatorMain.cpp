@@ -1,5 +1,6 @@
 // hpdl-translate SOURCE OUTPUT ignore|warning|error explain|quiet effects|quiet PARSER-FLAG...
-// The driver's way to call translate(). A source without pragmas succeeds and leaves no output.
+// The driver's way to call translate(). A source without pragmas succeeds and leaves no output. One that
+// cannot be read gives status 2, and the output says why.
 #include "translate/Translate.h"
 
 #include <clang/Driver/Options.h>
@@ -8,6 +9,7 @@
 #include <llvm/Option/ArgList.h>
 #include <llvm/Option/OptTable.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/PrettyStackTrace.h>
@@ -63,12 +65,16 @@ int main(int argc, char **argv) {
   request.printEffects = llvm::StringRef(words[4]) == "effects";
   request.parserFlags = acceptedFlags(llvm::ArrayRef(words).drop_front(5));
 
+  // To see where the translator crashes, run it with HPDL_TRANSLATOR_BACKTRACE set.
+  if (!std::getenv("HPDL_TRANSLATOR_BACKTRACE")) llvm::CrashRecoveryContext::Enable();
+  using Outcome = hpdlc::Translation::Outcome;
   const hpdlc::Translation translation = hpdlc::translate(request);
   llvm::errs() << translation.effects << translation.messages;
-  if (translation.outcome == hpdlc::Translation::Outcome::Translated)
+  if (translation.outcome == Outcome::Translated || translation.outcome == Outcome::Unreadable)
     exitOnError(llvm::writeToOutput(words[1], [&](llvm::raw_ostream &stream) {
       stream << translation.text;
       return llvm::Error::success();
     }));
-  return translation.outcome == hpdlc::Translation::Outcome::Failed;
+  // After a crash, LLVM's static objects point into a stack that is gone, so they must not be destroyed.
+  std::_Exit(translation.outcome == Outcome::Unreadable ? 2 : translation.outcome == Outcome::Failed);
 }

@@ -74,6 +74,21 @@ Access accessTo(Machine &m, Access::Kind kind, QualType type) {
   return access;
 }
 
+/// Whether the member is the length of one of libstdc++'s containers or views, or the like.
+static bool isBookkeeping(const FieldDecl *field) {
+  static constexpr StringRef classes[] = {
+      "basic_string",      "basic_string_view", "valarray",           "initializer_list", "_Rb_tree_header",
+      "_List_node_header", "_Hashtable",        "_Bit_iterator_base", "_Deque_impl_data", "ios_base"};
+  const RecordDecl *record = field->getParent();
+  return record->getIdentifier() && llvm::is_contained(classes, record->getName()) && isSystem(record);
+}
+
+/// A handle means nothing on other ranks.
+static bool mayBeHandle(Sym value) {
+  if (value.is(Fn::Select)) return mayBeHandle(value.operands()[1]) || mayBeHandle(value.operands()[2]);
+  return value.is(Sym::Handle) || (value.is(Fn::Wrap) && mayBeHandle(value.operands()[0]));
+}
+
 void record(Machine &m, Access access, const Value &address, const Expr *source) {
   const Sym base = address.sym.base();
   if (!m.state.running() || base == 0 || base.kind() == Sym::Local || base.kind() == Sym::Function) return;
@@ -87,10 +102,9 @@ void record(Machine &m, Access access, const Value &address, const Expr *source)
     }
     return;
   }
-  // No loop writes a pointer, or the bookkeeping of a library's class, so these are never out of date.
-  const bool bookkeeping =
-      access.type.isPointer() || (address.field && isSystem(address.field) &&
-                                  !isPlain(m.context.getRecordType(address.field->getParent())));
+  // No loop writes a pointer, or the bookkeeping of a container, so these are never out of date.
+  const bool bookkeeping = access.type.isPointer() || (address.field && isBookkeeping(address.field));
+  access.cannotTravel |= (bookkeeping && !access.resize) || (access.stored && mayBeHandle(*access.stored));
   access.base = base;
   access.offset = address.sym.offset();
   if (access.kind == Access::Read && bookkeeping && !(base.kind() == Sym::Variable && access.isCell()))

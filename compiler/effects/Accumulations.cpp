@@ -86,6 +86,7 @@ bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &con
         !sameExpression(winner->candidate, keeps ? choice->getFalseExpr() : choice->getTrueExpr(), context))
       return false;
     found.rule = winner->rule;
+    found.inverted = keeps;
     found.operands.push_back(winner->candidate);
     return true;
   }
@@ -106,15 +107,16 @@ bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &con
   found.operands.push_back(call->getArg(first));
   StringRef name = callee->getIdentifier() ? callee->getName() : "";
   name.consume_front("__builtin_");
-  if (isSystem(callee) && (name.starts_with("fmax") || name.starts_with("fmin")) && name.size() <= 5) {
+  if (isSystem(callee) && llvm::is_contained({"fmax", "fmaxf", "fmaxl", "fmin", "fminf", "fminl"}, name)) {
     found.rule = name.starts_with("fmax") ? Rule::Fmax : Rule::Fmin;
     return found.target->getType()->isRealFloatingType();
   }
   // std::max, or a function that is `return a > b ? a : b;`.
   if (!context.hasSameUnqualifiedType(call->getType(), found.target->getType())) return false;
-  if (isSystem(callee) && (name == "max" || name == "min")) {
+  if (callee->isInStdNamespace() && (name == "max" || name == "min")) {
     found.rule =
         name == "max" ? (first ? Rule::Greater : Rule::GreaterEqual) : (first ? Rule::Less : Rule::LessEqual);
+    found.inverted = !first;
     return true;
   }
   const auto *body = dyn_cast_or_null<CompoundStmt>(callee->getBody());
@@ -135,6 +137,7 @@ bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &con
       !matchExtremum(choice, inner, context))
     return false;
   found.rule = inner.rule;
+  found.inverted = inner.inverted;
   return true;
 }
 

@@ -12,6 +12,8 @@ struct Accumulation {
   std::vector<const clang::Expr *> operands;
   /// The type in which it is computed.
   clang::QualType working;
+  /// An extreme that is replaced unless a comparison holds.
+  bool inverted = false;
 };
 
 /// `candidate OP target`, by which the candidate replaces the target.

@@ -9,7 +9,6 @@
 
 #include <clang/AST/RecordLayout.h>
 #include <clang/Basic/Builtins.h>
-#include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
 
@@ -72,7 +71,10 @@ Value evaluateCall(Machine &m, const CallExpr *expression) {
   if (call.object && method->getOverloadedOperator() == OO_Equal)
     for (Access &access : m.log.accessesSince(mark))
       access.folds |= access.base == call.object->value.sym.base();
-  if (dispatches && !isSystem(method)) {
+  // Whichever of the C++ library's own classes overrides `what`, it only returns a message.
+  const bool isMessage = method && nameOf(method) == "what" && method->getParent()->isInStdNamespace() &&
+                         !m.program.overridesWhat();
+  if (dispatches && !isMessage) {
     const CXXMethodDecl *exact = method->getDevirtualizedMethod(object, false);
     if (!exact || (exact->getParent() != method->getParent() && exact->getParent()->getNumBases() != 1))
       return unseen(m, call, {Reason::VirtualCall, method->getNameAsString()});
@@ -129,27 +131,47 @@ Value invoke(Machine &m, const Call &call) {
     return unseen(m, call, Reason::HasDirectives);
 
   Value result;
-  if (isSystem(callee)) {
+  if (isSystem(callee) || (!callee->hasBody() && m.models.knows(*callee))) {
     result = m.models.callLibrary(m, call);
   } else if (!callee->hasBody() || callee->hasAttr<WeakAttr>()) {
     result = unseen(m, call, {Reason::BodyElsewhere, callee->getNameAsString()});
   } else {
-    const llvm::SaveAndRestore<const Expr *> inUserCode(m.systemCall, nullptr);
-    const llvm::SaveAndRestore keepsItsOwnVerdict(m.tooComplex);
+    const InUserCode inUserCode(m);
     result = inlineCall(m, call);
   }
   if (callee->isNoReturn() && m.state.running()) m.state.flow = State::Ended;
   return result;
 }
 
-std::optional<Value> trySystemInline(Machine &m, const Call &call) {
+std::optional<Value> trySimpleBody(Machine &m, const Call &call) {
   if (!call.callee->hasBody()) return std::nullopt;
-  if (m.systemCall && m.tooComplex) return resultOf(m, call, heap());
+  if (m.tooComplex) return resultOf(m, call, heap());
+  const llvm::SaveAndRestore blame(m.systemCall, m.blame(call.source));
+  if (m.simpleOnly) return inlineCall(m, call);
   const Machine::Snapshot before = m.snapshot();
-  const Expr *outer = std::exchange(m.systemCall, m.blame(call.source));
+  const llvm::SaveAndRestore simple(m.simpleOnly, true);
   const Value result = inlineCall(m, call);
-  m.systemCall = outer;
-  if (outer || !std::exchange(m.tooComplex, false)) return result;
+  if (!std::exchange(m.tooComplex, false)) return result;
+  m.restore(before);
+  return std::nullopt;
+}
+
+std::optional<Value> tryWholeBody(Machine &m, const Call &call) {
+  constexpr int mostLibraryCalls = 400;
+  if (!call.callee->hasBody()) return std::nullopt;
+  if (m.systemCall) {
+    m.tooComplex |= --m.libraryCalls < 0;
+    return m.tooComplex ? resultOf(m, call, heap()) : inlineCall(m, call);
+  }
+  const Machine::Snapshot before = m.snapshot();
+  const llvm::SaveAndRestore blame(m.systemCall, call.source);
+  const llvm::SaveAndRestore budget(m.libraryCalls, mostLibraryCalls);
+  const Value result = inlineCall(m, call);
+  const auto isOurs = [&](const Obstacle &one) {
+    return one.source == call.source && (one.kind == Obstacle::Opaque || one.kind == Obstacle::Unseen);
+  };
+  if (!std::exchange(m.tooComplex, false) && llvm::none_of(m.log.obstaclesSince(before.log), isOurs))
+    return result;
   m.restore(before);
   return std::nullopt;
 }
@@ -193,7 +215,7 @@ Value inlineCall(Machine &m, Call call) {
                                    [&](const Frame &one) { return one.function == function; });
   const bool recursive = active != std::prev(m.frames.rend());
   if (recursive) {
-    m.tooComplex |= m.systemCall != nullptr;
+    m.tooComplex |= m.simpleOnly;
     bool covered = active->widened;
     for (std::size_t k = 0; k < callee.arguments.size(); k++) {
       Value &value = callee.arguments[k];
@@ -269,18 +291,16 @@ void destroy(Machine &m, const Value &object, QualType type, const Expr *source)
   const State before = m.state;
   const EffectLog::Mark mark = m.log.mark();
   const Value address = type->isArrayType() ? object + Sym::unknown() : object;
-  if (!isSystem(record)) {
+  if (!isSystem(record) || !m.models.destroy(m, {address, m.context.getBaseElementType(type)}, source)) {
     const CXXDestructorDecl *destructor = record->getDestructor();
     if (destructor && destructor->isUserProvided())
       invoke(m, {destructor, Argument{address, m.context.getRecordType(record)}, {}, source});
     for (const FieldDecl *field : record->fields())
-      if (!field->getType()->isReferenceType())
+      if (!field->getType()->isReferenceType() && !record->isUnion())
         destroy(m, member(m, address, field), field->getType(), source);
     for (const CXXBaseSpecifier &base : record->bases())
       destroy(m, record->getNumBases() == 1 && !record->isDynamicClass() ? address : address + Sym::unknown(),
               base.getType(), source);
-  } else {
-    m.models.destroy(m, {address, type}, source);
   }
   m.log.markPartial(mark);
   m.state = before;
@@ -290,9 +310,38 @@ void destroy(Machine &m, const Value &object, QualType type, const Expr *source)
     if (access.altersLoads()) m.state.clobber(access.base, access.field);
 }
 
+static std::vector<Exposed> exposedBy(Machine &m, const Call &call) {
+  std::vector<Exposed> exposed;
+  const auto expose = [&](const Argument &argument, QualType type) {
+    const Sym base = argument.value.sym.base();
+    if (base == 0 || type->isFunctionType() || (type.isConstant(m.context) && isSelfContained(type)) ||
+        base.kind() == Sym::Settled)
+      return;
+    if (isOwn(argument.value) && (isPlain(type) || !m.store.holdsPointers(base))) return;
+    const bool direct = m.frames.size() == 1 && argument.expression &&
+                        !isa<CXXDefaultArgExpr>(argument.expression) &&
+                        namesNothingOwn(m, argument.expression);
+    exposed.push_back({argument.value.sym, type, direct ? argument.expression : nullptr});
+  };
+  const auto *method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
+  if (call.object)
+    expose(*call.object, method && method->isConst() ? call.object->type.withConst() : call.object->type);
+  for (const Argument &argument : call.arguments)
+    if (argument.type->isPointerType() || argument.type->isReferenceType())
+      expose(argument, argument.type->getPointeeType());
+    else if (argument.type->isRecordType())
+      expose(argument, argument.type.withConst());
+  return exposed;
+}
+
 Value unseen(Machine &m, const Call &call, const Cause &why) {
-  m.obstacle(Obstacle::Unseen, call.source, why);
-  if (m.state.running()) m.log.addExternal();
+  if (m.state.running()) {
+    m.log.add(Obstacle{.kind = Obstacle::Unseen,
+                       .source = m.blame(call.source),
+                       .cause = why,
+                       .exposed = exposedBy(m, call)});
+    m.log.addExternal();
+  }
   // It may change any of the iteration's own memory that it can reach.
   std::vector<Sym> reached;
   if (call.object) reached.push_back(call.object->value.sym);

@@ -3,6 +3,8 @@
 
 #include "effects/Machine.h"
 
+#include <llvm/Support/SaveAndRestore.h>
+
 namespace hpdlc {
 
 /// An argument as the callee gets it: the address for a reference or an aggregate.
@@ -19,6 +21,14 @@ struct Call {
   const clang::Expr *source = nullptr;
 };
 
+/// For as long as a library calls back into the program's own code.
+struct InUserCode {
+  explicit InUserCode(Machine &m)
+      : blame(m.systemCall, nullptr), simple(m.simpleOnly, false), verdict(m.tooComplex, false) {}
+  llvm::SaveAndRestore<const clang::Expr *> blame;
+  llvm::SaveAndRestore<bool> simple, verdict;
+};
+
 Value evaluateCall(Machine &m, const clang::CallExpr *expression);
 void construct(Machine &m, const Value &address, const clang::CXXConstructExpr *construction);
 void destroy(Machine &m, const Value &object, clang::QualType type, const clang::Expr *source);
@@ -26,7 +36,9 @@ Value invoke(Machine &m, const Call &call);
 /// Runs the callee's body.
 Value inlineCall(Machine &m, Call call);
 /// Runs the body of a library's function, unless it loops, allocates or calls out.
-std::optional<Value> trySystemInline(Machine &m, const Call &call);
+std::optional<Value> trySimpleBody(Machine &m, const Call &call);
+/// Runs it, unless it is large or something in it is not understood.
+std::optional<Value> tryWholeBody(Machine &m, const Call &call);
 /// Nothing is known of what the call does.
 Value unseen(Machine &m, const Call &call, const Cause &why);
 /// A value of the call's type, in which any pointer is `pointer`.

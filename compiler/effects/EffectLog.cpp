@@ -7,6 +7,7 @@ void EffectLog::rollBack(const Mark &mark) {
   HPDLC_ASSERT(mark.accesses <= effects_.accesses.size() && mark.obstacles <= obstacles.size());
   dropAccessesSince(mark);
   obstacles.erase(obstacles.begin() + mark.obstacles, obstacles.end());
+  effects_.printings.resize(mark.printings);
   static_cast<Behaviour &>(effects_) = mark.behaviour;
   if (givenUp_) add(*givenUp_);
 }

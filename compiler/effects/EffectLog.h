@@ -10,12 +10,14 @@ namespace hpdlc {
 class EffectLog {
 public:
   struct Mark {
-    std::size_t accesses, obstacles;
+    std::size_t accesses, obstacles, printings;
     Behaviour behaviour;
   };
 
   const Effects &effects() const { return effects_; }
-  Mark mark() const { return {effects_.accesses.size(), effects_.obstacles.size(), effects_}; }
+  Mark mark() const {
+    return {effects_.accesses.size(), effects_.obstacles.size(), effects_.printings.size(), effects_};
+  }
   void rollBack(const Mark &mark);
   /// Rolls back, and returns the accesses and obstacles that this removes.
   Effects takeSince(const Mark &mark);
@@ -33,6 +35,7 @@ public:
 
   void add(Access access) { effects_.accesses.push_back(std::move(access)); }
   void add(Obstacle obstacle) { effects_.obstacles.push_back(std::move(obstacle)); }
+  void add(Printing printing) { effects_.printings.push_back(printing); }
   /// An obstacle that no rollback removes, because nothing after it was interpreted.
   void giveUp(const Obstacle &obstacle);
   void addExternal() { effects_.externals++; }

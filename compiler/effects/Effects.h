@@ -4,6 +4,8 @@
 #include "basic/Reasons.h"
 #include "symbolic/State.h"
 
+#include <clang/AST/Type.h>
+
 #include <algorithm>
 
 namespace clang {
@@ -34,6 +36,8 @@ struct Access {
   ScalarType type;
   /// For an Update, how contributions combine; nothing if they do not (an integer plus a fraction).
   std::optional<ir::Rule> rule;
+  /// An extreme of floating-point numbers that is replaced unless a comparison holds, and so by a NaN too.
+  bool takesNan = false;
   /// It is the Write of a whole string or vector, contents and all.
   std::optional<Resize> resize;
   /// The conditions under which it happens.
@@ -74,6 +78,14 @@ struct Access {
   }
 };
 
+/// Memory, not the code's own, that an unseen call is given and may write.
+struct Exposed {
+  Sym address;
+  clang::QualType type;
+  /// The argument, if it means the same in a clause of the directive.
+  const clang::Expr *expression = nullptr;
+};
+
 /// Something that accesses do not describe. Each directive's policy says what follows from it.
 struct Obstacle {
   enum Kind {
@@ -89,6 +101,7 @@ struct Obstacle {
   /// The container or stream that it is about.
   Sym address = 0;
   Resize::Kind resize = Resize::Other;
+  std::vector<Exposed> exposed;
 };
 
 /// The effects of which it matters only whether there are any.
@@ -111,9 +124,21 @@ struct Behaviour {
   const clang::Stmt *thrower() const { return throws ? throws : mayThrow; }
 };
 
+/// A std::ostream, made elsewhere, that the code prints to. What is behind it is known only when the program
+/// runs.
+struct Printing {
+  Sym stream;
+  const clang::Expr *source;
+};
+
+/// While a width that was set for a stream with this base waits for the next value, this is among the dirty
+/// places of a State.
+inline Sym widthOf(Sym base) { return Sym::load(base, -1, ir::Type::I64); }
+
 struct Effects : Behaviour {
   std::vector<Access> accesses;
   std::vector<Obstacle> obstacles;
+  std::vector<Printing> printings;
 
   /// Whether some of the code could do anything.
   bool hasUnknownCode() const {

@@ -55,6 +55,8 @@ std::string toString(const Effects &effects, const clang::ASTContext &context) {
   for (const Obstacle &obstacle : effects.obstacles)
     out << "  " << nameOf(obstacle.kind) << ' ' << rowOf(obstacle.cause.reason).name << " # "
         << obstacle.cause.text() << '\n';
+  for (const Printing &printing : effects.printings)
+    out << "  prints to " << toString(printing.stream) << '\n';
   if (effects.readsAnything) out << "  reads anything # " << excerpt(effects.readsAnything, context) << '\n';
   if (effects.thrower()) out << "  may throw # " << excerpt(effects.thrower(), context) << '\n';
   if (effects.external()) out << "  external\n";

@@ -26,6 +26,12 @@ static std::optional<Sym> constantOf(const Expr *expression, const ASTContext &c
   return fromInteger(result.Val.getInt());
 }
 
+/// Clang has rejected the expression, though the real compiler accepts it.
+static Value evaluateFaulty(Machine &m, const Expr *expression) {
+  m.obstacle(Obstacle::Opaque, expression, {Reason::Unfollowed, excerpt(expression, m.context)});
+  return Sym::unknownPointer();
+}
+
 Value valueOf(Machine &m, const Expr *expression) {
   const QualType type = expression->getType();
   if (!expression->isGLValue() || isAggregate(type) || type->isFunctionType() || type->isVoidType())
@@ -178,18 +184,21 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
   case Stmt::ImplicitValueInitExprClass:
     if (isAggregate(type)) return temporary(m, expression, type);
     return type->isFloatingType() ? Sym::real() : Sym(0);
+  case Stmt::ShuffleVectorExprClass:
+  case Stmt::ConvertVectorExprClass:
+    for (const Stmt *operand : expression->children()) valueOf(m, cast<Expr>(operand));
+    return Sym::real();
   case Stmt::SourceLocExprClass: return type->isPointerType() ? settled() : Sym::unknown();
   case Stmt::VAArgExprClass: return isAggregate(type) ? Value(settled()) : m.store.anyValue(type);
   default: break;
   }
   if (auto constant = constantOf(expression, m.context)) return *constant;
-  m.tooComplex |= m.systemCall != nullptr;
+  m.tooComplex |= m.simpleOnly;
   m.obstacle(Obstacle::Opaque, expression, {Reason::Unfollowed, excerpt(expression, m.context)});
   return expression->isGLValue() || isAggregate(type) ? Value(settled()) : m.store.anyValue(type);
 }
 
-/// Whether the expression means the same in front of the analysed code.
-static bool namesNothingOwn(Machine &m, const Stmt *code) {
+bool namesNothingOwn(Machine &m, const Stmt *code) {
   const auto *name = dyn_cast_or_null<DeclRefExpr>(code);
   return !code ||
          (!(name && m.frame().own.contains(name->getDecl())) &&
@@ -197,6 +206,7 @@ static bool namesNothingOwn(Machine &m, const Stmt *code) {
 }
 
 Value evaluate(Machine &m, const Expr *expression) {
+  if (isFaulty(expression)) return evaluateFaulty(m, expression);
   if (--m.fuel == 0) m.log.giveUp({Obstacle::Opaque, expression, Reason::TooLarge});
   if (m.fuel <= 0)
     return expression->isGLValue() ? Value(settled()) : m.store.anyValue(expression->getType());
@@ -253,6 +263,7 @@ static void initialiseList(Machine &m, const Value &address, QualType type, cons
 }
 
 void initialise(Machine &m, const Value &address, QualType type, const Expr *value) {
+  if (isFaulty(value)) return void(evaluateFaulty(m, value));
   if (type->isReferenceType()) return m.store.write(address, type, evaluate(m, value));
   if (!isAggregate(type)) return store(m, address, type, valueOf(m, value), value);
   const auto *conversion = dyn_cast<CastExpr>(value);

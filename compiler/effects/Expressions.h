@@ -11,6 +11,8 @@ Value evaluate(Machine &m, const clang::Expr *expression);
 Value valueOf(Machine &m, const clang::Expr *expression);
 /// 1 where the value is true.
 Sym condition(Machine &m, const clang::Expr *expression);
+/// Whether it names none of the variables that the analysed code declares.
+bool namesNothingOwn(Machine &m, const clang::Stmt *code);
 void initialise(Machine &m, const Value &address, clang::QualType type, const clang::Expr *value);
 
 } // namespace hpdlc

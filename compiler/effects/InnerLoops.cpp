@@ -122,9 +122,9 @@ void runLoop(Machine &m, const Stmt *statement) {
     m.frame().targets.pop_back();
     return;
   }
-  m.tooComplex |= m.systemCall != nullptr;
+  m.tooComplex |= m.simpleOnly;
   if (m.state.running()) {
-    if (!m.systemCall) repeat(m, evaluateTest, runBody, runAdvance);
+    if (!m.tooComplex) repeat(m, evaluateTest, runBody, runAdvance);
     return;
   }
   // Nothing falls into this loop, but a label inside it must not go unnoticed.

@@ -97,8 +97,12 @@ struct Machine {
   // A rule sets each of these for as long as it runs some part of the code.
   /// The call by which the user's code entered a system header.
   const clang::Expr *systemCall = nullptr;
-  /// The library function that is being followed has turned out not to be simple.
+  /// The library function that is being followed must not loop or call out.
+  bool simpleOnly = false;
+  /// It has turned out not to be simple, or not worth following.
   bool tooComplex = false;
+  /// How many more of a library's functions may be entered for that one.
+  int libraryCalls = 0;
   /// What `this` means in a default member initialiser of an aggregate.
   std::optional<Value> initialising;
   /// The address of `m` inside `if (e > m) { m = e; ... }`.

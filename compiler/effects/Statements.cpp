@@ -21,7 +21,7 @@ void runExpression(Machine &m, const Expr *expression) {
   if (const auto *comma = dyn_cast<BinaryOperator>(inner); comma && comma->isCommaOp()) {
     runExpression(m, comma->getLHS());
     runExpression(m, comma->getRHS());
-  } else if (!runUpdate(m, inner)) {
+  } else if (isFaulty(inner) || !runUpdate(m, inner)) {
     evaluate(m, expression);
   }
 }
@@ -73,7 +73,9 @@ void declare(Machine &m, const VarDecl *variable) {
     const EffectLog::Mark mark = m.log.mark();
     if (!mentionsLocal(value))
       initialise(m, temporary(m, variable, variable->getType()), variable->getType(), value);
-    if (mentionsLocal(value) || !variable->getType().isConstQualified() || !m.log.accessesSince(mark).empty())
+    if (mentionsLocal(value) || !variable->getType().isConstQualified() ||
+        !m.log.accessesSince(mark).empty() || m.log.externalSince(mark) ||
+        !m.log.obstaclesSince(mark).empty())
       m.obstacle(Obstacle::Opaque, value, {Reason::StaticInitialiser, variable->getName()});
     return;
   }

@@ -29,10 +29,11 @@ void splitConjunction(const Expr *test, std::vector<const Expr *> &parts) {
 
 } // namespace
 
-static void update(Machine &m, const Value &address, QualType type, std::optional<Rule> rule,
+static void update(Machine &m, const Value &address, QualType type, std::optional<Rule> rule, bool inverted,
                    const Expr *source) {
   Access access = accessTo(m, Access::Update, type);
   access.rule = rule;
+  access.takesNan = inverted && access.type.isFloating();
   record(m, access, address, source);
   if (!isAggregate(type)) m.store.write(address, type, m.store.anyValue(type, peek(m, address, type).sym));
 }
@@ -72,7 +73,8 @@ bool runUpdate(Machine &m, const Expr *statement) {
   const bool clips = scalar == ir::Type::Bool && (found->rule == Rule::Sum || found->rule == Rule::Xor) &&
                      !(found->rule == Rule::Xor && found->working->isBooleanType());
   if (scalar == ir::Type::Bool && skippable) found->rule = found->rule == Rule::All ? Rule::And : Rule::Or;
-  update(m, target, type, rounds || clips || (skippable && acts) ? std::nullopt : found->rule, found->target);
+  update(m, target, type, rounds || clips || (skippable && acts) ? std::nullopt : found->rule,
+         found->inverted, found->target);
   return true;
 }
 
@@ -113,7 +115,7 @@ bool runExtremum(Machine &m, const IfStmt *branch) {
   for (const Expr *test : tests) {
     if (test == deciding) {
       valueOf(m, compared->candidate);
-      update(m, target, winner->getType(), compared->rule, winner->getLHS());
+      update(m, target, winner->getType(), compared->rule, false, winner->getLHS());
       // From here on, what runs depends on earlier iterations. Each write must be a companion of the target.
       m.extreme = target.sym;
       decided = m.log.mark();

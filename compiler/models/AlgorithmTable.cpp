@@ -1,12 +1,8 @@
 #include "models/AlgorithmTable.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include "models/NameList.h"
 
 namespace hpdlc {
-
-bool listed(llvm::StringRef names, llvm::StringRef name) {
-  return llvm::is_contained(llvm::split(names, ' '), name);
-}
 
 llvm::ArrayRef<IteratorRole> findAlgorithm(llvm::StringRef name, std::size_t iterators) {
   using enum IteratorRole;
@@ -35,13 +31,26 @@ llvm::ArrayRef<IteratorRole> findAlgorithm(llvm::StringRef name, std::size_t ite
   return {};
 }
 
-std::size_t inputsOfAlgorithm(llvm::StringRef name) {
-  if (listed("search search_n mismatch equal lexicographical_compare includes find_end find_first_of "
-             "is_permutation is_sorted_until is_partitioned partition_point is_heap merge set_union "
-             "set_intersection set_difference set_symmetric_difference",
-             name))
-    return 4;
-  return listed("copy_backward partial_sort_copy partition_copy sample", name) ? 2 : 0;
+std::optional<std::size_t> inputsOfAlgorithm(llvm::StringRef name) {
+  static constexpr std::pair<llvm::StringRef, std::size_t> algorithms[] = {
+      {"search search_n mismatch equal lexicographical_compare includes find_end find_first_of "
+       "is_permutation is_sorted_until is_partitioned partition_point is_heap is_heap_until "
+       "transform_reduce inner_product",
+       SIZE_MAX},
+      {"merge set_union set_intersection set_difference set_symmetric_difference", 4},
+      {"copy_backward move_backward partial_sort_copy partition_copy sample transform_inclusive_scan"
+       " transform_exclusive_scan uninitialized_copy uninitialized_move",
+       2},
+      {"uninitialized_fill uninitialized_fill_n shift_left shift_right", 0},
+  };
+  for (const auto &[names, inputs] : algorithms)
+    if (listed(names, name)) return inputs;
+  for (std::size_t iterators = 1; iterators <= 4; iterators++)
+    if (const auto roles = findAlgorithm(name, iterators); !roles.empty())
+      return roles[0] == IteratorRole::Input
+                 ? llvm::count_if(roles, [](IteratorRole role) { return role != IteratorRole::Output; })
+                 : 0;
+  return std::nullopt;
 }
 
 } // namespace hpdlc

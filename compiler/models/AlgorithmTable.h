@@ -4,6 +4,8 @@
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/StringRef.h>
 
+#include <optional>
+
 namespace hpdlc {
 
 enum class IteratorRole {
@@ -22,10 +24,8 @@ enum class IteratorRole {
 /// no form with that many iterators is known.
 llvm::ArrayRef<IteratorRole> findAlgorithm(llvm::StringRef name, std::size_t iterators);
 
-/// For the other algorithms of namespace std: how many of the first arguments are only read through.
-std::size_t inputsOfAlgorithm(llvm::StringRef name);
-
-/// Whether the name is one of the words of `names`.
-bool listed(llvm::StringRef names, llvm::StringRef name);
+/// For an algorithm whose ranges the roles do not describe: how many of its first arguments it only reads
+/// through. Nothing if the name is not that of an algorithm.
+std::optional<std::size_t> inputsOfAlgorithm(llvm::StringRef name);
 
 } // namespace hpdlc

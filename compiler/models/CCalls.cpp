@@ -1,10 +1,12 @@
-// Applies a row of the table of C functions to a call.
+// Applies the row of a C function to a call.
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/Variables.h"
-#include "models/CLibrary.h"
+#include "models/CFunction.h"
 #include "models/Callbacks.h"
 #include "models/Families.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 using namespace clang;
 
@@ -16,120 +18,247 @@ const Expr *sourceOf(const Argument &argument, const Call &call) {
   return argument.expression ? argument.expression : call.source;
 }
 
-/// A string stays inside the array that holds it. scanf also takes the addresses of numbers.
-void touchString(Machine &m, Access::Kind kind, const Argument &argument, const Expr *source) {
-  const Value address = argument.value;
-  const QualType written = source->IgnoreParenCasts()->getType(), element = argument.type->getPointeeType();
-  if (kind == Access::Read && element->isIntegerType() && !element->isCharType()) {
-    // A wide string, or the target of %n.
-    touchBytes(m, Access::Read, address, Sym::unknown(), true, source);
-    if (!element.isConstQualified() && !m.context.hasSameType(element, m.context.WCharTy))
-      touch(m, Access::Write, {address, element}, source, true);
-  } else if (!element->isCharType() && !element->isVoidType() && !element->isIncompleteType()) {
-    touch(m, kind, {address, element}, source, true);
-  } else if (written->isArrayType() && !written->isIncompleteType()) {
-    touchBytes(m, kind, address + m.range(0, sizeOf(m, written) - 1), 1, true, source);
-  } else {
-    touchBytes(m, kind, address, Sym::unknown(), true, source);
-  }
-}
-
-void touchCounted(Machine &m, const Call &call, const CFunction &function, const Use &use,
-                  const Value &address, const Expr *source) {
-  Sym size = call.arguments[use.size].value.sym;
-  if (use.count >= 0) size = size * call.arguments[use.count].value.sym;
+/// What the caller's pointer points to, before it became a `void *`.
+QualType heldBy(const Expr *source) {
   const QualType written = source->IgnoreParenCasts()->getType();
-  const QualType held = written->isPointerType() ? written->getPointeeType() : written;
-  const bool reads = use.kind == Use::ReadsBytes || use.kind == Use::UpdatesBytes,
-             writes = use.kind != Use::ReadsBytes;
-  const EffectLog::Mark mark = m.log.mark();
-  if (reads) touchBytes(m, Access::Read, address, size, false, source);
-  if (writes) touchBytes(m, Access::Write, address, size, use.kind != Use::WritesBytes, source);
-  const bool pointers = !held->isVoidType() && !isPlain(held);
-  for (Access &access : m.log.accessesSince(mark)) access.cannotTravel = pointers;
-  if (pointers && writes && !function.has(CFunction::Clears)) m.store.notePointersIn(address.sym.base());
+  return written->isPointerType() ? written->getPointeeType() : written;
 }
 
-void pass(Machine &m, const Call &call, const CFunction &function, std::size_t position) {
-  const Argument &argument = call.arguments[position];
-  if (!argument.type->isPointerType() || argument.value.sym == 0) return;
-  const Use &use = function.useOf(position);
-  const Value address = argument.value;
-  const Expr *source = sourceOf(argument, call);
-  const QualType element = argument.type->getPointeeType();
-  switch (use.kind) {
-  case Use::Untouched:
-  case Use::PrintsToFile: return;
-  case Use::Frees:
-  case Use::Closes:
-    if (!isOwn(address))
-      m.obstacle(Obstacle::Unshareable, call.source, {Reason::ReleasesOuterResource, nameOf(call.callee)});
-    return;
-  case Use::MovesInFile:
-    if (!isOwn(address))
-      m.obstacle(Obstacle::HiddenState, call.source, {Reason::MovesInSharedFile, nameOf(call.callee)});
-    return;
-  case Use::ReadsElement: return touch(m, Access::Read, {address, element}, source, false);
-  case Use::WritesElement:
-    touch(m, Access::Write, {address, element}, source, false);
-    if (element->isPointerType() && isOwn(address))
-      m.store.write(address, element, call.arguments[0].value + Sym::unknown());
-    return;
-  case Use::ComparesElements: {
-    const Area any{call.arguments[0].value +
-                       m.range(0, call.arguments[1].value.sym - 1) * call.arguments[2].value.sym,
-                   m.context.VoidTy};
-    callBack(m, argument, {any, any}, call.source);
-    return;
-  }
-  case Use::ReadsString: return touchString(m, Access::Read, argument, source);
-  case Use::WritesString: return touchString(m, Access::Write, argument, source);
-  case Use::UpdatesArray: {
-    touchBytes(m, Access::Read, address, Sym::unknown(), true, source);
-    return touchString(m, Access::Write, {address, m.context.VoidPtrTy}, source);
-  }
-  case Use::ReadsBytes:
-  case Use::WritesBytes:
-  case Use::MayWriteBytes:
-  case Use::UpdatesBytes: return touchCounted(m, call, function, use, address, source);
-  }
+/// The access stays inside the array that the source names, if it names one.
+void touchArray(Machine &m, Access::Kind kind, const Value &address, const Expr *source) {
+  const QualType written = source->IgnoreParenCasts()->getType();
+  if (written->isArrayType() && !written->isIncompleteType())
+    touchBytes(m, kind, address + m.range(0, sizeOf(m, written) - 1), 1, true, source);
+  else
+    touchBytes(m, kind, address, Sym::unknown(), true, source);
 }
+
+/// A library does not know where rows end, so only a whole variable bounds what it touches.
+void touchAnyPart(Machine &m, Access::Kind kind, const Value &address, const Expr *source) {
+  const VarDecl *variable = m.names.variableAt(address.sym.base());
+  if (variable && !variable->getType()->isArrayType() && isPlain(variable->getType()))
+    return touch(m, kind, {address.sym.base(), variable->getType()}, source, true);
+  const QualType held = m.context.getBaseElementType(heldBy(source));
+  const QualType element = scalarTypeOf(held, m.context).isNumber() ? held : QualType(m.context.CharTy);
+  touch(m, kind, {address + Sym::unknown(address.sym) * sizeOf(m, element), element}, source, true);
+  if (kind != Access::Read && isOwn(address)) m.store.forget({address.sym}, Sym::unknown());
+}
+
+/// Whether the integer came from a call in this code, or is a constant of the library, such as
+/// H5T_NATIVE_DOUBLE.
+bool isOwnHandle(Machine &m, Sym value) {
+  if (value.is(Fn::Wrap)) return isOwnHandle(m, value.operands()[0]);
+  if (value.is(Fn::Select)) return isOwnHandle(m, value.operands()[1]) && isOwnHandle(m, value.operands()[2]);
+  const VarDecl *global = value.kind() == Sym::Load ? m.names.variableAt(value.operands()[0]) : nullptr;
+  const bool predefined = global && !global->hasDefinition() && global->getName().starts_with("H5") &&
+                          global->getName().ends_with("_g");
+  return value.is(Sym::Handle) || value.constant().value_or(1) <= 0 || predefined;
+}
+
+class Application {
+public:
+  Application(Machine &m, const Call &call, const CFunction &function)
+      : m_(m), call_(call), function_(function) {}
+
+  /// Whether the arguments are such as the row can speak for.
+  bool applies() const {
+    return function_.result.position < std::max<int>(call_.arguments.size(), 1) &&
+           llvm::all_of(
+               llvm::enumerate(call_.arguments),
+               [&](const auto &entry) {
+                 const Argument &argument = entry.value();
+                 if (!argument.type->isPointerType() || argument.value.sym == 0) return true;
+                 switch (function_.useOf(entry.index()).kind) {
+                 case Use::Null: return false;
+                 case Use::Own: return isOwn(argument.value) && !leadsOutside(argument.value.sym.base());
+                 case Use::MakesHandle: return isOwn(argument.value);
+                 case Use::ReadsArray:
+                 case Use::UpdatesArray:
+                 case Use::AsDeclared: {
+                   const QualType held = heldBy(sourceOf(argument, call_));
+                   return held->isVoidType() || isPlain(held);
+                 }
+                 default: return true;
+                 }
+               });
+  }
+
+  Value run() {
+    // Reads come first, so that memmove within a temporary is not taken to have set what it reads.
+    for (const bool reading : {true, false})
+      for (std::size_t k = 0; k < call_.arguments.size(); k++)
+        if (const Use::Kind kind = function_.useOf(k).kind;
+            reading == (kind == Use::ReadsBytes || kind == Use::ReadsString || kind == Use::Printed))
+          pass(k);
+    if (function_.has(CFunction::External)) m_.log.addExternal();
+    if (function_.has(CFunction::HiddenState)) block(Obstacle::HiddenState, Reason::HiddenState);
+    if (function_.has(CFunction::Global)) block(Obstacle::Unshareable, Reason::ChangesProcess);
+    if (function_.has(CFunction::Closed)) m_.log.addNeedForClosedData(call_.source);
+    if (function_.has(CFunction::SetsSignOfGamma)) setSignOfGamma();
+    return result();
+  }
+
+private:
+  void block(Obstacle::Kind kind, Reason reason) {
+    m_.obstacle(kind, call_.source, {reason, nameOf(call_.callee)});
+  }
+  const Value &valueAt(int position) const { return call_.arguments[position].value; }
+
+  bool leadsOutside(Sym base) const {
+    return m_.store.holdsPointers(base) && llvm::any_of(m_.state.entries, [&](const auto &entry) {
+             return entry.first.base == base && entry.second.value.sym.base() != 0 &&
+                    !isOwn(entry.second.value);
+           });
+  }
+
+  void setSignOfGamma() {
+    for (const NamedDecl *found :
+         m_.context.getTranslationUnitDecl()->lookup(&m_.context.Idents.get("signgam")))
+      if (const auto *sign = dyn_cast<VarDecl>(found); sign && !m_.program.namesOf(sign).empty())
+        store(m_, addressOf(m_, sign, nullptr), sign->getType(), Sym::unknown(), call_.source);
+  }
+
+  Value result() {
+    const QualType type = call_.callee->getReturnType();
+    switch (function_.result.kind) {
+    case Result::Number: break;
+    case Result::New: return type->isIntegerType() ? Sym::handle() : heap();
+    case Result::Private: return heap();
+    case Result::Argument: return valueAt(function_.result.position);
+    case Result::Into: {
+      const Sym array = valueAt(function_.result.position).sym;
+      return array.base() == 0 ? Sym::unknownPointer() : array + Sym::unknown(valueAt(0).sym);
+    }
+    case Result::Magnitude:
+      if (!valueAt(0).sym.isReal()) return Sym::apply(Fn::Max, {valueAt(0).sym, valueAt(0).sym * -1});
+    }
+    return resultOf(m_, call_, Sym::unknownPointer());
+  }
+
+  void touchCounted(const Use &use, const Value &address, const Expr *source) {
+    const Sym size = valueAt(use.size).sym * (use.count < 0 ? Sym(1) : valueAt(use.count).sym);
+    const bool reads = use.kind == Use::ReadsBytes || use.kind == Use::UpdatesBytes,
+               writes = use.kind != Use::ReadsBytes;
+    const EffectLog::Mark mark = m_.log.mark();
+    if (reads) touchBytes(m_, Access::Read, address, size, false, source);
+    if (writes) touchBytes(m_, Access::Write, address, size, use.kind != Use::WritesBytes, source);
+    const bool pointers = !heldBy(source)->isVoidType() && !isPlain(heldBy(source));
+    for (Access &access : m_.log.accessesSince(mark)) access.cannotTravel = pointers;
+    if (pointers && writes && !function_.has(CFunction::Clears)) m_.store.notePointersIn(address.sym.base());
+  }
+
+  /// Whether the format may have `%n`, which writes.
+  bool formatMayCount() const {
+    const unsigned fixed = call_.callee->getNumParams();
+    const Expr *format = fixed > 0 ? call_.arguments[fixed - 1].expression : nullptr;
+    const auto *literal = format ? dyn_cast<StringLiteral>(format->IgnoreParenImpCasts()) : nullptr;
+    if (!literal || literal->getCharByteWidth() != 1) return true;
+    return llvm::any_of(llvm::drop_begin(llvm::split(literal->getString(), '%')),
+                        [](StringRef rest) { return rest.ltrim("0123456789$hljzt").starts_with('n'); });
+  }
+
+  /// A va_list may hold whatever was passed to the variadic functions that led here.
+  void touchList(bool writes, const Expr *source) {
+    if (m_.function()->isVariadic() || llvm::any_of(m_.function()->parameters(), [](const ParmVarDecl *one) {
+          return isArgumentList(one->getType());
+        }))
+      touchBytes(m_, writes ? Access::Write : Access::Read, Sym::unknownPointer(), 1, true, source);
+    for (const Frame &caller : llvm::drop_begin(m_.frames))
+      for (const Value &value : llvm::drop_begin(caller.arguments, 1 + caller.function->getNumParams()))
+        touchBytes(m_, writes ? Access::Write : Access::Read, value, Sym::unknown(), true, source);
+  }
+
+  void compare(const Argument &callable, const Use &use) {
+    const Area any{valueAt(use.size - 1).sym +
+                       m_.range(0, valueAt(use.size).sym - 1) * valueAt(use.count).sym,
+                   m_.context.VoidTy};
+    // bsearch also passes its key.
+    callBack(m_, callable, {use.size > 1 ? Area{valueAt(0), m_.context.VoidTy} : any, any}, call_.source);
+  }
+
+  void pass(std::size_t position) {
+    const Argument &argument = call_.arguments[position];
+    const Use &use = function_.useOf(position);
+    const Value address = argument.value;
+    if (use.kind == Use::Handle &&
+        !(argument.type->isPointerType() ? isOwn(address) || address.sym == 0 : isOwnHandle(m_, address.sym)))
+      block(Obstacle::Unshareable, Reason::OuterHandle);
+    if (!argument.type->isPointerType() || address.sym == 0) return;
+    const Expr *source = sourceOf(argument, call_);
+    const QualType element = argument.type->getPointeeType();
+    const bool text = element->isAnyCharacterType() || element->isVoidType();
+    switch (use.kind) {
+    case Use::Untouched:
+    case Use::Null:
+    case Use::Handle:
+    case Use::PrintsToFile: return;
+    case Use::Frees:
+    case Use::Closes:
+      if (!isOwn(address)) block(Obstacle::Unshareable, Reason::ReleasesOuterResource);
+      return;
+    case Use::MovesInFile:
+      if (!isOwn(address)) block(Obstacle::HiddenState, Reason::MovesInSharedFile);
+      return;
+    case Use::Own: return m_.store.forget({address.sym}, Sym::unknown());
+    case Use::MakesHandle:
+      return m_.store.write(address, element, element->isPointerType() ? heap() : Sym::handle());
+    case Use::OwnPath:
+      // Iterations that take turns with one file rely on its lock, and on seeing what the others wrote.
+      if (m_.options.findsUpdates && !isOwn(address) && !address.sym.has(Sym::Distinct) &&
+          !(function_.has(CFunction::ReadsIfModeIsZero) && valueAt(1).sym == 0))
+        block(Obstacle::Unshareable, Reason::OpensSharedFile);
+      [[fallthrough]];
+    case Use::ReadsString: return touchArray(m_, Access::Read, address, source);
+    case Use::WritesString: return touchArray(m_, Access::Write, address, source);
+    case Use::Printed:
+      if (element->isIntegerType() || text) touchArray(m_, Access::Read, address, source);
+      if (element->isIntegerType() && !text && !element.isConstQualified() && formatMayCount())
+        touch(m_, Access::Write, {address, element}, source, true);
+      return;
+    case Use::Scanned:
+      return text ? touchArray(m_, Access::Write, address, source)
+                  : touch(m_, Access::Write, {address, element}, source, true);
+    case Use::PrintedList:
+    case Use::ScannedList: return touchList(use.kind == Use::ScannedList, source);
+    case Use::ReadsElement: return touch(m_, Access::Read, {address, element}, source, false);
+    case Use::WritesElement: return touch(m_, Access::Write, {address, element}, source, false);
+    case Use::MayWriteElement:
+      if (element->isScalarType()) touch(m_, Access::Read, {address, element}, source, false);
+      return touch(m_, Access::Write, {address, element}, source, true);
+    case Use::EndPointer: return store(m_, address, element, valueAt(0) + Sym::unknown(), source);
+    case Use::ComparesElements: return compare(argument, use);
+    case Use::ReadsArray:
+    case Use::UpdatesArray:
+    case Use::AsDeclared:
+      touchAnyPart(m_, Access::Read, address, source);
+      if (use.kind == Use::UpdatesArray || (use.kind == Use::AsDeclared && !element.isConstQualified()))
+        touchAnyPart(m_, Access::Write, address, source);
+      return;
+    case Use::ReadsBytes:
+    case Use::WritesBytes:
+    case Use::MayWriteBytes:
+    case Use::UpdatesBytes: return touchCounted(use, address, source);
+    }
+  }
+
+  Machine &m_;
+  const Call &call_;
+  const CFunction &function_;
+};
 
 } // namespace
 
 void readString(Machine &m, const Call &call, std::size_t position) {
   const Argument &argument = call.arguments[position];
   if (argument.type->isPointerType() && argument.value.sym != 0)
-    touchString(m, Access::Read, argument, sourceOf(argument, call));
+    touchArray(m, Access::Read, argument.value, sourceOf(argument, call));
 }
 
 std::optional<Value> callC(Machine &m, const Call &call) {
   const CFunction *function = findCFunction(*call.callee);
   if (!function) return std::nullopt;
-  // Reads come first, so that memmove within a temporary is not taken to have set what it reads.
-  for (const bool reading : {true, false})
-    for (std::size_t k = 0; k < call.arguments.size(); k++)
-      if (const Use::Kind kind = function->useOf(k).kind;
-          reading == (kind == Use::ReadsBytes || kind == Use::ReadsString))
-        pass(m, call, *function, k);
-  const StringRef name = nameOf(call.callee);
-  if (function->has(CFunction::External)) m.log.addExternal();
-  if (function->has(CFunction::HiddenState))
-    m.obstacle(Obstacle::HiddenState, call.source, {Reason::HiddenState, name});
-  if (function->has(CFunction::Global))
-    m.obstacle(Obstacle::Unshareable, call.source, {Reason::ChangesProcess, name});
-  if (function->has(CFunction::Exits)) m.log.addNeedForClosedData(call.source);
-
-  const Value first = call.arguments.empty() ? Value() : call.arguments[0].value;
-  const QualType result = call.callee->getReturnType();
-  if (function->has(CFunction::ReturnsMagnitude) && result->isIntegerType() && !first.sym.isReal())
-    return Sym::apply(Fn::Max, {first.sym, first.sym * -1});
-  if (function->has(CFunction::ReturnsFirst) &&
-      (result->isPointerType() || function->uses[0].kind == Use::Untouched))
-    return first;
-  const bool into = !function->has(CFunction::Allocates) && !function->has(CFunction::ReturnsOwnString) &&
-                    first.sym.base() != 0;
-  return resultOf(m, call, into ? first.sym + Sym::unknown() : heap());
+  Application application(m, call, *function);
+  return application.applies() ? std::optional(application.run()) : std::nullopt;
 }
 
 } // namespace hpdlc

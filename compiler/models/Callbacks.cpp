@@ -68,9 +68,8 @@ void callRepeatedly(Machine &m, const FunctionDecl *body, std::optional<Value> o
     const Value result = invoke(m, call);
     if (!returnsOperand(body)) follow(m, result, body->getReturnType(), hidden, call);
   };
-  const Expr *outer = std::exchange(m.systemCall, nullptr);
+  const InUserCode inUserCode(m);
   repeat(m, [] { return truth(Sym::unknown()); }, callOnce, [] {});
-  m.systemCall = outer;
 }
 
 } // namespace

@@ -11,9 +11,12 @@ std::optional<Value> callTransform(Machine &m, const Call &call);
 std::optional<Value> callStream(Machine &m, const Call &call);
 std::optional<Value> callContainer(Machine &m, const Call &call);
 std::optional<Value> callAlgorithm(Machine &m, const Call &call);
-/// For a function that no family knows, and whose body is not simple: it may touch all that it is given.
-Value summarise(Machine &m, const Call &call);
+/// For the functions of the C++ library that touch only what they are given.
+std::optional<Value> callSelfContained(Machine &m, const Call &call);
 
+bool isTransform(const clang::FunctionDecl &function);
+/// Whether destroying an object of this class of the C++ library only gives memory back.
+bool onlyOwnsMemory(clang::QualType type);
 /// The call reads the string that this argument points to.
 void readString(Machine &m, const Call &call, std::size_t position);
 

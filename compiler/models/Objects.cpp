@@ -4,7 +4,10 @@
 #include "effects/Accesses.h"
 #include "effects/Areas.h"
 #include "effects/Variables.h"
-#include "models/AlgorithmTable.h"
+#include "models/Families.h"
+#include "models/NameList.h"
+
+#include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
 
@@ -115,30 +118,35 @@ void follow(Machine &m, const Value &value, QualType type, bool mayWrite, const 
   }
 }
 
-void destroyObject(Machine &m, const Area &object, const Expr *source) {
+bool destroyObject(Machine &m, const Area &object, const Expr *source) {
   const auto &[address, type] = object;
-  if (derivesFromStandard(type, "basic_ios")) {
-    if (!standardName(type).contains("string")) m.log.addExternal();
-  } else if (standardName(type) == "thread" || standardName(type) == "jthread" ||
-             standardName(type) == "future") {
-    m.obstacle(Obstacle::Opaque, source, Reason::WaitsForThread);
-  } else {
-    // A container destroys what it holds.
-    const auto held = firstElement(m, {address, type}, source);
-    for (unsigned k = 0; k < 2; k++)
-      if (const QualType element = templateArgument(type, k);
-          !element.isNull() && standardName(type).ends_with("_ptr") &&
-          (k == 0 ? isPolymorphicBase(element)
-                  : !element->isRecordType() || !isSystem(element->getAsRecordDecl())))
-        m.obstacle(Obstacle::Unseen, source, Reason::Deleter);
-      else if (!element.isNull() && element->isRecordType() && m.loopDepth < 16) {
-        m.loopDepth++;
-        const bool local = address.sym.base().kind() == Sym::Local;
-        destroy(m, held ? held->address + Sym::unknown() : Value(local ? heap() : Sym::unknownPointer()),
-                element, source);
-        m.loopDepth--;
-      }
+  const StringRef name = standardName(type);
+  if (!name.empty() && derivesFromStandard(type, "basic_ios")) {
+    if (!listed("basic_stringstream basic_istringstream basic_ostringstream", name)) m.log.addExternal();
+    return true;
   }
+  if (listed("thread jthread future", name)) {
+    m.obstacle(Obstacle::Opaque, source, Reason::WaitsForThread);
+    return true;
+  }
+  const bool smart = listed("unique_ptr shared_ptr", name);
+  if (!smart && !isContainer(type)) return onlyOwnsMemory(type);
+  // A container destroys what it holds.
+  const auto held = firstElement(m, object, source);
+  for (unsigned k = 0; k < 2; k++) {
+    const QualType element = templateArgument(type, k);
+    if (element.isNull()) continue;
+    if (smart && (k == 0 ? isPolymorphicBase(element) : standardName(element) != "default_delete")) {
+      m.obstacle(Obstacle::Unseen, source, Reason::Deleter);
+    } else if (m.context.getBaseElementType(element)->isRecordType() &&
+               standardName(element) != "allocator" && m.loopDepth < 16) {
+      const llvm::SaveAndRestore deeper(m.loopDepth, m.loopDepth + 1);
+      destroy(m,
+              held ? held->address + Sym::unknown() : Value(isOwn(address) ? heap() : Sym::unknownPointer()),
+              element, source);
+    }
+  }
+  return true;
 }
 
 } // namespace hpdlc

@@ -11,7 +11,7 @@ std::optional<Area> pointee(Machine &m, const Argument &argument);
 void touchObject(Machine &m, const Area &object, bool writes, const Call &call, int depth = 0);
 /// The function holds this pointer, reference or view, and may use what it leads to.
 void follow(Machine &m, const Value &value, clang::QualType type, bool mayWrite, const Call &call);
-/// For an object whose class comes from a library.
-void destroyObject(Machine &m, const Area &object, const clang::Expr *source);
+/// For an object whose class comes from a library. Returns false if there is no model of it.
+bool destroyObject(Machine &m, const Area &object, const clang::Expr *source);
 
 } // namespace hpdlc

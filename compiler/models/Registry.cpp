@@ -1,7 +1,9 @@
 #include "models/Registry.h"
 
 #include "basic/Types.h"
-#include "models/CLibrary.h"
+#include "effects/Accesses.h"
+#include "effects/Interpreter.h"
+#include "models/CFunction.h"
 #include "models/Families.h"
 #include "models/Objects.h"
 
@@ -18,10 +20,59 @@ std::optional<Value> callThrower(Machine &m, const Call &call) {
   return Value();
 }
 
+/// A function that is declared `const` looks at nothing but its arguments' values. A `pure` one may read
+/// anything.
+std::optional<Value> callAttributed(Machine &m, const Call &call) {
+  const FunctionDecl *callee = call.callee;
+  const unsigned builtin = callee->getBuiltinID();
+  const bool isConst = callee->hasAttr<ConstAttr>() ||
+                       (builtin && m.context.BuiltinInfo.isConstWithoutErrnoAndExceptions(builtin));
+  if (!isConst && !callee->hasAttr<PureAttr>()) return std::nullopt;
+  const auto isNumber = [](const Argument &one) { return isPlain(one.type); };
+  if (!isConst || call.object || !llvm::all_of(call.arguments, isNumber)) readAnything(m, call.source);
+  return resultOf(m, call, Sym::unknownPointer());
+}
+
+/// The global `operator new` and `operator delete`, unless the program has replaced them.
+std::optional<Value> callAllocator(Machine &m, const Call &call) {
+  if (!call.callee->isReplaceableGlobalAllocationFunction()) return std::nullopt;
+  if (call.callee->getReturnType()->isPointerType()) return Value(heap());
+  if (call.arguments[0].value.sym != 0 && !isOwn(call.arguments[0].value))
+    m.obstacle(Obstacle::Unshareable, call.source, Reason::FreesOuterMemory);
+  return Value();
+}
+
+/// Whether a proxied function may look at the program's data other than through its arguments. Rank 0 runs
+/// it, and would need that data current.
+bool readsGlobals(Machine &m, const Proxy &proxy) {
+  const FunctionDecl *definition = proxy.function->getDefinition();
+  if (!definition) return !isSystem(proxy.function);
+  Interpreter body(m.program, m.models, definition, {});
+  if (llvm::any_of(m.program.proxies.functions,
+                   [&](const Proxy &other) { return other.function->getDefinition() == m.function(); }))
+    return true;
+  body.run(definition->getBody());
+  const auto isGlobalArray = [&](const Access &access) {
+    bool global = false;
+    access.base.forEachAtom([&](Sym atom) {
+      const VarDecl *variable = body.names().variableAt(atom);
+      global |= variable && variable->hasGlobalStorage() &&
+                (atom != access.base ||
+                 (isAggregate(variable->getType()) && !variable->getType().isConstant(m.context)));
+    });
+    return global;
+  };
+  return body.effects().readsAnything || llvm::any_of(body.effects().accesses, isGlobalArray) ||
+         llvm::any_of(body.effects().obstacles, [](const Obstacle &one) {
+           return one.kind == Obstacle::Opaque ||
+                  (one.kind == Obstacle::Unseen && one.cause.reason != Reason::NoModel);
+         });
+}
+
 class Registry : public Models {
   bool allocates(const FunctionDecl &function) const override {
     const CFunction *known = findCFunction(function);
-    return known && known->has(CFunction::Allocates);
+    return known && known->result.kind == Result::New;
   }
 
   bool frees(const FunctionDecl &function) const override {
@@ -29,14 +80,20 @@ class Registry : public Models {
     return known && known->uses[0].kind == Use::Frees;
   }
 
+  bool knows(const FunctionDecl &function) const override {
+    return findCFunction(function) || isTransform(function);
+  }
+
   Value callLibrary(Machine &m, const Call &call) const override {
     using Family = std::optional<Value> (*)(Machine &, const Call &);
-    static constexpr Family ofC[] = {callC, callTransform, trySystemInline};
-    static constexpr Family ofCxx[] = {callThrower, callStream, callContainer, callAlgorithm,
-                                       trySystemInline};
+    static constexpr Family ofC[] = {callC, callTransform, trySimpleBody, tryWholeBody, callAttributed};
+    static constexpr Family ofCxx[] = {callThrower,       callAllocator, callStream,
+                                       callContainer,     callAlgorithm, trySimpleBody,
+                                       callSelfContained, tryWholeBody,  callAttributed};
     for (const Family family : isCFunction(*call.callee) ? ArrayRef(ofC) : ArrayRef(ofCxx))
       if (const std::optional<Value> result = family(m, call)) return *result;
-    return summarise(m, call);
+    m.tooComplex |= m.simpleOnly;
+    return unseen(m, call, {Reason::NoModel, call.callee->getQualifiedNameAsString()});
   }
 
   Value callProxy(Machine &m, const Call &call, const Proxy &proxy) const override {
@@ -50,11 +107,12 @@ class Registry : public Models {
       // Unlike a loop's own clause, this one does not say that iterations write different places.
       access.declared = false;
     }
+    if (readsGlobals(m, proxy)) readAnything(m, call.source);
     return resultOf(m, call, heap());
   }
 
-  void destroy(Machine &m, const Area &object, const Expr *source) const override {
-    destroyObject(m, object, source);
+  bool destroy(Machine &m, const Area &object, const Expr *source) const override {
+    return destroyObject(m, object, source);
   }
 };
 

@@ -3,9 +3,9 @@
 #include "effects/Accesses.h"
 #include "effects/Areas.h"
 #include "effects/Variables.h"
-#include "models/AlgorithmTable.h"
 #include "models/Callbacks.h"
 #include "models/Families.h"
+#include "models/NameList.h"
 #include "models/Objects.h"
 
 using namespace clang;
@@ -35,6 +35,66 @@ static bool exchangeBuffers(Machine &m, const Call &call) {
 static bool onlyLooks(StringRef member) {
   return listed("begin end rbegin rend front back data at find lower_bound upper_bound equal_range top",
                 member);
+}
+
+/// Whether the member is declared with one template parameter as the type of this argument and of the next.
+/// That is how the standard writes a range to copy from, as against positions in the container itself.
+static bool beginsRange(const Call &call, std::size_t position) {
+  const FunctionTemplateDecl *pattern = call.callee->getPrimaryTemplate();
+  const ArrayRef<ParmVarDecl *> parameters =
+      pattern ? pattern->getTemplatedDecl()->parameters() : ArrayRef<ParmVarDecl *>();
+  return position + 1 < std::min(parameters.size(), call.arguments.size()) &&
+         parameters[position]->getType()->isTemplateTypeParmType() &&
+         call.callee->getASTContext().hasSameType(parameters[position]->getType(),
+                                                  parameters[position + 1]->getType());
+}
+
+static bool takesPosition(const Call &call) {
+  return listed("substr erase insert replace compare copy", nameOf(call.callee)) &&
+         llvm::any_of(call.arguments, [](const Argument &one) { return one.type->isIntegerType(); });
+}
+
+/// Returns whether that has dealt with the next argument too.
+static bool passArgument(Machine &m, const Call &call, std::size_t position) {
+  const Argument &argument = call.arguments[position];
+  const QualType type = argument.type.getNonReferenceType();
+  const bool range = beginsRange(call, position);
+  // A pointer that is passed by reference is an element, or what one is made from.
+  if (const auto from = pointee(m, argument);
+      from && !(argument.type->isReferenceType() && !from->type->isAnyCharacterType())) {
+    const Sym size = sizeOf(m, from->type);
+    Sym index = pointerLike(type, m.context)->reversed ? Sym::unknown() : m.range(0, Sym::unknown());
+    if (range && !pointerLike(type, m.context)->reversed)
+      index = m.range(0, Sym::apply(Fn::Div, {distance(pointee(m, call.arguments[position + 1])->address.sym,
+                                                       from->address.sym),
+                                              size}) -
+                             1);
+    if (!from->type->isVoidType())
+      touchObject(m, {from->address + index * size, from->type}, nameOf(call.callee) == "copy", call);
+    return range;
+  }
+  if (range && type->isRecordType()) {
+    // Reading through another kind of iterator may consume a stream, or move from the elements.
+    if (listed("istream_iterator istreambuf_iterator move_iterator", standardName(type)) &&
+        !(isOwn(argument.value) && !m.store.holdsPointers(argument.value.sym.base())) &&
+        !(standardName(type) == "move_iterator" && isPlain(templateArgument(call.object->type, 0))))
+      unseen(m, call, {Reason::NoModel, type->getAsRecordDecl()->getQualifiedNameAsString()});
+    follow(m, argument.value, type, false, call);
+    if (!isView(type) && !isPlain(type)) readAnything(m, call.source);
+    return true;
+  }
+  if (argument.type->isReferenceType() && type->isPointerType()) {
+    load(m, argument.value, type, call.source);
+  } else if (argument.type->isReferenceType() && standardName(type) != "allocator") {
+    const bool takes = listed("swap splice splice_after merge", nameOf(call.callee)) ||
+                       (!isPlain(type) && argument.type->isRValueReferenceType());
+    touchObject(m, {argument.value, type}, !type.isConstQualified() && takes, call);
+  } else if (standardName(type) == "initializer_list" || standardName(type) == "basic_string_view") {
+    touchObject(m, {argument.value, type}, false, call);
+  } else if (type->isRecordType() && !isPlain(type) && !isOwn(peek(m, argument.value, m.context.VoidPtrTy))) {
+    readAnything(m, call.source);
+  }
+  return false;
 }
 
 std::optional<Value> callContainer(Machine &m, const Call &call) {
@@ -76,32 +136,10 @@ std::optional<Value> callContainer(Machine &m, const Call &call) {
     if (argument.type->isReferenceType())
       elements.push_back({argument.value, argument.type->getPointeeType()});
   callBackAll(m, call, elements);
-  for (std::size_t k = 0; k < call.arguments.size(); k++) {
-    const Argument &argument = call.arguments[k];
-    const auto from = pointee(m, argument),
-               to = k + 1 < call.arguments.size() ? pointee(m, call.arguments[k + 1]) : std::nullopt;
-    if (from) {
-      const Sym size = sizeOf(m, from->type);
-      const Sym count =
-          to ? Sym::apply(Fn::Div, {distance(to->address.sym, from->address.sym), size}) : Sym::unknown();
-      const bool forward = !pointerLike(argument.type.getNonReferenceType(), m.context)->reversed;
-      touchObject(m, {from->address + (forward ? m.range(0, count - 1) : Sym::unknown()) * size, from->type},
-                  false, call);
-      k += to && forward;
-    } else if (argument.type->isReferenceType() &&
-               !standardName(argument.type->getPointeeType()).starts_with("allocator")) {
-      const QualType held = argument.type->getPointeeType();
-      touchObject(m, {argument.value, held},
-                  !held.isConstQualified() &&
-                      (name == "swap" || (isContainer(held) && argument.type->isRValueReferenceType())),
-                  call);
-    } else if (standardName(argument.type) == "initializer_list" || argument.type->isRecordType()) {
-      if (!isPlain(argument.type) && standardName(argument.type) != "initializer_list" &&
-          !isOwn(peek(m, argument.value, m.context.VoidPtrTy)))
-        readAnything(m, call.source);
-    }
-  }
-  if (name == "at") m.log.addLibraryThrow(m.blame(call.source));
+  for (std::size_t k = 0; k < call.arguments.size(); k++) k += passArgument(m, call, k);
+  // These throw if a position is out of range.
+  if (name == "at" || (standardName(type) == "basic_string" && takesPosition(call)))
+    m.log.addLibraryThrow(m.blame(call.source));
   if (method->getReturnType()->isReferenceType() &&
       m.context.hasSameUnqualifiedType(method->getReturnType()->getPointeeType(), type))
     return self.address;

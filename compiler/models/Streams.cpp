@@ -2,72 +2,134 @@
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/Variables.h"
-#include "models/AlgorithmTable.h"
 #include "models/Families.h"
+#include "models/NameList.h"
 #include "models/Objects.h"
 
 using namespace clang;
 
 namespace hpdlc {
 
-/// Whether a manipulator or a member of a stream changes how later values are printed.
-static bool changesFormat(StringRef name) {
-  return listed(
-      "setprecision setfill setbase setiosflags resetiosflags fixed scientific hexfloat defaultfloat "
-      "hex oct dec left right internal boolalpha noboolalpha showpos noshowpos showpoint noshowpoint "
-      "showbase noshowbase uppercase nouppercase precision setf unsetf flags fill imbue",
-      name);
+namespace {
+
+/// What a call, or a manipulator that it is given, does to the stream.
+enum class Action { Looks, Flushes, Prints, SetsWidth, Reads, SetsFormat, Changes };
+
+Action actionOf(StringRef name) {
+  static constexpr std::pair<StringRef, Action> actions[] = {
+      {"flush endl ends put write", Action::Flushes},
+      {"operator<<", Action::Prints},
+      {"width _Setw", Action::SetsWidth},
+      {"operator>> get getline read readsome ignore peek unget putback seekg tellg sync ws", Action::Reads},
+      {"_Setprecision _Setfill _Setbase _Setiosflags _Resetiosflags fixed scientific hexfloat "
+       "defaultfloat hex oct dec left right internal boolalpha noboolalpha showpos noshowpos "
+       "showpoint noshowpoint showbase noshowbase uppercase nouppercase precision setf unsetf flags "
+       "fill imbue copyfmt unitbuf nounitbuf skipws noskipws",
+       Action::SetsFormat},
+  };
+  for (const auto &[names, action] : actions)
+    if (listed(names, name)) return action;
+  return Action::Changes;
 }
 
+/// What the first link of a chain such as `out << a << b` says the stream is. Null for a later link.
+QualType declaredType(const Argument &stream) {
+  const Expr *named = stream.expression ? stream.expression->IgnoreParenImpCasts() : nullptr;
+  if (const auto *link = dyn_cast_or_null<CXXOperatorCallExpr>(named);
+      link && link->getOperator() == OO_LessLess)
+    return {};
+  const QualType type = named ? named->getType() : stream.type.getNonReferenceType();
+  return type->isPointerType() ? type->getPointeeType() : type;
+}
+
+bool isInMemory(QualType stream) {
+  return listed("basic_stringstream basic_istringstream basic_ostringstream", standardName(stream));
+}
+
+/// Returns what the argument adds to the action of `<<` or `>>`, if it is a manipulator.
+std::optional<Action> passArgument(Machine &m, const Call &call, const Argument &stream,
+                                   const Argument &argument) {
+  const QualType type = argument.type.getNonReferenceType();
+  if (type->isFunctionPointerType()) {
+    const auto *manipulator = argument.value.sym.kind() == Sym::Function
+                                  ? static_cast<const FunctionDecl *>(argument.value.sym.key())
+                                  : nullptr;
+    if (manipulator && manipulator->isInStdNamespace()) return actionOf(nameOf(manipulator));
+    manipulator ? invoke(m, {manipulator, std::nullopt, {stream}, call.source})
+                : unseen(m, call, Reason::CallThroughPointer);
+    return Action::Looks;
+  }
+  if (const Action action = actionOf(standardName(type));
+      action == Action::SetsWidth || action == Action::SetsFormat)
+    return action;
+  if (argument.type->isReferenceType()) {
+    touchObject(m, {argument.value, type}, !type.isConstQualified(), call);
+  } else if (type->isPointerType() && type->getPointeeType()->isAnyCharacterType()) {
+    const bool counted = listed("write read", nameOf(call.callee)) && call.arguments.size() == 2;
+    touchBytes(m, type->getPointeeType().isConstQualified() ? Access::Read : Access::Write, argument.value,
+               counted ? call.arguments[1].value.sym * sizeOf(m, type->getPointeeType()) : Sym::unknown(),
+               true, call.source);
+  } else if (type->isPointerType() && !type->isVoidPointerType() && argument.value.sym != 0 &&
+             !(argument.value.sym == heap() && call.callee->getOverloadedOperator() != OO_None)) {
+    // Another stream, or a buffer whose members are virtual.
+    unseen(m, call, Reason::StreamBuffer);
+  }
+  if (isView(type) && !isContainer(type))
+    follow(m, argument.value, type, call.callee->getOverloadedOperator() == OO_GreaterGreater, call);
+  return std::nullopt;
+}
+
+void actOnOuterStream(Machine &m, const Call &call, const Argument &stream, Action action) {
+  const Sym address = stream.value.sym;
+  const QualType declared = declaredType(stream);
+  const bool narrow = !templateArgument(stream.type.getNonReferenceType(), 0).isNull() &&
+                      templateArgument(stream.type.getNonReferenceType(), 0)->isCharType();
+  if (!declared.isNull() && isInMemory(declared) && action != Action::Looks) action = Action::Changes;
+  switch (action) {
+  case Action::Looks: return;
+  case Action::Reads:
+    return m.obstacle(Obstacle::HiddenState, call.source, Reason::ReadsSharedStream, address);
+  case Action::SetsFormat:
+    return m.obstacle(Obstacle::Unshareable, call.source, Reason::ChangesFormat, address);
+  case Action::Changes:
+    return m.obstacle(Obstacle::Unshareable, call.source, Reason::ChangesOuterStream, address);
+  case Action::SetsWidth:
+    m.state.dirty.insert({widthOf(address.base()), nullptr});
+    if (nameOf(call.callee) == "width") return;
+    break;
+  case Action::Prints: m.state.dirty.erase({widthOf(address.base()), nullptr}); break;
+  case Action::Flushes: break;
+  }
+  // One file among several is what its type says. Any other stream is looked at before the code runs.
+  if (declared.isNull() || (standardName(declared) == "basic_ofstream" && !address.invariant())) return;
+  if (narrow && m.state.running()) m.log.add(Printing{address, m.blame(call.source)});
+  if (!narrow) m.obstacle(Obstacle::Unshareable, call.source, Reason::ChangesOuterStream, address);
+}
+
+} // namespace
+
 std::optional<Value> callStream(Machine &m, const Call &call) {
+  const auto *method = dyn_cast<CXXMethodDecl>(call.callee);
   const Argument *stream = call.object              ? &*call.object
                            : call.arguments.empty() ? nullptr
                                                     : &call.arguments[0];
-  const QualType type = stream ? stream->type.getNonReferenceType() : QualType();
-  if (!stream || !derivesFromStandard(type, "ios_base")) return std::nullopt;
-  const StringRef name = nameOf(call.callee);
-  const OverloadedOperatorKind op = call.callee->getOverloadedOperator();
-  const bool shared = !isOwn(stream->value);
-  const QualType declared = stream->expression ? stream->expression->IgnoreParenImpCasts()->getType() : type;
-  // In a chain only the first link says what kind of stream it is.
-  const bool inMemory = standardName(declared).contains("string");
-  if (shared || standardName(declared).contains("fstream")) m.log.addExternal();
+  if (!stream || !derivesFromStandard(stream->type.getNonReferenceType(), "ios_base") ||
+      !(method ? method->getParent()->isInStdNamespace() : call.callee->isInStdNamespace()))
+    return std::nullopt;
+  const bool outer = !isOwn(stream->value);
+  const QualType declared = declaredType(*stream);
+  if (outer ||
+      (!declared.isNull() && listed("basic_fstream basic_ifstream basic_ofstream", standardName(declared))))
+    m.log.addExternal();
 
-  bool formats = changesFormat(name) && !call.arguments.empty();
-  for (const Argument &argument : llvm::drop_begin(call.arguments, call.object ? 0 : 1)) {
-    if (argument.value.sym.kind() == Sym::Function) {
-      const auto *manipulator = static_cast<const FunctionDecl *>(argument.value.sym.key());
-      if (!isSystem(manipulator)) invoke(m, {manipulator, std::nullopt, {*stream}, call.source});
-      formats |= changesFormat(nameOf(manipulator));
-    } else if (argument.type->isReferenceType()) {
-      const QualType held = argument.type->getPointeeType();
-      touchObject(m, {argument.value, held}, !held.isConstQualified(), call);
-    } else if (argument.type->isPointerType() && argument.type->getPointeeType()->isAnyCharacterType()) {
-      const bool counted = (name == "write" || name == "read") && call.arguments.size() == 2;
-      touchBytes(m, argument.type->getPointeeType().isConstQualified() ? Access::Read : Access::Write,
-                 argument.value,
-                 counted ? call.arguments[1].value.sym * sizeOf(m, argument.type->getPointeeType())
-                         : Sym::unknown(),
-                 true, call.source);
-    }
-    if (const QualType given = argument.type.getNonReferenceType(); isView(given) && !isContainer(given))
-      follow(m, argument.value, given, op == OO_GreaterGreater, call);
-    const StringRef manipulator = standardName(argument.type);
-    formats |= manipulator.starts_with("_Set") && manipulator != "_Setw";
-  }
-  const auto *method = dyn_cast<CXXMethodDecl>(call.callee);
-  const bool prints = op == OO_LessLess || name == "put" || name == "write" || name == "flush" ||
-                      name == "width" || changesFormat(name);
-  if (shared && !(method && method->isConst())) {
-    const Sym address = stream->value.sym;
-    if (inMemory || name == "open" || name == "close")
-      m.obstacle(Obstacle::Unshareable, call.source, Reason::ChangesOuterStream, address);
-    else if (!prints)
-      m.obstacle(Obstacle::HiddenState, call.source, Reason::ReadsSharedStream, address);
-    else if (formats)
-      m.obstacle(Obstacle::Unshareable, call.source, Reason::ChangesFormat, address);
-  }
-  return call.callee->getReturnType()->isReferenceType() ? stream->value : resultOf(m, call, heap());
+  Action action = method && method->isConst() ? Action::Looks : actionOf(call.callee->getNameAsString());
+  for (const Argument &argument : llvm::drop_begin(call.arguments, call.object ? 0 : 1))
+    if (const auto added = passArgument(m, call, *stream, argument); added && action != Action::Reads)
+      action = *added;
+  if (outer) actOnOuterStream(m, call, *stream, action);
+  const QualType result = call.callee->getReturnType();
+  if (result->isReferenceType()) return stream->value;
+  return resultOf(m, call, outer && result->isPointerType() ? settled() : heap());
 }
 
 } // namespace hpdlc

@@ -3,6 +3,7 @@
 #include "program/Program.h"
 
 #include <clang/Analysis/CFG.h>
+#include <clang/Basic/SourceManager.h>
 
 using namespace clang;
 
@@ -54,6 +55,26 @@ bool Program::isLiveAfter(const VarDecl *variable, const Directive &directive, c
   return false;
 }
 
+bool Program::isUsedAfter(const VarDecl *variable, const Directive &directive) const {
+  const SourceManager &files = context.getSourceManager();
+  return llvm::any_of(references(variable), [&](const Reference &use) {
+    const bool reads =
+        use.use != Reference::Release && use.use != Reference::Allocate && use.use != Reference::Overwrite;
+    return reads && !use.directive &&
+           files.isBeforeInTranslationUnit(directive.body->getEndLoc(), use.expression->getLocation());
+  });
+}
+
+/// Whether the function could hand its caller a pointer to one of its statics.
+static bool mayGivePointer(const FunctionDecl *function) {
+  const auto isNumbers = [](QualType type) { return type->isVoidType() || isSelfContained(type); };
+  return !isNumbers(function->getReturnType()) ||
+         llvm::any_of(function->parameters(), [&](const ParmVarDecl *one) {
+           const QualType target = one->getType()->getPointeeType();
+           return !isNumbers(target.isNull() ? one->getType() : target);
+         });
+}
+
 bool Program::isConfined(
     const VarDecl *variable, bool pointee, const llvm::DenseSet<const FunctionDecl *> &callees,
     const std::function<bool(const Directive &, const FunctionDecl *)> &setsFirst) const {
@@ -67,7 +88,9 @@ bool Program::isConfined(
     if (use.directive && setsFirst(*use.directive, use.function)) return true;
     if (!use.function || use.function->isMain()) return false;
     // A function that sets its own static before use does so for every caller.
-    if (variable->getDeclContext() == use.function) return callees.contains(use.function);
+    if (variable->getDeclContext() == use.function &&
+        !(variable->isStaticLocal() && escapes(variable) && mayGivePointer(use.function)))
+      return callees.contains(use.function);
     if (!checked.insert(use.function).second) return true;
     return !othersCanName(use.function) && !isa<CXXMethodDecl>(use.function) &&
            !references(use.function).empty() && llvm::all_of(references(use.function), inside);
@@ -77,8 +100,14 @@ bool Program::isConfined(
   });
 }
 
+bool Program::isInReplicatedSingle(const VarDecl *variable) const {
+  return llvm::any_of(references(variable),
+                      [&](const Reference &use) { return replicatedSingles.contains(use.directive); });
+}
+
 bool Program::belongsToSingles(const VarDecl *variable, bool fresh) const {
-  if (variable->getType()->isReferenceType() || othersCanName(variable)) return false;
+  if (isInReplicatedSingle(variable) || variable->getType()->isReferenceType() || othersCanName(variable))
+    return false;
   if (fresh && (isa<ParmVarDecl>(variable) || escapes(variable) ||
                 (variable->getInit() && !isa<IntegerLiteral, CXXNullPtrLiteralExpr, GNUNullExpr>(
                                             variable->getInit()->IgnoreParenCasts()))))

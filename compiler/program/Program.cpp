@@ -66,6 +66,8 @@ void Program::visit(const Decl *decl) {
 }
 
 void Program::visitFunction(const FunctionDecl *function) {
+  const auto *method = dyn_cast<CXXMethodDecl>(function);
+  overridesWhat_ |= method && method->isVirtual() && nameOf(method) == "what";
   Scope caller;
   for (const ParmVarDecl *parameter : function->parameters())
     if (parameter->hasDefaultArg() && !parameter->hasUninstantiatedDefaultArg() &&
@@ -89,6 +91,8 @@ void Program::visit(const Stmt *code, Scope &scope) {
   if (const Directive *directive = pragmas.directiveAt(code)) {
     if (directive->kind == Directive::Proxy) return;
     if (scope.function) aware_.insert(definedAt(scope.function));
+    if (scope.function && !scope.directive && directive->kind == Directive::Single)
+      singles_.emplace_back(directive, scope.function);
     for (const Decomposition &array : directive->arrays)
       if (const auto *name = dyn_cast<DeclRefExpr>(array.array->IgnoreParenImpCasts()))
         decomposed_.insert(name->getDecl());

@@ -39,8 +39,14 @@ public:
 
   /// Every function that the user defined, with each instantiation and each lambda.
   const std::vector<const clang::FunctionDecl *> &functions() const { return functions_; }
+  /// Each `single` that stands in no other directive, with its function.
+  const std::vector<std::pair<const Directive *, const clang::FunctionDecl *>> &singles() const {
+    return singles_;
+  }
   /// Whether the function has directives or calls one that does, so that it declares its own accesses.
   bool isAware(const clang::FunctionDecl *function) const;
+  /// Whether a class of the program's overrides std::exception::what.
+  bool overridesWhat() const { return overridesWhat_; }
   bool hasHandlers() const { return hasHandlers_; }
 
   /// Whether anything but the variable's name may reach it.
@@ -62,13 +68,19 @@ public:
   /// Whether code after the directive may read the value that it leaves in a local scalar.
   bool isLiveAfter(const clang::VarDecl *variable, const Directive &directive,
                    const clang::FunctionDecl *function);
+  /// Whether plain code further down in the file names it, other than to free it or to set it.
+  bool isUsedAfter(const clang::VarDecl *variable, const Directive &directive) const;
   /// Whether only directives for which `setsFirst` holds, and what they call, can see the variable or the
   /// memory that it alone points to. `callees` are those of one such directive.
   bool isConfined(const clang::VarDecl *variable, bool pointee,
                   const llvm::DenseSet<const clang::FunctionDecl *> &callees,
                   const std::function<bool(const Directive &, const clang::FunctionDecl *)> &setsFirst) const;
-  /// Whether only `single` blocks use the variable. With `fresh`, it also only ever holds what libraries
-  /// made.
+  /// The `single` blocks that every rank runs after all.
+  llvm::DenseSet<const Directive *> replicatedSingles;
+  /// Whether one of those uses the variable.
+  bool isInReplicatedSingle(const clang::VarDecl *variable) const;
+  /// Whether only `single` blocks that rank 0 runs alone use the variable. With `fresh`, it also only ever
+  /// holds what libraries made.
   bool belongsToSingles(const clang::VarDecl *variable, bool fresh) const;
 
 private:
@@ -102,6 +114,7 @@ private:
   llvm::ArrayRef<Reference> references(const clang::Decl *decl) const;
 
   const Allocators &allocators_;
+  std::vector<std::pair<const Directive *, const clang::FunctionDecl *>> singles_;
   std::vector<const clang::FunctionDecl *> functions_;
   llvm::DenseSet<const clang::Decl *> visited_, escaping_, blockScoped_, decomposed_, withLabels_;
   /// By the place of the definition, so that all instantiations of a template agree.
@@ -113,7 +126,8 @@ private:
   llvm::DenseMap<clang::SourceLocation, std::vector<const clang::LambdaExpr *>> lambdas_;
   llvm::DenseMap<const clang::FunctionDecl *, Flow> flows_;
   std::map<const clang::FunctionDecl *, std::vector<const clang::FunctionDecl *>> calledBack_;
-  bool hasMain_ = false, namesOtherFiles_ = false, hasHandlers_ = false, usesLongjmp_ = false;
+  bool overridesWhat_ = false, hasMain_ = false, namesOtherFiles_ = false, hasHandlers_ = false,
+       usesLongjmp_ = false;
 };
 
 } // namespace hpdlc

@@ -234,11 +234,25 @@ private:
   bool undeclared_ = false;
 };
 
+/// What one `single` keeps on rank 0 for another is of no use if every rank runs the other.
+void findReplicatedSingles(Program &program, const Models &models) {
+  const TranslateRequest quiet;
+  Facts unused;
+  std::set<std::pair<SourceLocation, std::string>> said;
+  for (bool grew = program.singles().size() > 1; std::exchange(grew, false);)
+    for (const auto &[single, function] : program.singles()) {
+      Scope scope{program, models, function, quiet, unused.pinnedLambdas, said, unused.effects, {}, {}};
+      if (!program.replicatedSingles.contains(single) && isReplicated(scope, *single))
+        grew = program.replicatedSingles.insert(single).second;
+    }
+}
+
 } // namespace
 
 Facts analyse(ASTContext &context, const Pragmas &pragmas, const TranslateRequest &request) {
   const Models &models = libraryModels();
   Program program(context, pragmas, models);
+  findReplicatedSingles(program, models);
   Facts facts;
   std::set<std::pair<SourceLocation, std::string>> said;
   for (const FunctionDecl *function : program.functions())

@@ -2,8 +2,6 @@
 
 #include "basic/Types.h"
 
-#include <llvm/ADT/StringExtras.h>
-
 using namespace clang;
 
 namespace hpdlc {
@@ -40,30 +38,6 @@ void offerClauses(Scope &scope, Interpreter &interpreter, const Directive &direc
     if (address.kind() == Sym::Variable && builder.canName(address) && !llvm::is_contained(omitted, address))
       builder.expression(address);
   }
-}
-
-std::string suggestClause(const std::string &name, const Stmt *call, const ASTContext &context) {
-  std::vector<std::string> sections;
-  if (const auto *expression = dyn_cast_or_null<CallExpr>(call))
-    for (const Expr *argument : expression->arguments()) {
-      const QualType type = argument->getType();
-      const Expr *written = argument->IgnoreParenImpCasts();
-      const auto *address = dyn_cast<UnaryOperator>(written);
-      if (type->isPointerType()
-              ? type->getPointeeType().isConstQualified() || type->isFunctionPointerType() ||
-                    isa<StringLiteral>(written)
-              : !argument->isLValue() || type.isConstQualified() || isa<CXXOperatorCallExpr>(call))
-        continue;
-      if (address && address->getOpcode() == UO_AddrOf)
-        sections.push_back(spell(address->getSubExpr(), context));
-      else if (isa<BinaryOperator>(written))
-        sections.push_back("(" + spell(written, context) + ")[0:LENGTH]");
-      else if (written->getType()->isPointerType())
-        sections.push_back(spell(written, context) + "[0:LENGTH]");
-      else
-        sections.push_back(spell(written, context) + (written->getType()->isArrayType() ? "[:]" : ""));
-    }
-  return name + "(" + llvm::join(sections, ", ") + ")";
 }
 
 } // namespace hpdlc

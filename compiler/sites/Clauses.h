@@ -1,4 +1,4 @@
-// The `reads` and `writes` clauses: suggesting them, and having them checked.
+// The `reads` and `writes` clauses under --hpdl-check.
 #pragma once
 
 #include "sites/Scope.h"
@@ -11,7 +11,4 @@ bool isChecked(const clang::ASTContext &context);
 /// code writes although the footprint does not say so.
 void offerClauses(Scope &scope, Interpreter &interpreter, const Directive &directive,
                   FootprintBuilder &builder, llvm::ArrayRef<Sym> omitted);
-/// A clause with this name for an unseen call, guessed from its arguments, for the user to check.
-std::string suggestClause(const std::string &name, const clang::Stmt *call, const clang::ASTContext &context);
-
 } // namespace hpdlc

@@ -241,6 +241,7 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   if (verb == ir::Verb::Update || verb == ir::Verb::Reduce)
     std::tie(line.rule, line.type) = std::pair(access.rule.value(), access.type.number());
   line.must = flags.must || isMust(access);
+  line.takesNan = access.takesNan && (verb == ir::Verb::Update || verb == ir::Verb::Reduce);
   line.uniform = flags.uniform;
   line.readModifyWrite = flags.readModifyWrite;
   line.amidPointers = access.kind != Access::Read && access.amidPointers;
@@ -278,6 +279,26 @@ void FootprintBuilder::addContainer(const Resized &container, bool temporary) {
     if (use.isCell()) use.path.clear();
     add(*use.resize->verb, use, {.uniform = temporary});
   }
+}
+
+std::optional<Refusal> FootprintBuilder::addBehaviour(const Effects &effects,
+                                                      llvm::function_ref<bool(Sym)> isExempt) {
+  const clang::ASTContext &context = interpreter_.program().context;
+  footprint().effects = effects.external();
+  footprint().throws = context.getLangOpts().CXXExceptions && (effects.thrower() || effects.hasUnknownCode());
+  std::set<Sym> seen;
+  for (const auto &[stream, source] : effects.printings) {
+    if (!seen.insert(stream).second || (isExempt && isExempt(stream))) continue;
+    if (interpreter_.state().isDirty(widthOf(stream.base()), nullptr))
+      return Refusal{Reason::LeavesWidth, source};
+    // The runtime always looks at the standard streams.
+    const clang::VarDecl *variable = interpreter_.names().variableAt(stream.base());
+    if (variable && variable->isInStdNamespace()) continue;
+    if (!computable(stream).invariant())
+      return Refusal{{Reason::UnknownStream, excerpt(source, context)}, source};
+    footprint().streams.push_back({expression(stream.base()), expression(stream.offset())});
+  }
+  return std::nullopt;
 }
 
 void FootprintBuilder::addIndex(Sym index, Sym from, Sym step) {

@@ -30,6 +30,10 @@ public:
   /// Declares a read, unless it needs nothing. Returns false if the footprint cannot say where it is.
   bool addRead(const Access &access);
   void addContainer(const Resized &container, bool temporary);
+  /// Says whether the code may print, use files, exit or throw, and which streams the runtime has to look at
+  /// first.
+  std::optional<Refusal> addBehaviour(const Effects &effects,
+                                      llvm::function_ref<bool(Sym)> isExempt = nullptr);
   void addIndex(Sym index, Sym from, Sym step);
   /// The local scalar at `variable` goes through a temporary.
   void passByCopy(Sym variable, bool writeOnly);

@@ -1,5 +1,6 @@
 // The policy for an `independent` loop: from its effects to its footprint, or to the reason why it has none.
 #include "basic/Types.h"
+#include "dependence/Hints.h"
 #include "dependence/Temporaries.h"
 #include "sites/Clauses.h"
 #include "sites/Explain.h"
@@ -28,15 +29,14 @@ public:
     scope_.list(directive_, interpreter_.effects());
     effects_ = interpreter_.effects();
     if (!directive_.marker && !isProvable()) return Refusal{Reason::NotProved};
-    if (auto refusal = containers_.take(scope_, interpreter_, effects_, clauses, nest_.loops))
+    if (auto refusal = containers_.take(scope_, directive_, interpreter_, effects_, clauses, nest_.loops))
       return *refusal;
 
-    const std::optional<Refusal> obstacle = worstObstacle(clauses);
-    if (obstacle && obstacle->isError()) return *obstacle;
+    std::optional<Refusal> worst = worstObstacle(clauses);
+    if (worst && worst->isError()) return *worst;
     const auto roles = assignRoles(interpreter_, effects_.accesses, directive_, clauses, nest_.loops);
-    if (const auto *refusal = std::get_if<Refusal>(&roles); refusal && (refusal->isError() || !obstacle))
-      return *refusal;
-    if (obstacle) return *obstacle;
+    if (const auto *refusal = std::get_if<Refusal>(&roles)) keepWorst(worst, *refusal);
+    if (worst) return *worst;
     return describe(std::get<std::vector<Role>>(roles), clauses);
   }
 
@@ -120,7 +120,7 @@ private:
     return {{Reason::ReallocatesOuter, function},
             obstacle.source,
             nullptr,
-            containers_.clauseFor(obstacle.address)};
+            containers_.hintFor(obstacle.address)};
   }
 
   std::optional<Refusal> refusalFor(const Obstacle &obstacle, const Clauses &clauses) {
@@ -130,11 +130,7 @@ private:
       return Refusal{{Reason::NotIndependent, obstacle.cause.text()}, obstacle.source};
     case Obstacle::Resizes: return refusalForResize(obstacle, clauses);
     case Obstacle::Unseen:
-      if (!directive_.writes)
-        return Refusal{{Reason::MayWriteAnything, obstacle.cause.text()},
-                       obstacle.source,
-                       nullptr,
-                       suggestClause("writes", obstacle.source, context_)};
+      if (!directive_.writes) return refusalForUnseen(interpreter_, obstacle);
       if (!directive_.reads && !readsAnything_) readsAnything_ = obstacle.source;
       return std::nullopt;
     case Obstacle::Opaque:
@@ -210,7 +206,7 @@ private:
     }
     containers_.describe(scope_, builder);
     if (readsAnything_) builder.footprint().anything = true;
-    if (effects_.external()) builder.footprint().effects = true;
+    if (auto refusal = builder.addBehaviour(effects_)) return *refusal;
     offerClauses(scope_, interpreter_, directive_, builder, omitted);
     builder.footprint().proxy = planProxiedCalls(interpreter_, directive_);
     if (directive_.marker)

@@ -1,10 +1,13 @@
 #include "sites/LoopContainers.h"
 
+#include "dependence/Hints.h"
+
 using namespace clang;
 
 namespace hpdlc {
 
-std::optional<Refusal> LoopContainers::take(Scope &scope, const Interpreter &interpreter, Effects &effects,
+std::optional<Refusal> LoopContainers::take(Scope &scope, const Directive &directive,
+                                            const Interpreter &interpreter, Effects &effects,
                                             const Clauses &clauses, const std::vector<Iterations> &loops) {
 
   std::vector<Resized> all = takeContainers(effects.accesses);
@@ -33,8 +36,7 @@ std::optional<Refusal> LoopContainers::take(Scope &scope, const Interpreter &int
                                 }));
     const bool own = (address.has(Sym::Distinct) && !isUnbounded(access.offset)) ||
                      llvm::all_of(one.uses, [&](const Access &use) { return isPinned(use, loops[0]); });
-    if (access.base.kind() == Sym::Variable && access.offset == 0)
-      clauses_[address] = "private(" + interpreter.names().labelOf(access.base) + ")";
+    if (access.isCell()) hints_[address] = suggestPrivate(interpreter, directive, access);
     if ((!temporary && !own) || !builder.canName(access.base)) {
       // Its accesses are gone, so something must be left to stop the loop.
       effects.obstacles.push_back({Obstacle::Resizes,

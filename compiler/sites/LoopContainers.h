@@ -11,16 +11,16 @@ class LoopContainers {
 public:
   /// Takes the containers out of a copy of the loop's effects, with the obstacles of those that can travel.
   /// The result is a dependence between iterations.
-  std::optional<Refusal> take(Scope &scope, const Interpreter &interpreter, Effects &effects,
-                              const Clauses &clauses, const std::vector<Iterations> &loops);
+  std::optional<Refusal> take(Scope &scope, const Directive &directive, const Interpreter &interpreter,
+                              Effects &effects, const Clauses &clauses, const std::vector<Iterations> &loops);
   void describe(Scope &scope, FootprintBuilder &builder) const;
   /// The clause that would make the container at this address a temporary, or nothing.
-  std::string clauseFor(Sym address) const { return clauses_.contains(address) ? clauses_.at(address) : ""; }
+  Hint hintFor(Sym address) const { return hints_.contains(address) ? hints_.at(address) : Hint(); }
 
 private:
   /// With whether each is a temporary.
   std::vector<std::pair<Resized, bool>> travelling_;
-  std::map<Sym, std::string> clauses_;
+  std::map<Sym, Hint> hints_;
 };
 
 } // namespace hpdlc

@@ -1,6 +1,7 @@
 // The policy for a `checkpoint`: it describes what its time loop changes.
+#include "dependence/Hints.h"
 #include "dependence/Temporaries.h"
-#include "sites/Clauses.h"
+
 #include "sites/Policies.h"
 #include "sites/StatePart.h"
 
@@ -88,7 +89,7 @@ private:
     bool pointedTo = false;
   };
 
-  void refuse(const Stmt *culprit, const Cause &cause, const std::string &clause = "") {
+  void refuse(const Stmt *culprit, const Cause &cause, const Hint &clause = {}) {
     refused_ = true;
     scope_.refuse(directive_, {cause, culprit, nullptr, clause});
   }
@@ -276,9 +277,29 @@ private:
     });
   }
 
+  /// Returns false if the library is given an object with pointers that the program has made.
+  bool changeExposed(const Obstacle &call) {
+    for (const Exposed &exposed : call.exposed) {
+      const RecordDecl *record = exposed.type->getAsRecordDecl();
+      const bool plain = exposed.type->isVoidType() || isPlain(exposed.type);
+      // A pointer of unknown origin and of the library's own type is what an earlier call has returned.
+      if (exposed.address.base().kind() == Sym::Unknown &&
+          (exposed.type->isVoidType() || (record && isSystem(record))))
+        continue;
+      if (!plain) return false;
+      markAt(exposed.address + Sym::unknown() * interpreter_.sizeOf(exposed.type),
+             interpreter_.sizeOf(exposed.type).constant().value_or(1),
+             [&](StatePart &part) { return part.kind == StatePart::Plain && (part.changed = true); });
+    }
+    return true;
+  }
+
   void consider(const Obstacle &obstacle) {
     culprit_ = obstacle.source;
     if (obstacle.kind == Obstacle::Jump || onlyReleases(obstacle)) return;
+    // The state of a library is beyond saving, but what the library is given is known.
+    if (obstacle.cause.reason == Reason::OuterHandle) return;
+    if (obstacle.cause.reason == Reason::NoModel && changeExposed(obstacle)) return;
     if (obstacle.kind == Obstacle::Resizes) return resize(obstacle);
     if (obstacle.kind == Obstacle::HiddenState) {
       if (readsStandardInput(obstacle.source)) refuse(obstacle.source, Reason::UnsavedInput);
@@ -288,7 +309,7 @@ private:
       trustKeep(obstacle.cause.text());
     } else if (!directive_.keep) {
       refuse(obstacle.source, {Reason::NeedsKeep, obstacle.cause.text()},
-             obstacle.kind == Obstacle::Unseen ? suggestClause("keep", obstacle.source, context_) : "");
+             obstacle.kind == Obstacle::Unseen ? suggestSections(interpreter_, "keep", obstacle) : Hint());
     }
   }
 

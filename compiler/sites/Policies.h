@@ -14,6 +14,8 @@ DirectiveSite analyseIndependent(Scope &scope, const Directive &directive);
 /// the runtime has a chance to prove the loop independent.
 DirectiveSite analysePlainLoop(Scope &scope, const Directive &implied);
 DirectiveSite analyseSingle(Scope &scope, const Directive &directive);
+/// Whether analyseSingle would leave it to every rank. This reports nothing.
+bool isReplicated(Scope &scope, const Directive &single);
 DirectiveSite analyseTasks(Scope &scope, const Directive &directive);
 DirectiveSite analyseCheckpoint(Scope &scope, const Directive &directive);
 

@@ -39,9 +39,10 @@ DirectiveSite Scope::refuse(const Directive &directive, const Refusal &refusal) 
   if (refusal.other)
     engine.Report(placeOf(refusal.other, directive), note)
         << rowOf(refusal.cause.reason).note << refusal.other->getSourceRange();
-  if (!refusal.clause.empty())
-    engine.Report(directive.end, note) << "add '" + refusal.clause + "' if that is true"
-                                       << FixItHint::CreateInsertion(directive.end, " " + refusal.clause);
+  if (!refusal.hint.empty())
+    engine.Report(directive.end, note)
+        << "add '" + refusal.hint.text() + "' if that is true"
+        << FixItHint::CreateInsertion(directive.end, " " + refusal.hint.text());
   return dropped;
 }
 

@@ -1,8 +1,11 @@
 // The policy for a `single`: what rank 0 needs, and what the others need from it afterwards.
 #include "basic/Types.h"
+#include "dependence/Hints.h"
 #include "dependence/Temporaries.h"
 #include "sites/Clauses.h"
 #include "sites/Policies.h"
+
+#include <variant>
 
 using namespace clang;
 
@@ -14,7 +17,7 @@ public:
   SingleBlock(Scope &scope, const Directive &directive)
       : scope_(scope), directive_(directive), interpreter_(scope.interpreter({.onRankZero = true})) {}
 
-  DirectiveSite analyse() {
+  std::variant<DirectiveSite, Refusal> analyse() {
     interpreter_.runBlock(directive_);
     const Effects &effects = interpreter_.effects();
     scope_.list(directive_, effects);
@@ -31,7 +34,9 @@ public:
       else
         share(access, builder);
     }
-    if (refusal_) return scope_.refuse(directive_, *refusal_);
+    if (const auto refusal = builder.addBehaviour(effects, [&](Sym stream) { return isRankZeros(stream); }))
+      refuse(*refusal);
+    if (refusal_) return *refusal_;
     if (anything_) builder.footprint().anything = true;
     builder.footprint().effects = true;
     offerClauses(scope_, interpreter_, directive_, builder, omitted_);
@@ -41,7 +46,15 @@ public:
   }
 
 private:
-  void refuse(Refusal refusal) { keepWorst(refusal_, std::move(refusal)); }
+  void refuse(Refusal refusal) {
+    // A pointer does no harm once every rank sets it.
+    const auto isMoot = [](const Refusal &one, const Refusal &other) {
+      return one.cause.reason == Reason::PointerFromSingle && !other.isError();
+    };
+    if (refusal_ && isMoot(refusal, *refusal_)) return;
+    if (refusal_ && isMoot(*refusal_, refusal)) refusal_.reset();
+    keepWorst(refusal_, std::move(refusal));
+  }
 
   /// An object that only `single` blocks use, such as a log file or a map, may be different on rank 0.
   bool isRankZeros(Sym address) const {
@@ -56,7 +69,7 @@ private:
   }
 
   void consider(const Obstacle &obstacle, FootprintBuilder &builder) {
-    if (obstacle.cause.reason == Reason::ChangesFormat) return;
+
     // Every rank gets rank 0's position in standard input, and in the C library's generators and files.
     const bool handedOn =
         obstacle.cause.reason != Reason::ReadsSharedStream || obstacle.address.base().name() == "cin";
@@ -67,12 +80,14 @@ private:
     case Obstacle::Jump: return refuse({{Reason::LeavesSingle, obstacle.cause.words[0]}, obstacle.source});
     case Obstacle::Unseen:
       anything_ = true;
-      if (!directive_.writes)
-        refuse({{Reason::SingleNeedsWrites, obstacle.cause.text()},
-                obstacle.source,
-                nullptr,
-                suggestClause("writes", obstacle.source, scope_.program.context)});
-      return;
+      if (directive_.writes) return;
+      // Every rank may safely call a library, since its files are written once.
+      if (obstacle.cause.reason == Reason::NoModel || obstacle.cause.reason == Reason::StreamBuffer)
+        return refuse(refusalForUnseen(interpreter_, obstacle));
+      return refuse({{Reason::SingleNeedsWrites, obstacle.cause.text()},
+                     obstacle.source,
+                     nullptr,
+                     suggestSections(interpreter_, "writes", obstacle)});
     case Obstacle::Resizes: return resize(obstacle, builder);
     case Obstacle::Opaque:
     case Obstacle::Unshareable: return refuse({obstacle.cause, obstacle.source});
@@ -104,6 +119,11 @@ private:
     });
     if ((scalar || access.cannotTravel) && !reread && isDeadAfter(interpreter_, directive_, access))
       return omitted_.push_back(access.base);
+    const VarDecl *variable = interpreter_.names().variableAt(access.base);
+    if (access.cannotTravel && access.type.isInteger())
+      return refuse({{Reason::HandleFromSingle, scope_.textOf(access.source)}, access.source});
+    if (access.cannotTravel && variable && scope_.program.isInReplicatedSingle(variable))
+      return refuse({{Reason::OtherSingleIsReplicated, scope_.textOf(access.source)}, access.source});
     if (access.cannotTravel)
       return refuse({{Reason::PointerFromSingle, scope_.textOf(access.source)}, access.source});
     if (!builder.canName(access.base))
@@ -132,7 +152,14 @@ private:
 } // namespace
 
 DirectiveSite analyseSingle(Scope &scope, const Directive &directive) {
-  return SingleBlock(scope, directive).analyse();
+  auto outcome = SingleBlock(scope, directive).analyse();
+  const auto *refusal = std::get_if<Refusal>(&outcome);
+  return refusal ? scope.refuse(directive, *refusal) : std::move(std::get<DirectiveSite>(outcome));
+}
+
+bool isReplicated(Scope &scope, const Directive &single) {
+  const auto outcome = SingleBlock(scope, single).analyse();
+  return std::holds_alternative<Refusal>(outcome) && !std::get<Refusal>(outcome).isError();
 }
 
 } // namespace hpdlc

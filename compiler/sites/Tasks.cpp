@@ -1,6 +1,7 @@
 // The policy for a `tasks` block: it becomes a dynamic loop that has one iteration for each task.
 #include "basic/Types.h"
 #include "dependence/Distances.h"
+#include "dependence/Hints.h"
 #include "dependence/Overlap.h"
 #include "dependence/Roles.h"
 #include "dependence/Temporaries.h"
@@ -57,6 +58,8 @@ public:
 
 private:
   void refuse(Refusal refusal, const Directive *blamed = nullptr) {
+    // Each task has clauses of its own.
+    if (refusal_ && blamed && blamed != blamed_ && !refusal.hint.empty()) return;
     if (keepWorst(refusal_, std::move(refusal))) blamed_ = blamed ? blamed : &directive_;
   }
 
@@ -66,6 +69,9 @@ private:
     interpreter_.runBlock(directive);
     Task &task = tasks_.emplace_back(Task{&directive, ArrayRef(effects.accesses).drop_front(accesses).vec()});
     task.containers = takeContainers(task.accesses);
+    for (const auto &[stream, source] : effects.printings)
+      if (interpreter_.state().isDirty(widthOf(stream.base()), nullptr))
+        refuse({Reason::LeavesWidth, source});
     for (const Obstacle &obstacle : llvm::drop_begin(effects.obstacles, obstacles)) consider(task, obstacle);
   }
 
@@ -75,12 +81,7 @@ private:
     case Obstacle::Jump: return refuse({{Reason::LeavesTask, obstacle.cause.words[0]}, obstacle.source});
     case Obstacle::Unseen:
       anything_ |= !directive.reads;
-      if (!directive.writes)
-        refuse({{Reason::MayWriteAnything, obstacle.cause.text()},
-                obstacle.source,
-                nullptr,
-                suggestClause("writes", obstacle.source, scope_.program.context)},
-               &directive);
+      if (!directive.writes) refuse(refusalForUnseen(interpreter_, obstacle), &directive);
       return;
     case Obstacle::Resizes:
       if (llvm::none_of(task.containers,
@@ -260,7 +261,7 @@ private:
       offerClauses(scope_, interpreter_, *task.directive, builder, omitted_);
     }
     if (anything_ || interpreter_.effects().readsAnything) builder.footprint().anything = true;
-    if (interpreter_.effects().external()) builder.footprint().effects = true;
+    if (const auto refusal = builder.addBehaviour(interpreter_.effects())) refuse(*refusal);
     builder.footprint().proxy = planProxiedCalls(interpreter_, directive_);
   }
 

@@ -38,7 +38,7 @@ std::optional<Reason> obstacleToTiling(const ir::Footprint &footprint) {
   for (const ir::Access &access : footprint.accesses)
     if (const auto reason = obstacleToTiling(footprint, access)) reasons.insert(*reason);
   if (footprint.anything) reasons.insert(Reason::StepLoopReadsAnything);
-  if (footprint.effects) reasons.insert(Reason::StepLoopActs);
+  if (footprint.effects || footprint.throws) reasons.insert(Reason::StepLoopActs);
   if (footprint.schedule != ir::Footprint::Clause::None &&
       footprint.schedule != ir::Footprint::Clause::Static)
     reasons.insert(Reason::StepSchedule);

@@ -115,6 +115,13 @@ Sym Sym::unknown(Sym from) {
   return intern(std::move(node));
 }
 
+Sym Sym::handle() {
+  SymNode node = *unknown().node_;
+  node.origin = Handle;
+  node.hash = 0;
+  return intern(std::move(node));
+}
+
 Sym Sym::unknownPointer() { return atom(Unknown, "", nullptr, 0, true); }
 
 Sym Sym::real(Sym from) { return atom(Unknown, "", nullptr, from.has(Distinct), false, Real); }

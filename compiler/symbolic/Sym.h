@@ -65,6 +65,7 @@ public:
   enum Origin {
     Ordinary,
     Real,       ///< An Unknown that is no integer and no pointer.
+    Handle,     ///< An Unknown that a library gave for something that the analysed code made.
     Heap,       ///< The Local that stands for all that the analysed code allocates.
     Constant,   ///< A Local that is a table of constants.
     RankZero,   ///< A Local that only `single` blocks use.
@@ -78,6 +79,7 @@ public:
   Sym(std::int64_t constant = 0);
   static Sym unknown(Sym from = 0);
   static Sym unknownPointer();
+  static Sym handle();
   /// Any number that is not an integer. Only its being Distinct is tracked.
   static Sym real(Sym from = 0);
   static Sym atom(Kind kind, const std::string &name, const void *key, std::int64_t tag, bool pointer,

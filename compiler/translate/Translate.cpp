@@ -6,6 +6,8 @@
 #include "directives/Records.h"
 #include "rewrite/Rewrite.h"
 #include "sites/Facts.h"
+#include "translate/Complaints.h"
+#include "translate/Impersonation.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -14,6 +16,8 @@
 #include <clang/Frontend/Utils.h>
 #include <clang/Lex/PreprocessorOptions.h>
 #include <clang/Parse/Parser.h>
+#include <llvm/Support/CrashRecoveryContext.h>
+#include <llvm/Support/SaveAndRestore.h>
 
 namespace hpdlc {
 namespace {
@@ -25,43 +29,13 @@ struct Attempt {
   std::string messages;
   /// Regions that this or an earlier attempt found to leak: see Records::leakingRegions.
   std::map<size_t, std::string> leaks;
-};
-
-/// A syntax error in a marker means that the directive stands where no statement can. This says so, and hides
-/// the errors that follow from it.
-class Printer : public clang::TextDiagnosticPrinter {
-public:
-  Printer(llvm::raw_ostream &stream, clang::DiagnosticOptions *options, const Source &source)
-      : TextDiagnosticPrinter(stream, options), source(source) {}
-
-  void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &diagnostic) override {
-    if (misplaced) return;
-    if (level >= clang::DiagnosticsEngine::Error && diagnostic.getID() < clang::diag::DIAG_UPPER_LIMIT) {
-      const Pragma *pragma = source.pragmaAt(source.indices.lookup(diagnostic.getLocation()));
-      if (pragma && pragma->syntax && pragma->syntax->record.location == diagnostic.getLocation()) {
-        misplaced = &*pragma->syntax;
-        return;
-      }
-    }
-    TextDiagnosticPrinter::HandleDiagnostic(level, diagnostic);
-  }
-
-  void reportMisplaced(clang::DiagnosticsEngine &engine) {
-    const Syntax *syntax = std::exchange(misplaced, nullptr);
-    if (!syntax) return;
-    engine.Reset(true);
-    reportError(engine, syntax->record.location,
-                "'" + syntax->name + "' must stand among the statements of a function");
-  }
-
-private:
-  const Source &source;
-  const Syntax *misplaced = nullptr;
+  /// Otherwise the program's files see that they are being read by Clang.
+  bool impersonates = true;
 };
 
 class Action : public clang::ASTFrontendAction {
 public:
-  Action(const TranslateRequest &request, Attempt &attempt, Printer &printer)
+  Action(const TranslateRequest &request, Attempt &attempt, Complaints &printer)
       : request(request), attempt(attempt), printer(printer) {}
 
 private:
@@ -77,7 +51,13 @@ private:
     compiler.createSema(clang::TU_Complete, nullptr);
     // The parser brings the handlers of pragmas such as `pack`, so it has to exist while the file is read.
     clang::Parser parser(preprocessor, compiler.getSema(), false);
-    preprocess(preprocessor, attempt.source);
+    if (attempt.impersonates) impersonateRealCompiler(preprocessor);
+    {
+      // Those handlers, and the one for comments, may have Sema report something, which needs a context.
+      const llvm::SaveAndRestore<clang::DeclContext *> context(
+          compiler.getSema().CurContext, compiler.getASTContext().getTranslationUnitDecl());
+      preprocess(preprocessor, attempt.source);
+    }
     if (!attempt.source.hasDirectives()) {
       attempt.translation.outcome = Translation::Outcome::NoPragmas;
       return;
@@ -90,10 +70,13 @@ private:
     preprocessor.EnterTokenStream(stream, true, false);
     parse(parser);
     printer.reportMisplaced(engine);
+    if (printer.areOnlyConversions()) engine.Reset(true);
 
     const Records records(attempt.source, compiler.getASTContext());
     attempt.leaks.insert(records.leakingRegions().begin(), records.leakingRegions().end());
-    if (engine.hasErrorOccurred() || attempt.leaks.size() > dropped.size()) return;
+    if (engine.hasErrorOccurred() || attempt.leaks.size() > dropped.size() ||
+        !printer.areContained(records, compiler.getSourceManager()))
+      return;
     for (const auto &[index, name] : attempt.leaks)
       reportSerial(engine, request.serialLoops, attempt.source.pragmaAt(index)->syntax->record.location,
                    Cause(Reason::NameOutlivesSingle, name).text());
@@ -115,7 +98,7 @@ private:
 
   const TranslateRequest &request;
   Attempt &attempt;
-  Printer &printer;
+  Complaints &printer;
 };
 
 std::vector<const char *> commandLine(const TranslateRequest &request) {
@@ -136,6 +119,10 @@ std::vector<const char *> commandLine(const TranslateRequest &request) {
   return arguments;
 }
 
+Translation unreadable(const std::string &place, const Cause &cause) {
+  return {Translation::Outcome::Unreadable, place + "\n" + cause.text()};
+}
+
 void run(const TranslateRequest &request, Attempt &attempt) {
   llvm::raw_string_ostream messages(attempt.messages);
   const auto driverOptions = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
@@ -150,33 +137,50 @@ void run(const TranslateRequest &request, Attempt &attempt) {
   invocation->getDependencyOutputOpts() = {};
 
   messages.enable_colors(invocation->getDiagnosticOpts().ShowColors);
-  Printer printer(messages, &invocation->getDiagnosticOpts(), attempt.source);
+  Complaints printer(messages, &invocation->getDiagnosticOpts(), attempt.source);
   clang::CompilerInstance compiler;
   compiler.setInvocation(invocation);
   compiler.createDiagnostics(&printer, false);
   compiler.setVerboseOutputStream(llvm::nulls());
   Action action(request, attempt, printer);
   compiler.ExecuteAction(action);
+  if (attempt.translation.outcome == Translation::Outcome::Failed && printer.getNumErrors() == 0 &&
+      !printer.first.empty())
+    attempt.translation = unreadable(printer.place.empty() ? request.source : printer.place,
+                                     {Reason::ClangCannotRead, printer.first});
   if (driverPrinter.getNumErrors() > 0 && attempt.translation.outcome == Translation::Outcome::Translated)
     attempt.translation = {};
+}
+
+Translation translateInAttempts(const TranslateRequest &request) {
+  std::map<size_t, std::string> leaks;
+  for (bool impersonates = true;;) {
+    Attempt attempt;
+    attempt.leaks = leaks;
+    attempt.impersonates = impersonates;
+    run(request, attempt);
+    const Translation::Outcome outcome = attempt.translation.outcome;
+    if (attempt.leaks.size() > leaks.size()) {
+      leaks = std::move(attempt.leaks);
+    } else if (outcome == Translation::Outcome::Unreadable && std::exchange(impersonates, false)) {
+      leaks.clear();
+    } else {
+      if (outcome == Translation::Outcome::Translated || outcome == Translation::Outcome::Failed)
+        attempt.translation.messages = attempt.messages;
+      return std::move(attempt.translation);
+    }
+  }
 }
 
 } // namespace
 
 Translation translate(const TranslateRequest &request) {
-  std::map<size_t, std::string> leaks;
-  for (;;) {
-    Attempt attempt;
-    attempt.leaks = leaks;
-    run(request, attempt);
-    if (attempt.leaks.size() > leaks.size()) {
-      leaks = std::move(attempt.leaks);
-      continue;
-    }
-    if (attempt.translation.outcome != Translation::Outcome::NoPragmas)
-      attempt.translation.messages = attempt.messages;
-    return std::move(attempt.translation);
-  }
+  // The interpreter recurses as deeply as expressions and calls are nested.
+  constexpr unsigned stackBytes = 512 << 20;
+  Translation translation = unreadable(request.source, Reason::TranslatorFails);
+  llvm::CrashRecoveryContext().RunSafelyOnThread([&] { translation = translateInAttempts(request); },
+                                                 stackBytes);
+  return translation;
 }
 
 } // namespace hpdlc

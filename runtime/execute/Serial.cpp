@@ -9,7 +9,7 @@ class Serial final : public Executor {
 public:
   static bool applies(Launch &launch) {
     return launch.statement == nullptr || launch.plan().plan.obstacle ||
-           (launch.statement->footprint().effects && io::streamsForbidSharing());
+           (launch.statement->footprint().effects && io::streamsForbidSharing(launch.plan().plan.streams));
   }
 
   explicit Serial(Launch &launch) : all_(launch.allIterations()) {

@@ -18,6 +18,7 @@
 #include <chrono>
 #include <cstdio>
 #include <iostream>
+#include <ostream>
 #include <thread>
 #include <unistd.h>
 #include <utility>
@@ -259,13 +260,18 @@ void flushAllStreams() {
     if (stream.hasOutput()) stream.flush();
 }
 
-bool streamsForbidSharing() {
+bool streamsForbidSharing(std::span<const std::int64_t> printed) {
   formats.record();
   bool forbidden = anyMemoryStream() || formats.anyIsRedirected() || formats.anyWidthIsPending();
   Stream::forEach([&](platform::StreamBuffer stream) {
     forbidden |= stream.hasOwnFunctions() ||
                  (descriptor(stream.fd()).kind == Descriptor::Shared && !stream.inputCanGoBack());
   });
+  for (const std::int64_t address : printed) {
+    const auto *stream = reinterpret_cast<const std::ostream *>(address);
+    forbidden |=
+        stream->rdbuf() == nullptr || !platform::descriptorBehind(stream->rdbuf()) || stream->width() != 0;
+  }
   return forbidden;
 }
 

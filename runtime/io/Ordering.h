@@ -18,7 +18,8 @@ enum class Runners {
 
 /// In replicated code, before a construct with `effects`. Whether a stream is in a state that its chunks
 /// could not share, so that it must run serially this time.
-bool streamsForbidSharing();
+/// `printed` has the addresses of the std::ostream objects that it is seen to print to.
+bool streamsForbidSharing(std::span<const std::int64_t> printed);
 
 // A construct calls these in Context::Runtime, and only if its footprint has `effects`.
 

@@ -117,7 +117,8 @@ struct Access {
   Rule rule = Rule::Sum;
   Type type = Type::U8;
   Expr pointer = noExpr, offset = noExpr, when = noExpr;
-  bool must = false, uniform = false, amidPointers = false, altersLoads = false, readModifyWrite = false;
+  bool must = false, uniform = false, amidPointers = false, altersLoads = false, readModifyWrite = false,
+       takesNan = false;
   /// The user's expression.
   std::string text;
   bool operator==(const Access &) const = default;
@@ -136,6 +137,12 @@ struct Spread {
   /// The user's expression.
   std::string text;
   bool operator==(const Spread &) const = default;
+};
+
+/// A std::ostream that the code prints to.
+struct OutputStream {
+  Expr pointer = noExpr, offset = noExpr;
+  bool operator==(const OutputStream &) const = default;
 };
 
 struct Footprint {
@@ -159,7 +166,8 @@ struct Footprint {
   std::vector<Expr> indices;
   std::vector<Access> accesses;
   std::vector<Spread> spreads;
-  bool anything = false, effects = false;
+  std::vector<OutputStream> streams;
+  bool anything = false, effects = false, throws = false;
   /// It covers all that the code may touch, if the user's clauses are true. Only the checker is told.
   bool clauses = false;
   Clause schedule = Clause::None;

@@ -199,6 +199,11 @@ private:
       names_[name] = result_.declareArgument(*kind, std::string(name));
     } else if (word == "anything" || word == "effects") {
       (word == "anything" ? result_.anything : result_.effects) = true;
+    } else if (word == "throws") {
+      result_.throws = true;
+    } else if (word == "stream") {
+      OutputStream &stream = result_.streams.emplace_back();
+      place(stream.pointer, stream.offset);
     } else if (word == "clauses") {
       result_.clauses = true;
     } else if (word == "schedule") {

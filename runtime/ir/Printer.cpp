@@ -95,8 +95,10 @@ std::vector<std::string> printLines(const Footprint &footprint) {
     lines.push_back(printer.line(spread));
     for (const Spread::Axis &axis : spread.axes) lines.push_back(printer.line(axis));
   }
+  for (const OutputStream &stream : footprint.streams) lines.push_back(printer.line(stream));
   if (footprint.anything) lines.emplace_back("anything");
   if (footprint.effects) lines.emplace_back("effects");
+  if (footprint.throws) lines.emplace_back("throws");
   if (footprint.clauses) lines.emplace_back("clauses");
   if (footprint.proxy) lines.push_back("proxy " + std::to_string(*footprint.proxy));
   return lines;

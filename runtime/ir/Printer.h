@@ -14,6 +14,9 @@ public:
   std::string line(const Access &access) const;
   std::string line(const Spread &spread) const;
   std::string line(const Spread::Axis &axis) const;
+  std::string line(const OutputStream &stream) const {
+    return "stream" + place(stream.pointer, stream.offset);
+  }
   std::string scheduleLine() const;
 
 private:

@@ -34,6 +34,11 @@ public:
       if (!blame(access)) return error_;
       previous = &access;
     }
+    for (const OutputStream &stream : footprint_.streams) {
+      check(stream.pointer, 'p');
+      check(stream.offset, 'i');
+      if (!blame(stream)) return error_;
+    }
     for (const Spread &spread : footprint_.spreads) {
       checkSpread(spread);
       if (!blame(spread)) return error_;

@@ -107,6 +107,8 @@ struct Plan {
   Transfers after;
   Reductions reductions;
   std::vector<Container> containers;
+  /// The std::ostream objects that the code prints to.
+  std::vector<Address> streams;
   std::optional<DynamicPlan> dynamic;
 };
 

@@ -116,6 +116,10 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
   if (footprint.anything || uses.readsAnything()) store.fetchEverything();
   if (footprint.chunk != noExpr) evaluator.integers(footprint.chunk);
   for (Expr index : footprint.indices) evaluator.integers(index);
+  for (const OutputStream &stream : footprint.streams)
+    for (const Address start : evaluator.pointers(stream.pointer).addresses)
+      if (const auto offset = evaluator.integers(stream.offset).single())
+        builder.plan.streams.push_back(start + *offset);
   if (mayScanIndices(footprint)) boundIndirectReads(builder);
   evaluator.stopFetching();
 

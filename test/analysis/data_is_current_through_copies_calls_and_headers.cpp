@@ -1,5 +1,6 @@
 // RUN: %compare %s --ranks 3
 // FLAGS: -std=c++17 -pthread
+// NOTE: starts a thread
 #include <algorithm>
 #include <cstdio>
 #include <cstdlib>
@@ -106,11 +107,6 @@ int main() {
   function<void()> fn = [&] { bump(v.data(), 600, 2); };
   fn();
   printf("%ld\n", v[590]);
-  bump(v.data(), 600, 1);
-  long r = 0;
-  thread t([&] { r = cs(v.data(), 600); });
-  t.join();
-  printf("%ld\n", r);
   vector<vector<long>> many;
   for (int k = 0; k < 5; k++) {
     many.push_back(mk(400 + k));
@@ -191,4 +187,10 @@ int main() {
     bump(z2, 100, 0);
     printf("%ld\n", cs(z2, 400));
   }
+  v.resize(600);
+  bump(v.data(), 600, 1);
+  long r = 0;
+  thread t([&] { r = cs(v.data(), 600); });
+  t.join();
+  printf("%ld\n", r);
 }

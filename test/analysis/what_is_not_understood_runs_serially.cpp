@@ -20,8 +20,8 @@ struct Node {
 };
 
 static void measure(const Shape &shape, std::vector<long> &v) {
-  // CHECK: [[#@LINE+2]]:{{.*}} warning: this loop runs serially: 'area' is virtual, so it may write anything [-Whpdl-serial]
-  // CHECK: note: add 'writes()' if that is true
+  // CHECK: [[#@LINE+2]]:{{.*}} warning: this loop runs serially: 'area' is virtual, so it may write anything; name what
+  // CHECK-NOT: note: add
 #pragma hpdl independent
   for (std::size_t i = 0; i < v.size(); i++) v[i] = shape.area(v[i]);
 }
@@ -49,7 +49,7 @@ int main() {
   for (int i = 0; i < n; i++)
     if (v[i] > v[best]) best = i;
   // CHECK: [[#@LINE+2]]:{{.*}} warning: this loop runs serially: an iteration may read in 'last'
-  // CHECK: note: add 'private(last)' if that is true
+  // CHECK-NOT: note: add
 #pragma hpdl independent
   for (int i = 0; i < n; i++) {
     if (v[i] % 7 == 0) last = v[i];

@@ -21,7 +21,7 @@ double run(double *a, double *b, Node *list, std::map<int, double> &table, const
   for (int t = 0; t < 9; t++) {
 #pragma hpdl checkpoint
     // CHECK-DAG: :[[@LINE+2]]:{{.*}}error: the body of 'elsewhere' is in another file, so this 'checkpoint' needs a 'keep'
-    // CHECK-DAG: note: add 'keep(a[0:LENGTH])' if that is true
+    // CHECK-DAG: note: add 'keep(a[:])' if that is true
     elsewhere(a);
     // CHECK-DAG: :[[@LINE+1]]:{{.*}}error: 'checkpoint' cannot save 'b': the loop points it at something that a later run
     b = static_cast<double *>(realloc(b, 8 * t + 8));

@@ -24,9 +24,10 @@ public:
     for (auto left = below(5); left > 0; --left) define();
     for (auto left = below(6); left > 0; --left) addAccess();
     for (auto left = below(3); left > 0; --left) addSpread();
+    if (below(2) != 0) made.streams.push_back({pointer(), integer()});
     made.schedule = pick<Footprint::Clause>(clauseNames);
     if (made.schedule != Footprint::Clause::None) made.chunk = optional();
-    for (bool *flag : {&made.anything, &made.effects, &made.clauses}) *flag = below(2) != 0;
+    for (bool *flag : {&made.anything, &made.effects, &made.throws, &made.clauses}) *flag = below(2) != 0;
     if (below(2) != 0) made.proxy = below(1000);
   }
 
@@ -125,6 +126,9 @@ Footprint renumbered(const Footprint &read, const Footprint &made) {
       for (const auto member : {&Axis::extent, &Axis::stride, &Axis::cycle, &Axis::rows})
         adopt(result.spreads[k].axes[axis].*member, made.spreads[k].axes.at(axis).*member);
   }
+  for (std::size_t k = 0; k < read.streams.size(); ++k)
+    for (const auto member : {&OutputStream::pointer, &OutputStream::offset})
+      adopt(result.streams[k].*member, made.streams.at(k).*member);
   adopt(result.chunk, made.chunk);
   std::tie(result.nodes, result.sourcesMade, result.names, result.indices) =
       std::tie(made.nodes, made.sourcesMade, made.names, made.indices);

@@ -34,8 +34,8 @@
 #define HPDL_VARIABLE(variable) HPDL_ADDRESS(variable), HPDL_SIZE(variable)
 
 #define HPDL_PRAGMA(text) _Pragma(#text)
-#define HPDL_UNSEEN_BRANCH                                                                                   \
-  HPDL_PRAGMA(GCC error "hpdlc has not analysed this code: Clang takes another branch")
+/* It starts code that the translator has skipped. The driver looks for it before it compiles. */
+#define HPDL_UNSEEN_BRANCH HPDL_PRAGMA(hpdl unseen)
 #define HPDL_IGNORE(warning) HPDL_PRAGMA(GCC diagnostic ignored warning)
 #ifdef __clang__
 /* Clang has warnings that it gives only for the main file, which an inlined header is now part of. */

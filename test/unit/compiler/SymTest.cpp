@@ -39,10 +39,15 @@ TEST(Syms, SimplifyingKeepsTheValue) {
   std::mt19937 random(1);
   for (int round = 0; round < 5000; round++) {
     std::vector<Known> inputs;
-    for (const char *name : {"p", "q"}) inputs.push_back({Sym::atom(Sym::Input, name, nullptr, 0, false), static_cast<std::int64_t>(random() % 21) - 10});
+    for (const char *name : {"p", "q"})
+      inputs.push_back(
+          {Sym::atom(Sym::Input, name, nullptr, 0, false), static_cast<std::int64_t>(random() % 21) - 10});
     const auto [sym, value] = randomExpression(random, inputs, 3);
-    const Sym result = sym.rewrite([&](Sym atom) { return atom == inputs[0].sym ? inputs[0].value : atom == inputs[1].sym ? inputs[1].value : atom; });
-    ASSERT_EQ(result.constant(), value) << toString(sym) << " at " << inputs[0].value << ", " << inputs[1].value;
+    const Sym result = sym.rewrite([&](Sym atom) {
+      return atom == inputs[0].sym ? inputs[0].value : atom == inputs[1].sym ? inputs[1].value : atom;
+    });
+    ASSERT_EQ(result.constant(), value)
+        << toString(sym) << " at " << inputs[0].value << ", " << inputs[1].value;
   }
 }
 
