@@ -47,7 +47,6 @@ public:
   bool isAware(const clang::FunctionDecl *function) const;
   /// Whether a class of the program's overrides std::exception::what.
   bool overridesWhat() const { return overridesWhat_; }
-  bool hasHandlers() const { return hasHandlers_; }
 
   /// Whether anything but the variable's name may reach it.
   bool escapes(const clang::VarDecl *variable) const;

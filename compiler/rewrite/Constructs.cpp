@@ -297,6 +297,10 @@ private:
     }
   }
 
+  bool mayThrow() const {
+    return llvm::any_of(sites, [](const DirectiveSite *site) { return site && site->footprint.body.throws; });
+  }
+
   /// Returns the depth outside the loop over chunks.
   unsigned begin() {
     const std::string loop = call.name("loop");
@@ -321,8 +325,9 @@ private:
                             call.copies[i], call.temporary(i)));
     for (size_t i = 0; i < containers.size(); i++)
       constant(bufferName(i), "hpdl::bufferOf(" + containers[i] + ", 0)");
-    exchange(false, false);
-    if (!levels.empty()) exchange(false, true, "if (" + counts.back() + " == 0) ");
+    // An exception may come before the first write.
+    exchange(false, mayThrow() ? std::nullopt : std::optional(false));
+    if (!levels.empty() && !mayThrow()) exchange(false, true, "if (" + counts.back() + " == 0) ");
 
     const std::string head = format("hpdl_loop_begin(&{0}, {1}, {2},", loop, counts.size(),
                                     counts.empty() ? "HPDL_NULL" : call.name("counts"));
@@ -339,12 +344,13 @@ private:
     // This also sets those that are only written, since the compiler cannot know that no chunk is empty.
     exchange(true, std::nullopt);
     // The user's statement gets a block of its own, so that nothing that follows seems to be part of it.
-    userBlock = blocks.open();
+    userBlock = blocks.open(mayThrow() ? "HPDL_TRY" : "");
     return outside;
   }
 
   void end(unsigned outside) {
     blocks.closeTo(userBlock);
+    if (mayThrow()) blocks.run("HPDL_END_TRY(" + call.name("loop") + ")");
     exchange(false, std::nullopt);
     blocks.closeTo(outside);
     if (!call.copies.empty()) blocks.run("HPDL_RELOAD;");

@@ -152,7 +152,6 @@ private:
     std::optional<Refusal> worst;
     for (const Obstacle &obstacle : effects_.obstacles)
       if (auto refusal = refusalFor(obstacle, clauses)) keepWorst(worst, *refusal);
-    if (auto refusal = scope_.refusalForExceptions(effects_, "it")) keepWorst(worst, *refusal);
     return worst;
   }
 

@@ -46,11 +46,6 @@ DirectiveSite Scope::refuse(const Directive &directive, const Refusal &refusal) 
   return dropped;
 }
 
-std::optional<Refusal> Scope::refusalForExceptions(const Effects &effects, const char *what) const {
-  if (!effects.thrower() || !program.hasHandlers()) return std::nullopt;
-  return Refusal{{Reason::MayThrow, what}, effects.thrower()};
-}
-
 void Scope::remark(SourceLocation location, const std::string &message) const {
   DiagnosticsEngine &engine = program.context.getDiagnostics();
   if (request.explain && said.emplace(location, message).second)

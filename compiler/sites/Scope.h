@@ -22,8 +22,6 @@ struct Scope {
   Interpreter interpreter(Options options) const { return {program, models, function, options}; }
   /// Reports it, and gives the site of a directive that is dropped.
   DirectiveSite refuse(const Directive &directive, const Refusal &refusal) const;
-  /// If an exception may leave the code, which messages call `what`, and be caught.
-  std::optional<Refusal> refusalForExceptions(const Effects &effects, const char *what) const;
   void remark(clang::SourceLocation location, const std::string &message) const;
   /// For --hpdl-effects.
   void list(const Directive &directive, const Effects &effects) const;

@@ -25,7 +25,6 @@ public:
     site_.directive = &directive_;
     anything_ = effects.readsAnything;
     for (const Obstacle &obstacle : effects.obstacles) consider(obstacle, builder);
-    if (const auto refusal = scope_.refusalForExceptions(effects, "it")) refuse(*refusal);
     for (const Access &access : effects.accesses) {
       if (isRankZeros(access.base)) omitted_.push_back(access.base);
       if (isRankZeros(access.base) || released_.contains(access.base)) continue;

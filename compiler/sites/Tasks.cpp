@@ -35,7 +35,6 @@ public:
     if (tasks_.empty()) return site;
 
     scope_.list(directive_, interpreter_.effects());
-    if (const auto refusal = scope_.refusalForExceptions(interpreter_.effects(), "a task")) refuse(*refusal);
     for (const Task &task : tasks_) {
       for (const Resized &container : task.containers) checkContainer(task, container);
       for (const Access &access : task.accesses)

@@ -15,7 +15,8 @@ void makeAllCurrent();
 
 /// A heap block for which memory::watch was called is about to be freed. With `contentsMatter` it is about to
 /// be reallocated. Called in the context of the code that frees it.
-void releasing(const void *start, bool contentsMatter);
+/// Returns false if the block must stay where it is, for good.
+bool releasing(const void *start, bool contentsMatter);
 
 /// An access to a protected page, on any thread. Returns false if the fault is the program's own.
 bool faulted(const void *address);

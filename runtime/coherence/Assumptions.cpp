@@ -1,6 +1,7 @@
 #include "coherence/Assumptions.h"
 
 #include "fftw/Plans.h"
+#include "memory/Extents.h"
 #include "memory/Pages.h"
 
 #include <functional>
@@ -42,6 +43,12 @@ Array *Assumptions::arrayAt(Address address) {
 std::optional<Block> Assumptions::find(Address address) {
   const Array *array = arrayAt(address);
   return array == nullptr ? std::nullopt : std::optional(array->block);
+}
+
+// A block that is allocated later cannot be the one that an older pointer belongs to, so nothing is assumed.
+std::optional<Block> Assumptions::findAfter(Address address) {
+  const std::optional<memory::Extent> next = memory::nextExtent(bytesAt(address));
+  return next ? std::optional(Block{addressOf(next->start), next->size, Storage::Heap}) : std::nullopt;
 }
 
 void Assumptions::fetch(const Block &block, const Region &region) {

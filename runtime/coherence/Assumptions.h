@@ -12,6 +12,7 @@ public:
       : arrays_(arrays), tables_(tables), site_(site) {}
 
   std::optional<Block> find(Address address) override;
+  std::optional<Block> findAfter(Address address) override;
   void fetch(const Block &block, const Region &region) override;
   void fetchEverything() override;
   bool load(Address address, void *to, Int size) override;
@@ -26,6 +27,7 @@ public:
 
   /// A number for an allocation that planning looked at, and its record while the assumptions hold.
   std::size_t slotOf(const Block &block) const { return slotAt_.at(block.start); }
+  bool reaches(const Block &block) const { return slotAt_.contains(block.start); }
   Array &arrayIn(std::size_t slot) const { return *slots_[slot].array; }
   std::size_t weight() const;
 

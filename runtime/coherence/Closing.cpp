@@ -1,12 +1,15 @@
 #include "coherence/Closing.h"
 
 #include "memory/Pages.h"
+#include "platform/Process.h"
 
 namespace hpdl {
 namespace {
 
 /// Each protected run splits a mapping, and a process may have only so many.
 constexpr std::size_t mostRuns = 8;
+/// Any system has room for this many runs in all.
+constexpr Int fewRuns = 256;
 /// Code that probes a few points pays a page for each. After that, each fault fetches twice as much.
 constexpr int singlePages = 4;
 
@@ -75,14 +78,47 @@ Run protectable(const Array &array) {
   return {floorMod(-block.start, page), block.size - floorMod(block.start + block.size, page)};
 }
 
+bool Closing::reserveRuns(Int runs) {
+  if (runs_ + runs > fewRuns && runLimit_ == 0) {
+    // A run splits a mapping in three, and the program and MPI need mappings too.
+    arrays_.comm().step({"the protection of spread data"});
+    runLimit_ =
+        std::max(fewRuns, std::ranges::min(arrays_.comm().fromAll(platform::spareMappings())) * 2 / 5);
+  }
+  if (runs_ + runs > std::max(fewRuns, runLimit_)) return false;
+  runs_ += runs;
+  return true;
+}
+
+void Closing::guardAllBut(const Assumptions &reached) {
+  Int runs = 0;
+  for (Array *array : arrays_.spread()) {
+    if (reached.reaches(array->block) || !array->guarded.empty()) continue;
+    divideStale(*array);
+    runs += std::ssize(array->closing.pages.runs());
+    if (runs > fewRuns) return;
+    guard(*array, array->closing.pages);
+  }
+}
+
+bool Closing::isGuardedAndStale(Address address) {
+  const Array *array = arrays_.recorded(address);
+  if (array == nullptr) return false;
+  const Run byte{address - array->block.start, address - array->block.start + 1};
+  return array->guarded.overlaps(byte) && array->state->stale.overlaps(byte);
+}
+
 void Closing::close(Place place) {
   if (!std::exchange(open_, false) || !arrays_.anySpread()) return;
   ++closings_;
+  runs_ = 0;
   std::optional<observe::Span> span;
   if (observe::active()) span.emplace(observe::siteAt(place, observe::SiteKind::Close));
   std::vector<std::pair<Array *, Region>> eager;
   for (Array *array : arrays_.spread()) {
     divideStale(*array);
+    if (!reserveRuns(std::ssize(array->closing.pages.runs())))
+      array->closing = {nullptr, {}, array->state->stale};
     if (array->closing.rest.empty()) continue;
     if (array->guarded.overlaps(array->closing.rest)) array->unprotect();
     eager.emplace_back(array, array->closing.rest);
@@ -97,6 +133,8 @@ void Closing::close(Place place) {
 }
 
 void Closing::fillPages(Array &array, Run pages, const observe::Site &site) {
+  const bool splits = (array.guarded - Region(pages)).runs().size() > array.guarded.runs().size();
+  if (splits && !reserveRuns(1)) pages = pages.joined({array.guarded.hull().begin, pages.end});
   State state = *array.state;
   Transfers transfers;
   gather(array.block, state, Region(pages), arrays_.ranks(), transfers);
@@ -131,11 +169,17 @@ bool Closing::faulted(Address address, Place place) {
     [[gnu::tls_model("initial-exec")]] static thread_local std::pair<Address, Int> excused;
     return std::exchange(excused, {address, closings_}) != std::pair{address, closings_};
   }
-  if (open_) {
+  if (open_)
     array->unprotect();
-    return true;
-  }
+  else
+    fetchPage(address, place);
+  return true;
+}
 
+void Closing::fetchPage(Address address, Place place) {
+  const Address page = address - floorMod(address, memory::pageSize());
+  Array *array = arrays_.recorded(page);
+  const Int offset = page - array->block.start;
   const observe::Site &site = observe::siteAt(place, observe::SiteKind::Fault);
   observe::tell(&observe::Observer::entered, site);
   const observe::Span span(site);
@@ -152,7 +196,6 @@ bool Closing::faulted(Address address, Place place) {
     for (Array *spread : arrays_.spread())
       fillPages(*spread, pagesOver(spread->block, {0, spread->block.size}), site);
   }
-  return true;
 }
 
 } // namespace hpdl

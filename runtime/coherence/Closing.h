@@ -1,7 +1,7 @@
 // Makes spread data safe for code that has not declared its accesses.
 #pragma once
 
-#include "coherence/Arrays.h"
+#include "coherence/Assumptions.h"
 
 namespace hpdl {
 
@@ -9,7 +9,7 @@ namespace hpdl {
 Run protectable(const Array &array);
 
 /// While data is closed, every stale byte lies in a protected page, and all ranks protect the same pages.
-/// While it is open, protection is only left over from the last closing, and may differ between ranks.
+/// While it is open, an array keeps its protection until a footprint reaches it.
 class Closing {
 public:
   explicit Closing(Arrays &arrays) : arrays_(arrays) {}
@@ -20,15 +20,27 @@ public:
   /// These are collective. Their traffic counts for `place`, the last one that the program has passed.
   void close(Place place);
   void makeCurrent(Array &array, Run bytes, Place place);
-  /// Returns false if the fault is the program's own.
+  /// Returns false if the fault is the program's own. While data is open, it only ends the protection.
   bool faulted(Address address, Place place);
+  /// Fetches the page of a byte for which isGuardedAndStale holds, or more.
+  void fetchPage(Address address, Place place);
+
+  /// While data is open, an access to such a byte is one that no footprint has declared.
+  bool isGuardedAndStale(Address address);
+  /// Protects what it can of the arrays that a plan does not reach, and fetches nothing.
+  void guardAllBut(const Assumptions &reached);
 
 private:
   void fillPages(Array &array, Run pages, const observe::Site &site);
 
+  /// Collective. Counts runs of protected pages, and says whether the system has room for them.
+  bool reserveRuns(Int runs);
+
   Arrays &arrays_;
   bool open_ = false;
   Int closings_ = 0;
+  /// Since the last closing began. The limit is 0 until the system has been asked.
+  Int runs_ = 0, runLimit_ = 0;
 };
 
 } // namespace hpdl

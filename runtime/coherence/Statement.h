@@ -59,6 +59,15 @@ public:
   /// With an interior, the fetch is still under way on return.
   void start(CachedPlan &cached) const;
 
+  /// What its runs have shown. It is the same on every rank.
+  struct {
+    Int sharedRuns = 0;
+    /// What has been copied in case a run that was not in doubt had to be undone.
+    Int bytesKept = 0;
+    /// Why a run was undone. The statement then stays serial.
+    Obstacle obstacle;
+  } history;
+
 private:
   void plan(CachedPlan &cached) const;
 

@@ -7,14 +7,17 @@ namespace hpdl::hooks {
 void makeCurrent(const void *start, std::size_t size) {
   if (context() == Context::Alone || size == 0) return;
   memory::WriteWatch::allowWrites(start, size);
-  const bool together = context() == Context::Replicated;
   const RuntimeCall call;
   Array *array = call->arrays.recorded(addressOf(start));
   if (array == nullptr) return;
-  if (!together) return array->unprotect();
   const Int offset = addressOf(start) - array->block.start;
   const auto length = static_cast<Int>(std::min<std::size_t>(size, array->block.size - offset));
-  call->closing.makeCurrent(*array, {offset, offset + length}, call->place());
+  if (call.caller() == Context::Replicated)
+    return call->closing.makeCurrent(*array, {offset, offset + length}, call->place());
+  // This rank is on its own, so the call counts as an access by its code.
+  const Region missing = array->guarded & array->state->stale & Region(Run{offset, offset + length});
+  if (!missing.empty()) call->faulted(array->block.start + missing.hull().begin, call.caller());
+  array->unprotect();
 }
 
 void makeAllCurrent() {
@@ -23,28 +26,32 @@ void makeAllCurrent() {
     call->closing.makeCurrent(*array, {0, array->block.size}, call->place());
 }
 
-void releasing(const void *start, bool contentsMatter) {
-  const bool together = context() == Context::Replicated;
+bool releasing(const void *start, bool contentsMatter) {
   const RuntimeCall call;
   Array *array = call->arrays.recorded(addressOf(start));
-  if (array == nullptr) return;
-  if (together && contentsMatter)
-    call->arrays.gather(*array, array->state->stale,
-                        observe::siteAt(call->place(), observe::SiteKind::Realloc));
-  // The other ranks would go on asking this one for its part.
-  if (!together &&
-      (!array->state->stale.empty() || (call->inSharedConstruct() && call->executor->delivers(array->block))))
-    fail(call->place(),
-         std::string("an array that is spread over the ranks was freed or reallocated ") +
-             (call->inSharedConstruct() ? "inside this construct" : "by another thread after this line") +
-             "; first make it whole with 'decompose' and '*'");
+  if (array == nullptr) return true;
+  const bool spread = !array->state->stale.empty();
+  if (call.caller() == Context::Replicated) {
+    if (contentsMatter)
+      call->arrays.gather(*array, array->state->stale,
+                          observe::siteAt(call->place(), observe::SiteKind::Realloc));
+  } else if (call->inSharedConstruct() && (spread || call->executor->delivers(array->block))) {
+    // The other ranks keep their copies, and may go on asking this one for its part.
+    if (spread && contentsMatter) call->executor->giveUp(Reason::SpreadArrayMoved);
+    array->unprotect();
+    return false;
+  } else if (spread) {
+    fail(call->place(), "an array that is spread over the ranks was freed or reallocated in 'local' or by "
+                        "another thread; first make it whole with 'decompose' and '*'");
+  }
   call->arrays.drop(*array);
+  return true;
 }
 
 bool faulted(const void *address) {
   if (context() == Context::Alone) return false;
   const RuntimeCall call;
-  return call->closing.faulted(addressOf(address), call->place());
+  return call->faulted(addressOf(address), call.caller());
 }
 
 } // namespace hpdl::hooks

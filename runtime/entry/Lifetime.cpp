@@ -103,6 +103,8 @@ void hooks::continueAlone(const std::string &action, Mpi ending) {
   if (comm->size() > 1) {
     const RuntimeCall call;
     comm->step({"a call that needs one rank"}, hashOf(action));
+    call->errors.agreeOnErrno(call.error());
+    call->errors.agreeOnFlags();
     call->arrays.gatherAll(observe::siteAt(call->place(), observe::SiteKind::Call));
     call->arrays.dropAll();
     observe::finish();

@@ -41,8 +41,11 @@ enum Stage : long {
   call->invocation.counts = counts;
   // One rank gets here when it keeps checkpoints.
   const bool alone = call->comm.size() == 1;
-  call->begin(footprint == nullptr || alone ? nullptr : &call->enter(footprint, counts, arguments));
+  Statement *statement = footprint == nullptr || alone ? nullptr : &call->enter(footprint, counts, arguments);
+  call->begin(statement);
   loop.shared = call->inSharedConstruct();
+  if (loop.shared)
+    call->errors.beginConstruct(call.error(), statement->footprint().kind == Footprint::Kind::Single);
   loop.state[0] = call->executor ? Executing : Finished;
   if (call->executor && call->executor->mode() == Executor::Mode::Replicated) {
     call->end();
@@ -52,9 +55,10 @@ enum Stage : long {
 }
 
 [[gnu::noinline]] int nextChunk(hpdl_loop &loop) {
-  const KeepErrno error;
+  KeepErrno error;
   setContext(Context::Runtime);
-  const Chunk *chunk = program().next();
+  const Chunk *chunk = program().next(error.value);
+  if (program().inSerialConstruct()) loop.shared = 0;
   if (chunk == nullptr) loop.state[0] = Finished;
   for (int k = 0; chunk != nullptr && k < maxCollapse; ++k) {
     loop.begin[k] = (*chunk)[k].begin;

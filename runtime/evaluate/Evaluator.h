@@ -44,6 +44,15 @@ public:
   /// The allocation that `offsets` from `address`, a value of `pointer`, lie in.
   std::optional<Block> blockOf(Expr pointer, Address address, const Values &offsets, bool sure);
 
+  /// The other allocations that they might lie in, where blockOf has given `likely` and cannot be sure.
+  /// Smaller ones than `least` are left out.
+  std::vector<Block> alternatives(Expr pointer, Address address, const Values &offsets,
+                                  const std::optional<Block> &likely, Int least);
+
+  /// For an address that has no allocation: whether it may lie further before a heap block than is allowed
+  /// for.
+  bool mayReachHeap(Address address, const Values &offsets);
+
   /// Gives null for a column that is to stay unknown.
   using Scanner = std::function<const IndexRanges *(const Column &)>;
   /// From now on, the loads of this access that depend on an index are bounded by what `scanner` has found.

@@ -9,13 +9,6 @@ namespace {
 
 constexpr Int smallTable = 1024, largestOffset = Int{1} << 14, largestRowTable = Int{1} << 26;
 
-/// A byte that an access is likely to touch, from its pointer.
-Int typicalOffset(const Values &offsets) {
-  const Int low = offsets.low(), high = offsets.high();
-  if (low == noLow) return high == noHigh ? 0 : high;
-  return high == noHigh ? low : low / 2 + high / 2;
-}
-
 /// Lists the values that lie in the window. Returns false if there are more than `limit` in all.
 bool list(const Box &box, int level, Int start, Int span, Run window, std::size_t limit,
           std::vector<Int> &into) {
@@ -32,45 +25,6 @@ bool list(const Box &box, int level, Int start, Int span, Run window, std::size_
 }
 
 } // namespace
-
-std::optional<Block> Evaluator::find(Address address) {
-  if (const auto block = memory_.find(address)) return block;
-  std::optional<Block> largest;
-  for (const Variable &variable : footprint_.variables) {
-    const Block block{arguments_[variable.argument], arguments_[variable.argument + 1], Storage::Object};
-    if (block.addresses().holds(address) && (!largest || block.size > largest->size)) largest = block;
-  }
-  return largest;
-}
-
-std::optional<Block> Evaluator::blockOf(Expr pointer, Address address, const Values &offsets, bool sure) {
-  const auto block = search(pointer, address, offsets, sure);
-  if (block) memory_.reached(*block, pointer);
-  return block;
-}
-
-std::optional<Block> Evaluator::search(Expr pointer, Address address, const Values &offsets, bool sure) {
-  constexpr Int far = Int{1} << 46;
-  const auto block = find(address);
-  if (footprint_.nodes[pointer].op == Op::Variable) return block;
-  const Int typical = std::clamp(typicalOffset(offsets), -far, far);
-  if (block && block->addresses().holds(address + typical)) return block;
-
-  // A pointer just past one variable is also the address of the next.
-  if (!block || (block->start == address && block->storage != Storage::Heap && typical < 0))
-    if (const auto before = find(address - 1); before && offsets.low() < 0) return before;
-
-  // What is left is a pointer outside its array, as in `a - 1`, or a guarded access outside the array.
-  const Run hull{address + std::clamp(offsets.low(), -far, far),
-                 address + std::clamp(offsets.high(), -far, far) + 1};
-  if (block && !(hull & block->addresses()).empty()) return block;
-  const auto other = find(address + typical);
-  if (!block)
-    return other || offsets.low() != noLow ? other : find(address + std::min(offsets.lattice(), far));
-  if (!other) return sure ? other : block;
-  const bool fits = (hull & other->addresses()) == hull && !offsets.single();
-  return sure || fits || (block->storage != Storage::Heap && other->storage != Storage::Heap) ? other : block;
-}
 
 std::optional<std::vector<Address>> Evaluator::loadAddresses(const Node &node, Int width, Int limit,
                                                              bool &exact) {

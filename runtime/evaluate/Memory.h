@@ -29,6 +29,8 @@ public:
 
   /// The heap block, static variable or registered stack array that holds this byte.
   virtual std::optional<Block> find(Address address) = 0;
+  /// The first heap block that starts after this address, if all ranks would find the same one.
+  virtual std::optional<Block> findAfter(Address /*address*/) { return std::nullopt; }
   /// Makes these bytes current on every rank. All ranks ask together.
   virtual void fetch(const Block &block, const Region &region) = 0;
   virtual void fetchEverything() = 0;

@@ -73,9 +73,10 @@ std::vector<std::byte> ContainerChanges::changes(bool ranLast) const {
   return bytes;
 }
 
-Int ContainerChanges::deliver(Communicator &comm, Place place, int lastRank) const {
+ContainerChanges::Delivery ContainerChanges::deliver(Communicator &comm, int lastRank) const {
   std::vector<std::vector<std::byte>> all = comm.allgather(changes(comm.rank() == lastRank));
   std::vector<std::optional<std::string_view>> taken(list_.size());
+  bool clashed = false;
   Int received = -std::ssize(all[comm.rank()]);
   std::swap(all[lastRank], all.back());
   memory::Resynchronisation heaps;
@@ -87,16 +88,25 @@ Int ContainerChanges::deliver(Communicator &comm, Place place, int lastRank) con
                                       change.size);
       at += sizeof change + change.size;
       const auto &[address, access] = list_[change.index];
-      if (!access->uniform && taken[change.index].value_or(contents) != contents)
-        fail(place, "the iterations or tasks are not independent: two of them change the container in '" +
-                        access->text + "'");
+      clashed |= !access->uniform && taken[change.index].value_or(contents) != contents;
       taken[change.index] = contents;
       if (change.moved != 0) heaps.reuse(bytesAt(before_[change.index].data));
       (access->verb == Verb::String ? replace<std::string> : replace<Bytes>)(address, change,
                                                                              contents.data());
     }
   }
-  return received;
+  return {received, clashed};
+}
+
+void ContainerChanges::restore() const {
+  const auto *old = reinterpret_cast<const char *>(contents_.data());
+  for (std::size_t index = 0; index < list_.size(); old += before_[index++].size) {
+    const auto &[address, access] = list_[index];
+    std::vector<std::byte> now;
+    if (look(list_[index], now).data == 0) continue;
+    const Change change{0, before_[index].size, 0, 0};
+    (access->verb == Verb::String ? replace<std::string> : replace<Bytes>)(address, change, old);
+  }
 }
 
 } // namespace hpdl

@@ -12,9 +12,15 @@ public:
   /// Remembers what they hold. Call it once the data has been fetched.
   explicit ContainerChanges(const std::vector<Container> &list);
 
-  /// Collective. A temporary gets the contents that `lastRank` has. Returns the bytes that this rank
-  /// received.
-  Int deliver(Communicator &comm, Place place, int lastRank) const;
+  struct Delivery {
+    Int received;
+    /// Two ranks have given one container different contents. All ranks see that.
+    bool clashed;
+  };
+  /// Collective. A temporary gets the contents that `lastRank` has.
+  Delivery deliver(Communicator &comm, int lastRank) const;
+  /// On every rank, after the delivery. Puts back what they held.
+  void restore() const;
 
 private:
   /// In bytes. Where the footprint names a place at which no container lives, this is empty.

@@ -1,6 +1,7 @@
 #include "execute/Executor.h"
 
 #include "execute/Program.h"
+#include "platform/Handlers.h"
 
 namespace hpdl {
 
@@ -20,6 +21,8 @@ std::unique_ptr<Executor> Launch::start() {
     if (strategy.applies(*this)) return strategy.start(*this);
   }
 }
+
+bool Launch::mayBeCaught() const { return statement->footprint().throws && platform::isInsideTry(); }
 
 Chunk Launch::allIterations() const {
   const Counts &counts = invocation.counts;

@@ -5,8 +5,8 @@
 
 namespace hpdl {
 
-/// One run of an `independent` loop, a plain loop or a `single`. Its constructor and all but next() and
-/// describe() are collective. They run in Context::Runtime.
+/// One run of an `independent` loop, a plain loop or a `single`. Its constructor and the functions that end
+/// it are collective. They run in Context::Runtime.
 class Executor {
 public:
   enum class Mode {
@@ -23,8 +23,14 @@ public:
   virtual Mode mode() const { return Mode::Shared; }
   /// This rank's next chunk, which is not empty, or else null. The one before it has been run.
   virtual const Chunk *next() = 0;
-  /// Once next() has returned null. It does not return if an iteration has ended the program.
-  virtual void finish() {}
+  /// Once next() has returned null. It does not return if an iteration has ended the program. If it returns
+  /// an obstacle, it has undone the construct, which must now run serially.
+  virtual Obstacle finish() { return {}; }
+  /// Not collective, and on any thread. An iteration has found that the construct cannot be shared after all.
+  /// The job ends unless the construct can be undone.
+  virtual void giveUp(Reason /*why*/) { HPDL_ASSERT(mode() == Mode::Shared); }
+  /// Not collective. Whether it can be undone if an exception leaves an iteration.
+  virtual bool survivesExceptions() const { return false; }
   /// An iteration has ended the program, whose exit handlers must find the same values on every rank.
   virtual void interrupt() {}
   /// Whether its end will touch this block.
@@ -58,13 +64,20 @@ struct Launch {
   /// Those that have not been asked yet.
   std::span<const Strategy *const> strategies;
   CachedPlan *cached = nullptr;
+  /// A strategy that wraps another clears this if it has effects of its own.
+  bool undoable = true;
 
   /// Collective at the first call. There must be a statement.
   CachedPlan &plan();
   /// Starts the first of the remaining strategies that applies. One that wraps another calls this too.
   std::unique_ptr<Executor> start();
   Chunk allIterations() const;
+  /// Whether an exception may leave the construct, and find a handler. Slow, if it may throw.
+  bool mayBeCaught() const;
 };
+
+/// For a strategy that finds, as it starts, that the construct cannot be shared.
+std::unique_ptr<Executor> startSerial(Launch &launch, Obstacle why);
 
 extern const Strategy replicatedStrategy, serialStrategy, dynamicStrategy, overlappedStrategy, staticStrategy;
 

@@ -1,5 +1,8 @@
 #include "execute/Program.h"
 
+#include "io/Ordering.h"
+#include "platform/Process.h"
+
 extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_level();
 
 namespace hpdl {
@@ -8,13 +11,13 @@ namespace {
 /// After this many small fetches with no construct between them, plain code gets the whole array.
 constexpr int longStreak = 256;
 
+/// There the first thread is one of a team, and its share of the work may differ between ranks.
+bool isInOpenMpRegion() { return omp_get_level != nullptr && omp_get_level() != 0; }
+
 } // namespace
 
 bool directivesCount() {
-  // In an OpenMP region the first thread is one of a team, and its share of the work may differ between
-  // ranks.
-  return context() == Context::Replicated && !program().inSerialConstruct() &&
-         (omp_get_level == nullptr || omp_get_level() == 0);
+  return context() == Context::Replicated && !program().inSerialConstruct() && !isInOpenMpRegion();
 }
 
 Place Program::place() const {
@@ -56,7 +59,7 @@ void Program::touch(Statement &statement) {
   observe::tell(&observe::Observer::entered, *site);
   const observe::Span time(*site);
   statement.start(cached);
-  if (printsPlans()) print(statement, plain ? "replicated" : "decompose", cached);
+  if (printsPlans()) print(statement, plain ? "replicated" : "decompose", &cached);
   for (const auto &[slot, state] : cached.changes)
     if (Array &array = cached.assumptions.arrayIn(slot);
         plain && array.touches.extend(constructs) > longStreak)
@@ -68,7 +71,7 @@ void Program::begin(Statement *statement) {
   if (statement != nullptr) {
     site = &statement->site();
     closing.open();
-    if (timeLoop != nullptr && timeLoop->defer(*statement, invocation)) return;
+    if (timeLoop != nullptr && timeLoop->defer(*statement, invocation)) return errors.flagsMayDiffer();
     observe::tell(&observe::Observer::entered, *site);
     span.emplace(*site);
   }
@@ -76,22 +79,61 @@ void Program::begin(Statement *statement) {
     if (statement == nullptr) closing.close(place());
     return end();
   }
-  Launch launch{*this, statement, invocation, strategies_};
-  executor = launch.start();
-  if (printsPlans() && launch.cached != nullptr) print(*statement, executor->describe(), *launch.cached);
+  start(statement);
 }
 
-const Chunk *Program::next() {
-  if (const Chunk *chunk = executor->next()) return chunk;
-  executor->finish();
-  end();
-  return nullptr;
+void Program::start(Statement *statement) {
+  running_ = statement;
+  Launch launch{*this, statement, invocation, strategies_};
+  executor = launch.start();
+  if (printsPlans() && statement != nullptr && (launch.cached != nullptr || inSerialConstruct()))
+    print(*statement, executor->describe(), inSerialConstruct() ? nullptr : launch.cached);
+}
+
+const Chunk *Program::next(int &error) {
+  const bool shared = inSharedConstruct();
+  if (const Chunk *chunk = executor->next()) {
+    if (shared) errors.beginChunk(error, (*chunk)[0].begin);
+    return chunk;
+  }
+  const Obstacle obstacle = executor->finish();
+  if (shared) errors.endConstruct(error, static_cast<bool>(obstacle));
+  if (!obstacle) {
+    end();
+    return nullptr;
+  }
+  const std::scoped_lock lock(mutex);
+  executor.reset();
+  running_->history.obstacle = obstacle;
+  rerunning_ = running_->footprint().effects;
+  start(running_);
+  HPDL_ASSERT(inSerialConstruct());
+  errors.agreeOnErrno(error);
+  return executor->next();
 }
 
 void Program::end() {
   const std::scoped_lock lock(mutex);
+  if (std::exchange(rerunning_, false)) io::endRerun();
   executor.reset();
   span.reset();
+}
+
+bool Program::faulted(Address address, Context by) {
+  if (!closing.isOpen() || !closing.isGuardedAndStale(address)) return closing.faulted(address, place());
+  if (by == Context::Replicated && !isInOpenMpRegion()) {
+    if (timeLoop != nullptr) timeLoop->spoil();
+    closing.fetchPage(address, place());
+    return true;
+  }
+  // The runtime's own loads may be of anything. Its other threads run proxied functions.
+  if (inSharedConstruct() && (by != Context::Runtime || !platform::isFirstThread())) {
+    observe::tell(&observe::Observer::entered, observe::siteAt(place(), observe::SiteKind::Fault));
+    executor->giveUp(Reason::UndeclaredAccess);
+  } else if (by == Context::Apart) {
+    fail(place(), "this time loop touches spread data that it has not declared; run with HPDL_TILES=off");
+  }
+  return closing.faulted(address, place());
 }
 
 void Program::close(Place place) {
@@ -107,8 +149,9 @@ void Program::blame(Place statement) {
   constructsAtCloser_ = constructs;
 }
 
-void Program::print(const Statement &statement, const std::string &heading, const CachedPlan &cached) {
-  std::string text = "rank " + std::to_string(comm.rank()) + ": " + heading + '\n' + cached.text;
+void Program::print(const Statement &statement, const std::string &heading, const CachedPlan *cached) {
+  std::string text =
+      "rank " + std::to_string(comm.rank()) + ": " + heading + '\n' + (cached != nullptr ? cached->text : "");
   text.pop_back();
   if (printed_.insert(statement.place().text() + text).second) printMessage(statement.place(), text);
 }

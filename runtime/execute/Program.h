@@ -3,7 +3,9 @@
 
 #include "coherence/Closing.h"
 #include "execute/ChunkQueue.h"
+#include "execute/ErrorState.h"
 #include "execute/Executor.h"
+#include "plan/Snapshot.h"
 
 #include <cstdarg>
 #include <mutex>
@@ -23,6 +25,9 @@ struct Program {
   IndexTables indexTables{arrays};
   Closing closing{arrays};
   ChunkQueue chunks{comm};
+  ErrorState errors{comm};
+  /// What the running construct has overwritten, if it may have to be undone.
+  Snapshot snapshot;
 
   /// Of the current call.
   Invocation invocation;
@@ -54,15 +59,19 @@ struct Program {
   void touch(Statement &statement);
   /// Chooses and starts the executor of a construct. There is none if the construct has nothing to run now.
   void begin(Statement *statement);
-  /// This rank's next chunk. When there is none, the construct has ended.
-  const Chunk *next();
+  /// This rank's next chunk. When there is none, the construct has ended. `error` is the program's errno.
+  const Chunk *next(int &error);
   /// Forgets the executor, as when an exception leaves a serial construct.
   void end();
   /// Code whose accesses nobody has declared is about to run.
   void close(Place place);
+  /// For an access to a protected page, by code in this context. Returns false if the fault is the program's
+  /// own.
+  bool faulted(Address address, Context by);
 
 private:
-  void print(const Statement &statement, const std::string &heading, const CachedPlan &cached);
+  void start(Statement *statement);
+  void print(const Statement &statement, const std::string &heading, const CachedPlan *cached);
 
   std::span<const Strategy *const> strategies_;
   /// By the address of the footprint.
@@ -71,6 +80,10 @@ private:
   Place closer_;
   Int constructsAtCloser_ = -1;
   std::set<std::string> printed_;
+  /// Of the running construct.
+  Statement *running_ = nullptr;
+  /// It has effects, and is running for the second time.
+  bool rerunning_ = false;
 };
 
 /// The one of this process, from start-up on. It is never destroyed, because directives may run in the
@@ -81,16 +94,23 @@ inline Program &program() { return *processProgram; }
 /// Whether this thread is in code whose directives the ranks act on.
 bool directivesCount();
 
-/// Enters the runtime from the program's code, and leaves errno as the program had it.
+/// Enters the runtime from the program's code, and leaves errno as the serial program would have it.
 class RuntimeCall {
 public:
   RuntimeCall() : lock_(program().mutex) {}
+  ~RuntimeCall() {
+    if (caller_ == Context::Replicated && !program().closing.isOpen()) program().errors.agreeOnErrno(error());
+  }
+
+  int &error() const { return error_.value; }
+  Context caller() const { return caller_; }
 
   Program *operator->() const { return &program(); }
   Program &operator*() const { return program(); }
 
 private:
-  KeepErrno error_;
+  mutable KeepErrno error_;
+  Context caller_ = context();
   ContextScope scope_{Context::Runtime};
   std::lock_guard<std::recursive_mutex> lock_;
 };

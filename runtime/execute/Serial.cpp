@@ -5,21 +5,26 @@
 namespace hpdl {
 namespace {
 
+Obstacle obstacleTo(Launch &launch) {
+  if (const Obstacle &earlier = launch.statement->history.obstacle) return earlier;
+  const Plan &plan = launch.plan().plan;
+  if (plan.obstacle) return plan.obstacle;
+  if (launch.statement->footprint().effects && io::streamsForbidSharing(plan.streams))
+    return {Reason::UnsharableStream};
+  return {!plan.undo && launch.mayBeCaught() ? Reason::CannotBeUndone : Reason::None};
+}
+
 class Serial final : public Executor {
 public:
-  static bool applies(Launch &launch) {
-    return launch.statement == nullptr || launch.plan().plan.obstacle ||
-           (launch.statement->footprint().effects && io::streamsForbidSharing(launch.plan().plan.streams));
-  }
+  static bool applies(Launch &launch) { return launch.statement == nullptr || obstacleTo(launch); }
 
-  explicit Serial(Launch &launch) : all_(launch.allIterations()) {
+  explicit Serial(Launch &launch)
+      : Serial(launch, launch.statement != nullptr ? obstacleTo(launch) : Obstacle()) {}
+
+  Serial(Launch &launch, Obstacle obstacle) : all_(launch.allIterations()), obstacle_(std::move(obstacle)) {
     Program &program = launch.program;
-    if (launch.statement != nullptr) {
-      obstacle_ = launch.plan().plan.obstacle;
-      if (!obstacle_) obstacle_ = {Reason::UnsharableStream};
-      if (program.comm.isRoot())
-        observe::tell(&observe::Observer::ran, launch.statement->site(), launch.invocation.iterations());
-    }
+    if (launch.statement != nullptr && program.comm.isRoot())
+      observe::tell(&observe::Observer::ran, launch.statement->site(), launch.invocation.iterations());
     if (program.timeLoop == nullptr) {
       program.closing.close(program.place());
       return;
@@ -42,6 +47,10 @@ private:
 };
 
 } // namespace
+
+std::unique_ptr<Executor> startSerial(Launch &launch, Obstacle why) {
+  return std::make_unique<Serial>(launch, std::move(why));
+}
 
 constinit const Strategy serialStrategy = strategyOf<Serial>();
 

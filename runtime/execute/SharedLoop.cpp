@@ -3,6 +3,8 @@
 #include "execute/Program.h"
 #include "io/Ordering.h"
 
+#include <bit>
+
 namespace hpdl {
 namespace {
 
@@ -21,6 +23,19 @@ observe::Name nameOfMerged(Arrays &arrays, std::span<const Merge> merges) {
   return list.empty() ? observe::Name() : observe::Name{observe::intern(list), total, true};
 }
 
+/// Code with effects calls libraries, so its footprint rests on models and clauses. Some of its runs put
+/// those to the test, with all other data protected. To do that every time would cost more than a short loop
+/// does.
+bool isAudited(Statement &statement) {
+  const auto run = static_cast<std::uint64_t>(++statement.history.sharedRuns);
+  return statement.footprint().effects && std::has_single_bit(run) && std::countr_zero(run) % 4 == 0;
+}
+
+[[noreturn]] void cannotUndo(const Statement &statement, Reason why) {
+  fail(statement.place(), "this construct must run serially, since " + Obstacle{why}.text() +
+                              ", but what it has done cannot be undone; remove its directive");
+}
+
 } // namespace
 
 SharedLoop::SharedLoop(Launch &launch)
@@ -28,61 +43,109 @@ SharedLoop::SharedLoop(Launch &launch)
       cached_(launch.plan()) {
   const Plan &plan = cached_.plan;
   HPDL_ASSERT(plan.schedule != nullptr);
+  const Footprint &footprint = statement_.footprint();
   statement_.start(cached_);
+  if (isAudited(statement_) || !launch.undoable) launch.program.closing.guardAllBut(cached_.assumptions);
+  undo_.prepare(launch);
   if (!plan.dynamic && !plan.merges.empty()) {
     const observe::Span span(observe::Activity::Transfer);
     merger_.emplace(plan.merges, comm_.rank());
   }
   if (!plan.containers.empty()) containers_.emplace(plan.containers);
   if (cached_.reducer) cached_.reducer->start();
-  if (const Footprint &footprint = statement_.footprint(); footprint.effects)
+  if (footprint.effects)
     io::beginEffects(statement_.place(),
-                     footprint.kind == Footprint::Kind::Single ? io::Runners::Root : io::Runners::Iterations);
+                     footprint.kind == Footprint::Kind::Single ? io::Runners::Root : io::Runners::Iterations,
+                     undo_.isPossible());
 }
 
 const Chunk *SharedLoop::next() {
   std::optional<Reducer> &reducer = cached_.reducer;
   if (reducer && iterations_ > 0) reducer->afterChunk(chunk_[0].begin);
-  if (!advance(chunk_)) return nullptr;
+  if (failure_ != Reason::None || !advance(chunk_)) return nullptr;
   const Int size = chunk_[0].size() * chunk_[1].size() * chunk_[2].size();
   HPDL_ASSERT(size > 0 && chunk_[0].end <= cached_.invocation.counts[0]);
   iterations_ += size;
-  if (reducer) reducer->beforeChunk(chunk_[0].begin);
+  if (reducer && reducer->stepsExtremes()) {
+    const platform::HeldExceptions held(FE_OVERFLOW | FE_UNDERFLOW);
+    reducer->beforeChunk(chunk_[0].begin);
+  }
   if (statement_.footprint().effects) io::beginChunk(chunk_[0].begin, chunk_[0].size());
   return &chunk_;
 }
 
-void SharedLoop::finish() {
-  if (statement_.footprint().effects) io::endEffects();
+void SharedLoop::giveUp(Reason why) {
+  // Other constructs have no meeting at their end at which to tell the other ranks.
+  const bool effects = statement_.footprint().effects;
+  if (!(effects ? undo_.isPossible() : undo_.restoresAll())) cannotUndo(statement_, why);
+  failure_ = why;
+  if (effects) io::requestRerun();
+}
+
+Obstacle SharedLoop::finish() {
+  const bool effects = statement_.footprint().effects, rerun = effects && io::endEffects();
   deliver();
-  cached_.releaseSparePages();
+  if (rerun || (!effects && undo_.restoresAll()) || (cached_.plan.doubt && !cached_.reducer))
+    failure_ = std::ranges::max(comm_.fromAll(failure_.load()));
+  if (rerun && failure_ == Reason::None) failure_ = Reason::EffectsInOrder;
+  if (failure_ == Reason::None) {
+    observe::tell(&observe::Observer::ran, statement_.site(), iterations_);
+    if (statement_.footprint().kind == Footprint::Kind::Single) shareFloatingPointEnvironment(comm_);
+    cached_.releaseSparePages();
+    return {};
+  }
+  if (!undo_.isPossible() || (effects && !io::prepareRerun())) cannotUndo(statement_, failure_);
+  undo_.restore();
+  if (containers_) containers_->restore();
+  return {failure_};
+}
+
+void SharedLoop::interrupt() {
+  // A rank whose iterations all come after the one that ended the program takes them back.
+  const Schedule &schedule = *cached_.plan.schedule;
+  int ender = io::journal().ending().rank;
+  comm_.broadcast(std::as_writable_bytes(std::span(&ender, 1)), 0);
+  Chunk chunk{};
+  if (undo_.restoresAll() && !cached_.plan.dynamic &&
+      schedule.orderOf(comm_.rank()) > schedule.orderOf(ender) && schedule.advance(ender, chunk) &&
+      !schedule.advance(ender, chunk)) {
+    undo_.restore();
+    if (cached_.reducer) cached_.reducer->start();
+  }
+  deliver();
+  observe::tell(&observe::Observer::ran, statement_.site(), iterations_);
 }
 
 Int SharedLoop::deliverMerges() {
   const observe::Span span(observe::Activity::Transfer);
   const observe::Name name = observe::active() ? nameOfMerged(arrays_, cached_.plan.merges) : observe::Name();
   const Int bytes = Exchange(comm_, merger_->pack(), [&](Address) { return name; }).run();
-  if (const Access *lost = merger_->apply())
-    fail(statement_.place(), "iterations on different ranks change the same element in '" + lost->text +
-                                 "'; if that is a reduction, write it with an operator such as '+=', or name "
-                                 "it in a 'reduction' clause");
+  if (merger_->apply()) failure_ = Reason::Collision;
   return bytes;
+}
+
+Int SharedLoop::deliverReductions() {
+  Reducer &reducer = *cached_.reducer;
+  const std::span<const std::byte> mine = reducer.contribution(failure_);
+  std::vector<std::byte> all(mine.size() * comm_.size());
+  comm_.allgather(mine, all);
+  if (const Reason failure = reducer.finish(all); failure != Reason::None) failure_ = failure;
+  // Every rank has folded the same numbers, so all of them see this or none does.
+  if (failure_ == Reason::None && undo_.orderMattered()) failure_ = Reason::OrderMatters;
+  return static_cast<Int>(all.size() - mine.size());
 }
 
 void SharedLoop::deliver() {
   beforeDelivery();
   Int bytes = merger_ ? deliverMerges() : 0;
   bytes += cached_.after.run();
-  if (std::optional<Reducer> &reducer = cached_.reducer) {
-    const std::span<const std::byte> mine = reducer->contribution();
-    std::vector<std::byte> all(mine.size() * comm_.size());
-    comm_.allgather(mine, all);
-    reducer->finish(all);
-    bytes += static_cast<Int>(all.size() - mine.size());
+  if (undo_.orderMattered()) failure_ = Reason::OrderMatters;
+  if (cached_.reducer) bytes += deliverReductions();
+  if (containers_) {
+    const auto [received, clashed] = containers_->deliver(comm_, cached_.plan.schedule->lastRank());
+    bytes += received;
+    if (clashed) failure_ = Reason::SharedContainer;
   }
-  if (containers_)
-    bytes += containers_->deliver(comm_, statement_.place(), cached_.plan.schedule->lastRank());
-  observe::tell(&observe::Observer::ran, statement_.site(), iterations_);
   observe::tell(&observe::Observer::received, statement_.site(), bytes);
 }
 

@@ -3,6 +3,7 @@
 
 #include "execute/ContainerChanges.h"
 #include "execute/Executor.h"
+#include "execute/Undo.h"
 #include "plan/Merger.h"
 
 namespace hpdl {
@@ -10,8 +11,10 @@ namespace hpdl {
 class SharedLoop : public Executor {
 public:
   const Chunk *next() final;
-  void finish() final;
-  void interrupt() final { deliver(); }
+  Obstacle finish() final;
+  void giveUp(Reason why) final;
+  bool survivesExceptions() const final { return undo_.stopsExceptions(); }
+  void interrupt() final;
   bool delivers(const Block &block) const final { return cached_.delivers.overlaps(block.addresses()); }
 
 protected:
@@ -34,8 +37,12 @@ protected:
 private:
   void deliver();
   Int deliverMerges();
+  Int deliverReductions();
 
+  Undo undo_;
   std::optional<ContainerChanges> containers_;
+  /// Why this rank thinks that the construct must be undone, and after the delivery, why all ranks do.
+  std::atomic<Reason> failure_ = Reason::None;
   Chunk chunk_{};
   Int iterations_ = 0;
 };

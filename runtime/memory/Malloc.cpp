@@ -81,11 +81,8 @@ std::optional<Block> trackedBlock(const void *start) {
   std::abort();
 }
 
-void announceRelease(const Block &block, bool contentsMatter) {
-  if (!block.watched || context() == Context::Alone) return;
-  const int error = errno;
-  hooks::releasing(block.start, contentsMatter);
-  errno = error;
+bool mayRelease(const Block &block, bool contentsMatter) {
+  return !block.watched || context() == Context::Alone || hooks::releasing(block.start, contentsMatter);
 }
 
 void release(const Block &block) {
@@ -102,8 +99,7 @@ std::size_t usableSize(void *start) {
 [[gnu::noinline]] void deallocateSlowly(void *start) {
   const std::optional<Block> block = trackedBlock(start);
   if (!block) return platform::libc::free(start);
-  announceRelease(*block, false);
-  release(*block);
+  if (mayRelease(*block, false)) release(*block);
 }
 
 inline void deallocate(void *start) {
@@ -123,7 +119,7 @@ void *reallocate(const void *caller, void *start, std::size_t size) {
     deallocate(start);
     return nullptr;
   }
-  if (block) announceRelease(*block, true);
+  const bool stays = block && !mayRelease(*block, true);
   if (block && block->source == Block::Pages && tracking() && table::resize(start, size)) return start;
 
   // The spare room keeps an array that grows a little at a time from being copied each time.
@@ -132,6 +128,7 @@ void *reallocate(const void *caller, void *start, std::size_t size) {
                            : platform::libc::malloc(size);
   if (!moved) return nullptr;
   std::memcpy(moved, start, std::min(size, oldSize));
+  if (stays) return moved;
   if (block)
     release(*block);
   else

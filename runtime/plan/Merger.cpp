@@ -12,14 +12,18 @@ void takeChangedBytes(std::byte *memory, const std::byte *twin, const std::byte 
   for (Int k = 0; k < size; ++k) memory[k] = change[k] == std::byte{} ? memory[k] : twin[k] ^ change[k];
 }
 
-/// Whether a byte that an earlier rank has changed is changed to something else.
-bool collides(const std::byte *memory, const std::byte *twin, const std::byte *change, Int size) {
-  bool found = false;
-  for (Int k = 0; k < size; ++k) {
-    const std::byte earlier = memory[k] ^ twin[k];
-    found |= earlier != std::byte{} && change[k] != std::byte{} && change[k] != earlier;
+/// Whether an element that an earlier rank has changed is changed again, even to the same value.
+bool collides(const Elements &elements, Int offset, const std::byte *memory, const std::byte *twin,
+              const std::byte *change, Int size) {
+  const auto isChange = [](std::byte one) { return one != std::byte{}; };
+  for (Int at = 0; (at = std::find_if(change + at, change + size, isChange) - change) < size;) {
+    const Int start = at - floorMod(offset + at - elements.phase, elements.period);
+    const Run element = Run{start, start + elements.width} & Run{0, size};
+    if (element.holds(at) && !std::equal(memory + element.begin, memory + element.end, twin + element.begin))
+      return true;
+    at = std::min(element.holds(at) ? element.end : start + elements.period, size);
   }
-  return found;
+  return false;
 }
 
 /// The first rank to change an element gives its exact bits, so updates that never meet are not rounded.
@@ -91,8 +95,8 @@ Transfers Merger::pack() {
   return transfers;
 }
 
-const Access *Merger::apply() {
-  const Access *lost = nullptr;
+bool Merger::apply() {
+  bool collided = false;
   std::map<int, Int> used;
   for (std::size_t k = 0; k < merges_.size(); ++k) {
     const Merge &merge = merges_[k];
@@ -104,9 +108,8 @@ const Access *Merger::apply() {
       used[peer] += region.bytes();
       walk(twins_[k], region, [&](Run run, const std::byte *twin) {
         std::byte *memory = bytesAt(merge.start + run.begin);
-        if (merge.readModifyWrite != nullptr && !merge.accumulation &&
-            collides(memory, twin, change, run.size()))
-          lost = merge.readModifyWrite;
+        for (const Elements &elements : merge.readModifyWrites)
+          collided = collided || collides(elements, run.begin, memory, twin, change, run.size());
         if (merge.accumulation)
           accumulate(*merge.accumulation, run.begin, memory, twin, change, run.size());
         else
@@ -115,7 +118,7 @@ const Access *Merger::apply() {
       });
     }
   }
-  return lost;
+  return collided;
 }
 
 } // namespace hpdl

@@ -15,9 +15,8 @@ public:
 
   /// After the iterations. The transfers name buffers of this object.
   Transfers pack();
-  /// After the transfers. Returns a read-modify-write by which two ranks have changed the same element, or
-  /// null.
-  const Access *apply();
+  /// After the transfers. Returns whether two ranks have changed one element, each from its old value.
+  bool apply();
 
 private:
   struct Twin {

@@ -22,6 +22,16 @@ namespace hpdl {
   ROW(ClashingUpdates, "{} is updated in ways that cannot be combined")                                      \
   ROW(UnsharableStream, "a stream is in memory, or has a pending width or put-back input")                   \
   ROW(InexactPart, "a write is exact for the whole loop, but not for a part of it")                          \
+  ROW(ReadByAll, "every iteration reads all that {} writes")                                                 \
+  ROW(CannotBeUndone, "it might have to be undone, but makes proxied calls or reallocates")                  \
+  /* The same, from the run on in which this was found, and which was undone. */                             \
+  ROW(Collision, "iterations on different ranks change one element")                                         \
+  ROW(SharedContainer, "iterations or tasks on different ranks change one container")                        \
+  ROW(OrderMatters, "a NaN, an overflow or an underflow makes the order of a reduction matter")              \
+  ROW(Exception, "an exception leaves it")                                                                   \
+  ROW(UndeclaredAccess, "it touches spread data that it has not declared")                                   \
+  ROW(SpreadArrayMoved, "it reallocates an array that is spread")                                            \
+  ROW(EffectsInOrder, "its input or output needs the iterations in order")                                   \
   /* A time loop runs one step for each exchange. */                                                         \
   ROW(UndeclaredStep, "a step runs code whose accesses are not declared")                                    \
   ROW(MovingScalar, "a step writes through a pointer that it changes")                                       \

@@ -26,6 +26,12 @@ struct Accumulation {
   bool operator==(const Accumulation &) const = default;
 };
 
+/// `width` bytes at `phase` plus each multiple of `period`.
+struct Elements {
+  Int phase, period, width;
+  bool operator==(const Elements &) const = default;
+};
+
 /// Bytes of one allocation whose changes are found by comparing with a copy made before the loop: the twin.
 struct Merge {
   Address start = 0;
@@ -37,8 +43,8 @@ struct Merge {
   std::vector<std::pair<int, Region>> in;
   /// Where the changes in `in` are applied to the twin, and not on top of this rank's own.
   Region undo;
-  /// A write that builds on the old value, so that two ranks' changes to one byte cannot both stand.
-  const Access *readModifyWrite = nullptr;
+  /// Where writes build on the old value, so that two ranks' changes to one element cannot both stand.
+  std::vector<Elements> readModifyWrites = {};
 
   /// The bytes that need a twin.
   Region twinned() const {
@@ -67,12 +73,34 @@ struct Reductions {
   std::vector<int> order;
   /// The first index in iteration 0, and its step.
   Int firstIndex = 0, indexStep = 1;
+  bool inDoubt = false;
 };
 
 /// A string or a vector that the code may resize.
 struct Container {
   Address address;
   const Access *access;
+};
+
+/// What may turn out to be wrong with sharing a loop. It is the same on every rank.
+struct Doubt {
+  /// Two ranks may change one element, each from its old value.
+  bool collision = false;
+  /// The floating-point exceptions, such as FE_INVALID, which show that the order of a reduction mattered.
+  int exceptions = 0;
+
+  explicit operator bool() const { return collision || exceptions != 0; }
+};
+
+/// What a rank must copy before a construct, in order to undo it.
+struct UndoPlan {
+  struct Level {
+    Region addresses;
+    /// Of a typical rank, so it is the same on all.
+    Int bytes = 0;
+  };
+  /// `all` restores everything. `inputs` leaves out what a run to the end would overwrite without reading it.
+  Level all, inputs;
 };
 
 struct Plan;
@@ -110,6 +138,10 @@ struct Plan {
   /// The std::ostream objects that the code prints to.
   std::vector<Address> streams;
   std::optional<DynamicPlan> dynamic;
+  Doubt doubt;
+  /// There is one if the construct is in doubt, has effects, may throw or resizes containers, unless it is
+  /// beyond undoing.
+  std::optional<UndoPlan> undo;
 };
 
 /// One line for each thing that this rank does around the code.

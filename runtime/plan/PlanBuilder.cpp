@@ -97,6 +97,7 @@ void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolv
   else
     builder.plan.schedule = std::make_unique<StaticSchedule>(builder.distributions);
   planAround(builder);
+  if (!builder.plan.obstacle) planUndo(builder);
   if (!builder.plan.obstacle && !builder.plan.dynamic) planOverlap(builder);
 }
 

@@ -72,6 +72,7 @@ void planTemporaries(PlanBuilder &builder);
 void planReductions(PlanBuilder &builder);
 void classifyWrites(PlanBuilder &builder);
 void planTraffic(PlanBuilder &builder);
+void planUndo(PlanBuilder &builder);
 void planOverlap(PlanBuilder &builder);
 /// Collective, before the blocks are planned.
 void boundIndirectReads(PlanBuilder &builder);

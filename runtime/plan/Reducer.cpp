@@ -55,7 +55,7 @@ Reducer::Reducer(const Reductions &reductions, int rank) : reductions_(reduction
     }
   }
   lastValuesOffset_ = offset;
-  record_.resize(offset + bytesIn(reductions.lastValues));
+  record_.resize(offset + bytesIn(reductions.lastValues) + (reductions.inDoubt ? 1 : 0));
   initial_.resize(offset);
 }
 
@@ -102,7 +102,8 @@ void Reducer::afterChunk(Int first) {
   }
 }
 
-std::span<const std::byte> Reducer::contribution() {
+std::span<const std::byte> Reducer::contribution(Reason failure) {
+  if (reductions_.inDoubt) record_.back() = static_cast<std::byte>(failure);
   for (const Fold &fold : folds_) save(fold.places, record_.data() + fold.offset);
   save(reductions_.lastValues, record_.data() + lastValuesOffset_);
   return record_;
@@ -141,10 +142,14 @@ void Reducer::finishFold(const Fold &fold, std::span<const std::byte> all) {
   }
 }
 
-void Reducer::finish(std::span<const std::byte> all) {
+Reason Reducer::finish(std::span<const std::byte> all) {
   for (const Extremum &extremum : extrema_) finishExtremum(extremum, all);
   for (const Fold &fold : folds_) finishFold(fold, all);
   restore(reductions_.lastValues, all.data() + reductions_.lastRank * record_.size() + lastValuesOffset_);
+  std::byte failure{};
+  for (std::size_t end = record_.size(); reductions_.inDoubt && end <= all.size(); end += record_.size())
+    failure = std::max(failure, all[end - 1]);
+  return static_cast<Reason>(failure);
 }
 
 } // namespace hpdl

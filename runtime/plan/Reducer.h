@@ -15,10 +15,13 @@ public:
   /// `first` is the number of the chunk's first iteration.
   void beforeChunk(Int first);
   void afterChunk(Int first);
-  /// The same size on every rank.
-  std::span<const std::byte> contribution();
-  /// `all` holds every rank's contribution, in rank order.
-  void finish(std::span<const std::byte> all);
+  /// Whether beforeChunk does anything. It may step a floating-point value out of the normal range.
+  bool stepsExtremes() const { return !extrema_.empty(); }
+  /// The same size on every rank. In a loop that is in doubt, it also says why this rank would undo the loop.
+  std::span<const std::byte> contribution(Reason failure = Reason::None);
+  /// `all` holds every rank's contribution, in rank order. Returns the same one of their failures on every
+  /// rank.
+  Reason finish(std::span<const std::byte> all);
 
 private:
   /// An extreme or a last index. Its record is its value, its companions and the chunk that set them.

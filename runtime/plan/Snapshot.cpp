@@ -4,11 +4,23 @@
 
 namespace hpdl {
 
-Snapshot::Snapshot(Region addresses) : addresses_(std::move(addresses)) {
+void Snapshot::take(const Region &addresses) {
+  addresses_ = addresses;
+  starts_.clear();
+  bytes_.clear();
   bytes_.reserve(addresses_.bytes());
   for (Run run : addresses_.runs()) {
     starts_.push_back(bytes_.size());
     bytes_.insert(bytes_.end(), bytesAt(run.begin), bytesAt(run.end));
+  }
+}
+
+void Snapshot::restore() const {
+  const std::byte *old = bytes_.data();
+  for (const Run run : addresses_.runs()) {
+    if (std::memcmp(old, bytesAt(run.begin), run.size()) != 0)
+      std::memcpy(bytesAt(run.begin), old, run.size());
+    old += run.size();
   }
 }
 

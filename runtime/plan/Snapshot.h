@@ -8,7 +8,12 @@ namespace hpdl {
 class Snapshot {
 public:
   Snapshot() = default;
-  explicit Snapshot(Region addresses);
+  explicit Snapshot(const Region &addresses) { take(addresses); }
+
+  /// Uses the memory of the last copy again.
+  void take(const Region &addresses);
+  /// It writes only where something has changed, since other addresses may be read-only.
+  void restore() const;
 
   const Region &addresses() const { return addresses_; }
   /// The copy of these addresses, which it must hold.

@@ -12,6 +12,11 @@ struct Touch {
   Region needed, compared, sure;
 };
 
+Elements elementsOf(const Use &use) {
+  const Int width = use.access->width, period = std::max(width, use.pattern.lattice());
+  return {floorMod(use.pattern.anchor(), period), period, width};
+}
+
 class Traffic {
 public:
   explicit Traffic(PlanBuilder &builder)
@@ -112,7 +117,8 @@ private:
     for (const auto &[accumulation, bytes] : block.kinds) {
       Merge merge{block.block.start, accumulation, {}, {}, {}};
       for (const Use *use : block.uses)
-        if (use->access->readModifyWrite) merge.readModifyWrite = use->access;
+        if (use->access->readModifyWrite && std::ranges::count(merge.readModifyWrites, elementsOf(*use)) == 0)
+          merge.readModifyWrites.push_back(elementsOf(*use));
       for (const auto &[peer, region] : out)
         if (Region part = region & bytes; !part.empty()) merge.out[peer] = std::move(part);
       Region arriving;

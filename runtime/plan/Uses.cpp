@@ -1,5 +1,7 @@
 #include "plan/Uses.h"
 
+#include "plan/Plan.h"
+
 namespace hpdl {
 
 Uses::Uses(Evaluator &evaluator, const Iterations &all) : evaluator_(evaluator) {
@@ -9,6 +11,12 @@ Uses::Uses(Evaluator &evaluator, const Iterations &all) : evaluator_(evaluator) 
   for (const Access &access : accesses) resolve(access, reaches.emplace_back(evaluator.reach(access, all)));
   groupUnknownBlocks();
   for (std::size_t k = 0; k < accesses.size(); ++k) append(accesses[k], reaches[k], all_);
+}
+
+int Uses::indexOf(const Block &block) {
+  const auto [at, added] = blockAt_.try_emplace(block.start, static_cast<int>(blocks_.size()));
+  if (added) blocks_.push_back(block);
+  return at->second;
 }
 
 void Uses::resolve(const Access &access, const std::vector<Reach> &reaches) {
@@ -25,10 +33,18 @@ void Uses::resolve(const Access &access, const std::vector<Reach> &reaches) {
     if (reach.pointers.unknown) (matters ? writesAnywhere_ : readsAnything_) = true;
     for (Address pointer : reach.pointers.addresses) {
       if (pointer == 0 || targets.contains(pointer)) continue;
-      if (const auto block = evaluator_.blockOf(access.pointer, pointer, offsets, access.must && exact)) {
-        const auto [at, added] = blockAt_.try_emplace(block->start, static_cast<int>(blocks_.size()));
-        if (added) blocks_.push_back(*block);
-        targets[pointer] = at->second;
+      const bool sure = access.must && exact;
+      std::optional<Block> block = evaluator_.blockOf(access.pointer, pointer, offsets, sure);
+      if (!sure && (access.verb == Verb::Read || isWrite(access)))
+        for (const Block &other :
+             evaluator_.alternatives(access.pointer, pointer, offsets, block, matters ? 1 : smallestSpread)) {
+          if (block)
+            alternatives_.emplace(std::pair{&access, pointer}, indexOf(other));
+          else
+            block = other;
+        }
+      if (block) {
+        targets[pointer] = indexOf(*block);
       } else if (matters && exact) {
         // Only bytes that the program is known to touch may be touched here.
         targets[pointer] = static_cast<int>(blocks_.size());
@@ -36,6 +52,8 @@ void Uses::resolve(const Access &access, const std::vector<Reach> &reaches) {
             {pointer + offsets.low(), offsets.high() - offsets.low() + access.width, Storage::Unknown});
       } else if (matters) {
         writesAnywhere_ = true;
+      } else if (!sure && evaluator_.mayReachHeap(pointer, offsets)) {
+        readsAnything_ = true;
       }
     }
   }
@@ -70,17 +88,19 @@ std::optional<std::pair<int, Int>> Uses::target(const Access &access, Address po
 }
 
 void Uses::append(const Access &access, const std::vector<Reach> &reaches, std::vector<Use> &uses) const {
+  const auto add = [&](const Reach &reach, Address pointer, int block) {
+    const bool mayWiden = access.verb == Verb::Read ||
+                          (access.verb == Verb::Write && !access.amidPointers &&
+                           (widensSureWrites_ || !access.must) && blocks_[block].storage != Storage::Unknown);
+    const Int origin = pointer - blocks_[block].start;
+    Pattern pattern(reach.offsets, origin, access.width, blocks_[block].size, mayWiden);
+    if (!pattern.hull().empty()) uses.push_back({&access, block, origin, std::move(pattern)});
+  };
   for (const Reach &reach : reaches)
     for (Address pointer : reach.pointers.addresses) {
-      const auto found = target(access, pointer);
-      if (!found) continue;
-      const auto [block, origin] = *found;
-      const bool mayWiden =
-          access.verb == Verb::Read ||
-          (access.verb == Verb::Write && !access.amidPointers && (widensSureWrites_ || !access.must) &&
-           blocks_[block].storage != Storage::Unknown);
-      Pattern pattern(reach.offsets, origin, access.width, blocks_[block].size, mayWiden);
-      if (!pattern.hull().empty()) uses.push_back({&access, block, origin, std::move(pattern)});
+      if (const auto found = target(access, pointer)) add(reach, pointer, found->first);
+      for (auto [other, end] = alternatives_.equal_range({&access, pointer}); other != end; ++other)
+        add(reach, pointer, other->second);
     }
 }
 

@@ -55,6 +55,7 @@ public:
 
 private:
   void resolve(const Access &access, const std::vector<Reach> &reaches);
+  int indexOf(const Block &block);
   void groupUnknownBlocks();
   void append(const Access &access, const std::vector<Reach> &reaches, std::vector<Use> &uses) const;
 
@@ -63,6 +64,8 @@ private:
   std::unordered_map<Address, int> blockAt_;
   /// For each access, the block of each of its pointers.
   std::vector<std::unordered_map<Address, int>> targets_;
+  /// The other blocks that an access may be in, by its pointer. It is planned as if it were in all of them.
+  std::multimap<std::pair<const Access *, Address>, int> alternatives_;
   std::vector<Use> all_;
   bool readsAnything_ = false, writesAnywhere_ = false, widensSureWrites_ = true;
 };

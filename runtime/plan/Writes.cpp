@@ -87,6 +87,20 @@ bool isSureOnEveryRank(const PlanBuilder &builder, const Use &use) {
   return use.surelyWrites();
 }
 
+/// Such a write is a temporary or a dependence, and its changes do not show which iteration came last.
+void checkForCommonReads(PlanBuilder &builder, const BlockPlan &block) {
+  const Region common = regionOf(block.usesWhere([&](const Use &use) {
+    return use.access->verb == Verb::Read && use.access->must && use.pattern.exact() &&
+           !builder.dependsOnIndex(*use.access);
+  }),
+                                 block.written.hull());
+  if (common.empty() || builder.counts == Counts{1, 1, 1}) return;
+  for (const Use *use : block.uses)
+    if (use->access->verb == Verb::Write && !builder.dependsOnIndex(*use->access) &&
+        common.covers(use->pattern.region()))
+      builder.refuse(*use->access, Reason::ReadByAll);
+}
+
 void chooseDestinations(PlanBuilder &builder, BlockPlan &block) {
   const Layout &layout = *block.state.layout;
   const bool splitsElements = std::ranges::any_of(block.kinds, [&](const auto &kind) {
@@ -126,6 +140,7 @@ void classifyWrites(PlanBuilder &builder) {
     block.written = regionOf(block.usesWhere(PlanBuilder::merges));
     if (block.written.empty()) continue;
     if (Region clashing = sortIntoKinds(block); !clashing.empty()) clashes[k] = std::move(clashing);
+    checkForCommonReads(builder, block);
     chooseDestinations(builder, block);
   }
   checkClashes(builder, clashes);

@@ -178,4 +178,12 @@ bool readWithoutFaulting(const void *from, void *to, std::size_t size) {
                     reinterpret_cast<long>(&source), 1) == static_cast<long>(size);
 }
 
+std::int64_t spareMappings() {
+  std::int64_t spare = 0;
+  std::ifstream("/proc/sys/vm/max_map_count") >> spare;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; std::getline(maps, line);) --spare;
+  return spare;
+}
+
 } // namespace hpdl::platform

@@ -59,4 +59,7 @@ bool readProcess(pid_t process, std::span<const iovec> to, std::span<const iovec
 /// In any context. Not the one that the program sees, which is rank 0's.
 pid_t ownProcessId();
 
+/// How many more memory mappings the kernel lets this process have. Slow.
+std::int64_t spareMappings();
+
 } // namespace hpdl::platform

@@ -47,13 +47,16 @@ public:
     return &chunk_;
   }
 
-  void finish() override {
-    inner_->finish();
+  Obstacle finish() override {
+    Obstacle obstacle = inner_->finish();
     inConstruct = false;
     runningLoop.reset();
     service().close();
+    return obstacle;
   }
 
+  void giveUp(Reason why) override { inner_->giveUp(why); }
+  bool survivesExceptions() const override { return inner_->survivesExceptions(); }
   void interrupt() override { inner_->interrupt(); }
   bool delivers(const Block &block) const override { return inner_->delivers(block); }
   std::string describe() const override {
@@ -67,9 +70,18 @@ private:
   Run rest_;
 };
 
+std::unique_ptr<Executor> start(Launch &launch) {
+  // What a proxied function has done cannot be taken back.
+  const Footprint &footprint = launch.statement->footprint();
+  launch.undoable = !footprint.proxy && footprint.kind != Footprint::Kind::Single;
+  if (!launch.undoable && (launch.plan().plan.doubt || launch.mayBeCaught()))
+    return startSerial(launch, {Reason::CannotBeUndone});
+  return std::make_unique<OneAtATime>(launch);
+}
+
 } // namespace
 
-constinit const Strategy strategy = strategyOf<OneAtATime>();
+constinit const Strategy strategy = {OneAtATime::applies, start};
 
 bool isInConstruct() { return inConstruct; }
 

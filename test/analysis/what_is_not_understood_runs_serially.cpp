@@ -68,16 +68,6 @@ int main() {
   // CHECK: [[#@LINE+1]]:{{.*}} warning: this loop runs serially: it changes the format of a shared stream
 #pragma hpdl independent
   for (int i = 0; i < n; i += 1000) std::cout << v[i] << std::hex << '\n';
-  try {
-    // CHECK: [[#@LINE+1]]:{{.*}} warning: this loop runs serially: an exception may leave it towards a handler
-#pragma hpdl independent
-    for (int i = 0; i < n; i++) {
-      if (i == 4000) throw std::runtime_error("enough");
-      v[i]++;
-    }
-  } catch (const std::exception &error) {
-    std::puts(error.what());
-  }
   std::printf("%ld %ld %d %ld %ld %ld\n", divisor, long(wide), best, std::accumulate(v.begin(), v.end(), 0L),
               std::accumulate(scratch.begin(), scratch.end(), 0L), nodes[n - 1].value);
 }

@@ -2,7 +2,7 @@
 // RUN: %cc %with-runtime %t.lib/libopenblas-stand-in.so && %t %t.data > %t.serial
 // RUN: %mpirun -np 3 %t %t.data | diff %t.serial -
 // RUN: not %mpirun -np 2 %t %t.data crash 2>&1 | FileCheck %s --check-prefix=CRASH
-// RUN: not %mpirun -np 2 %t %t.data free 2>&1 | FileCheck %s --check-prefix=FREE
+// RUN: %mpirun -np 2 %t %t.data free | diff %t.serial -
 // RUN: not %mpirun -np 3 %t %t.data exit > %t.exit; FileCheck %s --check-prefix=EXIT < %t.exit
 #include "by_hand.h"
 
@@ -56,9 +56,10 @@ int main(int argc, char **argv) {
   // CRASH: {{Segmentation fault|signal 11}}
   if (strcmp(ending, "crash") == 0) *(volatile char *)"a constant" = 0;
 
-  // FREE: .c:[[@LINE+2]]: hpdl: an array that is spread over the ranks was freed or reallocated inside this construct
+  // One rank frees an array of which it is still the home of a part.
   if (strcmp(ending, "free") == 0)
     INDEPENDENT(1, "pointer a\n", "", a) free(a);
+  hpdl_close();
 
   // EXIT: at exit 0 42
   if (strcmp(ending, "exit") == 0) {

@@ -36,6 +36,12 @@ const Kernel kernels[] = {
      }},
     {"read 8 at a, 8*i\nscratch 8 at r, 0 must uniform\n",
      [](auto a, auto, Int, Result &r, Int i) { r[0] = a[i]; }},
+    // Where ranks meet at an element, this one is undone.
+    {"read 8 at b, 8*i\nwrite 8 at a, 8*? read_modify_write\nwrite 8 at b, 8*i\nreduce sum i64 at r, 0\n",
+     [](auto a, auto b, Int k, Result &r, Int i) {
+       a[k % 2 == 0 ? i : i % k] += 1;
+       r[0] += b[i]++;
+     }},
     // Integer products cannot be combined, so this one runs serially.
     {"update product i64 at a, 8*div(i, 3)\n",
      [](auto a, auto, Int, Result &, Int i) { a[i / 3] *= i % 7 == 0 ? 0 : 1; }},

@@ -53,7 +53,7 @@ public:
                    const std::function<void(Int)> &body) {
     program.begin(&enter(footprint, std::move(arguments), count));
     std::string description = program.executor->describe();
-    while (const Chunk *chunk = program.next())
+    for (int error = 0; const Chunk *chunk = program.next(error);)
       for (Int i = (*chunk)[0].begin; i < (*chunk)[0].end; ++i, ++iterations) body(i);
     return description;
   }

@@ -15,10 +15,33 @@
 #define HPDL_BYTES_FOR(variable, name) hpdl::BytesFor<__typeof__(variable)> name = {}
 #define HPDL_CLOSE_FIRST __attribute__((__cleanup__(hpdl_close_first)))
 
+#if !defined(__cpp_exceptions)
+#define HPDL_TRY
+#define HPDL_END_TRY(loop)
+#else
+#define HPDL_TRY try
+#define HPDL_END_TRY(loop)                                                                                   \
+  catch (HPDL_LEAVING) {                                                                                     \
+    if (!hpdl_loop_stops_exception(&loop)) throw;                                                            \
+  }
+#endif
+// Without RTTI, the compiler would make a type_info of its own.
+#ifdef __cpp_rtti
+#define HPDL_LEAVING hpdl::Leaving &
+#else
+#define HPDL_LEAVING ...
+#endif
+
 inline void hpdl_close_first(const volatile void * /*object*/) { hpdl_close(); }
 
 // A last parameter of type `int` marks the overload that is tried before the one with `long`.
 namespace hpdl {
+
+/// Nothing throws it. The runtime defines its type_info, which matches any exception that leaves a shared
+/// construct.
+struct __attribute__((__visibility__("default"))) Leaving {
+  virtual ~Leaving();
+};
 
 struct CloseGuard {
   ~CloseGuard() { hpdl_close(); }

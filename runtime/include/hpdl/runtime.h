@@ -48,8 +48,12 @@ typedef struct hpdl_loop {
 void hpdl_loop_begin(hpdl_loop *loop, int depth, const long *counts, const char *footprint, ...);
 
 /* Gives this rank its next chunk, which is never empty. The call that returns 0 has finished the construct.
- */
+   If the construct has to be undone, the last chunk is the whole of it, and `shared` becomes zero. */
 int hpdl_loop_next(hpdl_loop *loop);
+
+/* For the handler in HPDL_END_TRY. Returns non-zero if the exception is to be dropped, since hpdl_loop_next
+   will undo the construct and start it again, serially. Otherwise it must go on. */
+int hpdl_loop_stops_exception(const hpdl_loop *loop);
 
 /* The cleanup of an hpdl_loop. If an exception is leaving a shared construct, it ends the job. */
 void hpdl_loop_leave(hpdl_loop *loop);

@@ -1,0 +1,45 @@
+#include "execute/Undo.h"
+
+#include "execute/Program.h"
+
+namespace hpdl {
+namespace {
+
+/// A construct with effects hardly ever has to be undone. It keeps a copy that costs less than its barrier
+/// does, or a larger one for as long as all its copies together take only milliseconds.
+bool canAfford(Statement &statement, Int bytes) {
+  constexpr Int cheap = Int{8} << 10, budget = Int{16} << 20;
+  if (bytes <= cheap) return true;
+  if (statement.history.bytesKept + bytes > budget) return false;
+  statement.history.bytesKept += bytes;
+  return true;
+}
+
+} // namespace
+
+void Undo::prepare(Launch &launch) {
+  const Plan &plan = launch.plan().plan;
+  if (!plan.undo || !launch.undoable) return HPDL_ASSERT(!plan.doubt);
+  Statement &statement = *launch.statement;
+  const Footprint &footprint = statement.footprint();
+  stopsExceptions_ = launch.mayBeCaught();
+  restoresAll_ = stopsExceptions_ || (footprint.effects && canAfford(statement, plan.undo->all.bytes));
+  const bool mayHelp = footprint.effects || !plan.containers.empty();
+  if (!restoresAll_ && !plan.doubt && !(mayHelp && canAfford(statement, plan.undo->inputs.bytes))) return;
+
+  const observe::Span span(observe::Activity::Transfer);
+  launch.program.snapshot.take((restoresAll_ ? plan.undo->all : plan.undo->inputs).addresses);
+  snapshot_ = &launch.program.snapshot;
+  exceptionFlags_ = std::fetestexcept(FE_ALL_EXCEPT);
+  // Where the order of the iterations raises an exception, only the serial run may trap.
+  if (plan.doubt.exceptions != 0) held_.emplace(plan.doubt.exceptions);
+}
+
+void Undo::restore() {
+  HPDL_ASSERT(isPossible());
+  snapshot_->restore();
+  held_.reset();
+  platform::setExceptionFlags(exceptionFlags_);
+}
+
+} // namespace hpdl

@@ -1,0 +1,72 @@
+// Finds out whether a construct may have to be undone, and what that takes.
+#include "evaluate/Scalar.h"
+#include "plan/PlanBuilder.h"
+
+#include <cfenv>
+
+namespace hpdl {
+namespace {
+
+bool overwrites(const Access &access) { return access.verb != Verb::Read && !resizes(access); }
+
+Doubt doubtOf(const PlanBuilder &builder) {
+  Doubt doubt;
+  if (builder.footprint.kind != Footprint::Kind::Independent) return doubt;
+  for (const Use &use : builder.uses.all()) {
+    const Access &access = *use.access;
+    doubt.collision |= access.readModifyWrite;
+    if ((access.verb != Verb::Reduce && access.verb != Verb::Update) || isInteger(access.type)) continue;
+    // To compare with a NaN is an invalid operation. A rank's part of a product may leave the range of its
+    // type where the running product does not.
+    if (access.takesNan) doubt.exceptions |= FE_INVALID;
+    if (access.rule == Rule::Product) doubt.exceptions |= FE_OVERFLOW | FE_UNDERFLOW;
+  }
+  return doubt;
+}
+
+/// The bytes that the iterations are sure to write, and do not read.
+Region outputsOf(const PlanBuilder &builder, const BlockPlan &block) {
+  // A footprint leaves out the reads of variables that are never spread.
+  if (!maySpread(block.block) || builder.footprint.anything || builder.uses.readsAnything()) return {};
+  const Region sure = regionOf(block.usesWhere([](const Use &use) { return use.surelyWrites(); }));
+  return sure - regionOf(block.usesWhere([](const Use &use) { return !use.surelyWrites(); }), sure.hull());
+}
+
+} // namespace
+
+void planUndo(PlanBuilder &builder) {
+  Plan &plan = builder.plan;
+  plan.doubt = doubtOf(builder);
+  plan.reductions.inDoubt = static_cast<bool>(plan.doubt);
+  if (!plan.doubt && !builder.footprint.effects && !builder.footprint.throws && plan.containers.empty())
+    return;
+  if (std::ranges::count(builder.footprint.accesses, Verb::Release, &Access::verb) > 0) {
+    HPDL_ASSERT(!plan.doubt);
+    return;
+  }
+
+  const std::vector<Use> own = builder.uses.of(plan.schedule->iterationsOf(builder.ranks.me), overwrites);
+  std::vector<std::vector<const Use *>> ownByBlock(builder.blocks.size());
+  for (const Use &use : own) ownByBlock[use.block].push_back(&use);
+
+  UndoPlan &undo = plan.undo.emplace();
+  std::vector<Run> all, inputs;
+  for (std::size_t k = 0; k < builder.blocks.size(); ++k) {
+    const BlockPlan &block = builder.blocks[k];
+    const Region changed = regionOf(block.usesWhere([](const Use &use) { return overwrites(*use.access); }));
+    if (changed.empty()) continue;
+    const Region shared = plan.dynamic ? Region() : block.written - block.everywhere;
+    // The construct is undone after its results have been delivered, so what arrives counts too.
+    const Region here = regionOf(ownByBlock[k]) | (changed - shared) | (shared & block.state.layout->mine());
+    const auto add = [&](UndoPlan::Level &level, std::vector<Run> &runs, const Region &left) {
+      std::ranges::copy((here - left).shifted(block.block.start).runs(), std::back_inserter(runs));
+      level.bytes += (changed - shared - left).bytes() + (shared - left).bytes() / builder.ranks.size;
+    };
+    add(undo.all, all, {});
+    add(undo.inputs, inputs, outputsOf(builder, block));
+  }
+  undo.all.addresses = Region(std::move(all));
+  undo.inputs.addresses = Region(std::move(inputs));
+}
+
+} // namespace hpdl

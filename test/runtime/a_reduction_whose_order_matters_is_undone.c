@@ -1,0 +1,62 @@
+// Each loop runs first on ordinary data, and is shared. Then a NaN, or a part of a product that is out of range,
+// makes the order matter.
+// RUN: %compare %s --ranks 2,3,7
+// EXPECT: same-or-error
+// FLAGS: -lm
+// RUN: %hpdlc -O2 %s -o %t -lm
+// RUN: env HPDL_PRINT_PLANS=1 %mpirun -np 2 %t 2>&1 | grep 'rank 1: [so]' | FileCheck %s
+#define _GNU_SOURCE
+#include <fenv.h>
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
+
+#define MAX(a, b) ((a) > (b) ? (a) : (b))
+#define MIN(a, b) ((a) <= (b) ? (a) : (b))
+enum { N = 1200 };
+static double x[N], y[N];
+
+static void extremes(void) {
+  double most = 0, bins[4] = {0};
+  float least = FLT_MAX;
+  // CHECK-DAG: :[[@LINE+2]]: hpdl: rank 1: static
+  // CHECK-DAG: :[[@LINE+1]]: hpdl: rank 1: serial, since a NaN
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) {
+    y[i] = 2 * y[i] + i;
+    most = MAX(most, x[i]);
+  }
+  // CHECK-DAG: :[[@LINE+1]]: hpdl: rank 1: serial, since a NaN
+#pragma hpdl independent schedule(cyclic, 50)
+  for (int i = 0; i < N; i++) least = MIN(least, (float)-x[i]);
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) bins[i % 4] = MAX(bins[i % 4], x[i]);
+  printf("%g %g %g %g %g\n", most, least, y[N - 1], bins[0], bins[1]);
+}
+
+static void product(double start, double factor) {
+  // CHECK-DAG: :[[@LINE+2]]: hpdl: rank 1: static
+  // CHECK-DAG: :[[@LINE+1]]: hpdl: rank 1: serial, since a NaN
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) start *= i < N - 100 ? 1 : factor;
+  printf("%a %d\n", start, fetestexcept(FE_OVERFLOW | FE_UNDERFLOW | FE_INVALID));
+}
+
+int main(void) {
+  // No trap may come from the runtime's own arithmetic, or from a part of a product.
+  feenableexcept(FE_OVERFLOW | FE_UNDERFLOW | FE_INVALID);
+  for (int i = 0; i < N; i++) x[i] = N - i;
+  extremes();
+  product(3, 2);
+  product(0x1p-1000, 0x1p15);
+  fedisableexcept(FE_ALL_EXCEPT);
+  x[1000] = NAN;
+  extremes();
+
+  // This form passes over a NaN, so it is never in doubt.
+  double most = 0;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++)
+    if (x[i] >= most) most = x[i];
+  printf("%g\n", most);
+}
