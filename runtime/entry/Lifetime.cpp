@@ -12,6 +12,7 @@
 #include "io/Setup.h"
 #include "io/Signals.h"
 #include "memory/Abilities.h"
+#include "memory/ProgramsAllocator.h"
 #include "platform/Process.h"
 #include "platform/SelfTest.h"
 #include "profile/Observers.h"
@@ -80,6 +81,11 @@ void leaveJob() {
   setRunning(running);
   job::sharesMpiWorld = comm->size() > 1;
   if (keepsCheckpoints) checkpoint::start();
+  if (comm->size() > 1) {
+    const ContextScope scope(Context::Runtime);
+    if (comm->unite(memory::programsNewHasState()) != 0)
+      hooks::continueAlone("has an operator new that changes its variables");
+  }
   errno = 0;
 }
 

@@ -23,7 +23,8 @@ volatile std::sig_atomic_t fatalSignal = 0;
 
 [[noreturn]] void die(int number) {
   setContext(Context::Runtime);
-  std::signal(number, SIG_DFL);
+  const struct sigaction fatal{};
+  HPDL_ORIGINAL(sigaction)(number, &fatal, nullptr);
   sigset_t only;
   sigemptyset(&only);
   sigaddset(&only, number);
@@ -32,21 +33,34 @@ volatile std::sig_atomic_t fatalSignal = 0;
   _exit(128 + number);
 }
 
-void letRootFinish(Role role) {
+void letRootFinish() {
   setContext(Context::Runtime);
-  if (!isRoot()) sleep(role == Role::Apart ? secondsApart : secondsInStep);
+  if (!isRoot()) sleep(secondsApart);
+}
+
+/// The crash may have left a lock held, such as the allocator's.
+void dieSoonInAnyCase(int number) {
+  setContext(Context::Runtime);
+  fatalSignal = number;
+  struct sigaction action{};
+  action.sa_handler = [](int) { die(fatalSignal); };
+  HPDL_ORIGINAL(sigaction)(SIGALRM, &action, nullptr);
+  alarm(secondsInStep);
 }
 
 void onCrash(int number) {
-  Role now = role();
+  const Role now = role();
   if (now == Role::Apart && inConstruct()) {
-    // The crash may have left a lock held, such as the allocator's.
-    fatalSignal = number;
-    std::signal(SIGALRM, [](int) { die(fatalSignal); });
-    alarm(secondsInStep);
+    dieSoonInAnyCase(number);
     endInOrder({Ending::Signal, number, communicator().rank()});
   }
-  if (now != Role::Private) letRootFinish(now);
+  if (now == Role::Replicated && !isRoot()) {
+    // Rank 0 is about to crash too, and never joins this step. If it takes another, the ranks disagree.
+    dieSoonInAnyCase(number);
+    announce("a crash");
+    meet();
+  }
+  if (now == Role::Apart) letRootFinish();
   die(number);
 }
 
@@ -58,7 +72,7 @@ void leave(Ending::Kind kind, int status) {
   if (now == Role::Apart && inConstruct()) endInOrder({kind, status, communicator().rank()});
   // The other ranks cannot be told, and without them exit handlers could not see current data.
   if (kind == Ending::Exit) flushAllStreams();
-  letRootFinish(now);
+  letRootFinish();
   communicator().abort(status);
 }
 

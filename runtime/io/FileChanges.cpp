@@ -41,7 +41,7 @@ void FileChanges::unread(int id, std::string_view bytes) {
   const int fd = numberOf(id);
   if (fd < 0) return;
   giveBack(fd, bytes);
-  rollback::noteUnread(fd, bytes.size());
+  rollback::noteUnread(fd, bytes);
 }
 
 void FileChanges::move(int id, off_t position, int indicators) {

@@ -264,8 +264,8 @@ bool streamsForbidSharing(std::span<const std::int64_t> printed) {
   formats.record();
   bool forbidden = anyMemoryStream() || formats.anyIsRedirected() || formats.anyWidthIsPending();
   Stream::forEach([&](platform::StreamBuffer stream) {
-    forbidden |= stream.hasOwnFunctions() ||
-                 (descriptor(stream.fd()).kind == Descriptor::Shared && !stream.inputCanGoBack());
+    forbidden |= stream.hasOwnFunctions() || (descriptor(stream.fd()).kind == Descriptor::Shared &&
+                                              !stream.inputCanGoBack(descriptor(stream.fd()).seekable));
   });
   for (const std::int64_t address : printed) {
     const auto *stream = reinterpret_cast<const std::ostream *>(address);

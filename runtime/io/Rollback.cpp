@@ -71,9 +71,12 @@ void noteInput(int fd, std::string_view bytes) {
   if (Record *record = recordOf(fd)) record->input += bytes;
 }
 
-void noteUnread(int fd, std::size_t size) {
-  if (Record *record = recordOf(fd))
-    record->input.resize(record->input.size() - std::min(size, record->input.size()));
+void noteUnread(int fd, std::string_view bytes) {
+  Record *record = recordOf(fd);
+  if (!record) return;
+  // The program may have put back other bytes than it took.
+  if (!record->input.ends_with(bytes)) return note(Irreversible);
+  record->input.resize(record->input.size() - bytes.size());
 }
 
 bool carryOut(bool mayStopEarlier) {

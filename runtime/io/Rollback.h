@@ -24,7 +24,7 @@ void note(Action action);
 /// On rank 0, for descriptors that cannot seek.
 void noteOutput(int fd, std::string_view bytes);
 void noteInput(int fd, std::string_view bytes);
-void noteUnread(int fd, std::size_t size);
+void noteUnread(int fd, std::string_view bytes);
 
 /// Collective. Returns false, having changed nothing, if it cannot be done.
 bool carryOut(bool mayStopEarlier);

@@ -15,6 +15,8 @@ void Stream::findAll(std::vector<Stream> &streams, bool ownToo) {
   });
 }
 
+bool Stream::inputCanGoBack() const { return StreamBuffer::inputCanGoBack(descriptor(fd_).seekable); }
+
 bool Stream::isOpen() const { return descriptor(fd_).id == id_; }
 
 } // namespace hpdl::io

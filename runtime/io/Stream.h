@@ -17,6 +17,7 @@ public:
   int fd() const { return fd_; }
   /// False once the program has closed it; only `fd` may be called then.
   bool isOpen() const;
+  bool inputCanGoBack() const;
 
 private:
   explicit Stream(StreamBuffer buffer);

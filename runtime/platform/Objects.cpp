@@ -41,6 +41,8 @@ LoadedObject describe(const dl_phdr_info &info) {
     if (segment.p_type == PT_GNU_RELRO) object.sealed = {start, end};
     if (segment.p_type == PT_GNU_STACK) object.needsExecutableStack = (segment.p_flags & PF_X) != 0;
     if (segment.p_type != PT_LOAD) continue;
+    if (segment.p_flags & PF_W)
+      object.writable = {std::min(object.writable.start, start), std::max(object.writable.end, end)};
     object.start = std::min(object.start, start);
     object.end = std::max(object.end, end);
   }

@@ -29,6 +29,8 @@ struct LoadedObject : AddressRange {
   std::string_view symbolNames;
   /// The part that the loader made read-only after relocating it.
   AddressRange sealed;
+  /// Its static variables.
+  AddressRange writable;
   /// As for GCC's nested functions.
   bool needsExecutableStack = false;
 

@@ -146,10 +146,10 @@ bool StreamBuffer::hasOutput() const {
 
 bool StreamBuffer::flush() { return (file_ ? std::fflush(file_) : buffer_->pubsync()) == 0; }
 
-bool StreamBuffer::inputCanGoBack() const {
+bool StreamBuffer::inputCanGoBack(bool fromFile) const {
   if (!file_) return !hasInput() || buffer_->holdsTheFilesBytes();
   if (file_->_mode > 0) return !__freading(file_) || feof(file_);
-  return !(file_->_flags & inBackup) || file_->_IO_read_ptr == file_->_IO_read_end;
+  return !fromFile || !(file_->_flags & inBackup) || file_->_IO_read_ptr == file_->_IO_read_end;
 }
 
 bool StreamBuffer::hasInput() const {

@@ -32,9 +32,9 @@ public:
 
   bool hasInput() const;
   std::string input() const;
-  /// Whether reading `input` from the descriptor again would restore the buffer. Not so for wide characters,
-  /// or after the program has put back another character than it took.
-  bool inputCanGoBack() const;
+  /// Whether reading `input` again would restore the buffer. Not so for wide characters. If it is to be read
+  /// from the file, also not after the program has put back another character than it took.
+  bool inputCanGoBack(bool fromFile) const;
 
   /// Drops what is buffered, and what the stream remembers of its position.
   void discard();

@@ -1,4 +1,5 @@
 // RUN: %compare %s
+// STDIN: echo 123 456
 #include "Inputs/agreed.h"
 
 #include <clocale>
@@ -46,6 +47,17 @@ int main() {
   SHOW(table->precision() + table->fill() + table->flags());
   delete table;
   print();
+
+  int first = 0, number = 0;
+#pragma hpdl single
+  {
+    first = getchar();
+    ungetc('7', stdin);
+  }
+  SHOW(scanf("%d", &number) + first + number);
+  ungetc('9', stdin);
+  print();
+  SHOW(scanf("%d", &number) + number);
 
   std::cout << std::setw(10);
   print();
