@@ -6,18 +6,26 @@
 // answers from the state of the runtime.
 #include "execute/Program.h"
 #include "hpdl/runtime.h"
+#include "platform/Handlers.h"
 
 #include <typeinfo>
 
 namespace hpdl {
 namespace {
 
+/// An exception that no handler of the program's awaits ends the program instead, since that need not wait
+/// for later iterations.
+bool mayUndo(int generatedHandlers) {
+  return context() == Context::Apart && program().executor && program().executor->survivesExceptions() &&
+         platform::countHandlers() > generatedHandlers;
+}
+
 class LeavingType final : public std::type_info {
 public:
   LeavingType() : type_info("N4hpdl7LeavingE") {}
 
   bool __do_catch(const std::type_info * /*thrown*/, void ** /*object*/, unsigned /*depth*/) const override {
-    return context() == Context::Apart && program().executor && program().executor->survivesExceptions();
+    return mayUndo(1);
   }
 };
 
@@ -35,7 +43,7 @@ struct LeavingStorage {
 using namespace hpdl;
 
 int hpdl_loop_stops_exception(const hpdl_loop *loop) {
-  if (loop->shared == 0 || !program().executor->survivesExceptions()) return 0;
+  if (loop->shared == 0 || !mayUndo(0)) return 0;
   RuntimeCall()->executor->giveUp(Reason::Exception);
   return 1;
 }

@@ -4,6 +4,25 @@
 #include "platform/Handlers.h"
 
 namespace hpdl {
+namespace {
+
+constexpr std::size_t usualSize = 1024;
+/// Tests run a rank on each thread.
+[[gnu::tls_model("initial-exec")]] thread_local void *spare = nullptr;
+
+} // namespace
+
+void *Executor::operator new(std::size_t size) {
+  if (size <= usualSize && spare != nullptr) return std::exchange(spare, nullptr);
+  return ::operator new(std::max(size, usualSize));
+}
+
+void Executor::operator delete(void *memory, std::size_t size) {
+  if (size <= usualSize && spare == nullptr)
+    spare = memory;
+  else
+    ::operator delete(memory);
+}
 
 CachedPlan &Launch::plan() {
   if (cached == nullptr) {
@@ -22,7 +41,7 @@ std::unique_ptr<Executor> Launch::start() {
   }
 }
 
-bool Launch::mayBeCaught() const { return statement->footprint().throws && platform::isInsideTry(); }
+bool Launch::mayBeCaught() const { return statement->footprint().throws && platform::countHandlers() > 0; }
 
 Chunk Launch::allIterations() const {
   const Counts &counts = invocation.counts;

@@ -13,7 +13,7 @@ public:
   const Chunk *next() final;
   Obstacle finish() final;
   void giveUp(Reason why) final;
-  bool survivesExceptions() const final { return undo_.stopsExceptions(); }
+  bool survivesExceptions() const final { return undo_.restoresAll(); }
   void interrupt() final;
   bool delivers(const Block &block) const final { return cached_.delivers.overlaps(block.addresses()); }
 

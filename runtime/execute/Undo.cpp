@@ -22,8 +22,7 @@ void Undo::prepare(Launch &launch) {
   if (!plan.undo || !launch.undoable) return HPDL_ASSERT(!plan.doubt);
   Statement &statement = *launch.statement;
   const Footprint &footprint = statement.footprint();
-  stopsExceptions_ = launch.mayBeCaught();
-  restoresAll_ = stopsExceptions_ || (footprint.effects && canAfford(statement, plan.undo->all.bytes));
+  restoresAll_ = (footprint.effects && canAfford(statement, plan.undo->all.bytes)) || launch.mayBeCaught();
   const bool mayHelp = footprint.effects || !plan.containers.empty();
   if (!restoresAll_ && !plan.doubt && !(mayHelp && canAfford(statement, plan.undo->inputs.bytes))) return;
 

@@ -17,16 +17,13 @@ public:
   bool isPossible() const { return snapshot_ != nullptr; }
   /// Whether one that an exception cuts short would be, too.
   bool restoresAll() const { return restoresAll_; }
-  /// An exception that no handler awaits ends the program, which does not wait for later iterations as
-  /// undoing does.
-  bool stopsExceptions() const { return stopsExceptions_; }
   /// Whether this rank has raised one of the floating-point exceptions that the plan's doubt names.
   bool orderMattered() const { return held_ && held_->raised(); }
   void restore();
 
 private:
   const Snapshot *snapshot_ = nullptr;
-  bool restoresAll_ = false, stopsExceptions_ = false;
+  bool restoresAll_ = false;
   int exceptionFlags_ = 0;
   std::optional<platform::HeldExceptions> held_;
 };

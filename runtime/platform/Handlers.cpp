@@ -31,46 +31,46 @@ std::int64_t read(const std::uint8_t *&at, std::uint8_t encoding) {
   return value;
 }
 
-bool chainCatches(const std::uint8_t *action) {
-  for (;;) {
-    if (readLeb128(action, true) > 0) return true;
+int handlersInChain(const std::uint8_t *action) {
+  for (int count = 0;;) {
+    if (readLeb128(action, true) > 0) ++count;
     const std::uint8_t *link = action;
     const std::int64_t distance = readLeb128(link, true);
-    if (distance == 0) return false;
+    if (distance == 0) return count;
     action += distance;
   }
 }
 
 /// A table in a form that GCC and Clang do not write counts as one with a handler.
-bool mayCatch(const std::uint8_t *at, std::int64_t offset) {
-  if (*at++ != Omitted) return true;
+int handlersAt(const std::uint8_t *at, std::int64_t offset) {
+  if (*at++ != Omitted) return 1;
   // Without a table of types there are only cleanups.
-  if (*at++ == Omitted) return false;
+  if (*at++ == Omitted) return 0;
   readLeb128(at);
   const std::uint8_t encoding = *at++;
-  if (encoding != Uleb128 && encoding != Udata4) return true;
+  if (encoding != Uleb128 && encoding != Udata4) return 1;
   const std::int64_t size = readLeb128(at);
   for (const std::uint8_t *const actions = at + size; at < actions;) {
     const std::int64_t start = read(at, encoding), length = read(at, encoding);
     read(at, encoding);
     const std::int64_t action = readLeb128(at);
-    if (start <= offset && offset < start + length) return action != 0 && chainCatches(actions + action - 1);
+    if (start <= offset && offset < start + length)
+      return action == 0 ? 0 : handlersInChain(actions + action - 1);
   }
-  return false;
+  return 0;
 }
 
 } // namespace
 
-bool isInsideTry() {
-  bool found = false;
+int countHandlers() {
+  int found = 0;
   _Unwind_Backtrace(
       [](_Unwind_Context *frame, void *result) {
         const auto *table = static_cast<const std::uint8_t *>(_Unwind_GetLanguageSpecificData(frame));
         const auto offset =
             static_cast<std::int64_t>(_Unwind_GetIP(frame) - 1 - _Unwind_GetRegionStart(frame));
-        if (table == nullptr || !mayCatch(table, offset)) return _URC_NO_REASON;
-        *static_cast<bool *>(result) = true;
-        return _URC_NORMAL_STOP;
+        if (table != nullptr) *static_cast<int *>(result) += handlersAt(table, offset);
+        return _URC_NO_REASON;
       },
       &found);
   return found;

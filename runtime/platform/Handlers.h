@@ -3,7 +3,7 @@
 
 namespace hpdl::platform {
 
-/// Whether any caller on this thread is inside a `try` block. It takes about a microsecond for each frame.
-bool isInsideTry();
+/// The `catch` clauses that an exception from the caller would be offered to. It takes a few microseconds.
+int countHandlers();
 
 } // namespace hpdl::platform

@@ -26,6 +26,17 @@ void advance(std::vector<double> &u, long &steps, int limit) {
   }
 }
 
+long sumUpTo(int n) {
+  long sum = 0;
+#pragma hpdl independent
+  for (int k = 0; k < n; k++) {
+    if (n == 500) throw 1L;
+    if (n == 700) throw short{1};
+    sum += k;
+  }
+  return sum;
+}
+
 int main(int count, char **) {
   std::vector<double> u(large, 1), small(900, 1);
   if (count > 1) {
@@ -84,4 +95,16 @@ int main(int count, char **) {
       small[i] = -1;
     }
   std::printf("%g\n", small[896]);
+
+  // The loop inside is not shared, so its exception goes on to the iteration's handler, or out of the iteration.
+  try {
+#pragma hpdl independent writes(small[i])
+    for (i = 0; i < 900; i++) try {
+        small[i] = sumUpTo(i);
+      } catch (long) {
+        small[i] = -2;
+      }
+  } catch (short) {
+    std::printf("%g %g %g\n", small[3], small[500], small[899]);
+  }
 }
