@@ -233,7 +233,8 @@ void Journal::carryOut(const Entry &entry, std::string_view bytes) {
   case Entry::End:
     state_.header.ending = entry.ending;
     state_.needsFinishing = true;
-    for (int rank = 1; rank < comm_.size(); rank++)
+    // After a doubt the serial program might never have got here, so no rank may act on it.
+    for (int rank = 1; rank < comm_.size() && state_.doubt == Doubt::None; rank++)
       comm_.post(rank, std::string(textOf(state_.header)), Channel::Journal);
     break;
   }

@@ -120,8 +120,7 @@ Outcome shareOutcome(std::uint64_t events) {
   std::vector<FileChange> list;
   if (isRoot()) {
     reasonForRerun = objection(overwrittenFile);
-    if (!reasonForRerun.empty() && (!undoable || journal().ending().kind != Ending::None))
-      fail(place, reasonForRerun);
+    if (!reasonForRerun.empty() && !undoable) fail(place, reasonForRerun);
     list = streams.complete(changes);
     outcome = {journal().ending(), static_cast<int>(list.size()), journal().doubt(), !reasonForRerun.empty()};
   }
@@ -223,6 +222,9 @@ void makeProgress(bool now) {
   if (now || journal().isDue()) journal().exchange();
   Ending ending = journal().ending();
   if (ending.kind == Ending::None) return;
+  if (journal().doubt() != Doubt::None)
+    fail(place, "an earlier iteration needs this loop to run again serially, but a later one has exited or "
+                "crashed; run on one rank, or remove the directive");
   if (ending.kind == Ending::Signal) carryOutEnding(ending);
   if (!concluding) stopIterating();
 
