@@ -14,9 +14,10 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
-from generator import Program, generate, language_of, write_sources
+from generator import Program, generate, language_of, seed_at, write_sources
 from statements import Writer
 from steps import StepWriter
 
@@ -26,6 +27,11 @@ from compare import Result, execute  # noqa: E402
 
 END_OF_PROGRAM = b"done\n"
 TIMED_OUT = 124
+# Compiling is most of the cost, and optimising doubles or trebles that. So blocks of seeds take these levels in turn.
+LEVELS = ("-O1", "-O0", "-O0", "-O0", "-O2", "-O0", "-O0", "-O0")
+SEEDS_IN_BLOCK = 300
+ERROR = re.compile(r"^(((?:main|other)\.\w+):(\d+):\d+: error: .*)", re.M)
+UNTRANSLATED = "the directives of this file have no effect"  # The whole batch would then match, and test nothing.
 
 
 @dataclass
@@ -36,26 +42,44 @@ class Failure:
     detail: str
 
 
+def level_of(seed: int) -> str:
+    return LEVELS[seed // SEEDS_IN_BLOCK % len(LEVELS)]
+
+
+def batches_of(seeds: range, size: int) -> Iterator[list[int]]:
+    """The programs of a batch have one language and one level."""
+    for _, group in groupby(seeds, lambda seed: seed // SEEDS_IN_BLOCK):
+        block = list(group)
+        for language in ("c", "cpp"):
+            alike = [seed for seed in block if language_of(seed) == language]
+            yield from (alike[start:start + size] for start in range(0, len(alike), size))
+
+
 def first_complaint(result: Result) -> str:
     lines = [line for line in result.messages.splitlines() if re.search(r"\w", line)]
-    return next((line for line in lines if re.search(r"error|hpdl:|Signal:", line)), lines[0] if lines else "")
+    telling = [line for line in lines if re.search(f"error:|hpdl:|Signal:|terminate|{UNTRANSLATED}", line)]
+    return (telling or lines or [""])[0]
 
 
 class Tester:
     def __init__(self, options: argparse.Namespace) -> None:
         self.options = options
         self.fallbacks: Counter[str] = Counter()
-        self.batches = 0
+        self.batches = self.loops = self.shared = 0
 
-    def limited(self, command: list[str], program_count: int, folder: Path) -> Result:
+    def limited(self, command: list[str], program_count: int, folder: Path, profiled: bool = False) -> Result:
         """Keeps the output of a command that runs out of time."""
         seconds = self.options.timeout + 2 * program_count
         profile = folder / "profile.json"
-        tiles = {"HPDL_TILES": self.options.tiles, "HPDL_PROFILE": str(profile)} if self.options.tiles else None
-        result = execute(["timeout", str(seconds), *command], folder, env=tiles, timeout=seconds + 30)
+        settings = {"HPDL_TILES": self.options.tiles} if self.options.tiles else {}
+        settings |= {"HPDL_PROFILE": str(profile)} if profiled else {}
+        result = execute(["timeout", str(seconds), *command], folder, env=settings, timeout=seconds + 30)
         if profile.exists():
             sites = json.loads(profile.read_text())["sites"]
             self.batches += sum(site["calls"] for site in sites if site["kind"] == "tiles")
+            loops = [site["iterations"] for site in sites if site["kind"] == "independent"]
+            self.loops += sum(sum(iterations) > 1 for iterations in loops)
+            self.shared += sum(sum(iterations) > 1 and any(iterations[1:]) for iterations in loops)
             profile.unlink()
         return result
 
@@ -65,16 +89,25 @@ class Tester:
             sources = write_sources(programs, folder)
             cxx = language_of(programs[0].seed) == "cpp"
             hpdlc = self.options.hpdlc + ("++" if cxx else "")
-            flags = [*shlex.split(self.options.flags), *(source.name for source in sources), "-o", "parallel"]
-            built = self.limited([hpdlc, *flags], len(programs), folder)
-            if built.status and len(programs) == 1:
+            flags = [level_of(programs[0].seed), *shlex.split(self.options.flags), "-o", "parallel"]
+            built = self.limited([hpdlc, *flags, *(source.name for source in sources), "-lm"], len(programs), folder)
+            errors = {seed_at(folder / file, int(line)): text for text, file, line in ERROR.findall(built.messages)}
+            rest = [program for program in programs if program.seed not in errors]
+            broken = built.status or UNTRANSLATED in built.messages
+            if len(rest) < len(programs):
+                for program in programs:
+                    if program.seed in errors:
+                        yield Failure(program, "does not build", rank_counts[0], errors[program.seed])
+                yield from self.failures(rest, rank_counts) if rest else ()
+            elif broken and len(programs) == 1:
                 kind = "never builds" if built.status == TIMED_OUT else "does not build"
                 yield Failure(programs[0], kind, rank_counts[0], first_complaint(built))
-            elif built.status:
+            elif broken:
                 yield from self.failures(programs[::2], rank_counts)
                 yield from self.failures(programs[1::2], rank_counts)
             else:
-                self.fallbacks.update(re.findall(r"warning: (.*) \[-Whpdl-serial\]", built.messages))
+                reasons = re.findall(r"warning: (.*) \[-Whpdl-serial\]", built.messages)
+                self.fallbacks.update(re.sub(r"(?<!\w)'(?!single').*?'", "...", reason) for reason in reasons)
                 expected = self.serial_outputs(sources, cxx, folder)
                 found: dict[int, Failure] = {}
                 for ranks in rank_counts:
@@ -84,8 +117,8 @@ class Tester:
 
     def serial_outputs(self, sources: list[Path], cxx: bool, folder: Path) -> list[bytes]:
         flags = shlex.split(self.options.serial_flags)
-        built = execute(["c++" if cxx else "cc", *flags, *sources, "-o", "serial"], folder, timeout=900)
-        result = built if built.status else execute([folder / "serial"])
+        built = execute(["c++" if cxx else "cc", *flags, *sources, "-lm", "-o", "serial"], folder, timeout=900)
+        result = built if built.status else execute([folder / "serial"], folder)
         if result.status or (result is not built and result.stderr):
             sys.exit(f"fuzz.py: the serial build fails, so the generator is at fault:\n{result.messages}")
         return result.stdout.split(END_OF_PROGRAM)
@@ -95,7 +128,8 @@ class Tester:
         first = 0
         while first < len(programs):
             command = [self.options.mpirun, "-np", str(ranks), "./parallel", str(first)]
-            result = self.limited(command, len(programs) - first, folder)
+            result = self.limited(command, len(programs) - first, folder, profiled=ranks == self.options.ranks[-1])
+            self.fallbacks.update(re.findall(r"hpdl: note: (.*)", result.messages))
             outputs = result.stdout.split(END_OF_PROGRAM)[:-1]
             for program, serial, parallel in zip(programs[first:], expected[first:], outputs):
                 if serial != parallel:
@@ -123,8 +157,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--first", type=int, default=1, metavar="SEED")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--ranks", default=[2, 3, 4], type=lambda text: list(map(int, text.split(","))))
-    parser.add_argument("--batch", type=int, default=50, help="the most programs in one build")
-    parser.add_argument("--flags", default="-O1", help="for hpdlc, as in --flags='-O2 -g'")
+    parser.add_argument("--batch", type=int, default=200, help="the most programs in one build")
+    parser.add_argument("--flags", default="", help="for hpdlc, as in --flags='-O2 -g'")
     parser.add_argument("--serial-flags", default="-O0")
     parser.add_argument("--timeout", type=int, default=30, help="seconds for a build or run, plus 2 per program")
     parser.add_argument("--tiles", metavar="STEPSxROWS", help="generate time loops, and force tiles of this size")
@@ -145,19 +179,18 @@ def main() -> int:
     tester = Tester(options)
     failed = 0
     style = StepWriter if options.tiles else Writer
-    for language in ("c", "cpp"):
-        seeds = [seed for seed in range(options.first, options.first + options.count) if language_of(seed) == language]
-        for start in range(0, len(seeds), options.batch):
-            programs = [generate(seed, style) for seed in seeds[start:start + options.batch]]
-            for failure in tester.failures(programs, options.ranks):
-                failed += 1
-                failure = Tester(options).reduced(failure) if options.reduce else failure
-                seed = failure.program.seed
-                print(f"seed {seed} {failure.kind} on {failure.ranks} ranks: {failure.detail}", flush=True)
-                if options.save:
-                    write_sources([failure.program], options.save / str(seed))
+    for seeds in batches_of(range(options.first, options.first + options.count), options.batch):
+        for failure in tester.failures([generate(seed, style) for seed in seeds], options.ranks):
+            failed += 1
+            failure = Tester(options).reduced(failure) if options.reduce else failure
+            seed = failure.program.seed
+            print(f"seed {seed} {failure.kind} on {failure.ranks} ranks: {failure.detail}", flush=True)
+            if options.save:
+                write_sources([failure.program], options.save / str(seed))
+        print(f"Ran {len(seeds)} programs, up to seed {seeds[-1]}.", file=sys.stderr)
     for reason, count in tester.fallbacks.most_common():
         print(f"{count} ran serially: {reason}")
+    print(f"{tester.shared} of {tester.loops} loops of several iterations were shared on {options.ranks[-1]} ranks.")
     if options.tiles:
         print(f"{tester.batches} batches of several steps ran.")
     print(f"{options.count - failed} of {options.count} programs match their serial builds.")

@@ -1,12 +1,23 @@
 """Turns a seed into a program, and programs into source files."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from statements import Statement, Writer, block, everywhere, mentions, nest, show
-from storage import TYPES, Array, make_arrays, tag
+import containers
+import exceptions
+import extremes
+import libraries
+import shifted
+import streams
+import updates
+from statements import Statement, Writer, block, everywhere, mentions, nest
+from storage import BYTES, Array, holder, make_arrays
 from subscripts import Extent, make_extent
+
+FAMILIES = [*libraries.FAMILIES, *containers.FAMILIES, *streams.FAMILIES, *updates.FAMILIES, *shifted.FAMILIES,
+            *extremes.FAMILIES, *exceptions.FAMILIES]
 
 # With elements of 1 to 8 bytes, these give arrays on both sides of a page, and of the 16 KiB from which a block
 # has pages of its own. The first extent is the long one, and the last the short one.
@@ -26,7 +37,8 @@ typedef struct { unsigned char x; unsigned y; unsigned long z; } Cell;
 int opaque(int value);
 unsigned long digest(const void *bytes, size_t size);
 void scramble(void *bytes, size_t size);
-""" + "".join(f"typedef struct {{ {t} *data; int width; }} Held_{tag(t)};\n" for t in sorted(set(TYPES)))
+void show_on_all_ranks(unsigned long value);
+""" + "".join(map(holder, BYTES))
 
 CXX_HEADER = """\
 #include <vector>
@@ -50,6 +62,12 @@ unsigned long digest(const void *bytes, size_t size) {
 }
 void scramble(void *bytes, size_t size) {
   for (size_t i = size / 3; i < size; i += 13) ((unsigned char *)bytes)[i] += i;
+}
+void show_on_all_ranks(unsigned long value) {
+  unsigned long sum = 0;
+#pragma hpdl independent
+  for (int i = 0; i < 9; i++) sum += value * (2 * i + 1);
+  printf("%lu\\n", sum);
 }
 """
 
@@ -110,13 +128,6 @@ def memory_of(fields: list[Array], writer: Writer) -> Resource:
     return Resource(array.name, "\n".join(filter(None, setup)), array.text(array.kind.release))
 
 
-def final_check(array: Array, writer: Writer) -> Statement:
-    loops, element = everywhere(array)
-    weight = " + ".join(f"{loop.variable} * {factor}ul" for loop, factor in zip(loops, (2, 2006, 1000002)))
-    return Statement(block("unsigned long sum = 0;", writer.directive() if writer.chance(0.3) else "",
-                           nest(loops, f"sum += {element} * ({weight} + 1);"), show("sum")))
-
-
 def generate(seed: int, style: type[Writer] = Writer) -> Program:
     random = Random(seed)
     n, m, p = (make_extent(random, name, random.choice(sizes)) for name, sizes in zip("nmp", SIZES))
@@ -129,14 +140,14 @@ def generate(seed: int, style: type[Writer] = Writer) -> Program:
         arrays += make_arrays(random, [name], shape, language_of(seed))
 
     extents = [extent for extent in (n, m, p, w) if any(extent in array.shape for array in arrays)]
-    writer = style(random, seed, extents, arrays)
+    writer = style(random, seed, language_of(seed), extents, arrays, FAMILIES)
     sizes = ", ".join(f"{e.name} = " + random.choice([str(e.value), f"opaque({e.value})"]) for e in extents)
     resources = [table_of(extent, writer) for extent in extents]
     for name in dict.fromkeys(array.name for array in arrays):
         resources.append(memory_of([array for array in arrays if array.name == name], writer))
     statements = [writer.statement() for _ in range(random.randint(3, 8))]
     text = "\n".join(statement.text for statement in statements)
-    statements += [final_check(array, writer) for array in arrays if mentions(text, array.name)]
+    statements += [Statement(writer.checksum(array)) for array in arrays if mentions(text, array.name)]
     return Program(seed, f"const int {sizes};", resources, statements)
 
 
@@ -145,15 +156,23 @@ def write_sources(programs: list[Program], folder: Path) -> list[Path]:
     language = language_of(programs[0].seed)
     here, elsewhere = ['#include "common.h"'], ['#include "common.h"', LIBRARY]
     for program in programs:
-        for statement in program.statements:
-            here += statement.here
-            elsewhere += statement.elsewhere
+        for number, parts in enumerate((here, elsewhere)):
+            parts.append(f"/* Seed {program.seed} */")
+            parts += [text for statement in program.statements for text in statement.definitions[number]]
         here.append(program.function())
     here.append(MAIN.format(names=", ".join(f"program_{program.seed}" for program in programs)))
 
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / "common.h").write_text(HEADER + (CXX_HEADER if language == "cpp" else ""))
+    headers = [HEADER, CXX_HEADER if language == "cpp" else ""]
+    headers += [header for program in programs for statement in program.statements for header in statement.headers]
+    (folder / "common.h").write_text("".join(dict.fromkeys(headers)))
     sources = [folder / f"main.{language}", folder / f"other.{language}"]
     for path, parts in zip(sources, (here, elsewhere)):
         path.write_text("\n\n".join(parts) + "\n")
     return sources
+
+
+def seed_at(source: Path, line: int) -> int | None:
+    """Says whose line this is, in a file that `write_sources` wrote."""
+    seeds = re.findall(r"/\* Seed (\d+) \*/", "\n".join(source.read_text().splitlines()[:line]))
+    return int(seeds[-1]) if seeds else None

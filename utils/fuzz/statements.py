@@ -4,12 +4,14 @@ A loop is independent because it writes its targets at distinct subscripts, and 
 that it writes. All arithmetic on data is unsigned.
 """
 
+import math
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from random import Random
 from textwrap import indent
 
-from storage import Array
+from storage import Array, make_arrays
 from subscripts import Extent, Loop, any_loop, subscript, whole_loop
 
 SCHEDULES = ("static", "cyclic", "cyclic, 3", "dynamic", "dynamic, 4")
@@ -46,6 +48,15 @@ def show(value: str) -> str:
     return f'printf("%lu\\n", (unsigned long)({value}));'
 
 
+def check(value: str) -> str:
+    """Unlike `show`, this tests the value that every rank has. It is for replicated code only."""
+    return f"show_on_all_ranks({value});"
+
+
+def substitute(pattern: str, **words: str) -> str:
+    return re.sub(rf"\b({'|'.join(words)})\b", lambda word: words[word[0]], pattern)
+
+
 def mentions(text: str, name: str) -> bool:
     return re.search(rf"\b{name}\b", text) is not None
 
@@ -58,22 +69,57 @@ def everywhere(array: Array) -> tuple[list[Loop], str]:
 @dataclass
 class Statement:
     text: str
-    here: list[str] = field(default_factory=list)  # What it needs at file scope.
-    elsewhere: list[str] = field(default_factory=list)  # Definitions in the other file.
+    definitions: list[list[str]] = field(default_factory=lambda: [[], []])  # For each of the two files.
+    headers: list[str] = field(default_factory=list)  # For both.
+
+
+@dataclass
+class Sweep:
+    """A shared loop in parts, so that a family can add to it. Its body may read any of the sources."""
+
+    nesting: list[Loop]
+    sources: list[Array]
+    before: list[str] = field(default_factory=list)
+    clauses: list[str] = field(default_factory=list)
+    body: list[str] = field(default_factory=list)
+    after: list[str] = field(default_factory=list)
+
+    @property
+    def iterations(self) -> int:
+        return math.prod(len(loop.values) for loop in self.nesting)
+
+
+@dataclass(frozen=True)
+class Family:
+    """Statements about one feature, which may stand wherever replicated code does."""
+
+    weight: int
+    write: Callable[["Writer"], str]
+    header: str = ""
+    language: str = ""
 
 
 class Writer:
-    def __init__(self, random: Random, seed: int, extents: list[Extent], arrays: list[Array]) -> None:
-        self.random, self.seed, self.extents, self.arrays = random, seed, extents, arrays
-        self.functions = 0
+    def __init__(self, random: Random, seed: int, language: str, extents: list[Extent], arrays: list[Array],
+                 families: list[Family]) -> None:
+        self.random, self.seed, self.language, self.extents, self.arrays = random, seed, language, extents, arrays
+        self.families = [family for family in families if family.language in ("", language)]
+        self.names = 0
+        self.file = 0
         self.current = Statement("")
 
     def statement(self) -> Statement:
         self.current = Statement("")
         kinds = {self.sweep: 6, self.reduction: 2, self.decompose: 4, self.plain: 4, self.single: 2, self.swap: 1,
-                 self.time_loop: 3, self.call: 3, self.row_calls: 2, self.red_black: 1, self.scatter_add: 1}
+                 self.time_loop: 3, self.call: 3, self.row_calls: 2, self.red_black: 1, self.scatter_add: 1,
+                 self.feature: sum(family.weight for family in self.families)}
         self.current.text = self.random.choices(list(kinds), list(kinds.values()))[0]()
         return self.current
+
+    def feature(self) -> str:
+        family = self.random.choices(self.families, [family.weight for family in self.families])[0]
+        self.current.headers.append(family.header)
+        return family.write(self)
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
@@ -82,14 +128,59 @@ class Writer:
         schedule = f"schedule({self.random.choice(SCHEDULES)})" if self.chance(0.2) else ""
         return " ".join(filter(None, ["#pragma hpdl independent", *clauses, schedule]))
 
+    def construct(self, sweep: Sweep) -> str:
+        return self.directive(*sweep.clauses) + "\n" + nest(sweep.nesting, *sweep.body)
+
+    def complete(self, sweep: Sweep) -> str:
+        return block(*sweep.before, self.construct(sweep), *sweep.after)
+
+    def in_single(self, *body: str) -> str:
+        if self.chance(0.5):
+            return "#pragma hpdl single\n" + block(*body)
+        return "\n".join(["#pragma hpdl single begin", *body, "#pragma hpdl single end"])
+
+    def result(self, value: str) -> str:
+        return self.random.choice([show, check])(value)
+
+    def unique(self, stem: str) -> str:
+        self.names += 1
+        return f"{stem}_{self.seed}_{self.names}"
+
     def define(self, parameters: str, body: str, elsewhere: bool) -> str:
-        self.functions += 1
-        name = f"function_{self.seed}_{self.functions}"
+        name = self.unique("function")
         head = f"void {name}({parameters})"
-        self.current.here.append(f"{head};" if elsewhere else f"static {head} {block(body)}")
+        self.current.definitions[self.file].append(f"{head};" if elsewhere else f"static {head} {block(body)}")
         if elsewhere:
-            self.current.elsewhere.append(f"{head} {block(body)}")
+            self.current.definitions[1 - self.file].append(f"{head} {block(body)}")
         return name
+
+    def outlined(self, write: Callable[[], str], more: Mapping[str, str]) -> str:
+        """A call of a function, in either file, whose body is what `write` gives. `more` declares parameters."""
+        elsewhere = self.chance(0.5)
+        self.file ^= elsewhere
+        body = write()
+        self.file ^= elsewhere
+        parameters = {extent.name: f"int {extent.name}" for extent in self.extents}
+        parameters |= {e.table: f"const int *{e.table}" for e in self.extents if mentions(body, e.table)}
+        parameters |= {a.name: a.text(a.kind.parameter) for a in self.arrays if mentions(body, a.name)}
+        parameters |= more
+        return f"{self.define(', '.join(parameters.values()), body, elsewhere)}({', '.join(parameters)});"
+
+    def scratch(self, name: str, element_type: str) -> Array:
+        """An array for one statement, which must declare, fill and release it."""
+        return make_arrays(self.random, [name], self.random.choice(self.arrays).shape, self.language, element_type)[0]
+
+    def filled(self, array: Array, value: Callable[[list[Loop]], str]) -> str:
+        loops, element = everywhere(array)
+        return "\n".join(filter(None, [
+            array.text(array.kind.declare), self.directive() if self.chance(0.7) else "",
+            nest(loops, f"{element} = {value(loops)};"), self.layout(array) if self.chance(0.3) else ""]))
+
+    def checksum(self, array: Array, number: str = "ELEMENT") -> str:
+        loops, element = everywhere(array)
+        weight = " + ".join(f"{loop.variable} * {factor}ul" for loop, factor in zip(loops, (2, 2006, 1000002)))
+        return block("unsigned long sum = 0;", self.directive() if self.chance(0.3) else "",
+                     nest(loops, f"sum += {substitute(number, ELEMENT=element)} * ({weight} + 1);"), show("sum"))
 
     def others(self, *targets: Array) -> list[Array]:
         return [array for array in self.arrays if not any(map(array.overlaps, targets))]
@@ -107,6 +198,14 @@ class Writer:
         terms = [f"{self.random.choice([3, 5, 17])}u * {read}" for read in reads]
         return "(" + " + ".join([*terms, f"(unsigned){loops[0].variable}"]) + ")"
 
+    def picked(self, array: Array, sweep: Sweep) -> str:
+        """An element that the data picks, so that iterations may meet there."""
+        return array.at([f"{self.value(sweep.sources, sweep.nesting)} % (unsigned){e.name}" for e in array.shape])
+
+    def rarely(self, sweep: Sweep, times: int) -> str:
+        """A condition that holds in about so many iterations."""
+        return f"{self.value(sweep.sources, sweep.nesting)} % {sweep.iterations // times | 1}u == 0"
+
     def point(self, array: Array) -> str:
         places = ["0", "{} - 1", "{} / 2", "{} / 3"]
         return array.at([self.random.choice(places).format(extent.name) for extent in array.shape])
@@ -119,11 +218,21 @@ class Writer:
     def aliased(self, array: Array, before: list[str]) -> Array:
         if not array.kind.contiguous or not self.chance(0.15):
             return array
-        pointer = f"alias{len(before)}"
-        before.append(f"{array.type} *{pointer} = {array.start} + 1;")
-        return replace(array, pointer=pointer)
+        pointer, low = f"alias{len(before)}", self.random.choice([-1, 1, -(array.elements // 2)])
+        before.append(f"{array.type} *{pointer} = {array.start} - ({low});")
+        return replace(array, pointer=pointer, low=low)
 
     def sweep(self) -> str:
+        return self.complete(self.writing())
+
+    def reading(self, sources: list[Array]) -> Sweep:
+        """Its body is still empty."""
+        return Sweep(self.loops_over(self.random.choice(sources))[1], sources)
+
+    def any_sweep(self) -> Sweep:
+        return self.writing() if self.chance(0.6) else self.reading(self.arrays)
+
+    def writing(self) -> Sweep:
         before: list[str] = []
         target = self.aliased(self.random.choice(self.arrays), before)
         twins = [array for array in self.others(target) if array.shape == target.shape]
@@ -147,7 +256,7 @@ class Writer:
             body.append(f"if ({element} % 257u == 0) {show(element)}")
         if len(loops) > 1 and self.chance(0.25):
             clauses.append(f"collapse({self.random.randint(2, len(loops))})")
-        return block(*before, self.directive(*clauses), nest(nesting, *body), after)
+        return Sweep(nesting, sources, before, clauses, body, [after])
 
     def temporary(self, value: str, before: list[str], body: list[str], clauses: list[str]) -> str:
         declaration, assignment, use = self.random.choice([
@@ -181,10 +290,9 @@ class Writer:
 
     def scatter_add(self) -> str:
         target = self.random.choice(self.arrays)
-        source = self.random.choice(self.others(target))
-        nesting = self.loops_over(source)[1]
-        element = target.at([f"{self.value([source], nesting)} % (unsigned){extent.name}" for extent in target.shape])
-        return self.directive() + "\n" + nest(nesting, f"{element} += {self.value([source], nesting)};")
+        sweep = self.reading([self.random.choice(self.others(target))])
+        sweep.body.append(f"{self.picked(target, sweep)} += {self.value(sweep.sources, sweep.nesting)};")
+        return self.construct(sweep)
 
     def red_black(self) -> str:
         array = self.random.choice(self.arrays)
@@ -213,7 +321,9 @@ class Writer:
         return self.directive(*clauses) + "\n" + nest([loop], call)
 
     def decompose(self) -> str:
-        array = self.random.choice(self.arrays)
+        return self.layout(self.random.choice(self.arrays))
+
+    def layout(self, array: Array) -> str:
         formats = ", ".join(self.random.choice(FORMATS) for _ in array.shape)
         return f"#pragma hpdl decompose {array.text(array.kind.spread)}({formats})"
 
@@ -248,11 +358,7 @@ class Writer:
 
     def single(self) -> str:
         body = [self.ordinary(), f"kept += {self.point(self.random.choice(self.arrays))};"]
-        if self.chance(0.5):
-            construct = ["#pragma hpdl single", block(*body)]
-        else:
-            construct = ["#pragma hpdl single begin", *body, "#pragma hpdl single end"]
-        return block("unsigned long kept = 4;", *construct, show("kept"))
+        return block("unsigned long kept = 4;", self.in_single(*body), self.result("kept"))
 
     def pair(self) -> tuple[Array, Array]:
         return self.random.choice([
@@ -286,17 +392,15 @@ class Writer:
         body.append(a.text(a.kind.swap, b.name) if a.kind.swap and self.chance(0.7)
                     else self.stencil(a, b, margin, reach))
         if self.chance(0.35):
-            extra = self.random.choice([self.plain, self.reduction, self.single, self.decompose])()
+            extra = self.random.choice([self.plain, self.reduction, self.single, self.decompose, self.feature])()
             body.insert(self.random.randrange(3), f"if (step % {self.random.randint(1, 3)} == 0) {block(extra)}")
         return f"for (int step = 0; step < {self.random.choice([1, 2, 3, 7, 12, 21])}; step++) {block(*body)}"
 
     def call(self) -> str:
-        kinds = [self.sweep, self.sweep, self.reduction, self.time_loop, self.plain, self.single, self.decompose]
-        body = "\n".join(self.random.choice(kinds)() for _ in range(self.random.randint(1, 2)))
-        parameters = {extent.name: f"int {extent.name}" for extent in self.extents}
-        parameters |= {e.table: f"const int *{e.table}" for e in self.extents if mentions(body, e.table)}
-        parameters |= {a.name: a.text(a.kind.parameter) for a in self.arrays if mentions(body, a.name)}
-        return f"{self.define(', '.join(parameters.values()), body, self.chance(0.5))}({', '.join(parameters)});"
+        kinds = [self.sweep, self.sweep, self.reduction, self.time_loop, self.plain, self.single, self.decompose,
+                 self.feature, self.feature, self.feature]
+        chosen = self.random.choices(kinds, k=self.random.randint(1, 2))
+        return self.outlined(lambda: "\n".join(kind() for kind in chosen), {})
 
 
 def last(array: Array) -> str:

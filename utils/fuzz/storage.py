@@ -7,13 +7,14 @@ from random import Random
 
 from subscripts import Extent
 
+BYTES = {"unsigned char": 1, "unsigned short": 2, "unsigned": 4, "unsigned long": 8}
 TYPES = ("unsigned", "unsigned", "unsigned long", "unsigned long", "unsigned short", "unsigned char")
 FIELDS = ("x", "y", "z")
 
 
 @dataclass(frozen=True)
 class Kind:
-    """In the patterns, A is the name, T the type, R and C the first two extents, and COUNT the product of all.
+    """In the patterns, A or NAME is the name, T the type, R and C the first two extents, COUNT the product of all.
     SHAPE is the extents in brackets and INNER all but the first; FIXED_ ones are numbers. INDICES is a subscript in
     brackets for each extent, LIST the same with commas, and FLAT their combination."""
 
@@ -61,13 +62,44 @@ KINDS = [
 ]
 
 
+def shifted_kinds(low: str) -> list[Kind]:
+    """Arrays on the heap whose subscripts start at `low`, as in Numerical Recipes."""
+    row, column = f"[(long)({{FIRST}}) + {low}]", f"[(long)({{LAST}}) + {low}]"
+    table = f"T **A = (T **)malloc({{R}} * sizeof *A) - {low};\n"
+    rows = f"for (int i = {low}; i < {{R}} + {low}; i++)"
+    return [
+        Kind(f"T *A = (T *)malloc(sizeof(T) * {{COUNT}}) - {low};", "T *A", f"A[(long)({{FLAT}}) + {low}]",
+             f"free(A + {low});", SWAP, f"(A + {low}){{SHAPE}}", f"A[(long)({{I}}) * {{C}} + {low}:{{C}}]"),
+        Kind(f"T (*A){{FIXED_INNER}} = (T (*){{FIXED_INNER}})malloc({{R}} * sizeof *A) - {low};",
+             "T (*A){FIXED_INNER}", f"A{row}[{{LAST}}]", f"free(A + {low});", SWAP, ranks=(2,)),
+        Kind(f"{table}{rows} A[i] = (T *)malloc({{C}} * sizeof(T)) - {low};", "T **A", f"A{row}{column}",
+             f"{rows} free(A[i] + {low});\nfree(A + {low});", SWAP, ranks=(2,), contiguous=False),
+        Kind(f"{table}A[{low}] = (T *)malloc(sizeof(T) * {{COUNT}}) - {low};\n"
+             f"{rows} A[i] = A[{low}] + (i - {low}) * {{C}};", "T **A", f"A{row}{column}",
+             f"free(A[{low}] + {low});\nfree(A + {low});", SWAP, ranks=(2,)),
+    ]
+
+
+LOWER_BOUNDS = ("1", "1", "1", "100", "(-3)", "(-{R} / 2)")
+SHIFTED_KINDS = [kind for low in LOWER_BOUNDS for kind in shifted_kinds(low)] + [
+    Kind(f"{place}T {{NAME}}_store[{{FIXED_COUNT}}];\nT *A = {{NAME}}_store - {low};", "T *A",
+         f"A[(long)({{FLAT}}) + {low}]", swap=SWAP, spread=f"(A + {low}){{SHAPE}}", most_elements=20000)
+    for place, low in [("static ", "1"), ("", "1"), ("static ", "(-{R} / 2)")]
+]
+
+
 def tag(element_type: str) -> str:
     return element_type.split()[-1]
 
 
+def holder(element_type: str) -> str:
+    return f"typedef struct {{ {element_type} *data; int width; }} Held_{tag(element_type)};\n"
+
+
 @dataclass(frozen=True)
 class Array:
-    """Arrays with different names or fields share no memory. A `pointer` stands in for the name in subscripts."""
+    """Arrays with different names or fields share no memory. A `pointer` stands in for the name in subscripts, which
+    then start at `low`."""
 
     name: str
     kind: Kind
@@ -75,6 +107,11 @@ class Array:
     shape: tuple[Extent, ...]
     field: str = ""
     pointer: str = ""
+    low: int = 0
+
+    @property
+    def elements(self) -> int:
+        return math.prod(extent.value for extent in self.shape)
 
     @property
     def count(self) -> str:
@@ -86,7 +123,7 @@ class Array:
         words = {"A": self.name, "B": other, "T": self.type}
         return re.sub(r"\b[ABT]\b", lambda word: words[word[0]], pattern).format(
             R=names[0], C=(names + ["1"])[1], COUNT=self.count, TAG=tag(self.type), FIELD=self.field,
-            SHAPE=brackets(names), INNER=brackets(names[1:]),
+            NAME=self.name, SHAPE=brackets(names), INNER=brackets(names[1:]), FIXED_COUNT=self.elements,
             FIXED_SHAPE=brackets(numbers), FIXED_INNER=brackets(numbers[1:]), **more)
 
     def at(self, indices: list[str]) -> str:
@@ -94,7 +131,7 @@ class Array:
         for index, extent in zip(indices[1:], self.shape[1:]):
             flat = f"{grouped(flat)} * {extent.name} + {grouped(index)}"
         if self.pointer:
-            return f"{self.pointer}[(long)({flat}) - 1]"
+            return f"{self.pointer}[(long)({flat}) + ({self.low})]"
         return self.text(self.kind.element, INDICES=brackets(indices), LIST=", ".join(indices), FLAT=flat,
                          FIRST=indices[0], LAST=indices[-1])
 
@@ -114,13 +151,15 @@ def grouped(text: str) -> str:
     return text if text.isalnum() else f"({text})"
 
 
-def make_arrays(random: Random, names: list[str], shape: tuple[Extent, ...], language: str) -> list[Array]:
-    """Arrays of one kind and type, so that they can be swapped. An array of structs gives one for each field."""
+def make_arrays(random: Random, names: list[str], shape: tuple[Extent, ...], language: str,
+                element_type: str = "") -> list[Array]:
+    """Arrays of one kind and type, so that they can be swapped. An array of cells gives one for each field."""
     elements = math.prod(extent.value for extent in shape)
     kind = random.choice([
-        kind for kind in KINDS
+        kind for kind in (SHIFTED_KINDS if random.random() < 0.2 else KINDS)
         if kind.language in ("", language) and len(shape) in kind.ranks and elements <= kind.most_elements
+        and not (element_type and "{FIELD}" in kind.element)
     ])
     fields = FIELDS if "{FIELD}" in kind.element else ("",)
-    element_type = random.choice(TYPES)
+    element_type = element_type or random.choice(TYPES)
     return [Array(name, kind, element_type, shape, field) for name in names for field in fields]
