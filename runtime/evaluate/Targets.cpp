@@ -62,8 +62,7 @@ std::optional<Block> Evaluator::search(Expr pointer, Address address, const Valu
 
 std::vector<Block> Evaluator::alternatives(Expr pointer, Address address, const Values &offsets,
                                            const std::optional<Block> &likely, Int least) {
-  if (footprint_.nodes[pointer].op == Op::Variable || offsets.empty() || (likely && likely->start == address))
-    return {};
+  if (footprint_.nodes[pointer].op == Op::Variable || offsets.empty()) return {};
   const Run hull = hullOf(address, offsets);
   if (likely && hull.size() <= 2 * likely->size && likely->addresses().holds(hull.begin + hull.size() / 2))
     return {};
@@ -77,6 +76,11 @@ std::vector<Block> Evaluator::alternatives(Expr pointer, Address address, const 
   // Variables lie in another order in each build, and side by side, so only counting from 1 is allowed for.
   const Int element = std::clamp<Int>(offsets.lattice(), 1, 64);
   if (const std::optional<Block> first = find(address + element)) consider(*first);
+  if (likely && likely->start == address) {
+    // The start of one variable is also the end of another, from which a program may count back.
+    if (const auto before = find(address - 1); before && likely->storage != Storage::Heap) consider(*before);
+    return others;
+  }
 
   // A pointer in the first half of a block is nearly always one past a margin. It may not cost much more.
   const bool pastMargin =

@@ -33,4 +33,7 @@ int main(void) {
     }
   static double one[600], other[600];
   shuffle(one - 1, other - 1, 1, 600);
+  // The end of one of these is the start of the other.
+  shuffle(one + 600, other + 600, -600, 600);
+  shuffle(other + 600, one + 600, -600, 600);
 }
