@@ -176,8 +176,13 @@ private:
     const bool moves = llvm::any_of(loops_, [&](const Iterations &loop) {
       return offset.coefficientOf(loop.index) != 0 || isPinned(write, loop);
     });
+    // Subscripts that are spelled twice, and not followed exactly, may be equal although no gap shows it.
+    const bool mayReadIt = llvm::any_of(near.reads, [&](const Access *read) {
+      return read < &write && !(read->offset - write.offset).constant() && read->offset.has(Sym::Uncertain);
+    });
     return !moves && !hasOwnRow(write, loops_) && near.all[0]->kind != Access::Write &&
-           (!write.stored || write.stored->has(Sym::Uncertain)) && buildsOnOldValue(write, near);
+           (!write.stored || write.stored->has(Sym::Uncertain)) &&
+           (mayReadIt || buildsOnOldValue(write, near));
   }
 
   bool isThreadPrivate(const Access &access) const {

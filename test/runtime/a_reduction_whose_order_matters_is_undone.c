@@ -32,6 +32,13 @@ static void extremes(void) {
 #pragma hpdl independent
   for (int i = 0; i < N; i++) bins[i % 4] = MAX(bins[i % 4], x[i]);
   printf("%g %g %g %g %g\n", most, least, y[N - 1], bins[0], bins[1]);
+
+  // Only the clause makes this a reduction.
+  most = 0;
+#pragma hpdl independent reduction(max : most)
+  for (int i = 0; i < N; i++)
+    if (!(x[i] <= most)) most = x[i];
+  printf("%g\n", most);
 }
 
 static void product(double start, double factor) {
