@@ -39,7 +39,13 @@ std::optional<std::vector<Address>> Evaluator::loadAddresses(const Node &node, I
   if (bases.unknown) return std::nullopt;
   for (Address base : bases.addresses) {
     if (base == 0) continue;
-    const auto block = blockOf(node.a, base, offsets, false);
+    // A shifted pointer may lie in another block than its table. To load from that one would lose entries, so
+    // a single entry is taken where it is, and nothing is known of several that might be in either block.
+    const bool lands = offsets.single() && std::abs(offsets.low()) < far && find(base + offsets.low());
+    const auto block = blockOf(node.a, base, offsets, lands);
+    if (block && block->start < base && block->addresses().holds(base) &&
+        !alternatives(node.a, base, offsets, block, width).empty())
+      return std::nullopt;
     const Run window =
         block ? Run{block->start - base, block->start + block->size - width + 1 - base} : Run{-far, far};
     std::vector<Int> found;
