@@ -46,7 +46,7 @@ def level_of(seed: int) -> str:
     return LEVELS[seed // SEEDS_IN_BLOCK % len(LEVELS)]
 
 
-def batches_of(seeds: range, size: int) -> Iterator[list[int]]:
+def batches_of(seeds: list[int], size: int) -> Iterator[list[int]]:
     """The programs of a batch have one language and one level."""
     for _, group in groupby(seeds, lambda seed: seed // SEEDS_IN_BLOCK):
         block = list(group)
@@ -156,6 +156,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--first", type=int, default=1, metavar="SEED")
     parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--language", choices=["c", "cpp"], help="skip the seeds of the other language")
     parser.add_argument("--ranks", default=[2, 3, 4], type=lambda text: list(map(int, text.split(","))))
     parser.add_argument("--batch", type=int, default=200, help="the most programs in one build")
     parser.add_argument("--flags", default="", help="for hpdlc, as in --flags='-O2 -g'")
@@ -179,7 +180,9 @@ def main() -> int:
     tester = Tester(options)
     failed = 0
     style = StepWriter if options.tiles else Writer
-    for seeds in batches_of(range(options.first, options.first + options.count), options.batch):
+    chosen = [seed for seed in range(options.first, options.first + options.count)
+              if options.language in (None, language_of(seed))]
+    for seeds in batches_of(chosen, options.batch):
         for failure in tester.failures([generate(seed, style) for seed in seeds], options.ranks):
             failed += 1
             failure = Tester(options).reduced(failure) if options.reduce else failure
@@ -193,7 +196,7 @@ def main() -> int:
     print(f"{tester.shared} of {tester.loops} loops of several iterations were shared on {options.ranks[-1]} ranks.")
     if options.tiles:
         print(f"{tester.batches} batches of several steps ran.")
-    print(f"{options.count - failed} of {options.count} programs match their serial builds.")
+    print(f"{len(chosen) - failed} of {len(chosen)} programs match their serial builds.")
     return 1 if failed else 0
 
 
