@@ -287,7 +287,6 @@ void beginEffects(Place where, Runners who, bool canUndo) {
   opened::forgetAppends();
   if (single && undoable) generators = platform::randomState();
   streams.begin();
-  formats.record();
   forgetHiddenChanges();
   mpiThread = std::this_thread::get_id();
   concluding = false;

@@ -16,9 +16,9 @@ enum class Runners {
   Ranks,
 };
 
-/// In replicated code, before a construct with `effects`. Whether a stream is in a state that its chunks
-/// could not share, so that it must run serially this time.
-/// `printed` has the addresses of the std::ostream objects that it is seen to print to.
+/// In replicated code, before each loop or `single` with `effects`. Whether a stream is in a state that its
+/// chunks could not share, so that it must run serially this time. It also notes the formats that the
+/// construct starts with.
 bool streamsForbidSharing(std::span<const std::int64_t> printed);
 
 // A construct calls these in Context::Runtime, and only if its footprint has `effects`.
