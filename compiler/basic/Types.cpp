@@ -245,8 +245,9 @@ std::optional<Contiguous> contiguous(QualType type, const ASTContext &context) {
   if (element.isNull() || (element->isBooleanType() && standardName(type) == "vector")) return std::nullopt;
   if (element->isIncompleteArrayType()) element = element->getAsArrayTypeUnsafe()->getElementType();
   std::optional<Contiguous> found;
-  forEachScalar(type, context, 8, [&](QualType scalar, std::int64_t offset, const FieldDecl *) {
-    if (!found && scalar->isPointerType() &&
+  forEachScalar(type, context, 8, [&](QualType scalar, std::int64_t offset, const FieldDecl *field) {
+    // The program's own allocator or deleter may hold such a pointer too.
+    if (!found && scalar->isPointerType() && isSystem(field) &&
         context.hasSameUnqualifiedType(scalar->getPointeeType(), element))
       found = {element, offset};
   });

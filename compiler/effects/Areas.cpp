@@ -43,7 +43,10 @@ Sym lengthOf(Machine &m, const Area &array, const Expr *source) {
   const auto container = contiguous(array.type, m.context);
   if (container && (name == "vector" || name == "valarray" || name == "span"))
     forEachScalar(array.type, m.context, 8, [&](QualType scalar, std::int64_t offset, const FieldDecl *) {
-      if (length || offset == container->pointerOffset) return;
+      // A vector's allocator lies before its pointers.
+      if (length || offset == container->pointerOffset ||
+          (name == "vector" && offset < container->pointerOffset))
+        return;
       const Sym value = peek(m, array.address + offset, scalar).sym;
       length = scalar->isPointerType()
                    ? Sym::apply(Fn::Div, {distance(value, first->address.sym), sizeOf(m, first->type)})

@@ -6,6 +6,7 @@
 #include "models/AlgorithmTable.h"
 #include "models/Callbacks.h"
 #include "models/Families.h"
+#include "models/NameList.h"
 #include "models/Objects.h"
 
 using namespace clang;
@@ -25,6 +26,13 @@ StringRef nameInRanges(const FunctionDecl *callee) {
 
 bool isContiguousRange(QualType type) {
   return type->isConstantArrayType() || llvm::is_contained({"vector", "array", "span"}, standardName(type));
+}
+
+/// Whether the class, which may be anyone's, can be incremented.
+bool mayBeIterator(QualType type, ASTContext &context) {
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  return record && record->hasDefinition() &&
+         record->getDefinition()->hasMemberName(context.DeclarationNames.getCXXOperatorName(OO_PlusPlus));
 }
 
 } // namespace
@@ -72,7 +80,7 @@ std::optional<Value> callAlgorithm(Machine &m, const Call &call) {
       if (!isOwn(container.address) || !isContainer(container.type) || !isSelfContained(container.type))
         return std::nullopt;
       iterators.push_back({container, 0});
-    } else if (standardName(type).contains("iterator")) {
+    } else if (mayBeIterator(type, m.context)) {
       return std::nullopt;
     }
     // An object that comes before an iterator is another range, or a sentinel.
@@ -93,8 +101,11 @@ std::optional<Value> callAlgorithm(Machine &m, const Call &call) {
   };
   const Sym count = counted ? call.arguments[1].value.sym : rangeLength ? *rangeLength : length();
   const Sym position = m.range(0, count - 1);
-  const bool fills =
-      name == "fill" || name == "iota" || name == "generate" || name == "copy" || name == "transform";
+  // The program's own assignment may keep a part of the element.
+  const bool fills = listed("fill iota generate copy transform", name) &&
+                     llvm::none_of(m.program.calledBack(call.callee), [](const FunctionDecl *function) {
+                       return function->getOverloadedOperator() == OO_Equal;
+                     });
   std::vector<Area> elements;
   for (std::size_t k = 0; k < roles.size(); k++) {
     if (roles[k] == IteratorRole::End || roles[k] == IteratorRole::Middle) continue;
@@ -117,6 +128,9 @@ std::optional<Value> callAlgorithm(Machine &m, const Call &call) {
                   !argument.type->getPointeeType().isConstQualified(), call);
   }
   callBackAll(m, call, elements);
+  // These give back the caller's own kind of object, which may hold any pointer.
+  if (listed("for_each accumulate reduce inner_product transform_reduce", name) && !counted)
+    return resultOf(m, call, isSelfContained(result) ? heap() : Sym::unknownPointer());
   if (inRanges && !pointerLike(result, m.context)) return resultOf(m, call, Sym::unknownPointer());
   const auto &[reached, step] = roles.back() == IteratorRole::Output ? iterators.back() : iterators[0];
   if (step == 0) return resultOf(m, call, reached.address.sym);

@@ -24,10 +24,39 @@ QualType heldBy(const Expr *source) {
   return written->isPointerType() ? written->getPointeeType() : written;
 }
 
+/// In C, wchar_t is only a name for an integer type.
+bool isText(QualType element) {
+  for (const auto *name = element->getAs<TypedefType>(); name; name = name->desugar()->getAs<TypedefType>())
+    if (name->getDecl()->getName() == "wchar_t") return true;
+  return element->isAnyCharacterType() || element->isVoidType();
+}
+
+/// Whether a string literal in the code has this conversion of printf's.
+bool hasConversion(const Stmt *code, char conversion) {
+  if (!code) return false;
+  // A library's own variadic function passes its format to no other call of the program's.
+  const auto *call = dyn_cast<CallExpr>(code);
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  if (callee && callee->isVariadic() && isSystem(callee) && callee->getNumParams() > 0 &&
+      call->getNumArgs() >= callee->getNumParams())
+    return llvm::any_of(llvm::drop_begin(call->arguments(), callee->getNumParams()),
+                        [&](const Expr *argument) { return hasConversion(argument, conversion); });
+  const auto *literal = dyn_cast<StringLiteral>(code);
+  if (!literal)
+    return llvm::any_of(code->children(), [&](const Stmt *part) { return hasConversion(part, conversion); });
+  return llvm::any_of(llvm::drop_begin(llvm::split(literal->getBytes(), '%')), [&](StringRef rest) {
+    return rest.ltrim("0123456789$#-.*hljztLq").starts_with(conversion);
+  });
+}
+
 /// The access stays inside the array that the source names, if it names one.
 void touchArray(Machine &m, Access::Kind kind, const Value &address, const Expr *source) {
-  const QualType written = source->IgnoreParenCasts()->getType();
-  if (written->isArrayType() && !written->isIncompleteType())
+  const Expr *array = source->IgnoreParenCasts();
+  const QualType written = array->getType();
+  // Old code ends a struct with `char name[1]`, and allocates more.
+  if (written->isArrayType() && !written->isIncompleteType() &&
+      !array->isFlexibleArrayMemberLike(m.context,
+                                        LangOptions::StrictFlexArraysLevelKind::OneZeroOrIncomplete))
     touchBytes(m, kind, address + m.range(0, sizeOf(m, written) - 1), 1, true, source);
   else
     touchBytes(m, kind, address, Sym::unknown(), true, source);
@@ -69,8 +98,11 @@ public:
                  const Argument &argument = entry.value();
                  if (!argument.type->isPointerType() || argument.value.sym == 0) return true;
                  switch (function_.useOf(entry.index()).kind) {
+                 // A library may give numbers such as -1 a meaning of their own.
+                 case Use::Untouched:
+                   return !argument.type->isFunctionPointerType() || isNumber(sourceOf(argument, call_));
                  case Use::Null: return false;
-                 case Use::Own: return isOwn(argument.value) && !leadsOutside(argument.value.sym.base());
+                 case Use::Own: return isOwn(argument.value) && !leadsOutside(argument);
                  case Use::MakesHandle: return isOwn(argument.value);
                  case Use::ReadsArray:
                  case Use::UpdatesArray:
@@ -90,6 +122,7 @@ public:
         if (const Use::Kind kind = function_.useOf(k).kind;
             reading == (kind == Use::ReadsBytes || kind == Use::ReadsString || kind == Use::Printed))
           pass(k);
+    if (printsErrno()) m_.log.addNeedForClosedData(call_.source);
     if (function_.has(CFunction::External)) m_.log.addExternal();
     if (function_.has(CFunction::HiddenState)) block(Obstacle::HiddenState, Reason::HiddenState);
     if (function_.has(CFunction::Global)) block(Obstacle::Unshareable, Reason::ChangesProcess);
@@ -104,11 +137,23 @@ private:
   }
   const Value &valueAt(int position) const { return call_.arguments[position].value; }
 
-  bool leadsOutside(Sym base) const {
-    return m_.store.holdsPointers(base) && llvm::any_of(m_.state.entries, [&](const auto &entry) {
-             return entry.first.base == base && entry.second.value.sym.base() != 0 &&
-                    !isOwn(entry.second.value);
-           });
+  static bool isNumber(const Expr *source) { return source->IgnoreParenCasts()->getType()->isIntegerType(); }
+
+  /// For a pointer to the code's own memory.
+  bool leadsOutside(const Argument &argument) const {
+    const QualType element = argument.type->getPointeeType();
+    if (element->isPointerType()) {
+      const Value held = peek(m_, argument.value, element);
+      return held.sym != 0 && !isOwn(held);
+    }
+    return !isPlain(element) && m_.store.holdsPointers(argument.value.sym.base());
+  }
+
+  /// Whatever the code knew of this memory of its own, and of what a pointer there leads to, is gone.
+  void scramble(const Value &address, QualType element) {
+    if (!element->isPointerType()) return m_.store.forget({address.sym}, Sym::unknown());
+    if (const Sym held = peek(m_, address, element).sym; held != 0) m_.store.forget({held}, Sym::unknown());
+    m_.store.write(address, element, heap());
   }
 
   void setSignOfGamma() {
@@ -127,7 +172,10 @@ private:
     case Result::Argument: return valueAt(function_.result.position);
     case Result::Into: {
       const Sym array = valueAt(function_.result.position).sym;
-      return array.base() == 0 ? Sym::unknownPointer() : array + Sym::unknown(valueAt(0).sym);
+      if (array.base() == 0) return Sym::unknownPointer();
+      const Sym found = array + Sym::unknown(valueAt(0).sym);
+      // The address of a variable is the only one that is known not to be null.
+      return truth(found).constant() ? select(Sym::unknown(), found, Sym(0)) : found;
     }
     case Result::Magnitude:
       if (!valueAt(0).sym.isReal()) return Sym::apply(Fn::Max, {valueAt(0).sym, valueAt(0).sym * -1});
@@ -136,25 +184,51 @@ private:
   }
 
   void touchCounted(const Use &use, const Value &address, const Expr *source) {
-    const Sym size = valueAt(use.size).sym * (use.count < 0 ? Sym(1) : valueAt(use.count).sym);
-    const bool reads = use.kind == Use::ReadsBytes || use.kind == Use::UpdatesBytes,
-               writes = use.kind != Use::ReadsBytes;
+    Sym size = valueAt(use.size).sym * (use.count < 0 ? Sym(1) : valueAt(use.count).sym);
+    // SIZE_MAX stands for no limit.
+    if (size.constant().value_or(0) < 0) size = Sym::unknown();
+    const bool writes = use.kind != Use::ReadsBytes && use.kind != Use::MayReadBytes,
+               reads = !writes || use.kind == Use::UpdatesBytes;
     const EffectLog::Mark mark = m_.log.mark();
-    if (reads) touchBytes(m_, Access::Read, address, size, false, source);
+    if (reads) touchBytes(m_, Access::Read, address, size, use.kind == Use::MayReadBytes, source);
     if (writes) touchBytes(m_, Access::Write, address, size, use.kind != Use::WritesBytes, source);
     const bool pointers = !heldBy(source)->isVoidType() && !isPlain(heldBy(source));
     for (Access &access : m_.log.accessesSince(mark)) access.cannotTravel = pointers;
-    if (pointers && writes && !function_.has(CFunction::Clears)) m_.store.notePointersIn(address.sym.base());
+    if (writes && !function_.has(CFunction::Clears) && (pointers || mayCopyPointers(address)))
+      m_.store.notePointersIn(address.sym.base());
   }
 
-  /// Whether the format may have `%n`, which writes.
-  bool formatMayCount() const {
-    const unsigned fixed = call_.callee->getNumParams();
-    const Expr *format = fixed > 0 ? call_.arguments[fixed - 1].expression : nullptr;
-    const auto *literal = format ? dyn_cast<StringLiteral>(format->IgnoreParenImpCasts()) : nullptr;
-    if (!literal || literal->getCharByteWidth() != 1) return true;
-    return llvm::any_of(llvm::drop_begin(llvm::split(literal->getString(), '%')),
-                        [](StringRef rest) { return rest.ltrim("0123456789$hljzt").starts_with('n'); });
+  /// Generic code copies objects of any type through `void *` or `char *`.
+  bool mayCopyPointers(const Value &target) const {
+    if (function_.useOf(1).kind != Use::ReadsBytes) return false;
+    const QualType to = heldBy(sourceOf(call_.arguments[0], call_)),
+                   from = heldBy(sourceOf(call_.arguments[1], call_));
+    const auto mayHold = [&](QualType held) {
+      return !isPlain(held) || m_.context.getBaseElementType(held)->isCharType();
+    };
+    // Text is copied often, and one mark stands for the whole heap.
+    return mayHold(to) && mayHold(from) && !(isPlain(to) && isPlain(from) && target.sym.base() == heap());
+  }
+
+  bool printsErrno() const {
+    const Use::Kind last = function_.uses.back().kind;
+    return (last == Use::PrintedList || (last == Use::Printed && call_.callee->isVariadic())) &&
+           formatMayHave('m');
+  }
+
+  /// Of printf's conversions, `%n` writes through its argument, and `%m` looks at `errno`. A format that is
+  /// not written in the call is taken to be any string literal of the program's functions.
+  bool formatMayHave(char conversion) const {
+    if (const StringLiteral *format = literalFormat()) return hasConversion(format, conversion);
+    return llvm::any_of(m_.program.functions(), [&](const FunctionDecl *function) {
+      return hasConversion(function->getBody(), conversion);
+    });
+  }
+
+  const StringLiteral *literalFormat() const {
+    const std::size_t after = call_.callee->getNumParams() - !call_.callee->isVariadic();
+    const Expr *format = after - 1 < call_.arguments.size() ? call_.arguments[after - 1].expression : nullptr;
+    return format ? dyn_cast<StringLiteral>(format->IgnoreParenImpCasts()) : nullptr;
   }
 
   /// A va_list may hold whatever was passed to the variadic functions that led here.
@@ -173,20 +247,24 @@ private:
                        m_.range(0, valueAt(use.size).sym - 1) * valueAt(use.count).sym,
                    m_.context.VoidTy};
     // bsearch also passes its key.
-    callBack(m_, callable, {use.size > 1 ? Area{valueAt(0), m_.context.VoidTy} : any, any}, call_.source);
+    const Area key{valueAt(0), m_.context.VoidTy};
+    callBack(m_, callable, use.size > 1 ? std::vector{key, any} : std::vector{any}, call_.source);
   }
 
   void pass(std::size_t position) {
     const Argument &argument = call_.arguments[position];
     const Use &use = function_.useOf(position);
     const Value address = argument.value;
-    if (use.kind == Use::Handle &&
-        !(argument.type->isPointerType() ? isOwn(address) || address.sym == 0 : isOwnHandle(m_, address.sym)))
+    if (use.kind == Use::Handle && !(argument.type->isPointerType() ? isOwn(address) || address.sym == 0
+                                                                    : isOwnHandle(m_, address.sym))) {
       block(Obstacle::Unshareable, Reason::OuterHandle);
+      // Earlier calls may have given it buffers and callbacks.
+      m_.log.addNeedForClosedData(call_.source);
+    }
     if (!argument.type->isPointerType() || address.sym == 0) return;
     const Expr *source = sourceOf(argument, call_);
     const QualType element = argument.type->getPointeeType();
-    const bool text = element->isAnyCharacterType() || element->isVoidType();
+    const bool text = isText(element);
     switch (use.kind) {
     case Use::Untouched:
     case Use::Null:
@@ -197,9 +275,11 @@ private:
       if (!isOwn(address)) block(Obstacle::Unshareable, Reason::ReleasesOuterResource);
       return;
     case Use::MovesInFile:
-      if (!isOwn(address)) block(Obstacle::HiddenState, Reason::MovesInSharedFile);
-      return;
-    case Use::Own: return m_.store.forget({address.sym}, Sym::unknown());
+      if (isOwn(address)) return;
+      // It may come from fmemopen, and so read an array.
+      m_.log.addNeedForClosedData(call_.source);
+      return block(Obstacle::HiddenState, Reason::MovesInSharedFile);
+    case Use::Own: return scramble(address, element);
     case Use::MakesHandle:
       return m_.store.write(address, element, element->isPointerType() ? heap() : Sym::handle());
     case Use::OwnPath:
@@ -209,19 +289,27 @@ private:
         block(Obstacle::Unshareable, Reason::OpensSharedFile);
       [[fallthrough]];
     case Use::ReadsString: return touchArray(m_, Access::Read, address, source);
+    case Use::UpdatesString: touchArray(m_, Access::Read, address, source); [[fallthrough]];
     case Use::WritesString: return touchArray(m_, Access::Write, address, source);
     case Use::Printed:
-      if (element->isIntegerType() || text) touchArray(m_, Access::Read, address, source);
-      if (element->isIntegerType() && !text && !element.isConstQualified() && formatMayCount())
+      if (m_.context.getBaseElementType(element)->isIntegerType() || text)
+        touchArray(m_, Access::Read, address, source);
+      if (element->isIntegerType() && (!text || element->isSpecificBuiltinType(BuiltinType::SChar)) &&
+          !element.isConstQualified() && (!literalFormat() || formatMayHave('n')))
         touch(m_, Access::Write, {address, element}, source, true);
       return;
     case Use::Scanned:
       return text ? touchArray(m_, Access::Write, address, source)
                   : touch(m_, Access::Write, {address, element}, source, true);
     case Use::PrintedList:
-    case Use::ScannedList: return touchList(use.kind == Use::ScannedList, source);
+      touchList(false, source);
+      if (!formatMayHave('n')) return;
+      [[fallthrough]];
+    case Use::ScannedList: return touchList(true, source);
     case Use::ReadsElement: return touch(m_, Access::Read, {address, element}, source, false);
-    case Use::WritesElement: return touch(m_, Access::Write, {address, element}, source, false);
+    case Use::WritesElement:
+      return element->isVoidType() ? touchAnyPart(m_, Access::Write, address, source)
+                                   : touch(m_, Access::Write, {address, element}, source, false);
     case Use::MayWriteElement:
       if (element->isScalarType()) touch(m_, Access::Read, {address, element}, source, false);
       return touch(m_, Access::Write, {address, element}, source, true);
@@ -235,6 +323,7 @@ private:
         touchAnyPart(m_, Access::Write, address, source);
       return;
     case Use::ReadsBytes:
+    case Use::MayReadBytes:
     case Use::WritesBytes:
     case Use::MayWriteBytes:
     case Use::UpdatesBytes: return touchCounted(use, address, source);

@@ -7,11 +7,14 @@ namespace hpdlc {
 
 struct Use {
   enum Kind {
-    /// A number, or a pointer that is not followed.
+    /// A number, or a pointer that is not followed. The call is unseen if it is a function.
     Untouched,
     ReadsString,
     WritesString,
+    UpdatesString,
     ReadsBytes,
+    /// It may stop before the last, which then need not exist.
+    MayReadBytes,
     WritesBytes,
     /// It may fail, or stop before the last.
     MayWriteBytes,
@@ -65,8 +68,9 @@ struct Result {
     New,
     /// Memory of the library's, which no loop spreads.
     Private,
-    /// The argument at `position`, or a pointer into the same array.
+    /// The argument at `position`.
     Argument,
+    /// A pointer into the same array as that argument, or null.
     Into,
     /// The absolute value of the first argument.
     Magnitude,
@@ -79,8 +83,8 @@ struct CFunction {
     External = 1,    ///< Prints or uses files.
     HiddenState = 2, ///< Each call depends on the one before.
     Global = 4,      ///< Changes the process in a way that other ranks would miss.
-    /// In replicated code, it runs on closed data: it may run exit handlers, or look at `errno`, which the
-    /// ranks agree on when data is closed.
+    /// In replicated code, it runs on closed data: it may run exit handlers, follow a pointer from an earlier
+    /// call, or look at `errno`, which the ranks agree on when data is closed.
     Closed = 8,
     Clears = 16, ///< The bytes that it writes are all alike, and so hold no pointer.
     SetsSignOfGamma = 32,
@@ -102,13 +106,15 @@ struct CFunction {
 namespace uses {
 using enum CFunction::Flag;
 inline constexpr Use untouched{Use::Untouched}, readsString{Use::ReadsString},
-    writesString{Use::WritesString}, readsElement{Use::ReadsElement}, writesElement{Use::WritesElement},
-    mayWriteElement{Use::MayWriteElement}, readsArray{Use::ReadsArray}, updatesArray{Use::UpdatesArray},
-    asDeclared{Use::AsDeclared}, printed{Use::Printed}, scanned{Use::Scanned}, printedList{Use::PrintedList},
-    scannedList{Use::ScannedList}, endPointer{Use::EndPointer}, own{Use::Own}, null{Use::Null},
-    printsToFile{Use::PrintsToFile}, movesInFile{Use::MovesInFile}, closes{Use::Closes}, frees{Use::Frees},
-    handle{Use::Handle}, makesHandle{Use::MakesHandle}, ownPath{Use::OwnPath};
+    writesString{Use::WritesString}, updatesString{Use::UpdatesString}, readsElement{Use::ReadsElement},
+    writesElement{Use::WritesElement}, mayWriteElement{Use::MayWriteElement}, readsArray{Use::ReadsArray},
+    updatesArray{Use::UpdatesArray}, asDeclared{Use::AsDeclared}, printed{Use::Printed},
+    scanned{Use::Scanned}, printedList{Use::PrintedList}, scannedList{Use::ScannedList},
+    endPointer{Use::EndPointer}, own{Use::Own}, null{Use::Null}, printsToFile{Use::PrintsToFile},
+    movesInFile{Use::MovesInFile}, closes{Use::Closes}, frees{Use::Frees}, handle{Use::Handle},
+    makesHandle{Use::MakesHandle}, ownPath{Use::OwnPath};
 constexpr Use readsBytes(int size, int count = -1) { return {Use::ReadsBytes, size, count}; }
+constexpr Use mayReadBytes(int size) { return {Use::MayReadBytes, size}; }
 constexpr Use writesBytes(int size, int count = -1) { return {Use::WritesBytes, size, count}; }
 constexpr Use mayWriteBytes(int size, int count = -1) { return {Use::MayWriteBytes, size, count}; }
 constexpr Use updatesBytes(int size, int count = -1) { return {Use::UpdatesBytes, size, count}; }

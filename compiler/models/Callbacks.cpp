@@ -32,17 +32,32 @@ bool isCallable(const CXXRecordDecl *record) {
   return record->hasDefinition() && record->getDefinition()->hasMemberName(name);
 }
 
+/// A parameter that refers to a base class of the elements may change any part of one.
+void passAsBase(Machine &m, QualType wanted, const std::vector<Area> &elements, const Call &call) {
+  const CXXRecordDecl *base = wanted->isReferenceType() ? wanted->getPointeeCXXRecordDecl() : nullptr;
+  if (!base || wanted->getPointeeType().isConstQualified()) return;
+  for (const Area &element : elements)
+    if (const CXXRecordDecl *derived = element.type->getAsCXXRecordDecl();
+        derived && derived->hasDefinition() && derived->isDerivedFrom(base))
+      touchObject(m, element, true, call);
+}
+
+/// With `direct`, no other function stands between the elements and this one.
 void callRepeatedly(Machine &m, const FunctionDecl *body, std::optional<Value> object,
-                    const std::vector<Area> &elements, const Expr *source) {
+                    const std::vector<Area> &elements, bool direct, const Expr *source) {
   // A function that was not passed may be part of an iterator or a view, which the library writes through.
   const bool hidden = !object;
-  // Any element of the right type may be passed, or else a temporary.
+  // A function of one argument gets elements. Another may get a key, a running total or a projection, and
+  // its arguments are different elements, though one expression stands for them all.
+  const bool onlyElements = direct && body->getNumParams() == 1;
   const auto anyElement = [&](QualType wanted) {
     std::optional<Value> value;
     for (const Area &element : elements)
       if (element.type->isVoidType() || m.context.hasSameUnqualifiedType(element.type, wanted))
         value = value ? select(Sym::unknown(), *value, element.address) : element.address;
-    return value;
+    if (!value || onlyElements) return value;
+    const bool converts = isa<CXXConstructorDecl>(body) && wanted->isPointerType();
+    return std::optional(select(Sym::unknown(), *value, converts ? Sym::unknownPointer() : heap()));
   };
   const auto anyObject = [&](QualType wanted) {
     return anyElement(wanted).value_or(isSelfContained(wanted) ? heap() : Sym::unknownPointer());
@@ -58,6 +73,7 @@ void callRepeatedly(Machine &m, const FunctionDecl *body, std::optional<Value> o
     for (const ParmVarDecl *parameter : body->parameters()) {
       const QualType wanted = parameter->getType();
       const auto element = anyElement(wanted.getNonReferenceType());
+      if (!element) passAsBase(m, wanted, elements, call);
       const bool byAddress =
           wanted->isReferenceType() || wanted->isRecordType() || (element && elements[0].type->isVoidType());
       call.arguments.push_back({byAddress ? anyObject(wanted.getNonReferenceType())
@@ -75,7 +91,8 @@ void callRepeatedly(Machine &m, const FunctionDecl *body, std::optional<Value> o
 } // namespace
 
 std::vector<const FunctionDecl *> callBack(Machine &m, const Argument &callable,
-                                           const std::vector<Area> &elements, const Expr *source) {
+                                           const std::vector<Area> &elements, const Expr *source,
+                                           bool direct) {
   const QualType type = callable.type.getNonReferenceType();
   std::vector<const FunctionDecl *> bodies;
   if (const CXXRecordDecl *record = type->getAsCXXRecordDecl()) {
@@ -105,7 +122,7 @@ std::vector<const FunctionDecl *> callBack(Machine &m, const Argument &callable,
     else if (target != 0)
       unseen(m, {nullptr, std::nullopt, {}, source}, Reason::CallThroughPointer);
   }
-  for (const FunctionDecl *body : bodies) callRepeatedly(m, body, callable.value, elements, source);
+  for (const FunctionDecl *body : bodies) callRepeatedly(m, body, callable.value, elements, direct, source);
   return bodies;
 }
 
@@ -113,11 +130,19 @@ void callBackAll(Machine &m, const Call &call, const std::vector<Area> &elements
   if (call.object && !isOwn(call.object->value) && isContainer(call.object->type) &&
       holdsFunction(call.object->type))
     unseen(m, call, Reason::ComparesThroughPointer);
+  const auto isFunction = [](const Argument &argument) {
+    const QualType type = argument.type.getNonReferenceType();
+    if (const CXXRecordDecl *record = type->getAsCXXRecordDecl())
+      return isCallable(record) && standardName(type) != "identity";
+    return type->isFunctionType() || type->isFunctionPointerType() || type->isMemberPointerType();
+  };
+  const bool direct = llvm::count_if(call.arguments, isFunction) == 1;
   std::vector<const FunctionDecl *> done;
   for (const Argument &argument : call.arguments)
-    llvm::append_range(done, callBack(m, argument, elements, call.source));
+    llvm::append_range(done, callBack(m, argument, elements, call.source, direct));
   for (const FunctionDecl *hidden : m.program.calledBack(call.callee))
-    if (!llvm::is_contained(done, hidden)) callRepeatedly(m, hidden, std::nullopt, elements, call.source);
+    if (!llvm::is_contained(done, hidden))
+      callRepeatedly(m, hidden, std::nullopt, elements, false, call.source);
 }
 
 } // namespace hpdlc

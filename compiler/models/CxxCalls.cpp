@@ -7,6 +7,7 @@
 #include "models/Callbacks.h"
 #include "models/CxxTable.h"
 #include "models/Families.h"
+#include "models/NameList.h"
 #include "models/Objects.h"
 
 using namespace clang;
@@ -68,6 +69,8 @@ public:
       } else if (type->isRecordType()) {
         touchObject(m_, {argument.value, type}, false, call_);
       }
+      // A key may lead to other memory than the elements do.
+      if (type->isRecordType() && !isSelfContained(type)) elements_.push_back({argument.value, type});
     }
     callBackAll(m_, call_, elements_);
     const QualType made =
@@ -116,7 +119,9 @@ private:
     const Sym base = element.address.sym.base();
     const VarDecl *variable = m_.names.variableAt(base);
     const bool whole = variable && !variable->getType()->isArrayType() && isPlain(variable->getType());
-    const bool writes = !element.type.isConstQualified() && position >= inputs_;
+    const bool movesFrom =
+        !isPlain(any.type) && listed("move move_backward uninitialized_move", nameOf(call_.callee));
+    const bool writes = !element.type.isConstQualified() && (position >= inputs_ || movesFrom);
     if (isSelfContained(any.type)) {
       touchObject(m_, whole ? Area{base, variable->getType()} : any, writes, call_);
     } else {
@@ -156,7 +161,9 @@ std::optional<Value> callSelfContained(Machine &m, const Call &call) {
   // Only what surrounds this call knows what it is for.
   m.tooComplex |= m.simpleOnly;
   if (row && (row->flags & CxxFunction::External)) m.log.addExternal();
-  if (row && (row->flags & CxxFunction::Throws) &&
+  // std::terminate runs the program's handler.
+  if (call.callee->isNoReturn()) m.log.addNeedForClosedData(call.source);
+  if (((row && (row->flags & CxxFunction::Throws)) || checksPosition(call)) &&
       !call.callee->getType()->castAs<FunctionProtoType>()->isNothrow())
     m.log.addLibraryThrow(m.blame(call.source));
   return model.run();

@@ -7,8 +7,7 @@ std::vector<CFunction> libraryFunctions() {
   using namespace uses;
   return {
       // FFTW. Fftw.cpp has the functions that run a plan. A plan that the code makes for itself is taken to
-      // touch its
-      // arrays when it is made.
+      // touch its arrays when it is made.
       {"fftw{,f,l}_{malloc,alloc_real,alloc_complex}", {untouched}, 0, returnsNew},
       {"fftw{,f,l}_{free,destroy_plan}", {frees}},
       {"fftw{,f,l}_plan_{dft,dft_r2c,dft_c2r,r2r}{,_1d,_2d,_3d} "

@@ -35,6 +35,20 @@ std::optional<Area> pointee(Machine &m, const Argument &argument) {
   return Area{held ? peek(m, argument.value, m.context.VoidPtrTy) : argument.value, like->element};
 }
 
+bool checksPosition(const Call &call) {
+  if (!call.object) return false;
+  const StringRef name = nameOf(call.callee);
+  if (name == "at") return true;
+  const auto isInteger = [](const Argument &one) { return one.type->isIntegerType(); };
+  if (!listed("basic_string basic_string_view", standardName(call.object->type))) return false;
+  if (listed("substr erase insert replace compare copy", name))
+    return llvm::any_of(call.arguments, isInteger);
+  // These take a part of another string.
+  return (listed("assign append", name) || isa<CXXConstructorDecl>(call.callee)) &&
+         call.arguments.size() > 1 && call.arguments[0].type->isReferenceType() &&
+         isInteger(call.arguments[1]);
+}
+
 void touchObject(Machine &m, const Area &object, bool writes, const Call &call, int depth) {
   const QualType type = object.type;
   if (isPlain(type)) {
@@ -55,6 +69,9 @@ void touchObject(Machine &m, const Area &object, bool writes, const Call &call, 
                 {first->address + m.range(0, lengthOf(m, object, call.source) - 1) * sizeOf(m, first->type),
                  first->type},
                 writes && !first->type.isConstQualified() && !isContainer(type), call, depth + 1);
+    // A smart pointer or a view may be made to point elsewhere.
+    if (writes && !isContainer(type) && !isOwn(object.address) && contiguous(type, m.context))
+      m.obstacle(Obstacle::Unshareable, call.source, Reason::ChangesPointers);
   } else if (!isContainer(type) && depth < 4 && type->isRecordType() && !type->isIncompleteType() &&
              !(type->getAsCXXRecordDecl() && type->getAsCXXRecordDecl()->getNumBases())) {
     for (const FieldDecl *field : type->getAsRecordDecl()->fields())
@@ -64,7 +81,7 @@ void touchObject(Machine &m, const Area &object, bool writes, const Call &call, 
       m.obstacle(Obstacle::Unshareable, call.source, Reason::ChangesPointers);
   } else if (!isOwn(object.address) && !isContainer(type)) {
     m.obstacle(Obstacle::Unseen, call.source, {Reason::OuterObject, call.callee->getNameAsString()});
-  } else if (!isOwn(object.address) && !isNeverSpread(type, m.context)) {
+  } else if (!isOwn(object.address) && (contiguous(type, m.context) || !isNeverSpread(type, m.context))) {
     readAnything(m, call.source);
   }
   if (!writes || !isContainer(type)) return;
@@ -92,7 +109,9 @@ void follow(Machine &m, const Value &value, QualType type, bool mayWrite, const 
   const auto refuseWrites = [&] { m.obstacle(Obstacle::Opaque, call.source, Reason::WriteThroughView); };
   if (type->isPointerType() || type->isReferenceType()) {
     const QualType target = type->getPointeeType();
-    if (value.sym.base() == 0 || target->isFunctionType() || derivesFromStandard(target, "ios_base")) return;
+    if (value.sym.base() == 0 || derivesFromStandard(target, "ios_base")) return;
+    if (target->isFunctionType())
+      return m.obstacle(Obstacle::Opaque, call.source, Reason::CallThroughPointer);
     if (isOwn(value)) {
       if ((target->isPointerType() || isView(target)) && m.store.holdsPointers(value.sym.base()))
         readAnything(m, call.source);

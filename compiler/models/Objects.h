@@ -7,6 +7,8 @@ namespace hpdlc {
 
 /// What a pointer, or an iterator that is just a pointer, points to.
 std::optional<Area> pointee(Machine &m, const Argument &argument);
+/// Whether it is a member of a container or a view that throws if a position is out of range.
+bool checksPosition(const Call &call);
 /// The object, and the elements that it owns.
 void touchObject(Machine &m, const Area &object, bool writes, const Call &call, int depth = 0);
 /// The function holds this pointer, reference or view, and may use what it leads to.

@@ -8,6 +8,8 @@
 #include "models/NameList.h"
 #include "models/Objects.h"
 
+#include <clang/AST/DeclTemplate.h>
+
 using namespace clang;
 
 namespace hpdlc {
@@ -49,9 +51,21 @@ static bool beginsRange(const Call &call, std::size_t position) {
                                                   parameters[position + 1]->getType());
 }
 
-static bool takesPosition(const Call &call) {
-  return listed("substr erase insert replace compare copy", nameOf(call.callee)) &&
-         llvm::any_of(call.arguments, [](const Argument &one) { return one.type->isIntegerType(); });
+/// Whether the library makes an element from the arguments, which may then be a range, as in
+/// `rows.emplace_back(first, last)`. The program's own constructors are run as callbacks.
+static bool buildsElement(const Machine &m, const Call &call) {
+  const QualType container = call.object->type;
+  const QualType element = templateArgument(container, standardName(container).ends_with("map") ? 1 : 0);
+  const RecordDecl *record = element->getAsRecordDecl();
+  return nameOf(call.callee).contains("emplace") && record && isSystem(record) && !isPlain(element) &&
+         !pointerLike(element, m.context);
+}
+
+/// Null for a container that has none.
+static const CXXRecordDecl *allocatorOf(QualType container) {
+  const auto *instance = cast<ClassTemplateSpecializationDecl>(container->getAsRecordDecl());
+  const unsigned count = instance->getTemplateArgs().size();
+  return count > 1 ? templateArgument(container, count - 1)->getAsCXXRecordDecl() : nullptr;
 }
 
 /// Returns whether that has dealt with the next argument too.
@@ -61,7 +75,8 @@ static bool passArgument(Machine &m, const Call &call, std::size_t position) {
   const bool range = beginsRange(call, position);
   // A pointer that is passed by reference is an element, or what one is made from.
   if (const auto from = pointee(m, argument);
-      from && !(argument.type->isReferenceType() && !from->type->isAnyCharacterType())) {
+      from &&
+      (!argument.type->isReferenceType() || from->type->isAnyCharacterType() || buildsElement(m, call))) {
     const Sym size = sizeOf(m, from->type);
     Sym index = pointerLike(type, m.context)->reversed ? Sym::unknown() : m.range(0, Sym::unknown());
     if (range && !pointerLike(type, m.context)->reversed)
@@ -117,13 +132,20 @@ std::optional<Value> callContainer(Machine &m, const Call &call) {
   const bool looks =
       method->isConst() || onlyLooks(name) || (op == OO_Subscript && !standardName(type).ends_with("map"));
   const bool accessor =
-      looks &&
-      (op == OO_Subscript || name.ends_with("begin") || name.ends_with("end") ||
-       llvm::is_contained({"front", "back", "data", "c_str", "at", "size", "length", "empty"}, name));
+      looks && (op == OO_Subscript || name.ends_with("begin") || name.ends_with("end") ||
+                listed("front back data c_str at size length empty capacity", name) ||
+                // libstdc++ builds those on these.
+                listed("_M_data _M_data_ptr _M_range_check _M_is_local _M_local_data", name));
   if (indexed && accessor) return std::nullopt;
 
   const Area self{call.object->value, type};
-  if (exchangeBuffers(m, call)) return self.address;
+  const CXXRecordDecl *allocator = allocatorOf(type);
+  // Its memory comes through virtual functions, from a resource that has state.
+  if (!looks && allocator && allocator->getName() == "polymorphic_allocator")
+    return unseen(m, call, {Reason::NoModel, allocator->getQualifiedNameAsString()});
+  // If two allocators differ, the elements are moved one by one.
+  if ((!allocator || (allocator->hasDefinition() && allocator->isEmpty())) && exchangeBuffers(m, call))
+    return self.address;
   if (!isa<CXXConstructorDecl>(method) || !isOwn(self.address))
     touchObject(m, self, !looks, call);
   else
@@ -137,9 +159,7 @@ std::optional<Value> callContainer(Machine &m, const Call &call) {
       elements.push_back({argument.value, argument.type->getPointeeType()});
   callBackAll(m, call, elements);
   for (std::size_t k = 0; k < call.arguments.size(); k++) k += passArgument(m, call, k);
-  // These throw if a position is out of range.
-  if (name == "at" || (standardName(type) == "basic_string" && takesPosition(call)))
-    m.log.addLibraryThrow(m.blame(call.source));
+  if (checksPosition(call)) m.log.addLibraryThrow(m.blame(call.source));
   if (method->getReturnType()->isReferenceType() &&
       m.context.hasSameUnqualifiedType(method->getReturnType()->getPointeeType(), type))
     return self.address;

@@ -42,8 +42,18 @@ QualType declaredType(const Argument &stream) {
   return type->isPointerType() ? type->getPointeeType() : type;
 }
 
+bool isOnFile(QualType stream) {
+  return listed("basic_fstream basic_ifstream basic_ofstream", standardName(stream));
+}
+
 bool isInMemory(QualType stream) {
   return listed("basic_stringstream basic_istringstream basic_ostringstream", standardName(stream));
+}
+
+/// Whether the stream may be on a buffer that reads the program's arrays.
+bool mayHaveAnyBuffer(QualType declared, Sym address) {
+  return !declared.isNull() && !isInMemory(declared) && !isOnFile(declared) &&
+         !(address.kind() == Sym::Variable && listed("cin cout cerr clog", address.name()));
 }
 
 /// Returns what the argument adds to the action of `<<` or `>>`, if it is a manipulator.
@@ -62,7 +72,11 @@ std::optional<Action> passArgument(Machine &m, const Call &call, const Argument 
   if (const Action action = actionOf(standardName(type));
       action == Action::SetsWidth || action == Action::SetsFormat)
     return action;
-  if (argument.type->isReferenceType()) {
+  if (derivesFromStandard(type, "ios_base")) {
+    // It is swapped, or moved from.
+    if (!type.isConstQualified() && !isOwn(argument.value))
+      m.obstacle(Obstacle::Unshareable, call.source, Reason::ChangesOuterStream, argument.value.sym);
+  } else if (argument.type->isReferenceType()) {
     touchObject(m, {argument.value, type}, !type.isConstQualified(), call);
   } else if (type->isPointerType() && type->getPointeeType()->isAnyCharacterType()) {
     const bool counted = listed("write read", nameOf(call.callee)) && call.arguments.size() == 2;
@@ -116,11 +130,15 @@ std::optional<Value> callStream(Machine &m, const Call &call) {
   if (!stream || !derivesFromStandard(stream->type.getNonReferenceType(), "ios_base") ||
       !(method ? method->getParent()->isInStdNamespace() : call.callee->isInStdNamespace()))
     return std::nullopt;
+  // The operators for a temporary stream only call others, which may be the program's.
+  if (!method && call.callee->isOverloadedOperator() && stream->type->isRValueReferenceType())
+    return std::nullopt;
   const bool outer = !isOwn(stream->value);
   const QualType declared = declaredType(*stream);
-  if (outer ||
-      (!declared.isNull() && listed("basic_fstream basic_ifstream basic_ofstream", standardName(declared))))
-    m.log.addExternal();
+  if (outer || (!declared.isNull() && isOnFile(declared))) m.log.addExternal();
+  if (outer && mayHaveAnyBuffer(declared, stream->value.sym)) m.log.addNeedForClosedData(call.source);
+  if (nameOf(call.callee) == "exceptions" && !call.arguments.empty())
+    m.log.addLibraryThrow(m.blame(call.source));
 
   Action action = method && method->isConst() ? Action::Looks : actionOf(call.callee->getNameAsString());
   for (const Argument &argument : llvm::drop_begin(call.arguments, call.object ? 0 : 1))
