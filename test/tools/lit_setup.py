@@ -42,6 +42,7 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
         "%cxx": ["c++"],
         "%mpirun": mpirun,
         "%compare": [sys.executable, f"{tools}/compare.py", "--hpdlc", hpdlc, "--mpirun", build.mpirun],
+        "%calls": [sys.executable, f"{tools}/calls.py", "--hpdlc", hpdlc, "--mpirun", build.mpirun],
         "%run-squares": [f"{build.source}/test/driver/Inputs/run-shared", *mpirun, "-np", "2"],
         "%python": [sys.executable],
         "%prefix": [prefix],
