@@ -193,9 +193,21 @@ private:
     if (reads) touchBytes(m_, Access::Read, address, size, use.kind == Use::MayReadBytes, source);
     if (writes) touchBytes(m_, Access::Write, address, size, use.kind != Use::WritesBytes, source);
     const bool pointers = !heldBy(source)->isVoidType() && !isPlain(heldBy(source));
-    for (Access &access : m_.log.accessesSince(mark)) access.cannotTravel = pointers;
+    for (Access &access : m_.log.accessesSince(mark))
+      access.cannotTravel = pointers || (writes && copiesPointers());
     if (writes && !function_.has(CFunction::Clears) && (pointers || mayCopyPointers(address)))
       m_.store.notePointersIn(address.sym.base());
+  }
+
+  /// As `memcpy(bytes, &pointer, 8)` does.
+  bool copiesPointers() const {
+    if (function_.useOf(1).kind != Use::ReadsBytes) return false;
+    const QualType held = heldBy(sourceOf(call_.arguments[1], call_));
+    if (!held->isVoidType()) return !isPlain(held);
+    const Sym from = valueAt(1).sym.base();
+    return from.kind() == Sym::Local && llvm::any_of(m_.state.entries, [&](const auto &entry) {
+             return entry.first.base == from && entry.second.value.sym.base() != 0;
+           });
   }
 
   /// Generic code copies objects of any type through `void *` or `char *`.

@@ -51,14 +51,30 @@ static bool beginsRange(const Call &call, std::size_t position) {
                                                   parameters[position + 1]->getType());
 }
 
-/// Whether the library makes an element from the arguments, which may then be a range, as in
-/// `rows.emplace_back(first, last)`. The program's own constructors are run as callbacks.
-static bool buildsElement(const Machine &m, const Call &call) {
+/// The class of the element that the library makes from the arguments of an `emplace`, or null. The program's
+/// own constructors are run as callbacks.
+static QualType builtElement(const Machine &m, const Call &call) {
   const QualType container = call.object->type;
   const QualType element = templateArgument(container, standardName(container).ends_with("map") ? 1 : 0);
   const RecordDecl *record = element->getAsRecordDecl();
-  return nameOf(call.callee).contains("emplace") && record && isSystem(record) && !isPlain(element) &&
-         !pointerLike(element, m.context);
+  const bool built = nameOf(call.callee).contains("emplace") && record && isSystem(record) &&
+                     !isPlain(element) && !pointerLike(element, m.context);
+  return built ? element : QualType();
+}
+
+/// As in `rows.emplace_back(first, last)`.
+static bool forwardsRange(const Machine &m, const Call &call, std::size_t position) {
+  const QualType element = builtElement(m, call);
+  const auto isForwarded = [&](std::size_t k) {
+    const QualType type = call.arguments[k].type;
+    return type->isReferenceType() && pointerLike(type.getNonReferenceType(), m.context) &&
+           m.context.hasSameUnqualifiedType(type.getNonReferenceType(),
+                                            call.arguments[position].type.getNonReferenceType());
+  };
+  // The arguments of a map's members may be a hint, a key and a value.
+  return !element.isNull() && isContainer(element) && position + 2 == call.arguments.size() &&
+         !standardName(call.object->type).ends_with("map") && isForwarded(position) &&
+         isForwarded(position + 1);
 }
 
 /// Null for a container that has none.
@@ -72,11 +88,11 @@ static const CXXRecordDecl *allocatorOf(QualType container) {
 static bool passArgument(Machine &m, const Call &call, std::size_t position) {
   const Argument &argument = call.arguments[position];
   const QualType type = argument.type.getNonReferenceType();
-  const bool range = beginsRange(call, position);
+  const bool range = beginsRange(call, position) || forwardsRange(m, call, position);
   // A pointer that is passed by reference is an element, or what one is made from.
   if (const auto from = pointee(m, argument);
-      from &&
-      (!argument.type->isReferenceType() || from->type->isAnyCharacterType() || buildsElement(m, call))) {
+      from && (!argument.type->isReferenceType() || from->type->isAnyCharacterType() ||
+               !builtElement(m, call).isNull())) {
     const Sym size = sizeOf(m, from->type);
     Sym index = pointerLike(type, m.context)->reversed ? Sym::unknown() : m.range(0, Sym::unknown());
     if (range && !pointerLike(type, m.context)->reversed)

@@ -17,7 +17,17 @@
 #include "arrays.h"
 
 static void spread(void) { spread_arrays(); }
-static Hash checksum(void) { return hash_arrays(); }
+// These bytes may hold pointers.
+static char slots[ROWS][N];
+static Hash checksum(void) {
+  Hash hash = hash_arrays();
+  for (int r = 0; r < ROWS; r++) {
+    double *value;
+    memcpy(&value, slots[r], sizeof value);
+    if (value) hash = mix(hash, *value);
+  }
+  return hash;
+}
 
 static int by_value(const void *a, const void *b) { return *(const double *)a - *(const double *)b; }
 static int by_weight(const void *a, const void *b) { return a == b ? 0 : e[0][*(const int *)a] - e[0][*(const int *)b]; }
@@ -47,6 +57,10 @@ struct Row { const double *first; };
 static struct Row rows[ROWS] = {{e[0]}, {e[1]}, {e[2]}};
 struct Named { char name[1]; };
 static FILE *kept;
+static void fail_late(void) {
+#pragma hpdl independent schedule(static)
+  for (int c = 0; c < N; c++) d[0][c] = c < N - 1 ? 0 : strtod("1e9999", NULL);
+}
 
 #ifdef CALLS
 ! peek((long)`D|E|U|O|K|L|S|T|X|P|W`)
@@ -114,6 +128,7 @@ memset(K + 2, 1, 200);
 __builtin___memset_chk(K + 2, 1, 200, 300);
 bzero(D, 400);
 struct Row row; `memcpy|copy_bytes`(&row, &rows[j], sizeof row); row.first[0]
+-single ~ double *own = malloc(8); *own = E[0]; `memcpy|copy_bytes`(slots[i], &own, sizeof own);
 void *block; posix_memalign(&block, 64, N); strcpy(block, T); double sum = text_hash(block); free(block); sum
 char *block = `realloc(strdup(T), 200)|reallocarray(strdup(T), 2, 100)`; double sum = text_hash(block); free(block); sum
 qsort(D, N, sizeof(double), by_value);
@@ -144,6 +159,7 @@ my_vsscanf(T, "%lf %d %s", D, K, S)
 // Streams.
 `printf("%s", T)|printf(T)|puts(T)|fputs(T, stdout)|fwrite(T, 2, 40, stdout)|my_vprintf(0, "%s", T)`;
 putchar(T[0]); putchar_unlocked(T[1]);
+-loop -single errno = 0; fail_late(); printf("%m");
 errno = EDOM; `perror(T)|warn("%s", T)|warnx("%s", T)`;
 FILE *f = output(j); `fprintf(f, "%s", T)|fputs(T, f)|fputs_unlocked(T, f)|my_vfprintf(f, "%s", T)`; closed(f, j)
 FILE *f = output(j); `fwrite|fwrite_unlocked`(E, sizeof(double), N, f); closed(f, j)
