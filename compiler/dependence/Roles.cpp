@@ -15,6 +15,17 @@ struct Neighbours {
   std::vector<const Access *> all, reads, writes, updates;
 };
 
+/// Subscripts that are spelled twice, and not followed exactly, may be equal although no gap shows it.
+bool mayBePickedAlike(const Access &read, const Access &write) {
+  if (read.base == write.base)
+    return read.offset.has(Sym::Uncertain) && !(read.offset - write.offset).constant() &&
+           read.mayOverlap(write);
+  Sym first = read.base, second = write.base;
+  while (first != second && first.kind() == Sym::Load && second.kind() == Sym::Load)
+    std::tie(first, second) = std::pair(first.operands()[0], second.operands()[0]);
+  return first == second && read.base.has(Sym::Uncertain) && write.base.has(Sym::Uncertain);
+}
+
 class RoleAssignment {
 public:
   RoleAssignment(const Interpreter &interpreter, std::vector<Access> accesses, const Directive &directive,
@@ -176,13 +187,11 @@ private:
     const bool moves = llvm::any_of(loops_, [&](const Iterations &loop) {
       return offset.coefficientOf(loop.index) != 0 || isPinned(write, loop);
     });
-    // Subscripts that are spelled twice, and not followed exactly, may be equal although no gap shows it.
-    const bool mayReadIt = llvm::any_of(near.reads, [&](const Access *read) {
-      return read < &write && !(read->offset - write.offset).constant() && read->offset.has(Sym::Uncertain);
+    const bool mayReadIt = llvm::any_of(accesses_, [&](const Access &read) {
+      return read.kind == Access::Read && &read < &write && mayBePickedAlike(read, write);
     });
-    return !moves && !hasOwnRow(write, loops_) && near.all[0]->kind != Access::Write &&
-           (!write.stored || write.stored->has(Sym::Uncertain)) &&
-           (mayReadIt || buildsOnOldValue(write, near));
+    return !moves && !hasOwnRow(write, loops_) && (!write.stored || write.stored->has(Sym::Uncertain)) &&
+           (mayReadIt || (near.all[0]->kind != Access::Write && buildsOnOldValue(write, near)));
   }
 
   bool isThreadPrivate(const Access &access) const {

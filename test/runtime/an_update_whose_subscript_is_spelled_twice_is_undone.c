@@ -19,4 +19,11 @@ int main(void) {
   for (int i = 0; i < 40; i++)
     for (int j = 0; j < 8; j++) bins[keys[i][j ^ 1] % 50] = with(bins[keys[i][j ^ 1] % 50], i);
   for (int k = 0; k < 50; k++) printf("%d %d\n", bins[k].count, bins[k].sum);
+
+  Bin *table[25], **rows = table;
+  for (int k = 0; k < 25; k++) rows[k] = bins + 2 * k;
+#pragma hpdl independent
+  for (int i = 0; i < 40; i++)
+    for (int j = 0; j < 8; j++) rows[keys[i][j ^ 1] % 25][1] = with(rows[keys[i][j ^ 1] % 25][1], i);
+  for (int k = 0; k < 50; k++) printf("%d %d\n", bins[k].count, bins[k].sum);
 }
