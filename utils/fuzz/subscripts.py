@@ -100,7 +100,8 @@ def subscript(random: Random, loop: Loop, extent: Extent, distinct: bool = False
     forms = (far_forms if random.random() < far else near_forms)(random, loop.variable, extent)
     for text, function in random.sample(forms, 4):
         if all(0 <= function(i) < extent.value for i in loop.values):
-            if not distinct or len(set(map(function, loop.values))) == len(loop.values):
+            differs = loop.variable in text and len(set(map(function, loop.values))) == len(loop.values)
+            if differs or not distinct:
                 return text
     fits = max(loop.values, default=0) < extent.value
     return loop.variable if fits else f"{loop.variable} % {extent.name}"
