@@ -45,12 +45,12 @@ std::optional<Block> Evaluator::search(Expr pointer, Address address, const Valu
   const Int typical = std::clamp(typicalOffset(offsets), -far, far);
   if (block && block->addresses().holds(address + typical)) return block;
 
+  const Run hull = hullOf(address, offsets);
   // A pointer just past one variable is also the address of the next.
   if (!block || (block->start == address && block->storage != Storage::Heap && typical < 0))
-    if (const auto before = find(address - 1); before && offsets.low() < 0) return before;
+    if (const auto before = find(address - 1); before && !(hull & before->addresses()).empty()) return before;
 
   // What is left is a pointer outside its array, as in `a - 1`, or a guarded access outside the array.
-  const Run hull = hullOf(address, offsets);
   if (block && !(hull & block->addresses()).empty()) return block;
   const auto other = find(address + typical);
   if (!block)
@@ -73,6 +73,8 @@ std::vector<Block> Evaluator::alternatives(Expr pointer, Address address, const 
         std::ranges::count(others, block) == 0 && find(block.start))
       others.push_back(block);
   };
+  if (likely && (hull & likely->addresses()).empty())
+    if (const std::optional<Block> hit = find(hull.begin + hull.size() / 2)) consider(*hit);
   // Variables lie in another order in each build, and side by side, so only counting from 1 is allowed for.
   const Int element = std::clamp<Int>(offsets.lattice(), 1, 64);
   if (const std::optional<Block> first = find(address + element)) consider(*first);

@@ -3,6 +3,17 @@
 #include "plan/Plan.h"
 
 namespace hpdl {
+namespace {
+
+/// Not every local array is known. A pointer that counts from 1 in such an array may lie in the last element
+/// of one that is.
+bool mayPrecedeItsArray(Address pointer, const Values &offsets, const Block &block) {
+  const Int room = block.start + block.size - pointer;
+  if (block.storage == Storage::Heap || offsets.empty() || pointer <= block.start || room <= 0) return false;
+  return offsets.low() >= room || (offsets.high() >= room && room <= std::min<Int>(offsets.lattice(), 64));
+}
+
+} // namespace
 
 Uses::Uses(Evaluator &evaluator, const Iterations &all) : evaluator_(evaluator) {
   const std::vector<Access> &accesses = evaluator.footprint().accesses;
@@ -43,6 +54,10 @@ void Uses::resolve(const Access &access, const std::vector<Reach> &reaches) {
           else
             block = other;
         }
+      if (block && !sure && isWrite(access) &&
+          evaluator_.footprint().nodes[access.pointer].op != Op::Variable &&
+          !alternatives_.contains({&access, pointer}) && mayPrecedeItsArray(pointer, offsets, *block))
+        writesAnywhere_ = true;
       if (block) {
         targets[pointer] = indexOf(*block);
       } else if (matters && exact) {

@@ -30,7 +30,37 @@ static void run(int low, int rows) {
   printf("%ld\n", sum);
 }
 
+// The pointer to each row lies in a later row, or just past one.
+static void short_rows(int rows, int shift) {
+  long **a = malloc(rows * sizeof *a), sum = 0;
+  for (int i = 0; i < rows; i++) a[i] = (long *)calloc(1, sizeof(long)) + shift;
+#pragma hpdl independent
+  for (int i = 0; i < rows; i++)
+    if (i % 3) a[i][-shift] = i;
+  for (int i = 0; i < rows; i++) sum += a[i][-shift] * i;
+  printf("%ld\n", sum);
+}
+
+// One of the pointers lies in the array that the loops name, and its own array is not known to the runtime.
+static void on_the_stack(void) {
+  long before[400], named[400], after[400], *x = before - 1, *y = after - 1, sum = 0;
+  for (int i = 1; i <= 400; i++) x[i] = y[i] = 0;
+#pragma hpdl independent
+  for (int i = 0; i < 400; i++) named[i] = i;
+#pragma hpdl independent
+  for (int i = 1; i <= 400; i++)
+    if (named[i - 1] % 3) x[i] = i;
+#pragma hpdl independent
+  for (int i = 1; i <= 400; i++)
+    if (named[i - 1] % 3) y[i] = i;
+  for (int i = 1; i <= 400; i++) sum += x[i] + 3 * y[i];
+  printf("%ld\n", sum);
+}
+
 int main(void) {
+  short_rows(300, 50);
+  short_rows(300, 49);
+  on_the_stack();
   run(1, 128);
   run(100, 129);
   run(20, 64);
