@@ -50,10 +50,15 @@ bool isInMemory(QualType stream) {
   return listed("basic_stringstream basic_istringstream basic_ostringstream", standardName(stream));
 }
 
+/// As std::cout is.
+bool isStandardStream(Machine &m, Sym address) {
+  const VarDecl *variable = m.names.variableAt(address.base());
+  return variable && variable->isInStdNamespace();
+}
+
 /// Whether the stream may be on a buffer that reads the program's arrays.
-bool mayHaveAnyBuffer(QualType declared, Sym address) {
-  return !declared.isNull() && !isInMemory(declared) && !isOnFile(declared) &&
-         !(address.kind() == Sym::Variable && listed("cin cout cerr clog", address.name()));
+bool mayHaveAnyBuffer(Machine &m, QualType declared, Sym address) {
+  return !declared.isNull() && !isInMemory(declared) && !isOnFile(declared) && !isStandardStream(m, address);
 }
 
 /// Returns what the argument adds to the action of `<<` or `>>`, if it is a manipulator.
@@ -109,8 +114,12 @@ void actOnOuterStream(Machine &m, const Call &call, const Argument &stream, Acti
     return m.obstacle(Obstacle::Unshareable, call.source, Reason::ChangesOuterStream, address);
   case Action::SetsWidth:
     m.state.dirty.insert({widthOf(address.base()), nullptr});
-    if (nameOf(call.callee) == "width") return;
-    break;
+    if (nameOf(call.callee) != "width") break;
+    // This member gets a virtual base of the stream, from which the runtime could not find the stream.
+    if (!isStandardStream(m, address))
+      return m.obstacle(Obstacle::Unshareable, call.source, Reason::ChangesFormat, address);
+    if (m.state.running()) m.log.add(Printing{address, m.blame(call.source)});
+    return;
   case Action::Prints: m.state.dirty.erase({widthOf(address.base()), nullptr}); break;
   case Action::Flushes: break;
   }
@@ -136,7 +145,7 @@ std::optional<Value> callStream(Machine &m, const Call &call) {
   const bool outer = !isOwn(stream->value);
   const QualType declared = declaredType(*stream);
   if (outer || (!declared.isNull() && isOnFile(declared))) m.log.addExternal();
-  if (outer && mayHaveAnyBuffer(declared, stream->value.sym)) m.log.addNeedForClosedData(call.source);
+  if (outer && mayHaveAnyBuffer(m, declared, stream->value.sym)) m.log.addNeedForClosedData(call.source);
   if (nameOf(call.callee) == "exceptions" && !call.arguments.empty())
     m.log.addLibraryThrow(m.blame(call.source));
 

@@ -35,6 +35,8 @@ static valarray<double> a[ROWS], ca[ROWS];
 static array<double, N> ar[ROWS];
 static pmr::vector<double> pv(N);
 static shared_ptr<double> owner;
+static stringbuf text;
+static ostream stream(&text);
 static vector<vector<vector<vector<vector<double>>>>> deep{{{{vector<double>(N)}}}};
 
 // Calls may change V, Z, A and AR, and only read the others.
@@ -53,6 +55,7 @@ static void spread() {
     box[r].v.assign(N, -1), cv[r].assign(N, -2), a[r].resize(N, -3), ca[r].resize(N, -4), ar[r].fill(-5);
     box[r].z.assign(LONG, '?'), cz[r].assign(LONG, '#');
   }
+  stream.width(0);
   pv.assign(N, -6), deep[0][0][0][0].assign(N, -7);
   spread_arrays();
 #pragma hpdl independent schedule(static)
@@ -74,7 +77,7 @@ template <class Range> static double weighted(const Range &range) {
 }
 
 static Hash hash_containers() {
-  Hash hash = owner ? 1 : 0;
+  Hash hash = stream.width() + (owner ? 1 : 0);
   for (int r = 0; r < ROWS; r++)
     hash = mix(mix(mix(mix(hash, weighted(box[r].v)), weighted(box[r].z)), weighted(a[r])), weighted(ar[r]));
   return hash;
@@ -197,6 +200,8 @@ fclose(input(j)); filesystem::`exists|file_size|remove`(P)
 // Streams.
 cout << `T|CZ|string_view(T, 50)|E[0]|*(complex<double> *)E|Lookup{j}|setw(99) << T`;
 ~ cout << `quoted(T)|put_time((tm *)L, "%H:%M")`;
+cout.width(99); cout << T;
+-loop ~ stream.width(9);
 cout.write(T, 50).put(T[0]);
 ostringstream out; out << `T|CZ|E[0]|Lookup{j}`; weighted(out.str())
 ~ weighted((ostringstream() << `T|E[0]|Lookup{j}`).str())
