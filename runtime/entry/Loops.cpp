@@ -3,6 +3,7 @@
 #include "execute/Program.h"
 #include "hpdl/runtime.h"
 #include "io/Signals.h"
+#include "memory/Heaps.h"
 #include "platform/Process.h"
 
 namespace hpdl {
@@ -21,6 +22,22 @@ enum Stage : long {
   /// The program's executor hands out the chunks.
   Executing,
 };
+
+/// The buffers that containers had before a `single`. Each rank has retired them all by the next construct.
+struct OldBuffers {
+  std::vector<const void *> starts;
+  std::optional<memory::Resynchronisation> retiring;
+};
+
+/// A pointer, because directives may run in the program's last destructor.
+OldBuffers *oldBuffers = nullptr;
+
+[[gnu::noinline]] void reuseOldBuffers() {
+  const RuntimeCall call;
+  memory::Resynchronisation heaps;
+  for (const void *start : oldBuffers->starts) heaps.reuse(start);
+  delete std::exchange(oldBuffers, nullptr);
+}
 
 /// On one rank, the runtime does no more for a construct than to tell the observers.
 [[gnu::noinline]] void observeAlone(hpdl_loop &loop, const char *footprint) {
@@ -135,6 +152,7 @@ void hpdl_loop_begin(hpdl_loop *loop, int depth, const long *counts, const char 
     io::deliverSignals();
   }
   if (!directivesCount()) return;
+  if (oldBuffers != nullptr) reuseOldBuffers();
   std::va_list arguments;
   va_start(arguments, footprint);
   beginReplicated(*loop, footprint, arguments);
@@ -161,6 +179,18 @@ void hpdl_loop_leave(hpdl_loop *loop) {
 }
 
 int hpdl_ran_single() { return !directivesCount() || program().comm.isRoot(); }
+
+void hpdl_replace_begin(const void *old) {
+  if (!directivesCount()) return;
+  const RuntimeCall call;
+  if (oldBuffers == nullptr) oldBuffers = new OldBuffers;
+  oldBuffers->starts.push_back(old);
+  oldBuffers->retiring.emplace();
+}
+
+void hpdl_replace_end() {
+  if (oldBuffers != nullptr) oldBuffers->retiring.reset();
+}
 
 void hpdl_share(void *bytes, long size) {
   if (!directivesCount() || size <= 0) return;

@@ -183,7 +183,9 @@ shareContents(Container &container, const Buffer &before, int) {
     fresh.reserve(state.capacity);
     if (hpdl_ran_single()) fresh.assign(container.begin(), container.end());
     container.swap(fresh);
+    hpdl_replace_begin(before.data);
   }
+  hpdl_replace_end();
   container.resize(state.size, filler);
   if (state.size > 0) hpdl_share(&container[0], state.size * sizeof(Value));
 }

@@ -66,6 +66,10 @@ int hpdl_time_step(int more, const char *footprint, ...);
 /* After a shared `single`: whether this rank ran it, and a way to hand its bytes to the others. */
 int hpdl_ran_single(void);
 void hpdl_share(void *bytes, long size);
+/* These enclose the freeing of a container's buffer by every rank. `old` is the one that it had before the
+   `single`, which rank 0 has freed already, or has moved to another container. */
+void hpdl_replace_begin(const void *old);
+void hpdl_replace_end(void);
 
 #pragma GCC visibility pop
 #ifdef __cplusplus
