@@ -43,7 +43,7 @@ std::optional<std::vector<Address>> Evaluator::loadAddresses(const Node &node, I
     // a single entry is taken where it is, and nothing is known of several that might be in either block.
     const bool lands = offsets.single() && std::abs(offsets.low()) < far && find(base + offsets.low());
     const auto block = blockOf(node.a, base, offsets, lands);
-    if (block && block->start < base && block->addresses().holds(base) &&
+    if (block && block->start < base && base <= block->addresses().end &&
         !alternatives(node.a, base, offsets, block, width).empty())
       return std::nullopt;
     const Run window =

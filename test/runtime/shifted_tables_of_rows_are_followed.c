@@ -64,4 +64,7 @@ int main(void) {
   run(1, 128);
   run(100, 129);
   run(20, 64);
+  // With these sizes, a pointer is just past the end of the table before.
+  run(1, 7);
+  run(1, 15);
 }
