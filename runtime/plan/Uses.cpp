@@ -6,10 +6,11 @@ namespace hpdl {
 namespace {
 
 /// Not every local array is known. A pointer that counts from 1 in such an array may lie in the last element
-/// of one that is.
-bool mayPrecedeItsArray(Address pointer, const Values &offsets, const Block &block) {
+/// of one that is, and the end of such an array may be its start.
+bool mayMeanAnotherLocal(Address pointer, const Values &offsets, const Block &block) {
   const Int room = block.start + block.size - pointer;
-  if (block.storage == Storage::Heap || offsets.empty() || pointer <= block.start || room <= 0) return false;
+  if (block.storage == Storage::Heap || offsets.empty() || pointer < block.start || room <= 0) return false;
+  if (pointer == block.start) return offsets.high() < 0;
   return offsets.low() >= room || (offsets.high() >= room && room <= std::min<Int>(offsets.lattice(), 64));
 }
 
@@ -56,7 +57,7 @@ void Uses::resolve(const Access &access, const std::vector<Reach> &reaches) {
         }
       if (block && !sure && isWrite(access) &&
           evaluator_.footprint().nodes[access.pointer].op != Op::Variable &&
-          !alternatives_.contains({&access, pointer}) && mayPrecedeItsArray(pointer, offsets, *block))
+          !alternatives_.contains({&access, pointer}) && mayMeanAnotherLocal(pointer, offsets, *block))
         writesAnywhere_ = true;
       if (block) {
         targets[pointer] = indexOf(*block);

@@ -53,6 +53,13 @@ static void on_the_stack(void) {
 #pragma hpdl independent
   for (int i = 1; i <= 400; i++)
     if (named[i - 1] % 3) y[i] = i;
+  long *first_end = before + 400, *second_end = after + 400;
+#pragma hpdl independent
+  for (int i = -400; i < 0; i++)
+    if (named[i + 400] % 5) first_end[i] += 7;
+#pragma hpdl independent
+  for (int i = -400; i < 0; i++)
+    if (named[i + 400] % 5) second_end[i] += 7;
   for (int i = 1; i <= 400; i++) sum += x[i] + 3 * y[i];
   printf("%ld\n", sum);
 }
