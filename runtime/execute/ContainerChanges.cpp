@@ -102,9 +102,11 @@ void ContainerChanges::restore() const {
   const auto *old = reinterpret_cast<const char *>(contents_.data());
   for (std::size_t index = 0; index < list_.size(); old += before_[index++].size) {
     const auto &[address, access] = list_[index];
-    std::vector<std::byte> now;
-    if (look(list_[index], now).data == 0) continue;
-    const Change change{0, before_[index].size, 0, 0};
+    std::vector<std::byte> bytes;
+    const View &before = before_[index];
+    const View now = look(list_[index], bytes);
+    if (before.data == 0 && now.data == 0) continue;
+    const Change change{0, before.size, before.capacity, now.capacity != before.capacity};
     (access->verb == Verb::String ? replace<std::string> : replace<Bytes>)(address, change, old);
   }
 }

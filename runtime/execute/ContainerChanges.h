@@ -19,7 +19,8 @@ public:
   };
   /// Collective. A temporary gets the contents that `lastRank` has.
   Delivery deliver(Communicator &comm, int lastRank) const;
-  /// On every rank, after the delivery. Puts back what they held.
+  /// On every rank, after the delivery. Puts back what they held, and their capacity, but not at the old
+  /// address.
   void restore() const;
 
 private:

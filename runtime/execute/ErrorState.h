@@ -20,6 +20,7 @@ public:
   /// Before a chunk that starts with this iteration. The chunk before it, if any, has been run.
   void beginChunk(int &error, Int first);
   void endConstruct(int &error, bool undone);
+  bool errnoIsDeferred() const { return deferred_; }
   /// Collective, once data has been closed.
   void agreeOnErrno(int &error) {
     if (deferred_) agree(error);

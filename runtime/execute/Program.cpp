@@ -14,6 +14,13 @@ constexpr int longStreak = 256;
 /// There the first thread is one of a team, and its share of the work may differ between ranks.
 bool isInOpenMpRegion() { return omp_get_level != nullptr && omp_get_level() != 0; }
 
+/// The program has kept `&errno`, so the compiler has not seen that this code may read it.
+bool pointsAtErrno(const Footprint &footprint, const Invocation &invocation) {
+  for (std::size_t k = 0; k < footprint.arguments.size(); ++k)
+    if (footprint.arguments[k] && invocation.arguments[k] == addressOf(&errno)) return true;
+  return false;
+}
+
 } // namespace
 
 bool directivesCount() {
@@ -49,7 +56,8 @@ void Program::touch(Statement &statement) {
   // One that only names variables leaves closed data closed.
   if (plain && footprint.accesses.empty() && !footprint.anything) return;
   site = &statement.site();
-  if (footprint.anything) return closing.close(place());
+  if (footprint.anything || (errors.errnoIsDeferred() && pointsAtErrno(footprint, invocation)))
+    return closing.close(place());
   closing.open();
   if (plain && !arrays.anySpread()) return;
   CachedPlan &cached = statement.planFor(invocation);

@@ -11,6 +11,10 @@ Obstacle obstacleTo(Launch &launch) {
   if (plan.obstacle) return plan.obstacle;
   if (launch.statement->footprint().effects && io::streamsForbidSharing(plan.streams))
     return {Reason::UnsharableStream};
+  // The handler may use a pointer into a container that the serial loop does not get to.
+  if (!plan.containers.empty() && launch.statement->footprint().kind != Footprint::Kind::Single &&
+      launch.mayBeCaught())
+    return {Reason::ResizesBeforeHandler};
   return {!plan.undo && launch.mayBeCaught() ? Reason::CannotBeUndone : Reason::None};
 }
 

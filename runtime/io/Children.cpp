@@ -22,7 +22,7 @@ struct Capture {
 
 ChildOutputScope::ChildOutputScope(Call call) {
   if (call.role != Role::Apart || !inConstruct()) return;
-  rollback::note(rollback::Irreversible);
+  rollback::noteIrreversible();
   lock_ = std::unique_lock(journal().mutex());
   if (journal().isLive()) return;
   const KeepErrno error;

@@ -48,7 +48,7 @@ int openFile(Call call, int folder, const char *path, int flags, Original origin
 }
 
 template <class Make> int openTemporary(Call call, char *pattern, Make make) {
-  if (call.role == Role::Apart) rollback::note(rollback::Irreversible);
+  if (call.role == Role::Apart) rollback::noteIrreversible();
   if (call.role != Role::Replicated) return make();
   return openShared(call, AT_FDCWD, pattern, bytesAt(pattern, std::strlen(pattern)), make);
 }
@@ -125,7 +125,7 @@ template <class Make>
 auto onceOnFile(Call call, int fd, Make make, std::initializer_list<Bytes> outputs = {}) {
   if (call.role == Role::Apart && handled(call, fd)) {
     requireReal(fd);
-    if (descriptor(fd).writable) rollback::note(rollback::Irreversible);
+    if (descriptor(fd).writable) rollback::noteIrreversible();
   }
   return onceFor(call, fd, make, outputs);
 }

@@ -4,6 +4,7 @@
 #include "io/Ordering.h"
 #include "io/Rollback.h"
 #include "io/Signals.h"
+#include "io/TouchedFiles.h"
 #include "platform/Process.h"
 
 #include <fcntl.h>
@@ -86,7 +87,7 @@ ssize_t readApart(int fd, void *buffer, std::size_t size, off_t offset) {
   Descriptor &file = table[fd];
   if (offset != here || (file.seekable && file.real)) {
     requireReal(fd);
-    if (file.writable) rollback::note(rollback::ReadFiles);
+    touched::noteRead(file.identity);
     if (offset != here) return pread(fd, buffer, size, offset);
     takePosition(fd);
     const ssize_t count = pread(fd, buffer, size, file.position);
@@ -171,9 +172,7 @@ void watchOpenings(void (*watcher)(int, const char *, int)) { openingWatcher = w
 void announceOpening(Call call, int folder, const char *path, int flags) {
   if (call.role == Role::Apart) {
     if ((flags & O_ACCMODE) != O_RDONLY) refuseInHandler();
-    if (flags & (O_CREAT | O_TRUNC)) rollback::note(rollback::ChangedFiles);
-    if ((flags & O_ACCMODE) != O_WRONLY && !(flags & O_TRUNC)) rollback::note(rollback::ReadFiles);
-    if (flags & O_EXCL) rollback::note(rollback::Irreversible);
+    touched::noteOpening(folder, path, flags);
   }
   // On one rank, other threads are the program's.
   const bool isThread = context() == Context::OtherThread && communicator().size() == 1;
@@ -221,7 +220,7 @@ ssize_t writeTo(Call call, int fd, const void *buffer, std::size_t size, off_t o
       file.position += all;
     }
     if (offset == here) file.advanced = true;
-    if (offset != here) rollback::note(rollback::ChangedFiles);
+    if (offset != here) touched::noteChange(file.identity);
     if (journal().isRootOnly() || (offset != here && file.real)) {
       const ssize_t count = writeReal(fd, buffer, size, offset);
       if (count > 0)

@@ -53,7 +53,7 @@ void FileChanges::move(int id, off_t position, int indicators) {
 }
 
 void FileChanges::close(int id) {
-  rollback::note(rollback::Irreversible);
+  rollback::noteIrreversible();
   if (numberOf(id) >= 0) of(id).closed = true;
 }
 

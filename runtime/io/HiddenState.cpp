@@ -22,7 +22,7 @@ enum class Setting { Folder, Variable, Umask, Locale };
 
 void noteChange(Call call, Setting setting, std::string_view name = {}) {
   if (call.role != Role::Apart || !inConstruct()) return;
-  rollback::note(rollback::Irreversible);
+  rollback::noteIrreversible();
   if (!journal().isRootOnly()) return;
   const ContextScope scope(Context::Runtime);
   const std::scoped_lock lock(journal().mutex());

@@ -1,6 +1,7 @@
 // The covered calls that take a path.
 #include "io/Descriptors.h"
 #include "io/Rollback.h"
+#include "io/TouchedFiles.h"
 #include "platform/Machine.h"
 
 #include <climits>
@@ -28,9 +29,16 @@ template <class Make> char *onceNaming(Call call, char *buffer, std::size_t size
 
 template <class Make>
 auto query(Call call, const char *path, std::initializer_list<Bytes> outputs, Make make) {
-  if (call.role == Role::Apart) rollback::note(rollback::ReadFiles);
+  // Whether a file exists is the same in a second run.
+  if (call.role == Role::Apart && outputs.size() > 0) touched::noteLookup();
   fetch(path);
   return once(call, make, outputs);
+}
+
+template <class Make> int makeFolder(Call call, int at, const char *path, Make make) {
+  if (call.role == Role::Apart) touched::noteOpening(at, path, O_CREAT | O_EXCL);
+  fetch(path);
+  return once(call, make);
 }
 
 /// The latest entry of each open folder, on every rank.
@@ -44,7 +52,7 @@ std::map<DIR *, dirent> entries;
 #define HPDL_CHANGE(name, parameters, arguments)                                                             \
   HPDL_INTERPOSE(int, name, parameters) {                                                                    \
     const Call call = HPDL_CALL;                                                                             \
-    if (call.role == Role::Apart) rollback::note(rollback::Irreversible);                                    \
+    if (call.role == Role::Apart) rollback::noteIrreversible();                                              \
     fetchArguments arguments;                                                                                \
     return once(call, [&] { return original() arguments; });                                                 \
   }
@@ -63,8 +71,6 @@ std::map<DIR *, dirent> entries;
 using Path = const char *;
 
 // clang-format off
-HPDL_CHANGE(mkdir, (Path path, mode_t mode), (path, mode))
-HPDL_CHANGE(mkdirat, (int at, Path path, mode_t mode), (at, path, mode))
 HPDL_CHANGE(mkfifo, (Path path, mode_t mode), (path, mode))
 HPDL_CHANGE(mkfifoat, (int at, Path path, mode_t mode), (at, path, mode))
 HPDL_CHANGE(mknod, (Path path, mode_t mode, dev_t device), (path, mode, device))
@@ -108,6 +114,14 @@ HPDL_QUERY(ssize_t, __readlink_chk, (Path path, char *to, size_t size, size_t ro
 HPDL_TOGETHER(glob, (Path pattern, int flags, void *onError, glob_t *found), (pattern, flags, onError, found))
 HPDL_TOGETHER(scandir, (Path path, dirent ***found, void *keep, void *compare), (path, found, keep, compare))
 // clang-format on
+
+HPDL_INTERPOSE(int, mkdir, (Path path, mode_t mode)) {
+  return makeFolder(HPDL_CALL, AT_FDCWD, path, [&] { return original()(path, mode); });
+}
+
+HPDL_INTERPOSE(int, mkdirat, (int at, Path path, mode_t mode)) {
+  return makeFolder(HPDL_CALL, at, path, [&] { return original()(at, path, mode); });
+}
 
 HPDL_INTERPOSE(char *, mktemp, (char *pattern)) {
   return onceNaming(HPDL_CALL, pattern, std::strlen(pattern), [&] { return original()(pattern); });
@@ -153,7 +167,6 @@ HPDL_INTERPOSE(char *, __realpath_chk, (Path path, char *buffer, size_t room)) {
 
 HPDL_INTERPOSE(DIR *, opendir, (Path path)) {
   Call call = HPDL_CALL;
-  if (call.role == Role::Apart) rollback::note(rollback::ReadFiles);
   if (call.role != Role::Replicated) return original()(path);
   fetch(path);
   DIR *folder = nullptr;

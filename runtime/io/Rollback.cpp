@@ -3,6 +3,7 @@
 #include "base/Hash.h"
 #include "io/Descriptors.h"
 #include "io/Ordering.h"
+#include "io/TouchedFiles.h"
 
 #include <algorithm>
 #include <sys/stat.h>
@@ -31,7 +32,7 @@ struct Record {
 };
 
 [[gnu::init_priority(101)]] std::vector<Record> records;
-std::atomic<unsigned> actions = 0;
+std::atomic<bool> irreversible = false;
 bool isSecondRun = false;
 Place place;
 
@@ -48,7 +49,8 @@ Record *recordOf(int fd) {
 
 void begin(bool wanted) {
   records.clear();
-  actions = 0;
+  irreversible = false;
+  touched::begin(wanted);
   isSecondRun = false;
   place = constructPlace();
   if (!wanted) return;
@@ -61,7 +63,7 @@ void begin(bool wanted) {
   }
 }
 
-void note(Action action) { actions |= action; }
+void noteIrreversible() { irreversible = true; }
 
 void noteOutput(int fd, std::string_view bytes) {
   if (Record *record = recordOf(fd); record && !descriptor(fd).seekable) record->firstRun.add(bytes);
@@ -75,19 +77,19 @@ void noteUnread(int fd, std::string_view bytes) {
   Record *record = recordOf(fd);
   if (!record) return;
   // The program may have put back other bytes than it took.
-  if (!record->input.ends_with(bytes)) return note(Irreversible);
+  if (!record->input.ends_with(bytes)) return noteIrreversible();
   record->input.resize(record->input.size() - bytes.size());
 }
 
 bool carryOut(bool mayStopEarlier) {
+  std::vector<ino_t> overwritten;
   for (const Record &record : records) {
     const int fd = numberOf(record.id);
     const bool wroteInside = fd >= 0 && record.position < record.size && !descriptor(fd).appends &&
                              descriptor(fd).position != record.position;
-    if (wroteInside) note(ChangedFiles);
+    if (wroteInside) overwritten.push_back(descriptor(fd).identity);
   }
-  const std::uint64_t all = communicator().unite(actions);
-  if ((all & Irreversible) || ((all & ChangedFiles) && (mayStopEarlier || (all & ReadFiles)))) return false;
+  if (anyRank(irreversible) || !touched::takeBack(mayStopEarlier, overwritten)) return false;
 
   for (const Record &record : records) {
     const int fd = numberOf(record.id);

@@ -12,6 +12,14 @@ template <class T> constexpr bool isReal = std::is_arithmetic_v<T>;
 
 bool seeksGreatest(Rule rule) { return rule == Rule::Greater || rule == Rule::GreaterEqual; }
 
+template <class T> T worstOf(Rule rule, Type type) {
+  using Limits = std::numeric_limits<T>;
+  if constexpr (std::is_integral_v<T>)
+    return seeksGreatest(rule) ? Limits::min() : type == Type::Bool ? T{1} : Limits::max();
+  else
+    return seeksGreatest(rule) ? -Limits::infinity() : Limits::infinity();
+}
+
 template <class T> T combined(Rule rule, T a, T b) {
   if constexpr (std::is_integral_v<T>) {
     const auto x = static_cast<std::uint64_t>(+a), y = static_cast<std::uint64_t>(+b);
@@ -93,21 +101,24 @@ bool beats(Rule rule, Type type, const std::byte *a, const std::byte *b) {
   });
 }
 
-bool worsen(Rule rule, Type type, std::byte *element) {
-  const bool down = seeksGreatest(rule);
+bool isWorst(Rule rule, Type type, const std::byte *element) {
   return withType(type, [&]<class T>(T) {
-    using Limits = std::numeric_limits<T>;
+    if constexpr (isReal<T>) return loadAs<T>(element) == worstOf<T>(rule, type);
+    return false;
+  });
+}
+
+bool worsen(Rule rule, Type type, std::byte *element) {
+  if (isWorst(rule, type, element)) return false;
+  withType(type, [&]<class T>(T) {
     const T value = loadAs<T>(element);
     if constexpr (std::is_integral_v<T>) {
-      if (value == (down ? Limits::min() : type == Type::Bool ? T{1} : Limits::max())) return false;
-      storeAs<T>(element, static_cast<T>(down ? value - 1 : value + 1));
+      storeAs<T>(element, static_cast<T>(seeksGreatest(rule) ? value - 1 : value + 1));
     } else if constexpr (isReal<T>) {
-      const T worst = down ? -Limits::infinity() : Limits::infinity();
-      if (value == worst) return false;
-      if (!std::isnan(value)) storeAs<T>(element, std::nextafter(value, worst));
+      if (!std::isnan(value)) storeAs<T>(element, std::nextafter(value, worstOf<T>(rule, type)));
     }
-    return true;
   });
+  return true;
 }
 
 void storeNonIndex(Type type, std::byte *element, Int index) {

@@ -19,6 +19,8 @@ void combineChange(Rule rule, Type type, std::byte *element, const std::byte *la
 
 /// Whether `a` is strictly better than `b` for one of the four comparing rules.
 bool beats(Rule rule, Type type, const std::byte *a, const std::byte *b);
+/// Whether it is the limit of its type that every other value beats.
+bool isWorst(Rule rule, Type type, const std::byte *element);
 /// Moves to the next worse value. Returns false if there is none.
 bool worsen(Rule rule, Type type, std::byte *element);
 /// Stores `index`, or a NaN in a floating type.

@@ -24,10 +24,12 @@ namespace hpdl {
   ROW(InexactPart, "a write is exact for the whole loop, but not for a part of it")                          \
   ROW(ReadByAll, "every iteration reads all that {} writes")                                                 \
   ROW(CannotBeUndone, "it might have to be undone, but makes proxied calls or reallocates")                  \
+  ROW(ResizesBeforeHandler, "it resizes containers, and an exception may leave it for a handler")            \
   /* The same, from the run on in which this was found, and which was undone. */                             \
   ROW(Collision, "iterations on different ranks change one element")                                         \
   ROW(SharedContainer, "iterations or tasks on different ranks change one container")                        \
   ROW(OrderMatters, "a NaN, an overflow or an underflow makes the order of a reduction matter")              \
+  ROW(HiddenTie, "an extreme stays at the limit of its type, which hides the iteration that set it")         \
   ROW(Exception, "an exception leaves it")                                                                   \
   ROW(UndeclaredAccess, "it touches spread data that it has not declared")                                   \
   ROW(SpreadArrayMoved, "it reallocates an array that is spread")                                            \

@@ -88,8 +88,10 @@ struct Doubt {
   bool collision = false;
   /// The floating-point exceptions, such as FE_INVALID, which show that the order of a reduction mattered.
   int exceptions = 0;
+  /// An iteration may set an extreme and its companions, and leave no trace.
+  bool hiddenTie = false;
 
-  explicit operator bool() const { return collision || exceptions != 0; }
+  explicit operator bool() const { return collision || exceptions != 0 || hiddenTie; }
 };
 
 /// What a rank must copy before a construct, in order to undo it.

@@ -48,7 +48,7 @@ Reducer::Reducer(const Reductions &reductions, int rank) : reductions_(reduction
     const bool ordered = lastOfEqualsWins(item.rule) || item.rule == Rule::Greater || item.rule == Rule::Less;
     if (ordered && item.elements.bytes() == sizeOf(item.type)) {
       extrema_.push_back({&item, std::move(places), offset, size, {}, false});
-      offset += size + Int{sizeof(Int)};
+      offset += size + 2 * Int{sizeof(Int)};
     } else {
       folds_.push_back({&item, std::move(places), offset, size});
       offset += size;
@@ -62,7 +62,7 @@ Reducer::Reducer(const Reductions &reductions, int rank) : reductions_(reduction
 void Reducer::start() {
   for (const Extremum &extremum : extrema_) {
     save(extremum.places, &record_[extremum.offset]);
-    storeAs(&record_[extremum.offset + extremum.size], neverSet);
+    storeAs(&record_[extremum.offset + extremum.size], std::array{neverSet, neverSet});
   }
   for (const Fold &fold : folds_) {
     const Reduction &item = *fold.item;
@@ -98,6 +98,7 @@ void Reducer::afterChunk(Int first) {
       storeAs(best + extremum.size, first);
     } else {
       restore(extremum.places, best);
+      if (extremum.blind) storeAs(best + extremum.size + sizeof(Int), first);
     }
   }
 }
@@ -109,12 +110,14 @@ std::span<const std::byte> Reducer::contribution(Reason failure) {
   return record_;
 }
 
-void Reducer::finishExtremum(const Extremum &extremum, std::span<const std::byte> all) {
+bool Reducer::finishExtremum(const Extremum &extremum, std::span<const std::byte> all) {
   const Reduction &item = *extremum.item;
   const std::byte *winner = nullptr;
+  Int lastUnseen = neverSet;
   for (int rank : reductions_.order) {
     const std::byte *entry = &all[rank * record_.size() + extremum.offset];
     const Int when = loadAs<Int>(entry + extremum.size);
+    lastUnseen = std::max(lastUnseen, loadAs<Int>(entry + extremum.size + sizeof(Int)));
     if (when == neverSet) continue;
     if (winner != nullptr) {
       const bool byValue = item.rule != Rule::LastIndex;
@@ -124,7 +127,11 @@ void Reducer::finishExtremum(const Extremum &extremum, std::span<const std::byte
     }
     winner = entry;
   }
-  if (winner != nullptr) restore(extremum.places, winner);
+  if (winner == nullptr) return true;
+  restore(extremum.places, winner);
+  // What went unseen had the worst value, so it loses to any other.
+  return item.companions.empty() || lastUnseen <= loadAs<Int>(winner + extremum.size) ||
+         !isWorst(item.rule, item.type, winner);
 }
 
 void Reducer::finishFold(const Fold &fold, std::span<const std::byte> all) {
@@ -143,13 +150,14 @@ void Reducer::finishFold(const Fold &fold, std::span<const std::byte> all) {
 }
 
 Reason Reducer::finish(std::span<const std::byte> all) {
-  for (const Extremum &extremum : extrema_) finishExtremum(extremum, all);
+  bool certain = true;
+  for (const Extremum &extremum : extrema_) certain &= finishExtremum(extremum, all);
   for (const Fold &fold : folds_) finishFold(fold, all);
   restore(reductions_.lastValues, all.data() + reductions_.lastRank * record_.size() + lastValuesOffset_);
   std::byte failure{};
   for (std::size_t end = record_.size(); reductions_.inDoubt && end <= all.size(); end += record_.size())
     failure = std::max(failure, all[end - 1]);
-  return static_cast<Reason>(failure);
+  return failure == std::byte{} && !certain ? Reason::HiddenTie : static_cast<Reason>(failure);
 }
 
 } // namespace hpdl

@@ -24,7 +24,8 @@ public:
   Reason finish(std::span<const std::byte> all);
 
 private:
-  /// An extreme or a last index. Its record is its value, its companions and the chunk that set them.
+  /// An extreme or a last index. Its record is its value, its companions, the chunk that set them, and the
+  /// last chunk that may have set them unseen.
   struct Extremum {
     const Reduction *item;
     std::vector<Run> places;
@@ -39,7 +40,8 @@ private:
     Int offset, size;
   };
 
-  void finishExtremum(const Extremum &extremum, std::span<const std::byte> all);
+  /// Returns false if a chunk that came after the winner may have tied with it unseen.
+  bool finishExtremum(const Extremum &extremum, std::span<const std::byte> all);
   void finishFold(const Fold &fold, std::span<const std::byte> all);
 
   const Reductions &reductions_;

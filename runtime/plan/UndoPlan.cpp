@@ -21,6 +21,9 @@ Doubt doubtOf(const PlanBuilder &builder) {
     if (access.takesNan) doubt.exceptions |= FE_INVALID;
     if (access.rule == Rule::Product) doubt.exceptions |= FE_OVERFLOW | FE_UNDERFLOW;
   }
+  doubt.hiddenTie = std::ranges::any_of(builder.plan.reductions.items, [](const Reduction &item) {
+    return (item.rule == Rule::GreaterEqual || item.rule == Rule::LessEqual) && !item.companions.empty();
+  });
   return doubt;
 }
 

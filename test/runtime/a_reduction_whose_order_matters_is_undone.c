@@ -49,11 +49,30 @@ static void product(double start, double factor) {
   printf("%a %d\n", start, fetestexcept(FE_OVERFLOW | FE_UNDERFLOW | FE_INVALID));
 }
 
+// The last ties leave both variables as they were before the loop.
+static void lastPlace(double value) {
+  double most = -INFINITY;
+  int side = -1;
+  // CHECK-DAG: :[[@LINE+2]]: hpdl: rank 1: static
+  // CHECK-DAG: :[[@LINE+1]]: hpdl: rank 1: serial, since an extreme stays at the limit of its type
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) {
+    const double e = i == 20 ? value : -INFINITY;
+    if (e >= most) {
+      most = e;
+      side = i < 1000 ? 5 : -1;
+    }
+  }
+  printf("%g %d\n", most, side);
+}
+
 int main(void) {
   // No trap may come from the runtime's own arithmetic, or from a part of a product.
   feenableexcept(FE_OVERFLOW | FE_UNDERFLOW | FE_INVALID);
   for (int i = 0; i < N; i++) x[i] = N - i;
   extremes();
+  lastPlace(1);
+  lastPlace(-INFINITY);
   product(3, 2);
   product(0x1p-1000, 0x1p15);
   fedisableexcept(FE_ALL_EXCEPT);

@@ -52,17 +52,17 @@ int main(int count, char **) {
       std::printf("%s: %ld %g %g %g\n", problem.what(), steps, u[limit - 1], u[limit], u[large - 1]);
     }
 
-  // The handler sees the index, a temporary that the iteration had not set yet, and the containers.
-  std::vector<std::string> names(900);
+  // The handler sees the index, and a temporary that the iteration had not set yet.
+  std::vector<int> marks(900);
   int i = -1, last = 17;
   try {
 #pragma hpdl independent schedule(dynamic, 10)
     for (i = 0; i < 900; i++) {
       if (std::stoi(i == 450 ? "99999999999" : "1") > 0) last = i;
-      names[i] = std::string(i % 40, 'x');
+      marks[i] = i % 40;
     }
   } catch (const std::out_of_range &) {
-    std::printf("%d %d %zu %zu\n", i, last, names[439].size(), names[879].size());
+    std::printf("%d %d %d %d\n", i, last, marks[439], marks[879]);
   }
   try {
 #pragma hpdl independent

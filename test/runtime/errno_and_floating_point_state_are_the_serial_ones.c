@@ -48,6 +48,13 @@ int main(void) {
   logarithms();
   if (fopen("missing", "r") == NULL) show("a later call");
 
+  // The program keeps the address of errno.
+  int *kept = &errno;
+  *kept = 0;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) y[i] = sqrt(600.0 - i);
+  printf("%d\n", *kept);
+
   // A `single` sees what loops have left, and leaves what it sets.
   int made = 0;
   errno = 0;

@@ -1,0 +1,65 @@
+// RUN: %compare %s --ranks 2,3
+// EXPECT: same-or-error
+// RUN: %hpdlcxx %s -o %t && rm -rf %t.dir && mkdir %t.dir && cd %t.dir
+// RUN: not %mpirun -np 2 %t out 2>&1 | FileCheck %s
+// CHECK: what it has done cannot be undone
+// ARGS: in
+#include <cmath>
+#include <cstdio>
+#include <sys/stat.h>
+#include <unistd.h>
+
+constexpr int n = 9;
+
+static FILE *openNumbered(const char *stem, int i, const char *mode) {
+  char name[40];
+  std::snprintf(name, sizeof name, "%s%d", stem, i);
+  return std::fopen(name, mode);
+}
+
+static void put(const char *stem, int i, double value) {
+  FILE *file = openNumbered(stem, i, "w");
+  std::fprintf(file, "%g\n", value);
+  std::fclose(file);
+}
+
+int main(int, char **argv) {
+  for (int i = 0; i < n; i++) put("in", i, i == 7 ? NAN : i), put("out", i, i == 7 ? NAN : -1);
+
+  // It overwrites files that were there, which is harmless unless they are the ones that it reads.
+  const char *source = argv[1];
+  double most = 0;
+#pragma hpdl independent
+  for (int i = 0; i < n; i++) {
+    double e = 0;
+    FILE *file = openNumbered(source, i, "r");
+    if (std::fscanf(file, "%lf", &e) == 1) put("out", i, 2 * e);
+    std::fclose(file);
+    most = most > e ? most : e;
+  }
+
+  int made = 0;
+  double product = 1;
+#pragma hpdl independent
+  for (int i = 0; i < n; i++) {
+    char name[40];
+    std::snprintf(name, sizeof name, "folder%d", i);
+    made += mkdir(name, 0700) == 0;
+    std::snprintf(name, sizeof name, "folder%d/file", i);
+    put(name, i, i);
+    FILE *log = std::fopen("log", "a");
+    std::fprintf(log, "%d\n", i);
+    std::fclose(log);
+    product *= 1e-200;
+  }
+
+  try {
+#pragma hpdl independent
+    for (int i = 0; i < n; i++) {
+      if (i == 4) throw 1;
+      put("early", i, i);
+    }
+  } catch (int) {
+    std::printf("%g %d %g %d %d\n", most, made, product, access("early3", F_OK), access("early8", F_OK));
+  }
+}
