@@ -3,6 +3,8 @@
 #include "evaluate/Scalar.h"
 #include "plan/Combine.h"
 
+#include <cmath>
+
 namespace hpdl {
 namespace {
 
@@ -34,6 +36,19 @@ bool differs(const std::vector<Run> &places, const std::byte *saved) {
 
 bool lastOfEqualsWins(Rule rule) {
   return rule == Rule::GreaterEqual || rule == Rule::LessEqual || rule == Rule::LastIndex;
+}
+
+/// The compiler may drop a comparison with a NaN that it can see. Then only the next one raises FE_INVALID,
+/// and after a rank's last iteration there is none.
+bool isExtremeWithNan(const Reduction &item, const std::byte *values) {
+  if (item.rule < Rule::Greater || item.rule > Rule::LessEqual) return false;
+  return withType(item.type, [&]<class T>(T) {
+    bool found = false;
+    if constexpr (std::is_floating_point_v<T>)
+      for (Int at = 0; at < item.elements.bytes(); at += sizeof(T))
+        found |= std::isnan(loadAs<T>(values + at));
+    return found;
+  });
 }
 
 } // namespace
@@ -104,9 +119,16 @@ void Reducer::afterChunk(Int first) {
 }
 
 std::span<const std::byte> Reducer::contribution(Reason failure) {
-  if (reductions_.inDoubt) record_.back() = static_cast<std::byte>(failure);
   for (const Fold &fold : folds_) save(fold.places, record_.data() + fold.offset);
   save(reductions_.lastValues, record_.data() + lastValuesOffset_);
+  if (!reductions_.inDoubt) return record_;
+  const auto hasNan = [&](const auto &part) {
+    return isExtremeWithNan(*part.item, record_.data() + part.offset);
+  };
+  if (failure == Reason::None &&
+      (std::ranges::any_of(extrema_, hasNan) || std::ranges::any_of(folds_, hasNan)))
+    failure = Reason::OrderMatters;
+  record_.back() = static_cast<std::byte>(failure);
   return record_;
 }
 

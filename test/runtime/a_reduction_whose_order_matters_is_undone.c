@@ -79,6 +79,16 @@ int main(void) {
   x[1000] = NAN;
   extremes();
 
+  // The NaN is a constant, so no comparison need see it, and it is the last value of a rank.
+  double top = 0;
+  // CHECK-DAG: :[[@LINE+1]]: hpdl: rank 1: serial, since a NaN
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) {
+    const double e = i == N / 2 - 1 ? NAN : -i;
+    top = top > e ? top : e;
+  }
+  printf("%g\n", top);
+
   // This form passes over a NaN, so it is never in doubt.
   double most = 0;
 #pragma hpdl independent
