@@ -57,6 +57,12 @@ static bool isInstalled(const Decl *decl) {
   return path.starts_with("/usr/include/") || path.ends_with("/fftw3.h");
 }
 
+bool isInSystemHeader(const Decl *decl) {
+  const SourceManager &sources = decl->getASTContext().getSourceManager();
+  return decl->getLocation().isInvalid() ||
+         sources.isInSystemHeader(sources.getExpansionLoc(decl->getLocation()));
+}
+
 bool isSystem(const Decl *decl) {
   if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
     if (const FunctionDecl *definition = function->getDefinition())
@@ -66,9 +72,7 @@ bool isSystem(const Decl *decl) {
     else
       decl = function->getFirstDecl();
   }
-  const SourceManager &sources = decl->getASTContext().getSourceManager();
-  return decl->getLocation().isInvalid() ||
-         sources.isInSystemHeader(sources.getExpansionLoc(decl->getLocation()));
+  return isInSystemHeader(decl);
 }
 
 StringRef standardName(QualType type) {

@@ -23,6 +23,8 @@ ScalarType scalarTypeOf(clang::QualType type, const clang::ASTContext &context);
 
 /// Whether it comes from a system header or from the compiler.
 bool isSystem(const clang::Decl *decl);
+/// The same of this one declaration, whatever others the entity has.
+bool isInSystemHeader(const clang::Decl *decl);
 /// "vector" for any std::vector; empty for a type outside namespace std.
 llvm::StringRef standardName(clang::QualType type);
 clang::QualType templateArgument(clang::QualType type, unsigned position);

@@ -3,6 +3,7 @@
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/Expressions.h"
+#include "effects/Lifetimes.h"
 #include "effects/Models.h"
 #include "effects/Statements.h"
 #include "effects/Variables.h"
@@ -111,6 +112,13 @@ void construct(Machine &m, const Value &address, const CXXConstructExpr *constru
   invoke(m, {constructor, Argument{object, element}, evaluateArguments(m, constructor, list), construction});
 }
 
+/// ISO C leaves such names as `gamma`, `y1` and `random` to the program, though glibc's headers declare them.
+static bool mayBeTheProgramsOwn(const FunctionDecl *library) {
+  const FunctionDecl *latest = library->getMostRecentDecl();
+  return !library->hasBody() && !library->getBuiltinID() && library->isExternC() &&
+         !isInSystemHeader(latest) && isInSystemHeader(library->getFirstDecl());
+}
+
 Value invoke(Machine &m, const Call &call) {
   if (!m.state.running()) return resultOf(m, call, 0);
   const FunctionDecl *callee = call.callee;
@@ -131,7 +139,7 @@ Value invoke(Machine &m, const Call &call) {
     return unseen(m, call, Reason::HasDirectives);
 
   Value result;
-  if (isSystem(callee) || (!callee->hasBody() && m.models.knows(*callee))) {
+  if (isSystem(callee) ? !mayBeTheProgramsOwn(callee) : !callee->hasBody() && m.models.knows(*callee)) {
     result = m.models.callLibrary(m, call);
   } else if (!callee->hasBody() || callee->hasAttr<WeakAttr>()) {
     result = unseen(m, call, {Reason::BodyElsewhere, callee->getNameAsString()});
@@ -176,7 +184,10 @@ std::optional<Value> tryWholeBody(Machine &m, const Call &call) {
   return std::nullopt;
 }
 
-static void runConstructor(Machine &m, const CXXConstructorDecl *constructor) {
+static void runConstructor(Machine &m, const CXXConstructorDecl *constructor, const Expr *source) {
+  // It sets the pointer to the table of virtual functions.
+  if (constructor->getParent()->isDynamicClass())
+    record(m, accessTo(m, Access::Write, m.context.VoidPtrTy), m.frame().self, source);
   for (const CXXCtorInitializer *initializer : constructor->inits()) {
     Value part = m.frame().self;
     QualType type = m.context.getRecordType(constructor->getParent());
@@ -259,14 +270,19 @@ Value inlineCall(Machine &m, Call call) {
     const Value &value = m.frame().arguments[position + 1];
     m.frame().own.insert(parameter);
     const Value slot = temporary(m, parameter, parameter->getType());
-    if (parameter->getType()->isRecordType())
+    const RecordDecl *record = parameter->getType()->getAsRecordDecl();
+    if (record)
       copy(m, slot, value, parameter->getType(), call.source);
     else
       m.store.write(slot, parameter->getType(), value);
+    if (record && !isSystem(record))
+      beginLifetime(m, {slot, parameter->getType()}, call.source, Lifetime::EndOfScope);
   }
   for (const ParmVarDecl *parameter : function->parameters()) learnSizes(m, parameter->getType());
-  if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function)) runConstructor(m, constructor);
+  if (const auto *constructor = dyn_cast<CXXConstructorDecl>(function))
+    runConstructor(m, constructor, call.source);
   run(m, function->getBody());
+  leaveScopes(m, 0);
   m.state.join(m.frame().returns);
   const Value result = m.frame().result;
   const std::int64_t id = m.frame().id;
@@ -282,32 +298,6 @@ Value inlineCall(Machine &m, Call call) {
   });
   if (recursive) m.log.markPartial(mark);
   return type->isVoidType() || isAggregate(type) ? result : peek(m, result, type);
-}
-
-void destroy(Machine &m, const Value &object, QualType type, const Expr *source) {
-  const CXXRecordDecl *record = m.context.getBaseElementType(type)->getAsCXXRecordDecl();
-  if (!record || !record->hasDefinition() || record->hasTrivialDestructor() || !m.state.running()) return;
-  // It runs later than this, so it must leave no trace in the values that are being followed.
-  const State before = m.state;
-  const EffectLog::Mark mark = m.log.mark();
-  const Value address = type->isArrayType() ? object + Sym::unknown() : object;
-  if (!isSystem(record) || !m.models.destroy(m, {address, m.context.getBaseElementType(type)}, source)) {
-    const CXXDestructorDecl *destructor = record->getDestructor();
-    if (destructor && destructor->isUserProvided())
-      invoke(m, {destructor, Argument{address, m.context.getRecordType(record)}, {}, source});
-    for (const FieldDecl *field : record->fields())
-      if (!field->getType()->isReferenceType() && !record->isUnion())
-        destroy(m, member(m, address, field), field->getType(), source);
-    for (const CXXBaseSpecifier &base : record->bases())
-      destroy(m, record->getNumBases() == 1 && !record->isDynamicClass() ? address : address + Sym::unknown(),
-              base.getType(), source);
-  }
-  m.log.markPartial(mark);
-  m.state = before;
-  // By then, a loop may have spread the data that it looks at.
-  if (m.frames.size() == 1 && !m.log.accessesSince(mark).empty()) m.log.addNeedForClosedData(source);
-  for (const Access &access : m.log.accessesSince(mark))
-    if (access.altersLoads()) m.state.clobber(access.base, access.field);
 }
 
 static std::vector<Exposed> exposedBy(Machine &m, const Call &call) {

@@ -31,7 +31,6 @@ struct InUserCode {
 
 Value evaluateCall(Machine &m, const clang::CallExpr *expression);
 void construct(Machine &m, const Value &address, const clang::CXXConstructExpr *construction);
-void destroy(Machine &m, const Value &object, clang::QualType type, const clang::Expr *source);
 Value invoke(Machine &m, const Call &call);
 /// Runs the callee's body.
 Value inlineCall(Machine &m, Call call);

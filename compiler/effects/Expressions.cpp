@@ -3,6 +3,7 @@
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/Calls.h"
+#include "effects/Lifetimes.h"
 #include "effects/Operators.h"
 #include "effects/Statements.h"
 #include "effects/Variables.h"
@@ -63,7 +64,11 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
   if (const auto *conversion = dyn_cast<CastExpr>(expression)) return evaluateCast(m, conversion);
   if (const auto *binary = dyn_cast<BinaryOperator>(expression)) return evaluateBinary(m, binary);
   if (const auto *call = dyn_cast<CallExpr>(expression)) return evaluateCall(m, call);
-  if (const auto *full = dyn_cast<FullExpr>(expression)) return evaluate(m, full->getSubExpr());
+  if (const auto *full = dyn_cast<FullExpr>(expression)) {
+    Value value;
+    runFullExpression(m, [&] { value = evaluate(m, full->getSubExpr()); });
+    return value;
+  }
   switch (expression->getStmtClass()) {
   case Stmt::DeclRefExprClass: {
     const ValueDecl *decl = cast<DeclRefExpr>(expression)->getDecl();
@@ -109,13 +114,16 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
     return evaluate(m, cast<SubstNonTypeTemplateParmExpr>(expression)->getReplacement());
   case Stmt::CXXBindTemporaryExprClass: {
     const Value object = evaluate(m, cast<CXXBindTemporaryExpr>(expression)->getSubExpr());
-    destroy(m, object, type, expression);
+    beginLifetime(m, {object, type}, expression, Lifetime::EndOfExpression);
     return object;
   }
   case Stmt::MaterializeTemporaryExprClass:
   case Stmt::CompoundLiteralExprClass: {
     const Value object = temporary(m, expression, type);
     initialise(m, object, type, cast<Expr>(*expression->child_begin()));
+    const auto *made = dyn_cast<MaterializeTemporaryExpr>(expression);
+    beginLifetime(m, {object, type}, expression,
+                  made && made->getExtendingDecl() ? Lifetime::EndOfScope : Lifetime::EndOfExpression);
     return expression->isGLValue() || isAggregate(type) ? object : peek(m, object, type);
   }
   case Stmt::InitListExprClass:
@@ -140,8 +148,12 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
       run(m, block);
       return 0;
     }
-    for (const Stmt *statement : llvm::drop_end(block->body())) run(m, statement);
-    return evaluate(m, last);
+    Value value;
+    runScope(m, [&] {
+      for (const Stmt *statement : llvm::drop_end(block->body())) run(m, statement);
+      value = evaluate(m, last);
+    });
+    return value;
   }
   case Stmt::UnaryExprOrTypeTraitExprClass: {
     const auto *trait = cast<UnaryExprOrTypeTraitExpr>(expression);
@@ -267,14 +279,13 @@ void initialise(Machine &m, const Value &address, QualType type, const Expr *val
   if (type->isReferenceType()) return m.store.write(address, type, evaluate(m, value));
   if (!isAggregate(type)) return store(m, address, type, valueOf(m, value), value);
   const auto *conversion = dyn_cast<CastExpr>(value);
-  if (const auto *full = dyn_cast<FullExpr>(value)) return initialise(m, address, type, full->getSubExpr());
+  if (const auto *full = dyn_cast<FullExpr>(value))
+    return runFullExpression(m, [&] { initialise(m, address, type, full->getSubExpr()); });
   if (conversion && value->isPRValue() &&
       (conversion->getCastKind() == CK_NoOp || conversion->getCastKind() == CK_ConstructorConversion))
     return initialise(m, address, type, conversion->getSubExpr());
-  if (const auto *bound = dyn_cast<CXXBindTemporaryExpr>(value)) {
-    initialise(m, address, type, bound->getSubExpr());
-    return destroy(m, address, type, value);
-  }
+  if (const auto *bound = dyn_cast<CXXBindTemporaryExpr>(value))
+    return initialise(m, address, type, bound->getSubExpr());
   if (const auto *construction = dyn_cast<CXXConstructExpr>(value))
     return construct(m, address, construction);
   if (const auto *list = dyn_cast<InitListExpr>(value)) return initialiseList(m, address, type, list);

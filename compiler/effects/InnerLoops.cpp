@@ -1,6 +1,7 @@
 #include "effects/InnerLoops.h"
 
 #include "effects/Expressions.h"
+#include "effects/Lifetimes.h"
 #include "effects/Statements.h"
 
 #include <clang/AST/StmtCXX.h>
@@ -96,13 +97,17 @@ void runLoop(Machine &m, const Stmt *statement) {
     std::tie(body, advance) =
         std::pair(cast<DoStmt>(statement)->getBody(), cast<DoStmt>(statement)->getCond());
   }
+  if (tested && cast<VarDecl>(cast<DeclStmt>(tested)->getSingleDecl())->needsDestruction(m.context))
+    m.obstacle(Obstacle::Opaque, tested, Reason::UnfollowedStatement);
   const auto evaluateTest = [&] {
     run(m, tested);
     return test ? condition(m, test) : Sym(1);
   };
   const auto runBody = [&] {
-    run(m, element);
-    run(m, body);
+    runScope(m, [&] {
+      run(m, element);
+      run(m, body);
+    });
   };
   const auto runAdvance = [&] {
     if (!advance || !m.state.running()) return;

@@ -2,8 +2,9 @@
 
 #include "basic/Types.h"
 #include "effects/Accesses.h"
-#include "effects/Calls.h"
+
 #include "effects/Expressions.h"
+#include "effects/Lifetimes.h"
 #include "effects/Statements.h"
 #include "effects/Variables.h"
 

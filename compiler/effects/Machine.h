@@ -27,11 +27,21 @@ struct Target {
   State entry = State::unreachable();
 };
 
+/// An object whose destructor is still to run.
+struct Lifetime {
+  Area object;
+  const clang::Expr *source;
+  enum Until { EndOfExpression, EndOfScope } until;
+  /// How many targets were around the place that made it.
+  std::size_t targets;
+};
+
 /// The states that have jumped, and wait for the interpreter to reach the place.
 struct Jumps {
   State returns = State::unreachable();
   std::map<const clang::LabelDecl *, State> gotos;
   std::vector<Target> targets;
+  std::vector<Lifetime> lifetimes;
 };
 
 struct Frame : Jumps {
@@ -108,6 +118,8 @@ struct Machine {
   /// The address of `m` inside `if (e > m) { m = e; ... }`.
   std::optional<Sym> extreme;
   Sym arrayInitIndex;
+  /// Inside a `try`: the objects that an exception may destroy.
+  std::vector<Lifetime> *collected = nullptr;
   /// The inner loops around the code, and those of them that are still looking for what they carry.
   int loopDepth = 0, probing = 0;
 };

@@ -3,6 +3,7 @@
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/Expressions.h"
+#include "effects/Lifetimes.h"
 #include "effects/Statements.h"
 #include "effects/Variables.h"
 
@@ -93,6 +94,11 @@ Value evaluateCast(Machine &m, const CastExpr *cast) {
     const bool fits = wholeNumberIn(operand, m.context, [](const Expr *) { return Sym(0); }).has_value();
     const auto whole = fits ? wholeNumberIn(operand, m.context, integer) : std::nullopt;
     return whole ? *whole : m.store.anyValue(type, evaluate(m, operand).sym);
+  }
+  case CK_PointerToIntegral: {
+    // As a number too, the address of what the code has allocated means nothing on other ranks.
+    const Value pointer = evaluate(m, operand);
+    return isOwn(pointer) ? Sym::handle() : m.store.anyValue(type, pointer.sym);
   }
   case CK_PointerToBoolean: return condition(m, operand);
   case CK_LValueToRValueBitCast: {
@@ -203,8 +209,11 @@ Value evaluateBinary(Machine &m, const BinaryOperator *binary) {
   }
   if (const auto *compound = dyn_cast<CompoundAssignOperator>(binary)) {
     const QualType working = compound->getComputationLHSType();
+    const EffectLog::Mark unread = m.log.mark();
     value = arithmetic(m, BinaryOperator::getOpForCompoundAssignment(op), load(m, target, type, left), value,
                        working, right->getType(), compound->getComputationResultType());
+    if (left->refersToBitField() || type->isPointerType() || op == BO_DivAssign)
+      for (Access &access : m.log.accessesSince(unread)) access.folds = true;
     if (!type->isPointerType()) value = convert(m, value.sym, compound->getComputationResultType(), type);
   }
   if (left->refersToBitField()) {
@@ -293,6 +302,7 @@ Value evaluateConditional(Machine &m, const AbstractConditionalOperator *conditi
   const Value value = !other.running() ? b : !m.state.running() ? a : select(test, a, b);
   other.join(m.state);
   m.state = std::move(other);
+  if (aggregate) beginLifetime(m, {result, conditional->getType()}, conditional, Lifetime::EndOfExpression);
   return value;
 }
 

@@ -6,6 +6,7 @@
 #include "effects/Calls.h"
 #include "effects/Expressions.h"
 #include "effects/InnerLoops.h"
+#include "effects/Lifetimes.h"
 #include "effects/Updates.h"
 #include "effects/Variables.h"
 
@@ -17,6 +18,8 @@ namespace hpdlc {
 
 void runExpression(Machine &m, const Expr *expression) {
   if (!m.state.running()) return;
+  if (const auto *full = dyn_cast<ExprWithCleanups>(expression))
+    return runFullExpression(m, [&] { runExpression(m, full->getSubExpr()); });
   const Expr *inner = expression->IgnoreImplicit()->IgnoreParens();
   if (const auto *comma = dyn_cast<BinaryOperator>(inner); comma && comma->isCommaOp()) {
     runExpression(m, comma->getLHS());
@@ -24,32 +27,6 @@ void runExpression(Machine &m, const Expr *expression) {
   } else if (isFaulty(inner) || !runUpdate(m, inner)) {
     evaluate(m, expression);
   }
-}
-
-static void runBlock(Machine &m, const CompoundStmt *block) {
-  std::vector<const VarDecl *> objects;
-  State before;
-  for (const Stmt *statement : block->body()) {
-    run(m, statement);
-    if (const auto *declarations = dyn_cast<DeclStmt>(statement))
-      for (const Decl *decl : declarations->decls())
-        if (const auto *variable = dyn_cast<VarDecl>(decl); variable && m.frame().own.contains(variable) &&
-                                                            variable->needsDestruction(m.context) &&
-                                                            m.state.running()) {
-          objects.push_back(variable);
-          before = m.state;
-        }
-  }
-  if (objects.empty()) return;
-  // The block may also be left by a jump, with other values in the objects than they have at its end.
-  std::swap(m.state, before);
-  for (const VarDecl *variable : objects) {
-    const Value object = addressOf(m, variable, nullptr);
-    for (auto &[cell, entry] : m.state.entries)
-      if (cell.base == object.sym && entry.value.sym.base() == 0) entry.value = Sym::unknown();
-    destroy(m, object, variable->getType(), variable->getInit());
-  }
-  std::swap(m.state, before);
 }
 
 static bool mentionsLocal(const Stmt *code) {
@@ -88,6 +65,7 @@ void declare(Machine &m, const VarDecl *variable) {
     initialise(m, slot, type, variable->getInit());
   else if (!isAggregate(type))
     m.store.write(slot, type, type->isPointerType() ? Value(0) : m.store.anyValue(type));
+  beginLifetime(m, {slot, type}, variable->getInit(), Lifetime::EndOfScope);
   if (const auto *parts = dyn_cast<DecompositionDecl>(variable))
     for (const BindingDecl *binding : parts->bindings())
       if (const VarDecl *holder = binding->getHoldingVar()) declare(m, holder);
@@ -129,17 +107,22 @@ static void runSwitch(Machine &m, const SwitchStmt *choice) {
   const Target target = std::move(m.frame().targets.back());
   m.frame().targets.pop_back();
   m.state.join(target.breaks);
-  bool complete = choice->isAllEnumCasesCovered();
   for (const SwitchCase *label = choice->getSwitchCaseList(); label; label = label->getNextSwitchCase())
-    complete |= isa<DefaultStmt>(label);
-  if (!complete) m.state.join(entry);
+    if (isa<DefaultStmt>(label)) return;
+  // An enumeration may hold other values than its named ones, but an independent loop does not rely on that
+  // to hand a temporary on.
+  State unmatched = entry;
+  if (choice->isAllEnumCasesCovered() && m.state.running()) unmatched.definitions = m.state.definitions;
+  m.state.join(unmatched);
 }
 
 static void runTry(Machine &m, const CXXTryStmt *attempt) {
   const EffectLog::Mark mark = m.log.mark();
   const State entry = m.state;
 
-  run(m, attempt->getTryBlock());
+  const std::map<Cell, int> writes = m.store.writes;
+  const std::vector<Lifetime> made = collectLifetimes(m, [&] { run(m, attempt->getTryBlock()); });
+  const bool throws = m.log.effects().thrower();
   m.log.markPartial(mark);
   State after = m.state;
   for (unsigned k = 0; k < attempt->getNumHandlers(); k++) {
@@ -151,11 +134,15 @@ static void runTry(Machine &m, const CXXTryStmt *attempt) {
     for (const Access &access : m.log.accessesSince(mark))
       if (access.altersLoads()) m.state.clobber(access.base, nullptr);
     for (auto &[cell, value] : m.state.entries) {
+      const auto earlier = writes.find(cell);
       const auto later = after.entries.find(cell);
       if (cell.base.kind() == Sym::Local && cell.base.key() &&
-          (later == after.entries.end() || later->second.value.sym != value.value.sym || !after.running()))
+          (later == after.entries.end() || later->second.value.sym != value.value.sym || !after.running() ||
+           earlier == writes.end() || earlier->second != m.store.writes[cell]))
         value.value = value.value.sym.base() == 0 ? Sym::unknown() : Sym::unknownPointer();
     }
+    if (throws)
+      for (const Lifetime &one : made) destroy(m, one.object.address, one.object.type, one.source);
     if (const VarDecl *caught = handler->getExceptionDecl()) {
       m.frame().own.insert(caught);
       const Value slot = temporary(m, caught, caught->getType());
@@ -167,50 +154,57 @@ static void runTry(Machine &m, const CXXTryStmt *attempt) {
   m.state = std::move(after);
 }
 
-static void jumpTo(Machine &m, State &target) {
-  target.join(m.state);
-  m.state.flow = State::Jumped;
+/// The target that the statement refers to, or none if it leaves the function or goes to a label.
+static std::optional<std::size_t> targetOf(const Frame &frame, const Stmt *jump) {
+  if (isa<BreakStmt, ContinueStmt>(jump))
+    for (std::size_t k = frame.targets.size(); k-- > 0;)
+      if (isa<BreakStmt>(jump) || frame.targets[k].kind != Target::Switch) return k;
+  return std::nullopt;
 }
 
 static void runJump(Machine &m, const Stmt *jump) {
   if (!m.state.running()) return;
-  std::vector<Target> &targets = m.frame().targets;
   const auto *result = dyn_cast<ReturnStmt>(jump);
+  if (const Expr *value = result ? result->getRetValue() : nullptr) {
+    const QualType type = m.frame().function->getReturnType();
+    if (m.frames.size() == 1)
+      valueOf(m, value);
+    else if (type->isVoidType())
+      runExpression(m, value);
+    else
+      initialise(m, m.frame().result, type, value);
+  }
+  const auto position = targetOf(m.frame(), jump);
+  leaveScopes(m, position ? *position + 1 : 0);
+
+  Frame &frame = m.frame();
+  Target *target = position ? &frame.targets[*position] : nullptr;
+  const auto leaves = [&](const char *word) { m.obstacle(Obstacle::Jump, jump, {Reason::Leaves, word}); };
   if (const auto *go = dyn_cast<GotoStmt>(jump)) {
     if (!m.context.getSourceManager().isBeforeInTranslationUnit(go->getLabel()->getLocation(),
                                                                 go->getGotoLoc()))
-      return jumpTo(m, m.frame().gotos.try_emplace(go->getLabel(), State::unreachable()).first->second);
-    if (m.frame().passed.contains(go->getLabel()))
+      frame.gotos.try_emplace(go->getLabel(), State::unreachable()).first->second.join(m.state);
+    else if (frame.passed.contains(go->getLabel()))
       m.obstacle(Obstacle::Opaque, jump, Reason::BackwardGoto);
     else
-      m.obstacle(Obstacle::Jump, jump, {Reason::Leaves, "goto"});
-  } else if (result && m.frames.size() > 1) {
-    const QualType type = m.frame().function->getReturnType();
-    if (result->getRetValue() && type->isVoidType())
-      runExpression(m, result->getRetValue());
-    else if (result->getRetValue())
-      initialise(m, m.frame().result, type, result->getRetValue());
-    return jumpTo(m, m.frame().returns);
+      leaves("goto");
   } else if (result) {
-    if (result->getRetValue()) valueOf(m, result->getRetValue());
-    m.obstacle(Obstacle::Jump, jump, {Reason::Leaves, "return"});
+    m.frames.size() > 1 ? frame.returns.join(m.state) : leaves("return");
   } else if (isa<BreakStmt>(jump)) {
-    if (!targets.empty() && targets.back().kind <= Target::Switch) return jumpTo(m, targets.back().breaks);
-    m.obstacle(Obstacle::Jump, jump, {Reason::Leaves, "break"});
+    target && target->kind <= Target::Switch ? target->breaks.join(m.state) : leaves("break");
   } else {
-    const auto loop = std::find_if(targets.rbegin(), targets.rend(),
-                                   [](const Target &one) { return one.kind != Target::Switch; });
-    if (loop != targets.rend() && loop->kind != Target::Block) return jumpTo(m, loop->continues);
-    m.obstacle(Obstacle::Jump, jump, {Reason::Leaves, "continue"});
+    target && target->kind != Target::Block ? target->continues.join(m.state) : leaves("continue");
   }
   m.state.flow = State::Jumped;
 }
 
 void runEnclosed(Machine &m, const Stmt *body, Target::Kind kind) {
   m.frame().targets.push_back({kind});
-  run(m, body);
+  runScope(m, [&] { run(m, body); });
   m.state.join(m.frame().targets.back().continues);
   m.frame().targets.pop_back();
+  leaveScopes(m, 0); // The element of a range-for.
+  m.frame().lifetimes.clear();
   for (const auto &[label, state] : m.frame().gotos)
     if (state.running())
       m.log.add({Obstacle::Jump, body, {Reason::Leaves, "goto " + label->getName().str()}});
@@ -226,7 +220,10 @@ void run(Machine &m, const Stmt *code) {
   if (const auto *expression = dyn_cast<Expr>(code)) return runExpression(m, expression);
   switch (code->getStmtClass()) {
   case Stmt::NullStmtClass: return;
-  case Stmt::CompoundStmtClass: return runBlock(m, cast<CompoundStmt>(code));
+  case Stmt::CompoundStmtClass:
+    return runScope(m, [&] {
+      for (const Stmt *statement : code->children()) run(m, statement);
+    });
   case Stmt::AttributedStmtClass: return run(m, cast<AttributedStmt>(code)->getSubStmt());
   case Stmt::DeclStmtClass:
     for (const Decl *decl : cast<DeclStmt>(code)->decls()) {
@@ -234,8 +231,8 @@ void run(Machine &m, const Stmt *code) {
       if (const auto *alias = dyn_cast<TypedefNameDecl>(decl)) learnSizes(m, alias->getUnderlyingType());
     }
     return;
-  case Stmt::IfStmtClass: return runIf(m, cast<IfStmt>(code));
-  case Stmt::SwitchStmtClass: return runSwitch(m, cast<SwitchStmt>(code));
+  case Stmt::IfStmtClass: return runScope(m, [&] { runIf(m, cast<IfStmt>(code)); });
+  case Stmt::SwitchStmtClass: return runScope(m, [&] { runSwitch(m, cast<SwitchStmt>(code)); });
   case Stmt::CaseStmtClass:
   case Stmt::DefaultStmtClass:
     if (m.frame().targets.empty() || m.frame().targets.back().kind != Target::Switch) {
@@ -258,7 +255,7 @@ void run(Machine &m, const Stmt *code) {
   case Stmt::ForStmtClass:
   case Stmt::WhileStmtClass:
   case Stmt::DoStmtClass:
-  case Stmt::CXXForRangeStmtClass: return runLoop(m, code);
+  case Stmt::CXXForRangeStmtClass: return runScope(m, [&] { runLoop(m, code); });
   case Stmt::BreakStmtClass:
   case Stmt::ContinueStmtClass:
   case Stmt::ReturnStmtClass:

@@ -137,6 +137,7 @@ void Store::write(const Value &address, QualType type, const Value &value) {
           (scalar.isPointer()) == (entry.initial.base() != 0) && !entry.value.sym.isReal())
         entry.value = select(Sym::unknown(), entry.value, value);
   const Cell cell{base, *start};
+  if (base.kind() == Sym::Local) writes[cell]++;
   const auto old = state.entries.find(cell);
   if (old != state.entries.end() && old->second.size == size) {
     old->second.value = value;

@@ -28,6 +28,8 @@ public:
 
   State state;
   History history;
+  /// How often each cell of own memory has been written, on all paths and in all passes together.
+  std::map<Cell, int> writes;
 
   /// The scalar at an address with one base.
   Value read(const Value &address, clang::QualType type);

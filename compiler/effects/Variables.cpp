@@ -95,6 +95,12 @@ static Value outerVariable(Machine &m, const VarDecl *variable, const Expr *sour
   const bool unchanging = type.isConstant(m.context) && !type->isReferenceType() &&
                           !(type->getAsCXXRecordDecl() && type->getAsCXXRecordDecl()->hasMutableFields());
 
+  // Its first use, on whichever rank, runs the initialisers of all such variables in the file.
+  if (variable->getTLSKind() == VarDecl::TLS_Dynamic && !variable->isStaticLocal() &&
+      (variable->needsDestruction(m.context) ||
+       (init ? !init->isConstantInitializer(m.context, false) : variable->hasExternalStorage())))
+    m.obstacle(Obstacle::Opaque, source, {Reason::StaticInitialiser, variable->getName()});
+
   // Only a `single` ever sets it, so it differs between ranks, and leads to rank 0's own memory.
   if (m.options.onRankZero && type->isPointerType() && m.program.belongsToSingles(variable, true))
     return Sym::atom(Sym::Local, "", variable, 0, true, Sym::RankZero);

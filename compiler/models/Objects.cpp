@@ -3,6 +3,7 @@
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/Areas.h"
+#include "effects/Lifetimes.h"
 #include "effects/Variables.h"
 #include "models/Families.h"
 #include "models/NameList.h"

@@ -10,7 +10,9 @@ using namespace clang;
 namespace hpdlc {
 
 bool Program::isLiveAfter(const VarDecl *variable, const Directive &directive, const FunctionDecl *function) {
-  if (escapes(variable) || !variable->hasLocalStorage() || variable->getDeclContext() != function)
+  // A volatile variable keeps its value across a longjmp, which the graph does not show.
+  if (escapes(variable) || !variable->hasLocalStorage() || variable->getDeclContext() != function ||
+      (usesLongjmp_ && variable->getType().isVolatileQualified()))
     return true;
   if (llvm::all_of(references(variable), [&](const Reference &use) { return use.directive == &directive; }))
     return false;

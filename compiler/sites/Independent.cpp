@@ -125,10 +125,21 @@ private:
             containers_.hintFor(obstacle.address)};
   }
 
+  /// Iterations that each seed the generator, or seek in the file, may well be independent.
+  bool restartsHiddenState() const {
+    static constexpr StringRef calls[] = {"srand", "srandom", "srand48", "seed48", "strtok", "rewind",
+                                          "fseek", "fseeko",  "fsetpos", "lseek",  "seekg"};
+    return llvm::any_of(effects_.obstacles, [](const Obstacle &one) {
+      return one.kind == Obstacle::HiddenState && !one.cause.words.empty() &&
+             llvm::is_contained(calls, one.cause.words[0]);
+    });
+  }
+
   std::optional<Refusal> refusalFor(const Obstacle &obstacle, const Clauses &clauses) {
     switch (obstacle.kind) {
     case Obstacle::Jump: return Refusal{{Reason::LeavesLoop, obstacle.cause.words[0]}, obstacle.source};
     case Obstacle::HiddenState:
+      if (restartsHiddenState()) break;
       return Refusal{{Reason::NotIndependent, obstacle.cause.text()}, obstacle.source};
     case Obstacle::Resizes: return refusalForResize(obstacle, clauses);
     case Obstacle::Unseen:
