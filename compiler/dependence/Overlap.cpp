@@ -62,6 +62,23 @@ Meeting meeting(const Access &a, const Access &b) {
   return isCertain(a) && isCertain(b) ? Meeting::Certain : Meeting::Likely;
 }
 
+bool mayReachBeyond(const Access &read, const std::vector<const Access *> &writes) {
+  const auto isFixed = [](const Access *one) {
+    return !one->offset.has(Sym::Uncertain) && endOf(*one, 0).invariant() && endOf(*one, 1).invariant();
+  };
+  if (!isFixed(&read) || !std::ranges::all_of(writes, isFixed)) return false;
+  const auto liesWithin = [&](Sym first, Sym last) {
+    bool above = false, below = false;
+    for (const Access *write : writes)
+      for (const Sym end : {endOf(*write, 0), endOf(*write, 1)}) {
+        above |= (first - end).constant().value_or(-1) >= 0;
+        below |= (end + write->width - last - read.width).constant().value_or(-1) >= 0;
+      }
+    return above && below && (last - first).constant().value_or(0) >= 0;
+  };
+  return !liesWithin(endOf(read, 0), endOf(read, 1)) && !liesWithin(endOf(read, 1), endOf(read, 0));
+}
+
 bool coincide(const Access &a, const Access &b) {
   return a.base == b.base && !a.address().has(Sym::Uncertain) && !b.address().has(Sym::Uncertain) &&
          isDense(a) && isDense(b) && endOf(a, 0) == endOf(b, 0) &&

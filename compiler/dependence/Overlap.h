@@ -15,6 +15,10 @@ enum class Meeting {
 
 Meeting meeting(const Access &a, const Access &b);
 
+/// Whether the read may go past either end of what the writes span. It is false if the iteration or data
+/// decides where one of them ends.
+bool mayReachBeyond(const Access &read, const std::vector<const Access *> &writes);
+
 /// Whether they cover exactly the same bytes.
 bool coincide(const Access &a, const Access &b);
 

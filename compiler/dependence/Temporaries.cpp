@@ -1,6 +1,7 @@
 #include "dependence/Temporaries.h"
 
 #include "basic/Types.h"
+#include "dependence/Overlap.h"
 
 using namespace clang;
 
@@ -13,16 +14,34 @@ const VarDecl *localScalar(const Interpreter &interpreter, Sym base) {
   return scalar ? variable : nullptr;
 }
 
+/// Whether an iteration may read a part of the memory that it has not set, and that an earlier loop has left.
+static bool readsOlderValues(const Effects &effects, const Access &left) {
+  std::vector<const Access *> writes;
+  for (const Access &access : effects.accesses) {
+    if (access.base != left.base) continue;
+    if (access.kind == Access::Write) {
+      writes.push_back(&access);
+    } else if (access.mayOverlap(left) && access.written < Written::Usually) {
+      std::vector<const Access *> near;
+      llvm::copy_if(writes, std::back_inserter(near),
+                    [&](const Access *one) { return one->mayOverlap(access); });
+      if (mayReachBeyond(access, near)) return true;
+    }
+  }
+  return false;
+}
+
 /// Whether each iteration of another loop sets this memory before it reads it, too.
 static bool isTemporaryOf(const Interpreter &like, const Directive &loop, const FunctionDecl *function,
-                          Sym base) {
+                          const Access &left) {
   if (loop.kind != Directive::Independent) return false;
+  const Sym base = left.base;
   Interpreter interpreter(like.program(), like.models(), function, Options::iteration());
   interpreter.run(loop.body);
   const Effects &effects = interpreter.effects();
   const auto first = llvm::find_if(effects.accesses, [&](const Access &one) { return one.base == base; });
   if (!effects.obstacles.empty() || effects.readsAnything || first == effects.accesses.end() ||
-      first->kind != Access::Write)
+      first->kind != Access::Write || readsOlderValues(effects, left))
     return false;
   return llvm::all_of(effects.accesses, [&](const Access &access) {
     if (access.base != base) return true;
@@ -49,13 +68,15 @@ bool isDeadAfter(const Interpreter &interpreter, const Directive &directive, con
     return false;
   // The destructor of a local object is a use that no name shows.
   if (!pointee && variable->needsDestruction(interpreter.program().context)) return false;
+  if (directive.kind == Directive::Independent && readsOlderValues(interpreter.effects(), write))
+    return false;
   std::map<const Directive *, bool> known{{&directive, true}};
   return interpreter.program().isConfined(
       variable, pointee, interpreter.callees(), [&](const Directive &other, const FunctionDecl *function) {
         const auto [answer, added] = known.try_emplace(&other);
         if (added)
-          answer->second = directive.kind == Directive::Independent &&
-                           isTemporaryOf(interpreter, other, function, write.base);
+          answer->second =
+              directive.kind == Directive::Independent && isTemporaryOf(interpreter, other, function, write);
         return answer->second;
       });
 }

@@ -45,6 +45,7 @@ struct Carried {
 
 constexpr std::size_t mostBases = 4;
 constexpr std::int64_t mostUnrolled = 4;
+constexpr int mostPasses = 200;
 
 void collectBases(Sym pointer, std::set<Sym> &bases) {
   const Sym base = pointer.base();
@@ -225,7 +226,9 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
   bool cut = false;
   State head, leaving;
   m.probing++;
+  int passes = 0;
   for (bool grew = true; grew && m.fuel > 0;) {
+    if (++passes > mostPasses) m.fuel = 1; // The next expression gives up.
     rewind();
     for (auto &[cell, change] : carried.changes)
       change.moved = Sym::unknown(change.distinct ? distinct : Sym(0));

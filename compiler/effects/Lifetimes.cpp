@@ -3,6 +3,7 @@
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/Calls.h"
+#include "effects/InnerLoops.h"
 #include "effects/Models.h"
 
 #include <clang/AST/RecordLayout.h>
@@ -60,10 +61,14 @@ std::vector<Lifetime> collectLifetimes(Machine &m, llvm::function_ref<void()> co
 void destroy(Machine &m, const Value &object, QualType type, const Expr *source) {
   const CXXRecordDecl *record = classToDestroy(m, type);
   if (!record || !m.state.running()) return;
+  const QualType element = m.context.getBaseElementType(type);
+  const Value address = type->isArrayType() ? object + Sym::unknown() : object;
+  if (type->isArrayType() && !isSystem(record))
+    return repeat(
+        m, [] { return truth(Sym::unknown()); }, [&] { destroy(m, address, element, source); }, [] {});
   const State skipped = m.state;
   const EffectLog::Mark mark = m.log.mark();
-  const Value address = type->isArrayType() ? object + Sym::unknown() : object;
-  if (!isSystem(record) || !m.models.destroy(m, {address, m.context.getBaseElementType(type)}, source)) {
+  if (!isSystem(record) || !m.models.destroy(m, {address, element}, source)) {
     const CXXDestructorDecl *destructor = record->getDestructor();
     if (destructor && destructor->isUserProvided())
       invoke(m, {destructor, Argument{address, m.context.getRecordType(record)}, {}, source});

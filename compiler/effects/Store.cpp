@@ -112,7 +112,9 @@ void Store::write(const Value &address, QualType type, const Value &value) {
   const ScalarType scalar = scalarTypeOf(type, context_);
   const bool tracked = scalar.isTracked();
   if (scalar.isPointer() && value.sym.base() != 0 && value.sym.base() != heap())
-    base.forEachAtom([&](Sym atom) { notePointersIn(atom); });
+    base.forEachAtom([&](Sym atom) {
+      if (atom.kind() == Sym::Local) notePointersIn(atom);
+    });
   const auto start = address.sym.offset().constant();
   const std::int64_t size = sizeOfScalar(type);
   const bool single = base.kind() == Sym::Local ? base != heap() : base.invariant() && !base.is(Fn::Select);

@@ -290,7 +290,8 @@ private:
       if (isOwn(address)) return;
       // It may come from fmemopen, and so read an array.
       m_.log.addNeedForClosedData(call_.source);
-      return block(Obstacle::HiddenState, Reason::MovesInSharedFile);
+      return m_.obstacle(Obstacle::HiddenState, call_.source,
+                         {Reason::MovesInSharedFile, nameOf(call_.callee)}, address.sym);
     case Use::Own: return scramble(address, element);
     case Use::MakesHandle:
       return m_.store.write(address, element, element->isPointerType() ? heap() : Sym::handle());

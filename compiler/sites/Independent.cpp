@@ -94,6 +94,7 @@ private:
     for (const Reduction &reduction : directive_.reductions) {
       Access access = accessOf(reduction.target, interpreter_.locate(reduction.target));
       access.rule = rules[reduction.op];
+      access.takesNan = access.type.isFloating() && (access.rule == Less || access.rule == Greater);
       // The clause does not say what the code does with a NaN.
       access.takesNan = access.type.isFloating() && (access.rule == Less || access.rule == Greater);
       const bool bitwise = reduction.op >= Reduction::And && reduction.op <= Reduction::Xor;
@@ -139,7 +140,7 @@ private:
     switch (obstacle.kind) {
     case Obstacle::Jump: return Refusal{{Reason::LeavesLoop, obstacle.cause.words[0]}, obstacle.source};
     case Obstacle::HiddenState:
-      if (restartsHiddenState()) break;
+      if (obstacle.address.has(Sym::Distinct) || restartsHiddenState()) break;
       return Refusal{{Reason::NotIndependent, obstacle.cause.text()}, obstacle.source};
     case Obstacle::Resizes: return refusalForResize(obstacle, clauses);
     case Obstacle::Unseen:

@@ -35,6 +35,10 @@ static void mirror(int &k) {
   Mirrors atExit{k};
   if (k % 2) return;
 }
+struct Advances {
+  int *k;
+  ~Advances() { *k += 900; }
+};
 static void byValue(Copies c) { c.mirrored(); }
 
 int main() {
@@ -70,5 +74,12 @@ int main() {
       if (i % 3 == k) break;
       later.from = nullptr;
     }
+  refill();
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) {
+    int k = i % 200;
+    { Advances each[3] = {{&k}, {&k}, {&k}}; }
+    b[i] = a[k];
+  }
   refill();
 }
