@@ -39,9 +39,14 @@ static bool isTemporaryOf(const Interpreter &like, const Directive &loop, const 
   Interpreter interpreter(like.program(), like.models(), function, Options::iteration());
   interpreter.run(loop.body);
   const Effects &effects = interpreter.effects();
+  // The loop's own variable is a range here, but has one value in each iteration.
+  Effects iteration = effects;
+  for (Access &access : iteration.accesses)
+    access.offset = access.offset.rewrite(
+        [](Sym atom) { return atom.kind() == Sym::Range && atom.tag() == 1 ? Sym::unknown() : atom; });
   const auto first = llvm::find_if(effects.accesses, [&](const Access &one) { return one.base == base; });
   if (!effects.obstacles.empty() || effects.readsAnything || first == effects.accesses.end() ||
-      first->kind != Access::Write || readsOlderValues(effects, left))
+      first->kind != Access::Write || readsOlderValues(iteration, left))
     return false;
   return llvm::all_of(effects.accesses, [&](const Access &access) {
     if (access.base != base) return true;

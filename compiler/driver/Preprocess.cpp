@@ -71,13 +71,14 @@ std::vector<FoundPragma> preprocessForPragmas(const CommandLine &command, const 
 
 bool compilerAccepts(const CommandLine &command, const Argument &source, Scratch &scratch) {
   Words words = preprocessor(command);
-  append(words, {"-fsyntax-only", "-x", source.language, source.value});
+  append(words, {"-MD", "-MF", scratch.path("unused"), "-fsyntax-only", "-x", source.language, source.value});
   return run(words, scratch, {"", "", scratch.path("errors")}) == 0;
 }
 
 Words identityFlags(const CommandLine &command, const Argument &source, Scratch &scratch) {
   Words words = command.compiler;
-  append(words, {"-dM", "-E", "-x", source.language, "/dev/null"});
+  // With a file of its own for dependencies, GCC adds nothing to that of DEPENDENCIES_OUTPUT.
+  append(words, {"-MD", "-MF", scratch.path("unused"), "-dM", "-E", "-x", source.language, "/dev/null"});
   const Redirects files = {"", scratch.path("macros"), scratch.path("errors")};
   if (run(words, scratch, files)) return {};
   const std::string define = "-D" + std::string(realPrefix), macros = readFile(files.output);

@@ -34,14 +34,18 @@ constexpr CxxFunction functions[] = {
      " filesystem::{remove,remove_all,rename,copy,copy_file,resize_file,absolute,canonical}",
      External | Throws},
     {"terminate", External},
+    // Inside a construct, the message library acts as on one rank.
+    {"hpdl::{rank,size,time,split,owned,send,receive,broadcast,scatter,gather,allgather,alltoall} "
+     "hpdl::{reduce,allreduce,barrier}",
+     External},
 };
 
-/// "chrono::steady_clock" for std::chrono::_V2::steady_clock. Empty for what lies outside namespace std.
+/// "chrono::steady_clock" for std::chrono::_V2::steady_clock. Empty outside the namespaces std and hpdl.
 std::string nameInStd(const NamedDecl &declaration) {
   std::string name = declaration.getNameAsString();
   for (const DeclContext *scope = declaration.getDeclContext(); !scope->isStdNamespace();
        scope = scope->getParent()) {
-    if (scope->isTranslationUnit()) return "";
+    if (scope->isTranslationUnit()) return name.starts_with("hpdl::") ? name : "";
     if (const auto *named = dyn_cast<NamedDecl>(scope); named && !scope->isInlineNamespace())
       name.insert(0, named->getNameAsString() + "::");
   }

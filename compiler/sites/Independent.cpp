@@ -94,7 +94,6 @@ private:
     for (const Reduction &reduction : directive_.reductions) {
       Access access = accessOf(reduction.target, interpreter_.locate(reduction.target));
       access.rule = rules[reduction.op];
-      access.takesNan = access.type.isFloating() && (access.rule == Less || access.rule == Greater);
       // The clause does not say what the code does with a NaN.
       access.takesNan = access.type.isFloating() && (access.rule == Less || access.rule == Greater);
       const bool bitwise = reduction.op >= Reduction::And && reduction.op <= Reduction::Xor;
