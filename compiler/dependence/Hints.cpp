@@ -90,7 +90,7 @@ std::optional<std::string> sectionOf(const Interpreter &interpreter, const Expos
       isa<DeclRefExpr, MemberExpr>(address->getSubExpr()->IgnoreParens()))
     written = address->getSubExpr();
   if (written->HasSideEffects(context, false) || written->getType()->isVoidPointerType()) return std::nullopt;
-  const std::string text = spell(written, context);
+  std::string text = spell(written, context);
   if (!hasElements(written->getType())) return text;
   return (isa<DeclRefExpr, MemberExpr, ArraySubscriptExpr>(written) ? text : "(" + text + ")") + "[:]";
 }

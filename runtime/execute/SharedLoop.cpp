@@ -121,6 +121,7 @@ Int SharedLoop::deliverMerges() {
   const observe::Name name = observe::active() ? nameOfMerged(arrays_, cached_.plan.merges) : observe::Name();
   const Int bytes = Exchange(comm_, merger_->pack(), [&](Address) { return name; }).run();
   if (merger_->apply()) failure_ = Reason::Collision;
+  if (merger_->hasTied() && cached_.plan.doubt) failure_ = Reason::OrderMatters;
   return bytes;
 }
 

@@ -27,21 +27,28 @@ bool collides(const Elements &elements, Int offset, const std::byte *memory, con
 }
 
 /// The first rank to change an element gives its exact bits, so updates that never meet are not rounded.
-void accumulate(const Accumulation &how, Int offset, std::byte *memory, const std::byte *twin,
+/// Returns whether an extreme has met two values of which neither wins: zeros of both signs, or a NaN.
+bool accumulate(const Accumulation &how, Int offset, std::byte *memory, const std::byte *twin,
                 const std::byte *change, Int size) {
   const Int unit = sizeOf(how.type);
+  const bool compares = how.rule >= Rule::Greater && how.rule <= Rule::LessEqual;
+  bool tied = false;
   Int at = std::min(floorMod(how.phase - offset, unit), size);
   takeChangedBytes(memory, twin, change, at);
   constexpr std::array<std::byte, 2 * sizeof(long double)> unchanged{};
   for (auto later = unchanged; at + unit <= size; at += unit) {
     if (std::memcmp(change + at, unchanged.data(), unit) == 0) continue;
     for (Int k = 0; k < unit; ++k) later[k] = twin[at + k] ^ change[at + k];
+    tied |= compares && !sameValue(how.type, memory + at, later.data()) &&
+            !beats(how.rule, how.type, memory + at, later.data()) &&
+            !beats(how.rule, how.type, later.data(), memory + at);
     if (sameValue(how.type, memory + at, twin + at))
       std::memcpy(memory + at, later.data(), unit);
     else
       combineChange(how.rule, how.type, memory + at, later.data(), twin + at);
   }
   takeChangedBytes(memory + at, twin + at, change + at, size - at);
+  return tied;
 }
 
 } // namespace
@@ -111,7 +118,7 @@ bool Merger::apply() {
         for (const Elements &elements : merge.readModifyWrites)
           collided = collided || collides(elements, run.begin, memory, twin, change, run.size());
         if (merge.accumulation)
-          accumulate(*merge.accumulation, run.begin, memory, twin, change, run.size());
+          tied_ |= accumulate(*merge.accumulation, run.begin, memory, twin, change, run.size());
         else
           takeChangedBytes(memory, twin, change, run.size());
         change += run.size();

@@ -17,6 +17,8 @@ public:
   Transfers pack();
   /// After the transfers. Returns whether two ranks have changed one element, each from its old value.
   bool apply();
+  /// Whether an extreme met zeros of both signs, or a NaN. The values do not show which came last.
+  bool hasTied() const { return tied_; }
 
 private:
   struct Twin {
@@ -30,6 +32,7 @@ private:
   int rank_;
   std::vector<Twin> twins_;
   std::map<int, std::vector<std::byte>> outgoing_, incoming_;
+  bool tied_ = false;
 };
 
 } // namespace hpdl
