@@ -31,6 +31,10 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
     config.test_source_root = f"{build.source}/test"
     config.test_exec_root = f"{build.binary}/test"
     config.environment.update(MPI_ENV, PYTHONPATH=tools, HOME=config.test_exec_root)
+        # Each mpirun makes this folder if it is missing and removes it if it is empty, which races with other runs.
+    sessions = f"{config.test_exec_root}/mpi-sessions"
+    os.makedirs(f"{sessions}/keep", exist_ok=True)
+    config.environment["OMPI_MCA_orte_top_session_dir"] = sessions
     config.environment["PATH"] = os.pathsep.join([build.llvm_tools, config.environment["PATH"]])
 
     # Where one name starts another, the longer comes first. lit's own, such as %s and %t, are applied last.
