@@ -31,7 +31,7 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
     config.test_source_root = f"{build.source}/test"
     config.test_exec_root = f"{build.binary}/test"
     config.environment.update(MPI_ENV, PYTHONPATH=tools, HOME=config.test_exec_root)
-        # Each mpirun makes this folder if it is missing and removes it if it is empty, which races with other runs.
+    # Each mpirun makes this folder if it is missing and removes it if it is empty, which races with other runs.
     sessions = f"{config.test_exec_root}/mpi-sessions"
     os.makedirs(f"{sessions}/keep", exist_ok=True)
     config.environment["OMPI_MCA_orte_top_session_dir"] = sessions
