@@ -79,6 +79,15 @@ bool mayReachBeyond(const Access &read, const std::vector<const Access *> &write
   return !liesWithin(endOf(read, 0), endOf(read, 1)) && !liesWithin(endOf(read, 1), endOf(read, 0));
 }
 
+bool haveSameEnds(const Access &a, const Access &b) {
+  const auto end = [](const Access &access, int which) {
+    return withoutWraps(access.offset).rewrite([&](Sym atom) {
+      return atom.kind() == Sym::Range ? atom.operands()[which] : atom;
+    });
+  };
+  return end(a, 0) == end(b, 0) && end(a, 1) + a.width == end(b, 1) + b.width;
+}
+
 bool coincide(const Access &a, const Access &b) {
   return a.base == b.base && !a.address().has(Sym::Uncertain) && !b.address().has(Sym::Uncertain) &&
          isDense(a) && isDense(b) && endOf(a, 0) == endOf(b, 0) &&

@@ -18,6 +18,8 @@ Meeting meeting(const Access &a, const Access &b);
 /// Whether the read may go past either end of what the writes span. It is false if the iteration or data
 /// decides where one of them ends.
 bool mayReachBeyond(const Access &read, const std::vector<const Access *> &writes);
+/// Whether both start and end at the same offsets, even if data decides those.
+bool haveSameEnds(const Access &a, const Access &b);
 
 /// Whether they cover exactly the same bytes.
 bool coincide(const Access &a, const Access &b);

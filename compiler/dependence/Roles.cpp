@@ -113,9 +113,18 @@ private:
     return !read->declared && !read->address().has(Sym::Distinct) && !read->isCell();
   }
 
+  /// Whether a condition that both are under holds in one iteration only.
+  bool inOneIteration(Access first, const Access &second) const {
+    std::erase_if(first.path, [&](Sym condition) { return !llvm::is_contained(second.path, condition); });
+    return llvm::any_of(loops_, [&](const Iterations &loop) { return isPinned(first, loop); });
+  }
+
   /// Whether iterations are meant to write different places through it.
   bool isOwnElement(const Access &write, const Neighbours &near) const {
-    if (llvm::any_of(loops_, [&](const Iterations &loop) { return isPinned(write, loop); })) return true;
+    if (llvm::any_of(loops_, [&](const Iterations &loop) { return isPinned(write, loop); }))
+      return !write.isCell() || llvm::none_of(near.writes, [&](const Access *other) {
+        return other->isCell() && !inOneIteration(write, *other);
+      });
     const Sym address = write.address();
     // A section that is the same for all iterations, and that they read at places of their own choosing, is a
     // work array.

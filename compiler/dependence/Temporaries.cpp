@@ -31,6 +31,23 @@ static bool readsOlderValues(const Effects &effects, const Access &left) {
   return false;
 }
 
+/// Where data picks the subscripts of a read or ends a write, no comparison of bounds shows what is set. The
+/// loop must then set just what it reads, or all that the earlier loop has left.
+static bool readsWhatItMayNotSet(const Effects &effects, const Access &left) {
+  const auto isWrite = [&](const Access &one) { return one.kind == Access::Write && one.mayOverlap(left); };
+  const bool unsureWrites = llvm::any_of(
+      effects.accesses, [&](const Access &one) { return isWrite(one) && one.offset.has(Sym::Uncertain); });
+  return llvm::any_of(effects.accesses, [&](const Access &read) {
+    return read.kind != Access::Write && read.mayOverlap(left) && read.written < Written::Usually &&
+           (unsureWrites || read.offset.has(Sym::Uncertain)) &&
+           llvm::none_of(
+               effects.accesses,
+               [&](const Access &write) {
+                 return isWrite(write) && (haveSameEnds(write, read) || haveSameEnds(write, left));
+               });
+  });
+}
+
 /// Whether each iteration of another loop sets this memory before it reads it, too.
 static bool isTemporaryOf(const Interpreter &like, const Directive &loop, const FunctionDecl *function,
                           const Access &left) {
@@ -46,7 +63,8 @@ static bool isTemporaryOf(const Interpreter &like, const Directive &loop, const 
         [](Sym atom) { return atom.kind() == Sym::Range && atom.tag() == 1 ? Sym::unknown() : atom; });
   const auto first = llvm::find_if(effects.accesses, [&](const Access &one) { return one.base == base; });
   if (!effects.obstacles.empty() || effects.readsAnything || first == effects.accesses.end() ||
-      first->kind != Access::Write || readsOlderValues(iteration, left))
+      first->kind != Access::Write || readsOlderValues(iteration, left) ||
+      readsWhatItMayNotSet(effects, left))
     return false;
   return llvm::all_of(effects.accesses, [&](const Access &access) {
     if (access.base != base) return true;

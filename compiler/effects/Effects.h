@@ -115,6 +115,8 @@ struct Behaviour {
   int externals = 0;
   /// A `throw`, and a library call that may throw.
   const clang::Stmt *throws = nullptr, *mayThrow = nullptr;
+  /// It asks for memory in an amount that is not constant, which may throw `bad_alloc` or `length_error`.
+  bool allocates = false;
   /// Calls to functions with directives that were not entered, since those look after themselves.
   int directiveCalls = 0;
   /// It calls a proxied function.

@@ -50,7 +50,8 @@ Sym condition(Machine &m, const Expr *expression) {
 
 static Value evaluateNew(Machine &m, const CXXNewExpr *creation) {
   Value object = heap();
-  if (const auto count = creation->getArraySize(); count && *count) valueOf(m, *count);
+  if (const auto count = creation->getArraySize(); count && *count && !valueOf(m, *count).sym.constant())
+    m.log.addAllocation();
   for (const Expr *argument : creation->placement_arguments())
     if (const Value place = evaluate(m, argument); argument->getType()->isPointerType()) object = place;
   if (creation->getOperatorNew() && !isSystem(creation->getOperatorNew()))

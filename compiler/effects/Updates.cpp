@@ -27,6 +27,15 @@ void splitConjunction(const Expr *test, std::vector<const Expr *> &parts) {
   splitConjunction(binary->getRHS(), parts);
 }
 
+bool mayDivideByZero(const Stmt *code, const ASTContext &context) {
+  if (const auto *binary = dyn_cast_or_null<BinaryOperator>(code);
+      binary && (binary->getOpcode() == BO_Div || binary->getOpcode() == BO_Rem) &&
+      binary->getType()->isIntegerType() && !binary->getRHS()->isIntegerConstantExpr(context))
+    return true;
+  return code &&
+         llvm::any_of(code->children(), [&](const Stmt *part) { return mayDivideByZero(part, context); });
+}
+
 } // namespace
 
 static void update(Machine &m, const Value &address, QualType type, std::optional<Rule> rule, bool inverted,
@@ -64,9 +73,14 @@ bool runUpdate(Machine &m, const Expr *statement) {
     if (const Value value = valueOf(m, operand); isAggregate(operand->getType()))
       touch(m, Access::Read, {value, operand->getType()}, operand, false);
   const bool skippable = found->rule == Rule::All || found->rule == Rule::Any;
-  const bool acts =
-      m.log.externalSince(mark) ||
-      llvm::any_of(m.log.accessesSince(mark), [](const Access &one) { return one.kind != Access::Read; });
+  // Other ranks go on with operands that the serial loop skips, and which may be valid only until then.
+  const auto matters = [](const Access &one) {
+    return one.kind != Access::Read || one.offset.has(Sym::Uncertain) || !one.base.invariant();
+  };
+  const bool acts = m.log.externalSince(mark) || llvm::any_of(m.log.accessesSince(mark), matters) ||
+                    (skippable && llvm::any_of(found->operands, [&](const Expr *operand) {
+                       return mayDivideByZero(operand, m.context);
+                     }));
 
   // A sum that is rounded to an integer at each step, or clipped to a bool, depends on the order.
   const bool rounds = scalar.isInteger() && !found->working->isIntegralOrEnumerationType();

@@ -219,6 +219,10 @@ private:
     containers_.describe(scope_, builder);
     if (readsAnything_) builder.footprint().anything = true;
     if (auto refusal = builder.addBehaviour(effects_)) return *refusal;
+    // Loops that resize containers or make proxied calls would have to run serially inside a `try` block.
+    ir::Footprint &footprint = builder.footprint();
+    footprint.throws |= effects_.allocates && context_.getLangOpts().CXXExceptions && !effects_.proxied &&
+                        !(footprint.effects && containers_.any());
     offerClauses(scope_, interpreter_, directive_, builder, omitted);
     builder.footprint().proxy = planProxiedCalls(interpreter_, directive_);
     if (directive_.marker)

@@ -16,6 +16,11 @@ std::optional<Block> CheckedMemory::find(Address address) {
   return Block{addressOf(extent->start), extent->size, extent->heap ? Storage::Heap : Storage::Static};
 }
 
+std::optional<Block> CheckedMemory::findIsolated(Address address) {
+  const auto extent = memory::findIsolated(bytesAt(address));
+  return extent ? find(addressOf(extent->start)) : std::nullopt;
+}
+
 bool CheckedMemory::load(Address address, void *to, Int size) {
   const auto block = find(address);
   // This spares a system call for each row of a table.

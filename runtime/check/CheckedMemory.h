@@ -13,7 +13,7 @@ class CheckedMemory : public Memory {
 public:
   std::optional<Block> find(Address address) override;
   void fetch(const Block & /*block*/, const Region & /*region*/) override {}
-  void fetchEverything() override {}
+  std::optional<Block> findIsolated(Address address) override;
   bool load(Address address, void *to, Int size) override;
   const fftw::Plan *fftPlan(Address handle) override { return fftw::findPlan(bytesAt(handle)); }
 

@@ -113,7 +113,8 @@ void watch(CheckedRun &run) {
   const Pause pause;
   Subject &subject = run.subject;
   run.shadow.emplace(subject, checker->probe, checker->spare);
-  checker->probe.hasClauses = canCheckClauses(subject.footprint) && !subject.uses.writesAnywhere();
+  checker->probe.hasClauses =
+      canCheckClauses(subject.footprint) && !subject.uses.writesAnywhere() && !subject.uses.hasStrayPointer();
   if (checker->probe.hasClauses) run.clauses.emplace(subject, checker->probe, run.text.evaluations);
 }
 

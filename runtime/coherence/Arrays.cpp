@@ -76,6 +76,11 @@ void Arrays::setState(Array &array, const SharedState &state) {
     spread_.erase(std::exchange(array.spreadOrder, 0));
 }
 
+bool Arrays::anySpreadIn(const Region &addresses) const {
+  return std::ranges::any_of(
+      spread_, [&](const auto &one) { return addresses.overlaps(one.second->block.addresses()); });
+}
+
 std::vector<Array *> Arrays::spread() const {
   std::vector<Array *> all;
   all.reserve(spread_.size());
@@ -123,9 +128,10 @@ void Arrays::gather(Array &array, const Region &region, const observe::Site &sit
   gather({&wanted, 1}, site);
 }
 
-void Arrays::gatherAll(const observe::Site &site) {
+void Arrays::gatherAll(const observe::Site &site, const Region &addresses) {
   std::vector<std::pair<Array *, Region>> wanted;
   for (Array *array : spread()) {
+    if (!addresses.overlaps(array->block.addresses())) continue;
     array->unprotect();
     wanted.emplace_back(array, array->state->stale);
   }

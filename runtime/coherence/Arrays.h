@@ -62,6 +62,7 @@ public:
   SharedState intern(State state) { return states_.intern(std::move(state)); }
   void setState(Array &array, const SharedState &state);
   bool anySpread() const { return !spread_.empty(); }
+  bool anySpreadIn(const Region &addresses) const;
   /// Those with stale bytes, in the same order on every rank.
   std::vector<Array *> spread() const;
   /// Those that have had a layout, likewise.
@@ -74,7 +75,7 @@ public:
 
   /// Collective. Makes these bytes current on every rank; their pages must not be protected.
   void gather(std::span<const std::pair<Array *, Region>> wanted, const observe::Site &site);
-  void gatherAll(const observe::Site &site);
+  void gatherAll(const observe::Site &site, const Region &addresses = Region(allAddresses));
   /// Collective. Unprotects the array on the way.
   void gather(Array &array, const Region &region, const observe::Site &site);
 

@@ -45,19 +45,31 @@ std::optional<Block> Assumptions::find(Address address) {
   return array == nullptr ? std::nullopt : std::optional(array->block);
 }
 
-// A block that is allocated later cannot be the one that an older pointer belongs to, so nothing is assumed.
-std::optional<Block> Assumptions::findAfter(Address address) {
-  const std::optional<memory::Extent> next = memory::nextExtent(bytesAt(address));
-  return next ? std::optional(Block{addressOf(next->start), next->size, Storage::Heap}) : std::nullopt;
+std::optional<Block> Assumptions::findIsolated(Address address) {
+  const std::optional<memory::Extent> extent = memory::findIsolated(bytesAt(address));
+  if (!extent && memory::isInHeap(bytesAt(address))) notIsolated_.push_back(address);
+  return extent ? find(addressOf(extent->start)) : std::nullopt;
+}
+
+Run Assumptions::surroundings(Address pointer, Run hull) {
+  // What lies far from a pointer may differ between ranks, and in a heap that is out of step, what lies near.
+  constexpr Int near = Int{1} << 20;
+  return hull.size() < near && !memory::isInHeap(bytesAt(pointer)) ? hull : memory::zoneOf(pointer);
 }
 
 void Assumptions::fetch(const Block &block, const Region &region) {
   if (maySpread(block)) arrays_.gather(*arrayAt(block.start), region, site_);
 }
 
-void Assumptions::fetchEverything() {
-  arrays_.gatherAll(site_);
-  nothingSpread_ = true;
+bool Assumptions::anySpreadIn(const Region &addresses) {
+  const bool any = arrays_.anySpreadIn(addresses);
+  (any ? somethingSpreadIn_ : nothingSpreadIn_) |= addresses;
+  return any;
+}
+
+void Assumptions::fetchAllIn(const Region &addresses) {
+  arrays_.gatherAll(site_, addresses);
+  nothingSpreadIn_ |= addresses;
 }
 
 bool Assumptions::load(Address address, void *to, Int size) {
@@ -95,8 +107,10 @@ void Assumptions::seal() {
   for (Slot &slot : slots_) slot.state = slot.array->state;
   generation_ = arrays_.generation();
   latest_ = nullptr; // It may have been freed by the time a dynamic loop is planned again.
-  std::ranges::sort(misses_);
-  misses_.erase(std::unique(misses_.begin(), misses_.end()), misses_.end());
+  for (std::vector<Address> *list : {&misses_, &notIsolated_}) {
+    std::ranges::sort(*list);
+    list->erase(std::unique(list->begin(), list->end()), list->end());
+  }
 
   // Tables of rows are read once for each access and each set of iterations.
   std::ranges::sort(loads_, [](const Load &a, const Load &b) {
@@ -131,7 +145,8 @@ bool Assumptions::loadsHold() const {
 }
 
 bool Assumptions::hold() {
-  if (nothingSpread_ && arrays_.anySpread()) return false;
+  if (!nothingSpreadIn_.empty() && arrays_.anySpreadIn(nothingSpreadIn_)) return false;
+  if (!somethingSpreadIn_.empty() && !arrays_.anySpreadIn(somethingSpreadIn_)) return false;
   if (generation_ != arrays_.generation()) {
     for (Slot &slot : slots_) {
       slot.array = arrays_.find(slot.block.start);
@@ -145,6 +160,8 @@ bool Assumptions::hold() {
     if (scan.expired()) return false;
   for (Address address : misses_)
     if (arrays_.find(address) != nullptr) return false;
+  for (Address address : notIsolated_)
+    if (memory::findIsolated(bytesAt(address))) return false;
   for (const auto &[handle, serial] : fftSerials_)
     if (serialOf(fftw::findPlan(bytesAt(handle))) != serial) return false;
   for (const Slot &slot : slots_) slot.array->unprotect();

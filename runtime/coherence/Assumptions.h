@@ -12,9 +12,11 @@ public:
       : arrays_(arrays), tables_(tables), site_(site) {}
 
   std::optional<Block> find(Address address) override;
-  std::optional<Block> findAfter(Address address) override;
+  std::optional<Block> findIsolated(Address address) override;
+  Run surroundings(Address pointer, Run hull) override;
   void fetch(const Block &block, const Region &region) override;
-  void fetchEverything() override;
+  bool anySpreadIn(const Region &addresses) override;
+  void fetchAllIn(const Region &addresses) override;
   bool load(Address address, void *to, Int size) override;
   const fftw::Plan *fftPlan(Address handle) override;
   const State &state(const Block &block) override;
@@ -28,6 +30,8 @@ public:
   /// A number for an allocation that planning looked at, and its record while the assumptions hold.
   std::size_t slotOf(const Block &block) const { return slotAt_.at(block.start); }
   bool reaches(const Block &block) const { return slotAt_.contains(block.start); }
+  /// Whether planning has met this address, which lies in no allocation.
+  bool pointsAt(Address address) const { return std::ranges::binary_search(misses_, address); }
   Array &arrayIn(std::size_t slot) const { return *slots_[slot].array; }
   std::size_t weight() const;
 
@@ -63,13 +67,13 @@ private:
   std::unordered_map<Address, std::size_t> slotAt_;
   Array *latest_ = nullptr;
   Int generation_ = 0;
-  /// Addresses that lay in no allocation.
-  std::vector<Address> misses_;
+  /// Addresses that lay in no allocation, and near no isolated one.
+  std::vector<Address> misses_, notIsolated_;
   std::vector<Load> loads_;
   std::vector<std::byte> loaded_;
   std::map<Address, std::optional<std::uint64_t>> fftSerials_;
   std::vector<std::weak_ptr<const IndexRanges>> scans_;
-  bool nothingSpread_ = false;
+  Region nothingSpreadIn_, somethingSpreadIn_;
 };
 
 } // namespace hpdl

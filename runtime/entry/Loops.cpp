@@ -2,6 +2,7 @@
 #include "base/Hooks.h"
 #include "execute/Program.h"
 #include "hpdl/runtime.h"
+#include "io/Ordering.h"
 #include "io/Signals.h"
 #include "memory/Heaps.h"
 #include "platform/Process.h"
@@ -21,6 +22,8 @@ enum Stage : long {
   Observed,
   /// The program's executor hands out the chunks.
   Executing,
+  /// The same, before the first one of a loop that may have to be left in the middle of an iteration.
+  Marking,
 };
 
 /// The buffers that containers had before a `single`. Each rank has retired them all by the next construct.
@@ -63,7 +66,7 @@ OldBuffers *oldBuffers = nullptr;
   loop.shared = call->inSharedConstruct();
   if (loop.shared)
     call->errors.beginConstruct(call.error(), statement->footprint().kind == Footprint::Kind::Single);
-  loop.state[0] = call->executor ? Executing : Finished;
+  loop.state[0] = !call->executor ? Finished : call->executor->needsReturnPoint() ? Marking : Executing;
   if (call->executor && call->executor->mode() == Executor::Mode::Replicated) {
     call->end();
     loop.state[0] = OneChunk;
@@ -83,6 +86,16 @@ OldBuffers *oldBuffers = nullptr;
   }
   setContext(program().inSharedConstruct() ? Context::Apart : Context::Replicated);
   return chunk != nullptr;
+}
+
+[[gnu::noinline]] int firstChunk(hpdl_loop &loop, const void *caller) {
+  loop.state[0] = Executing;
+  {
+    const KeepErrno error;
+    setContext(Context::Runtime);
+    io::markReturnPoint(caller);
+  }
+  return nextChunk(loop);
 }
 
 } // namespace
@@ -164,6 +177,7 @@ int hpdl_loop_next(hpdl_loop *loop) {
   case OneChunk: loop->state[0] = Finished; return 1;
   case OneObservedChunk: loop->state[0] = Observed; return 1;
   case Executing: return nextChunk(*loop);
+  case Marking: return firstChunk(*loop, __builtin_dwarf_cfa());
   default: hpdl_loop_leave(loop); return 0;
   }
 }

@@ -28,6 +28,19 @@ struct Reach {
   Values offsets;
 };
 
+/// The allocation that an access is in.
+struct Target {
+  /// Nothing if the runtime does not know the allocation, or cannot tell which one it is.
+  std::optional<Block> block = {};
+  /// The variable that ends where `block` starts, if the access may be in that one instead.
+  std::optional<Block> before = {};
+
+  std::optional<Block> only() const { return before ? std::nullopt : block; }
+};
+
+/// From the first address that an access may touch to the last.
+Run hullOf(Address address, const Values &offsets, Int width);
+
 struct Column;
 struct IndexRanges;
 
@@ -41,17 +54,11 @@ public:
   /// Halves the iterations where that decides a condition on the index.
   std::vector<Reach> reach(const Access &access, const Iterations &iterations);
 
-  /// The allocation that `offsets` from `address`, a value of `pointer`, lie in.
-  std::optional<Block> blockOf(Expr pointer, Address address, const Values &offsets, bool sure);
-
-  /// The other allocations that they might lie in, where blockOf has given `likely` and cannot be sure.
-  /// Smaller ones than `least` are left out.
-  std::vector<Block> alternatives(Expr pointer, Address address, const Values &offsets,
-                                  const std::optional<Block> &likely, Int least);
-
-  /// For an address that has no allocation: whether it may lie further before a heap block than is allowed
-  /// for.
-  bool mayReachHeap(Address address, const Values &offsets);
+  /// Where `width` bytes at `offsets` from `address`, a value of `pointer`, lie.
+  Target targetOf(Expr pointer, Address address, const Values &offsets, Int width);
+  /// The allocation or variable that holds this byte.
+  std::optional<Block> find(Address address);
+  Memory &memory() const { return memory_; }
 
   /// Gives null for a column that is to stay unknown.
   using Scanner = std::function<const IndexRanges *(const Column &)>;
@@ -86,9 +93,9 @@ private:
   Attempt attempt(const Access &access, const Iterations &iterations);
   void refine(const Access &access, Attempt whole, int patience, int &budget, std::vector<Reach> &reaches);
 
+  Target search(Expr pointer, Address address, const Values &offsets, Int width);
+
   // Loads.cpp
-  std::optional<Block> find(Address address);
-  std::optional<Block> search(Expr pointer, Address address, const Values &offsets, bool sure);
   std::optional<std::vector<Address>> loadAddresses(const Node &node, Int width, Int limit, bool &exact);
   Values loadIntegers(const Node &node);
   Pointers loadPointers(const Node &node);

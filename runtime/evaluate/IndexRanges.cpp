@@ -104,7 +104,7 @@ Values Evaluator::loadIndices(const Node &node) {
   if (offsets.empty()) return {};
 
   if (scanner_ != nullptr && !ranges_.contains(&node))
-    if (const auto block = blockOf(node.a, table, offsets, false))
+    if (const auto block = targetOf(node.a, table, offsets, sizeOf(node.type)).only())
       if (const auto column = columnAt(*block, node.type, table - block->start, offsets))
         ranges_[&node] = (*scanner_)(*column);
   const auto known = ranges_.find(&node);

@@ -39,13 +39,7 @@ std::optional<std::vector<Address>> Evaluator::loadAddresses(const Node &node, I
   if (bases.unknown) return std::nullopt;
   for (Address base : bases.addresses) {
     if (base == 0) continue;
-    // A shifted pointer may lie in another block than its table. To load from that one would lose entries, so
-    // a single entry is taken where it is, and nothing is known of several that might be in either block.
-    const bool lands = offsets.single() && std::abs(offsets.low()) < far && find(base + offsets.low());
-    const auto block = blockOf(node.a, base, offsets, lands);
-    if (block && block->start < base && base <= block->addresses().end &&
-        !alternatives(node.a, base, offsets, block, width).empty())
-      return std::nullopt;
+    const auto block = targetOf(node.a, base, offsets, width).only();
     const Run window =
         block ? Run{block->start - base, block->start + block->size - width + 1 - base} : Run{-far, far};
     std::vector<Int> found;
@@ -68,6 +62,8 @@ std::optional<std::vector<Address>> Evaluator::loadAddresses(const Node &node, I
     if (node.op == Op::Load && found.size() > 1 && !offsets.exact && !startsZeroed) return std::nullopt;
     std::vector<Run> runs;
     for (Int offset : found) {
+      // An entry that lies in some allocation, though it is not certain that the table does.
+      if (!block && find(base + offset)) return std::nullopt;
       addresses.push_back(base + offset);
       if (!fetching_) continue;
       loaded_.push_back({base + offset, base + offset + width});

@@ -13,6 +13,8 @@ using Address = Int;
 inline Address addressOf(const volatile void *pointer) { return reinterpret_cast<Address>(pointer); }
 inline std::byte *bytesAt(Address address) { return reinterpret_cast<std::byte *>(address); }
 
+inline constexpr Run allAddresses{0, Address{1} << 57};
+
 /// One allocation.
 struct Block {
   Address start = 0;
@@ -29,11 +31,13 @@ public:
 
   /// The heap block, static variable or registered stack array that holds this byte.
   virtual std::optional<Block> find(Address address) = 0;
-  /// The first heap block that starts after this address, if all ranks would find the same one.
-  virtual std::optional<Block> findAfter(Address /*address*/) { return std::nullopt; }
+  /// The heap block at or near this address, if it is so far from all others that the address can only have
+  /// been derived from it.
+  virtual std::optional<Block> findIsolated(Address /*address*/) { return std::nullopt; }
+  /// The addresses of all the allocations that an access with this hull might be in, on any rank.
+  virtual Run surroundings(Address /*pointer*/, Run hull) { return hull; }
   /// Makes these bytes current on every rank. All ranks ask together.
   virtual void fetch(const Block &block, const Region &region) = 0;
-  virtual void fetchEverything() = 0;
   /// Returns false if the bytes cannot be read, or are not current on every rank.
   virtual bool load(Address address, void *to, Int size) = 0;
   virtual const fftw::Plan *fftPlan(Address handle) = 0;

@@ -1,27 +1,16 @@
 // Finds the allocation that an access is in. Its pointer does not settle that: a program that counts from 1,
-// or from a year, keeps pointers that lie before their arrays, and perhaps inside other ones.
+// or from a year, keeps pointers that lie outside their arrays, and perhaps inside other ones.
 #include "evaluate/Evaluator.h"
 
 namespace hpdl {
-namespace {
 
-constexpr Int far = Int{1} << 46;
-/// The largest lower bound that is allowed for, in elements, unless the array has eight times as many.
-constexpr Int largestLowerBound = 4096;
-
-/// A byte that an access is likely to touch, from its pointer.
-Int typicalOffset(const Values &offsets) {
-  const Int low = offsets.low(), high = offsets.high();
-  if (low == noLow) return high == noHigh ? 0 : high;
-  return high == noHigh ? low : low / 2 + high / 2;
-}
-
-Run hullOf(Address address, const Values &offsets) {
+Run hullOf(Address address, const Values &offsets, Int width) {
+  constexpr Int far = Int{1} << 56;
+  if (offsets.empty()) return {};
+  address = std::clamp(address, -far, far);
   return {address + std::clamp(offsets.low(), -far, far),
-          address + std::clamp(offsets.high(), -far, far) + 1};
+          address + std::clamp(offsets.high(), -far, far) + width};
 }
-
-} // namespace
 
 std::optional<Block> Evaluator::find(Address address) {
   if (const auto block = memory_.find(address)) return block;
@@ -33,71 +22,32 @@ std::optional<Block> Evaluator::find(Address address) {
   return largest;
 }
 
-std::optional<Block> Evaluator::blockOf(Expr pointer, Address address, const Values &offsets, bool sure) {
-  const auto block = search(pointer, address, offsets, sure);
-  if (block) memory_.reached(*block, pointer);
-  return block;
+Target Evaluator::targetOf(Expr pointer, Address address, const Values &offsets, Int width) {
+  const Target target = search(pointer, address, offsets, width);
+  if (target.block) memory_.reached(*target.block, pointer);
+  return target;
 }
 
-std::optional<Block> Evaluator::search(Expr pointer, Address address, const Values &offsets, bool sure) {
-  const auto block = find(address);
-  if (footprint_.nodes[pointer].op == Op::Variable) return block;
-  const Int typical = std::clamp(typicalOffset(offsets), -far, far);
-  if (block && block->addresses().holds(address + typical)) return block;
+Target Evaluator::search(Expr pointer, Address address, const Values &offsets, Int width) {
+  const std::optional<Block> holder = find(address);
+  if (footprint_.nodes[pointer].op == Op::Variable || offsets.empty()) return {holder};
 
-  const Run hull = hullOf(address, offsets);
-  // A pointer just past one variable is also the address of the next.
-  if (!block || (block->start == address && block->storage != Storage::Heap && typical < 0))
-    if (const auto before = find(address - 1); before && !(hull & before->addresses()).empty()) return before;
-
-  // What is left is a pointer outside its array, as in `a - 1`, or a guarded access outside the array.
-  if (block && !(hull & block->addresses()).empty()) return block;
-  const auto other = find(address + typical);
-  if (!block)
-    return other || offsets.low() != noLow ? other : find(address + std::min(offsets.lattice(), far));
-  if (!other) return sure ? other : block;
-  const bool fits = (hull & other->addresses()) == hull && !offsets.single();
-  return sure || fits || (block->storage != Storage::Heap && other->storage != Storage::Heap) ? other : block;
-}
-
-std::vector<Block> Evaluator::alternatives(Expr pointer, Address address, const Values &offsets,
-                                           const std::optional<Block> &likely, Int least) {
-  if (footprint_.nodes[pointer].op == Op::Variable || offsets.empty()) return {};
-  const Run hull = hullOf(address, offsets);
-  if (likely && hull.size() <= 2 * likely->size && likely->addresses().holds(hull.begin + hull.size() / 2))
-    return {};
-
-  std::vector<Block> others;
-  const auto consider = [&](const Block &block) {
-    if (block.size >= least && block != likely && !(hull & block.addresses()).empty() &&
-        std::ranges::count(others, block) == 0 && find(block.start))
-      others.push_back(block);
+  const Run hull = hullOf(address, offsets, width);
+  const auto meets = [&](const std::optional<Block> &block) {
+    return block && !(hull & block->addresses()).empty();
   };
-  if (likely && (hull & likely->addresses()).empty())
-    if (const std::optional<Block> hit = find(hull.begin + hull.size() / 2)) consider(*hit);
-  // Variables lie in another order in each build, and side by side, so only counting from 1 is allowed for.
-  const Int element = std::clamp<Int>(offsets.lattice(), 1, 64);
-  if (const std::optional<Block> first = find(address + element)) consider(*first);
-  if (likely && likely->start == address) {
-    // The start of one variable is also the end of another, from which a program may count back.
-    if (const auto before = find(address - 1); before && likely->storage != Storage::Heap) consider(*before);
-    return others;
-  }
+  if (const auto first = meets(holder) ? holder : find(hull.begin);
+      first && (hull & first->addresses()) == hull)
+    return {first};
 
-  // A pointer in the first half of a block is nearly always one past a margin. It may not cost much more.
-  const bool pastMargin =
-      likely && likely->addresses().holds(address) && address - likely->start <= likely->size / 2;
-  for (std::optional<Block> next = memory_.findAfter(address);
-       next && next->start - address <= std::max(largestLowerBound * element, next->size / 8);
-       next = memory_.findAfter(next->start))
-    if (!pastMargin || next->size <= std::max(4 * likely->size, largestLowerBound * element)) consider(*next);
-  return others;
-}
+  if (holder && holder->start == address && holder->storage == Storage::Heap) return {holder};
+  if (const auto isolated = memory_.findIsolated(address)) return {isolated};
 
-bool Evaluator::mayReachHeap(Address address, const Values &offsets) {
-  constexpr Int near = Int{1} << 32;
-  const std::optional<Block> next = offsets.empty() ? std::nullopt : memory_.findAfter(address);
-  return next && next->start - address < near && hullOf(address, offsets).holds(next->start);
+  // Variables lie side by side. The start of one is the end of another, from which a program may count back,
+  // and one that is no larger than an element is where a pointer that counts from 1 in the next would be.
+  if (!meets(holder) || holder->start != address || holder->size <= std::max(width, offsets.lattice()))
+    return {};
+  return {holder, hull.begin < address ? find(address - 1) : std::nullopt};
 }
 
 } // namespace hpdl

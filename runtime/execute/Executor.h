@@ -34,6 +34,8 @@ public:
   virtual void giveUp(Reason /*why*/) { HPDL_ASSERT(mode() == Mode::Shared); }
   /// Not collective. Whether it can be undone if an exception leaves an iteration.
   virtual bool survivesExceptions() const { return false; }
+  /// Whether io::markReturnPoint is to be called before the first chunk.
+  virtual bool needsReturnPoint() const { return false; }
   /// An iteration has ended the program, whose exit handlers must find the same values on every rank.
   virtual void interrupt() {}
   /// Whether its end will touch this block.

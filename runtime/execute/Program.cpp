@@ -3,28 +3,16 @@
 #include "io/Ordering.h"
 #include "platform/Process.h"
 
-extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_level();
-
 namespace hpdl {
 namespace {
 
 /// After this many small fetches with no construct between them, plain code gets the whole array.
 constexpr int longStreak = 256;
 
-/// There the first thread is one of a team, and its share of the work may differ between ranks.
-bool isInOpenMpRegion() { return omp_get_level != nullptr && omp_get_level() != 0; }
-
-/// The program has kept `&errno`, so the compiler has not seen that this code may read it.
-bool pointsAtErrno(const Footprint &footprint, const Invocation &invocation) {
-  for (std::size_t k = 0; k < footprint.arguments.size(); ++k)
-    if (footprint.arguments[k] && invocation.arguments[k] == addressOf(&errno)) return true;
-  return false;
-}
-
 } // namespace
 
 bool directivesCount() {
-  return context() == Context::Replicated && !program().inSerialConstruct() && !isInOpenMpRegion();
+  return context() == Context::Replicated && !program().inSerialConstruct() && !platform::isInOpenMpRegion();
 }
 
 Place Program::place() const {
@@ -56,12 +44,13 @@ void Program::touch(Statement &statement) {
   // One that only names variables leaves closed data closed.
   if (plain && footprint.accesses.empty() && !footprint.anything) return;
   site = &statement.site();
-  if (footprint.anything || (errors.errnoIsDeferred() && pointsAtErrno(footprint, invocation)))
-    return closing.close(place());
+  if (footprint.anything) return closing.close(place());
   closing.open();
-  if (plain && !arrays.anySpread()) return;
+  if (plain && !arrays.anySpread() && !errors.errnoIsDeferred()) return;
   CachedPlan &cached = statement.planFor(invocation);
-  if (cached.plan.obstacle) return closing.close(place());
+  // The program may have kept `&errno`, and then the compiler has not seen that this code reads it.
+  if (cached.plan.obstacle || (errors.errnoIsDeferred() && cached.assumptions.pointsAt(addressOf(&errno))))
+    return closing.close(place());
   if (plain && cached.changes.empty()) return;
 
   observe::tell(&observe::Observer::entered, *site);
@@ -129,7 +118,7 @@ void Program::end() {
 
 bool Program::faulted(Address address, Context by) {
   if (!closing.isOpen() || !closing.isGuardedAndStale(address)) return closing.faulted(address, place());
-  if (by == Context::Replicated && !isInOpenMpRegion()) {
+  if (by == Context::Replicated && !platform::isInOpenMpRegion()) {
     if (timeLoop != nullptr) timeLoop->spoil();
     closing.fetchPage(address, place());
     return true;

@@ -12,7 +12,9 @@ Obstacle obstacleTo(Launch &launch) {
   if (launch.statement->footprint().effects && io::streamsForbidSharing(plan.streams))
     return {Reason::UnsharableStream};
   // The handler may use a pointer into a container that the serial loop does not get to.
-  if (!plan.containers.empty() && launch.statement->footprint().kind != Footprint::Kind::Single &&
+  // That is not worth a serial run where only a failed allocation could throw.
+  const Footprint &footprint = launch.statement->footprint();
+  if (!plan.containers.empty() && footprint.kind != Footprint::Kind::Single && footprint.effects &&
       launch.mayBeCaught())
     return {Reason::ResizesBeforeHandler};
   return {!plan.undo && launch.mayBeCaught() ? Reason::CannotBeUndone : Reason::None};

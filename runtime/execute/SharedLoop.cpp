@@ -45,7 +45,8 @@ SharedLoop::SharedLoop(Launch &launch)
   HPDL_ASSERT(plan.schedule != nullptr);
   const Footprint &footprint = statement_.footprint();
   statement_.start(cached_);
-  if (isAudited(statement_) || !launch.undoable) launch.program.closing.guardAllBut(cached_.assumptions);
+  const bool audited = isAudited(statement_);
+  if (audited || !launch.undoable) launch.program.closing.guardAllBut(cached_.assumptions);
   undo_.prepare(launch);
   if (!plan.dynamic && !plan.merges.empty()) {
     const observe::Span span(observe::Activity::Transfer);
@@ -53,16 +54,23 @@ SharedLoop::SharedLoop(Launch &launch)
   }
   if (!plan.containers.empty()) containers_.emplace(plan.containers);
   if (cached_.reducer) cached_.reducer->start();
-  if (footprint.effects)
-    io::beginEffects(statement_.place(),
-                     footprint.kind == Footprint::Kind::Single ? io::Runners::Root : io::Runners::Iterations,
-                     undo_.isPossible());
+  if (!footprint.effects) return;
+
+  const bool single = footprint.kind == Footprint::Kind::Single, expected = !single && undo_.isExpected();
+  using enum io::Undoing;
+  io::beginEffects(statement_.place(), single ? io::Runners::Root : io::Runners::Iterations,
+                   expected             ? Expected
+                   : undo_.isPossible() ? Possible
+                                        : Impossible);
+  // An iteration that is left might be halfway through a change to a container.
+  needsReturnPoint_ = !single && undo_.isPossible() && (expected || audited) && !containers_;
 }
 
 const Chunk *SharedLoop::next() {
   std::optional<Reducer> &reducer = cached_.reducer;
   if (reducer && iterations_ > 0) reducer->afterChunk(chunk_[0].begin);
-  if (failure_ != Reason::None || !advance(chunk_)) return nullptr;
+  const bool effects = statement_.footprint().effects;
+  if (failure_ != Reason::None || (effects && io::awaitsRerun()) || !advance(chunk_)) return nullptr;
   const Int size = chunk_[0].size() * chunk_[1].size() * chunk_[2].size();
   HPDL_ASSERT(size > 0 && chunk_[0].end <= cached_.invocation.counts[0]);
   iterations_ += size;
@@ -70,7 +78,7 @@ const Chunk *SharedLoop::next() {
     const platform::HeldExceptions held(FE_OVERFLOW | FE_UNDERFLOW);
     reducer->beforeChunk(chunk_[0].begin);
   }
-  if (statement_.footprint().effects) io::beginChunk(chunk_[0].begin, chunk_[0].size());
+  if (effects) io::beginChunk(chunk_[0].begin, chunk_[0].size());
   return &chunk_;
 }
 

@@ -14,6 +14,7 @@ public:
   Obstacle finish() final;
   void giveUp(Reason why) final;
   bool survivesExceptions() const final { return undo_.restoresAll(); }
+  bool needsReturnPoint() const final { return needsReturnPoint_; }
   void interrupt() final;
   bool delivers(const Block &block) const final { return cached_.delivers.overlaps(block.addresses()); }
 
@@ -45,6 +46,7 @@ private:
   std::atomic<Reason> failure_ = Reason::None;
   Chunk chunk_{};
   Int iterations_ = 0;
+  bool needsReturnPoint_ = false;
 };
 
 } // namespace hpdl

@@ -22,7 +22,9 @@ void Undo::prepare(Launch &launch) {
   if (!plan.undo || !launch.undoable) return HPDL_ASSERT(!plan.doubt);
   Statement &statement = *launch.statement;
   const Footprint &footprint = statement.footprint();
-  restoresAll_ = (footprint.effects && canAfford(statement, plan.undo->all.bytes)) || launch.mayBeCaught();
+  const bool caught = launch.mayBeCaught();
+  isExpected_ = caught || plan.doubt;
+  restoresAll_ = caught || (footprint.effects && canAfford(statement, plan.undo->all.bytes));
   const bool mayHelp = footprint.effects || !plan.containers.empty();
   if (!restoresAll_ && !plan.doubt && !(mayHelp && canAfford(statement, plan.undo->inputs.bytes))) return;
 

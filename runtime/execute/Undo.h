@@ -17,13 +17,15 @@ public:
   bool isPossible() const { return snapshot_ != nullptr; }
   /// Whether one that an exception cuts short would be, too.
   bool restoresAll() const { return restoresAll_; }
+  /// Whether the plan is in doubt, or a handler awaits an exception.
+  bool isExpected() const { return isExpected_; }
   /// Whether this rank has raised one of the floating-point exceptions that the plan's doubt names.
   bool orderMattered() const { return held_ && held_->raised(); }
   void restore();
 
 private:
   const Snapshot *snapshot_ = nullptr;
-  bool restoresAll_ = false;
+  bool restoresAll_ = false, isExpected_ = false;
   int exceptionFlags_ = 0;
   std::optional<platform::HeldExceptions> held_;
 };

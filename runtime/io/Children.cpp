@@ -2,7 +2,6 @@
 
 #include "io/Descriptors.h"
 #include "io/Ordering.h"
-#include "io/Rollback.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -22,7 +21,6 @@ struct Capture {
 
 ChildOutputScope::ChildOutputScope(Call call) {
   if (call.role != Role::Apart || !inConstruct()) return;
-  rollback::noteIrreversible();
   lock_ = std::unique_lock(journal().mutex());
   if (journal().isLive()) return;
   const KeepErrno error;

@@ -42,13 +42,13 @@ template <class Make> int openShared(Call call, int folder, const char *path, By
 
 template <class Original>
 int openFile(Call call, int folder, const char *path, int flags, Original original) {
-  announceOpening(call, folder, path, flags);
+  if (!announceOpening(call, folder, path, flags)) return -1;
   if (opensAlone(call, path)) return original(path, flags);
   return openShared(call, folder, path, {}, [&] { return original(path, flags); });
 }
 
 template <class Make> int openTemporary(Call call, char *pattern, Make make) {
-  if (call.role == Role::Apart) rollback::noteIrreversible();
+  if (call.role == Role::Apart && !rollback::allowIrreversible()) return -1;
   if (call.role != Role::Replicated) return make();
   return openShared(call, AT_FDCWD, pattern, bytesAt(pattern, std::strlen(pattern)), make);
 }
@@ -125,7 +125,7 @@ template <class Make>
 auto onceOnFile(Call call, int fd, Make make, std::initializer_list<Bytes> outputs = {}) {
   if (call.role == Role::Apart && handled(call, fd)) {
     requireReal(fd);
-    if (descriptor(fd).writable) rollback::noteIrreversible();
+    if (descriptor(fd).writable && !rollback::allowIrreversible()) return decltype(make()){-1};
   }
   return onceFor(call, fd, make, outputs);
 }

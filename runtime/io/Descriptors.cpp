@@ -169,18 +169,19 @@ void forget(int fd) {
 
 void watchOpenings(void (*watcher)(int, const char *, int)) { openingWatcher = watcher; }
 
-void announceOpening(Call call, int folder, const char *path, int flags) {
+bool announceOpening(Call call, int folder, const char *path, int flags) {
   if (call.role == Role::Apart) {
     if ((flags & O_ACCMODE) != O_RDONLY) refuseInHandler();
-    touched::noteOpening(folder, path, flags);
+    if (!touched::allowOpening(folder, path, flags)) return false;
   }
   // On one rank, other threads are the program's.
   const bool isThread = context() == Context::OtherThread && communicator().size() == 1;
-  if (!openingWatcher || !path || (call.role == Role::Private && !isThread)) return;
+  if (!openingWatcher || !path || (call.role == Role::Private && !isThread)) return true;
   KeepErrno error;
   fetch(path);
   ContextScope scope(Context::Runtime);
   if (call.role == Role::Apart || isRoot()) openingWatcher(folder, path, flags);
+  return true;
 }
 
 bool opensAlone(Call call, const char *path) {

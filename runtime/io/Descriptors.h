@@ -60,7 +60,8 @@ void forget(int fd);
 
 /// The watcher hears of each file that the program is about to open, on the rank that opens it.
 void watchOpenings(void (*watcher)(int folder, const char *path, int flags));
-void announceOpening(Call call, int folder, const char *path, int flags);
+/// Returns false if the call must fail: see rollback::allowIrreversible.
+bool announceOpening(Call call, int folder, const char *path, int flags);
 
 /// Whether a file about to be opened needs no coordination.
 bool opensAlone(Call call, const char *path);

@@ -20,6 +20,8 @@ constexpr int crashSignals[] = {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL};
 constexpr unsigned secondsInStep = 10, secondsApart = 1;
 
 volatile std::sig_atomic_t fatalSignal = 0;
+struct sigaction programsAlarm;
+unsigned programsSeconds = 0;
 
 [[noreturn]] void die(int number) {
   setContext(Context::Runtime);
@@ -44,8 +46,8 @@ void dieSoonInAnyCase(int number) {
   fatalSignal = number;
   struct sigaction action{};
   action.sa_handler = [](int) { die(fatalSignal); };
-  HPDL_ORIGINAL(sigaction)(SIGALRM, &action, nullptr);
-  alarm(secondsInStep);
+  HPDL_ORIGINAL(sigaction)(SIGALRM, &action, &programsAlarm);
+  programsSeconds = alarm(secondsInStep);
 }
 
 void onCrash(int number) {
@@ -62,6 +64,13 @@ void onCrash(int number) {
   }
   if (now == Role::Apart) letRootFinish();
   die(number);
+}
+
+void catchCrash(int number) {
+  struct sigaction action{};
+  action.sa_handler = onCrash;
+  action.sa_flags = SA_RESETHAND | SA_NODEFER;
+  sigaction(number, &action, nullptr);
 }
 
 /// Returns if this exit is the ordinary kind, which every rank makes.
@@ -93,16 +102,21 @@ void catchCrashes() {
     struct sigaction action{};
     sigaction(number, nullptr, &action);
     // A sanitizer's report is worth keeping. A handler that MPI's libraries installed on loading is not.
-    if (action.sa_handler != SIG_DFL && platform::underSanitizer()) continue;
-    action.sa_handler = onCrash;
-    action.sa_flags = SA_RESETHAND | SA_NODEFER;
-    sigaction(number, &action, nullptr);
+    if (action.sa_handler == SIG_DFL || !platform::underSanitizer()) catchCrash(number);
   }
   std::at_quick_exit(hooks::endJob);
 }
 
 void endingIsRecorded() {
   if (fatalSignal) alarm(0);
+}
+
+void forgetCrash() {
+  if (fatalSignal == 0) return;
+  catchCrash(fatalSignal);
+  fatalSignal = 0;
+  HPDL_ORIGINAL(sigaction)(SIGALRM, &programsAlarm, nullptr);
+  alarm(programsSeconds);
 }
 
 void carryOutEnding(Ending ending) {

@@ -11,6 +11,9 @@ void catchCrashes();
 /// From here on the iteration's ending is on its way to rank 0, so waiting is no sign of a damaged process.
 void endingIsRecorded();
 
+/// The iteration that has crashed, if any, is one that the serial program does not reach.
+void forgetCrash();
+
 /// Does what the iteration did. Every rank calls it, in replicated code, unless the ending is a signal.
 [[noreturn]] void carryOutEnding(Ending ending);
 

@@ -44,6 +44,7 @@ struct Journal::Entry {
   Doubt doubt = Doubt::None;
   int rank = 0;
   Ending ending = {};
+  bool revocable = false;
   Chunk chunk = {};
   std::size_t size = 0;
 
@@ -95,7 +96,9 @@ void Journal::doubt(Doubt doubt) { add({.kind = Entry::Doubted, .doubt = doubt})
 
 void Journal::close(int id) { add({Entry::Close, id}); }
 
-void Journal::end(Ending ending) { add({.kind = Entry::End, .ending = ending}); }
+void Journal::end(Ending ending, bool revocable) {
+  add({.kind = Entry::End, .ending = ending, .revocable = revocable});
+}
 
 void Journal::add(Entry entry, std::string_view bytes) {
   const std::scoped_lock lock(mutex_);
@@ -158,6 +161,7 @@ void Journal::readLetters() {
     if (header.construct != state_.header.construct) return header.construct < state_.header.construct;
     if (letter.from == 0) {
       state_.header.ending = header.ending;
+      state_.header.doubt = header.doubt;
       if (letter.bytes.size() > sizeof header) {
         Reader in(std::string_view(letter.bytes).substr(sizeof header));
         state_.answer = {in.get<off_t>(), in.get<int>(), std::string(in.getBytes())};
@@ -224,20 +228,29 @@ void Journal::carryOut(const Entry &entry, std::string_view bytes) {
     break;
   case Entry::Ask: reply(entry.rank, target_.answer(entry.id, entry.offset)); break;
   case Entry::Unread: target_.unread(entry.id, bytes); break;
-  case Entry::Doubted:
-    if (state_.doubt == Doubt::None) state_.doubt = entry.doubt;
-    state_.needsFinishing = true;
-    break;
+  case Entry::Doubted: noteDoubt(entry.doubt); break;
   case Entry::Move: target_.move(entry.id, entry.offset, entry.indicators); break;
   case Entry::Close: target_.close(entry.id); break;
   case Entry::End:
+    // After a doubt the serial program might never have got here, so no rank may act on it.
+    if (doubt() != Doubt::None && entry.revocable) break;
     state_.header.ending = entry.ending;
     state_.needsFinishing = true;
-    // After a doubt the serial program might never have got here, so no rank may act on it.
-    for (int rank = 1; rank < comm_.size() && state_.doubt == Doubt::None; rank++)
-      comm_.post(rank, std::string(textOf(state_.header)), Channel::Journal);
+    if (doubt() == Doubt::None) announce();
     break;
   }
+}
+
+void Journal::noteDoubt(Doubt found) {
+  state_.needsFinishing = true;
+  if (doubt() != Doubt::None) return;
+  state_.header.doubt = found;
+  announce();
+}
+
+void Journal::announce() {
+  for (int rank = 1; rank < comm_.size(); rank++)
+    comm_.post(rank, std::string(textOf(state_.header)), Channel::Journal);
 }
 
 void Journal::writeBatch() {
@@ -247,9 +260,7 @@ void Journal::writeBatch() {
 }
 
 void Journal::writeOut(int id, std::string_view bytes, off_t offset, bool promised) {
-  if (state_.doubt != Doubt::None || target_.write(id, bytes, offset) || !promised) return;
-  state_.doubt = Doubt::FailedWrite;
-  state_.needsFinishing = true;
+  if (doubt() == Doubt::None && !target_.write(id, bytes, offset) && promised) noteDoubt(Doubt::FailedWrite);
 }
 
 void Journal::reply(int rank, Answer answer) {

@@ -79,8 +79,8 @@ public:
   void unread(int id, std::string_view bytes);
   void move(int id, off_t position, int indicators);
   void close(int id);
-  /// Nothing that comes later is carried out.
-  void end(Ending ending);
+  /// Nothing that comes later is carried out. An ending that is `revocable` counts for nothing after a doubt.
+  void end(Ending ending, bool revocable = false);
   /// Nothing that comes later is written.
   void doubt(Doubt doubt);
 
@@ -92,8 +92,8 @@ public:
   /// The earliest ending, once this rank has heard of it. The iterations that remain do not matter then.
   Ending ending() const { return state_.header.ending; }
 
-  /// On rank 0: the earliest doubt, unless an ending came before it.
-  Doubt doubt() const { return state_.doubt; }
+  /// The earliest doubt, once this rank has heard of it, unless an ending came before it.
+  Doubt doubt() const { return state_.header.doubt; }
 
   /// Whether this rank knows of anything that makes `finish` necessary.
   bool needsFinishing() const { return state_.needsFinishing; }
@@ -108,14 +108,15 @@ private:
   };
   struct Entry;
 
-  /// Starts a letter. One to rank 0 goes on with entries; one from rank 0 announces the ending, or
-  /// goes on with an answer.
+  /// Starts a letter. One to rank 0 goes on with entries; one from rank 0 announces a doubt or the
+  /// ending, or goes on with an answer.
   struct Header {
     std::int64_t construct = 0;
     /// The sender will write nothing more for chunks that start before this.
     std::int64_t progress = 0;
     Chunk lastDone;
     Ending ending;
+    Doubt doubt = Doubt::None;
   };
 
   /// Rank 0's view of one rank.
@@ -146,7 +147,6 @@ private:
     std::string batch;
     int batchId = 0;
     bool batchIsPromised = false;
-    Doubt doubt = Doubt::None;
   };
 
   void enterChunk(Chunk chunk);
@@ -156,6 +156,8 @@ private:
   void advance();
   bool advanceThrough(Source &source);
   void carryOut(const Entry &entry, std::string_view bytes);
+  void noteDoubt(Doubt doubt);
+  void announce();
   void writeBatch();
   void writeOut(int id, std::string_view bytes, off_t offset, bool promised);
   void reply(int rank, Answer answer);

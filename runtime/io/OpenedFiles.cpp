@@ -106,7 +106,7 @@ ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset) {
   const off_t begin = offset == here ? lseek(fd, 0, SEEK_CUR) - count : offset;
   const bool appended = offset == here && (fcntl(fd, F_GETFL) & O_APPEND) != 0;
 
-  touched::noteChange(status.st_ino, status.st_dev);
+  if (!appended) touched::noteChange(status.st_ino, status.st_dev);
   std::scoped_lock lock(journal().mutex());
   if (chunk == noChunk || path.empty()) return count;
   std::vector<Piece> &pieces = writes[path];

@@ -13,6 +13,8 @@
 #include "io/Stdio.h"
 #include "io/Ticks.h"
 #include "platform/Generators.h"
+#include "platform/Process.h"
+#include "platform/ReturnPoint.h"
 
 #include <algorithm>
 #include <chrono>
@@ -28,6 +30,8 @@ namespace {
 
 /// How long rank 0 waits for ranks to notice that the program has ended.
 constexpr std::chrono::seconds patience{5};
+/// How long an iteration may hold up a second run. It is better left by its end, since its destructors run.
+constexpr std::chrono::milliseconds grace{500};
 
 Place place;
 [[gnu::init_priority(101)]] FileChanges changes;
@@ -45,7 +49,9 @@ std::atomic<bool> rerunRequested = false;
 /// At the start of a `single`.
 platform::RandomState generators;
 void (*endingTask)(Ending) = nullptr;
-std::chrono::steady_clock::time_point endingHeard;
+std::chrono::steady_clock::time_point endingHeard, doubtHeard;
+[[gnu::init_priority(101)]] platform::ReturnPoint returnPoint;
+bool hasReturnPoint = false;
 
 /// What rank 0 tells the others at the end. `changeCount` FileChanges follow.
 struct Outcome {
@@ -60,6 +66,8 @@ Outcome lastOutcome;
 void passOnRequest() {
   if (rerunRequested.exchange(false)) journal().doubt(Doubt::Requested);
 }
+
+bool canReturn() { return hasReturnPoint && platform::isFirstThread() && !platform::isInOpenMpRegion(); }
 
 void endChunk() {
   // What the chunk has buffered is from before the request, like what it has written.
@@ -161,11 +169,14 @@ void conclude() {
   carryOutEnding(ending);
 }
 
-/// Leaves an iteration whose output no longer matters.
+/// Leaves an iteration whose output no longer matters. The caller has locked the journal.
 [[noreturn]] void stopIterating() {
   streams.dropOutput();
   conclude();
-  fail(constructPlace(), "the program went on after an iteration had ended it");
+  HPDL_ASSERT(lastOutcome.rerun && canReturn());
+  forgetCrash();
+  journal().mutex().unlock();
+  returnPoint.go();
 }
 
 void makeProgressIfDue() { makeProgress(); }
@@ -237,11 +248,12 @@ void makeProgress(bool now) {
 
 void endInOrder(Ending ending) {
   setContext(Context::Runtime);
-  journal().mutex().lock(); // For good: the iteration's other threads must not write any more.
+  journal().mutex().lock(); // The iteration's other threads must not write any more.
   // Rank 0 must hear of this ending before a flush can bring news of another.
   mpiThread = {};
   if (ending.kind == Ending::Exit) endChunk();
-  journal().end(ending);
+  passOnRequest();
+  journal().end(ending, canReturn());
   mpiThread = std::this_thread::get_id();
   if (endingTask) endingTask(ending);
   stopIterating();
@@ -277,11 +289,12 @@ bool streamsForbidSharing(std::span<const std::int64_t> printed) {
   return forbidden;
 }
 
-void beginEffects(Place where, Runners who, bool canUndo) {
+void beginEffects(Place where, Runners who, Undoing undoing) {
   KeepErrno error;
   const bool single = who == Runners::Root;
   runners = who;
-  undoable = canUndo;
+  undoable = undoing != Undoing::Impossible;
+  hasReturnPoint = false;
   rerunRequested = false;
   reasonForRerun.clear();
   opened::forgetAppends();
@@ -290,14 +303,25 @@ void beginEffects(Place where, Runners who, bool canUndo) {
   forgetHiddenChanges();
   mpiThread = std::this_thread::get_id();
   concluding = false;
-  endingHeard = {};
+  endingHeard = doubtHeard = {};
   endingTask = nullptr;
   place = where;
   changes.byId.clear();
   journal().open(single);
-  rollback::begin(undoable);
+  rollback::begin(undoable, undoing == Undoing::Expected);
   communicator().setIdleTask(makeProgressIfDue);
   if (!single) startTicks();
+}
+
+void markReturnPoint(const void *caller) { hasReturnPoint = !returnPoint.mark(caller); }
+
+bool awaitsRerun() { return !inConstruct() || journal().doubt() != Doubt::None; }
+
+void leaveIfAwaited() {
+  if (!inConstruct() || journal().doubt() == Doubt::None || !canReturn()) return;
+  const ContextScope scope(Context::Runtime);
+  if (doubtHeard == decltype(doubtHeard)()) doubtHeard = std::chrono::steady_clock::now();
+  if (std::chrono::steady_clock::now() - doubtHeard >= grace) returnPoint.go();
 }
 
 void beginChunk(std::int64_t first, std::int64_t count) {
@@ -312,8 +336,10 @@ void beginChunk(std::int64_t first, std::int64_t count) {
 bool endEffects() {
   KeepErrno error;
   std::scoped_lock lock(journal().mutex());
-  endChunk();
-  conclude();
+  if (inConstruct()) {
+    endChunk();
+    conclude();
+  }
   return lastOutcome.rerun;
 }
 

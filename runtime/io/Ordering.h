@@ -23,15 +23,30 @@ bool streamsForbidSharing(std::span<const std::int64_t> printed);
 
 // A construct calls these in Context::Runtime, and only if its footprint has `effects`.
 
-/// Collective. With `undoable`, the caller can take back what the construct does to memory.
-void beginEffects(Place place, Runners runners, bool undoable = false);
+enum class Undoing {
+  Impossible,
+  /// The caller can take back what the construct does to memory.
+  Possible,
+  /// It may well have to, so iterations are kept from doing anything else that could not be taken back.
+  Expected,
+};
+
+/// Collective.
+void beginEffects(Place place, Runners runners, Undoing undoing = Undoing::Impossible);
+/// Before the first chunk of a loop that can be undone. It returns a second time if this rank has left an
+/// iteration that the serial program may never reach. `caller` is the stack pointer of the loop's function.
+void markReturnPoint(const void *caller);
+/// Whether the construct is known to need a second run, so that its other chunks do not matter.
+bool awaitsRerun();
+/// From an iteration, with no lock held. Goes to the return point if a second run has been waiting for long.
+void leaveIfAwaited();
 
 /// This rank is about to run `count` consecutive iterations from number `first`. Chunks come in rising order.
 void beginChunk(std::int64_t first, std::int64_t count);
 
 /// Collective, and before any other exchange that ends the construct. It does not return if an iteration
-/// has ended the program. Returns true if the construct must be undone and run serially, which needs
-/// `undoable`.
+/// has ended the program. Returns true if the construct must be undone and run serially, which must be
+/// possible.
 bool endEffects();
 
 /// From any thread of an iteration, and also from a signal's handler. Its later output, and that of later

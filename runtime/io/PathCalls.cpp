@@ -36,7 +36,7 @@ auto query(Call call, const char *path, std::initializer_list<Bytes> outputs, Ma
 }
 
 template <class Make> int makeFolder(Call call, int at, const char *path, Make make) {
-  if (call.role == Role::Apart) touched::noteOpening(at, path, O_CREAT | O_EXCL);
+  if (call.role == Role::Apart && !touched::allowOpening(at, path, O_CREAT | O_EXCL)) return -1;
   fetch(path);
   return once(call, make);
 }
@@ -52,7 +52,7 @@ std::map<DIR *, dirent> entries;
 #define HPDL_CHANGE(name, parameters, arguments)                                                             \
   HPDL_INTERPOSE(int, name, parameters) {                                                                    \
     const Call call = HPDL_CALL;                                                                             \
-    if (call.role == Role::Apart) rollback::noteIrreversible();                                              \
+    if (call.role == Role::Apart && !rollback::allowIrreversible()) return -1;                               \
     fetchArguments arguments;                                                                                \
     return once(call, [&] { return original() arguments; });                                                 \
   }

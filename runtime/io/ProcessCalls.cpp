@@ -4,6 +4,7 @@
 #include "io/Children.h"
 #include "io/Descriptors.h"
 #include "io/Ordering.h"
+#include "io/Rollback.h"
 #include "io/Setup.h"
 #include "io/Signals.h"
 #include "io/Stdio.h"
@@ -27,7 +28,8 @@ template <class Result> Result afterChild(Call call, Result result) {
   return result;
 }
 
-template <class Make> auto startChild(Call call, Make make) {
+template <class Make> auto startChild(Call call, decltype(std::declval<Make>()()) failure, Make make) {
+  if (call.role == Role::Apart && !rollback::allowIrreversible()) return failure;
   const ChildOutputScope scope(call);
   return make();
 }
@@ -57,12 +59,14 @@ HPDL_INTERPOSE(int, kill, (pid_t target, int number)) {
 HPDL_INTERPOSE(int, system, (const char *command)) {
   Call call = HPDL_CALL;
   fetch(command);
-  return afterChild(call, startChild(call, [&] { return once(call, [&] { return original()(command); }); }));
+  return afterChild(call,
+                    startChild(call, -1, [&] { return once(call, [&] { return original()(command); }); }));
 }
 
 HPDL_INTERPOSE(FILE *, popen, (const char *command, const char *mode)) {
   Call call = HPDL_CALL;
-  if (call.role != Role::Replicated) return startChild(call, [&] { return original()(command, mode); });
+  if (call.role != Role::Replicated)
+    return startChild(call, nullptr, [&] { return original()(command, mode); });
   fetch(command);
   fetch(mode);
   FILE *stream = nullptr;
@@ -91,7 +95,7 @@ HPDL_INTERPOSE(int, pclose, (FILE * stream)) {
 
 HPDL_INTERPOSE(pid_t, fork, ()) {
   Call call = HPDL_CALL;
-  if (call.role != Role::Replicated) return startChild(call, original());
+  if (call.role != Role::Replicated) return startChild(call, -1, original());
   // The child has no other ranks to ask.
   hooks::makeAllCurrent();
   pid_t child = isRoot() ? original()() : -1;
@@ -109,7 +113,7 @@ HPDL_ALIAS(vfork, fork);
     fetchAll(environment);                                                                                   \
     auto spawn = [&] { return original()(child, path, actions, attributes, arguments, environment); };       \
     const Call call = HPDL_CALL;                                                                             \
-    return startChild(call, [&] { return once(call, spawn, {bytesOf(child)}); });                            \
+    return startChild(call, ECANCELED, [&] { return once(call, spawn, {bytesOf(child)}); });                 \
   }
 HPDL_SPAWN(posix_spawn)
 HPDL_SPAWN(posix_spawnp)

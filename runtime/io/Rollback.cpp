@@ -33,7 +33,7 @@ struct Record {
 
 [[gnu::init_priority(101)]] std::vector<Record> records;
 std::atomic<bool> irreversible = false;
-bool isSecondRun = false;
+bool isSecondRun = false, isExpected = false;
 Place place;
 
 Record *recordOf(int fd) {
@@ -47,10 +47,11 @@ Record *recordOf(int fd) {
 
 } // namespace
 
-void begin(bool wanted) {
+void begin(bool wanted, bool expected) {
   records.clear();
   irreversible = false;
-  touched::begin(wanted);
+  isExpected = expected;
+  touched::begin(wanted, expected);
   isSecondRun = false;
   place = constructPlace();
   if (!wanted) return;
@@ -64,6 +65,13 @@ void begin(bool wanted) {
 }
 
 void noteIrreversible() { irreversible = true; }
+
+bool allowIrreversible() {
+  if (!isExpected || !inConstruct()) return irreversible = true;
+  requestRerun();
+  errno = ECANCELED;
+  return false;
+}
 
 void noteOutput(int fd, std::string_view bytes) {
   if (Record *record = recordOf(fd); record && !descriptor(fd).seekable) record->firstRun.add(bytes);

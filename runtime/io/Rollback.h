@@ -8,9 +8,12 @@
 namespace hpdl::io::rollback {
 
 /// At the start of each construct, once the streams are empty. Nothing is kept unless it is `wanted`.
-void begin(bool wanted);
-/// From any thread of an iteration that has started a child, or closed, renamed or removed something.
+void begin(bool wanted, bool expected);
+/// From any thread of an iteration that has done something that cannot be taken back.
 void noteIrreversible();
+/// Before an iteration does such a thing. Where a second run is `expected`, this asks for that run instead,
+/// sets errno and returns false. The call must then fail.
+bool allowIrreversible();
 /// On rank 0, for descriptors that cannot seek.
 void noteOutput(int fd, std::string_view bytes);
 void noteInput(int fd, std::string_view bytes);

@@ -14,7 +14,10 @@ namespace {
 template <class Make, class Interrupted>
 auto sleepFor(Call call, Make make, Interrupted interrupted, timespec *left = nullptr) {
   // An iteration that sleeps gets no ticks.
-  if (call.role == Role::Apart) makeProgress(true);
+  if (call.role == Role::Apart) {
+    makeProgress(true);
+    leaveIfAwaited();
+  }
   if (call.role != Role::Replicated || handledSignals == 0) return make();
   if (deliverSignals()) {
     errno = EINTR;

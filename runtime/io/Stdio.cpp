@@ -80,6 +80,7 @@ bool writesOnly(const char *mode) { return mode[0] != 'r' && !std::strchr(mode, 
 int flagsOf(const char *mode) {
   const int access = writesOnly(mode) ? O_WRONLY : std::strchr(mode, '+') ? O_RDWR : O_RDONLY;
   return access | (mode[0] == 'r' ? 0 : O_CREAT) | (mode[0] == 'w' ? O_TRUNC : 0) |
+         (mode[0] == 'a' ? O_APPEND : 0) |
          (std::string_view(mode, std::strcspn(mode, ",")).find('x') != std::string_view::npos ? O_EXCL : 0);
 }
 
@@ -91,7 +92,7 @@ std::string without(char letter, const char *mode) {
 
 /// `make` is fopen or freopen. A mode's `x` is not for /dev/null, and `m` would select another table.
 template <class Make> FILE *openStream(Call call, const char *path, const char *mode, Make make) {
-  announceOpening(call, AT_FDCWD, path, flagsOf(mode));
+  if (!announceOpening(call, AT_FDCWD, path, flagsOf(mode))) return nullptr;
   if (opensAlone(call, path)) return make(path, mode);
   fetch(path);
   std::string plainMode = without('m', mode);

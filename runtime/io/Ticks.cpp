@@ -28,7 +28,10 @@ bool mayInterrupt(const void *code) {
 
 void onTick(int, siginfo_t *, void *stopped) {
   if (!mayInterrupt(platform::instructionOf(stopped))) return;
-  if (context() == Context::Apart) makeProgress();
+  if (context() == Context::Apart) {
+    makeProgress();
+    leaveIfAwaited();
+  }
   if (context() == Context::Replicated) deliverOverdueSignals();
 }
 

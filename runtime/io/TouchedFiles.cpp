@@ -6,21 +6,33 @@
 #include "platform/Process.h"
 
 #include <algorithm>
-#include <cstring>
 #include <fcntl.h>
 #include <filesystem>
+#include <fstream>
+#include <map>
+#include <ranges>
 #include <set>
 #include <sys/stat.h>
 
 namespace hpdl::io::touched {
 namespace {
 
+/// A rank keeps so many bytes of old files.
+constexpr off_t mostKept = off_t{256} << 20;
+
+struct Backup {
+  std::filesystem::path path;
+  std::string contents;
+};
+
 struct Files {
   /// Absolute paths at which there was nothing, in the order of the calls.
   std::vector<std::filesystem::path> made;
   std::set<std::pair<ino_t, dev_t>> changed;
   std::set<ino_t> read;
-  bool lookedUp = false;
+  std::map<std::pair<ino_t, dev_t>, Backup> backups;
+  off_t kept = 0;
+  bool lookedUp = false, keepsContents = false;
 };
 
 [[gnu::init_priority(101)]] Files files;
@@ -34,34 +46,83 @@ template <class Note> void record(Note note) {
   note();
 }
 
-void noteMissing(int folder, const char *path) {
+/// Empty if it is not known.
+std::filesystem::path absolute(int folder, const char *path) {
   std::error_code error;
   const std::filesystem::path base =
       folder == AT_FDCWD ? std::filesystem::current_path(error).string() : platform::pathOf(folder);
-  const std::filesystem::path whole = base / path;
-  if (whole.is_absolute())
-    files.made.push_back(whole);
-  else
-    rollback::noteIrreversible();
+  return (base / path).is_absolute() ? base / path : std::filesystem::path();
+}
+
+bool keepContents(const std::filesystem::path &path, const struct stat &status) {
+  files.kept += status.st_size;
+  if (files.kept > mostKept) return false;
+  std::string contents(status.st_size, '\0');
+  if (!std::ifstream(path, std::ios::binary).read(contents.data(), status.st_size)) return false;
+  files.backups.try_emplace({status.st_ino, status.st_dev}, path, std::move(contents));
+  return true;
+}
+
+/// Returns false if what the call does could not be taken back.
+bool noteOpening(int folder, const char *path, int flags) {
+  struct stat status{};
+  const bool makes = (flags & O_CREAT) != 0;
+  if (fstatat(folder, path, &status, AT_SYMLINK_NOFOLLOW) != 0)
+    return !makes || errno != ENOENT || !files.made.emplace_back(absolute(folder, path)).empty();
+  if (makes && (flags & O_EXCL)) return true;
+  // A symbolic link to nothing makes a file elsewhere.
+  if (S_ISLNK(status.st_mode) && fstatat(folder, path, &status, 0) != 0) return !makes;
+  if (!S_ISREG(status.st_mode)) return true;
+
+  const int access = flags & O_ACCMODE;
+  if (access != O_WRONLY && !(flags & O_TRUNC)) files.read.insert(status.st_ino);
+  // OpenedFiles.cpp takes back what iterations append.
+  const bool appends = (flags & O_APPEND) && !journal().isRootOnly();
+  if (!(flags & O_TRUNC) && (access == O_RDONLY || appends)) return true;
+  const std::pair key{status.st_ino, status.st_dev};
+  if (files.keepsContents && !files.changed.contains(key) && !keepContents(absolute(folder, path), status))
+    return false;
+  files.changed.insert(key);
+  return true;
+}
+
+/// Collective.
+std::multiset<ino_t> ofAllRanks(const std::vector<ino_t> &mine) {
+  std::multiset<ino_t> all;
+  for (const std::vector<std::byte> &bytes : communicator().allgather(std::as_bytes(std::span(mine)))) {
+    std::vector<ino_t> inodes(bytes.size() / sizeof(ino_t));
+    std::ranges::copy(bytes, std::as_writable_bytes(std::span(inodes)).begin());
+    all.insert(inodes.begin(), inodes.end());
+  }
+  return all;
+}
+
+/// Collective. A file is there once for each rank that has changed it.
+std::multiset<ino_t> changedByAll() {
+  const auto inodes = std::views::keys(files.changed);
+  return ofAllRanks({inodes.begin(), inodes.end()});
+}
+
+/// Collective. Where two ranks have changed a file, either copy may hold the other's changes.
+void restoreContents() {
+  const std::multiset<ino_t> changed = changedByAll();
+  for (const auto &[key, backup] : files.backups)
+    if (files.changed.contains(key) && changed.count(key.first) == 1 &&
+        std::ofstream(backup.path, std::ios::binary) << backup.contents << std::flush)
+      files.changed.erase(key);
 }
 
 /// Collective. Whether any rank has changed a file that was there before, and a second run cannot repeat it.
 bool changesStand(bool mayStopEarlier) {
-  for (const std::filesystem::path &path : files.made)
-    if (struct stat status{}; lstat(path.c_str(), &status) == 0)
-      files.changed.erase({status.st_ino, status.st_dev});
   std::vector<ino_t> mine;
-  mine.reserve(files.changed.size());
-  for (const auto &[inode, device] : files.changed) mine.push_back(inode);
-
-  bool stands = false;
-  for (const std::vector<std::byte> &bytes : communicator().allgather(std::as_bytes(std::span(mine))))
-    for (std::size_t at = 0; at < bytes.size(); at += sizeof(ino_t)) {
-      ino_t inode = 0;
-      std::memcpy(&inode, &bytes[at], sizeof inode);
-      stands |= mayStopEarlier || files.lookedUp || files.read.contains(inode);
-    }
-  return anyRank(stands);
+  for (const std::filesystem::path &path : files.made)
+    if (struct stat status{}; lstat(path.c_str(), &status) == 0) mine.push_back(status.st_ino);
+  const std::multiset<ino_t> made = ofAllRanks(mine);
+  std::erase_if(files.changed, [&](const auto &file) { return made.contains(file.first); });
+  restoreContents();
+  return anyRank(std::ranges::any_of(changedByAll(), [&](ino_t inode) {
+    return mayStopEarlier || files.lookedUp || files.read.contains(inode);
+  }));
 }
 
 /// Collective. A folder may hold what another rank has made, so this takes rounds.
@@ -79,29 +140,17 @@ bool removeMade() {
 
 } // namespace
 
-void begin(bool wanted) {
+void begin(bool wanted, bool expected) {
   files = {};
+  files.keepsContents = expected;
   recording = wanted;
 }
 
-void noteOpening(int folder, const char *path, int flags) {
+bool allowOpening(int folder, const char *path, int flags) {
   // freopen can do without a path.
-  if (path == nullptr) return flags & O_TRUNC ? rollback::noteIrreversible() : void();
-  if (*path == '\0') return;
-  record([&] {
-    struct stat status{};
-    const bool makes = (flags & O_CREAT) != 0;
-    if (fstatat(folder, path, &status, AT_SYMLINK_NOFOLLOW) != 0) {
-      if (makes && errno == ENOENT) noteMissing(folder, path);
-      return;
-    }
-    if (makes && (flags & O_EXCL)) return;
-    // A symbolic link to nothing makes a file elsewhere.
-    if (S_ISLNK(status.st_mode) && fstatat(folder, path, &status, 0) != 0)
-      return makes ? rollback::noteIrreversible() : void();
-    if (makes || (flags & O_TRUNC)) files.changed.emplace(status.st_ino, status.st_dev);
-    if ((flags & O_ACCMODE) != O_WRONLY && !(flags & O_TRUNC)) files.read.insert(status.st_ino);
-  });
+  bool reversible = path != nullptr || !(flags & O_TRUNC);
+  if (path != nullptr && *path != '\0') record([&] { reversible = noteOpening(folder, path, flags); });
+  return reversible || rollback::allowIrreversible();
 }
 
 void noteChange(ino_t inode, dev_t device) {

@@ -140,11 +140,14 @@ std::optional<Block> holding(const void *address) {
   return entry ? std::optional(entry->block()) : std::nullopt;
 }
 
-std::optional<Block> firstAfter(const void *address) {
+std::optional<Block> near(const void *address, std::size_t radius) {
   if (!entries) return std::nullopt;
   const Lock lock;
-  const auto below = entries.load()->lower_bound(keyOf(address));
-  return below == entries.load()->begin() ? std::nullopt : std::optional(std::prev(below)->second.block());
+  const auto *at = static_cast<const std::byte *>(address);
+  const auto below = entries.load()->lower_bound(keyOf(at + radius));
+  if (below == entries.load()->end() || below->second.start() + below->second.size + radius <= at)
+    return std::nullopt;
+  return below->second.block();
 }
 
 std::optional<Block> startingAt(const void *start) {

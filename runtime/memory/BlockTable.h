@@ -22,7 +22,8 @@ void reuseIfRetired(const void *start);
 bool resize(const void *start, std::size_t size);
 void watch(const void *start);
 std::optional<Block> holding(const void *address);
-std::optional<Block> firstAfter(const void *address);
+/// A block that has a byte within `radius` of the address.
+std::optional<Block> near(const void *address, std::size_t radius);
 std::optional<Block> startingAt(const void *start);
 
 /// Whether `add` has been called, so that a block may start in the middle of a page.

@@ -2,6 +2,7 @@
 
 #include "memory/Abilities.h"
 #include "memory/BlockTable.h"
+#include "memory/PageSupply.h"
 #include "memory/Pages.h"
 #include "memory/Slabs.h"
 #include "platform/AddressSpace.h"
@@ -14,6 +15,9 @@
 
 namespace hpdl::memory {
 namespace {
+
+/// No program shifts a pointer by this many bytes.
+constexpr Int farthest = Int{1} << 38;
 
 Extent extentOf(const Block &block) {
   return {block.start, static_cast<std::int64_t>(block.size), true,
@@ -57,17 +61,25 @@ std::optional<Extent> findExtent(const void *address) {
 }
 
 bool isInHeap(const void *address) {
-  // A pointer may have been shifted to before the first block.
-  constexpr std::uintptr_t margin = std::uintptr_t{1} << 39;
-  const auto at = reinterpret_cast<std::uintptr_t>(address);
-  return abilities().fixedAddresses && at >= platform::fixedSlabs - margin && at < platform::fixedPagesEnd;
+  const auto at = reinterpret_cast<Int>(address);
+  return abilities().fixedAddresses && at >= Int{platform::fixedSlabs} - farthest &&
+         at < Int{platform::fixedPagesEnd};
 }
 
-std::optional<Extent> nextExtent(const void *address) {
-  if (!isInHeap(address)) return std::nullopt;
-  std::optional<Block> block = slabs::firstAfter(address);
-  if (!block) block = table::firstAfter(address);
-  return block && isInHeap(block->start) ? std::optional(extentOf(*block)) : std::nullopt;
+std::optional<Extent> findIsolated(const void *address) {
+  if (!isAmongIsolated(address)) return std::nullopt;
+  const std::optional<Block> block = table::near(address, isolationRadius);
+  return block && isAmongIsolated(block->start) ? std::optional(extentOf(*block)) : std::nullopt;
+}
+
+Run zoneOf(Int address) {
+  constexpr Int first = Int{platform::fixedSlabs} - farthest, last = Int{platform::fixedStackEnd} + farthest,
+                end = Int{1} << 57;
+  if (!abilities().fixedAddresses) return {0, end};
+  // An executable that is not position-independent is at the bottom. The loader places the rest.
+  if (address < farthest) return {0, farthest};
+  if (address < first) return {farthest, first};
+  return address < last ? Run{address - farthest, address + farthest} : Run{last, end};
 }
 
 void watch(const void *start) {

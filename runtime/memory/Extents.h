@@ -1,6 +1,8 @@
 // Which allocation an address lies in. Every rank gets the same answers about the program's own data.
 #pragma once
 
+#include "geometry/Region.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -23,8 +25,11 @@ std::optional<Extent> findExtent(const void *address);
 /// Whether the address lies among the heaps, in a block or not. Never, unless they have the same addresses on
 /// every rank, which they lack under valgrind and sanitizers.
 bool isInHeap(const void *address);
-/// The first block that starts after an address among the heaps.
-std::optional<Extent> nextExtent(const void *address);
+/// The isolated block that holds this address, or lies near it. See PageSupply.h.
+std::optional<Extent> findIsolated(const void *address);
+/// The addresses of every array that a pointer with this value could have been derived from. Kinds of memory
+/// lie terabytes apart.
+Run zoneOf(std::int64_t address);
 
 /// Asks for hooks::releasing when this heap block is freed or reallocated.
 void watch(const void *start);

@@ -31,30 +31,31 @@ std::byte *mapAnywhere(std::size_t size, std::size_t alignment) {
   return begin;
 }
 
-/// A heap's share of the fixed addresses. It hands out the lowest gap that fits.
-class Addresses {
-public:
-  explicit Addresses(std::size_t heap) : first_(platform::fixedPages + heap * size_) {
-    gaps_[first_] = first_ + size_;
-  }
+/// Each heap has an equal share of the fixed addresses. Its first quarter is for blocks that lie side by
+/// side.
+constexpr std::size_t heapSize = (platform::fixedPagesEnd - platform::fixedPages) / heapCount,
+                      denseSize = heapSize / 4;
 
-  std::byte *map(std::size_t size, std::size_t alignment) {
+/// A range of addresses. It hands out the lowest gap that fits.
+class Gaps {
+public:
+  Gaps(std::uintptr_t first, std::size_t size) : gaps_{{first, first + size}} {}
+
+  /// Also reserves `margin` bytes on either side. Null if there is no room.
+  std::byte *map(std::size_t size, std::size_t alignment, std::size_t margin) {
     for (auto [begin, end] : gaps_) {
-      const std::uintptr_t start = roundUp(begin, alignment);
-      if (start + size > end) continue;
+      const std::uintptr_t start = roundUp(begin + margin, alignment);
+      if (start + size + margin > end) continue;
       if (!hasFixedAddresses() || !platform::mapAt(start, size)) break;
       gaps_.erase(begin);
-      if (begin < start) gaps_[begin] = start;
-      if (start + size < end) gaps_[start + size] = end;
+      if (begin < start - margin) gaps_[begin] = start - margin;
+      if (start + size + margin < end) gaps_[start + size + margin] = end;
       return reinterpret_cast<std::byte *>(start);
     }
-    return mapAnywhere(size, alignment);
+    return nullptr;
   }
 
-  void unmap(std::byte *start, std::size_t size) {
-    munmap(start, size);
-    const auto begin = reinterpret_cast<std::uintptr_t>(start);
-    if (begin - first_ >= size_) return;
+  void release(std::uintptr_t begin, std::size_t size) {
     const auto after = gaps_.extract(begin + size);
     const std::uintptr_t end = after ? after.mapped() : begin + size;
     const auto next = gaps_.lower_bound(begin);
@@ -63,10 +64,43 @@ public:
   }
 
 private:
-  static constexpr std::size_t size_ = (platform::fixedPagesEnd - platform::fixedPages) / heapCount;
-  std::uintptr_t first_;
   /// From begin to end.
   std::map<std::uintptr_t, std::uintptr_t> gaps_;
+};
+
+/// A heap's share of the fixed addresses.
+class Addresses {
+public:
+  explicit Addresses(std::size_t heap)
+      : first_(platform::fixedPages + heap * heapSize), dense_(first_, denseSize),
+        isolated_(first_ + denseSize, heapSize - denseSize) {}
+
+  std::byte *mapIsolated(std::size_t size, std::size_t alignment) {
+    return isolated_.map(size, alignment, marginFor(size));
+  }
+
+  std::byte *map(std::size_t size, std::size_t alignment) {
+    std::byte *start = dense_.map(size, alignment, 0);
+    return start ? start : mapAnywhere(size, alignment);
+  }
+
+  void unmap(std::byte *start, std::size_t size) {
+    munmap(start, size);
+    const auto begin = reinterpret_cast<std::uintptr_t>(start);
+    if (begin - first_ < denseSize)
+      dense_.release(begin, size);
+    else if (begin - first_ < heapSize)
+      isolated_.release(begin - marginFor(size), size + 2 * marginFor(size));
+  }
+
+private:
+  /// A part of a larger whole may be shifted by several times its size.
+  static std::size_t marginFor(std::size_t size) {
+    return 2 * isolationRadius + roundUp(8 * size, isolationRadius);
+  }
+
+  std::uintptr_t first_;
+  Gaps dense_, isolated_;
 };
 
 /// Runs shorter than a huge page. They are cut from batches and used again, so most need no system call.
@@ -84,6 +118,11 @@ public:
       return static_cast<std::byte *>(std::memset(pop(spares.used), 0, length));
     }
     if (!spares.zeroed.empty()) return pop(spares.zeroed);
+    if (spares.isolated < mostIsolated)
+      if (std::byte *run = addresses.mapIsolated(length, pageSize())) {
+        ++spares.isolated;
+        return run;
+      }
     if (length > left_) {
       std::byte *batch = addresses.map(batchSize, hugePage);
       if (!batch) return nullptr;
@@ -109,7 +148,10 @@ public:
 private:
   struct Spares {
     std::vector<std::byte *> used, zeroed;
+    int isolated = 0;
   };
+  /// Of each length. An isolated run costs a mapping and two page tables, too much for each row of a matrix.
+  static constexpr int mostIsolated = 64;
 
   static std::byte *pop(std::vector<std::byte *> &runs) {
     std::byte *run = runs.back();
@@ -152,10 +194,16 @@ PageRun takePages(Heap heap, std::size_t size, std::size_t alignment) {
   std::size_t length = std::max(roundUp(stagger + size, page), hugePage);
   // A tail of small pages is slow to protect, and a huge one may be mostly waste.
   if (roundUp(length, hugePage) - length <= length / 8) length = roundUp(length, hugePage);
-  std::byte *begin = supply.addresses.map(length, std::max(alignment, hugePage));
+  std::byte *begin = supply.addresses.mapIsolated(length, std::max(alignment, hugePage));
+  if (!begin) begin = supply.addresses.map(length, std::max(alignment, hugePage));
   if (!begin) return {};
   madvise(begin, length, MADV_HUGEPAGE);
   return {begin, begin + stagger, begin + length, heap};
+}
+
+bool isAmongIsolated(const void *address) {
+  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - platform::fixedPages;
+  return hasFixedAddresses() && offset < heapCount * heapSize && offset % heapSize >= denseSize;
 }
 
 void returnPages(const PageRun &run) {

@@ -15,4 +15,10 @@ struct PageRun {
 PageRun takePages(Heap heap, std::size_t size, std::size_t alignment);
 void returnPages(const PageRun &run);
 
+/// While there is room, a block is *isolated*: nothing else lies within a gigabyte of it. A pointer that is
+/// within this distance of such a block has therefore been derived from it.
+constexpr std::size_t isolationRadius = std::size_t{256} << 20;
+/// Whether the address is in a part of a heap that holds only such blocks.
+bool isAmongIsolated(const void *address);
+
 } // namespace hpdl::memory

@@ -170,20 +170,6 @@ std::optional<Block> inSlot(const void *address) {
                (mark & watchedBit) != 0};
 }
 
-std::optional<Block> firstAfter(const void *address) {
-  const auto at = reinterpret_cast<std::uintptr_t>(address);
-  const std::uintptr_t heap = (at + areaSize / 2 - firstArea) / areaSize, first = firstArea + heap * areaSize;
-  if (heap >= heapCount) return std::nullopt;
-  for (std::uintptr_t start = std::max(first, at & -slabSize); start < first + areas[heap].cut;
-       start += slabSize) {
-    Slab &slab = *reinterpret_cast<Slab *>(start);
-    const bool inside = slab.untouched > 0 && address >= slab.slot(0);
-    for (std::size_t index = inside ? slab.indexOf(address) + 1 : 0; index < slab.untouched; index++)
-      if (const std::optional<Block> block = inSlot(slab.slot(index))) return block;
-  }
-  return std::nullopt;
-}
-
 void watch(const void *start) {
   if (inSlot(start)) slabOf(start).marks()[slabOf(start).indexOf(start)] |= watchedBit;
 }

@@ -26,10 +26,6 @@ inline bool contain(const void *address) {
          offset % areaSize < mappedBytes[offset / areaSize].load(std::memory_order_relaxed);
 }
 
-/// The first block that starts after this address, in the same heap. The address may also lie up to half a
-/// heap's room before its slabs.
-std::optional<Block> firstAfter(const void *address);
-
 // These take an address that slabs contain.
 
 /// The block whose slot holds the address, which may lie after the block's end.

@@ -28,7 +28,7 @@ public:
     const Pointers pointers = evaluator_.pointers(spread.pointer);
     const Values offset = evaluator_.integers(spread.offset);
     if (pointers.addresses.size() != 1 || pointers.addresses[0] == 0 || !offset.single()) return {};
-    const auto block = evaluator_.blockOf(spread.pointer, pointers.addresses[0], offset, false);
+    const auto block = evaluator_.targetOf(spread.pointer, pointers.addresses[0], offset, 1).block;
     if (!block) return {};
 
     requests_.clear();

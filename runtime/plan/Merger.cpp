@@ -31,7 +31,7 @@ bool collides(const Elements &elements, Int offset, const std::byte *memory, con
 bool accumulate(const Accumulation &how, Int offset, std::byte *memory, const std::byte *twin,
                 const std::byte *change, Int size) {
   const Int unit = sizeOf(how.type);
-  const bool compares = how.rule >= Rule::Greater && how.rule <= Rule::LessEqual;
+  const bool compares = isComparison(how.rule);
   bool tied = false;
   Int at = std::min(floorMod(how.phase - offset, unit), size);
   takeChangedBytes(memory, twin, change, at);

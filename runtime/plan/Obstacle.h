@@ -20,6 +20,8 @@ namespace hpdl {
   ROW(StrayCompanion, "{} does not go with a single extreme")                                                \
   ROW(UnsureLastValue, "{} may not be set by the last iteration")                                            \
   ROW(ClashingUpdates, "{} is updated in ways that cannot be combined")                                      \
+  ROW(CrowdedUpdate, "{} builds on old values, and has fewer elements than there are iterations")            \
+  ROW(AliasedTemporary, "{} may lie in a temporary")                                                         \
   ROW(UnsharableStream, "a stream is in memory, or has a pending width or put-back input")                   \
   ROW(InexactPart, "a write is exact for the whole loop, but not for a part of it")                          \
   ROW(ReadByAll, "every iteration reads all that {} writes")                                                 \
@@ -28,7 +30,7 @@ namespace hpdl {
   /* The same, from the run on in which this was found, and which was undone. */                             \
   ROW(Collision, "iterations on different ranks change one element")                                         \
   ROW(SharedContainer, "iterations or tasks on different ranks change one container")                        \
-  ROW(OrderMatters, "a NaN, an overflow or an underflow makes the order of a reduction matter")              \
+  ROW(OrderMatters, "a NaN, a signed zero or the range of its type makes the order of a reduction matter")   \
   ROW(HiddenTie, "an extreme stays at the limit of its type, which hides the iteration that set it")         \
   ROW(Exception, "an exception leaves it")                                                                   \
   ROW(UndeclaredAccess, "it touches spread data that it has not declared")                                   \

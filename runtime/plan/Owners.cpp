@@ -66,7 +66,10 @@ bool mayRunOnOwners(const PlanBuilder &builder) {
         return false;
       wouldFetch = wouldFetch || regionOf({&use, 1}, block.state.stale.hull()).overlaps(block.state.stale);
     }
-  return wouldFetch && isIndependent(builder);
+  const auto mayBeReadUnplaced = [&](const BlockPlan &block) {
+    return builder.uses.unplaced().overlaps(block.block.addresses());
+  };
+  return wouldFetch && std::ranges::none_of(builder.blocks, mayBeReadUnplaced) && isIndependent(builder);
 }
 
 std::optional<Distributions> distributeToFirstOwner(const PlanBuilder &builder) {

@@ -14,10 +14,7 @@ Plan planPlain(const Footprint &footprint, std::span<const Int> arguments, Ranks
   Plan plan;
   Evaluator evaluator(footprint, arguments, store);
   const Uses uses(evaluator, {});
-  const bool pointsAnywhere = std::ranges::any_of(footprint.accesses, [&](const Access &access) {
-    return uses.writesAnywhere() && evaluator.pointers(access.pointer).unknown;
-  });
-  if (uses.readsAnything() || pointsAnywhere || uses.altersOwnLoads()) {
+  if ((!uses.unplaced().empty() && store.anySpreadIn(uses.unplaced())) || uses.altersOwnLoads()) {
     plan.obstacle = {Reason::UnboundedAccess};
     return plan;
   }

@@ -90,8 +90,10 @@ struct Doubt {
   int exceptions = 0;
   /// An iteration may set an extreme and its companions, and leave no trace.
   bool hiddenTie = false;
+  /// Zeros of both signs may meet in an array of extremes, whose merge cannot tell which came when.
+  bool signedZeros = false;
 
-  explicit operator bool() const { return collision || exceptions != 0 || hiddenTie; }
+  explicit operator bool() const { return collision || exceptions != 0 || hiddenTie || signedZeros; }
 };
 
 /// What a rank must copy before a construct, in order to undo it.

@@ -112,9 +112,11 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
   if (uses.writesAnywhere()) builder.plan.obstacle = {Reason::WritesUnknownMemory};
   if (uses.altersOwnLoads()) builder.plan.obstacle = {Reason::AltersOwnLoads};
   const bool plain = footprint.kind == Footprint::Kind::Plain;
-  if (plain && uses.readsAnything()) builder.plan.obstacle = {Reason::UnboundedAccess};
+  if (plain && !uses.unplaced().empty() && store.anySpreadIn(uses.unplaced()))
+    builder.plan.obstacle = {Reason::UnboundedAccess};
   if (builder.plan.obstacle) return std::move(builder.plan);
-  if (footprint.anything || uses.readsAnything()) store.fetchEverything();
+  if (footprint.anything || !uses.unplaced().empty())
+    store.fetchAllIn(footprint.anything ? Region(allAddresses) : uses.unplaced());
   if (footprint.chunk != noExpr) evaluator.integers(footprint.chunk);
   for (Expr index : footprint.indices) evaluator.integers(index);
   for (const OutputStream &stream : footprint.streams)

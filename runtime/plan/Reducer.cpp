@@ -34,14 +34,10 @@ bool differs(const std::vector<Run> &places, const std::byte *saved) {
   });
 }
 
-bool lastOfEqualsWins(Rule rule) {
-  return rule == Rule::GreaterEqual || rule == Rule::LessEqual || rule == Rule::LastIndex;
-}
-
 /// The compiler may drop a comparison with a NaN that it can see. Then only the next one raises FE_INVALID,
 /// and after a rank's last iteration there is none.
 bool isExtremeWithNan(const Reduction &item, const std::byte *values) {
-  if (item.rule < Rule::Greater || item.rule > Rule::LessEqual) return false;
+  if (!isComparison(item.rule)) return false;
   return withType(item.type, [&]<class T>(T) {
     bool found = false;
     if constexpr (std::is_floating_point_v<T>)
@@ -60,8 +56,7 @@ Reducer::Reducer(const Reductions &reductions, int rank) : reductions_(reduction
     for (Run run : item.elements.runs()) places.push_back({item.start + run.begin, item.start + run.end});
     places.insert(places.end(), item.companions.begin(), item.companions.end());
     const Int size = bytesIn(places);
-    const bool ordered = lastOfEqualsWins(item.rule) || item.rule == Rule::Greater || item.rule == Rule::Less;
-    if (ordered && item.elements.bytes() == sizeOf(item.type)) {
+    if (isOrdered(item.rule) && item.elements.bytes() == sizeOf(item.type)) {
       extrema_.push_back({&item, std::move(places), offset, size, {}, false});
       offset += size + 2 * Int{sizeof(Int)};
     } else {

@@ -1,5 +1,6 @@
 // Plans what every rank has after a construct: reductions, and the last values of temporaries.
 #include "evaluate/Scalar.h"
+#include "plan/Combine.h"
 #include "plan/PlanBuilder.h"
 
 namespace hpdl {
@@ -7,10 +8,6 @@ namespace {
 
 /// A last value of this size rides along with the reductions.
 constexpr Int smallValue = 64;
-
-bool isOrdered(Rule rule) {
-  return (rule >= Rule::Greater && rule <= Rule::LessEqual) || rule == Rule::LastIndex;
-}
 
 /// A last index starts each chunk from an index just outside it, which must not be mistaken for one inside.
 bool canKeepLastIndex(const PlanBuilder &builder, Type type) {

@@ -53,6 +53,10 @@ public:
   /// All ranks ask together. Null if it cannot be done.
   virtual const IndexRanges *scan(const Column & /*column*/, Int /*stretches*/) { return nullptr; }
   virtual const State &state(const Block &block) = 0;
+  /// Whether an array that has stale bytes lies at any of these addresses.
+  virtual bool anySpreadIn(const Region &addresses) = 0;
+  /// All ranks ask together. Makes those arrays current on every rank.
+  virtual void fetchAllIn(const Region &addresses) = 0;
 };
 
 struct Ranks {

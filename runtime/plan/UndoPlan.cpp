@@ -1,5 +1,6 @@
 // Finds out whether a construct may have to be undone, and what that takes.
 #include "evaluate/Scalar.h"
+#include "plan/Combine.h"
 #include "plan/PlanBuilder.h"
 
 #include <cfenv>
@@ -8,6 +9,30 @@ namespace hpdl {
 namespace {
 
 bool overwrites(const Access &access) { return access.verb != Verb::Read && !resizes(access); }
+
+/// Whether all the iterations of one rank come before all those of the next.
+bool runsInBlocks(const PlanBuilder &builder) {
+  const auto &[outer, middle, inner] = builder.distributions;
+  return !builder.plan.dynamic && outer.cycle == 0 && middle.parts == 1 && inner.parts == 1;
+}
+
+/// Data picks among fewer elements than there are iterations. They are all but sure to meet, and one that
+/// leaves an element as it was would hide that.
+void checkForCrowding(PlanBuilder &builder) {
+  const Iterations first{};
+  for (const Access &access : builder.footprint.accesses) {
+    if (!access.readModifyWrite) continue;
+    const auto elementsIn = [&](const std::vector<Use> &uses) {
+      Int bytes = 0;
+      for (const Use &use : uses) bytes += use.access == &access ? use.pattern.region().bytes() : 0;
+      return bytes / access.width;
+    };
+    const Int all = elementsIn(builder.uses.all());
+    if (all > 0 && all < builder.counts[0] &&
+        elementsIn(builder.uses.of({&first, 1}, [&](const Access &one) { return &one == &access; })) == all)
+      builder.refuse(access, Reason::CrowdedUpdate);
+  }
+}
 
 Doubt doubtOf(const PlanBuilder &builder) {
   Doubt doubt;
@@ -19,10 +44,12 @@ Doubt doubtOf(const PlanBuilder &builder) {
     // To compare with a NaN is an invalid operation. A rank's part of a product may leave the range of its
     // type where the running product does not.
     if (access.takesNan) doubt.exceptions |= FE_INVALID;
+    doubt.signedZeros |= PlanBuilder::merges(use) && isComparison(access.rule) &&
+                         (lastOfEqualsWins(access.rule) || !runsInBlocks(builder));
     if (access.rule == Rule::Product) doubt.exceptions |= FE_OVERFLOW | FE_UNDERFLOW;
   }
   doubt.hiddenTie = std::ranges::any_of(builder.plan.reductions.items, [](const Reduction &item) {
-    return (item.rule == Rule::GreaterEqual || item.rule == Rule::LessEqual) && !item.companions.empty();
+    return isComparison(item.rule) && lastOfEqualsWins(item.rule) && !item.companions.empty();
   });
   return doubt;
 }
@@ -30,7 +57,9 @@ Doubt doubtOf(const PlanBuilder &builder) {
 /// The bytes that the iterations are sure to write, and do not read.
 Region outputsOf(const PlanBuilder &builder, const BlockPlan &block) {
   // A footprint leaves out the reads of variables that are never spread.
-  if (!maySpread(block.block) || builder.footprint.anything || builder.uses.readsAnything()) return {};
+  if (!maySpread(block.block) || builder.footprint.anything ||
+      builder.uses.unplaced().overlaps(block.block.addresses()))
+    return {};
   const Region sure = regionOf(block.usesWhere([](const Use &use) { return use.surelyWrites(); }));
   return sure - regionOf(block.usesWhere([](const Use &use) { return !use.surelyWrites(); }), sure.hull());
 }
@@ -40,6 +69,7 @@ Region outputsOf(const PlanBuilder &builder, const BlockPlan &block) {
 void planUndo(PlanBuilder &builder) {
   Plan &plan = builder.plan;
   plan.doubt = doubtOf(builder);
+  if (plan.doubt.collision) checkForCrowding(builder);
   plan.reductions.inDoubt = static_cast<bool>(plan.doubt);
   if (!plan.doubt && !builder.footprint.effects && !builder.footprint.throws && plan.containers.empty())
     return;

@@ -3,24 +3,14 @@
 #include "plan/Plan.h"
 
 namespace hpdl {
-namespace {
-
-/// Not every local array is known. A pointer that counts from 1 in such an array may lie in the last element
-/// of one that is, and the end of such an array may be its start.
-bool mayMeanAnotherLocal(Address pointer, const Values &offsets, const Block &block) {
-  const Int room = block.start + block.size - pointer;
-  if (block.storage == Storage::Heap || offsets.empty() || pointer < block.start || room <= 0) return false;
-  if (pointer == block.start) return offsets.high() < 0;
-  return offsets.low() >= room || (offsets.high() >= room && room <= std::min<Int>(offsets.lattice(), 64));
-}
-
-} // namespace
-
 Uses::Uses(Evaluator &evaluator, const Iterations &all) : evaluator_(evaluator) {
   const std::vector<Access> &accesses = evaluator.footprint().accesses;
   targets_.resize(accesses.size());
   std::vector<std::vector<Reach>> reaches;
-  for (const Access &access : accesses) resolve(access, reaches.emplace_back(evaluator.reach(access, all)));
+  std::vector<Run> unplaced;
+  for (const Access &access : accesses)
+    resolve(access, reaches.emplace_back(evaluator.reach(access, all)), unplaced);
+  unplaced_ = Region(std::move(unplaced));
   groupUnknownBlocks();
   for (std::size_t k = 0; k < accesses.size(); ++k) append(accesses[k], reaches[k], all_);
 }
@@ -31,7 +21,7 @@ int Uses::indexOf(const Block &block) {
   return at->second;
 }
 
-void Uses::resolve(const Access &access, const std::vector<Reach> &reaches) {
+void Uses::resolve(const Access &access, const std::vector<Reach> &reaches, std::vector<Run> &unplaced) {
   auto &targets = targets_[&access - evaluator_.footprint().accesses.data()];
   const bool matters =
       access.verb != Verb::Read && access.verb != Verb::Private && access.verb != Verb::Release;
@@ -42,34 +32,28 @@ void Uses::resolve(const Access &access, const std::vector<Reach> &reaches) {
     exact = exact && reach.offsets.exact;
   }
   for (const Reach &reach : reaches) {
-    if (reach.pointers.unknown) (matters ? writesAnywhere_ : readsAnything_) = true;
+    if (reach.pointers.unknown) {
+      writesAnywhere_ |= matters;
+      unplaced.push_back(allAddresses);
+    }
     for (Address pointer : reach.pointers.addresses) {
       if (pointer == 0 || targets.contains(pointer)) continue;
-      const bool sure = access.must && exact;
-      std::optional<Block> block = evaluator_.blockOf(access.pointer, pointer, offsets, sure);
-      if (!sure && (access.verb == Verb::Read || isWrite(access)))
-        for (const Block &other :
-             evaluator_.alternatives(access.pointer, pointer, offsets, block, matters ? 1 : smallestSpread)) {
-          if (block)
-            alternatives_.emplace(std::pair{&access, pointer}, indexOf(other));
-          else
-            block = other;
-        }
-      if (block && !sure && isWrite(access) &&
-          evaluator_.footprint().nodes[access.pointer].op != Op::Variable &&
-          !alternatives_.contains({&access, pointer}) && mayMeanAnotherLocal(pointer, offsets, *block))
-        writesAnywhere_ = true;
+      const auto [block, before] = evaluator_.targetOf(access.pointer, pointer, offsets, access.width);
+      const Run hull = hullOf(pointer, offsets, access.width);
       if (block) {
         targets[pointer] = indexOf(*block);
-      } else if (matters && exact) {
+        if (before && !exact) before_.emplace(std::pair{&access, pointer}, indexOf(*before));
+      } else if (!exact) {
+        const bool stray =
+            evaluator_.find(pointer) || evaluator_.find(hull.begin) || evaluator_.find(hull.end - 1);
+        hasStrayPointer_ |= stray;
+        writesAnywhere_ |= matters || (stray && access.verb == Verb::Private);
+        if (stray || hull.size() > smallestSpread)
+          unplaced.push_back(evaluator_.memory().surroundings(pointer, hull));
+      } else if (matters) {
         // Only bytes that the program is known to touch may be touched here.
         targets[pointer] = static_cast<int>(blocks_.size());
-        blocks_.push_back(
-            {pointer + offsets.low(), offsets.high() - offsets.low() + access.width, Storage::Unknown});
-      } else if (matters) {
-        writesAnywhere_ = true;
-      } else if (!sure && evaluator_.mayReachHeap(pointer, offsets)) {
-        readsAnything_ = true;
+        blocks_.push_back({hull.begin, hull.size(), Storage::Unknown});
       }
     }
   }
@@ -115,7 +99,7 @@ void Uses::append(const Access &access, const std::vector<Reach> &reaches, std::
   for (const Reach &reach : reaches)
     for (Address pointer : reach.pointers.addresses) {
       if (const auto found = target(access, pointer)) add(reach, pointer, found->first);
-      for (auto [other, end] = alternatives_.equal_range({&access, pointer}); other != end; ++other)
+      if (const auto other = before_.find({&access, pointer}); other != before_.end())
         add(reach, pointer, other->second);
     }
 }

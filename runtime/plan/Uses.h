@@ -46,15 +46,17 @@ public:
   /// From now on a `must` write stays exact however many gaps it has, since there is no twin to compare with.
   void keepSureWritesExact() { widensSureWrites_ = false; }
 
-  /// Some read could be of any allocation.
-  bool readsAnything() const { return readsAnything_; }
+  /// The addresses of the allocations that an access which has no Use might be in.
+  const Region &unplaced() const { return unplaced_; }
+  /// Such an access touches an allocation, or has its pointer in one.
+  bool hasStrayPointer() const { return hasStrayPointer_; }
   /// Some write is to memory whose extent is not known, and need not happen.
   bool writesAnywhere() const { return writesAnywhere_; }
   /// Some write may change what the footprint itself has loaded.
   bool altersOwnLoads() const;
 
 private:
-  void resolve(const Access &access, const std::vector<Reach> &reaches);
+  void resolve(const Access &access, const std::vector<Reach> &reaches, std::vector<Run> &unplaced);
   int indexOf(const Block &block);
   void groupUnknownBlocks();
   void append(const Access &access, const std::vector<Reach> &reaches, std::vector<Use> &uses) const;
@@ -64,10 +66,11 @@ private:
   std::unordered_map<Address, int> blockAt_;
   /// For each access, the block of each of its pointers.
   std::vector<std::unordered_map<Address, int>> targets_;
-  /// The other blocks that an access may be in, by its pointer. It is planned as if it were in all of them.
-  std::multimap<std::pair<const Access *, Address>, int> alternatives_;
+  /// See Target::before. The access is planned as if it were in both.
+  std::map<std::pair<const Access *, Address>, int> before_;
+  Region unplaced_;
   std::vector<Use> all_;
-  bool readsAnything_ = false, writesAnywhere_ = false, widensSureWrites_ = true;
+  bool writesAnywhere_ = false, hasStrayPointer_ = false, widensSureWrites_ = true;
 };
 
 Region regionOf(std::span<const Use *const> uses, Run window = {0, noHigh});

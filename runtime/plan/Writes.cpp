@@ -1,5 +1,6 @@
 // Decides, for each byte that a construct may write, where the change goes and how changes combine.
 #include "evaluate/Scalar.h"
+#include "plan/Combine.h"
 #include "plan/PlanBuilder.h"
 
 namespace hpdl {
@@ -20,6 +21,28 @@ std::optional<Accumulation> accumulationOf(const Use &use) {
   return Accumulation{rule, type, phase};
 }
 
+/// What `write` and `update` may change. One whose bounds are wide may cover reductions and temporaries
+/// that it never touches, and whose changes must not be merged as its own.
+Region writtenIn(PlanBuilder &builder, const BlockPlan &block) {
+  const auto writes = block.usesWhere(PlanBuilder::merges);
+  const auto others = block.usesWhere([](const Use &use) {
+    return !PlanBuilder::merges(use) && use.access->verb != Verb::Read && use.access->verb != Verb::Private;
+  });
+  Region written = regionOf(writes);
+  if (written.empty() || others.empty()) return written;
+  written -= regionOf(block.usesWhere([&](const Use &use) {
+    const Verb verb = use.access->verb;
+    return !PlanBuilder::merges(use) && (verb == Verb::Reduce || verb == Verb::With ||
+                                         (verb == Verb::Scratch && use.access->must && use.pattern.exact()));
+  }));
+  written |= regionOf(block.usesWhere([](const Use &use) { return use.surelyWrites(); }));
+  const Region unsure = written & regionOf(others);
+  for (const Use *use : writes)
+    if (!unsure.empty() && !use->surelyWrites() && unsure.overlaps(use->pattern.region()))
+      builder.refuse(*use->access, Reason::AliasedTemporary);
+  return written;
+}
+
 /// Sorts `written` into kinds, and returns the bytes that fit none. Those are merged as plain writes.
 Region sortIntoKinds(BlockPlan &block) {
   std::vector<std::pair<std::optional<Accumulation>, std::vector<const Use *>>> groups;
@@ -31,15 +54,18 @@ Region sortIntoKinds(BlockPlan &block) {
   }
   Region seen, clashing;
   for (const auto &[accumulation, uses] : groups) {
-    Region region = regionOf(uses);
+    Region region = regionOf(uses) & block.written;
     clashing |= accumulation ? region & seen : region;
     seen |= region;
     if (!accumulation) continue;
     const Accumulation &how = *accumulation;
-    clashing |=
-        region & regionOf(block.usesWhere([&](const Use &use) {
-          return use.access->verb == Verb::Write && !use.pattern.isAligned(how.phase, sizeOf(how.type));
-        }));
+    // Two ranks may write one value to an element, which must not count twice.
+    const auto clashes = [&](const Use &use) {
+      return use.access->verb == Verb::Write &&
+             (!use.pattern.isAligned(how.phase, sizeOf(how.type)) ||
+              (needsIdentity(how.rule) && !use.surelyWrites() && !use.access->readModifyWrite));
+    };
+    clashing |= region & regionOf(block.usesWhere(clashes));
     block.kinds.emplace_back(accumulation, std::move(region));
   }
   for (auto &[accumulation, region] : block.kinds) region -= clashing;
@@ -108,9 +134,10 @@ void chooseDestinations(PlanBuilder &builder, BlockPlan &block) {
   });
   block.everywhere = block.written;
   if (maySpread(block.block) && !splitsElements)
-    block.everywhere = (block.written - layout.covered()) | regionOf(block.usesWhere([&](const Use &use) {
-                         return PlanBuilder::merges(use) && !mayGoHome(use, layout);
-                       }));
+    block.everywhere =
+        (block.written - layout.covered()) | (block.written & regionOf(block.usesWhere([&](const Use &use) {
+                                                return PlanBuilder::merges(use) && !mayGoHome(use, layout);
+                                              })));
 
   // A write of the value that happens to be there goes unnoticed, so the same value must be there on all
   // ranks.
@@ -123,7 +150,7 @@ void chooseDestinations(PlanBuilder &builder, BlockPlan &block) {
       if (use->pattern.unbounded() && (use->access->amidPointers || block.block.storage == Storage::Object) &&
           block.state.indeterminate.overlaps(use->pattern.region()))
         builder.refuse(*use->access, Reason::UnboundedWrite);
-    const Region leftovers = regionOf(compared) & block.state.indeterminate;
+    const Region leftovers = regionOf(compared) & block.written & block.state.indeterminate;
     block.state.stale |= leftovers - block.everywhere;
     builder.makeIdentical(block, leftovers & block.everywhere);
     block.state.indeterminate -= block.written - block.everywhere;
@@ -137,7 +164,7 @@ void classifyWrites(PlanBuilder &builder) {
   std::map<int, Region> clashes;
   for (int k = 0; k < std::ssize(builder.blocks); ++k) {
     BlockPlan &block = builder.blocks[k];
-    block.written = regionOf(block.usesWhere(PlanBuilder::merges));
+    block.written = writtenIn(builder, block);
     if (block.written.empty()) continue;
     if (Region clashing = sortIntoKinds(block); !clashing.empty()) clashes[k] = std::move(clashing);
     checkForCommonReads(builder, block);

@@ -17,6 +17,8 @@
 
 extern "C" void *__libc_stack_end;
 
+extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_level();
+
 namespace hpdl::platform {
 namespace {
 
@@ -59,6 +61,8 @@ bool reachProtected(const void *address, Byte *buffer, std::int64_t size, Transf
 } // namespace
 
 pid_t ownProcessId() { return static_cast<pid_t>(systemCall(SYS_getpid)); }
+
+bool isInOpenMpRegion() { return omp_get_level != nullptr && omp_get_level() != 0; }
 
 bool isFirstThread() { return threadId() == ownProcessId(); }
 

@@ -14,6 +14,8 @@ namespace hpdl::platform {
 
 /// In any context.
 bool isFirstThread();
+/// There the first thread is one of a team, and its share of the work may differ between ranks.
+bool isInOpenMpRegion();
 /// 0 if it is not known.
 long threadCount();
 /// In any context. Whether the address lies in the frame of one of the first thread's running functions.

@@ -57,6 +57,7 @@ public:
 
   void giveUp(Reason why) override { inner_->giveUp(why); }
   bool survivesExceptions() const override { return inner_->survivesExceptions(); }
+  bool needsReturnPoint() const override { return inner_->needsReturnPoint(); }
   void interrupt() override { inner_->interrupt(); }
   bool delivers(const Block &block) const override { return inner_->delivers(block); }
   std::string describe() const override {

@@ -197,7 +197,7 @@ Sweep describe(const Footprint &footprint, std::span<const Int> arguments, const
   Evaluator evaluator(footprint, arguments, memory);
   const Uses uses(evaluator, allIterations(counts));
   evaluator.stopFetching();
-  if (footprint.anything || footprint.effects || uses.readsAnything() || uses.altersOwnLoads() ||
+  if (footprint.anything || footprint.effects || !uses.unplaced().empty() || uses.altersOwnLoads() ||
       (isLoop && uses.writesAnywhere()))
     return refused({Reason::UnboundedSweep});
   if (uses.blocks().size() > mostBlocks) return refused({Reason::SeparateRows});

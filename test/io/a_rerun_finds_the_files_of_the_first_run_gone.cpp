@@ -1,11 +1,8 @@
 // RUN: %compare %s --ranks 2,3
 // EXPECT: same-or-error
-// RUN: %hpdlcxx %s -o %t && rm -rf %t.dir && mkdir %t.dir && cd %t.dir
-// RUN: not %mpirun -np 2 %t out 2>&1 | FileCheck %s
-// CHECK: what it has done cannot be undone
-// ARGS: in
 #include <cmath>
 #include <cstdio>
+#include <cstdlib>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -23,16 +20,15 @@ static void put(const char *stem, int i, double value) {
   std::fclose(file);
 }
 
-int main(int, char **argv) {
+int main() {
   for (int i = 0; i < n; i++) put("in", i, i == 7 ? NAN : i), put("out", i, i == 7 ? NAN : -1);
 
-  // It overwrites files that were there, which is harmless unless they are the ones that it reads.
-  const char *source = argv[1];
+  // It overwrites files that were there, and that it reads.
   double most = 0;
 #pragma hpdl independent
   for (int i = 0; i < n; i++) {
     double e = 0;
-    FILE *file = openNumbered(source, i, "r");
+    FILE *file = openNumbered("out", i, "r");
     if (std::fscanf(file, "%lf", &e) == 1) put("out", i, 2 * e);
     std::fclose(file);
     most = most > e ? most : e;
@@ -58,8 +54,27 @@ int main(int, char **argv) {
     for (int i = 0; i < n; i++) {
       if (i == 4) throw 1;
       put("early", i, i);
+      put("in", i, -i);
     }
   } catch (int) {
     std::printf("%g %d %g %d %d\n", most, made, product, access("early3", F_OK), access("early8", F_OK));
   }
+
+  // These calls cannot be taken back, so they wait for the serial run.
+  int failures = 0;
+#pragma hpdl independent
+  for (int i = 0; i < n; i++) {
+    char from[40], to[40];
+    std::snprintf(from, sizeof from, "folder%d/file%d", i, i);
+    std::snprintf(to, sizeof to, "moved%d", i);
+    failures += std::rename(from, to) != 0;
+    if (std::remove(to) != 0) std::exit(1);
+    product *= 1e200;
+  }
+#pragma hpdl independent
+  for (int i = 0; i < n; i++) {
+    failures += std::system("echo once >> commands") != 0;
+    most = most > i ? most : i;
+  }
+  std::printf("%d %g\n", failures, most);
 }

@@ -5,8 +5,9 @@
 // RUN: %t.serial 8 100 7 > %t.expected
 // RUN: env HPDL_PRINT_PLANS=1 %mpirun -np 3 %t 8 100 7 2> %t.plans | diff - %t.expected
 // RUN: grep 'rank 1: serial' %t.plans | FileCheck %s
-// CHECK-COUNT-5: serial, since iterations on different ranks change one element
-// CHECK-NOT: serial
+// CHECK-DAG: [Collision]
+// CHECK-DAG: [CrowdedUpdate]
+// RUN: grep -c 'rank 1: serial' %t.plans | grep -x 5
 #include <cstdio>
 #include <cstdlib>
 #include <vector>

@@ -54,6 +54,14 @@ int main(void) {
 #pragma hpdl independent
   for (int i = 0; i < N; i++) y[i] = sqrt(600.0 - i);
   printf("%d\n", *kept);
+  static struct {
+    int *error;
+  } context;
+  context.error = kept;
+  *context.error = 0;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) y[i] = sqrt(600.0 - i);
+  printf("%d\n", *context.error);
 
   // A `single` sees what loops have left, and leaves what it sets.
   int made = 0;

@@ -1,5 +1,9 @@
 // Data picks the subscripts, so only the pointers could say which arrays are meant, and they lie in others.
 // RUN: %compare %s --ranks 2,3
+// Blocks of 16 KiB and more lie far apart, so their loops stay shared.
+// RUN: %hpdlc %s -o %t && env HPDL_PRINT_PLANS=1 %mpirun -np 2 %t large > %t.log 2>&1
+// RUN: FileCheck %s --implicit-check-not serial < %t.log
+// CHECK: rank 0: static
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -22,7 +26,18 @@ static void shuffle(double *to, double *from, int low, int n) {
   free(place);
 }
 
-int main(void) {
+static void on_the_stack(void) {
+  double one[600], other[600];
+#pragma hpdl independent
+  for (int i = 0; i < 600; i++) one[i] = other[i] = 0;
+  shuffle(one - 1, other - 1, 1, 600);
+  shuffle(one + 300, other + 300, -300, 600);
+}
+
+int main(int argc, char **argv) {
+  for (int low = 1; low < 30000000; low *= 70) shuffle(vector(low, 4096), vector(low, 4096), low, 4096);
+  if (argc > 1) return 0;
+
   // Small and large blocks, side by side; the last bounds leave pointers inside their own arrays.
   const int bounds[] = {1, 100, 1850, -3, -20}, sizes[] = {23, 251, 1023, 4096, 60001};
   for (int b = 0; b < 5; b++)
@@ -33,6 +48,8 @@ int main(void) {
     }
   static double one[600], other[600];
   shuffle(one - 1, other - 1, 1, 600);
+  shuffle(one - 1850, other - 1850, 1850, 600);
+  on_the_stack();
   // The end of one of these is the start of the other.
   shuffle(one + 600, other + 600, -600, 600);
   shuffle(other + 600, one + 600, -600, 600);

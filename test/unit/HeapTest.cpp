@@ -1,4 +1,5 @@
 #include "memory/BlockTable.h"
+#include "memory/PageSupply.h"
 #include "memory/Slabs.h"
 
 #include <algorithm>
@@ -74,13 +75,16 @@ TEST(Heap, ARetiredBlockIsReusedOnlyWhenAllRanksAgree) {
   }
 }
 
-TEST(Heap, TheNextBlockIsFoundFromAnAddressBeforeIt) {
-  std::byte *small = allocate(777), *large = allocate(77777);
-  EXPECT_EQ(slabs::firstAfter(small - 1).value().start, small);
-  EXPECT_EQ(table::firstAfter(large - 1).value().start, large);
-  EXPECT_NE(slabs::firstAfter(small).value_or(Block()).start, small);
-  release(small, Disposal::Reuse);
-  release(large, Disposal::Reuse);
+TEST(Heap, AnAddressNearAnIsolatedBlockFindsThatOne) {
+  std::vector<std::byte *> blocks;
+  for (const std::size_t size : {77777, 77777, 5 << 20, 77777, 5 << 20}) blocks.push_back(allocate(size));
+  for (std::byte *block : blocks) {
+    EXPECT_TRUE(isAmongIsolated(block));
+    for (const std::ptrdiff_t shift : {0, -8, -15200, 77777, -200'000'000, 200'000'000})
+      EXPECT_EQ(table::near(block + shift, isolationRadius).value().start, block);
+    EXPECT_FALSE(table::near(block - 500'000'000, isolationRadius));
+  }
+  for (std::byte *block : blocks) release(block, Disposal::Reuse);
 }
 
 } // namespace

@@ -35,7 +35,8 @@ public:
   void fetch(const Block &block, const Region &region) override {
     EXPECT_FALSE(state(block).stale.overlaps(region));
   }
-  void fetchEverything() override { ADD_FAILURE() << "everything was fetched"; }
+  bool anySpreadIn(const Region &) override { return true; }
+  void fetchAllIn(const Region &) override { ADD_FAILURE() << "an access was not placed"; }
   bool load(Address address, void *to, Int size) override {
     return find(address) && std::memcpy(to, bytesAt(address), size) != nullptr;
   }

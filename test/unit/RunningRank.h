@@ -16,7 +16,7 @@ class RunningRank {
 public:
   explicit RunningRank(Communicator &comm) : program(comm, strategies) { current = this; }
   ~RunningRank() {
-    for (const std::span<Int> array : arrays_) munmap(array.data(), array.size_bytes());
+    for (const std::span<Int> array : arrays_) munmap(array.data(), array.size_bytes() + 8);
   }
 
   /// Runs `body` on each rank. Closed data is protected and fetched by faults, as in a real job.
@@ -38,7 +38,8 @@ public:
 
   /// It starts out zeroed.
   std::span<Int> allocate(Int length) {
-    void *start = mmap(nullptr, 8 * length, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    // Variables that lie side by side do so on every rank, so these must not.
+    void *start = mmap(nullptr, 8 * length + 8, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     program.arrays.declare({addressOf(start), 8 * length, Storage::Static});
     return arrays_.emplace_back(static_cast<Int *>(start), length);
   }

@@ -22,7 +22,8 @@ public:
     return std::nullopt;
   }
   void fetch(const Block &, const Region &) override {}
-  void fetchEverything() override {}
+  bool anySpreadIn(const Region & /*addresses*/) override { return false; }
+  void fetchAllIn(const Region & /*addresses*/) override {}
   bool load(Address, void *, Int) override { return false; }
   const fftw::Plan *fftPlan(Address) override { return nullptr; }
   const State &state(const Block &block) override { return states.at(block.start); }

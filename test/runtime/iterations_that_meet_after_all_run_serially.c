@@ -1,0 +1,46 @@
+// In each loop, what an iteration does depends on an earlier one in a way that leaves no trace on its own rank.
+// RUN: %compare %s --ranks 2,3
+// EXPECT: same-or-error
+#include <stdio.h>
+
+enum { N = 600 };
+static int key[N], values[N], *list[N];
+
+int main(void) {
+  for (int i = 0; i < N; i++) key[i] = i * 7 % 11, values[i] = i < 100, list[i] = i <= 100 ? &values[i] : NULL;
+
+  static unsigned bits[4];
+#pragma hpdl independent
+  for (int i = 0; i < 60; i++) bits[key[i] % 4] = bits[key[i] % 4] * 2 + (i < 10);
+  printf("%u %u\n", bits[0], bits[3]);
+
+  int flag = 0;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) {
+    if (i == 10) flag = 2;
+    if (i == N - 10) flag = 0;
+  }
+
+  int all = 1, divides = 1;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) all = all && *list[i];
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) divides = divides && 100 / (values[i] + (i == 100) * 999);
+  printf("%d %d %d\n", flag, all, divides);
+
+  // The second loop sets less of the temporary than it reads.
+  long work[8], out[N];
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < 8; k++) work[k] = i + k;
+    out[i] = work[key[i] % 8];
+  }
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < 4; k++) work[k] = i;
+    out[i] += work[key[i] % 8];
+  }
+  long sum = 0;
+  for (int i = 0; i < N; i++) sum += out[i];
+  printf("%ld\n", sum);
+}
