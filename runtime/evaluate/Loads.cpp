@@ -86,7 +86,8 @@ Values Evaluator::loadIntegers(const Node &node) {
     std::array<std::byte, sizeof(Int)> bytes{};
     if (!memory_.load(address, bytes.data(), width)) continue;
     const Int value = withType(node.type, [&]<class T>(T) -> Int {
-      if constexpr (std::is_integral_v<T>) return static_cast<Int>(loadAs<T>(bytes.data()));
+      if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(Int))
+        return static_cast<Int>(loadAs<T>(bytes.data()));
       return 0;
     });
     low = std::min(low, value);

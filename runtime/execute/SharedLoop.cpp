@@ -74,7 +74,7 @@ const Chunk *SharedLoop::next() {
   const Int size = chunk_[0].size() * chunk_[1].size() * chunk_[2].size();
   HPDL_ASSERT(size > 0 && chunk_[0].end <= cached_.invocation.counts[0]);
   iterations_ += size;
-  if (reducer && reducer->stepsExtremes()) {
+  if (reducer && reducer->preparesChunks()) {
     const platform::HeldExceptions held(FE_OVERFLOW | FE_UNDERFLOW);
     reducer->beforeChunk(chunk_[0].begin);
   }

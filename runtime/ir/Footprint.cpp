@@ -6,7 +6,7 @@ namespace hpdl::ir {
 
 Int sizeOf(Type type) {
   constexpr auto sizes = std::to_array<Int>(
-      {1, 2, 4, 8, 1, 2, 4, 8, 1, 4, 8, sizeof(long double), 8, 16, 2 * sizeof(long double)});
+      {1, 2, 4, 8, 1, 2, 4, 8, 1, 16, 16, 4, 8, sizeof(long double), 16, 8, 16, 2 * sizeof(long double)});
   return sizes[static_cast<std::size_t>(type)];
 }
 
@@ -36,7 +36,7 @@ bool isSame(const Footprint &footprint, const Access &a, const Access &b) {
   const auto agree = [&](auto member) { return a.*member == b.*member; };
   const auto match = [&](Expr Access::*member) { return isSame(footprint, a.*member, footprint, b.*member); };
   return a.verb == b.verb && a.width == b.width && a.rule == b.rule && a.type == b.type &&
-         match(&Access::pointer) && match(&Access::offset) && match(&Access::when) &&
+         match(&Access::pointer) && match(&Access::offset) && match(&Access::when) && match(&Access::step) &&
          std::ranges::all_of(flagMembers, agree);
 }
 

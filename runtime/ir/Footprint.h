@@ -14,7 +14,26 @@ namespace hpdl::ir {
 
 using Int = std::int64_t;
 
-enum class Type { I8, I16, I32, I64, U8, U16, U32, U64, Bool, F32, F64, F80, C32, C64, C80 };
+enum class Type {
+  I8,
+  I16,
+  I32,
+  I64,
+  U8,
+  U16,
+  U32,
+  U64,
+  Bool,
+  I128,
+  U128,
+  F32,
+  F64,
+  F80,
+  F128,
+  C32,
+  C64,
+  C80
+};
 Int sizeOf(Type type);
 
 enum class Rule {
@@ -32,7 +51,8 @@ enum class Rule {
   Fmax,
   Fmin,
   Flag,
-  LastIndex
+  LastIndex,
+  Running
 };
 
 enum class Op {
@@ -117,6 +137,8 @@ struct Access {
   Rule rule = Rule::Sum;
   Type type = Type::U8;
   Expr pointer = noExpr, offset = noExpr, when = noExpr;
+  /// Of a running index: what the iteration adds to it.
+  Expr step = noExpr;
   bool must = false, uniform = false, amidPointers = false, altersLoads = false, readModifyWrite = false,
        takesNan = false;
   /// The user's expression.
@@ -164,6 +186,8 @@ struct Footprint {
   std::map<Expr, std::string> names;
   /// The variable of each collapsed loop.
   std::vector<Expr> indices;
+  /// By the depth of a collapsed loop: with more iterations than this, some would depend on others.
+  std::map<int, Int> limits;
   std::vector<Access> accesses;
   std::vector<Spread> spreads;
   std::vector<OutputStream> streams;

@@ -134,7 +134,7 @@ private:
     result_.file = rest_.substr(rest_.empty() ? 0 : 1);
   }
 
-  // index = "index" NAME "from" sum "step" sum
+  // index = "index" NAME "from" sum "step" sum ["at_most" NUMBER]
   void index() {
     const Word name = take();
     expect("from");
@@ -142,10 +142,11 @@ private:
     expect("step");
     const Expr step = sum();
     if (result_.indices.size() == mostIndices) return complain("too many indices");
+    if (accept("at_most")) result_.limits[static_cast<int>(result_.indices.size())] = number();
     names_[name] = result_.declareIndex(std::string(name), from, step);
   }
 
-  // access = VERB (WIDTH | RULE TYPE) place ["when" sum] {FLAG}
+  // access = VERB (WIDTH | RULE TYPE) place ["step" sum] ["when" sum] {FLAG}
   void access(Verb verb) {
     Access access;
     access.verb = verb;
@@ -157,6 +158,7 @@ private:
       access.width = number();
     }
     place(access.pointer, access.offset);
+    if (accept("step")) access.step = sum();
     if (accept("when")) access.when = sum();
     while (!peek().empty()) access.*flagMembers[oneOf<std::size_t>(flagNames, take())] = true;
     access.text = comment();

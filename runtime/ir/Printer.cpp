@@ -46,8 +46,12 @@ std::string Printer::line(const Declaration &declaration) {
   std::string text = std::string(declarationNames[declaration.kind]) + " " + declaration.name;
   const Node &node = footprint_.nodes[declaration.value];
   if (declaration.kind == Declaration::Let) text += " = " + expression(declaration.value);
-  if (declaration.kind == Declaration::Index)
+  if (declaration.kind == Declaration::Index) {
     text += " from " + expression(node.a) + " step " + expression(footprint_.nodes[node.b].b);
+    const auto depth = std::ranges::find(footprint_.indices, declaration.value) - footprint_.indices.begin();
+    if (const auto limit = footprint_.limits.find(static_cast<int>(depth)); limit != footprint_.limits.end())
+      text += " at_most " + std::to_string(limit->second);
+  }
   names_.try_emplace(declaration.value, declaration.name);
   return text;
 }
@@ -59,6 +63,7 @@ std::string Printer::line(const Access &access) const {
   else
     text += std::to_string(access.width);
   text += place(access.pointer, access.offset);
+  if (access.step != noExpr) text += " step " + expression(access.step);
   if (access.when != noExpr) text += " when " + expression(access.when);
   for (std::size_t k = 0; k < flagNames.size(); ++k)
     if (access.*flagMembers[k]) (text += ' ') += flagNames[k];

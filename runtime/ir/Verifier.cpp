@@ -97,11 +97,16 @@ private:
     check(access.pointer, 'p');
     check(access.offset, 'i');
     checkOptional(access.when, 'e');
+    checkOptional(access.step, 'i');
+    const bool running =
+        access.verb == Verb::Reduce && access.type < Type::Bool && footprint_.indices.size() == 1;
+    require(access.rule == Rule::Running ? running && access.step != noExpr : access.step == noExpr,
+            "a running index is an integer with a step, in a loop that is not collapsed");
     require(access.width >= 0, "the width is negative");
     if (access.verb == Verb::Update || access.verb == Verb::Reduce) {
       const bool bitwise = access.rule == Rule::And || access.rule == Rule::Or || access.rule == Rule::Xor;
       require(access.width == sizeOf(access.type), "the width is not that of the type");
-      require(!bitwise || access.type <= Type::Bool, "the rule needs an integer");
+      require(!bitwise || access.type <= Type::U128, "the rule needs an integer");
     }
     require(access.verb != Verb::With ||
                 (previous && (previous->verb == Verb::Reduce || previous->verb == Verb::With)),

@@ -19,16 +19,17 @@ inline constexpr auto verbNames = std::to_array<Word>(
     {"read", "write", "update", "scratch", "private", "reduce", "with", "release", "string", "vector"});
 inline constexpr auto ruleNames =
     std::to_array<Word>({"sum", "product", "and", "or", "xor", "all", "any", "greater", "less",
-                         "greater_equal", "less_equal", "fmax", "fmin", "flag", "last_index"});
-inline constexpr auto typeNames = std::to_array<Word>(
-    {"i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "bool", "f32", "f64", "f80", "c32", "c64", "c80"});
+                         "greater_equal", "less_equal", "fmax", "fmin", "flag", "last_index", "running"});
+inline constexpr auto typeNames =
+    std::to_array<Word>({"i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "bool", "i128", "u128", "f32",
+                         "f64", "f80", "f128", "c32", "c64", "c80"});
 inline constexpr auto flagNames = std::to_array<Word>(
     {"must", "uniform", "read_modify_write", "amid_pointers", "alters_loads", "takes_nan"});
 inline constexpr std::array flagMembers{&Access::must,         &Access::uniform,     &Access::readModifyWrite,
                                         &Access::amidPointers, &Access::altersLoads, &Access::takesNan};
 inline constexpr auto otherWords =
     std::to_array<Word>({"from", "step", "at", "when", "anything", "effects", "throws", "stream", "clauses",
-                         "schedule", "proxy", "spread", "axis", "block", "whole", "rows"});
+                         "schedule", "proxy", "spread", "axis", "block", "whole", "rows", "at_most"});
 
 struct Function {
   Word name;

@@ -8,7 +8,8 @@
 namespace hpdl {
 namespace {
 
-template <class T> constexpr bool isReal = std::is_arithmetic_v<T>;
+/// Arithmetic in this type wraps around as that in T should.
+template <class T> using Bits = std::conditional_t<(sizeof(T) > 8), __uint128_t, std::uint64_t>;
 
 bool seeksGreatest(Rule rule) { return rule == Rule::Greater || rule == Rule::GreaterEqual; }
 
@@ -22,7 +23,7 @@ template <class T> T worstOf(Rule rule, Type type) {
 
 template <class T> T combined(Rule rule, T a, T b) {
   if constexpr (std::is_integral_v<T>) {
-    const auto x = static_cast<std::uint64_t>(+a), y = static_cast<std::uint64_t>(+b);
+    const auto x = static_cast<Bits<T>>(+a), y = static_cast<Bits<T>>(+b);
     switch (rule) {
     case Rule::Sum: return static_cast<T>(x + y);
     case Rule::Product: return static_cast<T>(x * y);
@@ -55,14 +56,14 @@ template <class T> T combined(Rule rule, T a, T b) {
 /// What the iterations did to `twin` to make `later`, as an operand of the rule.
 template <class T> T changeOf(Rule rule, T later, T twin) {
   if constexpr (std::is_integral_v<T>) {
-    if (rule == Rule::Sum)
-      return static_cast<T>(static_cast<std::uint64_t>(+later) - static_cast<std::uint64_t>(+twin));
+    if (rule == Rule::Sum) return static_cast<T>(static_cast<Bits<T>>(+later) - static_cast<Bits<T>>(+twin));
     if (rule == Rule::Xor) return static_cast<T>(later ^ twin);
   } else {
     if (rule == Rule::Sum) return later - twin;
-    if constexpr (isReal<T>)
+    if constexpr (std::is_floating_point_v<T>)
       // Only the sign of a zero or an infinity can change, unless it becomes a NaN.
-      if (rule == Rule::Product && (twin == 0 || std::isinf(twin))) return std::isnan(later) ? later : -1;
+      if (rule == Rule::Product && (twin == 0 || __builtin_isinf(twin)))
+        return __builtin_isnan(later) ? later : -1;
     if (rule == Rule::Product) return twin == T{} ? T{1} : later / twin;
   }
   return later;

@@ -15,6 +15,8 @@ namespace hpdl {
   ROW(UnboundedWrite, "{} has no bounds")                                                                    \
   ROW(UnplacedContainer, "{} cannot be placed")                                                              \
   ROW(AliasedContainer, "{} is also used by another name")                                                   \
+  ROW(TooManyIterations, "it has so many iterations that some use what others write")                        \
+  ROW(UnknownStep, "the step of {} is not known beforehand")                                                 \
   ROW(ReducedTwice, "{} is reduced in two ways")                                                             \
   ROW(UntraceableLastIndex, "{} cannot show which iteration set it")                                         \
   ROW(StrayCompanion, "{} does not go with a single extreme")                                                \

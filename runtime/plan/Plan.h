@@ -61,6 +61,8 @@ struct Reduction {
   Type type;
   /// What is assigned together with a single element.
   std::vector<Run> companions;
+  /// For a running index: what the first iteration adds, and how much more each adds than the one before.
+  Int step = 0, growth = 0;
 };
 
 /// All that travels in the loop's one allgather.
@@ -73,6 +75,7 @@ struct Reductions {
   std::vector<int> order;
   /// The first index in iteration 0, and its step.
   Int firstIndex = 0, indexStep = 1;
+  Int iterations = 0;
   bool inDoubt = false;
 };
 

@@ -110,6 +110,10 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
   const Uses &uses = resolved->uses;
   PlanBuilder builder{footprint, evaluator, uses, store, counts, ranks, {}, {}, {}};
   if (uses.writesAnywhere()) builder.plan.obstacle = {Reason::WritesUnknownMemory};
+  for (const auto &[depth, limit] : footprint.limits)
+    if (counts[depth] > limit) builder.plan.obstacle = {Reason::TooManyIterations};
+  for (const Access &access : footprint.accesses)
+    if (access.step != noExpr) evaluator.integers(access.step);
   if (uses.altersOwnLoads()) builder.plan.obstacle = {Reason::AltersOwnLoads};
   const bool plain = footprint.kind == Footprint::Kind::Plain;
   if (plain && !uses.unplaced().empty() && store.anySpreadIn(uses.unplaced()))

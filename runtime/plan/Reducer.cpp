@@ -40,7 +40,7 @@ bool isExtremeWithNan(const Reduction &item, const std::byte *values) {
   if (!isComparison(item.rule)) return false;
   return withType(item.type, [&]<class T>(T) {
     bool found = false;
-    if constexpr (std::is_floating_point_v<T>)
+    if constexpr (isReal<T> && !std::is_integral_v<T>)
       for (Int at = 0; at < item.elements.bytes(); at += sizeof(T))
         found |= std::isnan(loadAs<T>(values + at));
     return found;
@@ -56,7 +56,9 @@ Reducer::Reducer(const Reductions &reductions, int rank) : reductions_(reduction
     for (Run run : item.elements.runs()) places.push_back({item.start + run.begin, item.start + run.end});
     places.insert(places.end(), item.companions.begin(), item.companions.end());
     const Int size = bytesIn(places);
-    if (isOrdered(item.rule) && item.elements.bytes() == sizeOf(item.type)) {
+    if (item.rule == Rule::Running) {
+      for (Run place : places) running_.push_back({&item, place.begin});
+    } else if (isOrdered(item.rule) && item.elements.bytes() == sizeOf(item.type)) {
       extrema_.push_back({&item, std::move(places), offset, size, {}, false});
       offset += size + 2 * Int{sizeof(Int)};
     } else {
@@ -69,7 +71,22 @@ Reducer::Reducer(const Reductions &reductions, int rank) : reductions_(reduction
   initial_.resize(offset);
 }
 
+void Reducer::runTo(Int iteration) {
+  const auto rounds = static_cast<__uint128_t>(iteration), pairs = rounds * (rounds - 1) / 2;
+  for (const RunningIndex &index : running_)
+    withType(index.item->type, [&]<class T>(T) {
+      if constexpr (std::is_integral_v<T>)
+        storeAs(bytesAt(index.place),
+                static_cast<T>(index.start + rounds * index.item->step + pairs * index.item->growth));
+    });
+}
+
 void Reducer::start() {
+  for (RunningIndex &index : running_)
+    withType(index.item->type, [&]<class T>(T) {
+      if constexpr (std::is_integral_v<T>)
+        index.start = static_cast<std::uint64_t>(+loadAs<T>(bytesAt(index.place)));
+    });
   for (const Extremum &extremum : extrema_) {
     save(extremum.places, &record_[extremum.offset]);
     storeAs(&record_[extremum.offset + extremum.size], std::array{neverSet, neverSet});
@@ -87,6 +104,7 @@ void Reducer::start() {
 }
 
 void Reducer::beforeChunk(Int first) {
+  runTo(first);
   for (Extremum &extremum : extrema_) {
     const Reduction &item = *extremum.item;
     std::byte *value = bytesAt(extremum.places[0].begin);
@@ -170,6 +188,7 @@ Reason Reducer::finish(std::span<const std::byte> all) {
   bool certain = true;
   for (const Extremum &extremum : extrema_) certain &= finishExtremum(extremum, all);
   for (const Fold &fold : folds_) finishFold(fold, all);
+  runTo(reductions_.iterations);
   restore(reductions_.lastValues, all.data() + reductions_.lastRank * record_.size() + lastValuesOffset_);
   std::byte failure{};
   for (std::size_t end = record_.size(); reductions_.inDoubt && end <= all.size(); end += record_.size())

@@ -16,7 +16,7 @@ public:
   void beforeChunk(Int first);
   void afterChunk(Int first);
   /// Whether beforeChunk does anything. It may step a floating-point value out of the normal range.
-  bool stepsExtremes() const { return !extrema_.empty(); }
+  bool preparesChunks() const { return !extrema_.empty() || !running_.empty(); }
   /// The same size on every rank. In a loop that is in doubt, it also says why this rank would undo the loop.
   std::span<const std::byte> contribution(Reason failure = Reason::None);
   /// `all` holds every rank's contribution, in rank order. Returns the same one of their failures on every
@@ -40,6 +40,14 @@ private:
     Int offset, size;
   };
 
+  struct RunningIndex {
+    const Reduction *item;
+    Address place;
+    std::uint64_t start = 0;
+  };
+
+  /// Gives each running index the value that it has before this iteration.
+  void runTo(Int iteration);
   /// Returns false if a chunk that came after the winner may have tied with it unseen.
   bool finishExtremum(const Extremum &extremum, std::span<const std::byte> all);
   void finishFold(const Fold &fold, std::span<const std::byte> all);
@@ -48,6 +56,7 @@ private:
   int rank_;
   std::vector<Extremum> extrema_;
   std::vector<Fold> folds_;
+  std::vector<RunningIndex> running_;
   Int lastValuesOffset_ = 0;
   std::vector<std::byte> record_, initial_;
 };

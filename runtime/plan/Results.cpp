@@ -32,6 +32,14 @@ void addReduction(PlanBuilder &builder, const Use &use, const Region &elements) 
       (fresh.bytes() != access.width || !canKeepLastIndex(builder, access.type)))
     builder.refuse(access, Reason::UntraceableLastIndex);
   builder.plan.reductions.items.push_back({start, std::move(fresh), access.rule, access.type, {}});
+  if (access.rule != Rule::Running) return;
+  Iterations second{};
+  second[0].base = 1;
+  const auto step = builder.evaluator.integers(access.step).single(),
+             next = builder.evaluator.integers(access.step, second).single();
+  if (!step || !next) return builder.refuse(access, Reason::UnknownStep);
+  builder.plan.reductions.items.back().step = *step;
+  builder.plan.reductions.items.back().growth = *next - *step;
 }
 
 void addCompanion(PlanBuilder &builder, const Use &use, const Region &bytes) {
@@ -93,6 +101,7 @@ void planScratch(PlanBuilder &builder, BlockPlan &block) {
 
 void planReductions(PlanBuilder &builder) {
   Reductions &reductions = builder.plan.reductions;
+  reductions.iterations = builder.counts[0];
   if (!builder.footprint.indices.empty()) {
     Iterations second{};
     second[0].base = 1;

@@ -72,8 +72,10 @@ private:
   void define() {
     if (below(2) != 0) return pointers_.push_back(made.declareLet(name(), pointer()));
     const Expr a = integer(), b = integer();
-    integers_.push_back(made.indices.size() < mostIndices && below(2) != 0 ? made.declareIndex(name(), a, b)
-                                                                           : made.declareLet(name(), a));
+    const bool index = made.indices.size() < mostIndices && below(2) != 0;
+    if (index && below(2) != 0)
+      made.limits[static_cast<int>(made.indices.size())] = static_cast<Int>(below(100));
+    integers_.push_back(index ? made.declareIndex(name(), a, b) : made.declareLet(name(), a));
   }
 
   void addAccess() {
@@ -85,6 +87,9 @@ private:
     if (access.verb == Verb::Update || access.verb == Verb::Reduce) {
       access.rule = pick<Rule>(ruleNames);
       access.type = access.rule >= Rule::And && access.rule <= Rule::Xor ? Type::U32 : pick<Type>(typeNames);
+      if (access.rule == Rule::Running && (access.verb != Verb::Reduce || made.indices.size() != 1))
+        access.rule = Rule::Sum;
+      if (access.rule == Rule::Running) std::tie(access.type, access.step) = std::pair(Type::I32, integer());
       access.width = sizeOf(access.type);
     }
     access.pointer = pointer();
@@ -116,7 +121,7 @@ Footprint renumbered(const Footprint &read, const Footprint &made) {
   for (std::size_t k = 0; k < read.declarations.size(); ++k)
     adopt(result.declarations[k].value, made.declarations.at(k).value);
   for (std::size_t k = 0; k < read.accesses.size(); ++k)
-    for (const auto member : {&Access::pointer, &Access::offset, &Access::when})
+    for (const auto member : {&Access::pointer, &Access::offset, &Access::when, &Access::step})
       adopt(result.accesses[k].*member, made.accesses.at(k).*member);
   for (std::size_t k = 0; k < read.spreads.size(); ++k) {
     for (const auto member : {&Spread::pointer, &Spread::offset})
