@@ -10,7 +10,7 @@ namespace ir = hpdl::ir;
 
 class ScalarType {
 public:
-  /// An aggregate, or a scalar such as a 128-bit number.
+  /// An aggregate, or a scalar that footprints have no name for.
   ScalarType() = default;
   ScalarType(ir::Type number) : kind_(Number), number_(number) {}
   static ScalarType pointer() {
@@ -22,10 +22,11 @@ public:
   bool isNone() const { return kind_ == None; }
   bool isPointer() const { return kind_ == Pointer; }
   bool isNumber() const { return kind_ == Number; }
+  /// Of at most 64 bits.
   bool isInteger() const { return isNumber() && number_ <= ir::Type::Bool; }
   bool isUnsigned() const { return isInteger() && number_ >= ir::Type::U8; }
   /// Real or complex.
-  bool isFloating() const { return isNumber() && !isInteger(); }
+  bool isFloating() const { return isNumber() && number_ >= ir::Type::F32; }
   bool isComplex() const { return isNumber() && number_ >= ir::Type::C32; }
   /// Whether the analysis follows its values, which may become parts of addresses.
   bool isTracked() const { return isPointer() || isInteger(); }

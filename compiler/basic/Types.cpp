@@ -15,8 +15,9 @@ bool isPlain(QualType type) {
   record = record->getDefinition();
   if (!record) return false;
   if (const auto *cxx = dyn_cast<CXXRecordDecl>(record)) {
-    // Pairs and tuples have an assignment of their own, but are only their members.
-    const bool tuple = isSystem(cxx) && cxx->hasTrivialDestructor();
+    // Pairs, tuples and Eigen's matrices of fixed size have an assignment of their own, but are only their
+    // members.
+    const bool tuple = (isSystem(cxx) || isEigen(cxx)) && cxx->hasTrivialDestructor();
     if (cxx->isDynamicClass() || !(cxx->isTriviallyCopyable() || tuple)) return false;
     for (const CXXBaseSpecifier &base : cxx->bases())
       if (!isPlain(base.getType())) return false;
@@ -49,6 +50,13 @@ ScalarType scalarTypeOf(QualType type, const ASTContext &context) {
   return {};
 }
 
+ScalarType reducedTypeOf(QualType type, std::optional<ir::Rule> rule, const ASTContext &context) {
+  if (type->isSpecificBuiltinType(BuiltinType::Int128)) return ir::Type::I128;
+  if (type->isSpecificBuiltinType(BuiltinType::UInt128)) return ir::Type::U128;
+  if (type->isFloat128Type() && (rule == ir::Rule::Sum || rule == ir::Rule::Product)) return ir::Type::F128;
+  return scalarTypeOf(type, context);
+}
+
 /// A library's header that `-I` names is not a system header to the compiler. pkg-config names folders under
 /// /usr/include so, and clusters keep FFTW anywhere.
 static bool isInstalled(const Decl *decl) {
@@ -73,6 +81,13 @@ bool isSystem(const Decl *decl) {
       decl = function->getFirstDecl();
   }
   return isInSystemHeader(decl);
+}
+
+bool isEigen(const Decl *decl) {
+  const NamespaceDecl *outermost = nullptr;
+  for (const DeclContext *scope = decl->getDeclContext(); scope; scope = scope->getParent())
+    if (const auto *space = dyn_cast<NamespaceDecl>(scope)) outermost = space;
+  return outermost && outermost->getName() == "Eigen";
 }
 
 StringRef standardName(QualType type) {

@@ -20,11 +20,17 @@ bool isPlain(clang::QualType type);
 /// A record or an array, which the interpreter handles by its address.
 bool isAggregate(clang::QualType type);
 ScalarType scalarTypeOf(clang::QualType type, const clang::ASTContext &context);
+/// The same, but also for numbers of 128 bits, which only a reduction with this rule need name. It is no
+/// number if the runtime cannot apply the rule to it.
+ScalarType reducedTypeOf(clang::QualType type, std::optional<ir::Rule> rule,
+                         const clang::ASTContext &context);
 
 /// Whether it comes from a system header or from the compiler.
 bool isSystem(const clang::Decl *decl);
 /// The same of this one declaration, whatever others the entity has.
 bool isInSystemHeader(const clang::Decl *decl);
+/// Whether it is declared inside the namespace of the Eigen library.
+bool isEigen(const clang::Decl *decl);
 /// "vector" for any std::vector; empty for a type outside namespace std.
 llvm::StringRef standardName(clang::QualType type);
 clang::QualType templateArgument(clang::QualType type, unsigned position);

@@ -57,7 +57,7 @@ std::optional<std::int64_t> certainDistance(const Access &write, const Access &o
 
   // The only guard that cannot hide the dependence is the one that keeps the subscript in bounds.
   auto harmless = [&](Sym condition) {
-    if (condition.is(Fn::Runs)) return isUniform(condition);
+    if (condition.kind() == Sym::Runs) return isUniform(condition);
     const bool negated = condition.is(Fn::Not);
     Sym core = negated ? condition.operands()[0] : condition;
     if (core.is(Fn::Eq) && negated)
@@ -70,6 +70,36 @@ std::optional<std::int64_t> certainDistance(const Access &write, const Access &o
   if (!std::ranges::all_of(write.path, harmless) || !std::ranges::all_of(other.path, harmless))
     return std::nullopt;
   return distance;
+}
+
+std::optional<std::array<Sym, 3>> orbitOf(const Access &access, const Iterations &loop) {
+  const bool row = !access.base.invariant();
+  if (access.partial || access.declared || (row && access.base.kind() != Sym::Load)) return std::nullopt;
+  const Sym place = withoutWraps(row ? access.base.operands()[1] : access.offset),
+            unit = place.coefficientOf(loop.index) * loop.step;
+  if (unit.terms().size() != 1) return std::nullopt;
+  // Of all the places that are a whole number of steps away, take the one whose coefficient is the least
+  // above zero.
+  const Sym::Term &step = unit.terms()[0];
+  const auto term = std::ranges::find(place.terms(), step.factors, &Sym::Term::factors);
+  const std::int64_t held = term == place.terms().end() ? 0 : term->coefficient,
+                     size = std::abs(step.coefficient);
+  const std::int64_t steps = (held - (held % size + size) % size) / step.coefficient;
+  return std::array{row ? access.base.operands()[0] : access.base, row ? withoutWraps(access.offset) : Sym(0),
+                    place - unit * steps};
+}
+
+bool stayApart(llvm::ArrayRef<const Access *> accesses, const std::vector<Iterations> &loops) {
+  Access hull = *accesses.front();
+  std::int64_t low = 0, high = 0;
+  for (const Access *one : accesses) {
+    const auto gap = hull.offset.gapTo(one->offset);
+    if (!gap || one->base != hull.base) return false;
+    low = std::min(low, *gap);
+    high = std::max(high, *gap + one->width);
+  }
+  hull.width = high - low;
+  return staysApart(hull, loops);
 }
 
 bool staysApart(const Access &access, const std::vector<Iterations> &loops) {
@@ -159,7 +189,7 @@ bool isPinned(const Access &access, const Iterations &loop) {
 bool areUniform(const std::vector<const Access *> &writes) {
   std::map<Sym, std::set<std::vector<Sym>>> certain;
   for (const Access *write : writes)
-    if (!write->partial) certain[write->address()].insert(write->path);
+    if (!write->partial || write->alike) certain[write->address()].insert(write->path);
   // The two arms of a branch together are as certain as the branch.
   for (auto &[address, paths] : certain)
     for (bool grew = true; grew;) {

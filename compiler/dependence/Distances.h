@@ -3,6 +3,8 @@
 
 #include "effects/Effects.h"
 
+#include <array>
+
 namespace hpdlc {
 
 /// One of the shared loops: `index` takes `count` values, `step` apart.
@@ -14,8 +16,14 @@ struct Iterations {
 /// later).
 std::optional<std::int64_t> certainDistance(const Access &write, const Access &other, const Iterations &loop);
 
+/// Equal for two accesses that have a certain distance. Nothing if the access has none to any other.
+std::optional<std::array<Sym, 3>> orbitOf(const Access &access, const Iterations &loop);
+
 /// Whether no two iterations can use the same bytes through this access.
 bool staysApart(const Access &access, const std::vector<Iterations> &loops);
+
+/// The same for several accesses together. They must lie at constant distances from each other.
+bool stayApart(llvm::ArrayRef<const Access *> accesses, const std::vector<Iterations> &loops);
 
 /// The same, if the entries of the table of rows that it goes through are all different.
 bool hasOwnRow(const Access &access, const std::vector<Iterations> &loops);

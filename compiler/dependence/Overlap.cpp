@@ -8,7 +8,10 @@ namespace {
 
 /// The offset at the first or the last value of every inner loop, with all that is unknown taken as 0.
 Sym endOf(const Access &access, int which) {
-  return withoutWraps(access.offset).rewrite([&](Sym atom) {
+  static std::map<Sym, Sym> known[2];
+  const auto [end, added] = known[which].try_emplace(access.offset);
+  if (!added) return end->second;
+  return end->second = withoutWraps(access.offset).rewrite([&](Sym atom) {
     return atom.kind() == Sym::Range ? atom.operands()[which] : atom.kind() == Sym::Unknown ? Sym(0) : atom;
   });
 }
@@ -50,7 +53,7 @@ Sym rowsOf(const Access &access) {
 } // namespace
 
 bool isUnconditional(const Access &access) {
-  return std::ranges::all_of(access.path, [](Sym condition) { return condition.is(Fn::Runs); });
+  return std::ranges::all_of(access.path, [](Sym condition) { return condition.kind() == Sym::Runs; });
 }
 
 Meeting meeting(const Access &a, const Access &b) {
@@ -66,15 +69,19 @@ bool mayReachBeyond(const Access &read, const std::vector<const Access *> &write
   const auto isFixed = [](const Access *one) {
     return !one->offset.has(Sym::Uncertain) && endOf(*one, 0).invariant() && endOf(*one, 1).invariant();
   };
-  if (!isFixed(&read) || !std::ranges::all_of(writes, isFixed)) return false;
+  if (!isFixed(&read)) return false;
+  std::vector<std::pair<Sym, std::int64_t>> ends;
+  for (const Access *write : writes) {
+    if (!isFixed(write)) return false;
+    for (const int which : {0, 1}) ends.emplace_back(endOf(*write, which), write->width);
+  }
   const auto liesWithin = [&](Sym first, Sym last) {
     bool above = false, below = false;
-    for (const Access *write : writes)
-      for (const Sym end : {endOf(*write, 0), endOf(*write, 1)}) {
-        above |= (first - end).constant().value_or(-1) >= 0;
-        below |= (end + write->width - last - read.width).constant().value_or(-1) >= 0;
-      }
-    return above && below && (last - first).constant().value_or(0) >= 0;
+    for (const auto &[end, width] : ends) {
+      above |= end.gapTo(first).value_or(-1) >= 0;
+      below |= last.gapTo(end).value_or(INT_MIN) + width >= read.width;
+    }
+    return above && below && first.gapTo(last).value_or(0) >= 0;
   };
   return !liesWithin(endOf(read, 0), endOf(read, 1)) && !liesWithin(endOf(read, 1), endOf(read, 0));
 }

@@ -1,6 +1,7 @@
 #include "dependence/Roles.h"
 
 #include "basic/Types.h"
+#include "dependence/Condense.h"
 #include "dependence/Hints.h"
 #include "dependence/Overlap.h"
 #include "dependence/Temporaries.h"
@@ -18,8 +19,7 @@ struct Neighbours {
 /// Subscripts that are spelled twice, and not followed exactly, may be equal although no gap shows it.
 bool mayBePickedAlike(const Access &read, const Access &write) {
   if (read.base == write.base)
-    return read.offset.has(Sym::Uncertain) && !(read.offset - write.offset).constant() &&
-           read.mayOverlap(write);
+    return read.offset.has(Sym::Uncertain) && !read.offset.gapTo(write.offset) && read.mayOverlap(write);
   Sym first = read.base, second = write.base;
   while (first != second && first.kind() == Sym::Load && second.kind() == Sym::Load)
     std::tie(first, second) = std::pair(first.operands()[0], second.operands()[0]);
@@ -31,17 +31,25 @@ public:
   RoleAssignment(const Interpreter &interpreter, std::vector<Access> accesses, const Directive &directive,
                  const Clauses &clauses, const std::vector<Iterations> &loops)
       : interpreter_(interpreter), directive_(directive), clauses_(clauses), loops_(loops),
-        accesses_(std::move(accesses)) {}
+        accesses_(std::move(accesses)), temporaries_(interpreter, directive) {}
 
-  std::variant<std::vector<Role>, Refusal> run() {
+  std::variant<Roles, Refusal> run() {
     applyReductionClauses();
-    for (const Access &access : accesses_) byBase_[access.base].push_back(&access);
-    findDependence();
+    dropRepetitions(accesses_);
+    for (const auto &[depth, loop] : llvm::enumerate(loops_)) findDependence(loop, static_cast<int>(depth));
+    rollUp(accesses_, loops_);
+    separateBitFields();
+    for (const Access &access : accesses_) {
+      byBase_[access.base].push_back(&access);
+      if (access.extreme) extremes_.insert(*access.extreme);
+      if (access.kind == Access::Read && access.address().has(Sym::Uncertain))
+        pickedReads_.push_back(&access);
+    }
     for (const Access &access : accesses_)
       if (access.kind != Access::Read && !(refusal_ && refusal_->isError())) assign(access);
     attachCompanions();
     if (refusal_) return *refusal_;
-    return std::move(roles_);
+    return Roles{std::move(roles_), std::move(limits_)};
   }
 
 private:
@@ -88,25 +96,47 @@ private:
     }
   }
 
-  void findDependence() {
-    for (const Access &write : accesses_)
-      for (const Access &other : accesses_) {
-        if (write.kind == Access::Read || (write.kind == Access::Update && other.kind == Access::Update))
-          continue;
-        for (const Iterations &loop : loops_) {
-          const auto distance = certainDistance(write, other, loop);
-          const auto count = loop.count.constant();
-          if (!distance || (count && *count <= std::abs(*distance))) continue;
-          // With an unknown count, the loop may be too short for distant iterations to meet.
-          const bool certain = count || std::abs(*distance) == 1;
-          refuse({{certain ? Reason::Dependence : Reason::DistantDependence, loop.index.name(),
-                   other.kind == Access::Read ? "reads" : "writes", textOf(other),
-                   *distance > 0 ? "an earlier" : "a later"},
-                  other.source,
-                  write.source});
-          if (certain) return;
-        }
+  void findDependence(const Iterations &loop, int depth) {
+    // A loop that must be shorter than this has little to share, and more likely has a dependence by mistake.
+    constexpr std::int64_t leastLimit = 8;
+    std::map<std::array<Sym, 3>, std::vector<const Access *>> orbits;
+    std::vector<std::pair<const Access *, const std::vector<const Access *> *>> writes;
+    for (const Access &access : accesses_)
+      if (const auto orbit = orbitOf(access, loop)) {
+        orbits[*orbit].push_back(&access);
+        if (access.kind != Access::Read) writes.emplace_back(&access, &orbits[*orbit]);
       }
+    const auto count = loop.count.constant();
+    for (const auto &[write, others] : writes)
+      for (const Access *other : *others) {
+        if (write->kind == Access::Update && other->kind == Access::Update) continue;
+        const auto distance = certainDistance(*write, *other, loop);
+        if (!distance || (count && *count <= std::abs(*distance))) continue;
+        // With an unknown count, the loop may be too short for distant iterations to meet, as one over
+        // columns is.
+        if (!count && std::abs(*distance) >= leastLimit && directive_.marker) {
+          std::int64_t &limit = limits_.try_emplace(depth, INT64_MAX).first->second;
+          limit = std::min(limit, std::abs(*distance));
+          continue;
+        }
+        const bool certain = count || std::abs(*distance) == 1;
+        if (refusal_ && !certain) continue;
+        refuse({{certain ? Reason::Dependence : Reason::DistantDependence, loop.index.name(),
+                 other->kind == Access::Read ? "reads" : "writes", textOf(*other),
+                 *distance > 0 ? "an earlier" : "a later"},
+                other->source,
+                write->source});
+        if (certain) return;
+      }
+  }
+
+  /// Iterations on different ranks can lose each other's bit-fields only where those lie in one struct.
+  void separateBitFields() {
+    std::vector<const Access *> writes;
+    for (const Access &access : accesses_)
+      if (access.sharesBytes && access.kind == Access::Write) writes.push_back(&access);
+    if (!writes.empty() && stayApart(writes, loops_))
+      for (Access &access : accesses_) access.sharesBytes = false;
   }
 
   static bool isCommonRead(const Access *read) {
@@ -132,9 +162,10 @@ private:
     if (!address.has(Sym::Distinct | Sym::Uncertain)) return write.declared && !write.isCell();
     // A histogram that each iteration first clears is a temporary, whatever picks its bins.
     const bool cleared = llvm::any_of(near.writes, [&](const Access *other) {
-      if (llvm::any_of(loops_, [&](const Iterations &loop) { return isPinned(*other, loop); })) return false;
-      return other->address().has(Sym::Inner) ? !other->address().has(Sym::Iterated | Sym::Uncertain)
-                                              : other->isCell() && other->type.isNone() && !other->partial;
+      const bool clears = other->offset.has(Sym::Inner)
+                              ? !other->offset.has(Sym::Iterated | Sym::Uncertain)
+                              : other->isCell() && other->type.isNone() && !other->partial;
+      return clears && llvm::none_of(loops_, [&](const Iterations &loop) { return isPinned(*other, loop); });
     });
     if (cleared && write.base.invariant() && !write.declared) return false;
     // So are a few buffers that take turns, and one that each iteration fills from another start.
@@ -166,16 +197,10 @@ private:
     };
     if (update.isCell() && llvm::all_of(near.all, [](const Access *other) { return other->isCell(); }))
       return llvm::none_of(near.all, differs);
-    const bool sameEverywhere = llvm::all_of(near.updates, [&](const Access *other) {
-      const auto gap = (other->offset - update.offset).constant();
-      return gap && (*gap == 0 || (other->field != update.field && other->field && update.field));
-    });
-    if (sameEverywhere && staysApart(update, loops_)) return false;
+    if (stayApart(near.updates, loops_)) return false;
     // Two rows of a table may be one, but then a loop that keeps an extreme's place in them is not
     // independent.
-    const bool leads =
-        llvm::any_of(accesses_, [&](const Access &other) { return other.extreme == update.address(); });
-    if (leads && hasOwnRow(update, loops_)) return false;
+    if (extremes_.contains(update.address()) && hasOwnRow(update, loops_)) return false;
     if (!isOwnElement(update, near) && !near.writes.empty()) return false;
     return llvm::none_of(
         near.all, [&](const Access *other) { return other->offset == update.offset && differs(other); });
@@ -184,7 +209,7 @@ private:
   /// Whether it reads its target first, and no write of the same form has set that.
   static bool buildsOnOldValue(const Access &write, const Neighbours &near) {
     const Access *first = *llvm::find_if(near.all, [&](const Access *other) {
-      const auto gap = (other->offset - write.offset).constant();
+      const auto gap = write.offset.gapTo(other->offset);
       return other == &write || (gap && *gap < write.width && -*gap < other->width);
     });
     return first->kind != Access::Write && first->written < Written::Usually;
@@ -196,11 +221,12 @@ private:
     const bool moves = llvm::any_of(loops_, [&](const Iterations &loop) {
       return offset.coefficientOf(loop.index) != 0 || isPinned(write, loop);
     });
-    const bool mayReadIt = llvm::any_of(accesses_, [&](const Access &read) {
-      return read.kind == Access::Read && &read < &write && mayBePickedAlike(read, write);
-    });
+    const auto mayReadIt = [&](const Access *read) {
+      return read < &write && mayBePickedAlike(*read, write);
+    };
     return !moves && !hasOwnRow(write, loops_) && (!write.stored || write.stored->has(Sym::Uncertain)) &&
-           (mayReadIt || (near.all[0]->kind != Access::Write && buildsOnOldValue(write, near)));
+           (llvm::any_of(pickedReads_, mayReadIt) ||
+            (near.all[0]->kind != Access::Write && buildsOnOldValue(write, near)));
   }
 
   bool isThreadPrivate(const Access &access) const {
@@ -210,11 +236,10 @@ private:
   }
 
   void assign(const Access &access) {
-    const Neighbours near = neighboursOf(access);
     if (llvm::any_of(clauses_.privates, [&](const Access &clause) { return clause.mayOverlap(access); }))
       return temporary(Role::Private, access);
-    if (isThreadPrivate(access) &&
-        !(near.all[0]->kind == Access::Write && isDeadAfter(interpreter_, directive_, access)))
+    const Neighbours near = neighboursOf(access);
+    if (isThreadPrivate(access) && !(near.all[0]->kind == Access::Write && temporaries_.isDeadAfter(access)))
       return refuse({{Reason::ThreadPrivate, interpreter_.names().labelOf(access.base)}, access.source});
     if (access.kind == Access::Update && accumulates(access, near)) {
       if (!access.rule) return refuse({{Reason::OrderedResult, textOf(access)}, access.source});
@@ -291,7 +316,7 @@ private:
     access.offset.forEachAtom([&](Sym atom) { spoilt |= atom.is(Fn::FftSpoilt); });
     if (spoilt) return temporary(Role::Private, access);
     const bool setFirst = access.isCell() || near.all[0]->kind == Access::Write;
-    if (setFirst && isDeadAfter(interpreter_, directive_, access)) {
+    if (setFirst && temporaries_.isDeadAfter(access)) {
       const bool nameable = access.base.kind() != Sym::Variable || interpreter_.names().isNamed(access.base);
       return temporary(nameable ? Role::Private : Role::Unneeded, access);
     }
@@ -356,11 +381,11 @@ private:
   }
 
   /// In `if (c) { value = a[i]; where = i; }`, the second write shows which iteration made the first.
-  const Access *lastIndexBeside(const Access &write) const {
+  const Access *lastIndexBeside(const Access &write) {
     const auto lastIndex = llvm::find_if(accesses_, [&](const Access &other) {
       return other.isCell() && other.path == write.path && other.stored &&
              withoutWraps(*other.stored) == loops_[0].index && !other.extreme &&
-             !isDeadAfter(interpreter_, directive_, other);
+             !temporaries_.isDeadAfter(other);
     });
     return lastIndex == accesses_.end() || &*lastIndex == &write || write.partial || lastIndex->partial
                ? nullptr
@@ -398,7 +423,12 @@ private:
   const std::vector<Iterations> &loops_;
   std::vector<Access> accesses_;
   std::map<Sym, std::vector<const Access *>> byBase_;
-  std::set<Sym> vouched_;
+  /// The reads whose places data decides.
+  std::vector<const Access *> pickedReads_;
+  /// The addresses that a clause vouches for, and those of the extremes that have companions.
+  std::set<Sym> vouched_, extremes_;
+  Temporaries temporaries_;
+  std::map<int, std::int64_t> limits_;
   std::vector<Role> roles_;
   std::optional<Refusal> refusal_;
 };
@@ -418,10 +448,9 @@ ir::Verb Role::verb() const {
   return ir::Verb::Private;
 }
 
-std::variant<std::vector<Role>, Refusal> assignRoles(const Interpreter &interpreter,
-                                                     std::vector<Access> accesses, const Directive &directive,
-                                                     const Clauses &clauses,
-                                                     const std::vector<Iterations> &loops) {
+std::variant<Roles, Refusal> assignRoles(const Interpreter &interpreter, std::vector<Access> accesses,
+                                         const Directive &directive, const Clauses &clauses,
+                                         const std::vector<Iterations> &loops) {
   return RoleAssignment(interpreter, std::move(accesses), directive, clauses, loops).run();
 }
 

@@ -25,10 +25,15 @@ struct Clauses {
   std::vector<Access> privates, reductions;
 };
 
-/// Each With comes after its Reduce.
-std::variant<std::vector<Role>, Refusal> assignRoles(const Interpreter &interpreter,
-                                                     std::vector<Access> accesses, const Directive &directive,
-                                                     const Clauses &clauses,
-                                                     const std::vector<Iterations> &loops);
+struct Roles {
+  /// Each With comes after its Reduce.
+  std::vector<Role> all;
+  /// By the depth of a loop: with more iterations than this, one would use what another writes.
+  std::map<int, std::int64_t> limits;
+};
+
+std::variant<Roles, Refusal> assignRoles(const Interpreter &interpreter, std::vector<Access> accesses,
+                                         const Directive &directive, const Clauses &clauses,
+                                         const std::vector<Iterations> &loops);
 
 } // namespace hpdlc

@@ -1,6 +1,7 @@
 #include "dependence/Temporaries.h"
 
 #include "basic/Types.h"
+#include "dependence/Condense.h"
 #include "dependence/Overlap.h"
 
 using namespace clang;
@@ -14,94 +15,181 @@ const VarDecl *localScalar(const Interpreter &interpreter, Sym base) {
   return scalar ? variable : nullptr;
 }
 
-/// Whether an iteration may read a part of the memory that it has not set, and that an earlier loop has left.
-static bool readsOlderValues(const Effects &effects, const Access &left) {
-  std::vector<const Access *> writes;
-  for (const Access &access : effects.accesses) {
-    if (access.base != left.base) continue;
+namespace {
+
+/// Those reads, among all accesses with one base, which may reach what the iteration has not set.
+std::vector<Access> exposedReads(std::vector<Access> accesses) {
+  dropRepetitions(accesses);
+  std::vector<Access> exposed;
+  std::vector<const Access *> writes, near;
+  for (const Access &access : accesses) {
     if (access.kind == Access::Write) {
       writes.push_back(&access);
-    } else if (access.mayOverlap(left) && access.written < Written::Usually) {
-      std::vector<const Access *> near;
+    } else if (access.written < Written::Usually) {
+      near.clear();
       llvm::copy_if(writes, std::back_inserter(near),
                     [&](const Access *one) { return one->mayOverlap(access); });
-      if (mayReachBeyond(access, near)) return true;
+      if (mayReachBeyond(access, near)) exposed.push_back(access);
     }
   }
-  return false;
+  return exposed;
 }
 
-/// Where data picks the subscripts of a read or ends a write, no comparison of bounds shows what is set. The
-/// loop must then set just what it reads, or all that the earlier loop has left.
-static bool readsWhatItMayNotSet(const Effects &effects, const Access &left) {
-  const auto isWrite = [&](const Access &one) { return one.kind == Access::Write && one.mayOverlap(left); };
-  const bool unsureWrites = llvm::any_of(
-      effects.accesses, [&](const Access &one) { return isWrite(one) && one.offset.has(Sym::Uncertain); });
-  return llvm::any_of(effects.accesses, [&](const Access &read) {
-    return read.kind != Access::Write && read.mayOverlap(left) && read.written < Written::Usually &&
-           (unsureWrites || read.offset.has(Sym::Uncertain)) &&
-           llvm::none_of(
-               effects.accesses,
-               [&](const Access &write) {
-                 return isWrite(write) && (haveSameEnds(write, read) || haveSameEnds(write, left));
-               });
-  });
+/// The variable that is at this base, or that holds it; or null.
+const VarDecl *holderOf(const Names &names, Sym base) {
+  const Sym holder = base.kind() == Sym::Load ? base.operands()[0] : base;
+  return holder.kind() == Sym::Variable || holder.kind() == Sym::Input ? names.rootOf(holder).variable
+                                                                       : nullptr;
 }
 
-/// Whether each iteration of another loop sets this memory before it reads it, too.
-static bool isTemporaryOf(const Interpreter &like, const Directive &loop, const FunctionDecl *function,
-                          const Access &left) {
-  if (loop.kind != Directive::Independent) return false;
-  const Sym base = left.base;
-  Interpreter interpreter(like.program(), like.models(), function, Options::iteration());
-  interpreter.run(loop.body);
-  const Effects &effects = interpreter.effects();
-  // The loop's own variable is a range here, but has one value in each iteration.
-  Effects iteration = effects;
-  for (Access &access : iteration.accesses)
-    access.offset = access.offset.rewrite(
-        [](Sym atom) { return atom.kind() == Sym::Range && atom.tag() == 1 ? Sym::unknown() : atom; });
-  const auto first = llvm::find_if(effects.accesses, [&](const Access &one) { return one.base == base; });
-  if (!effects.obstacles.empty() || effects.readsAnything || first == effects.accesses.end() ||
-      first->kind != Access::Write || readsOlderValues(iteration, left) ||
-      readsWhatItMayNotSet(effects, left))
-    return false;
-  return llvm::all_of(effects.accesses, [&](const Access &access) {
-    if (access.base != base) return true;
-    bool byIteration = false;
-    access.offset.forEachAtom([&](Sym atom) {
-      byIteration |= atom.kind() == Sym::Range && atom.tag() == 1 && access.offset.coefficientOf(atom) != 0;
+bool holdsBuffer(const VarDecl *variable) {
+  const QualType type = variable->getType().getNonReferenceType();
+  return type->isPointerType() || standardName(type) == "vector";
+}
+
+/// What the iterations of one loop do to memory.
+class LoopUses {
+public:
+  LoopUses(const Interpreter &like, const Directive &loop, const FunctionDecl *function) {
+    Interpreter interpreter(like.program(), like.models(), function, Options::iteration());
+    interpreter.run(loop.body);
+    const Effects &effects = interpreter.effects();
+    if (!effects.obstacles.empty() || effects.readsAnything) return;
+    for (const Access &access : effects.accesses) {
+      const VarDecl *holder = holderOf(interpreter.names(), access.base);
+      if (!holder) continue;
+      memory_[access.base].accesses.push_back(access);
+      if (access.base.kind() != Sym::Variable || !holdsBuffer(holder))
+        buffers_[holder->getCanonicalDecl()].insert(access.base);
+    }
+  }
+
+  /// Whether each iteration sets the memory at the base before it reads it, or else all that `left` may
+  /// overlap.
+  bool setsFirst(Sym base, const Access *left) {
+    const auto found = memory_.find(base);
+    if (found == memory_.end()) return false;
+    Memory &memory = found->second;
+    if (!memory.accesses.empty()) judge(memory);
+    const auto overlaps = [&](const Access &read) { return !left || read.mayOverlap(*left); };
+    const auto covers = [&](const Access &write) {
+      return left && write.mayOverlap(*left) && haveSameEnds(write, *left);
+    };
+    return memory.temporary && llvm::none_of(memory.exposed, overlaps) &&
+           (llvm::none_of(memory.unsure, overlaps) || llvm::any_of(memory.writes, covers));
+  }
+
+  /// The same for all that the variable holds or points to.
+  bool setsFirst(const VarDecl *variable) {
+    const std::set<Sym> &bases = buffers_[variable];
+    return !bases.empty() && llvm::all_of(bases, [&](Sym base) { return setsFirst(base, nullptr); });
+  }
+
+  /// Whether some part of the memory at the base may be read before it is set.
+  bool exposes(Sym base) const {
+    return memory_.contains(base) && !(memory_.at(base).exposed.empty() && memory_.at(base).unsure.empty());
+  }
+
+private:
+  struct Memory {
+    /// Empty once they have been judged.
+    std::vector<Access> accesses;
+    bool temporary = false;
+    std::vector<Access> writes, exposed;
+    /// Where data picks the subscripts of a read or ends a write, no comparison of bounds shows what is set.
+    /// The loop must then set just what it reads, or all that the earlier loop has left. These are the other
+    /// reads.
+    std::vector<Access> unsure;
+  };
+
+  /// The loop's own variable is a range here, but has one value in each iteration.
+  static bool isIndex(Sym atom) { return atom.kind() == Sym::Range && atom.tag() == 1; }
+
+  static void judge(Memory &memory) {
+    std::vector<Access> accesses = std::exchange(memory.accesses, {});
+    const Access &first = accesses.front();
+    memory.temporary =
+        first.kind == Access::Write && llvm::all_of(accesses, [&](const Access &access) {
+          if (access.kind != Access::Write)
+            return llvm::all_of(first.path, [&](Sym condition) {
+              return condition.kind() == Sym::Runs || llvm::is_contained(access.path, condition);
+            });
+          bool byIteration = false;
+          access.offset.forEachAtom(
+              [&](Sym atom) { byIteration |= isIndex(atom) && access.offset.coefficientOf(atom) != 0; });
+          return !byIteration;
+        });
+    if (!memory.temporary) return;
+    dropRepetitions(accesses);
+    llvm::copy_if(accesses, std::back_inserter(memory.writes),
+                  [](const Access &one) { return one.kind == Access::Write; });
+    llvm::copy_if(accesses, std::back_inserter(memory.unsure), [&](const Access &read) {
+      const auto isUnsure = [&](const Access &one) {
+        return one.mayOverlap(read) && one.offset.has(Sym::Uncertain);
+      };
+      const auto sets = [&](const Access &write) {
+        return write.mayOverlap(read) && haveSameEnds(write, read);
+      };
+      return read.kind != Access::Write && read.written < Written::Usually &&
+             (isUnsure(read) || llvm::any_of(memory.writes, isUnsure)) && llvm::none_of(memory.writes, sets);
     });
-    const bool follows = llvm::all_of(first->path, [&](Sym condition) {
-      return condition.is(Fn::Runs) || llvm::is_contained(access.path, condition);
-    });
-    return access.kind == Access::Write ? !byIteration : follows;
-  });
+    for (Access &access : accesses)
+      access.offset = access.offset.rewrite([](Sym atom) { return isIndex(atom) ? Sym::unknown() : atom; });
+    memory.exposed = exposedReads(std::move(accesses));
+  }
+
+  std::map<Sym, Memory> memory_;
+  std::map<const VarDecl *, std::set<Sym>> buffers_;
+};
+
+/// Each loop is run once for this purpose, however many others share a buffer with it.
+LoopUses &usesOf(const Interpreter &like, const Directive &loop, const FunctionDecl *function) {
+  auto &known =
+      like.program().findings<std::map<std::pair<const Directive *, const FunctionDecl *>, LoopUses>>();
+  return known.try_emplace({&loop, function}, like, loop, function).first->second;
 }
 
-bool isDeadAfter(const Interpreter &interpreter, const Directive &directive, const Access &write) {
-  if (const VarDecl *scalar = localScalar(interpreter, write.base))
-    return !interpreter.program().isLiveAfter(scalar, directive, interpreter.function());
-  const bool pointee = write.base.kind() != Sym::Variable;
-  const Sym holder = write.base.kind() == Sym::Load ? write.base.operands()[0] : write.base;
-  if (holder.kind() != Sym::Variable && holder.kind() != Sym::Input) return false;
-  const VarDecl *variable = interpreter.names().rootOf(holder).variable;
-  if (!variable ||
-      (pointee && !variable->getType()->isPointerType() && standardName(variable->getType()) != "vector"))
-    return false;
+} // namespace
+
+bool Temporaries::isDeadAfter(const Access &write) {
+  if (const auto known = dead_.find(write.base); known != dead_.end()) return known->second;
+  Program &program = interpreter_.program();
+  if (const VarDecl *scalar = localScalar(interpreter_, write.base))
+    return dead_[write.base] = !program.isLiveAfter(scalar, directive_, interpreter_.function());
+  const bool pointee = write.base.kind() != Sym::Variable, loop = directive_.kind == Directive::Independent;
+  const VarDecl *variable = holderOf(interpreter_.names(), write.base);
+  if (!variable || (pointee && !holdsBuffer(variable))) return false;
   // The destructor of a local object is a use that no name shows.
-  if (!pointee && variable->needsDestruction(interpreter.program().context)) return false;
-  if (directive.kind == Directive::Independent && readsOlderValues(interpreter.effects(), write))
+  if (!pointee && variable->needsDestruction(program.context)) return false;
+
+  if (loop && !exposed_.contains(write.base)) {
+    std::vector<Access> accesses;
+    llvm::copy_if(interpreter_.effects().accesses, std::back_inserter(accesses),
+                  [&](const Access &one) { return one.base == write.base; });
+    exposed_[write.base] = exposedReads(std::move(accesses));
+  }
+  if (llvm::any_of(exposed_[write.base], [&](const Access &read) { return read.mayOverlap(write); }))
     return false;
-  std::map<const Directive *, bool> known{{&directive, true}};
-  return interpreter.program().isConfined(
-      variable, pointee, interpreter.callees(), [&](const Directive &other, const FunctionDecl *function) {
-        const auto [answer, added] = known.try_emplace(&other);
-        if (added)
-          answer->second =
-              directive.kind == Directive::Independent && isTemporaryOf(interpreter, other, function, write);
-        return answer->second;
-      });
+
+  bool forAll = exposed_[write.base].empty();
+  // Callers' arguments say where a pointer leads, but not where the rows behind it are.
+  const bool direct = write.base.kind() != Sym::Load || write.base.operands()[0].kind() == Sym::Variable;
+  const bool passed = loop && direct && pointee == holdsBuffer(variable);
+  if (!passed && (variable->getType()->isReferenceType() || (pointee && isa<ParmVarDecl>(variable))))
+    return false;
+  const bool dead =
+      program.isConfined(variable, pointee, passed, interpreter_.callees(),
+                         [&](const Directive &other, const FunctionDecl *function, const VarDecl *way) {
+                           const bool same = way == variable->getCanonicalDecl();
+                           if (same && &other == &directive_) return true;
+                           if (!loop || other.kind != Directive::Independent) return false;
+                           LoopUses &uses = usesOf(interpreter_, other, function);
+                           const bool sets = same ? uses.setsFirst(write.base, &write) : uses.setsFirst(way);
+                           forAll &= !uses.exposes(write.base);
+                           return sets;
+                         });
+  if (forAll) dead_[write.base] = dead;
+  return dead;
 }
 
 } // namespace hpdlc

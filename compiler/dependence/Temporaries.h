@@ -5,9 +5,27 @@
 
 namespace hpdlc {
 
-/// The local scalar at this address, if nothing but its name reaches it.
+/// The local scalar, whose address is never taken, that lies at this base; or null.
 const clang::VarDecl *localScalar(const Interpreter &interpreter, Sym base);
-/// Whether nothing after the directive can see what the write leaves.
-bool isDeadAfter(const Interpreter &interpreter, const Directive &directive, const Access &write);
+
+/// Says whether anything can see what a directive leaves in memory. It keeps its answers, for many writes.
+class Temporaries {
+public:
+  Temporaries(const Interpreter &interpreter, const Directive &directive)
+      : interpreter_(interpreter), directive_(directive) {}
+  bool isDeadAfter(const Access &write);
+
+private:
+  const Interpreter &interpreter_;
+  const Directive &directive_;
+  /// By base, the reads of what the iteration has not set; and whether the memory is dead, if it has no such
+  /// read.
+  std::map<Sym, std::vector<Access>> exposed_;
+  std::map<Sym, bool> dead_;
+};
+
+inline bool isDeadAfter(const Interpreter &interpreter, const Directive &directive, const Access &write) {
+  return Temporaries(interpreter, directive).isDeadAfter(write);
+}
 
 } // namespace hpdlc

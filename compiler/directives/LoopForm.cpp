@@ -87,6 +87,25 @@ bool readCondition(const Expr *condition, CountedLoop &loop) {
   return onLeft || variableOf(test->right) == loop.variable;
 }
 
+// increments = expression {"," expression}, of which one is an increment of the variable that the condition
+// tests
+bool readIncrements(const ForStmt &statement, CountedLoop &loop) {
+  std::vector<const Expr *> parts{statement.getInc()};
+  for (auto comma = operation(parts[0]);
+       comma && comma->kind == BO_Comma && isa<BinaryOperator>(bare(parts[0])); comma = operation(parts[0])) {
+    parts[0] = comma->right;
+    parts.insert(parts.begin(), comma->left);
+  }
+  if (parts.size() == 1) return readIncrement(parts[0], loop);
+  for (const Expr *part : parts) {
+    loop = {};
+    if (!readIncrement(part, loop) || !readCondition(statement.getCond(), loop)) continue;
+    llvm::copy_if(parts, std::back_inserter(loop.others), [&](const Expr *other) { return other != part; });
+    return llvm::none_of(loop.others, [&](const Expr *other) { return mentions(other, loop.variable); });
+  }
+  return false;
+}
+
 // countdown = v-- OP bound, with no increment
 bool readCountdown(const ForStmt &statement, CountedLoop &loop) {
   const auto test =
@@ -115,7 +134,7 @@ std::variant<CountedLoop, NotCounted> countedLoop(const ForStmt &loop, const AST
   const auto at = [&](const Expr *part) { return part ? part->getBeginLoc() : loop.getForLoc(); };
   CountedLoop counted;
   const bool countdown = readCountdown(loop, counted);
-  if (!countdown && !readIncrement(loop.getInc(), counted))
+  if (!countdown && !readIncrements(loop, counted))
     return NotCounted{at(loop.getInc()), "its increment must be 'i++', 'i--', 'i += step' or 'i -= step'"};
   if (!countdown && (loop.getConditionVariable() || !readCondition(loop.getCond(), counted)))
     return NotCounted{at(loop.getCond()),

@@ -22,6 +22,8 @@ struct CountedLoop {
   bool subtracts = false;
   /// The form `for (i = n; i-- > 0;)`: the body sees one less than the test, and the last test steps too.
   bool stepsInTest = false;
+  /// The other parts of an increment such as `i++, k += 2`. None of them names the variable.
+  std::vector<const clang::Expr *> others = {};
 };
 
 struct NotCounted {

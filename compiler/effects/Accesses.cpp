@@ -41,7 +41,7 @@ Value temporary(Machine &m, const void *key, QualType type) {
 /// The elements of a container that the code has resized are its own memory: they travel with the container.
 static std::optional<Value> peekResized(Machine &m, Sym address, QualType type) {
   for (const auto &[start, access] : m.store.history.resized) {
-    const auto into = (address - start).constant();
+    const auto into = start.gapTo(address);
     if (!into || *into < 0 || *into >= access.width) continue;
     // Perhaps under other conditions than those under which it was resized.
     record(m, access, start, access.source);
@@ -168,6 +168,19 @@ void touchBytes(Machine &m, Access::Kind kind, const Value &address, Sym size, b
   access.width = size.constant().value_or(1);
   if (access.width > 0) record(m, access, size.constant() ? address : address + m.range(0, size - 1), source);
   if (kind != Access::Read) m.store.forget({address.sym}, size);
+}
+
+void touchBitField(Machine &m, Access::Kind kind, const Value &address, const Expr *source) {
+  const FieldDecl *field = source->getSourceBitField();
+  if (!field) return m.obstacle(Obstacle::Opaque, source, {Reason::Unfollowed, excerpt(source, m.context)});
+  const ASTContext &context = field->getASTContext();
+  const auto bytes =
+      static_cast<std::int64_t>(context.getFieldOffset(field) % 8 + field->getBitWidthValue(context) + 7) / 8;
+  const EffectLog::Mark mark = m.log.mark();
+  // A write keeps the other bits of these bytes.
+  touchBytes(m, Access::Read, address, bytes, true, source);
+  if (kind != Access::Read) touchBytes(m, Access::Write, address, bytes, true, source);
+  for (Access &access : m.log.accessesSince(mark)) access.folds = access.sharesBytes = true;
 }
 
 void copy(Machine &m, const Value &to, const Value &from, QualType type, const Expr *source) {

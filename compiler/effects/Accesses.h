@@ -20,6 +20,8 @@ void copy(Machine &m, const Value &to, const Value &from, clang::QualType type, 
 void touch(Machine &m, Access::Kind kind, const Area &area, const clang::Expr *source, bool partial);
 void touchBytes(Machine &m, Access::Kind kind, const Value &address, Sym size, bool partial,
                 const clang::Expr *source);
+/// An access to the bytes that hold some bit of the bit-field that `source` names.
+void touchBitField(Machine &m, Access::Kind kind, const Value &address, const clang::Expr *source);
 void readAnything(Machine &m, const clang::Expr *source);
 
 Access accessTo(Machine &m, Access::Kind kind, clang::QualType type);

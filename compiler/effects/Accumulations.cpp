@@ -8,8 +8,6 @@ namespace hpdlc {
 
 using ir::Rule;
 
-namespace {
-
 std::optional<Rule> ruleOf(BinaryOperatorKind op) {
   switch (op) {
   case BO_Add:
@@ -24,6 +22,21 @@ std::optional<Rule> ruleOf(BinaryOperatorKind op) {
   default: return std::nullopt;
   }
 }
+
+void splitSequence(const Stmt *code, std::vector<const Stmt *> &parts) {
+  const auto *comma = dyn_cast<BinaryOperator>(code);
+  if (!isa<CompoundStmt>(code) && !(comma && comma->isCommaOp())) return parts.push_back(code);
+  for (const Stmt *part : code->children()) splitSequence(part, parts);
+}
+
+void splitConjunction(const Expr *test, std::vector<const Expr *> &parts) {
+  const auto *binary = dyn_cast<BinaryOperator>(bare(test));
+  if (!binary || binary->getOpcode() != BO_LAnd) return parts.push_back(test);
+  splitConjunction(binary->getLHS(), parts);
+  splitConjunction(binary->getRHS(), parts);
+}
+
+namespace {
 
 /// A built-in binary operator, or one of std::complex.
 struct Operation {
@@ -144,7 +157,7 @@ bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &con
 } // namespace
 
 bool sameExpression(const Expr *a, const Expr *b, const ASTContext &context) {
-  if (a->HasSideEffects(context, false) || bare(a)->getStmtClass() != bare(b)->getStmtClass()) return false;
+  if (bare(a)->getStmtClass() != bare(b)->getStmtClass() || a->HasSideEffects(context, false)) return false;
   llvm::FoldingSetNodeID first, second;
   bare(a)->Profile(first, context, true);
   bare(b)->Profile(second, context, true);
@@ -178,6 +191,11 @@ std::optional<Comparison> comparisonIn(const Expr *test, const Expr *target, boo
                     : op == BO_LT ? Rule::Less
                                   : Rule::LessEqual,
                     !exact};
+}
+
+std::optional<Accumulation> extremumIn(const Expr *value, const Expr *target, const ASTContext &context) {
+  Accumulation found{target};
+  return matchExtremum(value, found, context) ? std::optional(found) : std::nullopt;
 }
 
 std::optional<Accumulation> accumulationIn(const Expr *statement, const ASTContext &context) {

@@ -31,6 +31,15 @@ inline const clang::Expr *bare(const clang::Expr *expression) {
 /// Whether they are written alike, and have no side effect.
 bool sameExpression(const clang::Expr *a, const clang::Expr *b, const clang::ASTContext &context);
 
+/// The rule by which a chain of this operator combines its operands.
+std::optional<ir::Rule> ruleOf(clang::BinaryOperatorKind op);
+/// Appends the statements of a block, or the operands of commas; and the operands of `&&`.
+void splitSequence(const clang::Stmt *code, std::vector<const clang::Stmt *> &parts);
+void splitConjunction(const clang::Expr *test, std::vector<const clang::Expr *> &parts);
+
+/// If the value is the greater or the lesser of the target and other operands.
+std::optional<Accumulation> extremumIn(const clang::Expr *value, const clang::Expr *target,
+                                       const clang::ASTContext &context);
 std::optional<Accumulation> accumulationIn(const clang::Expr *statement, const clang::ASTContext &context);
 /// With `inverted`, the candidate wins where the test fails.
 std::optional<Comparison> comparisonIn(const clang::Expr *test, const clang::Expr *target, bool inverted,

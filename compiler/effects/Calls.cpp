@@ -5,6 +5,7 @@
 #include "effects/Expressions.h"
 #include "effects/Lifetimes.h"
 #include "effects/Models.h"
+#include "effects/Recursion.h"
 #include "effects/Statements.h"
 #include "effects/Variables.h"
 
@@ -139,7 +140,7 @@ Value invoke(Machine &m, const Call &call) {
     return unseen(m, call, Reason::HasDirectives);
 
   Value result;
-  if (isSystem(callee) ? !mayBeTheProgramsOwn(callee) : !callee->hasBody() && m.models.knows(*callee)) {
+  if (isSystem(callee) ? !mayBeTheProgramsOwn(callee) : m.models.knows(*callee)) {
     result = m.models.callLibrary(m, call);
   } else if (!callee->hasBody() || callee->hasAttr<WeakAttr>()) {
     result = unseen(m, call, {Reason::BodyElsewhere, callee->getNameAsString()});
@@ -221,47 +222,13 @@ Value inlineCall(Machine &m, Call call) {
   callee.arguments.push_back(callee.self);
   for (const Argument &argument : call.arguments) callee.arguments.push_back(argument.value);
 
-  // A recursive call stands for all deeper ones, with any numbers and anywhere in the same arrays.
-  const auto active = std::find_if(m.frames.rbegin(), std::prev(m.frames.rend()),
-                                   [&](const Frame &one) { return one.function == function; });
-  const bool recursive = active != std::prev(m.frames.rend());
-  if (recursive) {
-    m.tooComplex |= m.simpleOnly;
-    bool covered = active->widened;
-    for (std::size_t k = 0; k < callee.arguments.size(); k++) {
-      Value &value = callee.arguments[k];
-      const Sym base = value.sym.base(),
-                earlier = k < active->arguments.size() ? active->arguments[k].sym.base() : base;
-      const bool followable = base == earlier || (base.kind() == Sym::Local && earlier.kind() == Sym::Local);
-      if (base.kind() == Sym::Local) m.store.forget({base}, Sym::unknown());
-      if (value.sym.isReal()) continue;
-      if (base == 0 && earlier == 0)
-        value = Sym::unknown(value.sym);
-      else if (!followable)
-        value = Sym::unknownPointer();
-      else if (k >= active->arguments.size() || value.sym != active->arguments[k].sym)
-        value = value + Sym::unknown();
-      covered &= earlier.kind() == Sym::Unknown ||
-                 (followable &&
-                  (base == 0 || base.kind() == Sym::Local || active->arguments[k].sym.has(Sym::Uncertain) ||
-                   value.sym == active->arguments[k].sym));
-    }
-    // The deeper calls write what this one does, so what it has loaded may have changed.
-    for (const Access &access : m.log.effects().accesses) {
-      const VarDecl *variable = m.names.variableAt(access.base);
-      const bool reachable = !variable || !variable->hasLocalStorage() ||
-                             variable->getType()->isReferenceType() || m.program.escapes(variable);
-      if (access.altersLoads() && reachable) m.state.clobber(access.base, access.field);
-    }
-    if (covered) return resultOf(m, call, Sym::unknownPointer());
-    callee.widened = true;
-    callee.self = callee.arguments[0];
-  }
+  const std::vector<Sym> path = callee.path = m.state.path;
+  if (!widenIfRecursive(m, callee)) return resultOf(m, call, Sym::unknownPointer());
+  const bool recursive = callee.widened;
 
   const QualType type = function->getReturnType();
   callee.result = type->isVoidType() ? Value() : temporary(m, call.source, type);
   const EffectLog::Mark mark = m.log.mark();
-  const std::vector<Sym> path = m.state.path;
   const auto outerInitialising = std::exchange(m.initialising, std::nullopt);
   const auto outerSizes = m.arraySizes;
   m.frames.push_back(std::move(callee));
@@ -287,6 +254,7 @@ Value inlineCall(Machine &m, Call call) {
   const Value result = m.frame().result;
   const std::int64_t id = m.frame().id;
   m.frames.pop_back();
+  if (m.frames.size() == 1) m.log.summaries.clear();
   m.initialising = outerInitialising;
   for (const auto &[size, bytes] : outerSizes) m.arraySizes[size] = bytes;
   if (m.state.running())

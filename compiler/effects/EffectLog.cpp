@@ -8,6 +8,8 @@ void EffectLog::rollBack(const Mark &mark) {
   dropAccessesSince(mark);
   obstacles.erase(obstacles.begin() + mark.obstacles, obstacles.end());
   effects_.printings.resize(mark.printings);
+  effects_.searches.resize(mark.searches);
+  summaries.resize(mark.summaries);
   static_cast<Behaviour &>(effects_) = mark.behaviour;
   if (givenUp_) add(*givenUp_);
 }
@@ -20,8 +22,11 @@ Effects EffectLog::takeSince(const Mark &mark) {
   return taken;
 }
 
-void EffectLog::markPartial(const Mark &since) {
-  for (Access &access : accessesSince(since)) access.partial = true;
+void EffectLog::markPartial(const Mark &since, bool alike) {
+  for (Access &access : accessesSince(since)) {
+    access.alike = alike && (access.alike || !access.partial);
+    access.partial = true;
+  }
 }
 
 void EffectLog::giveUp(const Obstacle &obstacle) { add(givenUp_.emplace(obstacle)); }

@@ -7,16 +7,25 @@
 
 namespace hpdlc {
 
+/// A recursive call whose effects are logged, and stand for those of other calls too.
+struct Summary {
+  const clang::FunctionDecl *function;
+  std::vector<Value> arguments;
+  /// For each argument, whether it stands for any number, or for any place in its array.
+  std::vector<bool> arbitrary;
+};
+
 class EffectLog {
 public:
   struct Mark {
-    std::size_t accesses, obstacles, printings;
+    std::size_t accesses, obstacles, printings, searches, summaries;
     Behaviour behaviour;
   };
 
   const Effects &effects() const { return effects_; }
   Mark mark() const {
-    return {effects_.accesses.size(), effects_.obstacles.size(), effects_.printings.size(), effects_};
+    return {effects_.accesses.size(), effects_.obstacles.size(), effects_.printings.size(),
+            effects_.searches.size(), summaries.size(),          effects_};
   }
   void rollBack(const Mark &mark);
   /// Rolls back, and returns the accesses and obstacles that this removes.
@@ -31,11 +40,13 @@ public:
     return llvm::ArrayRef(effects_.obstacles).drop_front(mark.obstacles);
   }
   bool externalSince(const Mark &mark) const { return effects_.externals > mark.behaviour.externals; }
-  void markPartial(const Mark &since);
+  /// With `alike`, the reason is the same in every iteration.
+  void markPartial(const Mark &since, bool alike = false);
 
   void add(Access access) { effects_.accesses.push_back(std::move(access)); }
   void add(Obstacle obstacle) { effects_.obstacles.push_back(std::move(obstacle)); }
   void add(Printing printing) { effects_.printings.push_back(printing); }
+  void add(Search search) { effects_.searches.push_back(std::move(search)); }
   /// An obstacle that no rollback removes, because nothing after it was interpreted.
   void giveUp(const Obstacle &obstacle);
   void addExternal() { effects_.externals++; }
@@ -48,6 +59,10 @@ public:
   void catchSince(const Mark &mark);
   void addDirectiveCalls(int count) { effects_.directiveCalls += count; }
   void addProxiedCall();
+  void addRestart() { effects_.restartsHiddenState = true; }
+
+  /// Those within the current call that the analysed code itself has made.
+  std::vector<Summary> summaries;
 
 private:
   Effects effects_;

@@ -11,6 +11,7 @@
 namespace clang {
 class ASTContext;
 class Expr;
+class VarDecl;
 } // namespace clang
 
 namespace hpdlc {
@@ -44,13 +45,17 @@ struct Access {
   std::vector<Sym> path;
   /// It may leave out offsets for reasons that `path` does not give.
   bool partial = false;
-  /// For a Write of an integer.
+  /// Though it is partial, every iteration leaves out the same offsets.
+  bool alike = false;
+  /// For a Write of an integer. For a running index, what an iteration adds.
   std::optional<Sym> stored;
   const clang::FieldDecl *field = nullptr;
   /// It lies in a record that also holds pointers.
   bool amidPointers = false;
   /// The bytes hold pointers, or bits that neighbouring elements share.
   bool cannotTravel = false;
+  /// It is a bit-field, and another iteration may write another one in the same bytes.
+  bool sharesBytes = false;
   /// For a Read or Update of a cell: whether the same iteration has written it before.
   Written written = Written::No;
   /// For a Write made under `if (e > m) { m = e; ... }`, the address of `m`.
@@ -72,7 +77,7 @@ struct Access {
   /// Through the same base; other aliases are for the runtime to find.
   bool mayOverlap(const Access &other) const {
     if (base != other.base) return false;
-    if (auto gap = (other.offset - offset).constant(); gap && offset.invariant())
+    if (auto gap = offset.gapTo(other.offset); gap && offset.invariant())
       return *gap < width && -*gap < other.width;
     return !field || !other.field || field == other.field;
   }
@@ -119,6 +124,8 @@ struct Behaviour {
   bool allocates = false;
   /// Calls to functions with directives that were not entered, since those look after themselves.
   int directiveCalls = 0;
+  /// It seeds a generator or seeks in a file, so that hidden state need not come from earlier iterations.
+  bool restartsHiddenState = false;
   /// It calls a proxied function.
   bool proxied = false;
 
@@ -133,6 +140,19 @@ struct Printing {
   const clang::Expr *source;
 };
 
+/// The search for the place of an extreme whose value is not kept: `if (key(i) > key(place)) place = i;`.
+struct Search {
+  /// `key(place)`, and the variable in which generated code keeps its value.
+  const clang::Expr *key;
+  std::string holder;
+  std::vector<const clang::VarDecl *> places;
+  bool seeksGreatest;
+  /// What the two sides of the comparison read, other than the variables that stand for a place.
+  std::vector<Access> reads;
+  /// If a negative place says that nothing has been found yet: the value that it is given.
+  std::optional<Sym> found;
+};
+
 /// While a width that was set for a stream with this base waits for the next value, this is among the dirty
 /// places of a State.
 inline Sym widthOf(Sym base) { return Sym::load(base, -1, ir::Type::I64); }
@@ -141,6 +161,7 @@ struct Effects : Behaviour {
   std::vector<Access> accesses;
   std::vector<Obstacle> obstacles;
   std::vector<Printing> printings;
+  std::vector<Search> searches;
 
   /// Whether some of the code could do anything.
   bool hasUnknownCode() const {

@@ -15,7 +15,7 @@ void print(const Access &access, llvm::raw_ostream &out) {
   out << ' ' << access.width << " at " << toString(access.base) << ", " << toString(access.offset);
   const char *word = " when ";
   for (const Sym condition : access.path)
-    if (!condition.is(Fn::Runs)) out << std::exchange(word, " and ") << toString(condition);
+    if (condition.kind() != Sym::Runs) out << std::exchange(word, " and ") << toString(condition);
   if (access.partial) out << " partial";
   if (access.declared) out << " declared";
 }

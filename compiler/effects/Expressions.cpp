@@ -39,8 +39,10 @@ Value valueOf(Machine &m, const Expr *expression) {
     return evaluate(m, expression);
   if (type.isConstQualified() && isa<DeclRefExpr, MemberExpr>(expression->IgnoreParens()))
     if (auto constant = constantOf(expression, m.context)) return *constant;
-  const Value value = load(m, evaluate(m, expression), type, expression);
-  return expression->refersToBitField() ? m.store.anyValue(type, value.sym) : value;
+  const Value address = evaluate(m, expression);
+  if (!expression->refersToBitField()) return load(m, address, type, expression);
+  touchBitField(m, Access::Read, address, expression);
+  return m.store.anyValue(type, isOwn(address) ? peek(m, address, type).sym : address.sym);
 }
 
 Sym condition(Machine &m, const Expr *expression) {
@@ -96,6 +98,9 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
     return self->getType()->isPointerType() ? peek(m, member(m, m.frame().self, self), type)
                                             : member(m, m.frame().self, self);
   }
+  case Stmt::IntegerLiteralClass:
+    return fromInteger(
+        llvm::APSInt(cast<IntegerLiteral>(expression)->getValue(), type->isUnsignedIntegerType()));
   case Stmt::ParenExprClass: return evaluate(m, cast<ParenExpr>(expression)->getSubExpr());
   case Stmt::UnaryOperatorClass: return evaluateUnary(m, cast<UnaryOperator>(expression));
   case Stmt::ArraySubscriptExprClass: return evaluateSubscript(m, cast<ArraySubscriptExpr>(expression));
@@ -223,6 +228,7 @@ Value evaluate(Machine &m, const Expr *expression) {
   if (--m.fuel == 0) m.log.giveUp({Obstacle::Opaque, expression, Reason::TooLarge});
   if (m.fuel <= 0)
     return expression->isGLValue() ? Value(settled()) : m.store.anyValue(expression->getType());
+  if (const auto other = m.substitutes.find(expression); other != m.substitutes.end()) return other->second;
   const Value value = evaluateOnce(m, expression);
   if (m.frames.size() == 1 && isa<DeclRefExpr, MemberExpr>(expression) && expression->isLValue() &&
       value.sym.invariant() && contiguous(expression->getType(), m.context) &&

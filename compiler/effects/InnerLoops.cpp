@@ -271,9 +271,7 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
                                                       : Sym::range(first, first + limit, step, depth) - first;
     rounds = Sym::apply(Fn::Div, {limit, step});
     const Sym some = negation(Sym::apply(Fn::Lt, {step.constant().value_or(1) > 0 ? limit : limit * -1, 0}));
-    runs = some.constant()   ? some
-           : step.constant() ? Sym::apply(Fn::Runs, {some, counted})
-                             : Sym::apply(Fn::Runs, {1, counted});
+    runs = some.constant() ? some : step.constant() ? Sym::runs(some, counted) : Sym::runs(1, counted);
   }
   // A short loop that builds a subscript, one dimension at a time, is simply run.
   const bool builds = llvm::any_of(carried.changes, [&](const auto &change) {
@@ -302,6 +300,10 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
     bool finalCut = false;
     // The test itself runs once more than the body, and may touch memory.
     runPass(m, loop, head, counter ? std::optional(runs) : std::nullopt, finalTest, finalCut);
+    // Whatever ends the loop early is among the conditions under which its body comes round again.
+    const bool alike =
+        counter && tested.path.size() == 1 && m.state.running() &&
+        !conjunction(m.state.path, start.state.path.size()).has(Sym::Iterated | Sym::Uncertain);
     if (counter) {
       m.state = carried.apply(start.state, [&](const Carried::Change &change) {
         return change.step && complete ? change.entry.value + (rounds + 1) * *change.step : anywhere(change);
@@ -312,7 +314,7 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
       test();
       m.log.markPartial(mark);
     }
-    if (!complete) m.log.markPartial(start.log);
+    if (!complete) m.log.markPartial(start.log, alike);
   }
   m.loopDepth--;
 

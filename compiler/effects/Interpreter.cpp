@@ -43,9 +43,32 @@ Effects Interpreter::aside(llvm::function_ref<void()> work) {
   return m_.log.takeSince(mark);
 }
 
+static QualType scalarIn(const VarDecl *variable) {
+  return variable->getType()->isRecordType() ? QualType(variable->getASTContext().VoidPtrTy)
+                                             : variable->getType();
+}
+
 void Interpreter::bind(const VarDecl *variable, const Value &value) {
-  const QualType type = variable->getType();
-  m_.store.write(addressOf(variable), type->isRecordType() ? QualType(m_.context.VoidPtrTy) : type, value);
+  m_.store.write(addressOf(variable), scalarIn(variable), value);
+}
+
+void Interpreter::assign(const VarDecl *variable, const Value &value) {
+  aside([&] { store(m_, addressOf(variable), scalarIn(variable), value, nullptr); });
+}
+
+Sym Interpreter::heldIn(const VarDecl *variable) {
+  return peek(m_, addressOf(variable), scalarIn(variable)).sym;
+}
+
+Sym Interpreter::startOf(const VarDecl *variable) {
+  Root root = m_.names.rootOf(addressOf(variable).sym);
+  const bool pointer = scalarIn(variable)->isPointerType();
+  root.argument.kind = pointer ? FootprintArgument::Pointer : FootprintArgument::Integer;
+  root.declaration = pointer ? ir::Declaration::Pointer : ir::Declaration::Integer;
+  if (variable->getType()->isRecordType()) root.argument.expression += ".base()";
+  const Sym value = Sym::atom(Sym::Input, root.name, variable, 0, pointer);
+  m_.names.define(value, std::move(root));
+  return value;
 }
 
 bool Interpreter::bindElement(const CXXForRangeStmt &loop, Sym first, Sym index) {

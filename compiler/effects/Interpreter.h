@@ -33,6 +33,12 @@ public:
 
   /// Gives a variable, or an iterator's pointer, a value without logging a write.
   void bind(const clang::VarDecl *variable, const Value &value);
+  /// The same, but as if the iteration had set it.
+  void assign(const clang::VarDecl *variable, const Value &value);
+  /// What an integer, a pointer or an iterator's pointer holds now.
+  Sym heldIn(const clang::VarDecl *variable);
+  /// Its value before the code runs, as generated code can pass it.
+  Sym startOf(const clang::VarDecl *variable);
   /// Gives the variable of a range-for the element that is `index` after the iterator `first`, if the
   /// iterator moves evenly.
   bool bindElement(const clang::CXXForRangeStmt &loop, Sym first, Sym index);

@@ -51,6 +51,8 @@ struct Frame : Jumps {
   /// Where its result goes, if that is an aggregate.
   Value result;
   std::vector<Value> arguments;
+  /// The conditions under which it was called.
+  std::vector<Sym> path;
   /// It stands for all deeper calls of a recursive function.
   bool widened = false;
   /// The variables that it has made; and the labels and statics whose declarations it has passed.
@@ -118,6 +120,8 @@ struct Machine {
   /// The address of `m` inside `if (e > m) { m = e; ... }`.
   std::optional<Sym> extreme;
   Sym arrayInitIndex;
+  /// Lvalues that stand for other memory than they name.
+  llvm::DenseMap<const clang::Expr *, Value> substitutes;
   /// Inside a `try`: the objects that an exception may destroy.
   std::vector<Lifetime> *collected = nullptr;
   /// The inner loops around the code, and those of them that are still looking for what they carry.

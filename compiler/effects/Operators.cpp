@@ -149,7 +149,15 @@ static Value arithmetic(Machine &m, BinaryOperatorKind op, const Value &a, const
   case BO_Div: return Sym::apply(huge ? Fn::Udiv : Fn::Div, {x, y});
   case BO_Rem: return Sym::apply(huge ? Fn::Umod : Fn::Mod, {x, y});
   case BO_And: return Sym::apply(Fn::Band, {x, y});
-  case BO_Shl: return smallShift ? wrapped(x * (std::int64_t{1} << *shift)) : Sym::unknown(mixed);
+  case BO_Or:
+  case BO_Xor:
+    if (!x.invariant() || !y.invariant()) return Sym::unknown(mixed);
+    return x + y - Sym::apply(Fn::Band, {x, y}) * (op == BO_Or ? 1 : 2);
+  case BO_Shl:
+    if (smallShift) return wrapped(x * (std::int64_t{1} << *shift));
+    // Footprints shift only to the right. That gives every power of two that a subscript can hold.
+    if (shift || y.has(Sym::Iterated | Sym::Uncertain)) return Sym::unknown(mixed);
+    return wrapped(x * Sym::apply(Fn::Shr, {std::int64_t{1} << 62, 62 - y}));
   case BO_Shr:
     if (!huge) return Sym::apply(Fn::Shr, {x, y});
     return smallShift ? Sym::apply(Fn::Udiv, {x, std::int64_t{1} << *shift}) : Sym::unknown(mixed);
@@ -207,21 +215,18 @@ Value evaluateBinary(Machine &m, const BinaryOperator *binary) {
     copy(m, target, value, type, left);
     return target;
   }
+  if (left->refersToBitField()) {
+    touchBitField(m, Access::Write, target, left);
+    return binary->isGLValue() ? target : m.store.anyValue(type, value.sym);
+  }
   if (const auto *compound = dyn_cast<CompoundAssignOperator>(binary)) {
     const QualType working = compound->getComputationLHSType();
     const EffectLog::Mark unread = m.log.mark();
     value = arithmetic(m, BinaryOperator::getOpForCompoundAssignment(op), load(m, target, type, left), value,
                        working, right->getType(), compound->getComputationResultType());
-    if (left->refersToBitField() || type->isPointerType() || op == BO_DivAssign)
+    if (type->isPointerType() || op == BO_DivAssign)
       for (Access &access : m.log.accessesSince(unread)) access.folds = true;
     if (!type->isPointerType()) value = convert(m, value.sym, compound->getComputationResultType(), type);
-  }
-  if (left->refersToBitField()) {
-    // It shares its bytes with other members, so the whole of them is read and written.
-    touch(m, Access::Read, {target, type}, left, true);
-    touch(m, Access::Write, {target, type}, left, true);
-    if (target.sym.base().kind() != Sym::Local) m.obstacle(Obstacle::Unshareable, left, Reason::BitField);
-    return binary->isGLValue() ? target : m.store.anyValue(type);
   }
   store(m, target, type, value, left);
   return binary->isGLValue() ? target : value;
@@ -230,17 +235,19 @@ Value evaluateBinary(Machine &m, const BinaryOperator *binary) {
 Value evaluateUnary(Machine &m, const UnaryOperator *unary) {
   const Expr *operand = unary->getSubExpr();
   const QualType type = unary->getType();
+  if (unary->isIncrementDecrementOp() && operand->refersToBitField()) {
+    const Value target = evaluate(m, operand);
+    touchBitField(m, Access::Write, target, operand);
+    return unary->isGLValue() ? target : m.store.anyValue(type);
+  }
   if (unary->isIncrementDecrementOp()) {
     const Value target = evaluate(m, operand), old = load(m, target, type, operand);
     const QualType working = m.context.isPromotableIntegerType(type) ? m.context.IntTy : type;
     Value value = arithmetic(m, unary->isIncrementOp() ? BO_Add : BO_Sub, old, Sym(1), working,
                              m.context.IntTy, working);
     if (!type->isPointerType()) value = convert(m, value.sym, working, type);
-    if (operand->refersToBitField() && target.sym.base().kind() != Sym::Local)
-      m.obstacle(Obstacle::Unshareable, operand, Reason::BitField);
-    store(m, target, type, operand->refersToBitField() ? m.store.anyValue(type) : value, operand);
-    if (unary->isGLValue()) return target;
-    return operand->refersToBitField() ? m.store.anyValue(type) : unary->isPrefix() ? value : old;
+    store(m, target, type, value, operand);
+    return unary->isGLValue() ? target : unary->isPrefix() ? value : old;
   }
   switch (unary->getOpcode()) {
   case UO_AddrOf:

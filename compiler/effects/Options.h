@@ -6,6 +6,8 @@ namespace hpdlc {
 struct Options {
   /// Statements such as `s += e` become updates, and not a read and a write.
   bool findsUpdates = false;
+  /// So does a Search. Generated code has to help with that.
+  bool findsSearches = false;
   /// Otherwise, calls to functions with directives are only counted.
   bool entersDirectiveFunctions = true;
   /// Swapping or moving an outer vector moves its pointers. That holds only where every rank does it.

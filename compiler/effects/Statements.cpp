@@ -24,7 +24,7 @@ void runExpression(Machine &m, const Expr *expression) {
   if (const auto *comma = dyn_cast<BinaryOperator>(inner); comma && comma->isCommaOp()) {
     runExpression(m, comma->getLHS());
     runExpression(m, comma->getRHS());
-  } else if (isFaulty(inner) || !runUpdate(m, inner)) {
+  } else if (isFaulty(inner) || !(runUpdate(m, inner) || runFold(m, inner))) {
     evaluate(m, expression);
   }
 }
@@ -76,7 +76,7 @@ static void runIf(Machine &m, const IfStmt *branch) {
   run(m, branch->getConditionVariableDeclStmt());
   if (branch->isConsteval())
     return run(m, branch->isNegatedConsteval() ? branch->getThen() : branch->getElse());
-  if (m.state.running() && runExtremum(m, branch)) return;
+  if (m.state.running() && (runExtremum(m, branch) || runSearch(m, branch))) return;
   const Sym test = m.state.running() ? condition(m, branch->getCond()) : Sym(1);
   State other = m.state;
   other.assume(negation(test));

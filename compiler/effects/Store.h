@@ -22,6 +22,8 @@ public:
     std::set<Sym> pointerHolders;
     /// The containers that have been resized, by their addresses.
     std::map<Sym, Access> resized;
+    /// The structs of callbacks whose addresses a library has kept in objects that the code made.
+    std::set<std::pair<Sym, const clang::RecordDecl *>> callbacks;
   };
 
   Store(const Program &program, Names &names) : program_(program), context_(program.context), names_(names) {}

@@ -4,7 +4,10 @@
 #include "effects/Accesses.h"
 #include "effects/Accumulations.h"
 #include "effects/Expressions.h"
+#include "effects/Folds.h"
 #include "effects/Statements.h"
+
+#include <llvm/Support/SaveAndRestore.h>
 
 using namespace clang;
 
@@ -12,22 +15,13 @@ namespace hpdlc {
 
 using ir::Rule;
 
-namespace {
-
-void splitSequence(const Stmt *code, std::vector<const Stmt *> &parts) {
-  const auto *comma = dyn_cast<BinaryOperator>(code);
-  if (!isa<CompoundStmt>(code) && !(comma && comma->isCommaOp())) return parts.push_back(code);
-  for (const Stmt *part : code->children()) splitSequence(part, parts);
+bool needsUpdate(Machine &m, const Value &target) {
+  const auto offset = target.sym.offset().constant();
+  return m.options.findsUpdates && !isOwn(target) &&
+         !(offset && m.state.written({target.sym.base(), *offset}, 1) >= Written::Usually);
 }
 
-void splitConjunction(const Expr *test, std::vector<const Expr *> &parts) {
-  const auto *binary = dyn_cast<BinaryOperator>(bare(test));
-  if (!binary || binary->getOpcode() != BO_LAnd) return parts.push_back(test);
-  splitConjunction(binary->getLHS(), parts);
-  splitConjunction(binary->getRHS(), parts);
-}
-
-bool mayDivideByZero(const Stmt *code, const ASTContext &context) {
+static bool mayDivideByZero(const Stmt *code, const ASTContext &context) {
   if (const auto *binary = dyn_cast_or_null<BinaryOperator>(code);
       binary && (binary->getOpcode() == BO_Div || binary->getOpcode() == BO_Rem) &&
       binary->getType()->isIntegerType() && !binary->getRHS()->isIntegerConstantExpr(context))
@@ -36,22 +30,49 @@ bool mayDivideByZero(const Stmt *code, const ASTContext &context) {
          llvm::any_of(code->children(), [&](const Stmt *part) { return mayDivideByZero(part, context); });
 }
 
-} // namespace
-
-static void update(Machine &m, const Value &address, QualType type, std::optional<Rule> rule, bool inverted,
-                   const Expr *source) {
+void update(Machine &m, const Area &target, std::optional<Rule> rule, bool inverted, const Expr *source) {
+  const auto &[address, type] = target;
   Access access = accessTo(m, Access::Update, type);
+  access.type = reducedTypeOf(type, rule, m.context);
   access.rule = rule;
   access.takesNan = inverted && access.type.isFloating();
   record(m, access, address, source);
   if (!isAggregate(type)) m.store.write(address, type, m.store.anyValue(type, peek(m, address, type).sym));
 }
 
+bool runFold(Machine &m, const Expr *statement) {
+  const auto found = m.options.findsUpdates ? selfAssignmentIn(statement, m.context) : std::nullopt;
+  if (!found) return false;
+  const Machine::Snapshot before = m.snapshot();
+  const Value target = evaluate(m, found->target);
+  const auto members =
+      needsUpdate(m, target) ? foldedMembers(*found, m.context) : std::vector<FoldedMember>();
+  if (members.empty()) {
+    m.restore(before);
+    return false;
+  }
+  // With another object in the target's place, whatever still reaches the target is no part of the fold.
+  const QualType type = found->target->getType();
+  const Value substitute = temporary(m, statement, type);
+  {
+    const llvm::SaveAndRestore outer(m.substitutes);
+    for (const Expr *mention : found->mentions) m.substitutes[mention] = substitute;
+    evaluate(m, statement);
+  }
+  for (const FoldedMember &member : members) {
+    Value part = target + member.offset;
+    if (member.field) part.field = member.field;
+    part.amidPointers |= !isPlain(type);
+    update(m, {part, member.type}, member.rule, member.inverted, found->target);
+  }
+  return true;
+}
+
 bool runUpdate(Machine &m, const Expr *statement) {
   auto found = m.options.findsUpdates ? accumulationIn(statement, m.context) : std::nullopt;
   if (!found || found->target->refersToBitField()) return false;
   const QualType type = found->target->getType();
-  const ScalarType scalar = scalarTypeOf(type, m.context);
+  const ScalarType scalar = reducedTypeOf(type, found->rule, m.context);
   if (!scalar.isNumber()) return false;
   if (const auto *variable = dyn_cast<DeclRefExpr>(bare(found->target));
       variable && m.frame().own.contains(variable->getDecl()) &&
@@ -61,9 +82,7 @@ bool runUpdate(Machine &m, const Expr *statement) {
   // The iteration's own values are followed exactly, as they may be subscripts.
   const Machine::Snapshot before = m.snapshot();
   const Value target = evaluate(m, found->target);
-  const Sym base = target.sym.base();
-  const auto offset = target.sym.offset().constant();
-  if (base.kind() == Sym::Local || (offset && m.state.written({base, *offset}, 1) >= Written::Usually)) {
+  if (!needsUpdate(m, target)) {
     m.restore(before);
     return false;
   }
@@ -83,11 +102,11 @@ bool runUpdate(Machine &m, const Expr *statement) {
                      }));
 
   // A sum that is rounded to an integer at each step, or clipped to a bool, depends on the order.
-  const bool rounds = scalar.isInteger() && !found->working->isIntegralOrEnumerationType();
+  const bool rounds = !scalar.isFloating() && !found->working->isIntegralOrEnumerationType();
   const bool clips = scalar == ir::Type::Bool && (found->rule == Rule::Sum || found->rule == Rule::Xor) &&
                      !(found->rule == Rule::Xor && found->working->isBooleanType());
   if (scalar == ir::Type::Bool && skippable) found->rule = found->rule == Rule::All ? Rule::And : Rule::Or;
-  update(m, target, type, rounds || clips || (skippable && acts) ? std::nullopt : found->rule,
+  update(m, {target, type}, rounds || clips || (skippable && acts) ? std::nullopt : found->rule,
          found->inverted, found->target);
   return true;
 }
@@ -113,14 +132,12 @@ bool runExtremum(Machine &m, const IfStmt *branch) {
         std::tie(winner, compared, deciding) = std::tuple(assignment, found, test);
   }
   if (!winner || winner->getLHS()->refersToBitField() ||
-      !scalarTypeOf(winner->getType(), m.context).isNumber())
+      !reducedTypeOf(winner->getType(), compared->rule, m.context).isNumber())
     return false;
 
   const Machine::Snapshot before = m.snapshot();
   const Value target = evaluate(m, winner->getLHS());
-  const auto offset = target.sym.offset().constant();
-  if (target.sym.base().kind() == Sym::Local ||
-      (offset && m.state.written({target.sym.base(), *offset}, 1) >= Written::Usually)) {
+  if (!needsUpdate(m, target)) {
     m.restore(before);
     return false;
   }
@@ -129,7 +146,7 @@ bool runExtremum(Machine &m, const IfStmt *branch) {
   for (const Expr *test : tests) {
     if (test == deciding) {
       valueOf(m, compared->candidate);
-      update(m, target, winner->getType(), compared->rule, false, winner->getLHS());
+      update(m, {target, winner->getType()}, compared->rule, false, winner->getLHS());
       // From here on, what runs depends on earlier iterations. Each write must be a companion of the target.
       m.extreme = target.sym;
       decided = m.log.mark();

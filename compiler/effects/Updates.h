@@ -8,7 +8,17 @@ namespace hpdlc {
 
 /// s += e, n++, m = fmax(m, e).
 bool runUpdate(Machine &m, const clang::Expr *statement);
+/// s = plus(s, e), on a number or a struct.
+bool runFold(Machine &m, const clang::Expr *statement);
 /// if (e > m) { m = e; at = i; }
 bool runExtremum(Machine &m, const clang::IfStmt *branch);
+/// if (v[i] > v[at]) at = i;
+bool runSearch(Machine &m, const clang::IfStmt *branch);
+
+/// Whether accumulating there is an update: the memory is not the iteration's own, and it has not set it.
+bool needsUpdate(Machine &m, const Value &target);
+/// Logs one. With `inverted`, an extreme is replaced unless a comparison holds.
+void update(Machine &m, const Area &target, std::optional<ir::Rule> rule, bool inverted,
+            const clang::Expr *source);
 
 } // namespace hpdlc

@@ -116,6 +116,7 @@ public:
   }
 
   Value run() {
+    const EffectLog::Mark mark = m_.log.mark();
     // Reads come first, so that memmove within a temporary is not taken to have set what it reads.
     for (const bool reading : {true, false})
       for (std::size_t k = 0; k < call_.arguments.size(); k++)
@@ -125,6 +126,7 @@ public:
     if (printsErrno()) m_.log.addNeedForClosedData(call_.source);
     if (function_.has(CFunction::External)) m_.log.addExternal();
     if (function_.has(CFunction::HiddenState)) block(Obstacle::HiddenState, Reason::HiddenState);
+    if (function_.has(CFunction::Restarts) && !m_.log.obstaclesSince(mark).empty()) m_.log.addRestart();
     if (function_.has(CFunction::Global)) block(Obstacle::Unshareable, Reason::ChangesProcess);
     if (function_.has(CFunction::Closed)) m_.log.addNeedForClosedData(call_.source);
     if (function_.has(CFunction::SetsSignOfGamma)) setSignOfGamma();

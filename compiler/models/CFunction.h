@@ -90,6 +90,8 @@ struct CFunction {
     SetsSignOfGamma = 32,
     /// It may take the file of an OwnPath for reading only: that is so if its second argument is 0.
     ReadsIfModeIsZero = 64,
+    /// It may seed the generator or seek in the file, so that later calls do not depend on earlier ones.
+    Restarts = 128,
   };
   /// See NameList.h.
   llvm::StringRef names;
@@ -127,7 +129,7 @@ constexpr Result returnsInto(int position) { return {Result::Into, position}; }
 
 /// The C library, POSIX, OpenMP's routines and the compiler's built-in functions.
 std::vector<CFunction> systemFunctions();
-/// FFTW, BLAS, LAPACK, HDF5, netCDF, SQLite, libpng and zlib.
+/// FFTW, HDF5, netCDF, SQLite, libpng and zlib.
 std::vector<CFunction> libraryFunctions();
 
 /// Whether it has C's linkage, or comes from the compiler.

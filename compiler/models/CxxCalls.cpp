@@ -2,6 +2,7 @@
 // whole.
 #include "basic/Types.h"
 #include "effects/Accesses.h"
+#include "effects/Updates.h"
 #include "effects/Variables.h"
 #include "models/AlgorithmTable.h"
 #include "models/Callbacks.h"
@@ -102,7 +103,37 @@ private:
                                                                             : choice(*into_, address);
   }
 
+  /// Drawing a number leaves a distribution's parameters alone. Most distributions have nothing else.
+  void passDistribution(const Area &distribution) {
+    const RecordDecl *record = distribution.type->getAsRecordDecl();
+    // A normal distribution makes two numbers at once, and keeps the second. After `reset` it has none.
+    bool keeps = true;
+    for (const FieldDecl *field : record->fields())
+      if (field->getName() == "_M_saved_available")
+        keeps = needsUpdate(m_, member(m_, distribution.address, field)) || !m_.options.findsUpdates;
+    for (const FieldDecl *field : record->fields()) {
+      const Area part{member(m_, distribution.address, field), field->getType()};
+      if (standardName(part.type).ends_with("_distribution"))
+        passDistribution(part);
+      else if (field->getName() == "_M_saved" && !keeps)
+        touch(m_, Access::Write, part, call_.source, true);
+      else
+        touchObject(m_, part, field->getName() != "_M_param", call_);
+    }
+  }
+
   void passObject(const Argument &object, bool isConst) {
+    const StringRef kind = standardName(object.type);
+    if (kind.ends_with("_distribution") && call_.callee->getOverloadedOperator() == OO_Call &&
+        !isOwn(object.value)) {
+      const EffectLog::Mark mark = m_.log.mark();
+      passDistribution({object.value, object.type});
+      // What it keeps may never be used, so that is no certain dependence.
+      for (Access &access : m_.log.accessesSince(mark)) access.folds = true;
+      return;
+    }
+    if (kind.ends_with("_engine") && nameOf(call_.callee) == "seed")
+      return touch(m_, Access::Write, {object.value, object.type}, call_.source, false);
     const bool leadsOutside = viewsOuterMemory(m_, object.value, object.type);
     touchObject(m_, {object.value, object.type}, !isConst, call_);
     if (isOwn(object.value) && !isConst) m_.store.forget({object.value.sym}, sizeOf(m_, object.type));

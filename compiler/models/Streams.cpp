@@ -107,6 +107,7 @@ void actOnOuterStream(Machine &m, const Call &call, const Argument &stream, Acti
   switch (action) {
   case Action::Looks: return;
   case Action::Reads:
+    if (nameOf(call.callee) == "seekg") m.log.addRestart();
     return m.obstacle(Obstacle::HiddenState, call.source, Reason::ReadsSharedStream, address);
   case Action::SetsFormat:
     return m.obstacle(Obstacle::Unshareable, call.source, Reason::ChangesFormat, address);

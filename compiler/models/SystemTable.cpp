@@ -32,7 +32,8 @@ std::vector<CFunction> systemFunctions() {
        {writesElement}},
       {"rand_r", {mayWriteElement}},
       {"erand48 nrand48 jrand48", {updatesArray}},
-      {"rand srand random srandom drand48 lrand48 mrand48 srand48", {untouched}, HiddenState},
+      {"rand random drand48 lrand48 mrand48", {untouched}, HiddenState},
+      {"srand srandom srand48", {untouched}, HiddenState | Restarts},
       {"fegetround", {untouched}},
       // Characters and strings.
       {"is{,w}{alnum,alpha,blank,cntrl,digit,graph,lower,print,punct,space,upper,xdigit} isascii "
@@ -49,7 +50,7 @@ std::vector<CFunction> systemFunctions() {
       {"stpcpy", {writesString, readsString}, 0, returnsInto(0)},
       {"strncpy __strncpy_chk", {writesBytes(2), readsString}, 0, returnsArgument(0)},
       {"strdup strndup", {readsString}, 0, returnsNew},
-      {"strtok", {updatesString, readsString}, HiddenState | Global | Closed, returnsInto(0)},
+      {"strtok", {updatesString, readsString}, HiddenState | Restarts | Global | Closed, returnsInto(0)},
       {"strtok_r", {own, readsString, own}, 0, returnsPrivate},
       {"strsep", {own, readsString}, 0, returnsPrivate},
       // Memory.
@@ -94,9 +95,8 @@ std::vector<CFunction> systemFunctions() {
       {"fgets", {mayWriteBytes(1), untouched, movesInFile}, External, returnsInto(0)},
       {"getline", {own, own, movesInFile}, External},
       {"fscanf", {movesInFile, readsString, scanned}, External},
-      {"fgetc getc getc_unlocked ungetc fseek fseeko ftell ftello rewind feof clearerr",
-       {movesInFile},
-       External},
+      {"fgetc getc getc_unlocked ungetc ftell ftello feof clearerr", {movesInFile}, External},
+      {"fseek fseeko rewind", {movesInFile}, External | Restarts},
       {"scanf", {readsString, scanned}, External | HiddenState},
       {"getchar", {untouched}, External | HiddenState},
       // Files and processes. The runtime knows which descriptors the ranks share.

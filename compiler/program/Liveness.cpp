@@ -67,41 +67,6 @@ bool Program::isUsedAfter(const VarDecl *variable, const Directive &directive) c
   });
 }
 
-/// Whether the function could hand its caller a pointer to one of its statics.
-static bool mayGivePointer(const FunctionDecl *function) {
-  const auto isNumbers = [](QualType type) { return type->isVoidType() || isSelfContained(type); };
-  return !isNumbers(function->getReturnType()) ||
-         llvm::any_of(function->parameters(), [&](const ParmVarDecl *one) {
-           const QualType target = one->getType()->getPointeeType();
-           return !isNumbers(target.isNull() ? one->getType() : target);
-         });
-}
-
-bool Program::isConfined(
-    const VarDecl *variable, bool pointee, const llvm::DenseSet<const FunctionDecl *> &callees,
-    const std::function<bool(const Directive &, const FunctionDecl *)> &setsFirst) const {
-  if (variable->getType()->isReferenceType() || (othersCanName(variable) && !variable->isStaticLocal()))
-    return false;
-  if (pointee && (isa<ParmVarDecl>(variable) || (variable->getType()->isPointerType() &&
-                                                 variable->getInit() && !isFresh(variable->getInit()))))
-    return false;
-  llvm::DenseSet<const FunctionDecl *> checked;
-  std::function<bool(const Reference &)> inside = [&](const Reference &use) {
-    if (use.directive && setsFirst(*use.directive, use.function)) return true;
-    if (!use.function || use.function->isMain()) return false;
-    // A function that sets its own static before use does so for every caller.
-    if (variable->getDeclContext() == use.function &&
-        !(variable->isStaticLocal() && escapes(variable) && mayGivePointer(use.function)))
-      return callees.contains(use.function);
-    if (!checked.insert(use.function).second) return true;
-    return !othersCanName(use.function) && !isa<CXXMethodDecl>(use.function) &&
-           !references(use.function).empty() && llvm::all_of(references(use.function), inside);
-  };
-  return llvm::all_of(references(variable), [&](const Reference &use) {
-    return (pointee && (use.use == Reference::Allocate || use.use == Reference::Release)) || inside(use);
-  });
-}
-
 bool Program::isInReplicatedSingle(const VarDecl *variable) const {
   return llvm::any_of(references(variable),
                       [&](const Reference &use) { return replicatedSingles.contains(use.directive); });

@@ -121,6 +121,7 @@ void Program::visit(const Stmt *code, Scope &scope) {
                       (member && isElsewhere(member->getMemberDecl()));
   if (const auto *call = dyn_cast<CallExpr>(code); call && call->getDirectCallee() && scope.function)
     callers_[definedAt(call->getDirectCallee())].push_back(scope.function);
+  if (const auto *call = dyn_cast<CallExpr>(code)) noteCall(*call);
   if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(code); size && !size->isArgumentType()) return;
   if (isa<LabelStmt>(code)) withLabels_.insert(scope.function);
   hasHandlers_ |= isa<CXXTryStmt>(code);
@@ -130,6 +131,7 @@ void Program::visit(const Stmt *code, Scope &scope) {
       if (!variable) visit(decl);
       if (!variable || !variable->getIdentifier()) continue;
       names_[scope.function][variable->getName()].push_back(variable);
+      if (variable->hasLocalStorage() && variable->getInit()) noteBinding(variable, variable->getInit());
       const std::size_t depth = scope.parents.size();
       if (!scope.directive && depth && isa<CompoundStmt>(scope.parents.back()) &&
           !(depth > 1 && isa<SwitchStmt>(scope.parents[depth - 2])))

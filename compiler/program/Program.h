@@ -8,6 +8,7 @@
 #include <clang/AST/ExprCXX.h>
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringMap.h>
 
 #include <map>
@@ -69,11 +70,15 @@ public:
                    const clang::FunctionDecl *function);
   /// Whether plain code further down in the file names it, other than to free it or to set it.
   bool isUsedAfter(const clang::VarDecl *variable, const Directive &directive) const;
+  /// Whether a directive, in a function, sets the memory that it reaches through a variable before it reads
+  /// it.
+  using SetsFirst =
+      llvm::function_ref<bool(const Directive &, const clang::FunctionDecl *, const clang::VarDecl *)>;
   /// Whether only directives for which `setsFirst` holds, and what they call, can see the variable or the
-  /// memory that it alone points to. `callees` are those of one such directive.
-  bool isConfined(const clang::VarDecl *variable, bool pointee,
-                  const llvm::DenseSet<const clang::FunctionDecl *> &callees,
-                  const std::function<bool(const Directive &, const clang::FunctionDecl *)> &setsFirst) const;
+  /// memory that it alone points to. `callees` are those of one such directive. With `passed`, the memory may
+  /// also come from callers, or be handed to other functions and to local pointers.
+  bool isConfined(const clang::VarDecl *variable, bool pointee, bool passed,
+                  const llvm::DenseSet<const clang::FunctionDecl *> &callees, SetsFirst setsFirst) const;
   /// The `single` blocks that every rank runs after all.
   llvm::DenseSet<const Directive *> replicatedSingles;
   /// Whether one of those uses the variable.
@@ -81,6 +86,14 @@ public:
   /// Whether only `single` blocks that rank 0 runs alone use the variable. With `fresh`, it also only ever
   /// holds what libraries made.
   bool belongsToSingles(const clang::VarDecl *variable, bool fresh) const;
+
+  /// The one object of this type, in which a higher layer keeps what it has found out about the program.
+  template <class Findings> Findings &findings() {
+    static constexpr char key = 0;
+    std::shared_ptr<void> &held = findings_[&key];
+    if (!held) held = std::make_shared<Findings>();
+    return *static_cast<Findings *>(held.get());
+  }
 
 private:
   struct Reference {
@@ -105,6 +118,11 @@ private:
   Reference::Use classify(const clang::DeclRefExpr *name, const Scope &scope) const;
   /// Whether the pointer is null or leads to something that was just made.
   bool isFresh(const clang::Expr *value) const;
+  /// Notes that a parameter or a local variable starts with this value.
+  void noteBinding(const clang::VarDecl *variable, const clang::Expr *value);
+  void noteCall(const clang::CallExpr &call);
+  /// Adds the variables whose memory this one may lead to. Returns false if it may lead elsewhere too.
+  bool addOrigins(const clang::VarDecl *variable, llvm::SetVector<const clang::VarDecl *> &origins) const;
   void spreadAwareness();
   /// A file that defines `main` and names nothing of another file is the whole program.
   bool othersCanName(const clang::NamedDecl *decl) const {
@@ -121,6 +139,13 @@ private:
   llvm::DenseMap<clang::SourceLocation, std::vector<const clang::FunctionDecl *>> callers_;
   llvm::DenseMap<const clang::Decl *, std::vector<Reference>> references_;
   llvm::DenseMap<const clang::DeclRefExpr *, Reference> referenceAt_;
+  /// What parameters and local variables start with; and for a name that hands on a buffer, who gets it. That
+  /// is null where a vector is only measured or sized.
+  llvm::DenseMap<const clang::VarDecl *, std::vector<const clang::Expr *>> bindings_;
+  llvm::DenseMap<const clang::DeclRefExpr *, const clang::VarDecl *> receivers_;
+  /// The names of functions that are called on the spot.
+  llvm::DenseSet<const clang::Expr *> calledNames_;
+  std::map<const void *, std::shared_ptr<void>> findings_;
   llvm::DenseMap<const clang::FunctionDecl *, llvm::StringMap<std::vector<const clang::VarDecl *>>> names_;
   llvm::DenseMap<clang::SourceLocation, std::vector<const clang::LambdaExpr *>> lambdas_;
   llvm::DenseMap<const clang::FunctionDecl *, Flow> flows_;

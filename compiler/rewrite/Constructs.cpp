@@ -325,6 +325,10 @@ private:
                             call.copies[i], call.temporary(i)));
     for (size_t i = 0; i < containers.size(); i++)
       constant(bufferName(i), "hpdl::bufferOf(" + containers[i] + ", 0)");
+    // No key has this value, so the runtime sees which chunks have moved the places.
+    for (const Search &search : model->searches)
+      blocks.declare(
+          format("long double {0} = {1}__LDBL_MAX__;", search.holder, search.seeksGreatest ? "-" : ""));
     // An exception may come before the first write.
     exchange(false, mayThrow() ? std::nullopt : std::optional(false));
     if (!levels.empty() && !mayThrow()) exchange(false, true, "if (" + counts.back() + " == 0) ");
@@ -343,6 +347,8 @@ private:
       }
     // This also sets those that are only written, since the compiler cannot know that no chunk is empty.
     exchange(true, std::nullopt);
+    for (const Search &search : model->searches)
+      for (const VarDecl *place : search.places) constant(startName(place), place->getNameAsString());
     // The user's statement gets a block of its own, so that nothing that follows seems to be part of it.
     userBlock = blocks.open(mayThrow() ? "HPDL_TRY" : "");
     return outside;
@@ -351,6 +357,13 @@ private:
   void end(unsigned outside) {
     blocks.closeTo(userBlock);
     if (mayThrow()) blocks.run("HPDL_END_TRY(" + call.name("loop") + ")");
+    for (const Search &search : model->searches) {
+      llvm::SmallVector<std::string> moved;
+      for (const VarDecl *place : search.places)
+        moved.push_back(place->getNameAsString() + " != " + startName(place));
+      blocks.run(format("if ({0}) {1} = ({2});", llvm::join(moved, " || "), search.holder,
+                        edits.copy(edits.rangeOf(search.key->getSourceRange()))));
+    }
     exchange(false, std::nullopt);
     blocks.closeTo(outside);
     if (!call.copies.empty()) blocks.run("HPDL_RELOAD;");
@@ -368,6 +381,10 @@ private:
         [](const DirectiveSite &site) { return site.closeAfter ? "hpdl_close()" : ""; }, "hpdl_close()");
     if (!close.empty()) blocks.run(close + ";");
     blocks.closeTo(0);
+  }
+
+  std::string startName(const VarDecl *place) const {
+    return call.name("was") + "_" + place->getNameAsString();
   }
 
   std::string bufferName(size_t index) const { return call.name("buffer") + "_" + std::to_string(index); }

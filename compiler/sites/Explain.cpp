@@ -114,7 +114,9 @@ std::string describe(const Role &role, const std::string &name, const Scope &sco
     if (!isUnbounded(role.access.offset)) return "";
     return name + " is merged from all ranks, because nothing bounds " + scope.quote(role.access.source);
   case Role::Update:
-  case Role::Reduce: return what + " is a reduction (" + std::string(ir::nameOf(*role.access.rule)) + ")";
+  case Role::Reduce:
+    if (role.access.rule == ir::Rule::Running) return what + " is a running index";
+    return what + " is a reduction (" + std::string(ir::nameOf(*role.access.rule)) + ")";
   case Role::With: return what + " goes with the reduction";
   case Role::Scratch: return what + " is a temporary, and keeps the last iteration's value";
   default: return what + " is a temporary";
@@ -125,7 +127,7 @@ std::string describe(const Role &role, const std::string &name, const Scope &sco
 
 void explain(Scope &scope, const Interpreter &interpreter, const Effects &effects, const Directive &directive,
              const std::vector<Role> &roles, const std::vector<Iterations> &loops,
-             const Stmt *readsAnything) {
+             const std::map<int, std::int64_t> &limits, const Stmt *readsAnything) {
   if (!scope.request.explain) return;
   const Sym index = loops[0].index;
   auto nameOf = [&](const Access &access) {
@@ -153,6 +155,9 @@ void explain(Scope &scope, const Interpreter &interpreter, const Effects &effect
   if (loops.size() < directive.collapse)
     split += " (the other loops are not a rectangle, or their order matters)";
   std::vector<std::string> lines{"the loop over '" + index.name() + "' is " + split};
+  for (const auto &[depth, limit] : limits)
+    lines.push_back("it runs serially if '" + loops[depth].index.name() + "' takes more than " +
+                    std::to_string(limit) + " values, since iterations would then meet");
 
   std::vector<const LambdaExpr *> unused;
   const FootprintBuilder builder(interpreter, effects.accesses, unused);

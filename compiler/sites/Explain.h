@@ -8,6 +8,6 @@ namespace hpdlc {
 
 void explain(Scope &scope, const Interpreter &interpreter, const Effects &effects, const Directive &directive,
              const std::vector<Role> &roles, const std::vector<Iterations> &loops,
-             const clang::Stmt *readsAnything);
+             const std::map<int, std::int64_t> &limits, const clang::Stmt *readsAnything);
 
 } // namespace hpdlc

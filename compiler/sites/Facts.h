@@ -3,6 +3,7 @@
 
 #include "basic/Request.h"
 #include "directives/Directive.h"
+#include "effects/Effects.h"
 #include "effects/Names.h"
 #include "ir/SavedState.h"
 #include "program/ProxySignatures.h"
@@ -48,6 +49,8 @@ struct DirectiveSite {
   unsigned depth = 0;
   /// Source text of the strings and vectors that a `single` may resize.
   std::vector<std::string> containers;
+  /// After each chunk that moves the places of one of these, its holder gets the value of its key.
+  std::vector<Search> searches;
   /// The code after the directive is not declared, so data must be closed as soon as it ends.
   bool closeAfter = false;
 };

@@ -10,32 +10,12 @@ namespace {
 
 constexpr std::size_t mostGuards = 4;
 
-ir::Op operationOf(Fn function) {
-  switch (function) {
-  case Fn::Div: return ir::Op::Div;
-  case Fn::Mod: return ir::Op::Mod;
-  case Fn::Udiv: return ir::Op::Udiv;
-  case Fn::Umod: return ir::Op::Umod;
-  case Fn::Shr: return ir::Op::Shr;
-  case Fn::Band: return ir::Op::Band;
-  case Fn::Min: return ir::Op::Min;
-  case Fn::Max: return ir::Op::Max;
-  case Fn::Wrap: return ir::Op::Wrap;
-  case Fn::Lt: return ir::Op::Lt;
-  case Fn::Ult: return ir::Op::Ult;
-  case Fn::Eq: return ir::Op::Eq;
-  case Fn::Not: return ir::Op::Not;
-  case Fn::Both: return ir::Op::Both;
-  case Fn::Select: return ir::Op::Select;
-  case Fn::Distance: return ir::Op::Distance;
-  case Fn::FftIn: return ir::Op::FftIn;
-  case Fn::FftOut: return ir::Op::FftOut;
-  case Fn::FftSpoilt: return ir::Op::FftSpoilt;
-  case Fn::FftSource: return ir::Op::FftSource;
-  case Fn::FftTarget: return ir::Op::FftTarget;
-  case Fn::Runs: break;
-  }
-  return ir::Op::Unknown;
+/// Equal for expressions that have the same form.
+llvm::hash_code hashOf(const ir::Footprint &footprint, ir::Expr expr) {
+  if (expr == ir::noExpr) return 0;
+  const ir::Node &node = footprint.nodes[expr];
+  return llvm::hash_combine(node.op, node.value, hashOf(footprint, node.a), hashOf(footprint, node.b),
+                            hashOf(footprint, node.c));
 }
 
 /// Whether the runtime's sets are exact for it: each varying value stands once, scaled by an invariant.
@@ -67,7 +47,8 @@ FootprintBuilder::FootprintBuilder(const Interpreter &interpreter, llvm::ArrayRe
 }
 
 Sym FootprintBuilder::computable(Sym value) const {
-  return value.rewrite([&](Sym atom) {
+  if (const auto known = computable_.find(value); known != computable_.end()) return known->second;
+  return computable_[value] = value.rewrite([&](Sym atom) {
     const bool pointer = atom.base() != 0;
     bool known = true;
     switch (atom.kind()) {
@@ -82,6 +63,8 @@ Sym FootprintBuilder::computable(Sym value) const {
       [[fallthrough]];
     case Sym::Apply:
       known &= !atom.is(Fn::Select) || !pointer;
+      // Several powers of two are no set that the runtime can hold.
+      known &= !atom.is(Fn::Shr) || atom.operands()[0] != std::int64_t{1} << 62 || atom.invariant();
       known &= llvm::none_of(atom.operands(), [](Sym part) { return part.base().kind() == Sym::Unknown; });
       if (atom.is(Fn::Wrap) && atom.type().bits() == 32)
         atom.operands()[0].forEachAtom([&](Sym part) {
@@ -110,7 +93,7 @@ bool FootprintBuilder::isAlwaysCurrent(Sym base) const {
 std::vector<Sym> FootprintBuilder::guards(const Access &access, bool &complete) const {
   std::vector<Sym> kept;
   for (Sym condition : access.path) {
-    if (condition.is(Fn::Runs)) {
+    if (condition.kind() == Sym::Runs) {
       // An empty range empties the access, if the access uses it.
       const Sym counted = condition.operands()[1];
       const bool used = llvm::any_of(counted.terms(), [&](const Sym::Term &term) {
@@ -122,7 +105,8 @@ std::vector<Sym> FootprintBuilder::guards(const Access &access, bool &complete) 
     }
     bool usable = kept.size() < mostGuards;
     condition.forEachAtom([&](Sym atom) {
-      usable &= !atom.is(Fn::Runs) && (atom.kind() != Sym::Load || !altered_.contains(atom.operands()[0]));
+      usable &=
+          atom.kind() != Sym::Runs && (atom.kind() != Sym::Load || !altered_.contains(atom.operands()[0]));
     });
     usable &= !computable(condition).has(Sym::Uncertain | Sym::Inner);
     if (usable) kept.push_back(condition);
@@ -163,13 +147,13 @@ ir::Expr FootprintBuilder::argument(Sym atom) {
 ir::Expr FootprintBuilder::atom(Sym atom) {
   if (const auto known = named_.find(atom); known != named_.end()) return known->second;
   if (atom.kind() == Sym::Input || atom.kind() == Sym::Variable) return argument(atom);
-  if (atom.kind() == Sym::Unknown || (atom.is(Fn::Runs) && atom.operands()[0] == 1))
+  if (atom.kind() == Sym::Unknown || (atom.kind() == Sym::Runs && atom.operands()[0] == 1))
     return footprint().add({});
-  if (atom.is(Fn::Runs)) return polynomial(atom.operands()[0]);
+  if (atom.kind() == Sym::Runs) return polynomial(atom.operands()[0]);
   HPDLC_ASSERT(atom.kind() == Sym::Range || atom.kind() == Sym::Load || atom.kind() == Sym::Apply);
   ir::Node node;
   node.op = atom.kind() == Sym::Range   ? ir::Op::Range
-            : atom.kind() == Sym::Apply ? operationOf(atom.function())
+            : atom.kind() == Sym::Apply ? atom.function()
             : atom.type().isPointer()   ? ir::Op::LoadPointer
                                         : ir::Op::Load;
   if (atom.type().isNumber()) node.type = atom.type().number();
@@ -207,7 +191,7 @@ ir::Expr FootprintBuilder::polynomial(Sym value) {
   };
   ir::Expr total = ir::noExpr;
   for (const auto &[varying, scale] : groups) {
-    const std::vector<Sym::Term> terms = scale.terms();
+    const std::vector<Sym::Term> &terms = scale.terms();
     std::vector<ir::Expr> factors;
     const bool negative = terms.size() == 1 && terms[0].coefficient < 0;
     if (terms.size() > 1) {
@@ -243,7 +227,7 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   line.must = flags.must || isMust(access);
   line.takesNan = access.takesNan && (verb == ir::Verb::Update || verb == ir::Verb::Reduce);
   line.uniform = flags.uniform;
-  line.readModifyWrite = flags.readModifyWrite;
+  line.readModifyWrite = flags.readModifyWrite || (verb == ir::Verb::Write && access.sharesBytes);
   line.amidPointers = access.kind != Access::Read && access.amidPointers;
   line.altersLoads = access.altersLoads() && !copies_.contains(access.base);
   bool complete = true;
@@ -254,9 +238,15 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   line.pointer = expression(access.base);
   line.offset = expression(access.offset);
   if (!conditions.empty()) line.when = expression(conjunction(conditions));
-  const auto repeats = [&](const ir::Access &earlier) { return ir::isSame(footprint(), earlier, line); };
+  if (line.rule == ir::Rule::Running) line.step = expression(*access.stored);
+  std::vector<std::size_t> &alike = lines_[llvm::hash_combine(
+      hashOf(footprint(), line.pointer), hashOf(footprint(), line.offset), hashOf(footprint(), line.when))];
+  const auto repeats = [&](std::size_t earlier) {
+    return ir::isSame(footprint(), footprint().accesses[earlier], line);
+  };
   // A companion belongs to the line before it, so it is never a repetition.
-  if (verb != ir::Verb::With && llvm::any_of(footprint().accesses, repeats)) return;
+  if (verb != ir::Verb::With && llvm::any_of(alike, repeats)) return;
+  alike.push_back(footprint().accesses.size());
   line.text = excerpt(access.source, interpreter_.program().context);
   footprint().accesses.push_back(std::move(line));
 }

@@ -56,7 +56,10 @@ private:
   std::vector<const clang::LambdaExpr *> &pinned_;
   /// Memory in which the code changes integers.
   std::set<Sym> altered_;
+  mutable std::map<Sym, Sym> computable_;
   std::map<Sym, ir::Expr> named_;
+  /// The places of the footprint's accesses, by a hash of their expressions.
+  std::map<std::size_t, std::vector<std::size_t>> lines_;
   std::map<Sym, bool> copies_;
   std::set<std::string> taken_;
   std::vector<const clang::VarDecl *> stackArrays_;

@@ -1,5 +1,6 @@
 // The policy for an `independent` loop: from its effects to its footprint, or to the reason why it has none.
 #include "basic/Types.h"
+#include "dependence/Condense.h"
 #include "dependence/Hints.h"
 #include "dependence/Temporaries.h"
 #include "sites/Clauses.h"
@@ -8,24 +9,38 @@
 #include "sites/LoopNest.h"
 #include "sites/Policies.h"
 #include "sites/ProxiedCalls.h"
+#include "sites/RunningIndices.h"
+#include "sites/Searches.h"
 
 using namespace clang;
 
 namespace hpdlc {
 namespace {
 
+Options optionsFor(const Directive &directive, const FunctionDecl *function) {
+  Options options = Options::iteration();
+  options.findsSearches = canRepeatKeys(directive, function);
+  return options;
+}
+
 class SharedLoop {
 public:
-  SharedLoop(Scope &scope, const Directive &directive, unsigned depth)
+  SharedLoop(Scope &scope, const Directive &directive, unsigned depth, std::vector<RunningIndex> running = {})
       : scope_(scope), context_(scope.program.context), directive_(directive), depth_(depth),
-        interpreter_(scope.interpreter(Options::iteration())), nest_(scope, interpreter_, directive) {}
+        running_(std::move(running)), interpreter_(scope.interpreter(optionsFor(directive, scope.function))),
+        nest_(scope, interpreter_, directive) {}
 
   /// With more than one loop, a refusal only means that they cannot be collapsed.
   std::variant<DirectiveSite, Refusal> analyse() {
     if (auto refusal = nest_.enter(depth_)) return *refusal;
+    for (const RunningIndex &running : running_) bindRunningIndex(interpreter_, running, nest_);
     Clauses clauses;
     if (auto refusal = readClauses(clauses)) return *refusal;
-    interpreter_.runIteration(nest_.body);
+    nest_.runIteration();
+    if (std::vector<RunningIndex> running = runningIndices(clauses); !running.empty()) {
+      if (depth_ > 1) return Refusal{Reason::OrderMatters};
+      return SharedLoop(scope_, directive_, 1, std::move(running)).analyse();
+    }
     scope_.list(directive_, interpreter_.effects());
     effects_ = interpreter_.effects();
     if (!directive_.marker && !isProvable()) return Refusal{Reason::NotProved};
@@ -34,13 +49,31 @@ public:
 
     std::optional<Refusal> worst = worstObstacle(clauses);
     if (worst && worst->isError()) return *worst;
-    const auto roles = assignRoles(interpreter_, effects_.accesses, directive_, clauses, nest_.loops);
+    if (auto refusal = checkSearches(effects_, nest_)) keepWorst(worst, *refusal);
+    std::vector<Role> indices;
+    indices.reserve(running_.size());
+    for (const RunningIndex &running : running_)
+      indices.push_back(takeRunningIndex(interpreter_, running, effects_.accesses));
+    auto roles = assignRoles(interpreter_, effects_.accesses, directive_, clauses, nest_.loops);
     if (const auto *refusal = std::get_if<Refusal>(&roles)) keepWorst(worst, *refusal);
     if (worst) return *worst;
-    return describe(std::get<std::vector<Role>>(roles), clauses);
+    auto &[all, limits] = std::get<Roles>(roles);
+    llvm::append_range(all, indices);
+    dropRepetitions(effects_.accesses);
+    rollUp(effects_.accesses, nest_.loops);
+    return describe(all, limits, clauses);
   }
 
 private:
+  /// Those that the iteration has shown, unless it was run with them already.
+  std::vector<RunningIndex> runningIndices(const Clauses &clauses) {
+    if (!directive_.marker || !running_.empty()) return {};
+    std::vector<const VarDecl *> carried = carriedVariables(interpreter_);
+    for (const Access &clause : llvm::concat<const Access>(clauses.privates, clauses.reductions))
+      std::erase(carried, interpreter_.names().variableAt(clause.base));
+    return carried.empty() ? std::vector<RunningIndex>() : findRunningIndices(scope_, directive_, carried);
+  }
+
   /// Without an assertion, only certain writes to an iteration's own elements will do, and dead scalars that
   /// it sets first. The runtime checks that the elements do not meet.
   bool isProvable() {
@@ -92,12 +125,14 @@ private:
     using enum ir::Rule;
     static constexpr ir::Rule rules[] = {Sum, Product, Less, Greater, And, Or, Xor, All, Any};
     for (const Reduction &reduction : directive_.reductions) {
-      Access access = accessOf(reduction.target, interpreter_.locate(reduction.target));
+      const Area area = interpreter_.locate(reduction.target);
+      Access access = accessOf(reduction.target, area);
       access.rule = rules[reduction.op];
+      access.type = reducedTypeOf(area.type, access.rule, context_);
       // The clause does not say what the code does with a NaN.
       access.takesNan = access.type.isFloating() && (access.rule == Less || access.rule == Greater);
       const bool bitwise = reduction.op >= Reduction::And && reduction.op <= Reduction::Xor;
-      if (!access.type.isNumber() || (bitwise && !access.type.isInteger()) ||
+      if (!access.type.isNumber() || (bitwise && access.type.isFloating()) ||
           (access.type.isComplex() && reduction.op > Reduction::Product))
         return Refusal{{Reason::ReductionType, scope_.textOf(reduction.target.base)}, reduction.target.base};
       if (access.base.kind() == Sym::Local || access.base == 0)
@@ -125,21 +160,11 @@ private:
             containers_.hintFor(obstacle.address)};
   }
 
-  /// Iterations that each seed the generator, or seek in the file, may well be independent.
-  bool restartsHiddenState() const {
-    static constexpr StringRef calls[] = {"srand", "srandom", "srand48", "seed48", "strtok", "rewind",
-                                          "fseek", "fseeko",  "fsetpos", "lseek",  "seekg"};
-    return llvm::any_of(effects_.obstacles, [](const Obstacle &one) {
-      return one.kind == Obstacle::HiddenState && !one.cause.words.empty() &&
-             llvm::is_contained(calls, one.cause.words[0]);
-    });
-  }
-
   std::optional<Refusal> refusalFor(const Obstacle &obstacle, const Clauses &clauses) {
     switch (obstacle.kind) {
     case Obstacle::Jump: return Refusal{{Reason::LeavesLoop, obstacle.cause.words[0]}, obstacle.source};
     case Obstacle::HiddenState:
-      if (obstacle.address.has(Sym::Distinct) || restartsHiddenState()) break;
+      if (obstacle.address.has(Sym::Distinct) || effects_.restartsHiddenState) break;
       return Refusal{{Reason::NotIndependent, obstacle.cause.text()}, obstacle.source};
     case Obstacle::Resizes: return refusalForResize(obstacle, clauses);
     case Obstacle::Unseen:
@@ -168,7 +193,9 @@ private:
     return worst;
   }
 
-  std::variant<DirectiveSite, Refusal> describe(const std::vector<Role> &roles, const Clauses &clauses) {
+  std::variant<DirectiveSite, Refusal> describe(const std::vector<Role> &roles,
+                                                const std::map<int, std::int64_t> &limits,
+                                                const Clauses &clauses) {
     const bool ordered =
         effects_.external() || llvm::any_of(roles, [](const Role &role) { return role.kind == Role::With; });
     if (depth_ > 1 && ordered) return Refusal{Reason::OrderMatters};
@@ -185,6 +212,7 @@ private:
                            role.always && interpreter_.sizeOf(scalar->getType()) == role.access.width);
     for (const auto &[loop, start] : llvm::zip(nest_.loops, nest_.starts))
       builder.addIndex(loop.index, start, loop.step);
+    builder.footprint().limits = limits;
     using Clause = ir::Footprint::Clause;
     static constexpr Clause schedules[] = {Clause::None, Clause::Static, Clause::Cyclic, Clause::Dynamic};
     builder.footprint().schedule = schedules[directive_.schedule];
@@ -207,10 +235,12 @@ private:
         return Refusal{{Reason::CannotName, scope_.textOf(access.source), "at the loop"}, access.source};
       builder.add(role.verb(), access, {.uniform = role.uniform, .readModifyWrite = role.readModifyWrite});
     }
+    std::multimap<Sym, const Access *> reductions;
+    for (const Role &role : roles)
+      if (role.kind == Role::Reduce) reductions.emplace(role.access.base, &role.access);
     for (const Access &access : effects_.accesses) {
-      const bool reduced = llvm::any_of(roles, [&](const Role &role) {
-        return role.kind == Role::Reduce && role.access.mayOverlap(access);
-      });
+      const bool reduced = llvm::any_of(llvm::make_range(reductions.equal_range(access.base)),
+                                        [&](const auto &one) { return one.second->mayOverlap(access); });
       if (access.kind != Access::Read || reduced ||
           (unneeded.contains(access.base) && !builder.canName(access.base)))
         continue;
@@ -226,7 +256,7 @@ private:
     offerClauses(scope_, interpreter_, directive_, builder, omitted);
     builder.footprint().proxy = planProxiedCalls(interpreter_, directive_);
     if (directive_.marker)
-      explain(scope_, interpreter_, effects_, directive_, roles, nest_.loops, readsAnything_);
+      explain(scope_, interpreter_, effects_, directive_, roles, nest_.loops, limits, readsAnything_);
     else
       scope_.remark(directive_.location, "this plain loop runs on the owners of what it writes, where its "
                                          "data is spread and its iterations do not meet");
@@ -235,6 +265,9 @@ private:
     site.directive = &directive_;
     site.translated = true;
     site.depth = depth_;
+    for (const Search &search : effects_.searches)
+      if (llvm::none_of(site.searches, [&](const Search &one) { return one.holder == search.holder; }))
+        site.searches.push_back(search);
     site.footprint = scope_.finish(builder, interpreter_, false);
     site.header = prepare(scope_, nest_.header);
     return site;
@@ -251,6 +284,7 @@ private:
   ASTContext &context_;
   const Directive &directive_;
   const unsigned depth_;
+  const std::vector<RunningIndex> running_;
   Interpreter interpreter_;
   LoopContainers containers_;
   LoopNest nest_;

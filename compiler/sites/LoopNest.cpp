@@ -49,7 +49,13 @@ std::optional<Refusal> LoopNest::enter(unsigned depth) {
     if (auto refusal = counted ? enterCounted(*counted, level) : enterRange(*over)) return refusal;
     body = counted ? counted->getBody() : over->getBody();
   }
+  if (depth > 1 && !increments.empty()) return Refusal{Reason::NotRectangular};
   return std::nullopt;
+}
+
+void LoopNest::runIteration() {
+  interpreter_.runIteration(body);
+  for (const Expr *increment : increments) interpreter_.run(increment);
 }
 
 std::optional<Refusal> LoopNest::enterCounted(const ForStmt &loop, unsigned level) {
@@ -58,6 +64,7 @@ std::optional<Refusal> LoopNest::enterCounted(const ForStmt &loop, unsigned leve
     return Refusal{{Reason::NotCounted, uncounted->reason}, &loop};
   const CountedLoop &counted = std::get<CountedLoop>(form);
   const QualType type = counted.variable->getType();
+  llvm::append_range(increments, counted.others);
   llvm::append_range(header,
                      std::initializer_list<const Stmt *>{loop.getInit(), counted.bound, counted.step});
 

@@ -14,6 +14,9 @@ public:
   /// Binds the variables of the `depth` outer loops in the interpreter, and fills in the members below.
   std::optional<Refusal> enter(unsigned depth);
 
+  /// Runs the body once, and then the rest of the increment.
+  void runIteration();
+
   std::vector<Iterations> loops;
   /// The first value of each index, and the addresses of the loops' variables.
   std::vector<Sym> starts, variables;
@@ -22,6 +25,8 @@ public:
   /// What the bounds and steps read.
   std::vector<Access> fixed;
   const clang::Stmt *body = nullptr;
+  /// What the increment does besides moving the variable.
+  std::vector<const clang::Expr *> increments;
 
 private:
   std::optional<Refusal> enterCounted(const clang::ForStmt &loop, unsigned level);

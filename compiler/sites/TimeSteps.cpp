@@ -37,6 +37,7 @@ std::optional<Reason> obstacleToTiling(const ir::Footprint &footprint) {
   std::set<Reason> reasons;
   for (const ir::Access &access : footprint.accesses)
     if (const auto reason = obstacleToTiling(footprint, access)) reasons.insert(*reason);
+  if (!footprint.limits.empty()) reasons.insert(Reason::StepLimit);
   if (footprint.anything) reasons.insert(Reason::StepLoopReadsAnything);
   if (footprint.effects || footprint.throws) reasons.insert(Reason::StepLoopActs);
   if (footprint.schedule != ir::Footprint::Clause::None &&

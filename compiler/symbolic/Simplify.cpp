@@ -25,7 +25,7 @@ std::optional<Sym> foldConstants(Fn function, std::int64_t a, std::int64_t b) {
 
 bool isCondition(Sym value) {
   return value.is(Fn::Lt) || value.is(Fn::Ult) || value.is(Fn::Eq) || value.is(Fn::Not) ||
-         value.is(Fn::Both) || value.is(Fn::Runs);
+         value.is(Fn::Both) || value.kind() == Sym::Runs;
 }
 
 std::optional<Sym> simplifyWrap(ScalarType type, Sym value) {
@@ -57,6 +57,8 @@ std::optional<Sym> simplifySelect(Sym condition, Sym a, Sym b) {
   if (a == b) return a;
   if (condition.is(Fn::Not)) return select(condition.operands()[0], b, a);
   if (a.base() != 0 && a.base() == b.base()) return a.base() + select(condition, a.offset(), b.offset());
+  // What the code allocates may be null anyway.
+  if ((a == 0 || b == 0) && (a + b).base().is(Sym::Heap)) return a + b;
   if (a.base() != 0 || b.base() != 0) return std::nullopt;
   if (a.isReal() || b.isReal()) return Sym::real(a.has(Sym::Distinct) ? a : b);
   if (condition.is(Fn::Lt)) return simplifyClamp(condition.operands()[0], condition.operands()[1], a, b);
@@ -83,7 +85,6 @@ std::optional<Sym> simplify(Fn function, const std::vector<Sym> &operands, Scala
   if (function == Fn::Wrap) return simplifyWrap(type, a);
   if (function == Fn::Select) return simplifySelect(a, operands[1], operands[2]);
   if (function == Fn::Both) return simplifyBoth(a, operands[1]);
-  if (function == Fn::Runs) return a.constant() == 0 ? std::optional<Sym>(0) : std::nullopt;
   if (function == Fn::Not) {
     if (auto constant = a.constant()) return *constant == 0;
     if (a.is(Fn::Not) && isCondition(a.operands()[0])) return a.operands()[0];
@@ -91,11 +92,12 @@ std::optional<Sym> simplify(Fn function, const std::vector<Sym> &operands, Scala
   }
   if (operands.size() != 2 || function == Fn::Distance) return std::nullopt;
   const Sym b = operands[1];
-  if (auto gap = (b - a).constant(); gap && (function == Fn::Eq || function == Fn::Lt))
+  if (auto gap = a.gapTo(b); gap && (function == Fn::Eq || function == Fn::Lt))
     return function == Fn::Eq ? *gap == 0 : *gap > 0;
   if (a.constant() && b.constant()) return foldConstants(function, *a.constant(), *b.constant());
   if (function == Fn::Div && b.constant()) return quotient(a, b);
-  if ((function == Fn::Min || function == Fn::Max) && a == b) return a;
+  if (const auto gap = a.gapTo(b); gap && (function == Fn::Min || function == Fn::Max))
+    return (*gap > 0) == (function == Fn::Min) ? a : b;
   return std::nullopt;
 }
 
@@ -125,16 +127,11 @@ Sym distance(Sym a, Sym b) {
   return Sym::apply(Fn::Distance, {to, from}) + a.offset() - b.offset();
 }
 
-Sym withoutWraps(Sym value) {
-  return value.rewrite(
-      [](Sym atom) { return atom.is(Fn::Wrap) && atom.type().bits() == 32 ? atom.operands()[0] : atom; });
-}
-
 std::optional<Sym> quotient(Sym a, Sym b) {
-  const std::vector<Sym::Term> divisor = b.terms();
+  const std::vector<Sym::Term> &divisor = b.terms();
   if (divisor.size() != 1) return std::nullopt;
   Sym total = 0;
-  for (Sym::Term &term : a.terms()) {
+  for (Sym::Term term : a.terms()) {
     if (term.coefficient == std::numeric_limits<std::int64_t>::min() ||
         term.coefficient % divisor[0].coefficient)
       return std::nullopt;

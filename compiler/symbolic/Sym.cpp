@@ -1,9 +1,12 @@
 #include "symbolic/Sym.h"
 
-#include <llvm/ADT/Hashing.h>
+#include <llvm/ADT/DenseMap.h>
+#include <llvm/ADT/STLExtras.h>
 
 #include <algorithm>
+#include <bit>
 #include <deque>
+#include <numeric>
 #include <unordered_set>
 
 namespace hpdlc {
@@ -18,12 +21,15 @@ struct SymNode {
   std::int64_t tag = 0;
   bool pointer = false;
   std::vector<Sym> operands;
+  /// An atom gets itself as its one term once it is interned.
   std::vector<Sym::Term> terms;
 
   // These follow from the fields above.
   unsigned traits = 0;
   std::int64_t newest = 0;
   std::size_t size = 1, hash = 0, id = 0;
+  // These are found when they are first asked for.
+  mutable const SymNode *variablePart = nullptr, *unwrapped = nullptr;
 };
 
 namespace {
@@ -37,27 +43,33 @@ struct SameNode {
     return a->kind == b->kind && a->origin == b->origin && a->function == b->function && a->type == b->type &&
            a->name == b->name && a->key == b->key && a->tag == b->tag && a->pointer == b->pointer &&
            a->operands == b->operands &&
-           std::ranges::equal(a->terms, b->terms, [](const Sym::Term &x, const Sym::Term &y) {
-             return x.coefficient == y.coefficient && x.factors == y.factors;
-           });
+           (a->kind != Sym::Sum ||
+            std::ranges::equal(a->terms, b->terms, [](const Sym::Term &x, const Sym::Term &y) {
+              return x.coefficient == y.coefficient && x.factors == y.factors;
+            }));
   }
 };
 
 std::int64_t unknownsMade = 0;
+
+/// Loops are run several times and accesses are compared in pairs, so the same operands come again and again.
+using Results = llvm::DenseMap<std::pair<const SymNode *, const SymNode *>, const SymNode *>;
 
 } // namespace
 
 Sym Sym::intern(SymNode node) {
   static std::deque<SymNode> nodes;
   static std::unordered_set<const SymNode *, SameNode, SameNode> table;
-  auto mix = [&](std::size_t value) { node.hash = llvm::hash_combine(node.hash, value); };
+  auto mix = [&](std::size_t value) { node.hash = std::rotl((node.hash ^ value) * 0x9e3779b97f4a7c15, 29); };
   auto absorb = [&](Sym part) {
     mix(part.node_->id);
     node.traits |= part.node_->traits;
     node.newest = std::max(node.newest, part.node_->newest);
     node.size += part.node_->size;
   };
-  mix(llvm::hash_combine(node.kind, node.function, node.name, node.key, node.tag));
+  mix(static_cast<std::size_t>(node.kind) << 8 | static_cast<std::size_t>(node.function));
+  mix(reinterpret_cast<std::uintptr_t>(node.key));
+  mix(node.tag);
   for (Sym operand : node.operands) absorb(operand);
   for (const Term &term : node.terms) {
     mix(term.coefficient);
@@ -71,16 +83,28 @@ Sym Sym::intern(SymNode node) {
   if (node.kind == Apply && node.function == Fn::Select && !node.operands[1].has(Distinct) &&
       !node.operands[2].has(Distinct))
     node.traits &= ~Distinct;
-  if (auto found = table.find(&node); found != table.end()) return Sym(**found);
+  const bool unique = node.kind == Unknown && node.newest != 0;
+  if (!unique)
+    if (auto found = table.find(&node); found != table.end()) return Sym(**found);
   node.id = nodes.size();
-  return Sym(**table.insert(&nodes.emplace_back(std::move(node))).first);
+  SymNode &made = nodes.emplace_back(std::move(node));
+  if (made.kind != Sum) made.terms = {{1, {Sym(made)}}};
+  if (!unique) table.insert(&made);
+  return Sym(made);
 }
 
 Sym::Sym(std::int64_t constant) {
-  static const Sym zero = intern({});
+  constexpr std::int64_t common = 256;
+  static const SymNode *known[2 * common];
+  const SymNode **slot = constant >= -common && constant < common ? &known[constant + common] : nullptr;
+  if (slot && *slot) {
+    node_ = *slot;
+    return;
+  }
   SymNode node;
   if (constant) node.terms = {{constant, {}}};
-  node_ = constant ? intern(std::move(node)).node_ : zero.node_;
+  node_ = intern(std::move(node)).node_;
+  if (slot) *slot = node_;
 }
 
 Sym Sym::sum(std::vector<Term> terms) {
@@ -102,9 +126,29 @@ Sym Sym::sum(std::vector<Term> terms) {
       node.terms[0].factors.size() == 1)
     return node.terms[0].factors[0];
   const Sym result = intern(std::move(node));
-  if (overflow || result.node_->size > largestExpression)
-    return result.base() == 0 ? unknown(result) : unknownPointer();
-  return result;
+  if (overflow) return result.base() == 0 ? unknown(result) : unknownPointer();
+  return result.node_->size > largestExpression ? approximate(result) : result;
+}
+
+/// Of an address that is too large to follow, the arrays that it may lead into are still worth knowing.
+Sym Sym::approximate(Sym large) {
+  const Sym base = large.base();
+  if (base == 0) return unknown(large);
+  if (base.is(Fn::Select)) {
+    const auto blurred = [&](Sym arm) {
+      const Sym address = arm.base() == 0 ? arm : approximate(arm);
+      return address.node_->size > largestExpression / 4 ? unknownPointer() : address;
+    };
+    const Sym either = select(unknown(), blurred(base.operands()[1]), blurred(base.operands()[2]));
+    return large == base ? either : either + unknown(large);
+  }
+  if (base.node_->size > largestExpression / 2) return unknownPointer();
+  std::uint64_t unit = 0;
+  for (const Term &term : large.terms())
+    if (term.factors != std::vector{base})
+      unit =
+          std::gcd(unit, std::uint64_t{1} << std::min(std::countr_zero<std::uint64_t>(term.coefficient), 3));
+  return base + unknown(large) * static_cast<std::int64_t>(unit);
 }
 
 Sym Sym::unknown(Sym from) {
@@ -116,15 +160,24 @@ Sym Sym::unknown(Sym from) {
 }
 
 Sym Sym::handle() {
-  SymNode node = *unknown().node_;
+  SymNode node;
+  node.kind = Unknown;
   node.origin = Handle;
-  node.hash = 0;
+  node.tag = node.newest = ++unknownsMade;
+  node.traits = Iterated | Uncertain;
   return intern(std::move(node));
 }
 
-Sym Sym::unknownPointer() { return atom(Unknown, "", nullptr, 0, true); }
+Sym Sym::unknownPointer() {
+  static const Sym pointer = atom(Unknown, "", nullptr, 0, true);
+  return pointer;
+}
 
-Sym Sym::real(Sym from) { return atom(Unknown, "", nullptr, from.has(Distinct), false, Real); }
+Sym Sym::real(Sym from) {
+  static const Sym common = atom(Unknown, "", nullptr, 0, false, Real),
+                   distinct = atom(Unknown, "", nullptr, 1, false, Real);
+  return from.has(Distinct) ? distinct : common;
+}
 
 Sym Sym::atom(Kind kind, const std::string &name, const void *key, std::int64_t tag, bool pointer,
               Origin origin) {
@@ -149,6 +202,15 @@ Sym Sym::range(Sym first, Sym last, Sym step, int depth) {
   return intern(std::move(node));
 }
 
+Sym Sym::runs(Sym some, Sym counter) {
+  if (some == 0) return 0;
+  SymNode node;
+  node.kind = Runs;
+  node.operands = {some, counter};
+  const Sym result = intern(std::move(node));
+  return result.node_->size <= largestExpression ? result : unknown(result);
+}
+
 Sym Sym::load(Sym base, Sym offset, ScalarType type) {
   SymNode node;
   node.kind = Load;
@@ -171,8 +233,7 @@ Sym Sym::apply(Fn function, std::vector<Sym> operands, ScalarType type) {
   if (function == Fn::FftIn || function == Fn::FftOut || function == Fn::FftSpoilt) node.traits = Inner;
   node.operands = std::move(operands);
   const Sym result = intern(std::move(node));
-  if (result.node_->size <= largestExpression) return result;
-  return result.node_->pointer ? unknownPointer() : unknown(result);
+  return result.node_->size <= largestExpression ? result : approximate(result);
 }
 
 std::int64_t Sym::now() { return unknownsMade; }
@@ -188,8 +249,24 @@ bool Sym::has(unsigned traits) const { return node_->traits & traits; }
 bool Sym::newerThan(std::int64_t moment) const { return node_->newest > moment; }
 bool Sym::operator<(Sym other) const { return node_->id < other.node_->id; }
 
-std::vector<Sym::Term> Sym::terms() const {
-  return kind() == Sum ? node_->terms : std::vector<Term>{{1, {*this}}};
+const std::vector<Sym::Term> &Sym::terms() const { return node_->terms; }
+
+std::int64_t Sym::constantPart() const {
+  return !terms().empty() && terms().back().factors.empty() ? terms().back().coefficient : 0;
+}
+
+Sym Sym::variablePart() const {
+  if (constantPart() == 0) return *this;
+  if (!node_->variablePart) node_->variablePart = sum({terms().begin(), terms().end() - 1}).node_;
+  return Sym(*node_->variablePart);
+}
+
+std::optional<std::int64_t> Sym::gapTo(Sym other) const {
+  std::int64_t gap = 0;
+  if (variablePart() != other.variablePart() ||
+      __builtin_sub_overflow(other.constantPart(), constantPart(), &gap))
+    return std::nullopt;
+  return gap;
 }
 
 std::optional<std::int64_t> Sym::constant() const {
@@ -207,17 +284,20 @@ Sym Sym::base() const {
 
 Sym Sym::coefficientOf(Sym atom) const {
   std::vector<Term> rest;
-  for (Term &term : terms())
-    if (auto found = std::ranges::find(term.factors, atom); found != term.factors.end()) {
-      term.factors.erase(found);
-      rest.push_back(term);
+  for (const Term &term : terms())
+    if (const auto found = std::ranges::find(term.factors, atom); found != term.factors.end()) {
+      std::vector<Sym> &factors = rest.emplace_back(term).factors;
+      factors.erase(factors.begin() + (found - term.factors.begin()));
     }
-  return sum(rest);
+  return rest.empty() ? Sym(0) : sum(std::move(rest));
 }
 
-void Sym::forEachAtom(const std::function<void(Sym)> &visit) const {
-  if (kind() != Sum) visit(*this);
-  for (Sym operand : node_->operands) operand.forEachAtom(visit);
+void Sym::forEachAtom(llvm::function_ref<void(Sym)> visit) const {
+  if (kind() != Sum) {
+    visit(*this);
+    for (Sym operand : node_->operands) operand.forEachAtom(visit);
+    return;
+  }
   for (const Term &term : node_->terms)
     for (Sym factor : term.factors) factor.forEachAtom(visit);
 }
@@ -228,33 +308,60 @@ bool Sym::mentions(Sym atom) const {
   return found;
 }
 
-Sym Sym::rewrite(const std::function<Sym(Sym)> &replace) const {
+Sym Sym::rewrite(llvm::function_ref<Sym(Sym)> replace) const {
+  llvm::SmallVector<Sym, 8> parts;
+  bool changed = false;
+  const auto visit = [&](Sym part) { changed |= parts.emplace_back(part.rewrite(replace)) != part; };
   if (kind() == Sum) {
+    for (const Term &term : terms()) llvm::for_each(term.factors, visit);
+    if (!changed) return *this;
     Sym total = 0;
-    for (const Term &term : node_->terms) {
+    const Sym *next = parts.begin();
+    for (const Term &term : terms()) {
       Sym product = term.coefficient;
-      for (Sym factor : term.factors) product = product * factor.rewrite(replace);
+      for (const Sym *end = next + term.factors.size(); next != end; next++) product = product * *next;
       total = total + product;
     }
     return total;
   }
-  std::vector<Sym> parts;
-  for (Sym operand : operands()) parts.push_back(operand.rewrite(replace));
-  if (parts == operands()) return replace(*this);
-  const Sym rebuilt = kind() == Apply  ? apply(function(), parts, type())
+  llvm::for_each(operands(), visit);
+  if (!changed) return replace(*this);
+  const Sym rebuilt = kind() == Apply  ? apply(function(), {parts.begin(), parts.end()}, type())
                       : kind() == Load ? load(parts[0], parts[1], type())
+                      : kind() == Runs ? runs(parts[0], parts[1])
                                        : range(parts[0], parts[1], parts[2], static_cast<int>(tag()));
   return rebuilt.kind() == Sum ? rebuilt : replace(rebuilt);
 }
 
+Sym withoutWraps(Sym value) {
+  const SymNode *&known = value.node_->unwrapped;
+  if (!known)
+    known = value
+                .rewrite([](Sym atom) {
+                  return atom.is(Fn::Wrap) && atom.type().bits() == 32 ? atom.operands()[0] : atom;
+                })
+                .node_;
+  return Sym(*known);
+}
+
 Sym operator+(Sym a, Sym b) {
   if (a == 0 || b == 0) return a == 0 ? b : a;
+  static Results sums;
+  if (const SymNode *known = sums.lookup({a.node_, b.node_})) return Sym(*known);
+  const std::int64_t began = Sym::now();
   std::vector<Sym::Term> terms = a.terms();
-  for (Sym::Term &term : b.terms()) terms.push_back(std::move(term));
-  return Sym::sum(std::move(terms));
+  llvm::append_range(terms, b.terms());
+  const Sym result = Sym::sum(std::move(terms));
+  // The age of an unknown says whether an inner loop changes it, so it is made anew each time.
+  if (!result.newerThan(began)) sums[{a.node_, b.node_}] = result.node_;
+  return result;
 }
 
 Sym operator*(Sym a, Sym b) {
+  if (a == 1 || b == 1) return a == 1 ? b : a;
+  static Results products;
+  if (const SymNode *known = products.lookup({a.node_, b.node_})) return Sym(*known);
+  const std::int64_t began = Sym::now();
   std::vector<Sym::Term> terms;
   for (const Sym::Term &x : a.terms())
     for (Sym::Term y : b.terms()) {
@@ -264,7 +371,9 @@ Sym operator*(Sym a, Sym b) {
       std::sort(y.factors.begin(), y.factors.end());
       terms.push_back(std::move(y));
     }
-  return Sym::sum(std::move(terms));
+  const Sym result = Sym::sum(std::move(terms));
+  if (!result.newerThan(began)) products[{a.node_, b.node_}] = result.node_;
+  return result;
 }
 
 } // namespace hpdlc

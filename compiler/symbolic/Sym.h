@@ -3,6 +3,8 @@
 
 #include "basic/ScalarType.h"
 
+#include <llvm/ADT/STLFunctionalExtras.h>
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -13,32 +15,7 @@ namespace hpdlc {
 
 struct SymNode;
 
-/// The functions of the footprint language, and Runs: `runs(some, counter)` holds inside an inner loop, where
-/// `some` says that the loop has an iteration at all, and `counter` is its variable.
-enum class Fn {
-  Div,
-  Mod,
-  Udiv,
-  Umod,
-  Shr,
-  Band,
-  Min,
-  Max,
-  Wrap,
-  Lt,
-  Ult,
-  Eq,
-  Not,
-  Both,
-  Select,
-  Distance,
-  FftIn,
-  FftOut,
-  FftSpoilt,
-  FftSource,
-  FftTarget,
-  Runs
-};
+using Fn = ir::Op;
 
 class Sym {
 public:
@@ -54,6 +31,7 @@ public:
     Range,    ///< The variable of an inner loop: first, last, step.
     Load,     ///< What memory held before the code ran: base, offset.
     Apply,    ///< A function of the footprint language.
+    Runs,     ///< Holds inside an inner loop: whether the loop has an iteration at all, and its variable.
   };
   enum Trait : unsigned {
     Distinct = 1,  ///< Computed from an Index, so that it may tell iterations apart.
@@ -85,6 +63,7 @@ public:
   static Sym atom(Kind kind, const std::string &name, const void *key, std::int64_t tag, bool pointer,
                   Origin origin = Ordinary);
   static Sym range(Sym first, Sym last, Sym step, int depth);
+  static Sym runs(Sym some, Sym counter);
   static Sym load(Sym base, Sym offset, ScalarType type);
   /// Folds and simplifies.
   static Sym apply(Fn function, std::vector<Sym> operands, ScalarType type = {});
@@ -106,8 +85,13 @@ public:
   const void *key() const;
   std::int64_t tag() const;
   const std::vector<Sym> &operands() const;
-  std::vector<Term> terms() const;
+  const std::vector<Term> &terms() const;
   std::optional<std::int64_t> constant() const;
+  /// The term that has no factors, and the sum of the others.
+  std::int64_t constantPart() const;
+  Sym variablePart() const;
+  /// `other - *this`, if that is a constant.
+  std::optional<std::int64_t> gapTo(Sym other) const;
   bool has(unsigned traits) const;
   bool invariant() const { return !has(Iterated | Inner | Uncertain); }
   bool newerThan(std::int64_t moment) const;
@@ -118,14 +102,15 @@ public:
   /// The polynomial that multiplies `atom`, where it stands outside other atoms.
   Sym coefficientOf(Sym atom) const;
   /// Visits every atom, operands after the atom that they belong to.
-  void forEachAtom(const std::function<void(Sym)> &visit) const;
+  void forEachAtom(llvm::function_ref<void(Sym)> visit) const;
   bool mentions(Sym atom) const;
   /// Rebuilds the expression from the inside out, with each atom as `replace` gives it.
-  Sym rewrite(const std::function<Sym(Sym)> &replace) const;
+  Sym rewrite(llvm::function_ref<Sym(Sym)> replace) const;
 
   friend Sym operator+(Sym a, Sym b);
   friend Sym operator*(Sym a, Sym b);
   friend Sym operator-(Sym a, Sym b) { return a + b * -1; }
+  friend Sym withoutWraps(Sym value);
   bool operator==(const Sym &) const = default;
   bool operator<(Sym other) const;
 
@@ -133,6 +118,7 @@ private:
   explicit Sym(const SymNode &node) : node_(&node) {}
   static Sym intern(SymNode node);
   static Sym sum(std::vector<Term> terms);
+  static Sym approximate(Sym large);
   const SymNode *node_;
 };
 

@@ -1,20 +1,13 @@
 // Symbolic values as text, for --hpdl-effects and for tests.
 #include "symbolic/Sym.h"
 
+#include "ir/Vocabulary.h"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/ADT/StringExtras.h>
 
 namespace hpdlc {
 namespace {
-
-const char *nameOf(Fn function) {
-  static constexpr const char *names[] = {
-      "div",    "mod",     "udiv",       "umod",       "shr",        "band", "min",    "max",
-      "wrap_",  "lt",      "ult",        "eq",         "not",        "both", "select", "distance",
-      "fft_in", "fft_out", "fft_spoilt", "fft_source", "fft_target", "runs"};
-  static_assert(std::size(names) == static_cast<std::size_t>(Fn::Runs) + 1);
-  return names[static_cast<int>(function)];
-}
 
 std::string call(std::string name, Sym atom) {
   if (!atom.type().isNone()) name += atom.type().isPointer() ? "pointer" : ir::nameOf(atom.type().number());
@@ -48,9 +41,10 @@ std::string toString(Sym value) {
   case Sym::Function: return "function";
   case Sym::Range: return call("range", value);
   case Sym::Load: return call("load_", value);
+  case Sym::Runs: return call("runs", value);
   case Sym::Apply: break;
   }
-  return call(nameOf(value.function()), value);
+  return call(std::string(ir::functionFor(value.function())->name), value);
 }
 
 } // namespace hpdlc

@@ -31,7 +31,11 @@ void illegal(int n, double **rows, std::vector<double> &v, std::list<int> &list)
   for (int i = 0; i < n; i++) s = 0.5 * s + a[i];
   // CHECK: [[#@LINE-1]]:{{.*}} error: iteration 'i' reads 's', which an earlier iteration writes
 #pragma hpdl independent
-  for (int i = 0; i < n; i++) a[k++] = i;
+  for (int i = 0; i < n; i++) a[k] = i, k = 2 * k + 1;
+  // CHECK: [[#@LINE-1]]:{{.*}} error: iteration 'i' reads 'k', which an earlier iteration writes
+#pragma hpdl independent
+  for (int i = 0; i < n; i++)
+    for (int j = 5; j < i; j++) a[k++] = j;
   // CHECK: [[#@LINE-1]]:{{.*}} error: iteration 'i' reads 'k', which an earlier iteration writes
 #pragma hpdl independent
   for (int i = 0; i < n; i++) i += a[i] > 0;

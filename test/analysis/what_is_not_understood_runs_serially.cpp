@@ -36,18 +36,9 @@ int main() {
   measure(Square(), v);
 
   long divisor = 0, last = 0;
-  int best = 0;
-  __int128 wide = 0;
   // CHECK: [[#@LINE+1]]:{{.*}} warning: this loop runs serially: an iteration may read in 'divisor' what an earlier one wrote
 #pragma hpdl independent
   for (int i = 0; i < n; i++) divisor = std::gcd(divisor, v[i]);
-  // CHECK: [[#@LINE+1]]:{{.*}} warning: this loop runs serially: an iteration may read in 'wide'
-#pragma hpdl independent
-  for (int i = 0; i < n; i++) wide += v[i];
-  // CHECK: [[#@LINE+1]]:{{.*}} warning: this loop runs serially: an iteration may read in 'best'
-#pragma hpdl independent
-  for (int i = 0; i < n; i++)
-    if (v[i] > v[best]) best = i;
   // CHECK: [[#@LINE+2]]:{{.*}} warning: this loop runs serially: an iteration may read in 'last'
   // CHECK-NOT: note: add
 #pragma hpdl independent
@@ -68,6 +59,6 @@ int main() {
   // CHECK: [[#@LINE+1]]:{{.*}} warning: this loop runs serially: it changes the format of a shared stream
 #pragma hpdl independent
   for (int i = 0; i < n; i += 1000) std::cout << v[i] << std::hex << '\n';
-  std::printf("%ld %ld %d %ld %ld %ld\n", divisor, long(wide), best, std::accumulate(v.begin(), v.end(), 0L),
+  std::printf("%ld %ld %ld %ld\n", divisor, std::accumulate(v.begin(), v.end(), 0L),
               std::accumulate(scratch.begin(), scratch.end(), 0L), nodes[n - 1].value);
 }

@@ -14,7 +14,10 @@
 
 struct Vector {
   double x, y;
-  Vector operator+(const Vector &other) const { return {x + other.x, y + other.y}; }
+  Vector operator+(const Vector &other) const {
+    if (other.x == 0 && other.y == 0) return *this;
+    return {x + other.x, y + other.y};
+  }
 };
 
 int main(int, char **argv) {
@@ -43,14 +46,14 @@ int main(int, char **argv) {
 #pragma hpdl independent
   for (int i = 0; i < n; i++) sums[i % count] = (sums[i % count] * 3 + i) % 1009;
 
-  // Ranks leave equal values, in a type that no rule is for. The results that were delivered beside them, a
+  // Ranks leave equal values, in a form that no rule is for. The results that were delivered beside them, a
   // reduction, an update in place and the output all count once, and the second run is serial from its start.
   std::vector<__float128> weights(n);
   long total = 5;
   for (int run = 0; run < 2; run++)
 #pragma hpdl independent schedule(cyclic, 3)
     for (int i = 0; i < n; i++) {
-      weights[keys[i] % count] += 1;
+      weights[keys[i] % count] = (2 * weights[keys[i] % count] + 2) / 2;
       total += keys[i];
       marks[i] -= i;
       if (i % 100 == 0) std::printf("at %d\n", i);

@@ -14,8 +14,8 @@ TEST(Reasons, AMessageHasItsWordsAndThenItsWayOut) {
 TEST(Reasons, TheFirstErrorOutranksAnyFallback) {
   std::optional<Refusal> worst;
   for (const Reason reason :
-       {Reason::BitField, Reason::TooLarge, Reason::BoundChanges, Reason::NoRandomAccess, Reason::Cleanup})
-    EXPECT_EQ(keepWorst(worst, {reason}), reason == Reason::BitField || reason == Reason::BoundChanges);
+       {Reason::Coroutine, Reason::TooLarge, Reason::BoundChanges, Reason::NoRandomAccess, Reason::Cleanup})
+    EXPECT_EQ(keepWorst(worst, {reason}), reason == Reason::Coroutine || reason == Reason::BoundChanges);
   EXPECT_EQ(worst->cause.reason, Reason::BoundChanges);
 }
 

@@ -1,0 +1,142 @@
+// Which code can see a buffer, as its address is handed from function to function.
+#include "basic/Types.h"
+#include "program/Program.h"
+
+using namespace clang;
+
+namespace hpdlc {
+namespace {
+
+bool isVector(QualType type) { return standardName(type.getNonReferenceType()) == "vector"; }
+
+/// Whether a variable of this type is another way to memory that exists already, and to no further memory.
+bool isAlias(QualType type) {
+  return (type->isPointerType() || type->isReferenceType()) &&
+         (type->isVoidPointerType() || isPlain(type->getPointeeType()) ||
+          (type->isReferenceType() && isVector(type)));
+}
+
+/// The variable that holds, or points to, the memory that this address or object lies in.
+const DeclRefExpr *bufferIn(const Expr *value) {
+  value = value->IgnoreParens();
+  if (const auto *name = dyn_cast<DeclRefExpr>(value)) return isa<VarDecl>(name->getDecl()) ? name : nullptr;
+  if (const auto *full = dyn_cast<FullExpr>(value)) return bufferIn(full->getSubExpr());
+  if (const auto *conversion = dyn_cast<CastExpr>(value)) {
+    const CastKind kind = conversion->getCastKind();
+    const Expr *operand = conversion->getSubExpr()->IgnoreParens();
+    const bool keeps = kind == CK_NoOp || kind == CK_BitCast || kind == CK_ArrayToPointerDecay ||
+                       (kind == CK_LValueToRValue && isa<DeclRefExpr>(operand));
+    return keeps ? bufferIn(operand) : nullptr;
+  }
+  if (const auto *sum = dyn_cast<BinaryOperator>(value); sum && sum->isAdditiveOp())
+    return sum->getLHS()->getType()->isPointerType() ? bufferIn(sum->getLHS()) : nullptr;
+  if (const auto *address = dyn_cast<UnaryOperator>(value); address && address->getOpcode() == UO_AddrOf)
+    return isPlain(address->getSubExpr()->getType()) ? bufferIn(address->getSubExpr()) : nullptr;
+  if (const auto *element = dyn_cast<ArraySubscriptExpr>(value)) return bufferIn(element->getBase());
+  if (const auto *element = dyn_cast<CXXOperatorCallExpr>(value))
+    return element->getOperator() == OO_Subscript && isVector(element->getArg(0)->getType())
+               ? bufferIn(element->getArg(0))
+               : nullptr;
+  const auto *call = dyn_cast<CXXMemberCallExpr>(value);
+  return call && call->getMethodDecl() && nameOf(call->getMethodDecl()) == "data" &&
+                 isVector(call->getObjectType())
+             ? bufferIn(call->getImplicitObjectArgument())
+             : nullptr;
+}
+
+/// Whether the function could hand its caller a pointer to one of its statics.
+bool mayGivePointer(const FunctionDecl *function) {
+  const auto isNumbers = [](QualType type) { return type->isVoidType() || isSelfContained(type); };
+  return !isNumbers(function->getReturnType()) ||
+         llvm::any_of(function->parameters(), [&](const ParmVarDecl *one) {
+           const QualType target = one->getType()->getPointeeType();
+           return !isNumbers(target.isNull() ? one->getType() : target);
+         });
+}
+
+} // namespace
+
+void Program::noteBinding(const VarDecl *variable, const Expr *value) {
+  if (!isAlias(variable->getType())) return;
+  bindings_[variable].push_back(value);
+  if (const DeclRefExpr *name = bufferIn(value)) receivers_[name] = variable;
+}
+
+void Program::noteCall(const CallExpr &call) {
+  const FunctionDecl *callee = call.getDirectCallee();
+  if (!callee || !callee->getIdentifier()) return;
+  if (const auto *member = dyn_cast<CXXMemberCallExpr>(&call);
+      member && isVector(member->getObjectType()) &&
+      llvm::is_contained({"size", "empty", "resize", "reserve", "assign", "clear"}, callee->getName()))
+    if (const DeclRefExpr *name = bufferIn(member->getImplicitObjectArgument())) receivers_[name] = nullptr;
+  const FunctionDecl *definition = callee->getDefinition();
+  const auto *method = dyn_cast<CXXMethodDecl>(callee);
+  if (!definition || isSystem(definition) || definition->hasAttr<WeakAttr>() ||
+      (method && method->isVirtual()) || call.getNumArgs() < definition->getNumParams())
+    return;
+  calledNames_.insert(call.getCallee()->IgnoreParenImpCasts());
+  for (const auto &[parameter, argument] : llvm::zip(definition->parameters(), call.arguments()))
+    noteBinding(parameter, argument);
+}
+
+bool Program::addOrigins(const VarDecl *variable, llvm::SetVector<const VarDecl *> &origins) const {
+  const QualType type = variable->getType();
+  if (!variable->hasLocalStorage() || !isAlias(type))
+    return !type->isReferenceType() && !(type->isPointerType() && isa<ParmVarDecl>(variable)) &&
+           (!type->isPointerType() || !variable->getAnyInitializer() ||
+            isFresh(variable->getAnyInitializer()));
+  const auto bound = bindings_.find(variable);
+  if (isa<ParmVarDecl>(variable)) {
+    const auto *function = dyn_cast<FunctionDecl>(variable->getDeclContext());
+    if (bound == bindings_.end() || !function || othersCanName(function) ||
+        !llvm::all_of(references(function),
+                      [&](const Reference &use) { return calledNames_.contains(use.expression); }))
+      return false;
+  }
+  return bound == bindings_.end() || llvm::all_of(bound->second, [&](const Expr *value) {
+           const DeclRefExpr *name = bufferIn(value);
+           if (name) origins.insert(cast<VarDecl>(name->getDecl())->getCanonicalDecl());
+           return name || isFresh(value);
+         });
+}
+
+bool Program::isConfined(const VarDecl *variable, bool pointee, bool passed,
+                         const llvm::DenseSet<const FunctionDecl *> &callees, SetsFirst setsFirst) const {
+  // First up to the variables that own the memory, and then down to all that they hand it to.
+  llvm::SetVector<const VarDecl *> ways;
+  ways.insert(variable->getCanonicalDecl());
+  if (pointee || variable->getType()->isReferenceType())
+    for (std::size_t k = 0; k < ways.size(); k++)
+      if (!addOrigins(ways[k], ways)) return false;
+  if (ways.size() > 1 && !passed) return false;
+
+  for (std::size_t k = 0; k < ways.size(); k++) {
+    const VarDecl *way = ways[k];
+    if (othersCanName(way) && !way->isStaticLocal()) return false;
+    llvm::DenseSet<const FunctionDecl *> checked;
+    std::function<bool(const Reference &)> inside = [&](const Reference &use) {
+      if (use.directive && setsFirst(*use.directive, use.function, way)) return true;
+      if (!use.function || use.function->isMain() || way->hasLocalStorage()) return false;
+      // A function that sets its own static before use does so for every caller.
+      if (k == 0 && way->getDeclContext() == use.function && !(escapes(way) && mayGivePointer(use.function)))
+        return callees.contains(use.function);
+      if (!checked.insert(use.function).second) return true;
+      return !othersCanName(use.function) && !isa<CXXMethodDecl>(use.function) &&
+             !references(use.function).empty() && llvm::all_of(references(use.function), inside);
+    };
+    const bool holder = k == 0 ? pointee : way->getType()->isPointerType() || isVector(way->getType());
+    for (const Reference &use : references(way)) {
+      if (holder && (use.use == Reference::Allocate || use.use == Reference::Release)) continue;
+      checked.clear();
+      if (inside(use)) continue;
+      const auto receiver = receivers_.find(use.expression);
+      if (!passed || receiver == receivers_.end() ||
+          (!holder && !isAggregate(way->getType().getNonReferenceType())))
+        return false;
+      if (receiver->second) ways.insert(receiver->second);
+    }
+  }
+  return true;
+}
+
+} // namespace hpdlc
