@@ -8,6 +8,9 @@ namespace hpdlc {
 
 std::optional<Value> callC(Machine &m, const Call &call);
 std::optional<Value> callTransform(Machine &m, const Call &call);
+std::optional<Value> callLinearAlgebra(Machine &m, const Call &call);
+std::optional<Value> callGsl(Machine &m, const Call &call);
+std::optional<Value> callEigen(Machine &m, const Call &call);
 std::optional<Value> callStream(Machine &m, const Call &call);
 std::optional<Value> callContainer(Machine &m, const Call &call);
 std::optional<Value> callAlgorithm(Machine &m, const Call &call);
@@ -15,6 +18,8 @@ std::optional<Value> callAlgorithm(Machine &m, const Call &call);
 std::optional<Value> callSelfContained(Machine &m, const Call &call);
 
 bool isTransform(const clang::FunctionDecl &function);
+bool isLinearAlgebra(const clang::FunctionDecl &function);
+bool isGsl(const clang::FunctionDecl &function);
 /// Whether destroying an object of this class of the C++ library only gives memory back.
 bool onlyOwnsMemory(clang::QualType type);
 /// The call reads the string that this argument points to.

@@ -15,20 +15,9 @@ std::vector<CFunction> libraryFunctions() {
        {asDeclared},
        External | Closed,
        returnsNew},
-      // BLAS and LAPACK keep no state. They print only if an argument is illegal.
-      {"cblas_{s,d,c,z}{swap,scal,copy,axpy,gemv,gbmv,trmv,tbmv,tpmv,trsv,tbsv,tpsv} "
-       "cblas_{s,d,c,z}{gemm,symm,syrk,syr2k,trmm,trsm} cblas_i{s,d,c,z}amax "
-       "cblas_{s,d}{dot,nrm2,asum,rot,rotg,rotm,rotmg,symv,sbmv,spmv,ger,syr,spr,syr2,spr2} "
-       "cblas_{c,z}{dotu_sub,dotc_sub,hemv,hbmv,hpmv,geru,gerc,her,hpr,her2,hpr2,hemm,herk,her2k} "
-       "cblas_{sc,dz}{nrm2,asum} cblas_{csscal,zdscal,dsdot,sdsdot}",
-       {asDeclared},
-       External},
-      {"LAPACKE_{s,d,c,z}{gesv,gbsv,gtsv,posv,ptsv,sysv,gels,gelsd,getrf,getrs,getri}{,_work} "
-       "LAPACKE_{s,d,c,z}{potrf,potrs,potri,geqrf,trtrs,geev,gesvd,gesdd,lange}{,_work} "
-       "LAPACKE_{s,d}{syev,syevd,sygv,stev,orgqr}{,_work} "
-       "LAPACKE_{c,z}{heev,heevd,hegv,ungqr}{,_work}",
-       {asDeclared},
-       External},
+      // GSL. Gsl.cpp has the functions that compute.
+      {"gsl_set_error_handler_off gsl_rng_env_setup", {untouched}, Global | Closed},
+      {"gsl_strerror", {untouched}, 0, returnsPrivate},
       // HDF5.
       {"H5open H5check_version", {untouched}},
       {"H5Fcreate", {readsString, untouched, handle}, External, returnsNew},

@@ -81,15 +81,18 @@ class Registry : public Models {
   }
 
   bool knows(const FunctionDecl &function) const override {
-    return findCFunction(function) || isTransform(function);
+    return function.hasBody() ? isEigen(&function)
+                              : findCFunction(function) || isTransform(function) ||
+                                    isLinearAlgebra(function) || isGsl(function);
   }
 
   Value callLibrary(Machine &m, const Call &call) const override {
     using Family = std::optional<Value> (*)(Machine &, const Call &);
-    static constexpr Family ofC[] = {callC, callTransform, trySimpleBody, tryWholeBody, callAttributed};
-    static constexpr Family ofCxx[] = {callThrower,       callAllocator, callStream,
-                                       callContainer,     callAlgorithm, trySimpleBody,
-                                       callSelfContained, tryWholeBody,  callAttributed};
+    static constexpr Family ofC[] = {callC,         callTransform, callLinearAlgebra, callGsl,
+                                     trySimpleBody, tryWholeBody,  callAttributed};
+    static constexpr Family ofCxx[] = {callEigen,     callThrower,   callAllocator, callStream,
+                                       callContainer, callAlgorithm, trySimpleBody, callSelfContained,
+                                       tryWholeBody,  callAttributed};
     for (const Family family : isCFunction(*call.callee) ? ArrayRef(ofC) : ArrayRef(ofCxx))
       if (const std::optional<Value> result = family(m, call)) return *result;
     m.tooComplex |= m.simpleOnly;

@@ -1,6 +1,5 @@
 // RUN: %calls %s %t
-// FLAGS: -I/usr/include/hdf5/serial -lhdf5_serial_hl -lhdf5_serial -lnetcdf -lsqlite3 -lpng -lz -lfftw3 -lblas
-#include <cblas.h>
+// FLAGS: -I/usr/include/hdf5/serial -lhdf5_serial_hl -lhdf5_serial -lnetcdf -lsqlite3 -lpng -lz -lfftw3
 #include <fftw3.h>
 #include <hdf5.h>
 #include <hdf5_hl.h>
@@ -50,14 +49,6 @@ static void bind_row(void) {
 static void overwrite(void *text) { k[0][0] = 7; }
 
 #ifdef CALLS
-// BLAS.
-cblas_`dcopy(N, E, 1, D, 1)|dcopy(N / 2, E, -2, D, 2)|daxpy(N, 2, E, 1, D, 1)|dscal(N, 2, D, 1)|dswap(40, D, 1, D + 41, 1)`;
-cblas_`ddot(N, E, 1, O, 1)|dasum(N, E, 1)|idamax(N, E, 1)`
-cblas_dgemv(CblasRowMajor, CblasNoTrans, 8, 8, 1, E, 8, O, 1, 1, D, 1);
-cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, 8, 8, 8, 1, E, 8, O, 8, 1, D, 8);
-cblas_`zdotu_sub(N / 2, E, 1, O, 1, D)|zaxpy(N / 2, O, E, 1, D, 1)`;
-// UNTESTED: cblas_* LAPACKE_*: like those above, they read what is declared const, and may write the rest
-
 // FFTW.
 fftw_destroy_plan(run(fftw_plan_r2r_1d(N, E, D, FFTW_DHT, FFTW_ESTIMATE)));
 fftw_destroy_plan(run(fftw_plan_dft_1d(N / 2, (fftw_complex *)D, (fftw_complex *)D, 1, FFTW_ESTIMATE)));

@@ -2,7 +2,7 @@
 """Lists the functions in the tables of compiler/models that no list in test/models calls, and fails if any are.
 
 C functions that take only numbers need no call. Others are excused by a line `// UNTESTED: NAMES: reason` in a
-list, where names may have braces, as in the tables, and `*`.
+list, where names may have braces, as in the tables, and `*`. A row of BLAS, LAPACK or GSL needs only one call.
 """
 
 import argparse
@@ -30,6 +30,15 @@ def modelled(table: Path) -> set[str]:
     return {name for names in lists for name in expand(names)}
 
 
+def uncalled_rows(table: Path, called: set[str]) -> Iterator[str]:
+    """The first name of each row that has no call, through whichever interface."""
+    plain = {re.sub(r"^(cblas|LAPACKE?|gsl)_|_(work)?$", "", name) for name in called}
+    for names in re.findall(r'^ +\{((?:"[^"]*"\s*)+),', table.read_text(), re.M):
+        row = list(expand("".join(re.findall(r'"([^"]*)"', names))))
+        if not any(fnmatchcase(name, one) for one in row for name in plain):
+            yield row[0]
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("root", type=Path, help="the top of the source tree")
@@ -47,6 +56,8 @@ def main() -> int:
     for table, called in ("System", in_c), ("Library", in_c), ("Algorithm", in_cxx):
         uncalled = modelled(root / f"compiler/models/{table}Table.cpp") - called
         missing += sorted(name for name in uncalled if not any(fnmatchcase(name, one) for one in excused))
+    for table in "LinearAlgebra", "Gsl":
+        missing += uncalled_rows(root / f"compiler/models/{table}Table.cpp", in_c)
     if missing:
         print("These have a model and no call in test/models:", *missing, file=sys.stderr)
     return int(bool(missing))

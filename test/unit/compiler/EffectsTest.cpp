@@ -45,6 +45,16 @@ TEST(Effects, AModelSaysWhatALibraryCallTouches) {
   EXPECT_EQ(effectsOf("rand();", "#include <stdlib.h>"), (Lines{"hidden state HiddenState"}));
 }
 
+TEST(Effects, BlasTouchesOnlyTheRowThatItIsGiven) {
+  EXPECT_EQ(effectsOf("cblas_dcopy(n, b + i, 9, a + n * i, 1);", "#include <cblas.h>"),
+            (Lines{"read 8 at b, 8*i + 72*range(0, wrap_i32(n) - 1, 1) partial",
+                   "write 8 at a, 8*i*n + 8*range(0, wrap_i32(n) - 1, 1)", "external"}));
+}
+
+TEST(Effects, AShiftByAFixedAmountIsFollowed) {
+  EXPECT_EQ(effectsOf("a[i << n] = 0;"), (Lines{"write 8 at a, 8*i*shr(4611686018427387904, -n + 62)"}));
+}
+
 TEST(Effects, AHandlerForEverythingEndsAThrow) {
   EXPECT_EQ(effectsOf("if (i == 3) throw 1;", "", "cpp"), (Lines{"may throw", "external"}));
   EXPECT_EQ(effectsOf("try { if (i == 3) throw 1; } catch (...) {}", "", "cpp"), (Lines{"external"}));

@@ -1,0 +1,151 @@
+// The model of BLAS and LAPACK, through their Fortran interfaces, CBLAS and LAPACKE.
+#include "basic/Types.h"
+#include "models/CFunction.h"
+#include "models/Families.h"
+#include "models/LinearAlgebraTable.h"
+#include "models/NameList.h"
+#include "models/Signature.h"
+
+#include <llvm/ADT/StringMap.h>
+
+using namespace clang;
+
+namespace hpdlc {
+namespace {
+
+/// A routine as one interface has it.
+struct Entry {
+  std::vector<Parameter> parameters;
+  char typeLetter;
+  /// Every argument is a pointer, and the lengths of the options may follow them.
+  bool fortran;
+};
+
+std::vector<Parameter> variant(StringRef signature, bool layout, StringRef without) {
+  std::vector<Parameter> parameters = parseSignature(signature);
+  std::erase_if(parameters, [&](const Parameter &one) { return listed(without, one.name); });
+  if (layout) parameters.insert(parameters.begin(), {.name = "layout"});
+  return parameters;
+}
+
+llvm::StringMap<Entry> makeEntries() {
+  llvm::StringMap<Entry> entries;
+  enum Level { Vector, Matrix, Lapack };
+  for (const auto &[level, routines] :
+       {std::pair(Vector, vectorRoutines()), std::pair(Matrix, matrixRoutines()),
+        std::pair(Lapack, lapackRoutines())})
+    for (const Routine &routine : routines)
+      for (const std::string &name : expandNames(routine.names)) {
+        const auto add = [&](const std::string &full, bool layout, StringRef without) {
+          entries[full] = {variant(routine.signature, layout, without), name[routine.typeLetter],
+                           full.ends_with('_')};
+        };
+        add(name + "_", false, "superb");
+        if (level != Lapack) {
+          add("cblas_" + name, level == Matrix, "");
+          continue;
+        }
+        const bool layout = routine.signature.contains(" ld");
+        add("LAPACKE_" + name, layout, "work lwork rwork lrwork iwork liwork info");
+        add("LAPACKE_" + name + "_work", layout, "superb info");
+      }
+  return entries;
+}
+
+const Entry *entryOf(const FunctionDecl &function) {
+  const StringRef name = nameOf(&function);
+  if (!(name.ends_with("_") || name.starts_with("cblas_") || name.starts_with("LAPACKE_")) ||
+      function.hasBody() || !isCFunction(function))
+    return nullptr;
+  static const llvm::StringMap<Entry> entries = makeEntries();
+  const auto found = entries.find(name);
+  return found == entries.end() ? nullptr : &found->second;
+}
+
+bool isAddress(QualType type) { return type->isPointerType() || type->isReferenceType(); }
+
+bool fits(const Entry &entry, const Call &call) {
+  if (call.arguments.size() < entry.parameters.size()) return false;
+  return llvm::all_of(llvm::enumerate(call.arguments), [&](const auto &one) {
+    const QualType type = one.value().type;
+    if (one.index() >= entry.parameters.size()) return entry.fortran && type->isIntegerType();
+    const Parameter &parameter = entry.parameters[one.index()];
+    if (!isAddress(type)) return !entry.fortran && parameter.role == Parameter::Plain && isPlain(type);
+    // Only the type of the pointer says how wide the library's integers are.
+    if (parameter.name.starts_with("i")) return type->getPointeeType()->isIntegerType();
+    return type->getPointeeType()->isVoidType() || isPlain(type->getPointeeType());
+  });
+}
+
+QualType elementOf(const Entry &entry, const Parameter &parameter, const Argument &argument,
+                   const ASTContext &context) {
+  if (const QualType held = argument.type->getPointeeType(); held->isIntegerType())
+    return held.getUnqualifiedType();
+  const QualType real =
+      entry.typeLetter == 's' || entry.typeLetter == 'c' ? context.FloatTy : context.DoubleTy;
+  return parameter.real || entry.typeLetter == 's' || entry.typeLetter == 'd' ? real
+                                                                              : context.getComplexType(real);
+}
+
+/// The value of a real number, or of the constant that it points to, if the source shows it.
+std::optional<double> constantIn(const Argument &argument, const ASTContext &context) {
+  const Expr *value = argument.expression ? argument.expression->IgnoreParens() : nullptr;
+  if (value && argument.type->isPointerType()) {
+    const auto *address = dyn_cast<UnaryOperator>(value->IgnoreParenCasts());
+    value = address && address->getOpcode() == UO_AddrOf ? address->getSubExpr() : nullptr;
+  }
+  llvm::APFloat number(0.0);
+  if (!value || !value->getType()->isRealFloatingType() ||
+      value->getType()->isSpecificBuiltinType(BuiltinType::LongDouble) ||
+      !value->EvaluateAsFloat(number, context))
+    return std::nullopt;
+  return number.convertToDouble();
+}
+
+} // namespace
+
+bool isLinearAlgebra(const FunctionDecl &function) { return entryOf(function); }
+
+std::optional<Value> callLinearAlgebra(Machine &m, const Call &call) {
+  const Entry *entry = entryOf(*call.callee);
+  if (!entry || !fits(*entry, call)) return std::nullopt;
+  BoundCall bound(m, call, entry->parameters);
+  std::vector<std::pair<Parameter::Role, std::size_t>> order;
+  std::vector<Area> areas(entry->parameters.size());
+  std::optional<double> beta;
+  for (const auto &[position, parameter] : llvm::enumerate(entry->parameters)) {
+    const Argument &argument = call.arguments[position];
+    if (parameter.name == "beta" && (entry->typeLetter == 's' || entry->typeLetter == 'd'))
+      beta = constantIn(argument, m.frame().function->getASTContext());
+    if (!isAddress(argument.type) || argument.value.sym == 0) continue;
+    areas[position] = bound.elements(position, elementOf(*entry, parameter, argument, m.context));
+    order.emplace_back(parameter.role, position);
+  }
+  // What is only read comes first, so that an array which is also a result is not taken to have been set.
+  std::ranges::stable_partition(order, [](const auto &one) {
+    return one.first != Parameter::Out && one.first != Parameter::Sets && one.first != Parameter::Scales;
+  });
+  for (auto [role, position] : order) {
+    const Expr *source =
+        call.arguments[position].expression ? call.arguments[position].expression : call.source;
+    if (role != Parameter::Scales || beta != 0.0) {
+      touchElements(m, role == Parameter::Scales && beta == 1.0 ? Parameter::Adds : role, areas[position],
+                    source);
+      continue;
+    }
+    // If the matrix is empty, the routine returns at once.
+    Sym some = Sym::apply(Fn::Lt, {0, bound.integer("n")});
+    if (std::ranges::count(entry->parameters, "m", &Parameter::name))
+      some = both(some, Sym::apply(Fn::Lt, {0, bound.integer("m")}));
+    State skipped = m.state;
+    skipped.assume(negation(some));
+    m.state.assume(some);
+    touchElements(m, Parameter::Sets, areas[position], source);
+    m.state.join(skipped);
+  }
+  // An illegal argument is reported in print, and may end the program.
+  m.log.addExternal();
+  return resultOf(m, call, Sym::unknownPointer());
+}
+
+} // namespace hpdlc
