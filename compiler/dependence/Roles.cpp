@@ -372,6 +372,14 @@ private:
       return areUniform({other}) && (!other->isCell() || other->type.isNone());
     });
     if (anchored && !cell) return roles_.push_back({Role::Scratch, access});
+    // Tiled code fills the edge of an array under a condition that only one tile meets.
+    const auto moves = [](const Access *other) { return other->offset.has(Sym::Distinct); };
+    if (!cell && near.writes.size() == near.all.size() && llvm::any_of(near.writes, moves) &&
+        (moves(&access) || conjunction(access.path).has(Sym::Distinct))) {
+      roles_.push_back({.access = access, .readModifyWrite = true});
+      roles_.back().access.partial = true;
+      return;
+    }
     if (const Access *lastIndex = cell && near.all.size() == 1 ? lastIndexBeside(access) : nullptr) {
       roles_.push_back({Role::With, access});
       roles_.back().access.extreme = lastIndex->address();

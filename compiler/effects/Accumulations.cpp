@@ -198,7 +198,25 @@ std::optional<Accumulation> extremumIn(const Expr *value, const Expr *target, co
   return matchExtremum(value, found, context) ? std::optional(found) : std::nullopt;
 }
 
-std::optional<Accumulation> accumulationIn(const Expr *statement, const ASTContext &context) {
+std::vector<const Expr *> likeOperandsIn(const Expr *statement, const ASTContext &context) {
+  const auto assignment = operationIn(statement);
+  if (!assignment || assignment->op != BO_Assign || assignment->left->HasSideEffects(context, false))
+    return {};
+  std::vector<const Expr *> found, work{assignment->right};
+  while (!work.empty()) {
+    const Expr *part = bare(work.back());
+    work.pop_back();
+    if (const auto chain = operationIn(part); chain && ruleOf(chain->op))
+      work.insert(work.end(), {chain->right, chain->left});
+    else if (part != bare(assignment->right) && part->isLValue() &&
+             context.hasSameUnqualifiedType(part->getType(), assignment->left->getType()))
+      found.push_back(part);
+  }
+  return found;
+}
+
+std::optional<Accumulation> accumulationIn(const Expr *statement, const ASTContext &context,
+                                           const Expr *alias) {
   if (const auto *unary = dyn_cast<UnaryOperator>(statement); unary && unary->isIncrementDecrementOp())
     return Accumulation{unary->getSubExpr(), Rule::Sum, {}, unary->getType()};
   const auto operation = operationIn(statement);
@@ -212,7 +230,9 @@ std::optional<Accumulation> accumulationIn(const Expr *statement, const ASTConte
   const Expr *value = bare(operation->right);
   if (const auto chain = operationIn(value); chain && ruleOf(chain->op)) {
     found.rule = ruleOf(chain->op);
+    if (alias) found.target = alias;
     if (!splitChain(value, found, context)) return std::nullopt;
+    found.target = operation->left;
     // `ok = ok && f(i)` stops calling f after a failure.
     const bool shortCircuits = BinaryOperator::isLogicalOp(chain->op);
     if (shortCircuits &&

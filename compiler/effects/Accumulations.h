@@ -40,7 +40,12 @@ void splitConjunction(const clang::Expr *test, std::vector<const clang::Expr *> 
 /// If the value is the greater or the lesser of the target and other operands.
 std::optional<Accumulation> extremumIn(const clang::Expr *value, const clang::Expr *target,
                                        const clang::ASTContext &context);
-std::optional<Accumulation> accumulationIn(const clang::Expr *statement, const clang::ASTContext &context);
+/// The operands of the chain in `target = a + b`, that are lvalues of the target's type.
+std::vector<const clang::Expr *> likeOperandsIn(const clang::Expr *statement,
+                                                const clang::ASTContext &context);
+/// `alias` is one of those, if it is known to be the target under another name.
+std::optional<Accumulation> accumulationIn(const clang::Expr *statement, const clang::ASTContext &context,
+                                           const clang::Expr *alias = nullptr);
 /// With `inverted`, the candidate wins where the test fails.
 std::optional<Comparison> comparisonIn(const clang::Expr *test, const clang::Expr *target, bool inverted,
                                        const clang::ASTContext &context);

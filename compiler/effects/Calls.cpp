@@ -261,9 +261,10 @@ Value inlineCall(Machine &m, Call call) {
     m.state.path = path;
   else
     m.state.flow = State::Ended;
-  std::erase_if(m.state.entries, [&](const auto &entry) {
-    return entry.first.base.kind() == Sym::Local && entry.first.base.tag() == id;
-  });
+  const auto hasEnded = [&](Sym base) { return base.kind() == Sym::Local && base.tag() == id; };
+  std::erase_if(m.state.entries, [&](const auto &entry) { return hasEnded(entry.first.base); });
+  // A handler may still run the destructors of the frame's objects.
+  if (!m.collected) std::erase_if(m.store.history.pointerHolders, hasEnded);
   if (recursive) m.log.markPartial(mark);
   return type->isVoidType() || isAggregate(type) ? result : peek(m, result, type);
 }

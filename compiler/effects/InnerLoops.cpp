@@ -248,7 +248,9 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
   tested.assume(condition);
   for (auto &[cell, change] : carried.changes) {
     const auto end = m.state.entries.find(cell);
-    if (!m.state.running() || end == m.state.entries.end() || carried.lost.contains(cell)) continue;
+    // Without fuel, the last pass may have found a change that no pass has started from.
+    if (!m.state.running() || m.fuel <= 0 || end == m.state.entries.end() || carried.lost.contains(cell))
+      continue;
     const Sym after = end->second.value.sym, before = head.entries.at(cell).value.sym;
     const bool wraps = after.is(Fn::Wrap);
     const Sym step = (wraps ? after.operands()[0] : after) - before;

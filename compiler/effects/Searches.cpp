@@ -19,18 +19,21 @@ const VarDecl *integerIn(const Expr *expression) {
              : nullptr;
 }
 
-/// The assignments `at = i` under the condition.
-using Moves = std::vector<const BinaryOperator *>;
+/// An assignment `at = i` under the condition.
+struct Move {
+  const Expr *place, *given;
+};
+using Moves = std::vector<Move>;
 
 /// Whether `candidate` is `key` with each place replaced by what it is given.
 bool isKeyOf(const Expr *candidate, const Expr *key, const Moves &moves, const ASTContext &context) {
   struct Replacer : PrinterHelper {
     explicit Replacer(const Moves &moves) : moves(moves) {}
     bool handledStmt(Stmt *code, raw_ostream &out) override {
-      for (const BinaryOperator *move : moves)
+      for (const Move &move : moves)
         if (const auto *name = dyn_cast<DeclRefExpr>(code);
-            name && name->getDecl() == integerIn(move->getLHS())) {
-          out << integerIn(move->getRHS())->getName();
+            name && name->getDecl() == integerIn(move.place)) {
+          out << integerIn(move.given)->getName();
           return replaced = true;
         }
       return false;
@@ -46,17 +49,16 @@ bool isKeyOf(const Expr *candidate, const Expr *key, const Moves &moves, const A
          context.hasSameType(bare(key)->getType(), bare(candidate)->getType());
 }
 
-/// The move whose place is tested by `at < 0` or `at == -1`, or null.
-const BinaryOperator *testedForNone(const Expr *test, const Moves &moves, const ASTContext &context) {
+/// The place that is tested by `at < 0` or `at == -1`, or null.
+const Expr *testedForNone(const Expr *test, const Moves &moves, const ASTContext &context) {
   const auto *comparison = dyn_cast<BinaryOperator>(bare(test));
   const auto bound = comparison ? comparison->getRHS()->getIntegerConstantExpr(context) : std::nullopt;
   if (!bound || !bound->isSigned() ||
       !(comparison->getOpcode() == BO_LT ? *bound == 0 : comparison->getOpcode() == BO_EQ && *bound < 0))
     return nullptr;
-  const auto move = llvm::find_if(moves, [&](const BinaryOperator *one) {
-    return integerIn(one->getLHS()) == integerIn(comparison->getLHS());
-  });
-  return move == moves.end() ? nullptr : *move;
+  const auto move = llvm::find_if(
+      moves, [&](const Move &one) { return integerIn(one.place) == integerIn(comparison->getLHS()); });
+  return move == moves.end() ? nullptr : move->place;
 }
 
 struct Form {
@@ -64,8 +66,8 @@ struct Form {
   std::vector<const Expr *> tests;
   const Expr *deciding = nullptr, *key = nullptr, *candidate = nullptr;
   bool seeksGreatest = false;
-  /// The move whose place is negative until something is found, or null.
-  const BinaryOperator *startsEmpty = nullptr;
+  /// The place that is negative until something is found, or null.
+  const Expr *startsEmpty = nullptr;
 };
 
 bool readComparison(const Expr *test, Form &form, const ASTContext &context) {
@@ -86,17 +88,25 @@ bool readComparison(const Expr *test, Form &form, const ASTContext &context) {
   return keyIsRight || isKeyOf(form.candidate, form.key, form.moves, context);
 }
 
-std::optional<Form> formOf(const IfStmt &branch, const ASTContext &context) {
+std::optional<Form> formOf(const Stmt *code, const ASTContext &context) {
   Form form;
+  const auto *branch = dyn_cast<IfStmt>(code);
+  if (branch && branch->getElse()) return std::nullopt;
   std::vector<const Stmt *> statements;
-  splitSequence(branch.getThen(), statements);
+  splitSequence(branch ? branch->getThen() : code, statements);
+  const Expr *guard = branch ? branch->getCond() : nullptr;
   for (const Stmt *statement : statements) {
-    const auto *move = dyn_cast<BinaryOperator>(statement);
-    if (!move || move->getOpcode() != BO_Assign || !integerIn(move->getLHS()) || !integerIn(move->getRHS()))
+    const auto *assignment = dyn_cast<BinaryOperator>(statement);
+    if (!assignment || assignment->getOpcode() != BO_Assign || !integerIn(assignment->getLHS()))
       return std::nullopt;
-    form.moves.push_back(move);
+    Move &one = form.moves.emplace_back(Move{assignment->getLHS(), assignment->getRHS()});
+    const auto *choice = dyn_cast<ConditionalOperator>(bare(one.given));
+    if (choice && !guard && statements.size() == 1 &&
+        integerIn(choice->getFalseExpr()) == integerIn(one.place))
+      std::tie(guard, one.given) = std::pair(choice->getCond(), choice->getTrueExpr());
+    if (!guard || !integerIn(one.given)) return std::nullopt;
   }
-  splitConjunction(branch.getCond(), form.tests);
+  splitConjunction(guard, form.tests);
   for (const Expr *test : form.tests) {
     // Whether a later test runs depends on earlier iterations.
     if (form.deciding && test->HasSideEffects(context)) return std::nullopt;
@@ -122,8 +132,8 @@ bool readSide(Machine &m, const Expr *side, const Form &form, Search &search) {
   m.log.dropAccessesSince(mark);
   for (Access read : reads) {
     if (read.kind != Access::Read) return false;
-    const bool moved = llvm::any_of(form.moves, [&](const BinaryOperator *move) {
-      return m.names.variableAt(read.base) == integerIn(side == form.key ? move->getLHS() : move->getRHS());
+    const bool moved = llvm::any_of(form.moves, [&](const Move &move) {
+      return m.names.variableAt(read.base) == integerIn(side == form.key ? move.place : move.given);
     });
     read.partial = true;
     if (!moved) search.reads.push_back(read);
@@ -134,9 +144,9 @@ bool readSide(Machine &m, const Expr *side, const Form &form, Search &search) {
 
 bool runForm(Machine &m, const Form &form) {
   Search search{form.key, "", {}, form.seeksGreatest};
-  for (const BinaryOperator *move : form.moves) {
-    const VarDecl *place = integerIn(move->getLHS());
-    if (!place->hasLocalStorage() || m.program.escapes(place) || !needsUpdate(m, evaluate(m, move->getLHS())))
+  for (const Move &move : form.moves) {
+    const VarDecl *place = integerIn(move.place);
+    if (!place->hasLocalStorage() || m.program.escapes(place) || !needsUpdate(m, evaluate(m, move.place)))
       return false;
     search.places.push_back(place);
   }
@@ -164,10 +174,10 @@ bool runForm(Machine &m, const Form &form) {
   }
   // Nothing else may use the places, so their values are left as they were.
   m.extreme = holder;
-  for (const BinaryOperator *move : form.moves) {
-    const Sym given = valueOf(m, move->getRHS()).sym;
-    if (move == form.startsEmpty) search.found = given;
-    record(m, accessTo(m, Access::Write, move->getType()), evaluate(m, move->getLHS()), move->getLHS());
+  for (const Move &move : form.moves) {
+    const Sym given = valueOf(m, move.given).sym;
+    if (move.place == form.startsEmpty) search.found = given;
+    record(m, accessTo(m, Access::Write, move.place->getType()), evaluate(m, move.place), move.place);
   }
   m.extreme.reset();
   m.state.join(skipped);
@@ -177,9 +187,9 @@ bool runForm(Machine &m, const Form &form) {
 
 } // namespace
 
-bool runSearch(Machine &m, const IfStmt *branch) {
-  if (!m.options.findsSearches || m.frames.size() > 1 || branch->getElse()) return false;
-  const std::optional<Form> form = formOf(*branch, m.context);
+bool runSearch(Machine &m, const Stmt *statement) {
+  if (!m.options.findsSearches || m.frames.size() > 1) return false;
+  const std::optional<Form> form = formOf(statement, m.context);
   if (!form) return false;
   const Machine::Snapshot before = m.snapshot();
   if (runForm(m, *form)) return true;

@@ -24,7 +24,7 @@ void runExpression(Machine &m, const Expr *expression) {
   if (const auto *comma = dyn_cast<BinaryOperator>(inner); comma && comma->isCommaOp()) {
     runExpression(m, comma->getLHS());
     runExpression(m, comma->getRHS());
-  } else if (isFaulty(inner) || !(runUpdate(m, inner) || runFold(m, inner))) {
+  } else if (isFaulty(inner) || !(runUpdate(m, inner) || runFold(m, inner) || runSearch(m, inner))) {
     evaluate(m, expression);
   }
 }

@@ -68,8 +68,32 @@ bool runFold(Machine &m, const Expr *statement) {
   return true;
 }
 
+/// Whether the function was given one object twice, as in `add(&total, &total, &e)`.
+static bool hasRepeatedArgument(const Frame &frame) {
+  return llvm::any_of(frame.arguments, [&](const Value &one) {
+    const Sym::Kind base = one.sym.base().kind();
+    return (base == Sym::Variable || base == Sym::Input || base == Sym::Load) &&
+           llvm::count_if(frame.arguments, [&](const Value &other) { return other.sym == one.sym; }) > 1;
+  });
+}
+
+/// For `r->x = a->x + b->x`, where `r` is `a`.
+static std::optional<Accumulation> aliasedAccumulationIn(Machine &m, const Expr *statement) {
+  for (const Expr *operand : likeOperandsIn(statement, m.context))
+    if (auto found = accumulationIn(statement, m.context, operand); found && !operand->refersToBitField()) {
+      const Machine::Snapshot before = m.snapshot();
+      const Sym target = evaluate(m, found->target).sym, other = evaluate(m, operand).sym;
+      m.restore(before);
+      if (target == other && target.base().kind() != Sym::Unknown && target.base().kind() != Sym::Settled)
+        return found;
+    }
+  return std::nullopt;
+}
+
 bool runUpdate(Machine &m, const Expr *statement) {
-  auto found = m.options.findsUpdates ? accumulationIn(statement, m.context) : std::nullopt;
+  if (!m.options.findsUpdates) return false;
+  auto found = accumulationIn(statement, m.context);
+  if (!found && hasRepeatedArgument(m.frame())) found = aliasedAccumulationIn(m, statement);
   if (!found || found->target->refersToBitField()) return false;
   const QualType type = found->target->getType();
   const ScalarType scalar = reducedTypeOf(type, found->rule, m.context);

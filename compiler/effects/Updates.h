@@ -12,8 +12,8 @@ bool runUpdate(Machine &m, const clang::Expr *statement);
 bool runFold(Machine &m, const clang::Expr *statement);
 /// if (e > m) { m = e; at = i; }
 bool runExtremum(Machine &m, const clang::IfStmt *branch);
-/// if (v[i] > v[at]) at = i;
-bool runSearch(Machine &m, const clang::IfStmt *branch);
+/// `if (v[i] > v[at]) at = i;` and `at = v[i] > v[at] ? i : at;`
+bool runSearch(Machine &m, const clang::Stmt *statement);
 
 /// Whether accumulating there is an update: the memory is not the iteration's own, and it has not set it.
 bool needsUpdate(Machine &m, const Value &target);

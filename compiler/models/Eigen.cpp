@@ -151,8 +151,9 @@ private:
       return std::nullopt;
     if (isEigenKind(type_, "NoAlias"))
       return member(m_, call_.object->value, *type_->getAsRecordDecl()->field_begin());
-    return m_.context.hasSameUnqualifiedType(returned, type_) ? std::optional(call_.object->value)
-                                                              : std::nullopt;
+    const CXXRecordDecl *own = type_->getAsCXXRecordDecl(), *given = returned->getAsCXXRecordDecl();
+    return given && (own == given || own->isDerivedFrom(given)) ? std::optional(call_.object->value)
+                                                                : std::nullopt;
   }
 
   /// Some functions change what they take as const, so that it may be a temporary view.
@@ -272,7 +273,13 @@ std::optional<Value> callEigen(Machine &m, const Call &call) {
   m.restore(before);
   if (const auto result = Computation(m, call).summarise()) return result;
   m.restore(before);
-  return inlineCall(m, call);
+  // A kernel that takes longer than this is not understood in the end either.
+  constexpr std::int64_t mostFuel = 100'000;
+  const std::int64_t reserve = std::max<std::int64_t>(m.fuel - mostFuel, 0);
+  m.fuel -= reserve;
+  const Value result = inlineCall(m, call);
+  if (m.fuel > 0) m.fuel += reserve;
+  return result;
 }
 
 } // namespace hpdlc

@@ -87,13 +87,46 @@ QualType elementOf(const Entry &entry, const Parameter &parameter, const Argumen
                                                                               : context.getComplexType(real);
 }
 
-/// The value of a real number, or of the constant that it points to, if the source shows it.
+const VarDecl *variableIn(const Expr *expression) {
+  const auto *name = dyn_cast<DeclRefExpr>(expression->IgnoreParens());
+  return name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+}
+
+/// What `&x` points to, or null.
+const Expr *pointeeOf(const Expr *pointer) {
+  const auto *address = dyn_cast<UnaryOperator>(pointer->IgnoreParenCasts());
+  return address && address->getOpcode() == UO_AddrOf ? address->getSubExpr() : nullptr;
+}
+
+/// Whether the code does more with the variable than to read it, or to let a routine read it.
+bool mayChange(const Stmt *code, const VarDecl *variable) {
+  if (!code) return false;
+  if (const auto *name = dyn_cast<DeclRefExpr>(code)) return name->getDecl() == variable;
+  if (const auto *read = dyn_cast<CastExpr>(code);
+      read && read->getCastKind() == CK_LValueToRValue && variableIn(read->getSubExpr()))
+    return false;
+  const auto *call = dyn_cast<CallExpr>(code);
+  const Entry *entry = call && call->getDirectCallee() ? entryOf(*call->getDirectCallee()) : nullptr;
+  if (!entry)
+    return llvm::any_of(code->children(), [&](const Stmt *child) { return mayChange(child, variable); });
+  return llvm::any_of(llvm::enumerate(call->arguments()), [&](const auto &one) {
+    const Expr *pointee = pointeeOf(one.value());
+    const bool isRead = pointee && variableIn(pointee) && one.index() < entry->parameters.size() &&
+                        entry->parameters[one.index()].role == Parameter::Plain;
+    return !isRead && mayChange(one.value(), variable);
+  });
+}
+
+/// The value of a real number, or of the one that it points to, if the source shows it. Fortran takes no
+/// constants, so C programs have variables such as `zero`.
 std::optional<double> constantIn(const Argument &argument, const ASTContext &context) {
-  const Expr *value = argument.expression ? argument.expression->IgnoreParens() : nullptr;
-  if (value && argument.type->isPointerType()) {
-    const auto *address = dyn_cast<UnaryOperator>(value->IgnoreParenCasts());
-    value = address && address->getOpcode() == UO_AddrOf ? address->getSubExpr() : nullptr;
-  }
+  const Expr *value = argument.expression && argument.type->isPointerType() ? pointeeOf(argument.expression)
+                                                                            : argument.expression;
+  const VarDecl *variable = value ? variableIn(value) : nullptr;
+  if (variable && variable->isLocalVarDecl() && variable->getInit() &&
+      variable->getType()->isRealFloatingType() &&
+      !mayChange(Decl::castFromDeclContext(variable->getParentFunctionOrMethod())->getBody(), variable))
+    value = variable->getInit();
   llvm::APFloat number(0.0);
   if (!value || !value->getType()->isRealFloatingType() ||
       value->getType()->isSpecificBuiltinType(BuiltinType::LongDouble) ||

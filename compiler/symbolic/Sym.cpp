@@ -134,21 +134,23 @@ Sym Sym::sum(std::vector<Term> terms) {
 Sym Sym::approximate(Sym large) {
   const Sym base = large.base();
   if (base == 0) return unknown(large);
+  Sym kept = base;
   if (base.is(Fn::Select)) {
     const auto blurred = [&](Sym arm) {
       const Sym address = arm.base() == 0 ? arm : approximate(arm);
       return address.node_->size > largestExpression / 4 ? unknownPointer() : address;
     };
-    const Sym either = select(unknown(), blurred(base.operands()[1]), blurred(base.operands()[2]));
-    return large == base ? either : either + unknown(large);
+    kept = select(unknown(), blurred(base.operands()[1]), blurred(base.operands()[2]));
+  } else if (base.node_->size > largestExpression / 2) {
+    return unknownPointer();
   }
-  if (base.node_->size > largestExpression / 2) return unknownPointer();
-  std::uint64_t unit = 0;
+  // It stays as aligned as it was.
+  std::int64_t unit = 0;
   for (const Term &term : large.terms())
     if (term.factors != std::vector{base})
       unit =
-          std::gcd(unit, std::uint64_t{1} << std::min(std::countr_zero<std::uint64_t>(term.coefficient), 3));
-  return base + unknown(large) * static_cast<std::int64_t>(unit);
+          std::gcd(unit, std::int64_t{1} << std::min(std::countr_zero<std::uint64_t>(term.coefficient), 4));
+  return kept + unknown(large) * unit;
 }
 
 Sym Sym::unknown(Sym from) {

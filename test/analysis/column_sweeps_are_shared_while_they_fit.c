@@ -18,6 +18,16 @@ static void shift(int count) {
   for (int i = 0; i < count; i++) line[i + 50] = line[i] + 1;
 }
 
+// One tile fills the edge, whose rows do not show which.
+static void fill_tiles(int n, int edge) {
+#pragma hpdl independent
+  for (int tile = 0; tile < (n + 3) / 4; tile++) {
+    for (int k = 4 * tile; k < 4 * tile + 4 && k < edge; k++) line[k] = k;
+    if (tile == edge / 4)
+      for (int k = edge; k < n; k++) line[k] = -k;
+  }
+}
+
 int main(int argc, char **argv) {
   const int n = atoi(argv[1]);
   for (int k = 0; k < MAX * MAX * MAX; k++) box[k / MAX / MAX][k / MAX % MAX][k % MAX] = k % 11;
@@ -39,6 +49,7 @@ int main(int argc, char **argv) {
     for (int x = 1; x < n - 1; x++)
       for (int y = 1; y < n; y++) eliminate(state[y - 1][x], state[y][x]);
   }
+  fill_tiles(199, 197);
   // The first is as long as it may be. The others are not independent.
   shift(50), shift(51), shift(150);
   double sum = 0;

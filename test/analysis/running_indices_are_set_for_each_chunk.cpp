@@ -1,4 +1,5 @@
 // RUN: %compare %s --ranks 2,3
+// RUN: %hpdlcxx --hpdl-check %s -o %t && %t
 // MAX-BYTES: 120000
 #include <cstdio>
 #include <vector>

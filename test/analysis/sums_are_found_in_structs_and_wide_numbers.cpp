@@ -42,6 +42,9 @@ struct Tally {
 static Tally merged(Tally a, const Tally &b) {
   return {a.count + b.count, std::min(a.least, b.least), b.most > a.most ? b.most : a.most, a.seen | b.seen, a.label};
 }
+static void add(double *sum, const double *a, const double *b) {
+  for (int k = 0; k < 3; k++) sum[k] = a[k] + b[k];
+}
 static double add(double a, double b) { return a + b; }
 static std::array<int, 2> both(std::array<int, 2> a, int k) {
   a[0] += k, a[1] ^= k;
@@ -61,7 +64,7 @@ int main() {
   Tally tally = {0, 1e9, -1e9, 0, 42};
   std::array<int, 2> mixed = {1, 1};
   std::pair<double, long> moments(0.5, 1);
-  double plain = 0;
+  double plain = 0, triple[3] = {1, 2, 3};
 #pragma hpdl independent
   for (int i = 0; i < n; i++) {
     const Vec push = {{wave[i].re, 1, wave[i].im}};
@@ -71,6 +74,7 @@ int main() {
     tally = merged(tally, {1, wave[i].im, wave[i].im, 1U << i % 9, i});
     mixed = both(mixed, i);
     moments = std::make_pair(moments.first + wave[i].re, moments.second + i);
+    add(triple, triple, push.v);
     plain = add(wave[i].im, plain);
     force[i] = force[i] + push;
     force[i + 1] = force[i + 1] + push;
@@ -79,6 +83,7 @@ int main() {
   std::printf("%g %g %g %g %g %g\n", total.re, total.im, momentum[0], momentum[2], centre.x, centre.y);
   std::printf("%ld %g %g %u %d\n", tally.count, tally.least, tally.most, tally.seen, tally.label);
   std::printf("%d %d %g %ld %g %g\n", mixed[0], mixed[1], moments.first, moments.second, plain, bins[3][2]);
+  std::printf("%g %g\n", triple[0], triple[2]);
   for (int i = 0; i <= n; i++) std::printf("%g\n", force[i][2]);
 
   unsigned __int128 sum = 7, product = 1, hashes[4] = {};

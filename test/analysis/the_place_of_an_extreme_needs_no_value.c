@@ -30,7 +30,7 @@ int main(void) {
 #pragma hpdl independent
   for (int i = 1; i < N; i++) {
     if (v[i] > v[top]) top = i;
-    if (items[heaviest].weight < items[i].weight) heaviest = i;
+    heaviest = items[heaviest].weight < items[i].weight ? i : heaviest;
   }
 #pragma hpdl independent schedule(cyclic, 11)
   for (int i = N - 1; i >= 0; i--)

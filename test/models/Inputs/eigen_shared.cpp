@@ -22,6 +22,7 @@ int main() {
     own(0, 0) += k;
     const VectorXd x = own.llt().solve(VectorXd::Constant(size, k));
     columns.col(k) = x;
+    columns.col(k).head(2) += x.tail(2);
     position[k] = Vector3d(k % 2, k % 3, k % 5);
   }
   Vector3d total = Vector3d::Zero(), other(1, 2, 3), step;
