@@ -285,8 +285,7 @@ private:
       // What may be a reduction in a form or on a type that hpdlc does not know is not an error.
       const bool mayReduce = read->folds || write.type.isNone() || read->type.isNone();
       const bool certain = loops_[0].count.constant().value_or(2) > 1 && always(read) &&
-                           read->kind == Access::Read && !mayReduce &&
-                           !(write.partial && write.offset.has(Sym::Uncertain)) &&
+                           read->kind == Access::Read && !mayReduce && !write.offset.has(Sym::Uncertain) &&
                            (partialSums || (read->written == Written::No && always(&write)));
       // What is read before any write, as in `if (a[i] > a[p]) p = i`, is no temporary.
       const bool decidesWrite = cells && read->written == Written::No;

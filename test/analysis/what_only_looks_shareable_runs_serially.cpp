@@ -8,6 +8,8 @@
 const int n = 120;
 static double v[n], out[3 * n], rows[n][n];
 
+static int numbers[n + 2] = {7, 3};
+
 struct Pair {
   double re, im;
 };
@@ -82,6 +84,14 @@ static void indices() {
     if (i % 7 == 0) continue;
     out[at++] = -i;
   }
+  // Only the data says whether two iterations meet, so this is no error.
+  // CHECK: [[#@LINE+1]]:{{.*}} warning: this loop runs serially: an iteration may read in 'out[pick]'
+#pragma hpdl independent
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < 3; j++) {
+      const int pick = (numbers[i + j] + i) % n;
+      out[pick] = 0.5 * out[pick] + i;
+    }
   std::printf("%d\n", at);
   show();
 }
