@@ -154,6 +154,18 @@ bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &con
   return true;
 }
 
+void findMentions(const Stmt *code, SelfAssignment &found, const ASTContext &context) {
+  if (!code || isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(code)) return;
+  if (code->getStmtClass() == found.target->getStmtClass() &&
+      sameExpression(found.target, cast<Expr>(code), context))
+    return found.mentions.push_back(cast<Expr>(code));
+  for (const Stmt *child : code->children()) findMentions(child, found, context);
+}
+
+bool hasCall(const Stmt *code) {
+  return code && (isa<CallExpr>(code) || llvm::any_of(code->children(), hasCall));
+}
+
 } // namespace
 
 bool sameExpression(const Expr *a, const Expr *b, const ASTContext &context) {
@@ -241,6 +253,22 @@ std::optional<Accumulation> accumulationIn(const Expr *statement, const ASTConte
     return found;
   }
   return matchExtremum(value, found, context) ? std::optional(found) : std::nullopt;
+}
+
+std::optional<SelfAssignment> selfAssignmentIn(const Expr *statement, const ASTContext &context) {
+  const auto *builtIn = dyn_cast<BinaryOperator>(statement);
+  const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(statement);
+  if (!(builtIn && builtIn->getOpcode() == BO_Assign) &&
+      !(overloaded && overloaded->getOperator() == OO_Equal))
+    return std::nullopt;
+  const Expr *target = (builtIn ? builtIn->getLHS() : overloaded->getArg(0))->IgnoreParens(),
+             *value = builtIn ? builtIn->getRHS() : overloaded->getArg(1);
+  if (target->refersToBitField() || !target->isLValue() ||
+      !(isAggregate(target->getType()) || hasCall(value)))
+    return std::nullopt;
+  SelfAssignment found{statement, target, {target}};
+  findMentions(value, found, context);
+  return found.mentions.size() > 1 ? std::optional(found) : std::nullopt;
 }
 
 } // namespace hpdlc

@@ -16,6 +16,13 @@ struct Accumulation {
   bool inverted = false;
 };
 
+/// An assignment whose right side names its target too.
+struct SelfAssignment {
+  const clang::Expr *statement, *target;
+  /// On both sides.
+  std::vector<const clang::Expr *> mentions;
+};
+
 /// `candidate OP target`, by which the candidate replaces the target.
 struct Comparison {
   const clang::Expr *candidate;
@@ -46,6 +53,8 @@ std::vector<const clang::Expr *> likeOperandsIn(const clang::Expr *statement,
 /// `alias` is one of those, if it is known to be the target under another name.
 std::optional<Accumulation> accumulationIn(const clang::Expr *statement, const clang::ASTContext &context,
                                            const clang::Expr *alias = nullptr);
+std::optional<SelfAssignment> selfAssignmentIn(const clang::Expr *statement,
+                                               const clang::ASTContext &context);
 /// With `inverted`, the candidate wins where the test fails.
 std::optional<Comparison> comparisonIn(const clang::Expr *test, const clang::Expr *target, bool inverted,
                                        const clang::ASTContext &context);

@@ -1,7 +1,5 @@
 #include "effects/Folds.h"
 
-#include "effects/Accumulations.h"
-
 #include <clang/Basic/Builtins.h>
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -458,35 +456,7 @@ private:
   bool failed_ = false, skipping_ = false;
 };
 
-void findMentions(const Stmt *code, SelfAssignment &found, const ASTContext &context) {
-  if (!code || isa<LambdaExpr, UnaryExprOrTypeTraitExpr>(code)) return;
-  if (code->getStmtClass() == found.target->getStmtClass() &&
-      sameExpression(found.target, cast<Expr>(code), context))
-    return found.mentions.push_back(cast<Expr>(code));
-  for (const Stmt *child : code->children()) findMentions(child, found, context);
-}
-
-bool hasCall(const Stmt *code) {
-  return code && (isa<CallExpr>(code) || llvm::any_of(code->children(), hasCall));
-}
-
 } // namespace
-
-std::optional<SelfAssignment> selfAssignmentIn(const Expr *statement, const ASTContext &context) {
-  const auto *builtIn = dyn_cast<BinaryOperator>(statement);
-  const auto *overloaded = dyn_cast<CXXOperatorCallExpr>(statement);
-  if (!(builtIn && builtIn->getOpcode() == BO_Assign) &&
-      !(overloaded && overloaded->getOperator() == OO_Equal))
-    return std::nullopt;
-  const Expr *target = (builtIn ? builtIn->getLHS() : overloaded->getArg(0))->IgnoreParens(),
-             *value = builtIn ? builtIn->getRHS() : overloaded->getArg(1);
-  if (target->refersToBitField() || !target->isLValue() ||
-      !(isAggregate(target->getType()) || hasCall(value)))
-    return std::nullopt;
-  SelfAssignment found{statement, target, {target}};
-  findMentions(value, found, context);
-  return found.mentions.size() > 1 ? std::optional(found) : std::nullopt;
-}
 
 std::vector<FoldedMember> foldedMembers(const SelfAssignment &assignment, const ASTContext &context) {
   Parts old;

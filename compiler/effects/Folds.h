@@ -2,16 +2,9 @@
 // may. It follows the old value through the code, and gives up wherever that is used in any other way.
 #pragma once
 
-#include "basic/Types.h"
+#include "effects/Accumulations.h"
 
 namespace hpdlc {
-
-/// An assignment whose right side names its target too.
-struct SelfAssignment {
-  const clang::Expr *statement, *target;
-  /// On both sides.
-  std::vector<const clang::Expr *> mentions;
-};
 
 struct FoldedMember {
   std::int64_t offset;
@@ -22,8 +15,6 @@ struct FoldedMember {
   bool inverted;
 };
 
-std::optional<SelfAssignment> selfAssignmentIn(const clang::Expr *statement,
-                                               const clang::ASTContext &context);
 /// The scalars that it changes. Empty unless each of them is folded, and nothing else depends on the old
 /// value.
 std::vector<FoldedMember> foldedMembers(const SelfAssignment &assignment, const clang::ASTContext &context);
