@@ -4,8 +4,14 @@
 #include "basic/Request.h"
 
 #include <clang/Basic/Diagnostic.h>
+#include <clang/Basic/SourceManager.h>
 
 namespace hpdlc {
+
+/// FILE:LINE:COLUMN, as the user's editor has it.
+inline std::string placeText(clang::SourceLocation location, const clang::SourceManager &files) {
+  return files.getExpansionLoc(location).printToString(files);
+}
 
 inline clang::DiagnosticBuilder reportError(clang::DiagnosticsEngine &engine, clang::SourceLocation location,
                                             const std::string &message) {

@@ -22,6 +22,7 @@ struct Spelling {
 bool isVisible(const Interpreter &interpreter, const VarDecl &variable) {
   const ASTContext &context = interpreter.program().context;
   const bool global = variable.getDeclContext()->getRedeclContext()->isTranslationUnit();
+  if (!interpreter.program().owns(&variable)) return false;
   return variable.isLocalVarDeclOrParm() ||
          (global && interpreter.program().isOnlyOneNamed(&variable, interpreter.function()) &&
           context.getSourceManager().isBeforeInTranslationUnit(variable.getFirstDecl()->getLocation(),

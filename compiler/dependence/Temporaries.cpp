@@ -160,7 +160,7 @@ bool Temporaries::isDeadAfter(const Access &write) {
   const VarDecl *variable = holderOf(interpreter_.names(), write.base);
   if (!variable || (pointee && !holdsBuffer(variable))) return false;
   // The destructor of a local object is a use that no name shows.
-  if (!pointee && variable->needsDestruction(program.context)) return false;
+  if (!pointee && variable->needsDestruction(variable->getASTContext())) return false;
 
   if (loop && !exposed_.contains(write.base)) {
     std::vector<Access> accesses;

@@ -3,8 +3,12 @@
 #pragma once
 
 #include <clang/Basic/SourceLocation.h>
+#include <llvm/ADT/DenseMap.h>
 
+#include <map>
 #include <optional>
+#include <set>
+#include <string>
 #include <vector>
 
 namespace clang {
@@ -45,6 +49,35 @@ struct Reduction {
   Section target;
 };
 
+/// What an OpenMP construct says, beyond the directive that stands for it.
+struct OpenMpOrigin {
+  /// The token that starts the enclosing `parallel`. Nothing if the construct is orphaned.
+  std::optional<std::size_t> team;
+  /// It starts that team itself, as `parallel for` does.
+  bool combined = false;
+  /// The user has put an hpdl directive on the same loop.
+  bool asserted = false;
+  /// It has `ordered(n)`, so its iterations wait for each other.
+  bool doacross = false;
+  bool simd = false;
+  /// Clauses for a rank's threads and for `simd`, and those that reduce arrays, as they are written.
+  std::string threadClauses, simdClauses, arrayReductions;
+  /// The variables that its `lastprivate`, `linear` and `reduction` clauses name.
+  std::set<std::string> named;
+  /// The generated variable that holds the value of its `if` clause.
+  std::string condition;
+};
+
+/// A block that stands for an OpenMP construct which is no directive of hpdl's.
+enum class OpenMpBlock {
+  /// `critical`, `atomic` or `ordered`. In a Locked one, the pragma has stayed, for the sake of threads.
+  Critical,
+  Locked,
+  Flush,
+  /// The construct is left to the underlying compiler.
+  Kept
+};
+
 struct Directive {
   enum Kind { Decompose, Independent, Single, Tasks, Task, Local, Proxy, Checkpoint } kind = Decompose;
   /// Of the directive's name, and of the end of the pragma, where a clause could be added.
@@ -63,6 +96,10 @@ struct Directive {
   const clang::Expr *chunk = nullptr;
   const clang::Expr *every = nullptr;
   std::optional<std::vector<Section>> keep;
+  std::optional<OpenMpOrigin> openMp;
+
+  /// Whether clauses stand in for the bodies of what it calls in other files.
+  bool describesCalls() const { return writes || keep; }
 };
 
 /// What the preprocessor saw in one translation unit.
@@ -70,11 +107,19 @@ class Pragmas {
 public:
   virtual ~Pragmas() = default;
   /// The directive that `statement` is the marker of. The record lives as long as this object.
-  virtual const Directive *directiveAt(const clang::Stmt *statement) const = 0;
+  const Directive *directiveAt(const clang::Stmt *statement) const {
+    const auto found = directives.find(statement);
+    return found == directives.end() ? nullptr : &found->second;
+  }
   /// Whether an `omp` or `acc` pragma stands directly before the statement.
   virtual bool isThreaded(const clang::Stmt *statement) const = 0;
   /// Whether each of the threads that such pragmas start has its own copy of this global.
   virtual bool isThreadPrivate(const clang::VarDecl &variable) const = 0;
+  /// Whether the threads of the OpenMP program might each have their own, where they reach this construct.
+  virtual bool mayBePerThread(const clang::VarDecl &variable, const OpenMpOrigin &construct) const = 0;
+
+  std::map<const clang::Stmt *, Directive> directives;
+  llvm::DenseMap<const clang::Stmt *, OpenMpBlock> blocks;
 };
 
 } // namespace hpdlc

@@ -421,8 +421,12 @@ std::optional<Syntax> parseDirective(clang::Preprocessor &preprocessor, const To
   Token token;
   for (preprocessor.LexUnexpandedToken(token); token.isNot(tok::eod); preprocessor.LexUnexpandedToken(token))
     tokens.push_back(token);
+  return parseDirective(preprocessor, tokens, hpdl.getLocation());
+}
+
+std::optional<Syntax> parseDirective(clang::Preprocessor &preprocessor, Tokens tokens, SourceLocation hpdl) {
   Grammar grammar(preprocessor);
-  if (!grammar.directive(tokens, hpdl.getLocation())) return std::nullopt;
+  if (!grammar.directive(tokens, hpdl)) return std::nullopt;
   return std::move(grammar.syntax);
 }
 

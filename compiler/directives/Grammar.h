@@ -36,4 +36,8 @@ struct Syntax {
 /// Reads the rest of a pragma whose first token is `hpdl`. Reports an error if it gives nothing.
 std::optional<Syntax> parseDirective(clang::Preprocessor &preprocessor, const clang::Token &hpdl);
 
+/// The same for tokens that are at hand.
+std::optional<Syntax> parseDirective(clang::Preprocessor &preprocessor, llvm::ArrayRef<clang::Token> tokens,
+                                     clang::SourceLocation hpdl);
+
 } // namespace hpdlc

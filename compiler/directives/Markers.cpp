@@ -137,7 +137,8 @@ private:
 
   bool precedesLoop(size_t index, const Pragma &pragma) {
     const Syntax &syntax = *pragma.syntax;
-    size_t loop = source.skipForeignPragmas(index + 1);
+    size_t loop = index + 1;
+    while (source.pragmaAt(loop) && !source.pragmaAt(loop)->syntax) loop++;
     if (source.tokens[loop].isNot(tok::kw_for)) return fail(syntax, "must be followed by a 'for' loop");
     size_t headerEnd = source.closerOf(loop + 1);
     for (unsigned left = collapsedLoops(syntax); left > 1 && source.tokens[headerEnd].is(tok::r_paren);

@@ -72,11 +72,6 @@ Records::Records(const Source &source, ASTContext &context)
   }
 }
 
-const Directive *Records::directiveAt(const Stmt *statement) const {
-  const auto found = directives.find(statement);
-  return found == directives.end() ? nullptr : &found->second;
-}
-
 bool Records::isThreaded(const Stmt *statement) const {
   const auto found = source.indices.find(statement->getBeginLoc());
   if (found == source.indices.end()) return false;
@@ -86,7 +81,7 @@ bool Records::isThreaded(const Stmt *statement) const {
 }
 
 bool Records::isThreadPrivate(const VarDecl &variable) const {
-  return context.Idents.get("_OPENMP").hasMacroDefinition() &&
+  return !source.isLowered && context.Idents.get("_OPENMP").hasMacroDefinition() &&
          llvm::any_of(llvm::make_second_range(source.pragmas), [&](const Pragma &pragma) {
            return pragma.isThreading() && (variable.getTLSKind() != VarDecl::TLS_None ||
                                            (llvm::is_contained(pragma.words, "threadprivate") &&
@@ -94,8 +89,19 @@ bool Records::isThreadPrivate(const VarDecl &variable) const {
          });
 }
 
+bool Records::mayBePerThread(const VarDecl &variable, const OpenMpOrigin &construct) const {
+  if (variable.hasLocalStorage())
+    return source.indices.lookup(variable.getLocation()) >= construct.team.value_or(0);
+  return variable.getTLSKind() != VarDecl::TLS_None ||
+         source.threadPrivates.contains(variable.getNameAsString());
+}
+
 void Records::findMarkers(Stmt *statement) {
   if (!statement) return;
+  if (const auto *block = dyn_cast<CompoundStmt>(statement); block && block->getLBracLoc().isMacroID())
+    if (const auto found = source.blocks.find(source.indices.lookup(block->getLBracLoc()));
+        found != source.blocks.end())
+      blocks[block] = found->second;
   if (auto *marker = dyn_cast<IfStmt>(statement); marker && !directives.contains(marker)) {
     const size_t index = source.indices.lookup(marker->getIfLoc());
     const Pragma *pragma = source.pragmaAt(index);

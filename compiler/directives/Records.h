@@ -19,9 +19,9 @@ public:
   /// Finds every marker, checks its operands, and takes the markers inside loops out of the AST again.
   Records(const Source &source, clang::ASTContext &context);
 
-  const Directive *directiveAt(const clang::Stmt *statement) const override;
   bool isThreaded(const clang::Stmt *statement) const override;
   bool isThreadPrivate(const clang::VarDecl &variable) const override;
+  bool mayBePerThread(const clang::VarDecl &variable, const OpenMpOrigin &construct) const override;
 
   /// Every function that has a body, outside system headers or with a directive: templates and
   /// instantiations.
@@ -45,7 +45,7 @@ private:
   /// After a syntax error, markers may have lost operands.
   bool parsed;
   std::vector<const clang::FunctionDecl *> definitions;
-  std::map<const clang::Stmt *, Directive> directives;
+
   std::map<size_t, std::string> leaks;
   std::vector<clang::SourceLocation> reported;
 };

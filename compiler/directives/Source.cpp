@@ -91,10 +91,38 @@ private:
   Source &source;
 };
 
+class OpenMpHandler : public clang::PragmaHandler {
+public:
+  explicit OpenMpHandler(Source &source) : PragmaHandler("omp"), source(source) {}
+
+  void HandlePragma(clang::Preprocessor &preprocessor, clang::PragmaIntroducer /*introducer*/,
+                    Token &first) override {
+    if (source.pragmas.empty()) return;
+    Pragma &pragma = source.pragmas.rbegin()->second;
+    // A library's own regions are left to the underlying compiler.
+    const clang::SourceManager &files = preprocessor.getSourceManager();
+    if (files.isInSystemHeader(files.getExpansionLoc(pragma.introducer))) return;
+    pragma.openMpLocation = first.getLocation();
+    Token token;
+    for (preprocessor.Lex(token); token.isNot(tok::eod); preprocessor.Lex(token))
+      pragma.openMp.push_back(preprocessor.getSpelling(token));
+  }
+
+private:
+  Source &source;
+};
+
 } // namespace
 
 bool Source::hasDirectives() const {
-  return llvm::any_of(pragmas, [](const auto &entry) { return entry.second.isHpdl; });
+  return isLowered || llvm::any_of(pragmas, [](const auto &entry) { return entry.second.isHpdl; });
+}
+
+void Source::makeIndices() {
+  indices.reserve(tokens.size());
+  for (size_t i = 0; i < tokens.size(); i++) indices[tokens[i].getLocation()] = i;
+  for (const auto &[index, pragma] : pragmas)
+    if (pragma.syntax) indices[pragma.syntax->record.location] = index;
 }
 
 const Pragma *Source::pragmaAt(size_t index) const {
@@ -122,6 +150,32 @@ size_t Source::closerOf(size_t open) const {
   return tokens.size() - 1;
 }
 
+size_t Source::endOfStatement(size_t index) const {
+  const size_t last = tokens.size() - 1;
+  const auto is = [&](size_t at, tok::TokenKind kind) { return at < last && tokens[at].is(kind); };
+  while (pragmaAt(index)) index++;
+  if (index >= last) return last;
+  if (is(index, tok::l_square) && is(index + 1, tok::l_square)) return endOfStatement(closerOf(index) + 1);
+  if (is(index, tok::identifier) && is(index + 1, tok::colon)) return endOfStatement(index + 2);
+  size_t end = index;
+  switch (tokens[index].getKind()) {
+  case tok::l_brace: return closerOf(index);
+  case tok::kw_for:
+  case tok::kw_while:
+  case tok::kw_switch: return endOfStatement(closerOf(index + 1) + 1);
+  case tok::kw_if:
+    end = endOfStatement(closerOf(index + 1 + is(index + 1, tok::kw_constexpr)) + 1);
+    return is(end + 1, tok::kw_else) ? endOfStatement(end + 2) : end;
+  case tok::kw_do: return endOfStatement(endOfStatement(index + 1) + 1);
+  case tok::kw_try:
+    for (end = closerOf(index + 1); is(end + 1, tok::kw_catch);) end = closerOf(closerOf(end + 2) + 1);
+    return end;
+  default:
+    while (end < last && !tokens[end].isOneOf(tok::semi, tok::r_brace)) end = closerOf(end) + 1;
+    return std::min(end, last);
+  }
+}
+
 size_t Source::skipForeignPragmas(size_t index) const {
   while (pragmaAt(index) && !pragmaAt(index)->isHpdl) index++;
   return index;
@@ -134,9 +188,15 @@ size_t Source::includeForeignPragmas(size_t index) const {
   }
 }
 
-void preprocess(clang::Preprocessor &preprocessor, Source &source) {
+void preprocess(clang::Preprocessor &preprocessor, Source &source, bool readsOpenMp) {
   preprocessor.addPPCallbacks(std::make_unique<Recorder>(preprocessor, source));
   preprocessor.AddPragmaHandler(std::make_unique<Handler>(source).release());
+  if (readsOpenMp) {
+    // Handlers are removed by name, so this takes out the parser's, which discards the pragma.
+    auto handler = std::make_unique<OpenMpHandler>(source);
+    preprocessor.RemovePragmaHandler(handler.get());
+    preprocessor.AddPragmaHandler(handler.release());
+  }
   preprocessor.EnterMainSourceFile();
   Token token;
   do {
@@ -148,12 +208,6 @@ void preprocess(clang::Preprocessor &preprocessor, Source &source) {
     else
       source.tokens.push_back(token);
   } while (token.isNot(tok::eof));
-
-  if (!source.hasDirectives()) return;
-  source.indices.reserve(source.tokens.size());
-  for (size_t i = 0; i < source.tokens.size(); i++) source.indices[source.tokens[i].getLocation()] = i;
-  for (const auto &[index, pragma] : source.pragmas)
-    if (pragma.syntax) source.indices[pragma.syntax->record.location] = index;
 }
 
 } // namespace hpdlc

@@ -8,6 +8,7 @@
 #include <llvm/ADT/DenseMap.h>
 
 #include <map>
+#include <set>
 
 namespace hpdlc {
 
@@ -26,6 +27,10 @@ struct Pragma {
   bool isHpdl = false;
   /// Of an hpdl pragma that has no error.
   std::optional<Syntax> syntax;
+  /// Of an OpenMP pragma that is to be lowered: the words after `omp`, with macros expanded, and the place of
+  /// that word.
+  std::vector<std::string> openMp;
+  clang::SourceLocation openMpLocation;
 
   bool startsWith(llvm::StringRef word) const { return !words.empty() && words[0] == word; }
   bool isThreading() const { return startsWith("omp") || startsWith("acc"); }
@@ -54,12 +59,24 @@ struct Source {
   /// The index of the token at each location. A directive's name stands for its pragma.
   llvm::DenseMap<clang::SourceLocation, size_t> indices;
 
+  /// Whether OpenMP's pragmas have become directives and plain code.
+  bool isLowered = false;
+  /// The tokens that this has added, each of which expands from the pragma or the token that it stands
+  /// beside.
+  std::set<size_t> generated;
+  /// By their opening braces.
+  std::map<size_t, OpenMpBlock> blocks;
+  std::set<std::string> threadPrivates;
+
   bool hasDirectives() const;
+  void makeIndices();
   const Pragma *pragmaAt(size_t index) const;
   /// The index of the token that starts at `location`, or of the `>>` that it is part of.
   size_t indexOf(clang::SourceLocation location, const clang::SourceManager &files) const;
   /// The bracket that closes the one at `open`, or else the end of the file.
   size_t closerOf(size_t open) const;
+  /// The last token of the statement that starts at `index`, or of the one that follows the pragmas there.
+  size_t endOfStatement(size_t index) const;
   /// The first token from `index` on that is not another tool's pragma.
   size_t skipForeignPragmas(size_t index) const;
   /// The first of the other tools' pragmas that stand directly before `index`, or else `index`.
@@ -67,6 +84,6 @@ struct Source {
 };
 
 /// Preprocesses the main file. `source` must live as long as the preprocessor is used.
-void preprocess(clang::Preprocessor &preprocessor, Source &source);
+void preprocess(clang::Preprocessor &preprocessor, Source &source, bool readsOpenMp);
 
 } // namespace hpdlc

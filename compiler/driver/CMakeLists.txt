@@ -11,13 +11,14 @@ configure_file(Config.h.in Config.h)
 # These programs start once for every file of a build, so they load no library that they can do without.
 set(quick_start -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)
 
-add_executable(hpdlc Check.cpp CommandLine.cpp Compile.cpp FftwLink.cpp Generate.cpp Installation.cpp Link.cpp Main.cpp Options.cpp
-  PragmaScan.cpp Preprocess.cpp Process.cpp ../basic/Reasons.cpp)
+add_executable(hpdlc Check.cpp CommandLine.cpp Compile.cpp EmbeddedSource.cpp FftwLink.cpp Generate.cpp Installation.cpp
+  Link.cpp LinkInputs.cpp LinkStep.cpp Main.cpp Options.cpp PragmaScan.cpp Preprocess.cpp Process.cpp Translator.cpp
+  ../basic/Reasons.cpp)
 target_include_directories(hpdlc PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(hpdlc SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_compile_options(hpdlc PRIVATE -O1)
-target_link_libraries(hpdlc PRIVATE $<TARGET_FILE:LLVMSupport> $<TARGET_FILE:LLVMDemangle>)
-target_link_options(hpdlc PRIVATE ${quick_start})
+target_compile_options(hpdlc PRIVATE -O1 -Wno-missing-field-initializers)
+target_link_libraries(hpdlc PRIVATE LLVMObject)
+target_link_options(hpdlc PRIVATE -no-pie ${quick_start})
 set_target_properties(hpdlc PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
 add_executable(hpdl-translate TranslatorMain.cpp)
@@ -38,3 +39,8 @@ file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/libexec/hpdl/include/quadmath.h CONT
 
 # glibc declares _Float128 and its functions only for GCC 4.3 or later, and Clang calls itself 4.2.
 configure_file(floatn.h.in ${PROJECT_BINARY_DIR}/libexec/hpdl/include/bits/floatn.h COPYONLY)
+
+# GCC's locks have another size than those in Clang's omp.h.
+execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=include/omp.h
+  OUTPUT_VARIABLE omp_header OUTPUT_STRIP_TRAILING_WHITESPACE)
+configure_file(omp.h.in ${PROJECT_BINARY_DIR}/libexec/hpdl/include/omp.h)

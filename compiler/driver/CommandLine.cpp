@@ -103,9 +103,25 @@ Words chooseCompiler(const CommandLine &command) {
 
 void checkOwnOptions(const CommandLine &command) {
   if (const Argument *unknown = command.last({"--hpdl-"}))
-    throw Failure(
-        "unknown option '" + unknown->words[0] +
-        "'; there are --hpdl-check, --hpdl-effects, --hpdl-emit, --hpdl-explain and --hpdl-cc=COMPILER");
+    throw Failure("unknown option '" + unknown->words[0] +
+                  "'; there are --hpdl-check, --hpdl-effects, --hpdl-emit, --hpdl-explain, --hpdl-no-embed, "
+                  "--hpdl-openmp and --hpdl-cc=COMPILER");
+}
+
+/// The underlying compiler always gets -fopenmp, for its macro, its library and the constructs that are left
+/// to it. The user's own -fopenmp asks for threads.
+Words flagsForOpenMp(const CommandLine &command) {
+  Words flags = {"-fopenmp"};
+  if (command.hasOpenMp()) flags.clear();
+  if (llvm::none_of(command.arguments, [](const Argument &input) {
+        return input.language == "c" || input.language == "c++" || input.isHeader();
+      }))
+    return flags;
+  append(flags, {command.hasOpenMp() ? "-DHPDL_THREADS=1" : "-DHPDL_THREADS=0", "-include", "hpdl/openmp.h"});
+  for (const std::string routine : {"get_thread_num", "get_num_threads", "get_max_threads", "set_num_threads",
+                                    "get_num_procs", "in_parallel"})
+    flags.push_back(("-Domp_" + routine).append("=hpdl_omp_").append(routine));
+  return flags;
 }
 
 } // namespace
@@ -116,6 +132,21 @@ bool Argument::isSource() const {
 
 bool CommandLine::has(Role role) const {
   return llvm::any_of(arguments, [&](const Argument &argument) { return argument.role == role; });
+}
+
+bool CommandLine::hasOpenMp() const {
+  const auto found = llvm::find_if(llvm::reverse(arguments), [](const Argument &argument) {
+    return (argument.name == "-fopenmp" || argument.name == "-fno-openmp") &&
+           !argument.value.starts_with('-');
+  });
+  return found != arguments.rend() && found->name == "-fopenmp";
+}
+
+Words CommandLine::wordsWithout(std::initializer_list<Role> roles) const {
+  Words words;
+  for (const Argument &argument : arguments)
+    if (!llvm::is_contained(roles, argument.role)) append(words, argument.words);
+  return words;
 }
 
 const Argument *CommandLine::last(std::initializer_list<std::string_view> names) const {
@@ -139,8 +170,16 @@ CommandLine readCommandLine(int argc, char **argv) {
   if (command.has("--hpdl-check")) command.arguments.push_back(classify({"-DHPDL_CHECK"})[0]);
   command.forwarded = unwrapForwarded(command.arguments);
   assignLanguages(command);
+  if (command.has("--hpdl-openmp")) llvm::append_range(command.arguments, classify(flagsForOpenMp(command)));
   checkOwnOptions(command);
   command.compiler = chooseCompiler(command);
+  return command;
+}
+
+CommandLine restoreCommandLine(const Words &compiler, const Words &words) {
+  CommandLine command{.compiler = compiler, .arguments = classify(words)};
+  command.forwarded = unwrapForwarded(command.arguments);
+  assignLanguages(command);
   return command;
 }
 

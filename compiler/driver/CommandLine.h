@@ -40,6 +40,10 @@ struct CommandLine {
 
   bool has(Role role) const;
   bool has(std::string_view name) const { return last({name}) != nullptr; }
+  /// Whether the underlying compiler is to act on OpenMP's pragmas.
+  bool hasOpenMp() const;
+  /// The words of all arguments but those with these roles.
+  Words wordsWithout(std::initializer_list<Role> roles) const;
   /// The last option with one of these names, or null.
   const Argument *last(std::initializer_list<std::string_view> names) const;
   /// The options, forwarded ones last, that have one of these roles.
@@ -47,5 +51,7 @@ struct CommandLine {
 };
 
 CommandLine readCommandLine(int argc, char **argv);
+/// From the words of one that was read before.
+CommandLine restoreCommandLine(const Words &compiler, const Words &words);
 
 } // namespace hpdlc

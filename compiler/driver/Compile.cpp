@@ -5,6 +5,7 @@
 #include "driver/Generate.h"
 #include "driver/Installation.h"
 #include "driver/Link.h"
+#include "driver/LinkStep.h"
 #include "driver/Preprocess.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -34,16 +35,6 @@ std::string copyStream(const CommandLine &command, const Argument &source, Scrat
   return copy;
 }
 
-/// Makes debug information and __BASE_FILE__ name the original, as the user's own maps would have it.
-std::string prefixMap(const CommandLine &command, const std::string &generated, const std::string &original) {
-  std::string name = original;
-  for (const Argument &map : command.options({Role::PrefixMap})) {
-    const auto [from, to] = llvm::StringRef(map.value).rsplit('=');
-    if (original.starts_with(from)) name = to.str() + original.substr(from.size());
-  }
-  return "-ffile-prefix-map=" + generated + "=" + name;
-}
-
 /// ccache takes the output of -E for the identity of a compilation, and -E leaves macros in pragmas
 /// unexpanded. With their definitions in the output, a change to one is noticed.
 bool needsDefinitions(const CommandLine &command, Scratch &scratch) {
@@ -53,49 +44,92 @@ bool needsDefinitions(const CommandLine &command, Scratch &scratch) {
   });
 }
 
-} // namespace
-
-int compile(const CommandLine &command, Scratch &scratch) {
-  const LinkFlags link = linkFlags(command);
-  const bool onlyPreprocess = command.has(Role::Preprocess);
-  std::map<const Argument *, std::string> replaced;
-  Words added;
-  Redirects redirects;
-  bool translated = false;
-  for (const Argument &source : command.arguments) {
-    if (onlyPreprocess || !source.isSource()) continue;
-    if (isStream(source)) {
-      (source.value == "-" ? redirects.input : replaced[&source]) = copyStream(command, source, scratch);
-      continue;
-    }
-    const Generated generated = generate(command, source, scratch);
-    if (generated.ignoresPragmas) added.push_back("-Wno-unknown-pragmas");
-    if (generated.path.empty()) continue;
-    replaced[&source] = generated.path;
-    added.push_back(prefixMap(command, generated.path, source.value));
-    translated = true;
-  }
-  if (translated) writeDepfiles(command, scratch);
-  // Generated sources reach the headers beside them through this prefix: see Translation::text.
-  if (llvm::SmallString<128> folder; translated && !llvm::sys::fs::current_path(folder))
-    added.push_back(("-ffile-prefix-map=" + folder + "/./=").str());
-  if (onlyPreprocess && needsDefinitions(command, scratch)) added.push_back("-dD");
+/// The command for the underlying compiler.
+Words assemble(const CommandLine &command, const Replacements &replaced, Words added, Scratch &scratch) {
   const auto hasIncludes = [&](const Argument &input) {
     return input.language == "c" || input.language == "c++" || input.isHeader() ||
-           (onlyPreprocess && input.value == "-");
+           (command.has(Role::Preprocess) && input.value == "-");
   };
   if (llvm::any_of(command.arguments, hasIncludes)) append(added, includeFlags());
   if (llvm::any_of(command.arguments, hasIncludes)) append(added, instrumentationFlags(command, scratch));
-
+  const LinkFlags link = linkFlags(command);
   Words words = command.compiler;
   append(words, link.before);
-  for (const Argument &argument : command.arguments) {
-    if (argument.role == Role::Own || (translated && argument.role == Role::Depfile)) continue;
-    append(words, replaced.contains(&argument) ? Words{replaced[&argument]} : argument.words);
-  }
+  for (const Argument &argument : command.arguments)
+    if (argument.role != Role::Own)
+      append(words, replaced.contains(&argument) ? replaced.at(&argument) : argument.words);
   append(words, added);
   append(words, link.after);
-  return run(words, scratch, redirects);
+  return words;
+}
+
+void omit(const CommandLine &command, Role role, Replacements &replaced) {
+  for (const Argument &argument : command.arguments)
+    if (argument.role == role) replaced[&argument] = {};
+}
+
+/// Links the program as it stands, to learn what the linker takes from archives. If that fails, so will the
+/// real link, which gives the message.
+std::string traceLink(const CommandLine &command, Replacements replaced, const std::string &input,
+                      Scratch &scratch) {
+  omit(command, Role::Output, replaced);
+  omit(command, Role::Depfile, replaced);
+  const Redirects files = {input, scratch.path("trace"), scratch.path("errors")};
+  run(assemble(command, replaced, {"-w", "-Wl,--trace,--trace", "-o", scratch.path("program")}, scratch),
+      scratch, files);
+  return readFile(files.output);
+}
+
+} // namespace
+
+int compile(const CommandLine &command, Scratch &scratch) {
+  const bool onlyPreprocess = command.has(Role::Preprocess);
+  Replacements streams;
+  Redirects redirects;
+  std::vector<const Argument *> sources;
+  for (const Argument &source : command.arguments) {
+    if (onlyPreprocess || !source.isSource()) continue;
+    if (!isStream(source))
+      sources.push_back(&source);
+    else if (source.value == "-")
+      redirects.input = copyStream(command, source, scratch);
+    else
+      streams[&source] = {copyStream(command, source, scratch)};
+  }
+
+  LinkStep step;
+  std::map<const Argument *, EmbeddedSource> embedded;
+  if (linksProgram(command)) {
+    step = runLinkStep(
+        command, sources, [&] { return traceLink(command, streams, redirects.input, scratch); }, scratch);
+  } else {
+    for (const Argument *source : sources) {
+      const Scan scan = scanSource(command, source->value);
+      std::optional<EmbeddedSource> copy = collectSource(command, *source, scan, scratch);
+      Generated &generated = step.generated[source];
+      if (needsTranslation(command, *source, scan.pragmas, scratch))
+        generated = generate(command, *source, copy.has_value(), scratch);
+      if (!copy) continue;
+      if (generated.ignoresPragmas) copy->files.clear();
+      std::tie(copy->digest, copy->verdicts) = std::tie(generated.digest, generated.verdicts);
+      embedded[source] = std::move(*copy);
+    }
+  }
+
+  step.replaced.merge(streams);
+  bool translated = false;
+  for (const auto &[source, generated] : step.generated) {
+    append(step.added, flagsForGenerated(command, *source, generated));
+    if (!generated.path.empty()) step.replaced[source] = {generated.path};
+    translated |= !generated.path.empty();
+  }
+  if (translated) writeDepfiles(command, scratch);
+  if (translated) omit(command, Role::Depfile, step.replaced);
+  if (onlyPreprocess && needsDefinitions(command, scratch)) step.added.emplace_back("-dD");
+  const int status = run(assemble(command, step.replaced, step.added, scratch), scratch, redirects);
+  for (auto &[source, copy] : embedded)
+    if (status == 0) embed(copy, command, *source);
+  return status;
 }
 
 void emit(const CommandLine &command, Scratch &scratch) {
@@ -104,8 +138,11 @@ void emit(const CommandLine &command, Scratch &scratch) {
     throw Failure("--hpdl-emit needs a C or C++ source");
   for (const Argument &source : command.arguments) {
     if (!source.isSource()) continue;
-    const std::string path =
-        isStream(source) ? copyStream(command, source, scratch) : generate(command, source, scratch).path;
+    std::string path;
+    if (isStream(source))
+      path = copyStream(command, source, scratch);
+    else if (needsTranslation(command, source, scanSource(command, source.value).pragmas, scratch))
+      path = generate(command, source, false, scratch).path;
     text += readFile(path.empty() ? source.value : path);
   }
   const Argument *output = command.last({"-o", "--output"});

@@ -11,15 +11,6 @@
 namespace hpdlc {
 namespace {
 
-bool linksProgram(const CommandLine &command) {
-  if (command.has(Role::Stage) || command.has(Role::Preprocess) || command.has("-r")) return false;
-  // A freestanding program cannot hold the runtime. libtool, though, links C++ libraries with -nostdlib.
-  if (command.has("-nostdlib") && !command.has("-shared")) return false;
-  return std::ranges::any_of(command.arguments, [](const Argument &argument) {
-    return argument.role == Role::Library || (argument.role == Role::Input && !argument.isHeader());
-  });
-}
-
 /// Unlike -Wl, this leaves commas in paths alone; unlike a plain input, it is not subject to -x.
 Words forLinker(const Words &words) {
   Words flags;
@@ -28,6 +19,15 @@ Words forLinker(const Words &words) {
 }
 
 } // namespace
+
+bool linksProgram(const CommandLine &command) {
+  if (command.has(Role::Stage) || command.has(Role::Preprocess) || command.has("-r")) return false;
+  // A freestanding program cannot hold the runtime. libtool, though, links C++ libraries with -nostdlib.
+  if (command.has("-nostdlib") && !command.has("-shared")) return false;
+  return std::ranges::any_of(command.arguments, [](const Argument &argument) {
+    return argument.role == Role::Library || (argument.role == Role::Input && !argument.isHeader());
+  });
+}
 
 LinkFlags linkFlags(const CommandLine &command) {
   if (!linksProgram(command)) return {};

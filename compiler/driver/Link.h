@@ -11,6 +11,9 @@ struct LinkFlags {
   Words before, after;
 };
 
+/// Whether an executable or a shared library results.
+bool linksProgram(const CommandLine &command);
+
 LinkFlags linkFlags(const CommandLine &command);
 
 } // namespace hpdlc

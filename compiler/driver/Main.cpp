@@ -15,10 +15,12 @@ constexpr const char *help = R"(Usage: hpdlc [OPTION]... FILE...      in place o
 
 Compiles C and C++ with '#pragma hpdl' directives into a program to start with mpirun.
 
+  --hpdl-openmp         Take OpenMP's pragmas for directives. With -fopenmp, ranks also use threads.
   --hpdl-check          Build a program that tests the directives' assertions as it runs.
   --hpdl-emit           Print the generated source and stop.
-  --hpdl-explain        Say how each loop is shared.
+  --hpdl-explain        Say how each loop is shared. At the link, list those that are not.
   --hpdl-effects        List what the code of each directive reads, writes and does.
+  --hpdl-no-embed       Keep the source out of the object. Calls into it are then unseen.
   --hpdl-cc=COMPILER    Compile and link with COMPILER. The default is $HPDL_CC or cc
                         for hpdlc, and $HPDL_CXX or c++ for hpdlc++.
   -Wno-hpdl-serial      Do not warn of loops that have to run serially.

@@ -18,6 +18,7 @@ std::vector<Option> makeTable() {
       {Own, Joined, {"--hpdl-"}},
       {Own, Either, {"--hpdl-cc"}},
       {Own, Flag, {"--hpdl-check", "--hpdl-effects", "--hpdl-emit", "--hpdl-explain"}},
+      {Own, Flag, {"--hpdl-openmp", "--hpdl-no-embed"}},
       {Own, Flag, {"-Whpdl-serial", "-Wno-hpdl-serial", "-Werror=hpdl-serial", "-Wno-error=hpdl-serial"}},
       {Output, Either, {"-o", "--output"}},
       {Language, Either, {"-x", "--language"}},
@@ -47,10 +48,15 @@ std::vector<Option> makeTable() {
       {Parse, Flag, {"-fexceptions", "-fno-exceptions", "-frtti", "-fno-rtti", "-fno-operator-names"}},
       {Parse, Flag, {"-fno-access-control", "-fpermissive", "-fcolor-diagnostics", "-fno-color-diagnostics"}},
       {Parse, Joined, {"-fdiagnostics-color", "-fno-diagnostics-color"}},
+      {SideFile,
+       Flag,
+       {"--coverage", "-coverage", "-ftest-coverage", "-gsplit-dwarf", "-fmodules", "-fmodules-ts"}},
+      {SideFile, Joined, {"-fprofile-", "-fauto-profile", "-fplugin", "-gsplit-dwarf="}},
+      {SideFile, Separate, {"-include-pch"}},
       // Listed so that their values are not taken for inputs.
       {Other, Either, {"-L", "-T", "-MJ", "--param"}},
       {Other, Separate, {"-A", "-e", "-u", "-z", "-Xlinker", "-Xassembler", "-Xanalyzer", "-mllvm"}},
-      {Other, Separate, {"-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir", "-include-pch", "-rpath"}},
+      {Other, Separate, {"-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir", "-rpath"}},
       {Other, Separate, {"--serialize-diagnostics", "-resource-dir", "--entry", "--library-directory"}},
   };
   std::vector<Option> table;

@@ -21,6 +21,7 @@ enum class Role {
   Toolchain,     ///< As Relocate, but not for the translator.
   Forward,       ///< Its value holds options for the preprocessor.
   PrefixMap,     ///< Renames files in debug information.
+  SideFile,      ///< Ties the object to another file, so that it cannot be compiled again elsewhere.
   Own,           ///< The compiler never sees it.
 };
 

@@ -44,16 +44,25 @@ bool consumeWord(StringRef &text, StringRef word) {
 }
 
 /// `directive` is what follows the '#'.
-bool isHpdlPragma(StringRef directive) {
+bool isPragma(StringRef directive, StringRef tool) {
   directive = skipBlanks(directive);
-  return consumeWord(directive, "pragma") && consumeWord(directive, "hpdl");
+  return consumeWord(directive, "pragma") && consumeWord(directive, tool);
 }
 
 /// As a whole word: a comment about hpdlc, or a call of hpdl_open, cannot become a pragma.
-bool mentionsHpdl(StringRef text) {
-  for (char first : {'h', 'H'})
+bool mentions(StringRef text, StringRef tool) {
+  for (const char first : {tool[0], llvm::toUpper(tool[0])})
     for (size_t at = text.find(first); at != StringRef::npos; at = text.find(first, at + 1))
-      if (StringRef rest = text.substr(at); consumeWord(rest, "hpdl")) return true;
+      if (StringRef rest = text.substr(at); consumeWord(rest, tool)) return true;
+  return false;
+}
+
+/// Many words end in "omp", and <omp.h> is no pragma.
+bool mentionsOpenMp(StringRef text) {
+  for (size_t at = text.find("omp"); at != StringRef::npos; at = text.find("omp", at + 1))
+    if (StringRef rest = text.substr(at);
+        (at == 0 || !llvm::isAlnum(text[at - 1])) && consumeWord(rest, "omp") && !rest.starts_with(".h"))
+      return true;
   return false;
 }
 
@@ -86,9 +95,13 @@ Words searchFolders(const CommandLine &command) {
 
 class Scanner {
 public:
-  explicit Scanner(Words folders) : folders(std::move(folders)) {}
+  explicit Scanner(const CommandLine &command)
+      : folders(searchFolders(command)), withOpenMp(command.has("--hpdl-openmp")) {}
 
-  void doubt() { verdict = std::max(verdict, Pragmas::Unknown); }
+  void doubt() { scan.pragmas = std::max(scan.pragmas, Pragmas::Unknown); }
+  void consider(StringRef text) {
+    if (mentions(text, "hpdl") || (withOpenMp && mentionsOpenMp(text))) doubt();
+  }
   void add(std::string path) { waiting.push_back(std::move(path)); }
 
   /// A name that is in none of the folders is the compiler's own header, or is meant for another system.
@@ -98,13 +111,13 @@ public:
     for (const std::string &folder : folders) add(folder + "/" + name.str());
   }
 
-  Pragmas finish() {
-    while (!waiting.empty() && verdict != Pragmas::Likely) {
+  Scan finish() {
+    while (!waiting.empty()) {
       const std::string path = std::move(waiting.back());
       waiting.pop_back();
       scanFile(path);
     }
-    return verdict;
+    return std::move(scan);
   }
 
 private:
@@ -116,11 +129,16 @@ private:
     const std::string folder = parent.empty() ? "." : parent.str();
     llvm::sys::fs::UniqueID folderId{};
     if (llvm::sys::fs::getUniqueID(folder, folderId)) return doubt();
-    if (!seen.insert({status.getUniqueID(), folderId}).second) return;
+    const auto [known, added] = seen.try_emplace({status.getUniqueID(), folderId}, path);
+    if (!added) {
+      if (scan.files.contains(known->second)) scan.files.emplace(path, scan.files[known->second]);
+      return;
+    }
     auto buffer = llvm::MemoryBuffer::getFile(path);
     if (!buffer) return doubt();
     const std::string joined = joinContinuedLines((*buffer)->getBuffer());
-    if (mentionsHpdl(joined)) doubt();
+    scan.files[path] = (*buffer)->getBuffer();
+    consider(joined);
     const StringRef text = joined;
     for (StringRef hash : {"#", "%:", "?\?="})
       for (size_t at = text.find(hash[0]); at != StringRef::npos; at = text.find(hash[0], at + 1))
@@ -129,13 +147,16 @@ private:
   }
 
   void scanDirective(StringRef text, const std::string &folder) {
-    if (isHpdlPragma(text)) verdict = Pragmas::Likely;
+    if (isPragma(text, "hpdl") || (withOpenMp && isPragma(text, "omp") && !isSystemPath(folder)))
+      scan.pragmas = Pragmas::Likely;
     if (!consumeWord(text, "include") && !consumeWord(text, "include_next") && !consumeWord(text, "import"))
       return;
     const bool quoted = text.starts_with('"');
     if (!quoted && !text.starts_with('<')) {
       // Either a macro names the file, or this is prose in a comment, as in glibc's <limits.h>.
-      if (!text.starts_with('\'')) doubt();
+      if (text.starts_with('\'')) return;
+      doubt();
+      scan.hasComputedIncludes |= !isSystemPath(folder);
       return;
     }
     const StringRef name = text.substr(1).split(quoted ? '"' : '>').first;
@@ -145,17 +166,23 @@ private:
 
   Words folders, waiting;
   llvm::StringSet<> searched;
-  std::set<std::pair<llvm::sys::fs::UniqueID, llvm::sys::fs::UniqueID>> seen;
-  Pragmas verdict = Pragmas::None;
+  std::map<std::pair<llvm::sys::fs::UniqueID, llvm::sys::fs::UniqueID>, std::string> seen;
+  bool withOpenMp;
+  Scan scan;
 };
 
 } // namespace
 
-Pragmas scanForPragmas(const CommandLine &command, const std::string &source) {
-  Scanner scanner(searchFolders(command));
+bool isSystemPath(std::string_view path) {
+  static constexpr std::string_view folders[] = {
+      "/usr/include", "/usr/local/include", "/usr/lib", "/usr/local/lib", "/lib/", "/lib64/"};
+  return llvm::any_of(folders, [&](std::string_view folder) { return path.starts_with(folder); });
+}
+
+Scan scanSource(const CommandLine &command, const std::string &source) {
+  Scanner scanner(command);
   if (!searchesUsualFolders(command)) scanner.doubt();
-  for (const Argument &option : command.options({Role::Parse}))
-    if (mentionsHpdl(option.value)) scanner.doubt();
+  for (const Argument &option : command.options({Role::Parse})) scanner.consider(option.value);
   for (const Argument &option : command.options({Role::IncludeFile})) {
     scanner.add(option.value);
     scanner.include(option.value);
@@ -164,20 +191,28 @@ Pragmas scanForPragmas(const CommandLine &command, const std::string &source) {
   return scanner.finish();
 }
 
-std::vector<FoundPragma> findPragmas(std::string_view preprocessed) {
-  std::vector<FoundPragma> found;
+Preprocessed readPreprocessed(std::string_view text, bool withOpenMp) {
+  Preprocessed found;
   StringRef file;
   unsigned number = 1;
-  for (StringRef line : llvm::split(preprocessed, '\n')) {
+  bool isSystem = false;
+  for (StringRef line : llvm::split(text, '\n')) {
     line = line.ltrim();
-    if (line.starts_with('#') && isHpdlPragma(line.substr(1)))
-      found.push_back(
-          {file.str() + ":" + std::to_string(number),
+    const auto place = [&] { return file.str() + ":" + std::to_string(number); };
+    if (line.starts_with('#') && isPragma(line.substr(1), "hpdl"))
+      found.pragmas.push_back(
+          {place(),
            line.substr(line.find_insensitive("hpdl") + 4).ltrim().take_while(llvm::isAlpha).lower()});
+    if (withOpenMp && line.starts_with('#') && isPragma(line.substr(1), "omp") &&
+        !(isSystem && isSystemPath(file)))
+      found.pragmas.push_back({place(), "omp"});
     number++;
     // A line marker: # NUMBER "FILE" FLAGS
-    if (line.consume_front("# ") && !line.consumeInteger(10, number))
-      file = line.split('"').second.rsplit('"').first;
+    if (!line.consume_front("# ") || line.consumeInteger(10, number)) continue;
+    const auto [name, flags] = line.split('"').second.rsplit('"');
+    file = name;
+    isSystem = flags.contains('3');
+    if (!isSystem) found.files.insert(file.str());
   }
   return found;
 }

@@ -58,15 +58,16 @@ Words depfileFlags(const CommandLine &command, const Argument &source) {
 
 } // namespace
 
-std::vector<FoundPragma> preprocessForPragmas(const CommandLine &command, const std::string &language,
-                                              const std::string &path, Scratch &scratch) {
-  if (language.ends_with("cpp-output")) return findPragmas(readFile(path));
+Preprocessed preprocess(const CommandLine &command, const std::string &language, const std::string &path,
+                        Scratch &scratch) {
+  const bool withOpenMp = command.has("--hpdl-openmp");
+  if (language.ends_with("cpp-output")) return readPreprocessed(readFile(path), false);
   Words words = preprocessor(command);
   append(words, {"-E", "-x", language, path});
   const Redirects files = {"", scratch.path("preprocessed"), scratch.path("errors")};
   // If this fails, so will the compilation, and that gives the message.
   run(words, scratch, files);
-  return findPragmas(readFile(files.output));
+  return readPreprocessed(readFile(files.output), withOpenMp);
 }
 
 bool compilerAccepts(const CommandLine &command, const Argument &source, Scratch &scratch) {
@@ -77,16 +78,23 @@ bool compilerAccepts(const CommandLine &command, const Argument &source, Scratch
 
 Words identityFlags(const CommandLine &command, const Argument &source, Scratch &scratch) {
   Words words = command.compiler;
+  if (command.hasOpenMp()) words.emplace_back("-fopenmp");
+  static std::map<std::pair<Words, std::string>, Words> known;
+  const auto [entry, added] = known.try_emplace({words, source.language});
+  Words &flags = entry->second;
+  if (!added) return flags;
   // With a file of its own for dependencies, GCC adds nothing to that of DEPENDENCIES_OUTPUT.
   append(words, {"-MD", "-MF", scratch.path("unused"), "-dM", "-E", "-x", source.language, "/dev/null"});
   const Redirects files = {"", scratch.path("macros"), scratch.path("errors")};
   if (run(words, scratch, files)) return {};
   const std::string define = "-D" + std::string(realPrefix), macros = readFile(files.output);
-  Words flags = {define};
+  flags = {define};
   for (const llvm::StringRef line : llvm::split(macros, '\n'))
     if (const auto [name, value] = line.split(' ').second.split(' ');
         llvm::is_contained(identityMacros, std::string_view(name)))
       flags.push_back(define + name.str() + "=" + value.str());
+    else if (name == "_OPENMP")
+      flags.push_back("-D_OPENMP=" + value.str());
   return flags;
 }
 

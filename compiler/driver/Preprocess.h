@@ -6,14 +6,15 @@
 
 namespace hpdlc {
 
-/// The hpdl pragmas that the underlying compiler meets in `path`.
-std::vector<FoundPragma> preprocessForPragmas(const CommandLine &command, const std::string &language,
-                                              const std::string &path, Scratch &scratch);
+/// What the underlying compiler meets in `path`.
+Preprocessed preprocess(const CommandLine &command, const std::string &language, const std::string &path,
+                        Scratch &scratch);
 
 /// Whether the underlying compiler finds no error in the source.
 bool compilerAccepts(const CommandLine &command, const Argument &source, Scratch &scratch);
 
-/// Flags that tell the translator by which macros the underlying compiler makes itself known.
+/// Flags that tell the translator by which macros the underlying compiler makes itself, and its OpenMP,
+/// known.
 Words identityFlags(const CommandLine &command, const Argument &source, Scratch &scratch);
 
 /// Writes the dependency files that the command asks for, from the original sources. The compilation of

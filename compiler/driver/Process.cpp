@@ -6,19 +6,24 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Program.h>
+#include <llvm/Support/Threading.h>
 #include <llvm/Support/raw_ostream.h>
 
+#include <array>
+#include <atomic>
 #include <csignal>
 
 namespace hpdlc {
 namespace {
 
 volatile std::sig_atomic_t pendingSignal = 0;
-volatile std::sig_atomic_t runningChild = 0;
+constexpr size_t mostChildren = 16;
+std::array<std::atomic<pid_t>, mostChildren> children;
 
 void passSignalOn(int signal) {
   pendingSignal = signal;
-  if (runningChild) kill(runningChild, signal);
+  for (const pid_t child : children)
+    if (child) kill(child, signal);
 }
 
 void deferSignals() {
@@ -56,7 +61,7 @@ std::string Scratch::path(const std::string &name) {
     deferSignals();
     llvm::SmallString<128> made;
     check(llvm::sys::fs::createUniqueDirectory("hpdlc", made), "create a temporary folder (see TMPDIR)");
-    root = made.str();
+    root = absolute(made.str().str());
     check(llvm::sys::fs::setPermissions(root, llvm::sys::fs::owner_all), "protect " + root);
   }
   const std::string folder = root + "/" + std::to_string(folders++);
@@ -89,7 +94,14 @@ std::string readFile(const std::string &path) {
   return (*buffer)->getBuffer().str();
 }
 
-int run(Words words, Scratch &scratch, const Redirects &redirects) {
+std::string absolute(const std::string &path) {
+  llvm::SmallString<128> full(path);
+  check(llvm::sys::fs::make_absolute(full), "find the working folder");
+  return full.str().str();
+}
+
+static llvm::sys::ProcessInfo start(Job job, Scratch &scratch) {
+  auto &[words, folder, redirects] = job;
   const std::string program = findProgram(words[0]);
   std::vector<llvm::StringRef> argv(words.begin(), words.end());
   if (!llvm::sys::commandLineFitsWithinSystemLimits(program, argv)) {
@@ -100,18 +112,44 @@ int run(Words words, Scratch &scratch, const Redirects &redirects) {
   }
   deferSignals();
   std::string problem;
+  const std::string home = folder.empty() ? "" : absolute(".");
+  const bool moved = !folder.empty() && !llvm::sys::fs::set_current_path(folder);
   const llvm::sys::ProcessInfo child = llvm::sys::ExecuteNoWait(
       program, argv, std::nullopt,
       {redirect(redirects.input), redirect(redirects.output), redirect(redirects.errors)}, 0, &problem);
+  if (moved) check(llvm::sys::fs::set_current_path(home), "return to " + home);
   if (child.Pid == llvm::sys::ProcessInfo::InvalidPid)
     throw Failure("cannot run " + program + ": " + problem);
-  runningChild = child.Pid;
-  if (pendingSignal) kill(child.Pid, pendingSignal);
-  const int status = llvm::sys::Wait(child, std::nullopt, &problem).ReturnCode;
-  runningChild = 0;
+  return child;
+}
+
+std::vector<int> runAll(const std::vector<Job> &jobs, Scratch &scratch) {
+  const size_t width =
+      jobs.size() == 1 ? 1
+                       : std::min<size_t>(llvm::hardware_concurrency().compute_thread_count(), mostChildren);
+  std::vector<llvm::sys::ProcessInfo> started;
+  std::vector<int> statuses;
+  std::string failure;
+  while (statuses.size() < started.size() || (started.size() < jobs.size() && !pendingSignal)) {
+    if (started.size() < std::min(jobs.size(), statuses.size() + width) && !pendingSignal) {
+      const size_t next = started.size();
+      children[next % width] = started.emplace_back(start(jobs[next], scratch)).Pid;
+      if (pendingSignal) kill(started.back().Pid, pendingSignal);
+      continue;
+    }
+    const size_t oldest = statuses.size();
+    std::string problem;
+    statuses.push_back(llvm::sys::Wait(started[oldest], std::nullopt, &problem).ReturnCode);
+    children[oldest % width] = 0;
+    if (statuses.back() < 0) failure = findProgram(jobs[oldest].words[0]) + " failed: " + problem;
+  }
   if (pendingSignal) throw Stop{1};
-  if (status < 0) throw Failure(program + " failed: " + problem);
-  return status;
+  if (!failure.empty()) throw Failure(failure);
+  return statuses;
+}
+
+int run(Words words, Scratch &scratch, const Redirects &redirects) {
+  return runAll({{std::move(words), "", redirects}}, scratch)[0];
 }
 
 void raisePendingSignal() {

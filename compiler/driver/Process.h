@@ -37,6 +37,19 @@ std::string readFile(const std::string &path);
 /// Gives the exit status.
 int run(Words words, Scratch &scratch, const Redirects &redirects = {});
 
+struct Job {
+  Words words;
+  /// Its working folder, if that exists.
+  std::string folder;
+  Redirects redirects;
+};
+
+/// Runs as many at a time as there are cores, and gives their exit statuses.
+std::vector<int> runAll(const std::vector<Job> &jobs, Scratch &scratch);
+
+/// Against the working folder.
+std::string absolute(const std::string &path);
+
 /// Dies of the signal that stopped a child, if there was one, so that make and the shell see it.
 void raisePendingSignal();
 

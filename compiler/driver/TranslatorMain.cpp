@@ -1,17 +1,18 @@
-// hpdl-translate SOURCE OUTPUT ignore|warning|error explain|quiet effects|quiet PARSER-FLAG...
-// The driver's way to call translate(). A source without pragmas succeeds and leaves no output. One that
-// cannot be read gives status 2, and the output says why.
+// hpdl-translate REQUEST RESULT
+// The driver's way to call translate(). The files hold a packed ProgramRequest, and the packed Translations.
+#include "basic/Packing.h"
 #include "translate/Translate.h"
 
 #include <clang/Driver/Options.h>
-#include <llvm/ADT/StringSwitch.h>
+
 #include <llvm/Option/Arg.h>
 #include <llvm/Option/ArgList.h>
 #include <llvm/Option/OptTable.h>
-#include <llvm/Support/CommandLine.h>
+
 #include <llvm/Support/CrashRecoveryContext.h>
 #include <llvm/Support/Error.h>
 #include <llvm/Support/InitLLVM.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/raw_ostream.h>
 
@@ -32,7 +33,9 @@ bool clangAccepts(const llvm::opt::Arg &flag) {
                       [&](ID id) { return option.matches(id); });
 }
 
-std::vector<std::string> acceptedFlags(llvm::ArrayRef<const char *> words) {
+std::vector<std::string> acceptedFlags(llvm::ArrayRef<std::string> given) {
+  std::vector<const char *> words;
+  for (const std::string &word : given) words.push_back(word.c_str());
   unsigned missingIndex = 0, missingCount = 0;
   const llvm::opt::InputArgList flags = clang::driver::getDriverOptTable().ParseArgs(
       words, missingIndex, missingCount, llvm::opt::Visibility(clang::driver::options::ClangOption));
@@ -48,33 +51,19 @@ int main(int argc, char **argv) {
   const llvm::InitLLVM llvmSetUp(argc, argv);
   llvm::setBugReportMsg("The hpdl translator crashed. This is a fault in hpdlc, not in your program.\n");
   const llvm::ExitOnError exitOnError("hpdlc: error: ");
-  llvm::BumpPtrAllocator allocator;
-  llvm::SmallVector<const char *> words(argv + 1, argv + argc);
-  exitOnError(
-      llvm::cl::ExpansionContext(allocator, llvm::cl::TokenizeGNUCommandLine).expandResponseFiles(words));
-  if (words.size() < 5) exitOnError(llvm::createStringError("hpdl-translate is for hpdlc to run"));
-
-  using Severity = hpdlc::TranslateRequest::Severity;
-  hpdlc::TranslateRequest request;
-  request.source = words[0];
-  request.serialLoops = llvm::StringSwitch<Severity>(words[2])
-                            .Case("ignore", Severity::Ignore)
-                            .Case("error", Severity::Error)
-                            .Default(Severity::Warning);
-  request.explain = llvm::StringRef(words[3]) == "explain";
-  request.printEffects = llvm::StringRef(words[4]) == "effects";
-  request.parserFlags = acceptedFlags(llvm::ArrayRef(words).drop_front(5));
+  if (argc != 3) exitOnError(llvm::createStringError("hpdl-translate is for hpdlc to run"));
+  const auto bytes = exitOnError(llvm::errorOrToExpected(llvm::MemoryBuffer::getFile(argv[1])));
+  std::optional<hpdlc::ProgramRequest> request = hpdlc::unpack<hpdlc::ProgramRequest>(bytes->getBuffer());
+  if (!request) exitOnError(llvm::createStringError("hpdl-translate cannot read its request"));
+  for (hpdlc::TranslateRequest &unit : request->units) unit.parserFlags = acceptedFlags(unit.parserFlags);
 
   // To see where the translator crashes, run it with HPDL_TRANSLATOR_BACKTRACE set.
   if (!std::getenv("HPDL_TRANSLATOR_BACKTRACE")) llvm::CrashRecoveryContext::Enable();
-  using Outcome = hpdlc::Translation::Outcome;
-  const hpdlc::Translation translation = hpdlc::translate(request);
-  llvm::errs() << translation.effects << translation.messages;
-  if (translation.outcome == Outcome::Translated || translation.outcome == Outcome::Unreadable)
-    exitOnError(llvm::writeToOutput(words[1], [&](llvm::raw_ostream &stream) {
-      stream << translation.text;
-      return llvm::Error::success();
-    }));
+  std::vector<hpdlc::Translation> translations = hpdlc::translate(*request);
+  exitOnError(llvm::writeToOutput(argv[2], [&](llvm::raw_ostream &stream) {
+    stream << hpdlc::pack(translations);
+    return llvm::Error::success();
+  }));
   // After a crash, LLVM's static objects point into a stack that is gone, so they must not be destroyed.
-  std::_Exit(translation.outcome == Outcome::Unreadable ? 2 : translation.outcome == Outcome::Failed);
+  std::_Exit(0);
 }

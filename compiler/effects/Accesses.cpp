@@ -117,9 +117,10 @@ void record(Machine &m, Access access, const Value &address, const Expr *source)
     return;
   }
   access.path = m.state.path;
-  access.field = access.type.isNone() && !access.resize ? nullptr : address.field;
+  access.field = access.type.isNone() && !access.resize ? Member() : address.field;
   access.amidPointers = address.amidPointers;
   access.source = m.blame(source);
+  access.exclusive = m.hasLocked ? OpenMpBlock::Critical : m.exclusive;
   if (access.kind == Access::Write) access.extreme = m.extreme;
   if (access.isCell()) {
     const Cell cell{base, *access.offset.constant()};

@@ -124,6 +124,7 @@ static bool declareResize(Machine &m, const Section &section, bool evenIfShared)
 }
 
 void declareClauses(Machine &m, const Directive &directive) {
+  if (directive.kind != Directive::Proxy) m.options.staysInFile = directive.describesCalls();
   for (const auto &[kind, sections] :
        {std::pair(Access::Read, &directive.reads), std::pair(Access::Write, &directive.writes)})
     for (const Section &section : sections->value_or(std::vector<Section>())) {

@@ -8,6 +8,7 @@
 #include "effects/Recursion.h"
 #include "effects/Statements.h"
 #include "effects/Variables.h"
+#include "program/Linkage.h"
 
 #include <clang/AST/RecordLayout.h>
 #include <clang/Basic/Builtins.h>
@@ -30,6 +31,48 @@ static std::vector<Argument> evaluateArguments(Machine &m, const FunctionDecl *c
                          byReference ? type : argument->getType(), argument});
   }
   return arguments;
+}
+
+/// The function whose body the call runs, as far as the analysis may look.
+static const FunctionDecl *resolve(Machine &m, const FunctionDecl *callee) {
+  const bool isProxied = m.program.linkage.unitOf(callee).proxies.find(callee);
+  return m.options.staysInFile || isProxied ? callee : m.program.linkage.definitionOf(callee);
+}
+
+/// `mark` is from before its arguments.
+static Value callTarget(Machine &m, const Call &call, const EffectLog::Mark &mark) {
+  if (m.options.entersDirectiveFunctions || m.frames.size() > 1 ||
+      !m.program.isAware(resolve(m, call.callee)))
+    return invoke(m, call);
+  for (Access &access : m.log.accessesSince(mark)) access.beforeCall = true;
+  // In a loop it is called again, after its own arguments.
+  m.log.addDirectiveCalls(m.loopDepth ? 2 : 1);
+  return resultOf(m, call, Sym::unknownPointer());
+}
+
+/// Runs each of them as an arm of a branch.
+static Value callAnyOf(Machine &m, Call call, ArrayRef<const FunctionDecl *> targets,
+                       const EffectLog::Mark &mark) {
+  m.log.addUseOfLink();
+  const State before = m.state;
+  State after = State::unreachable();
+  std::optional<Value> result;
+  for (const FunctionDecl *target : targets) {
+    m.state = before;
+    if (targets.size() > 1) m.state.assume(truth(Sym::unknown()));
+    call.callee = target;
+    const Value value = callTarget(m, call, mark);
+    if (m.state.running()) result = result ? select(Sym::unknown(), *result, value) : value;
+    after.join(m.state);
+  }
+  m.state = std::move(after);
+  if (m.state.running()) m.state.path = before.path;
+  return result.value_or(0);
+}
+
+static Value unseenBeforeLink(Machine &m, const Call &call, const Cause &why) {
+  m.log.addNeedForLink();
+  return unseen(m, call, why);
 }
 
 Value evaluateCall(Machine &m, const CallExpr *expression) {
@@ -69,7 +112,10 @@ Value evaluateCall(Machine &m, const CallExpr *expression) {
     call.object = {pointer ? valueOf(m, object) : evaluate(m, object),
                    pointer ? object->getType()->getPointeeType() : object->getType(), object};
   }
-  call.arguments = evaluateArguments(m, call.callee, list);
+  IndirectCalls::Targets targets;
+  if (!call.callee && !m.options.staysInFile)
+    targets = m.program.linkage.indirectCalls.throughPointer(expression->getCallee()->getType());
+  call.arguments = evaluateArguments(m, targets ? targets->front() : call.callee, list);
   if (call.object && method->getOverloadedOperator() == OO_Equal)
     for (Access &access : m.log.accessesSince(mark))
       access.folds |= access.base == call.object->value.sym.base();
@@ -78,19 +124,15 @@ Value evaluateCall(Machine &m, const CallExpr *expression) {
                          !m.program.overridesWhat();
   if (dispatches && !isMessage) {
     const CXXMethodDecl *exact = method->getDevirtualizedMethod(object, false);
-    if (!exact || (exact->getParent() != method->getParent() && exact->getParent()->getNumBases() != 1))
-      return unseen(m, call, {Reason::VirtualCall, method->getNameAsString()});
-    call.callee = exact;
+    if (exact && (exact->getParent() == method->getParent() || exact->getParent()->getNumBases() == 1)) {
+      call.callee = exact;
+    } else {
+      if (!m.options.staysInFile) targets = m.program.linkage.indirectCalls.overridersOf(*method);
+      if (!targets) return unseenBeforeLink(m, call, {Reason::VirtualCall, method->getNameAsString()});
+    }
   }
-  if (!call.callee) return unseen(m, call, Reason::CallThroughPointer);
-
-  if (!m.options.entersDirectiveFunctions && m.frames.size() == 1 && m.program.isAware(call.callee)) {
-    for (Access &access : m.log.accessesSince(mark)) access.beforeCall = true;
-    // In a loop it is called again, after its own arguments.
-    m.log.addDirectiveCalls(m.loopDepth ? 2 : 1);
-    return resultOf(m, call, Sym::unknownPointer());
-  }
-  return invoke(m, call);
+  if (targets) return callAnyOf(m, call, *targets, mark);
+  return call.callee ? callTarget(m, call, mark) : unseenBeforeLink(m, call, Reason::CallThroughPointer);
 }
 
 void construct(Machine &m, const Value &address, const CXXConstructExpr *construction) {
@@ -122,7 +164,11 @@ static bool mayBeTheProgramsOwn(const FunctionDecl *library) {
 
 Value invoke(Machine &m, const Call &call) {
   if (!m.state.running()) return resultOf(m, call, 0);
-  const FunctionDecl *callee = call.callee;
+  const FunctionDecl *callee = resolve(m, call.callee);
+  if (callee != call.callee) {
+    m.log.addUseOfLink();
+    return invoke(m, {callee, call.object, call.arguments, call.source});
+  }
   const auto *method = dyn_cast<CXXMethodDecl>(callee);
   if (method && method->isLambdaStaticInvoker()) {
     if (method->getParent()->isGenericLambda()) return unseen(m, call, Reason::GenericLambdaPointer);
@@ -135,7 +181,8 @@ Value invoke(Machine &m, const Call &call) {
       copy(m, call.object->value, call.arguments[0].value, call.object->type, call.source);
     return call.object->value;
   }
-  if (const Proxy *proxy = m.program.proxies.find(callee)) return m.models.callProxy(m, call, *proxy);
+  if (const Proxy *proxy = m.program.linkage.unitOf(callee).proxies.find(callee))
+    return m.models.callProxy(m, call, *proxy);
   if (!m.options.entersDirectiveFunctions && m.program.isAware(callee))
     return unseen(m, call, Reason::HasDirectives);
 
@@ -143,7 +190,7 @@ Value invoke(Machine &m, const Call &call) {
   if (isSystem(callee) ? !mayBeTheProgramsOwn(callee) : m.models.knows(*callee)) {
     result = m.models.callLibrary(m, call);
   } else if (!callee->hasBody() || callee->hasAttr<WeakAttr>()) {
-    result = unseen(m, call, {Reason::BodyElsewhere, callee->getNameAsString()});
+    result = unseenBeforeLink(m, call, {Reason::BodyElsewhere, callee->getNameAsString()});
   } else {
     const InUserCode inUserCode(m);
     result = inlineCall(m, call);

@@ -59,6 +59,9 @@ public:
   void catchSince(const Mark &mark);
   void addDirectiveCalls(int count) { effects_.directiveCalls += count; }
   void addProxiedCall();
+  void addThreadQuery() { effects_.asksThread = true; }
+  void addNeedForLink() { effects_.needsLink = true; }
+  void addUseOfLink() { effects_.usesLink = true; }
   void addRestart() { effects_.restartsHiddenState = true; }
 
   /// Those within the current call that the analysed code itself has made.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "basic/Reasons.h"
+#include "directives/Directive.h"
 #include "symbolic/State.h"
 
 #include <clang/AST/Type.h>
@@ -49,7 +50,7 @@ struct Access {
   bool alike = false;
   /// For a Write of an integer. For a running index, what an iteration adds.
   std::optional<Sym> stored;
-  const clang::FieldDecl *field = nullptr;
+  Member field;
   /// It lies in a record that also holds pointers.
   bool amidPointers = false;
   /// The bytes hold pointers, or bits that neighbouring elements share.
@@ -66,6 +67,8 @@ struct Access {
   bool declared = false;
   /// Replicated code makes it before the one call to a function with directives.
   bool beforeCall = false;
+  /// It is made in a block that OpenMP lets one thread run at a time.
+  std::optional<OpenMpBlock> exclusive;
   /// The innermost expression that the user wrote.
   const clang::Expr *source = nullptr;
 
@@ -128,6 +131,10 @@ struct Behaviour {
   bool restartsHiddenState = false;
   /// It calls a proxied function.
   bool proxied = false;
+  /// It asks which of OpenMP's threads it is.
+  bool asksThread = false;
+  /// It calls code that only the link can show; or that the link has shown.
+  bool needsLink = false, usesLink = false;
 
   bool external() const { return externals > 0; }
   const clang::Stmt *thrower() const { return throws ? throws : mayThrow; }

@@ -38,7 +38,7 @@ Value valueOf(Machine &m, const Expr *expression) {
   if (!expression->isGLValue() || isAggregate(type) || type->isFunctionType() || type->isVoidType())
     return evaluate(m, expression);
   if (type.isConstQualified() && isa<DeclRefExpr, MemberExpr>(expression->IgnoreParens()))
-    if (auto constant = constantOf(expression, m.context)) return *constant;
+    if (auto constant = constantOf(expression, m.frame().function->getASTContext())) return *constant;
   const Value address = evaluate(m, expression);
   if (!expression->refersToBitField()) return load(m, address, type, expression);
   touchBitField(m, Access::Read, address, expression);
@@ -163,7 +163,7 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
   }
   case Stmt::UnaryExprOrTypeTraitExprClass: {
     const auto *trait = cast<UnaryExprOrTypeTraitExpr>(expression);
-    if (auto constant = constantOf(expression, m.context)) return *constant;
+    if (auto constant = constantOf(expression, m.frame().function->getASTContext())) return *constant;
     if (trait->isArgumentType()) {
       learnSizes(m, trait->getArgumentType());
     } else {
@@ -210,7 +210,7 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
   case Stmt::VAArgExprClass: return isAggregate(type) ? Value(settled()) : m.store.anyValue(type);
   default: break;
   }
-  if (auto constant = constantOf(expression, m.context)) return *constant;
+  if (auto constant = constantOf(expression, m.frame().function->getASTContext())) return *constant;
   m.tooComplex |= m.simpleOnly;
   m.obstacle(Obstacle::Opaque, expression, {Reason::Unfollowed, excerpt(expression, m.context)});
   return expression->isGLValue() || isAggregate(type) ? Value(settled()) : m.store.anyValue(type);

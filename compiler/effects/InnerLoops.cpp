@@ -30,7 +30,7 @@ struct Carried {
   };
   std::map<Cell, Change> changes;
   std::set<Cell> lost;
-  std::set<std::pair<Sym, const FieldDecl *>> dirty;
+  std::set<std::pair<Sym, Member>> dirty;
   /// A base newer than this, such as the row a[i], gets another name in each pass, so no later pass can ask
   /// of it.
   std::int64_t began = Sym::now();

@@ -1,9 +1,12 @@
 #include "effects/Machine.h"
 
+#include "program/Linkage.h"
+
 namespace hpdlc {
 
 Machine::Machine(Program &program, const Models &models, const clang::FunctionDecl *function, Options options)
-    : program(program), context(program.context), models(models), options(options) {
+    : program(program.linkage.unitOf(function)), context(program.linkage.contextForTypes(this->program)),
+      models(models), options(options) {
   frames.emplace_back().function = function;
   frame().self = Sym::atom(Sym::Input, "this", nullptr, 0, true);
   names.define(frame().self.sym, {{FootprintArgument::Pointer, "this"}, ir::Declaration::Pointer, "this"});

@@ -86,12 +86,14 @@ struct Machine {
   /// Logs it, if control can get here.
   void obstacle(Obstacle::Kind kind, const clang::Stmt *source, Cause cause, Sym address = 0);
 
+  /// The unit of the analysed code.
   Program &program;
+  /// For sizes and layouts. Places in the source belong to the context of each function or variable.
   clang::ASTContext &context;
   const Models &models;
-  const Options options;
+  Options options;
   Names names;
-  Store store{program, names};
+  Store store{program, context, names};
   State &state = store.state;
   EffectLog log;
   std::deque<Frame> frames;
@@ -103,6 +105,8 @@ struct Machine {
   llvm::DenseMap<const clang::OpaqueValueExpr *, Value> opaqueValues;
   llvm::DenseSet<const clang::FunctionDecl *> callees;
   int ranges = 0;
+  /// The code has set one of OpenMP's locks, and for all that is known may still hold it.
+  bool hasLocked = false;
   /// Expressions that may still be evaluated before the analysis gives up.
   std::int64_t fuel = 2'000'000;
 
@@ -122,6 +126,8 @@ struct Machine {
   Sym arrayInitIndex;
   /// Lvalues that stand for other memory than they name.
   llvm::DenseMap<const clang::Expr *, Value> substitutes;
+  /// The `critical` or the like around the code.
+  std::optional<OpenMpBlock> exclusive;
   /// Inside a `try`: the objects that an exception may destroy.
   std::vector<Lifetime> *collected = nullptr;
   /// The inner loops around the code, and those of them that are still looking for what they carry.

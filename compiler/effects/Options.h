@@ -18,6 +18,8 @@ struct Options {
   bool onRankZero = false;
   /// A pointer that has been overwritten still counts as coming from where it is stored.
   bool keepsPointerOrigins = false;
+  /// Clauses describe the calls that only the link could show, so those are not followed.
+  bool staysInFile = false;
 
   static Options replicated() { return {.entersDirectiveFunctions = false, .followsMoves = true}; }
   static Options iteration() { return {.findsUpdates = true, .resizesTravel = true}; }

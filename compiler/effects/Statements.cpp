@@ -9,6 +9,7 @@
 #include "effects/Lifetimes.h"
 #include "effects/Updates.h"
 #include "effects/Variables.h"
+#include "program/Linkage.h"
 
 #include <clang/AST/StmtCXX.h>
 
@@ -44,7 +45,9 @@ void declare(Machine &m, const VarDecl *variable) {
   if (!variable->hasLocalStorage()) {
     m.frame().passed.insert(variable);
     const Expr *value = variable->isStaticLocal() ? variable->getInit() : nullptr;
-    if (!value || value->isConstantInitializer(m.context, variable->getType()->isReferenceType())) return;
+    if (!value ||
+        value->isConstantInitializer(variable->getASTContext(), variable->getType()->isReferenceType()))
+      return;
     // Each rank initialises it at its own first call, which is the same only for a constant made of
     // constants.
     const EffectLog::Mark mark = m.log.mark();
@@ -181,8 +184,8 @@ static void runJump(Machine &m, const Stmt *jump) {
   Target *target = position ? &frame.targets[*position] : nullptr;
   const auto leaves = [&](const char *word) { m.obstacle(Obstacle::Jump, jump, {Reason::Leaves, word}); };
   if (const auto *go = dyn_cast<GotoStmt>(jump)) {
-    if (!m.context.getSourceManager().isBeforeInTranslationUnit(go->getLabel()->getLocation(),
-                                                                go->getGotoLoc()))
+    if (!go->getLabel()->getASTContext().getSourceManager().isBeforeInTranslationUnit(
+            go->getLabel()->getLocation(), go->getGotoLoc()))
       frame.gotos.try_emplace(go->getLabel(), State::unreachable()).first->second.join(m.state);
     else if (frame.passed.contains(go->getLabel()))
       m.obstacle(Obstacle::Opaque, jump, Reason::BackwardGoto);
@@ -210,9 +213,20 @@ void runEnclosed(Machine &m, const Stmt *body, Target::Kind kind) {
       m.log.add({Obstacle::Jump, body, {Reason::Leaves, "goto " + label->getName().str()}});
 }
 
+static void runBlock(Machine &m, const Stmt *block) {
+  const std::optional<OpenMpBlock> kind = m.program.linkage.blockAt(block);
+  if (kind == OpenMpBlock::Flush) return m.obstacle(Obstacle::Unshareable, block, Reason::ThreadsSignal);
+  if (kind == OpenMpBlock::Kept) m.obstacle(Obstacle::Opaque, block, Reason::UnfollowedOpenMp);
+  const llvm::SaveAndRestore exclusive(m.exclusive,
+                                       kind && m.exclusive != OpenMpBlock::Locked ? kind : m.exclusive);
+  runScope(m, [&] {
+    for (const Stmt *statement : block->children()) run(m, statement);
+  });
+}
+
 void run(Machine &m, const Stmt *code) {
   if (!code) return;
-  if (const Directive *directive = m.program.pragmas.directiveAt(code)) {
+  if (const Directive *directive = m.program.linkage.directiveAt(code)) {
     if (directive->kind == Directive::Proxy) return declareClauses(m, *directive);
     // A directive inside other analysed code runs serially.
     return m.onDirective ? m.onDirective(*directive) : run(m, directive->body);
@@ -220,10 +234,7 @@ void run(Machine &m, const Stmt *code) {
   if (const auto *expression = dyn_cast<Expr>(code)) return runExpression(m, expression);
   switch (code->getStmtClass()) {
   case Stmt::NullStmtClass: return;
-  case Stmt::CompoundStmtClass:
-    return runScope(m, [&] {
-      for (const Stmt *statement : code->children()) run(m, statement);
-    });
+  case Stmt::CompoundStmtClass: return runBlock(m, code);
   case Stmt::AttributedStmtClass: return run(m, cast<AttributedStmt>(code)->getSubStmt());
   case Stmt::DeclStmtClass:
     for (const Decl *decl : cast<DeclStmt>(code)->decls()) {

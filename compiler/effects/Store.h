@@ -26,7 +26,8 @@ public:
     std::set<std::pair<Sym, const clang::RecordDecl *>> callbacks;
   };
 
-  Store(const Program &program, Names &names) : program_(program), context_(program.context), names_(names) {}
+  Store(const Program &program, const clang::ASTContext &context, Names &names)
+      : program_(program), context_(context), names_(names) {}
 
   State state;
   History history;

@@ -3,6 +3,7 @@
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/Expressions.h"
+#include "program/Linkage.h"
 
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/SourceManager.h>
@@ -54,13 +55,13 @@ static Root describe(Machine &m, const VarDecl *variable, const Expr *source) {
   if (variable->hasGlobalStorage() && variable->getTLSKind() == VarDecl::TLS_None)
     root.declaration = Declaration::Static;
   // A local of a function around this lambda may be spread under that function's own name for it.
-  else if (m.program.canStaySpread(variable))
+  else if (m.program.owns(variable) && m.program.canStaySpread(variable))
     root.declaration = variable->getDeclContext() == m.function() ? Declaration::Stack : Declaration::Pointer;
   if (variable->getType()->isReferenceType() || variable->getType()->isIncompleteType())
     root.declaration = Declaration::Pointer;
   if (root.declaration == Declaration::Pointer)
     root.argument = {FootprintArgument::Pointer, "__builtin_addressof(" + spellingOf(variable) + ")"};
-  if (root.declaration == Declaration::Pointer && !m.context.getLangOpts().CPlusPlus)
+  if (root.declaration == Declaration::Pointer && !m.program.context.getLangOpts().CPlusPlus)
     root.argument.expression = "&" + root.name;
 
   if (!variable->getIdentifier() || m.frames.front().passed.contains(variable))
@@ -73,12 +74,12 @@ static Root describe(Machine &m, const VarDecl *variable, const Expr *source) {
     const bool hidden =
         variable->isStaticDataMember() &&
         (variable->getAccess() != AS_public || variable->getTemplateSpecializationKind() != TSK_Undeclared);
-    const bool visible = variable->getDeclContext()->getRedeclContext()->isTranslationUnit() &&
-                         !m.context.getLangOpts().CPlusPlus &&
-                         m.program.isOnlyOneNamed(variable, m.function()) &&
-                         variable->getPreviousDecl() == nullptr &&
-                         m.context.getSourceManager().isBeforeInTranslationUnit(variable->getLocation(),
-                                                                                m.function()->getLocation());
+    const bool visible =
+        m.program.owns(variable) && variable->getDeclContext()->getRedeclContext()->isTranslationUnit() &&
+        !m.program.context.getLangOpts().CPlusPlus && m.program.isOnlyOneNamed(variable, m.function()) &&
+        variable->getPreviousDecl() == nullptr &&
+        m.program.context.getSourceManager().isBeforeInTranslationUnit(variable->getLocation(),
+                                                                       m.function()->getLocation());
     if (hidden || isa<VarTemplateSpecializationDecl>(variable) ||
         (!visible && root.declaration == Declaration::Pointer))
       root.declaration.reset();
@@ -88,7 +89,10 @@ static Root describe(Machine &m, const VarDecl *variable, const Expr *source) {
   return root;
 }
 
-static Value outerVariable(Machine &m, const VarDecl *variable, const Expr *source) {
+static Value outerVariable(Machine &m, const VarDecl *named, const Expr *source) {
+  const VarDecl *variable = m.program.linkage.bestDeclaration(named, m.program);
+  if (!m.program.owns(variable)) source = nullptr;
+  ASTContext &unit = variable->getASTContext();
   const QualType type = variable->getType();
   const VarDecl *definition = nullptr;
   const Expr *init = variable->getAnyInitializer(definition);
@@ -97,8 +101,8 @@ static Value outerVariable(Machine &m, const VarDecl *variable, const Expr *sour
 
   // Its first use, on whichever rank, runs the initialisers of all such variables in the file.
   if (variable->getTLSKind() == VarDecl::TLS_Dynamic && !variable->isStaticLocal() &&
-      (variable->needsDestruction(m.context) ||
-       (init ? !init->isConstantInitializer(m.context, false) : variable->hasExternalStorage())))
+      (variable->needsDestruction(unit) ||
+       (init ? !init->isConstantInitializer(unit, false) : variable->hasExternalStorage())))
     m.obstacle(Obstacle::Opaque, source, {Reason::StaticInitialiser, variable->getName()});
 
   // Only a `single` ever sets it, so it differs between ranks, and leads to rank 0's own memory.
@@ -107,7 +111,7 @@ static Value outerVariable(Machine &m, const VarDecl *variable, const Expr *sour
 
   if (unchanging && init && isPlain(type) && !type->isVariablyModifiedType() &&
       forEachScalar(definition->getType(), m.context, Machine::mostScalars, [](auto...) {}) &&
-      init->isConstantInitializer(m.context, false)) {
+      init->isConstantInitializer(unit, false)) {
     const Sym table = Sym::atom(Sym::Local, "", definition, 0, true, Sym::Constant);
     if (!m.store.isAllocated(table)) {
       const Machine::Snapshot outer = m.snapshot();
@@ -120,8 +124,8 @@ static Value outerVariable(Machine &m, const VarDecl *variable, const Expr *sour
     return table;
   }
 
-  const Sym address =
-      Sym::atom(Sym::Variable, variable->getName().str(), variable->getCanonicalDecl(), 0, true);
+  const Sym address = Sym::atom(Sym::Variable, variable->getName().str(),
+                                m.program.linkage.declarationsOf(variable).front(), 0, true);
   const Root &root = m.names.isNamed(address) ? m.names.rootOf(address)
                                               : m.names.define(address, describe(m, variable, source));
   if (!root.declaration && unchanging && isPlain(type)) return settled();

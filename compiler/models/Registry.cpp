@@ -33,6 +33,22 @@ std::optional<Value> callAttributed(Machine &m, const Call &call) {
   return resultOf(m, call, Sym::unknownPointer());
 }
 
+/// OpenMP's locks, and its routines for the threads of a team, as the driver renames them for a team of one.
+std::optional<Value> callOpenMp(Machine &m, const Call &call) {
+  StringRef name = nameOf(call.callee);
+  const bool isAlone = name.consume_front("hpdl_");
+  if (name == "omp_get_thread_num") m.log.addThreadQuery();
+  if (llvm::is_contained({"omp_set_lock", "omp_unset_lock", "omp_set_nest_lock", "omp_unset_nest_lock"},
+                         name)) {
+    // One thread never waits, and leaves the lock as it found it.
+    touchBytes(m, Access::Read, call.arguments.at(0).value, sizeof(int), false, call.source);
+    m.hasLocked = true;
+    return Value();
+  }
+  if (!isAlone || !name.starts_with("omp_")) return std::nullopt;
+  return name == "omp_get_num_procs" ? Sym::unknown() : Sym(name.ends_with("_threads"));
+}
+
 /// The global `operator new` and `operator delete`, unless the program has replaced them.
 std::optional<Value> callAllocator(Machine &m, const Call &call) {
   if (!call.callee->isReplaceableGlobalAllocationFunction()) return std::nullopt;
@@ -81,15 +97,16 @@ class Registry : public Models {
   }
 
   bool knows(const FunctionDecl &function) const override {
-    return function.hasBody() ? isEigen(&function)
-                              : findCFunction(function) || isTransform(function) ||
-                                    isLinearAlgebra(function) || isGsl(function);
+    return function.hasBody()
+               ? isEigen(&function)
+               : findCFunction(function) || isTransform(function) || isLinearAlgebra(function) ||
+                     isGsl(function) || nameOf(&function).starts_with("hpdl_omp_");
   }
 
   Value callLibrary(Machine &m, const Call &call) const override {
     using Family = std::optional<Value> (*)(Machine &, const Call &);
-    static constexpr Family ofC[] = {callC,         callTransform, callLinearAlgebra, callGsl,
-                                     trySimpleBody, tryWholeBody,  callAttributed};
+    static constexpr Family ofC[] = {callOpenMp, callC,         callTransform, callLinearAlgebra,
+                                     callGsl,    trySimpleBody, tryWholeBody,  callAttributed};
     static constexpr Family ofCxx[] = {callEigen,     callThrower,   callAllocator, callStream,
                                        callContainer, callAlgorithm, trySimpleBody, callSelfContained,
                                        tryWholeBody,  callAttributed};

@@ -1,6 +1,6 @@
 // Which code can see a buffer, as its address is handed from function to function.
 #include "basic/Types.h"
-#include "program/Program.h"
+#include "program/Linkage.h"
 
 using namespace clang;
 
@@ -83,13 +83,15 @@ bool Program::addOrigins(const VarDecl *variable, llvm::SetVector<const VarDecl 
   const QualType type = variable->getType();
   if (!variable->hasLocalStorage() || !isAlias(type))
     return !type->isReferenceType() && !(type->isPointerType() && isa<ParmVarDecl>(variable)) &&
-           (!type->isPointerType() || !variable->getAnyInitializer() ||
-            isFresh(variable->getAnyInitializer()));
+           (!type->isPointerType() || llvm::all_of(linkage.declarationsOf(variable), [&](const Decl *one) {
+             const Expr *value = cast<VarDecl>(one)->getAnyInitializer();
+             return !value || isFresh(value);
+           }));
   const auto bound = bindings_.find(variable);
   if (isa<ParmVarDecl>(variable)) {
     const auto *function = dyn_cast<FunctionDecl>(variable->getDeclContext());
-    if (bound == bindings_.end() || !function || othersCanName(function) ||
-        !llvm::all_of(references(function),
+    if (bound == bindings_.end() || !function || strangersCanName(function) ||
+        !llvm::all_of(allReferences(function),
                       [&](const Reference &use) { return calledNames_.contains(use.expression); }))
       return false;
   }
@@ -107,12 +109,12 @@ bool Program::isConfined(const VarDecl *variable, bool pointee, bool passed,
   ways.insert(variable->getCanonicalDecl());
   if (pointee || variable->getType()->isReferenceType())
     for (std::size_t k = 0; k < ways.size(); k++)
-      if (!addOrigins(ways[k], ways)) return false;
+      if (!linkage.unitOf(ways[k]).addOrigins(ways[k], ways)) return false;
   if (ways.size() > 1 && !passed) return false;
 
   for (std::size_t k = 0; k < ways.size(); k++) {
     const VarDecl *way = ways[k];
-    if (othersCanName(way) && !way->isStaticLocal()) return false;
+    if (strangersCanName(way) && !way->isStaticLocal()) return false;
     llvm::DenseSet<const FunctionDecl *> checked;
     std::function<bool(const Reference &)> inside = [&](const Reference &use) {
       if (use.directive && setsFirst(*use.directive, use.function, way)) return true;
@@ -121,16 +123,18 @@ bool Program::isConfined(const VarDecl *variable, bool pointee, bool passed,
       if (k == 0 && way->getDeclContext() == use.function && !(escapes(way) && mayGivePointer(use.function)))
         return callees.contains(use.function);
       if (!checked.insert(use.function).second) return true;
-      return !othersCanName(use.function) && !isa<CXXMethodDecl>(use.function) &&
-             !references(use.function).empty() && llvm::all_of(references(use.function), inside);
+      const std::vector<Reference> calls = allReferences(use.function);
+      return !strangersCanName(use.function) && !isa<CXXMethodDecl>(use.function) && !calls.empty() &&
+             llvm::all_of(calls, inside);
     };
     const bool holder = k == 0 ? pointee : way->getType()->isPointerType() || isVector(way->getType());
-    for (const Reference &use : references(way)) {
+    for (const Reference &use : allReferences(way)) {
       if (holder && (use.use == Reference::Allocate || use.use == Reference::Release)) continue;
       checked.clear();
       if (inside(use)) continue;
-      const auto receiver = receivers_.find(use.expression);
-      if (!passed || receiver == receivers_.end() ||
+      const auto &receivers = linkage.unitOf(use.expression->getDecl()).receivers_;
+      const auto receiver = receivers.find(use.expression);
+      if (!passed || receiver == receivers.end() ||
           (!holder && !isAggregate(way->getType().getNonReferenceType())))
         return false;
       if (receiver->second) ways.insert(receiver->second);

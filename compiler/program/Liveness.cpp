@@ -1,6 +1,6 @@
 // Which code can see the value that a directive leaves in a variable.
 #include "basic/Types.h"
-#include "program/Program.h"
+#include "program/Linkage.h"
 
 #include <clang/Analysis/CFG.h>
 #include <clang/Basic/SourceManager.h>
@@ -59,11 +59,12 @@ bool Program::isLiveAfter(const VarDecl *variable, const Directive &directive, c
 
 bool Program::isUsedAfter(const VarDecl *variable, const Directive &directive) const {
   const SourceManager &files = context.getSourceManager();
-  return llvm::any_of(references(variable), [&](const Reference &use) {
+  return llvm::any_of(allReferences(variable), [&](const Reference &use) {
     const bool reads =
         use.use != Reference::Release && use.use != Reference::Allocate && use.use != Reference::Overwrite;
     return reads && !use.directive &&
-           files.isBeforeInTranslationUnit(directive.body->getEndLoc(), use.expression->getLocation());
+           (!owns(use.expression->getDecl()) ||
+            files.isBeforeInTranslationUnit(directive.body->getEndLoc(), use.expression->getLocation()));
   });
 }
 
@@ -73,7 +74,8 @@ bool Program::isInReplicatedSingle(const VarDecl *variable) const {
 }
 
 bool Program::belongsToSingles(const VarDecl *variable, bool fresh) const {
-  if (isInReplicatedSingle(variable) || variable->getType()->isReferenceType() || othersCanName(variable))
+  if (!owns(variable) || isInReplicatedSingle(variable) || variable->getType()->isReferenceType() ||
+      othersCanName(variable) || linkage.declarationsOf(variable).size() > 1)
     return false;
   if (fresh && (isa<ParmVarDecl>(variable) || escapes(variable) ||
                 (variable->getInit() && !isa<IntegerLiteral, CXXNullPtrLiteralExpr, GNUNullExpr>(

@@ -1,6 +1,7 @@
 #include "program/Program.h"
 
 #include "basic/Types.h"
+#include "program/Linkage.h"
 
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
@@ -35,11 +36,9 @@ static bool isElsewhere(const Decl *decl) {
                              (variable && !variable->hasDefinition()));
 }
 
-Program::Program(ASTContext &context, const Pragmas &pragmas, const Allocators &allocators)
-    : context(context), pragmas(pragmas), allocators_(allocators) {
+Program::Program(ASTContext &context, const Pragmas &pragmas, const Allocators &allocators, Linkage &linkage)
+    : context(context), pragmas(pragmas), linkage(linkage), allocators_(allocators) {
   for (const Decl *decl : context.getTranslationUnitDecl()->decls()) visit(decl);
-  spreadAwareness();
-  findProxies(*this);
 }
 
 Program::~Program() = default;
@@ -47,6 +46,7 @@ Program::~Program() = default;
 void Program::visit(const Decl *decl) {
   if (!decl || isSystem(decl) || !visited_.insert(decl).second) return;
   Scope outside;
+  noteExternal(decl);
   if (const auto *function = dyn_cast<FunctionDecl>(decl))
     visitFunction(function);
   else if (const auto *functions = dyn_cast<FunctionTemplateDecl>(decl))
@@ -65,8 +65,23 @@ void Program::visit(const Decl *decl) {
     for (const Decl *member : members->decls()) visit(member);
 }
 
+void Program::noteExternal(const Decl *decl) {
+  if (isa<FunctionDecl, VarDecl>(decl) && cast<NamedDecl>(decl)->isExternallyVisible())
+    externals_.insert(cast<NamedDecl>(decl->getCanonicalDecl()));
+}
+
+/// Whether the expression only names the function that a call runs.
+static bool isCallee(const Stmt *name, ArrayRef<const Stmt *> parents) {
+  for (const Stmt *parent : llvm::reverse(parents))
+    if (!isa<ImplicitCastExpr, ParenExpr>(parent))
+      return isa<CallExpr>(parent) && cast<CallExpr>(parent)->getCallee()->IgnoreParenImpCasts() == name &&
+             cast<CallExpr>(parent)->getDirectCallee();
+  return false;
+}
+
 void Program::visitFunction(const FunctionDecl *function) {
   const auto *method = dyn_cast<CXXMethodDecl>(function);
+  if (method) linkage.indirectCalls.note(*method);
   overridesWhat_ |= method && method->isVirtual() && nameOf(method) == "what";
   Scope caller;
   for (const ParmVarDecl *parameter : function->parameters())
@@ -103,8 +118,11 @@ void Program::visit(const Stmt *code, Scope &scope) {
     scope.directive = outer;
     return;
   }
+  if (isa<Expr>(code) && !cast<Expr>(code)->getType().isNull() && !isCallee(code, scope.parents))
+    linkage.indirectCalls.note(*cast<Expr>(code));
   if (const auto *name = dyn_cast<DeclRefExpr>(code)) {
     if (name->isNonOdrUse() == NOUR_Unevaluated) return;
+    noteExternal(name->getDecl());
     const Reference reference{classify(name, scope), name, scope.function, scope.directive};
     const Decl *target = name->getDecl()->getCanonicalDecl();
     references_[target].push_back(reference);
@@ -119,8 +137,11 @@ void Program::visit(const Stmt *code, Scope &scope) {
   const auto *member = dyn_cast<MemberExpr>(code);
   namesOtherFiles_ |= (construction && isElsewhere(construction->getConstructor())) ||
                       (member && isElsewhere(member->getMemberDecl()));
-  if (const auto *call = dyn_cast<CallExpr>(code); call && call->getDirectCallee() && scope.function)
-    callers_[definedAt(call->getDirectCallee())].push_back(scope.function);
+  if (const auto *call = dyn_cast<CallExpr>(code); call && scope.function)
+    calls_.emplace_back(call, scope.function);
+  if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(code);
+      argument && isa<DeclRefExpr>(argument->getExpr()->IgnoreParenImpCasts()))
+    linkage.indirectCalls.note(*argument->getExpr()->IgnoreParenImpCasts());
   if (const auto *call = dyn_cast<CallExpr>(code)) noteCall(*call);
   if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(code); size && !size->isArgumentType()) return;
   if (isa<LabelStmt>(code)) withLabels_.insert(scope.function);
@@ -192,23 +213,32 @@ Program::Reference::Use Program::classify(const DeclRefExpr *name, const Scope &
   return loaded ? Reference::Value : Reference::Escape;
 }
 
-void Program::spreadAwareness() {
-  std::vector<SourceLocation> work(aware_.begin(), aware_.end());
-  while (!work.empty()) {
-    const SourceLocation callee = work.back();
-    work.pop_back();
-    for (const FunctionDecl *caller : callers_.lookup(callee)) {
-      const auto *method = dyn_cast<CXXMethodDecl>(caller);
-      const bool mustStayConstant = caller->isConstexpr() && !(method && method->getParent()->isLambda());
-      if (mustStayConstant || caller->isImplicit() || caller->isDefaulted() ||
-          !isa<CompoundStmt>(caller->getBody()))
-        continue;
-      if (aware_.insert(definedAt(caller)).second) work.push_back(definedAt(caller));
-    }
-  }
+bool Program::makeAware(const FunctionDecl *function) {
+  const auto *method = dyn_cast<CXXMethodDecl>(function);
+  const bool mustStayConstant = function->isConstexpr() && !(method && method->getParent()->isLambda());
+  return !mustStayConstant && !function->isImplicit() && !function->isDefaulted() &&
+         isa<CompoundStmt>(function->getBody()) && aware_.insert(definedAt(function)).second;
 }
 
-bool Program::isAware(const FunctionDecl *function) const { return aware_.contains(definedAt(function)); }
+bool Program::isAware(const FunctionDecl *function) const {
+  return (owns(function) ? *this : linkage.unitOf(function)).aware_.contains(definedAt(function));
+}
+
+bool Program::overridesWhat() const {
+  return llvm::any_of(linkage.units, [](const Program &unit) { return unit.overridesWhat_; });
+}
+
+bool Program::strangersCanName(const NamedDecl *decl) const {
+  return !linkage.isClosed() &&
+         (linkage.units.size() > 1 ? decl->isExternallyVisible() : othersCanName(decl));
+}
+
+std::vector<Program::Reference> Program::allReferences(const Decl *decl) const {
+  std::vector<Reference> all;
+  for (const Decl *one : linkage.declarationsOf(decl))
+    llvm::append_range(all, linkage.unitOf(one).references(one));
+  return all;
+}
 
 ArrayRef<Program::Reference> Program::references(const Decl *decl) const {
   const auto found = references_.find(decl->getCanonicalDecl());
@@ -216,7 +246,20 @@ ArrayRef<Program::Reference> Program::references(const Decl *decl) const {
 }
 
 bool Program::escapes(const VarDecl *variable) const {
-  return escaping_.contains(variable->getCanonicalDecl());
+  if (variable->hasLocalStorage() && owns(variable)) return escaping_.contains(variable);
+  return llvm::any_of(linkage.declarationsOf(variable),
+                      [&](const Decl *one) { return linkage.unitOf(one).escaping_.contains(one); });
+}
+
+bool Program::escapesOutsideDirectives(const VarDecl *variable) const {
+  return llvm::any_of(references(variable),
+                      [](const Reference &use) { return use.use == Reference::Escape && !use.directive; });
+}
+
+bool Program::isDeclaredIn(const VarDecl *variable, const Directive &directive) const {
+  return owns(variable) &&
+         context.getSourceManager().isPointWithin(variable->getLocation(), directive.body->getBeginLoc(),
+                                                  directive.body->getEndLoc());
 }
 
 const std::vector<const FunctionDecl *> &Program::calledBack(const FunctionDecl *library) {
@@ -277,6 +320,7 @@ bool Program::canStaySpread(const VarDecl *variable) const {
 }
 
 const LambdaExpr *Program::pinnable(const CXXRecordDecl *closure) const {
+  if (!owns(closure)) return nullptr;
   const std::vector<const LambdaExpr *> instances = lambdas_.lookup(closure->getLocation());
   const auto mine =
       llvm::find_if(instances, [&](const LambdaExpr *one) { return one->getLambdaClass() == closure; });

@@ -1,4 +1,5 @@
-// What is known of the translation unit as a whole: its functions, and who refers to what.
+// What is known of a translation unit as a whole: its functions, and who refers to what. Questions about what
+// other units can name are answered for all that the Linkage has.
 #pragma once
 
 #include "directives/Directive.h"
@@ -21,6 +22,8 @@ class CFGBlock;
 
 namespace hpdlc {
 
+class Linkage;
+
 /// Which library functions make new memory, and which give it back. The models know.
 class Allocators {
 public:
@@ -31,12 +34,15 @@ public:
 
 class Program {
 public:
-  Program(clang::ASTContext &context, const Pragmas &pragmas, const Allocators &allocators);
+  Program(clang::ASTContext &context, const Pragmas &pragmas, const Allocators &allocators, Linkage &linkage);
   ~Program();
 
   clang::ASTContext &context;
   const Pragmas &pragmas;
+  Linkage &linkage;
   Proxies proxies;
+
+  bool owns(const clang::Decl *decl) const { return &decl->getASTContext() == &context; }
 
   /// Every function that the user defined, with each instantiation and each lambda.
   const std::vector<const clang::FunctionDecl *> &functions() const { return functions_; }
@@ -46,11 +52,22 @@ public:
   }
   /// Whether the function has directives or calls one that does, so that it declares its own accesses.
   bool isAware(const clang::FunctionDecl *function) const;
+  /// Makes it so for a function of this unit, if that is possible. Returns whether that changes anything.
+  bool makeAware(const clang::FunctionDecl *function);
+  /// Each call, with the function that makes it.
+  const std::vector<std::pair<const clang::CallExpr *, const clang::FunctionDecl *>> &calls() const {
+    return calls_;
+  }
+  /// The canonical declarations of the functions and variables here that other units may have too.
+  llvm::ArrayRef<const clang::NamedDecl *> externals() const { return externals_.getArrayRef(); }
   /// Whether a class of the program's overrides std::exception::what.
-  bool overridesWhat() const { return overridesWhat_; }
+  bool overridesWhat() const;
 
   /// Whether anything but the variable's name may reach it.
   bool escapes(const clang::VarDecl *variable) const;
+  /// The same, of a way that is opened outside all directives, and so may be used inside one.
+  bool escapesOutsideDirectives(const clang::VarDecl *variable) const;
+  bool isDeclaredIn(const clang::VarDecl *variable, const Directive &directive) const;
   /// Whether no other variable of the function, or of those around it, has this name.
   bool isOnlyOneNamed(const clang::VarDecl *variable, const clang::FunctionDecl *function) const;
   /// Whether a local array can be told to the runtime and forgotten when its scope ends.
@@ -123,12 +140,16 @@ private:
   void noteCall(const clang::CallExpr &call);
   /// Adds the variables whose memory this one may lead to. Returns false if it may lead elsewhere too.
   bool addOrigins(const clang::VarDecl *variable, llvm::SetVector<const clang::VarDecl *> &origins) const;
-  void spreadAwareness();
+  void noteExternal(const clang::Decl *decl);
   /// A file that defines `main` and names nothing of another file is the whole program.
   bool othersCanName(const clang::NamedDecl *decl) const {
     return decl->isExternallyVisible() && (!hasMain_ || namesOtherFiles_);
   }
+  /// The same, of code that no unit has.
+  bool strangersCanName(const clang::NamedDecl *decl) const;
+  /// Those in this unit, and those in all.
   llvm::ArrayRef<Reference> references(const clang::Decl *decl) const;
+  std::vector<Reference> allReferences(const clang::Decl *decl) const;
 
   const Allocators &allocators_;
   std::vector<std::pair<const Directive *, const clang::FunctionDecl *>> singles_;
@@ -136,7 +157,8 @@ private:
   llvm::DenseSet<const clang::Decl *> visited_, escaping_, blockScoped_, decomposed_, withLabels_;
   /// By the place of the definition, so that all instantiations of a template agree.
   llvm::DenseSet<clang::SourceLocation> aware_;
-  llvm::DenseMap<clang::SourceLocation, std::vector<const clang::FunctionDecl *>> callers_;
+  std::vector<std::pair<const clang::CallExpr *, const clang::FunctionDecl *>> calls_;
+  llvm::SetVector<const clang::NamedDecl *> externals_;
   llvm::DenseMap<const clang::Decl *, std::vector<Reference>> references_;
   llvm::DenseMap<const clang::DeclRefExpr *, Reference> referenceAt_;
   /// What parameters and local variables start with; and for a name that hands on a buffer, who gets it. That

@@ -88,6 +88,7 @@ public:
     headers.reserve(levels.size());
     for (const Level &level : levels) headers.push_back(level.header);
     if (!levels.empty()) shareWithThreads({pragma, headers.back().first});
+    if (!levels.empty()) startThreads();
     return headers;
   }
 
@@ -336,7 +337,12 @@ private:
     const std::string head = format("hpdl_loop_begin(&{0}, {1}, {2},", loop, counts.size(),
                                     counts.empty() ? "HPDL_NULL" : call.name("counts"));
     const auto start = [&](const DirectiveSite &site) {
-      return head + bench.calls.arguments(site.footprint, call) + ")";
+      const std::optional<OpenMpOrigin> &origin = site.directive->openMp;
+      const std::string shared = head + bench.calls.arguments(site.footprint, call) + ")";
+      // Where the `if` clause fails, nobody has said that the iterations are independent.
+      return origin && !origin->asserted && !origin->condition.empty()
+                 ? "(" + origin->condition + " ? " + shared + "\n: " + head + " HPDL_NULL))"
+                 : shared;
     };
     blocks.run(choose(start, head + " HPDL_NULL)") + ";");
     const unsigned outside = blocks.open("while (hpdl_loop_next(&" + loop + "))");
@@ -388,6 +394,26 @@ private:
   }
 
   std::string bufferName(size_t index) const { return call.name("buffer") + "_" + std::to_string(index); }
+
+  /// The text of a template has to do for all its instantiations.
+  void startThreads() {
+    if (!llvm::all_of(sites, [&](const DirectiveSite *site) {
+          return site && site->threads == model->threads && site->simd == model->simd;
+        }))
+      return;
+    const auto precede = [&](const Level &level, const std::string &pragma) {
+      const size_t keyword = level.header.first - 1;
+      if (!edits.source.pragmaAt(keyword - 1) || edits.source.pragmaAt(keyword - 1)->isHpdl)
+        edits.wrap({keyword, keyword}, Edits::Header, "\n#pragma omp " + pragma + "\n", "");
+    };
+    if (!model->threads.empty()) {
+      const std::string &condition = model->directive->openMp->condition;
+      precede(levels.front(),
+              model->threads + format(condition.empty() ? " num_threads({1})" : " num_threads({0} ? {1} : 1)",
+                                      condition, "hpdl_threads()"));
+    }
+    if (!model->simd.empty()) precede(levels.back(), model->simd);
+  }
 
   /// Under OpenMP's `default(none)`, every variable that a loop names must be in a clause.
   void shareWithThreads(TokenRange range) {

@@ -48,15 +48,16 @@ std::string Edits::indentOf(size_t index) const {
 
 Edits::Unit Edits::unitOf(size_t index) const {
   const auto startOf = [&](size_t i) { return files.getExpansionLoc(source.tokens[i].getLocation()); };
-  const clang::Token &token = source.tokens[index];
   const auto [file, begin] = files.getDecomposedLoc(startOf(index));
   Unit unit = {{index, index}, file, begin, begin};
-  if (token.getLocation().isFileID()) {
-    unit.end += token.getLength();
+  while (unit.tokens.first > 0 && startOf(unit.tokens.first - 1) == startOf(index)) unit.tokens.first--;
+  while (unit.tokens.last + 1 < source.tokens.size() && startOf(unit.tokens.last + 1) == startOf(index))
+    unit.tokens.last++;
+  // Generated tokens may follow one of the file's own.
+  if (const clang::Token &first = source.tokens[unit.tokens.first]; first.getLocation().isFileID()) {
+    unit.end += first.getLength();
     return unit;
   }
-  while (unit.tokens.first > 0 && startOf(unit.tokens.first - 1) == startOf(index)) unit.tokens.first--;
-  while (startOf(unit.tokens.last + 1) == startOf(index)) unit.tokens.last++;
   const clang::SourceLocation last =
       files.getExpansionRange(source.tokens[unit.tokens.last].getLocation()).getEnd();
   unit.end = files.getFileOffset(last) + clang::Lexer::MeasureTokenLength(last, files, language);
@@ -114,7 +115,7 @@ Edits::Rendering Edits::render(const Unit &unit, TokenRange part, const Changes 
     std::string open = join(change.before), close = join(change.after);
     if (i == part.first) std::swap(result.before, open);
     if (i == part.last) std::swap(result.after, close);
-    asWritten &= !change.replacement && open.empty() && close.empty();
+    asWritten &= !change.replacement && open.empty() && close.empty() && !source.generated.contains(i);
     open += change.replacement ? *change.replacement : spell(i);
     open += close;
     if (!expanded.empty() && !open.empty()) expanded += ' ';

@@ -31,6 +31,8 @@ public:
   void wrap(TokenRange range, Layer layer, const std::string &open, const std::string &close);
   void insertAfter(size_t index, const std::string &text) { wrap({index, index}, Lifetime, "", text); }
   void replace(TokenRange range, const std::string &text);
+  /// Has the token written out even if nothing changes it.
+  void spellOut(size_t index) { changes[index]; }
 
   /// The tokens as they stand after the edits so far, for use elsewhere. Those in `renamed` become `name`.
   std::string copy(TokenRange range, const std::vector<size_t> &renamed = {},

@@ -5,8 +5,10 @@
 
 #include <clang/Basic/SourceManager.h>
 #include <clang/Lex/Lexer.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/xxhash.h>
 
 namespace hpdlc {
 namespace {
@@ -29,12 +31,25 @@ std::string absoluteHeaderName(llvm::StringRef name) {
 
 class Joiner {
 public:
-  Joiner(const Source &source, Splices splices, const std::vector<clang::SourceRange> &analysed,
+  Joiner(const Source &source, const Changes &changes, const TranslateRequest &request,
          const clang::SourceManager &files, const clang::LangOptions &language)
-      : source(source), splices(std::move(splices)), analysed(analysed), files(files), language(language) {
-    for (const Inclusion &inclusion : source.inclusions) inclusions[inclusion.hash] = &inclusion;
+      : source(source), splices(changes.splices), analysed(changes.analysed), request(request), files(files),
+        language(language) {
+    for (const Inclusion &inclusion : source.inclusions) {
+      inclusions[inclusion.hash] = &inclusion;
+      if (inclusion.entered.isValid() && request.files.contains(absolutePath(*inclusion.file, request)))
+        splices[inclusion.entered];
+    }
     while (addIncluders()) {
     }
+  }
+
+  /// What `-include` stands for.
+  std::string writeForced() {
+    std::string text;
+    for (const Inclusion &inclusion : source.inclusions)
+      if (isForced(inclusion) && inclusion.file) text += include(inclusion, "", true).value_or("") + "\n";
+    return text;
   }
 
   std::string write(FileID file, const std::string &name) {
@@ -62,6 +77,19 @@ public:
   }
 
 private:
+  bool isForced(const Inclusion &inclusion) const {
+    return !files.getFileEntryRefForID(files.getFileID(inclusion.hash));
+  }
+
+  /// Whether a header of this name could be one of which the request has a copy, and the disk perhaps
+  /// another.
+  bool mayBeCopied(llvm::StringRef name) const {
+    while (name.consume_front("../") || name.consume_front("./")) {
+    }
+    return llvm::any_of(request.files,
+                        [&](const auto &file) { return file.first.ends_with("/" + name.str()); });
+  }
+
   /// Whether the file that this names is in the text already, or is put there now.
   bool isInlined(const Inclusion &inclusion) const {
     if (inclusion.entered.isValid()) return splices.contains(inclusion.entered);
@@ -74,7 +102,7 @@ private:
     const size_t before = splices.size();
     for (const Inclusion &inclusion : source.inclusions) {
       if (!isInlined(inclusion) || !splices.try_emplace(files.getFileID(inclusion.hash)).second) continue;
-      if (!files.getFileEntryRefForID(files.getFileID(inclusion.hash)))
+      if (isForced(inclusion) && !request.isCompiled())
         reportError(files.getDiagnostics(), {},
                     "'" + inclusion.name +
                         "' has directives, so it must be included by '#include', not '-include'");
@@ -96,9 +124,9 @@ private:
   }
 
   /// What GCC calls a header that it finds beside its includer.
-  static std::optional<std::string> besideIncluder(llvm::StringRef includer, llvm::StringRef header) {
+  std::optional<std::string> besideIncluder(llvm::StringRef includer, llvm::StringRef header) const {
     std::string name = (includer.drop_back(path::filename(includer).size()) + header).str();
-    if (path::is_absolute(header) || !llvm::sys::fs::is_regular_file(name)) return std::nullopt;
+    if (path::is_absolute(header) || !files.getFileManager().getOptionalFileRef(name)) return std::nullopt;
     return name;
   }
 
@@ -140,9 +168,17 @@ private:
     }
     if (words[1] == "pragma" && (words[2] == "once" || words[3] == "system_header")) replaceLine("");
     for (size_t i = 2; i < line.size(); i++) {
-      const bool namesHeader = i == 2 ? words[1] == "include" : words[i - 2] == "__has_include";
-      if (!namesHeader || line[i].isNot(tok::string_literal)) continue;
-      if (const auto beside = besideIncluder(name, llvm::StringRef(words[i]).drop_front().drop_back()))
+      if (i == 2 ? words[1] != "include" : words[i - 2] != "__has_include") continue;
+      size_t last = i;
+      std::string header = words[i];
+      while (line[i].is(tok::less) && last + 1 < line.size() && line[last].isNot(tok::greater))
+        header += words[++last];
+      if (!line[i].isOneOf(tok::string_literal, tok::less) || header.size() < 2) continue;
+      header = header.substr(1, header.size() - 2);
+      if (mayBeCopied(header) && i == 2) return replaceLine("#error the translator has not read this header");
+      if (mayBeCopied(header))
+        list.push_back(replacing(line[i], line[last], "<hpdl/generated.h>"));
+      else if (const auto beside = last == i ? besideIncluder(name, header) : std::nullopt)
         list.push_back(replacing(line[i], line[i], absoluteHeaderName(*beside)));
     }
   }
@@ -170,6 +206,7 @@ private:
   const Source &source;
   Splices splices;
   const std::vector<clang::SourceRange> &analysed;
+  const TranslateRequest &request;
   const clang::SourceManager &files;
   const clang::LangOptions &language;
   llvm::DenseMap<SourceLocation, const Inclusion *> inclusions;
@@ -177,13 +214,28 @@ private:
 
 } // namespace
 
-std::string joinFiles(const std::string &prologue, const Source &source, Splices splices,
-                      const std::vector<clang::SourceRange> &analysed, const clang::SourceManager &files,
-                      const clang::LangOptions &language) {
+std::string Changes::digest() const {
+  std::string all = prologue + epilogue;
+  for (const auto &[file, list] : splices)
+    for (const Splice &splice : list) all += format("\n{0} {1} ", splice.begin, splice.end) + splice.text;
+  return all.empty() ? "" : llvm::utohexstr(llvm::xxh3_64bits(all));
+}
+
+std::string absolutePath(clang::FileEntryRef file, const TranslateRequest &request) {
+  llvm::SmallString<128> full = file.getName();
+  llvm::sys::fs::make_absolute(request.folder, full);
+  path::remove_dots(full, true);
+  return full.str().str();
+}
+
+std::string joinFiles(const Changes &changes, const Source &source, const TranslateRequest &request,
+                      const clang::SourceManager &files, const clang::LangOptions &language) {
   const FileID main = files.getMainFileID();
-  Joiner joiner(source, std::move(splices), analysed, files, language);
+  Joiner joiner(source, changes, request, files, language);
   const std::string name = files.getFileEntryRefForID(main)->getName().str();
-  return "#line 1 " + stringLiteral(name) + "\n" + prologue + joiner.write(main, name);
+  return "#line 1 " + stringLiteral(name) + "\n#include <hpdl/generated.h>\n" +
+         (request.isCompiled() ? joiner.writeForced() : "") + changes.prologue + joiner.write(main, name) +
+         changes.epilogue;
 }
 
 } // namespace hpdlc

@@ -318,23 +318,15 @@ void pinCaptures(const LambdaExpr &lambda, Edits &edits) {
              " : hpdl::Sized<" + size + ">())");
 }
 
-std::string nameAtFileScope(const VarDecl &variable) {
-  PrintingPolicy policy = variable.getASTContext().getPrintingPolicy();
-  policy.SuppressUnwrittenScope = true;
-  std::string name = variable.getASTContext().getLangOpts().CPlusPlus ? "::" : "";
-  llvm::raw_string_ostream stream(name);
-  variable.getNameForDiagnostic(stream, policy, true);
-  return "(" + name + ")";
-}
-
 } // namespace
 
-std::string rewrite(const Facts &facts, const Records &records, const Source &source, ASTContext &context,
-                    const TranslateRequest &request) {
+Changes rewrite(const Facts &facts, const Records &records, const Source &source, ASTContext &context,
+                const TranslateRequest &request, Exports &exports) {
   const SourceManager &files = context.getSourceManager();
   Edits edits(source, files, context.getLangOpts());
   for (const auto &[index, pragma] : source.pragmas)
     if (pragma.isHpdl) edits.replace({index, index}, "");
+  for (const size_t index : source.generated) edits.spellOut(index);
   rewriteProxies(facts.proxies, edits, context);
   std::set<SourceLocation> pinned;
   for (const LambdaExpr *lambda : facts.pinnedLambdas)
@@ -352,7 +344,7 @@ std::string rewrite(const Facts &facts, const Records &records, const Source &so
         text != texts.end() && !function->isDependentContext())
       text->second.insert({function->getBody(), {function, nullptr}});
 
-  RuntimeCalls calls;
+  RuntimeCalls calls(context, exports);
   Fingerprints fingerprints(edits);
   unsigned counter = 0;
   std::vector<SourceRange> analysed;
@@ -374,15 +366,9 @@ std::string rewrite(const Facts &facts, const Records &records, const Source &so
     analysed.push_back(files.getExpansionRange(bodies.front().first->getSourceRange()).getAsRange());
   }
 
-  std::string declarations, definitions;
-  for (size_t i = 0; i < calls.accessors.size(); i++) {
-    const std::string name = nameAtFileScope(*calls.accessors[i].variable);
-    declarations += calls.accessorText(i, name, false);
-    definitions += calls.accessorText(i, name, true);
-  }
-  const std::string prologue =
-      "#include <hpdl/generated.h>\n" + checkpointPrologue(source, files) + declarations;
-  return joinFiles(prologue, source, edits.splices(), analysed, files, context.getLangOpts()) + definitions;
+  const std::string prologue = (source.isLowered ? "HPDL_IGNORE(\"-Wshadow\")\n" : "") +
+                               checkpointPrologue(source, files) + calls.declarations();
+  return {prologue, edits.splices(), calls.definitions(), analysed};
 }
 
 } // namespace hpdlc

@@ -1,15 +1,14 @@
-// Turns facts into the text of the generated source. It decides nothing.
+// Turns the facts of one unit into the source that the real compiler gets.
 #pragma once
 
-#include "basic/Request.h"
 #include "directives/Records.h"
+#include "rewrite/Output.h"
+#include "rewrite/RuntimeCalls.h"
 
 namespace hpdlc {
 
-struct Facts;
-
-/// Reports through the context's diagnostics what cannot be written.
-std::string rewrite(const Facts &facts, const Records &records, const Source &source,
-                    clang::ASTContext &context, const TranslateRequest &request);
+/// Adds to `exports` what the unit needs from others. Its own exports are not in the result yet.
+Changes rewrite(const Facts &facts, const Records &records, const Source &source, clang::ASTContext &context,
+                const TranslateRequest &request, Exports &exports);
 
 } // namespace hpdlc

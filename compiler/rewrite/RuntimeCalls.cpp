@@ -20,6 +20,36 @@ template <class T> size_t indexIn(std::vector<T> &list, const T &item) {
   return llvm::find(list, item) - list.begin();
 }
 
+std::string nameAtFileScope(const clang::VarDecl &variable) {
+  clang::PrintingPolicy policy = variable.getASTContext().getPrintingPolicy();
+  policy.SuppressUnwrittenScope = true;
+  std::string name = variable.getASTContext().getLangOpts().CPlusPlus ? "::" : "";
+  llvm::raw_string_ostream stream(name);
+  variable.getNameForDiagnostic(stream, policy, true);
+  return "(" + name + ")";
+}
+
+std::string suffixOf(size_t index, bool isExported) {
+  return (isExported ? "_" : "") + std::to_string(index);
+}
+
+/// Declares, or defines, its functions.
+std::string accessorText(const Accessor &accessor, size_t index, bool isExported, bool define) {
+  const std::string name = nameAtFileScope(*accessor.variable);
+  const auto function = [&](const std::string &head, const std::string &result) {
+    return (isExported ? "HPDL_EXPORTED " : "static ") + head + suffixOf(index, isExported) + "(void)" +
+           (define ? " { return " + result + "; }\n" : ";\n");
+  };
+  const char *address = "const volatile void *hpdl_global";
+  switch (accessor.kind) {
+  case Argument::Integer: return function("long hpdl_global", "HPDL_INTEGER(" + name + ")");
+  case Argument::Pointer: return function(address, "HPDL_POINTER(" + name + ")");
+  default:
+    return function(address, "HPDL_ADDRESS(" + name + ")") +
+           function("long hpdl_size", "HPDL_SIZE(" + name + ")");
+  }
+}
+
 } // namespace
 
 std::string CallSite::name(const char *stem, unsigned depth) const {
@@ -30,7 +60,10 @@ std::string CallSite::temporary(size_t copy) const { return name("copy") + "_" +
 
 std::string RuntimeCalls::argument(const Argument &value, const CallSite &site) {
   if (value.global) {
-    const std::string index = std::to_string(indexIn(accessors, {value.global, value.kind}));
+    const bool isExported = &value.global->getASTContext() != &context_;
+    const size_t number = indexIn(isExported ? exports_ : own_, {value.global, value.kind});
+    if (isExported) imported_.insert(number);
+    const std::string index = suffixOf(number, isExported);
     return "hpdl_global" + index + (value.kind >= Argument::Variable ? "(), hpdl_size" + index + "()" : "()");
   }
   std::string text = value.expression;
@@ -70,19 +103,25 @@ std::string RuntimeCalls::prepare(const Preparation &preparation, const CallSite
   return "";
 }
 
-std::string RuntimeCalls::accessorText(size_t index, const std::string &name, bool define) const {
-  const auto function = [&](const std::string &head, const std::string &result) {
-    return "static " + head + std::to_string(index) + "(void)" +
-           (define ? " { return " + result + "; }\n" : ";\n");
-  };
-  const char *address = "const volatile void *hpdl_global";
-  switch (accessors[index].kind) {
-  case Argument::Integer: return function("long hpdl_global", "HPDL_INTEGER(" + name + ")");
-  case Argument::Pointer: return function(address, "HPDL_POINTER(" + name + ")");
-  default:
-    return function(address, "HPDL_ADDRESS(" + name + ")") +
-           function("long hpdl_size", "HPDL_SIZE(" + name + ")");
-  }
+std::string RuntimeCalls::declarations() const {
+  std::string text;
+  for (size_t i = 0; i < own_.size(); i++) text += accessorText(own_[i], i, false, false);
+  for (const size_t i : imported_) text += accessorText(exports_[i], i, true, false);
+  return text;
+}
+
+std::string RuntimeCalls::definitions() const {
+  std::string text;
+  for (size_t i = 0; i < own_.size(); i++) text += accessorText(own_[i], i, false, true);
+  return text;
+}
+
+std::string defineExports(const Exports &exports, const clang::ASTContext &context) {
+  std::string text;
+  for (size_t i = 0; i < exports.size(); i++)
+    if (&exports[i].variable->getASTContext() == &context)
+      text += accessorText(exports[i], i, true, false) + accessorText(exports[i], i, true, true);
+  return text;
 }
 
 } // namespace hpdlc

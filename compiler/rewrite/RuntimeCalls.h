@@ -12,6 +12,9 @@ struct Accessor {
   bool operator==(const Accessor &) const = default;
 };
 
+/// The accessors that units need from each other. They are numbered over the whole program.
+using Exports = std::vector<Accessor>;
+
 /// Where a call stands, and the generated names that it may use.
 struct CallSite {
   ir::Footprint::Kind kind = ir::Footprint::Kind::Plain;
@@ -29,6 +32,8 @@ struct CallSite {
 
 class RuntimeCalls {
 public:
+  RuntimeCalls(const clang::ASTContext &context, Exports &exports) : context_(context), exports_(exports) {}
+
   /// The footprint and its arguments, each on a line of its own.
   std::string arguments(const SiteFootprint &footprint, const CallSite &site);
   /// The same for the description of what a `checkpoint` saves.
@@ -36,14 +41,23 @@ public:
   /// An expression, or nothing.
   std::string prepare(const Preparation &preparation, const CallSite &site);
 
-  /// Declares, or defines, the accessor with this index, for the variable that `name` names.
-  std::string accessorText(size_t index, const std::string &name, bool define) const;
-  std::vector<Accessor> accessors;
+  /// Of the accessors that the calls so far have used.
+  std::string declarations() const;
+  /// Of those among them that this unit has the variables for.
+  std::string definitions() const;
 
 private:
   std::string arguments(llvm::StringRef kind, const std::vector<std::string> &lines,
                         const std::vector<FootprintArgument> &values, const CallSite &site);
   std::string argument(const FootprintArgument &value, const CallSite &site);
+
+  const clang::ASTContext &context_;
+  Exports &exports_;
+  std::vector<Accessor> own_;
+  std::set<size_t> imported_;
 };
+
+/// Defines the accessors for the variables of this unit.
+std::string defineExports(const Exports &exports, const clang::ASTContext &context);
 
 } // namespace hpdlc

@@ -1,6 +1,7 @@
 // Walks each function that has directives, and says what must happen before each piece of it.
 #include "basic/Types.h"
 #include "models/Registry.h"
+#include "program/Linkage.h"
 #include "sites/Policies.h"
 #include "sites/TimeSteps.h"
 
@@ -24,13 +25,18 @@ public:
   }
 
 private:
+  bool mayCallAware(const CallExpr &call) const {
+    const auto targets = scope_.program.linkage.targetsOf(call);
+    return targets &&
+           llvm::any_of(*targets, [&](const FunctionDecl *one) { return scope_.program.isAware(one); });
+  }
+
   /// Whether it holds a directive, a call of a function with directives, or a label that control may jump to.
   bool mustEnter(const Stmt *code) {
     if (!code || isa<LambdaExpr>(code)) return false;
     if (const auto known = entered_.find(code); known != entered_.end()) return known->second;
     const auto *call = dyn_cast<CallExpr>(code);
-    const bool enter = pragmas_.directiveAt(code) || isa<LabelStmt>(code) ||
-                       (call && call->getDirectCallee() && scope_.program.isAware(call->getDirectCallee())) ||
+    const bool enter = pragmas_.directiveAt(code) || isa<LabelStmt>(code) || (call && mayCallAware(*call)) ||
                        llvm::any_of(code->children(), [&](const Stmt *child) { return mustEnter(child); });
     return entered_[code] = enter;
   }
@@ -119,6 +125,7 @@ private:
     DirectiveSite found = applyPolicy(directive);
     found.closeAfter = undeclared_;
     const bool translated = found.translated;
+    if (translated) scope_.accept(directive);
     facts_.directives.push_back(std::move(found));
     if (translated)
       dropDirectives(directive.body, std::nullopt);
@@ -176,7 +183,7 @@ private:
   void walk(const Stmt *code) {
     if (!code) return;
     if (const Directive *directive = pragmas_.directiveAt(code)) return walkDirective(*directive);
-    if (pragmas_.isThreaded(code)) {
+    if (pragmas_.isThreaded(code) || scope_.program.linkage.blockAt(code) == OpenMpBlock::Kept) {
       if (!mustEnter(code)) return site(code, {code});
       dropDirectives(code, Reason::InsideOpenMP);
       return place(code, {Preparation::Close, {}}, false);
@@ -238,10 +245,10 @@ private:
 void findReplicatedSingles(Program &program, const Models &models) {
   const TranslateRequest quiet;
   Facts unused;
-  std::set<std::pair<SourceLocation, std::string>> said;
+  Reporting unheard;
   for (bool grew = program.singles().size() > 1; std::exchange(grew, false);)
     for (const auto &[single, function] : program.singles()) {
-      Scope scope{program, models, function, quiet, unused.pinnedLambdas, said, unused.effects, {}, {}};
+      Scope scope(program, models, function, quiet, unused, unheard);
       if (!program.replicatedSingles.contains(single) && isReplicated(scope, *single))
         grew = program.replicatedSingles.insert(single).second;
     }
@@ -249,28 +256,34 @@ void findReplicatedSingles(Program &program, const Models &models) {
 
 } // namespace
 
-Facts analyse(ASTContext &context, const Pragmas &pragmas, const TranslateRequest &request) {
+std::vector<Facts> analyse(ArrayRef<UnitToAnalyse> units, const ProgramRequest &request) {
   const Models &models = libraryModels();
-  Program program(context, pragmas, models);
-  findReplicatedSingles(program, models);
-  Facts facts;
-  std::set<std::pair<SourceLocation, std::string>> said;
-  for (const FunctionDecl *function : program.functions())
-    if (program.isAware(function)) {
-      Scope scope{program, models, function, request, facts.pinnedLambdas, said, facts.effects, {}, {}};
-      facts.functions.push_back(FunctionWalk(scope).run());
-    }
+  std::vector<Linkage::Unit> parsed;
+  for (const UnitToAnalyse &unit : units) parsed.push_back({unit.context, unit.pragmas});
+  Linkage linkage(parsed, models, request.closed && units.size() == request.units.size(), request.wrapped);
+  std::vector<Facts> all(units.size());
+  Reporting reporting{request.awaitsLink};
   SiteIndex sites;
-  for (const FunctionFacts &function : facts.functions)
-    for (const DirectiveSite &site : function.directives) sites[site.directive] = &site;
-  for (FunctionFacts &function : facts.functions) {
-    Scope scope{program,       models, function.function,   request, facts.pinnedLambdas, said,
-                facts.effects, {},     function.stackArrays};
-    function.timeLoops = findTimeLoops(scope, sites);
-    function.stackArrays = scope.stackArrays;
+  for (const auto &[unit, program, facts] : llvm::zip(units, linkage.units, all)) {
+    findReplicatedSingles(program, models);
+    for (const FunctionDecl *function : program.functions())
+      if (program.isAware(function)) {
+        Scope scope(program, models, function, unit.request, facts, reporting);
+        facts.functions.push_back(FunctionWalk(scope).run());
+      }
+    for (const FunctionFacts &function : facts.functions)
+      for (const DirectiveSite &site : function.directives) sites[site.directive] = &site;
   }
-  facts.proxies = std::move(program.proxies);
-  return facts;
+  for (const auto &[unit, program, facts] : llvm::zip(units, linkage.units, all)) {
+    for (FunctionFacts &function : facts.functions) {
+      Scope scope(program, models, function.function, unit.request, facts, reporting);
+      scope.stackArrays = function.stackArrays;
+      function.timeLoops = findTimeLoops(scope, sites);
+      function.stackArrays = scope.stackArrays;
+    }
+    facts.proxies = program.proxies;
+  }
+  return all;
 }
 
 } // namespace hpdlc

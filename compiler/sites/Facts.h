@@ -53,6 +53,8 @@ struct DirectiveSite {
   std::vector<Search> searches;
   /// The code after the directive is not declared, so data must be closed as soon as it ends.
   bool closeAfter = false;
+  /// What follows `#pragma omp` before the outermost and the innermost loop of a chunk, if anything.
+  std::string threads, simd;
 };
 
 /// A loop whose steps may be replayed, once the cells that the footprint writes have been put back.
@@ -84,9 +86,17 @@ struct Facts {
   Proxies proxies;
   /// The listing of --hpdl-effects.
   std::string effects;
+  std::vector<Verdict> verdicts;
 };
 
-/// Reports errors, warnings and remarks through the context's diagnostics.
-Facts analyse(clang::ASTContext &context, const Pragmas &pragmas, const TranslateRequest &request);
+struct UnitToAnalyse {
+  clang::ASTContext &context;
+  const Pragmas &pragmas;
+  const TranslateRequest &request;
+};
+
+/// Gives the facts of each unit, and reports errors, warnings and remarks through its context's diagnostics.
+/// The units are closed only if they are all that `program` has.
+std::vector<Facts> analyse(llvm::ArrayRef<UnitToAnalyse> units, const ProgramRequest &program);
 
 } // namespace hpdlc

@@ -7,6 +7,7 @@
 #include "sites/Explain.h"
 #include "sites/LoopContainers.h"
 #include "sites/LoopNest.h"
+#include "sites/OpenMpLoop.h"
 #include "sites/Policies.h"
 #include "sites/ProxiedCalls.h"
 #include "sites/RunningIndices.h"
@@ -32,6 +33,8 @@ public:
 
   /// With more than one loop, a refusal only means that they cannot be collapsed.
   std::variant<DirectiveSite, Refusal> analyse() {
+    if (directive_.openMp && directive_.openMp->doacross && !directive_.openMp->asserted)
+      return Refusal{Reason::Doacross};
     if (auto refusal = nest_.enter(depth_)) return *refusal;
     for (const RunningIndex &running : running_) bindRunningIndex(interpreter_, running, nest_);
     Clauses clauses;
@@ -58,11 +61,15 @@ public:
     if (const auto *refusal = std::get_if<Refusal>(&roles)) keepWorst(worst, *refusal);
     if (worst) return *worst;
     auto &[all, limits] = std::get<Roles>(roles);
+    if (directive_.openMp)
+      if (auto refusal = openMp().review(all)) return *refusal;
     llvm::append_range(all, indices);
     dropRepetitions(effects_.accesses);
     rollUp(effects_.accesses, nest_.loops);
     return describe(all, limits, clauses);
   }
+
+  OpenMpLoop openMp() const { return {scope_, interpreter_, directive_, effects_, nest_.loops}; }
 
 private:
   /// Those that the iteration has shown, unless it was run with them already.
@@ -110,7 +117,7 @@ private:
       access.offset = area.address.sym.offset();
       access.width = interpreter_.sizeOf(area.type).constant().value_or(1);
       access.type = scalarTypeOf(area.type, context_);
-      access.field = access.type.isNone() ? nullptr : area.address.field;
+      access.field = access.type.isNone() ? Member() : area.address.field;
       access.amidPointers = area.address.amidPointers;
       access.source = section.base;
       access.partial = true;
@@ -270,6 +277,8 @@ private:
         site.searches.push_back(search);
     site.footprint = scope_.finish(builder, interpreter_, false);
     site.header = prepare(scope_, nest_.header);
+    if (directive_.openMp) openMp().planThreads(site, roles, clauses, nest_.variables);
+    if (directive_.openMp && isChecked(context_)) openMp().reportRaces(roles);
     return site;
   }
 
@@ -304,10 +313,14 @@ DirectiveSite analysePlainLoop(Scope &scope, const Directive &implied) {
 DirectiveSite analyseIndependent(Scope &scope, const Directive &directive) {
   constexpr unsigned deepest = 3;
   for (unsigned depth = std::min(directive.collapse, deepest);; depth--) {
-    auto outcome = SharedLoop(scope, directive, depth).analyse();
+    SharedLoop loop(scope, directive, depth);
+    auto outcome = loop.analyse();
     if (auto *site = std::get_if<DirectiveSite>(&outcome)) return std::move(*site);
     const Refusal &refusal = std::get<Refusal>(outcome);
-    if (depth == 1 || (refusal.isError() && refusal.other)) return scope.refuse(directive, refusal);
+    if (depth == 1 || (refusal.isError() && refusal.other))
+      return scope.refuse(directive, refusal,
+                          directive.openMp && isChecked(scope.program.context) &&
+                              loop.openMp().showsRace(refusal));
   }
 }
 

@@ -1,6 +1,7 @@
 #include "sites/LoopContainers.h"
 
 #include "dependence/Hints.h"
+#include "program/Linkage.h"
 
 using namespace clang;
 
@@ -57,8 +58,9 @@ std::optional<Refusal> LoopContainers::take(Scope &scope, const Directive &direc
 void LoopContainers::describe(Scope &scope, FootprintBuilder &builder) const {
   for (const auto &[one, temporary] : travelling_) {
     builder.addContainer(one, temporary);
-    scope.remark(one.access.source->getExprLoc(), "every rank gets the new contents of this " +
-                                                      std::string(ir::nameOf(*one.access.resize->verb)));
+    if (&scope.program.linkage.unitOf(one.access.source) == &scope.program)
+      scope.remark(one.access.source->getExprLoc(), "every rank gets the new contents of this " +
+                                                        std::string(ir::nameOf(*one.access.resize->verb)));
   }
 }
 

@@ -1,6 +1,7 @@
 // The policy for a `checkpoint`: it describes what its time loop changes.
 #include "dependence/Hints.h"
 #include "dependence/Temporaries.h"
+#include "program/Linkage.h"
 
 #include "sites/Policies.h"
 #include "sites/StatePart.h"
@@ -54,8 +55,10 @@ bool readsStandardInput(const Stmt *code) {
 class LoopState {
 public:
   LoopState(Scope &scope, const Directive &directive)
-      : scope_(scope), context_(scope.program.context), directive_(directive),
-        parents_(scope.function->getBody()), interpreter_(scope.interpreter({.keepsPointerOrigins = true})) {}
+      : scope_(scope), context_(scope.program.linkage.contextForTypes(scope.program)), directive_(directive),
+        parents_(scope.function->getBody()),
+        interpreter_(
+            scope.interpreter({.keepsPointerOrigins = true, .staysInFile = directive.describesCalls()})) {}
 
   DirectiveSite analyse() {
     DirectiveSite site;
@@ -96,12 +99,7 @@ private:
 
   /// The clause may have been written for something else.
   void trustKeep(const std::string &reason) {
-    DiagnosticsEngine &engine = context_.getDiagnostics();
-    if (scope_.said.emplace(directive_.location, reason).second)
-      engine.Report(
-          culprit_ ? culprit_->getBeginLoc() : directive_.location,
-          engine.getCustomDiagID(DiagnosticsEngine::Warning, "%0, so 'keep' must name what this changes"))
-          << reason;
+    scope_.warn(culprit_ ? culprit_ : directive_.marker, reason + ", so 'keep' must name what this changes");
   }
 
   void cannotSave(const StatePart *part) {
@@ -164,9 +162,10 @@ private:
       if (variable.address == address) return &variable;
     const Root &root = interpreter_.names().rootOf(address);
     const VarDecl *declaration = root.variable;
-    const SourceManager &files = context_.getSourceManager();
-    if (!root.declaration || (declaration && files.isPointWithin(declaration->getLocation(),
-                                                                 body_->getBeginLoc(), body_->getEndLoc()))) {
+    const SourceManager &files = scope_.program.context.getSourceManager();
+    if (!root.declaration ||
+        (declaration && scope_.program.owns(declaration) &&
+         files.isPointWithin(declaration->getLocation(), body_->getBeginLoc(), body_->getEndLoc()))) {
       refuse(culprit_, {Reason::UnsavedName, root.name});
       return nullptr;
     }

@@ -1,6 +1,7 @@
 #include "sites/ProxiedCalls.h"
 
 #include "basic/Types.h"
+#include "program/Linkage.h"
 
 #include <clang/AST/StmtCXX.h>
 #include <llvm/Support/DJB.h>
@@ -61,7 +62,8 @@ private:
   const FunctionDecl *onlyCallerOf(const CallExpr &call) const {
     const FunctionDecl *callee = call.getDirectCallee() ? call.getDirectCallee()->getDefinition() : nullptr;
     const bool ordinary = callee && !isa<CXXMethodDecl>(callee) && !isSystem(callee) &&
-                          !callee->isConstexpr() && !program_.proxies.find(callee);
+                          !callee->isConstexpr() && !program_.proxies.find(callee) &&
+                          program_.linkage.declarationsOf(callee).size() == 1;
     return ordinary && seesAllCallers_ && program_.namesOf(callee).size() == 1 ? callee : nullptr;
   }
 

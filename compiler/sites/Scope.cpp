@@ -2,45 +2,92 @@
 
 #include "basic/Diagnostics.h"
 #include "basic/Types.h"
+#include "program/Linkage.h"
 
 using namespace clang;
 
 namespace hpdlc {
 
-static SourceLocation placeOf(const Stmt *code, const Directive &directive) {
-  const auto *expression = dyn_cast_or_null<Expr>(code);
-  return expression ? expression->getExprLoc() : code ? code->getBeginLoc() : directive.location;
+static SourceLocation placeOf(const Stmt *code) {
+  const auto *expression = dyn_cast<Expr>(code);
+  return expression ? expression->getExprLoc() : code->getBeginLoc();
 }
 
-DirectiveSite Scope::refuse(const Directive &directive, const Refusal &refusal) const {
+static const char *outcomeOf(const Directive &directive) {
+  switch (directive.kind) {
+  case Directive::Independent: return "this loop runs serially: ";
+  case Directive::Single: return "every rank runs this 'single': ";
+  case Directive::Tasks:
+  case Directive::Task: return "these tasks run serially: ";
+  default: return "this directive has no effect: ";
+  }
+}
+
+void Scope::note(const Stmt *code, const std::string &message) const {
+  DiagnosticsEngine &engine = program.linkage.unitOf(code).context.getDiagnostics();
+  engine.notePriorDiagnosticFrom(program.context.getDiagnostics());
+  engine.Report(placeOf(code), engine.getCustomDiagID(DiagnosticsEngine::Note, "%0"))
+      << message << code->getSourceRange();
+}
+
+void Scope::warn(const Stmt *code, const std::string &message) const {
+  const ASTContext &context = program.linkage.unitOf(code).context;
+  DiagnosticsEngine &engine = context.getDiagnostics();
+  if (reporting_.said.emplace(placeText(placeOf(code), context.getSourceManager()), message).second)
+    engine.Report(placeOf(code), engine.getCustomDiagID(DiagnosticsEngine::Warning, "%0")) << message;
+}
+
+void Scope::accept(const Directive &directive) const {
+  facts_.verdicts.push_back({placeText(directive.location, program.context.getSourceManager()),
+                             directive.kind == Directive::Independent});
+}
+
+DirectiveSite Scope::refuse(const Directive &directive, const Refusal &refusal, bool isRace) const {
   DiagnosticsEngine &engine = program.context.getDiagnostics();
   const DirectiveSite dropped{&directive};
+  const Behaviour &behaviour = reporting_.behaviours[&directive];
+  const bool isOpenMp = directive.openMp && !directive.openMp->asserted;
+  // A loop that compiles on its own must not fail for what the link shows.
+  const bool onlySlow = (isOpenMp && !isRace) || (behaviour.usesLink && directive.kind != Directive::Single &&
+                                                  directive.kind != Directive::Checkpoint);
+  const bool isError = refusal.isError() && !onlySlow;
   const std::string reason = refusal.cause.text();
-  if (!said.emplace(directive.location, reason).second) return dropped;
-  const unsigned note = engine.getCustomDiagID(DiagnosticsEngine::Note, "%0");
-  const SourceLocation place = placeOf(refusal.culprit, directive);
-  if (refusal.isError()) {
-    reportError(engine, place, reason)
-        << (refusal.culprit ? refusal.culprit->getSourceRange() : SourceRange());
-    if (!refusal.other) engine.Report(directive.location, note) << "the directive is here";
-  } else {
-    if (request.serialLoops == TranslateRequest::Severity::Ignore) {
-      remark(directive.location, "runs serially: " + reason);
-      return dropped;
-    }
-    const char *outcome = directive.kind == Directive::Independent ? "this loop runs serially: "
-                          : directive.kind == Directive::Single    ? "every rank runs this 'single': "
-                          : directive.kind == Directive::Tasks || directive.kind == Directive::Task
-                              ? "these tasks run serially: "
-                              : "this directive has no effect: ";
-    reportSerial(engine, request.serialLoops, directive.location, outcome + reason);
-    if (refusal.culprit) engine.Report(place, note) << "here" << refusal.culprit->getSourceRange();
+  accept(directive);
+  Verdict &verdict = facts_.verdicts.back();
+  verdict.reason = reason;
+  verdict.isError = isError;
+
+  const bool wantsClause =
+      llvm::is_contained({Reason::SingleNeedsWrites, Reason::NeedsKeep}, refusal.cause.reason);
+  if (reporting_.awaitsLink && behaviour.needsLink && !directive.describesCalls() &&
+      (!isError || wantsClause)) {
+    verdict.deferred = isError ? reason : outcomeOf(directive) + reason;
+    remark(directive.location, "the link decides whether this is shared: " + reason);
+    return dropped;
   }
-  if (refusal.other)
-    engine.Report(placeOf(refusal.other, directive), note)
-        << rowOf(refusal.cause.reason).note << refusal.other->getSourceRange();
-  if (!refusal.hint.empty())
-    engine.Report(directive.end, note)
+  if (llvm::is_contained(request.warned, verdict.place) ||
+      !reporting_.said.emplace(verdict.place, reason).second)
+    return dropped;
+
+  const unsigned plainNote = engine.getCustomDiagID(DiagnosticsEngine::Note, "%0");
+  if (isError && refusal.culprit && &program.linkage.unitOf(refusal.culprit) == &program) {
+    reportError(engine, placeOf(refusal.culprit), reason) << refusal.culprit->getSourceRange();
+    if (!refusal.other) engine.Report(directive.location, plainNote) << "the directive is here";
+  } else if (!isError && request.serialLoops == TranslateRequest::Severity::Ignore) {
+    remark(directive.location, "runs serially: " + reason);
+    return dropped;
+  } else {
+    if (isError) reportError(engine, directive.location, reason);
+    if (!isError)
+      reportSerial(engine, request.serialLoops, directive.location, outcomeOf(directive) + reason);
+    if (refusal.culprit) note(refusal.culprit, "here");
+  }
+  if (refusal.other) note(refusal.other, rowOf(refusal.cause.reason).note);
+  if (!refusal.hint.empty() && isOpenMp && directive.kind == Directive::Independent)
+    engine.Report(directive.location, plainNote)
+        << "add '#pragma hpdl independent " + refusal.hint.text() + "' if that is true";
+  else if (!refusal.hint.empty() && !isOpenMp)
+    engine.Report(directive.end, plainNote)
         << "add '" + refusal.hint.text() + "' if that is true"
         << FixItHint::CreateInsertion(directive.end, " " + refusal.hint.text());
   return dropped;
@@ -48,16 +95,19 @@ DirectiveSite Scope::refuse(const Directive &directive, const Refusal &refusal) 
 
 void Scope::remark(SourceLocation location, const std::string &message) const {
   DiagnosticsEngine &engine = program.context.getDiagnostics();
-  if (request.explain && said.emplace(location, message).second)
+  if (request.explain &&
+      reporting_.said.emplace(placeText(location, program.context.getSourceManager()), message).second)
     engine.Report(location, engine.getCustomDiagID(DiagnosticsEngine::Remark, "%0")) << message;
 }
 
 void Scope::list(const Directive &directive, const Effects &effects) const {
-  if (!request.printEffects || !directive.marker) return;
+  if (!directive.marker) return;
+  note(directive, effects);
+  if (!request.printEffects) return;
   const PresumedLoc place = program.context.getSourceManager().getPresumedLoc(directive.location);
   const std::string text = std::string(place.getFilename()) + ":" + std::to_string(place.getLine()) +
                            ": effects\n" + toString(effects, program.context);
-  if (said.emplace(directive.location, text).second) listing += text;
+  if (reporting_.said.emplace("", text).second) facts_.effects += text;
 }
 
 std::string Scope::textOf(const Stmt *code) const { return excerpt(code, program.context); }

@@ -45,6 +45,8 @@ public:
     FootprintBuilder builder(interpreter_, all, scope_.pinned);
     if (!refusal_) describe(builder);
     if (refusal_) {
+      if (directive_.openMp) blamed_ = &directive_;
+      scope_.note(*blamed_, interpreter_.effects());
       scope_.refuse(*blamed_, *refusal_);
       return site;
     }
@@ -188,6 +190,10 @@ private:
       return &other == &access || meeting(access, other) != Meeting::Unlikely;
     });
     if (combines(task, access, meets)) return;
+    // Sections that take turns at something may meet there in ways that no subscript shows.
+    if (access.exclusive &&
+        spansTasks(usesWhere([&](const Access &other) { return access.mayOverlap(other); })))
+      return refuse(Reason::Exclusive, access);
     if (const auto *use = firstExposed(meets, &task))
       return dependence(meeting(access, *use->second) == Meeting::Certain && !use->second->folds, task,
                         access, *use->first, *use->second);
@@ -198,7 +204,7 @@ private:
     if (access.cannotTravel) return refuse(Reason::CannotTravel, access);
     // Writes that nothing reads, to places that data picks, are different elements by the user's word.
     const bool scattered =
-        access.address().has(Sym::Uncertain) && !access.type.isNone() &&
+        !directive_.openMp && access.address().has(Sym::Uncertain) && !access.type.isNone() &&
         llvm::all_of(meets, [](const auto &use) { return use.second->kind == Access::Write; });
     if (!spansTasks(meets) || scattered) {
       Role role{Role::Write, access};

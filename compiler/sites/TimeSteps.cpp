@@ -3,6 +3,7 @@
 #include "basic/Types.h"
 #include "dependence/Temporaries.h"
 #include "directives/LoopForm.h"
+#include "program/Linkage.h"
 #include "sites/Clauses.h"
 
 #include <clang/Basic/Builtins.h>
@@ -138,10 +139,14 @@ private:
     hasDirectives_ = true;
     const std::string line =
 
-        std::to_string(program_.context.getSourceManager().getPresumedLineNumber(directive.location));
+        std::to_string(program_.linkage.unitOf(directive.marker)
+                           .context.getSourceManager()
+                           .getPresumedLineNumber(directive.location));
     const DirectiveSite *site = sites_.lookup(&directive);
     if (directive.kind != Directive::Independent) return refuse({Reason::StepOtherDirective, line});
     if (!site || !site->translated) return refuse({Reason::StepSerialLoop, line});
+    if (directive.openMp && !directive.openMp->condition.empty())
+      return refuse({Reason::StepSerialLoop, line});
     if (const auto reason = obstacleToTiling(site->footprint.body)) return refuse({*reason, line});
     const Stmt *loop = directive.body;
     for (unsigned level = 0; level < site->depth && (loop = firstLoopIn(loop)); level++) {
@@ -153,6 +158,7 @@ private:
   void surveyCall(const Expr *call, const FunctionDecl *callee) {
     const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
     if (method && method->isTrivial()) return;
+    if (callee) callee = program_.linkage.definitionOf(callee);
     if (!callee || (method && method->isVirtual()) || (!isSystem(callee) && !callee->hasBody()))
       return refuse(call, Reason::StepUnseen);
     if (isSystem(callee)) {
@@ -170,7 +176,7 @@ private:
   }
 
   void surveyVariable(const VarDecl &variable) {
-    if (variable.needsDestruction(program_.context) ||
+    if (variable.needsDestruction(variable.getASTContext()) ||
         (!variable.getType().isConstant(program_.context) &&
          (variable.getType()->isArrayType() || !variable.hasLocalStorage())))
       refuse({Reason::StepVariable, variable.getName()});
@@ -179,7 +185,7 @@ private:
   /// Looks for what the interpreter lets pass, since it is harmless unless it is done twice.
   void survey(const Stmt *code) {
     if (!code || (hasDirectives_ && why_)) return;
-    if (const Directive *directive = program_.pragmas.directiveAt(code)) return surveyDirective(*directive);
+    if (const Directive *directive = program_.linkage.directiveAt(code)) return surveyDirective(*directive);
     if (isa<LabelStmt>(code)) refuse(Reason::StepLabel);
     if (isa<CXXNewExpr, CXXDeleteExpr, CXXBindTemporaryExpr, AtomicExpr, VAArgExpr>(code))
       refuse(code, Reason::StepUnrepeatable);
@@ -201,7 +207,8 @@ private:
     for (const Stmt *part : headerOf(loop)) interpreter_.run(part);
     const auto *counted = dyn_cast<ForStmt>(loop);
     if (counted) {
-      const VarDecl *index = std::get<CountedLoop>(countedLoop(*counted, program_.context)).variable;
+      const VarDecl *index =
+          std::get<CountedLoop>(countedLoop(*counted, program_.linkage.unitOf(counted).context)).variable;
       interpreter_.overwrite({interpreter_.addressOf(index), index->getType()}, counted->getInc());
       if (depth > 1) return runShared(firstLoopIn(counted->getBody()), depth - 1);
     }

@@ -7,7 +7,7 @@ namespace hpdlc {
 Value select(Sym condition, const Value &a, const Value &b) {
   // A pointer that may be null is only followed when it is not.
   Value result = select(condition, a.sym, b.sym);
-  result.field = a.field == b.field ? a.field : nullptr;
+  result.field = a.field == b.field ? a.field : Member();
   result.amidPointers = a.amidPointers || b.amidPointers;
   return result;
 }
@@ -18,13 +18,13 @@ Sym conjunction(const std::vector<Sym> &conditions, std::size_t from) {
   return all;
 }
 
-bool State::isDirty(Sym base, const clang::FieldDecl *field) const {
+bool State::isDirty(Sym base, Member field) const {
   for (auto at = dirty.lower_bound({base, nullptr}); at != dirty.end() && at->first == base; ++at)
     if (!field || !at->second || at->second == field) return true;
   return false;
 }
 
-void State::clobber(Sym base, const clang::FieldDecl *field) {
+void State::clobber(Sym base, Member field) {
   for (auto at = entries.lower_bound({base, INT64_MIN}); at != entries.end() && at->first.base == base;)
     at = !field || !at->second.field || at->second.field == field ? entries.erase(at) : std::next(at);
   if (base.kind() != Sym::Local) dirty.insert({base, field});

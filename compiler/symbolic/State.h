@@ -1,14 +1,11 @@
 // What the interpreter knows at one point of the code.
 #pragma once
 
+#include "symbolic/Member.h"
 #include "symbolic/Sym.h"
 
 #include <map>
 #include <set>
-
-namespace clang {
-class FieldDecl;
-}
 
 namespace hpdlc {
 
@@ -23,7 +20,7 @@ struct Value {
   }
   Sym sym;
   /// The innermost member on the way. Scalars in different members do not overlap.
-  const clang::FieldDecl *field = nullptr;
+  Member field;
   /// It lies in a record that also holds pointers.
   bool amidPointers = false;
 };
@@ -52,7 +49,7 @@ struct State {
   struct Entry {
     Value value;
     std::int64_t size = 0;
-    const clang::FieldDecl *field = nullptr;
+    Member field;
     /// What it held before the analysed code, if it is not Local.
     Sym initial;
   };
@@ -64,7 +61,7 @@ struct State {
   /// A Local cell without an entry holds anything; any other holds its initial value, unless it is dirty.
   std::map<Cell, Entry> entries;
   /// Memory whose integers or pointers have changed at unknown offsets: all of it, or one member.
-  std::set<std::pair<Sym, const clang::FieldDecl *>> dirty;
+  std::set<std::pair<Sym, Member>> dirty;
   std::map<Cell, Definition> definitions;
   /// The conditions under which control gets here.
   std::vector<Sym> path;
@@ -72,8 +69,8 @@ struct State {
   enum Flow { Running, Jumped, Ended } flow = Running;
 
   bool running() const { return flow == Running; }
-  bool isDirty(Sym base, const clang::FieldDecl *field) const;
-  void clobber(Sym base, const clang::FieldDecl *field);
+  bool isDirty(Sym base, Member field) const;
+  void clobber(Sym base, Member field);
   Written written(Cell cell, std::int64_t size) const;
   void assume(Sym condition);
   /// Where control from `other` meets this.

@@ -17,6 +17,7 @@ bool Complaints::isInDirective(const Diagnostic &diagnostic) const {
   return llvm::any_of(source_.pragmas, [&](const auto &entry) {
     const Pragma &pragma = entry.second;
     if (!pragma.isHpdl || !pragma.syntax) return false;
+    if (const auto &origin = pragma.syntax->record.openMp; origin && !origin->asserted) return false;
     const SourceLocation start = files.getExpansionLoc(pragma.introducer);
     return files.getFileID(start) == files.getFileID(at) && start <= at &&
            at <= files.getExpansionRange(pragma.syntax->record.end).getEnd();

@@ -1,11 +1,23 @@
 // An OpenMP region in replicated code runs on one thread, since the timing of a team would differ between
 // ranks. A program that has chosen or learnt the size of its teams may divide its work by that number, so it
 // gets its threads, and rank 0 goes on alone. Regions inside iterations are left as they are.
+//
+// In a program that is built with --hpdl-openmp, only the regions that hpdlc has generated get threads.
+#include "io/OpenMpCalls.h"
+
+#include "base/Hash.h"
 #include "base/Hooks.h"
+#include "hpdl/runtime.h"
 #include "io/CoveredCall.h"
 #include "platform/Objects.h"
+#include "platform/Process.h"
 
+#include <sched.h>
+#include <unistd.h>
 #include <utility>
+
+// The runtime interposes others, so this one tells whether the program has OpenMP.
+extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_level();
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
 
@@ -16,6 +28,31 @@ namespace {
 bool knowsTeamSize = false;
 /// Clang's code announces a `num_threads` clause in a call of its own.
 int announcedSize = 0;
+/// The program is built with --hpdl-openmp.
+bool isLowered = false;
+/// The threads that this rank has for a generated region, once some file has such regions.
+int ownThreads = 0;
+/// hpdl_threads has announced a generated region.
+thread_local bool isGenerated = false;
+
+/// What the user asks for, or else the cores that the rank may use and that other ranks leave it.
+int chooseThreads() {
+  int neighbours = 1;
+  const bool inStep = context() == Context::Replicated;
+  const ContextScope scope(Context::Runtime);
+  if (inStep) {
+    std::array<char, 256> host{};
+    gethostname(host.data(), host.size() - 1);
+    const std::uint64_t mine = hashOf(std::string_view(host.data()));
+    announce("the start of OpenMP");
+    neighbours = static_cast<int>(std::ranges::count(communicator().fromAll(mine), mine));
+  }
+  if (const char *wanted = std::getenv("OMP_NUM_THREADS"); wanted && std::atoi(wanted) > 0)
+    return std::atoi(wanted);
+  cpu_set_t cores;
+  const int share = std::max(1, static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)) / neighbours);
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? std::min(share, CPU_COUNT(&cores)) : share;
+}
 
 /// The linker drops OpenMP's library if the runtime defines all that the program wants from it.
 template <platform::SymbolName name, class Function> Function openMp(Function original) {
@@ -32,6 +69,7 @@ int defaultTeamSize();
 
 /// `clause` is 0 if the region has no `num_threads`.
 bool runsOnOneThread(Call call, int clause) {
+  if (isLowered) return !std::exchange(isGenerated, false);
   if (call.role != Role::Replicated || communicator().size() == 1) return false;
   if (clause == 1 || (clause == 0 && !knowsTeamSize)) return true;
   announce(call.name);
@@ -44,6 +82,7 @@ bool runsOnOneThread(Call call, int clause) {
 
 #define HPDL_TEAM_SIZE(name)                                                                                 \
   HPDL_INTERPOSE(int, name, (int argument)) {                                                                \
+    if (isLowered) return 1;                                                                                 \
     if (HPDL_CALL.role == Role::Replicated) knowsTeamSize = true;                                            \
     return openMp<#name>(original())(argument);                                                              \
   }
@@ -56,6 +95,8 @@ namespace {
 int defaultTeamSize() { return openMp<"omp_get_max_threads">(interposed_omp_get_max_threads::original())(0); }
 
 } // namespace
+
+bool hasThreads() { return isLowered ? ownThreads > 1 : omp_get_level != nullptr && defaultTeamSize() > 1; }
 
 // GCC starts each region with one of these, whose third argument is the size of the team.
 #define HPDL_REGION(name, count)                                                                             \
@@ -91,7 +132,8 @@ HPDL_INTERPOSE(void, __kmpc_fork_call, (void *place, int count, void *region, ..
 
   const auto fork = openMp<"__kmpc_fork_call">(original());
   const Call call = HPDL_CALL;
-  if (call.role == Role::Replicated && runsOnOneThread(call, std::exchange(announcedSize, 0))) {
+  if ((isLowered || call.role == Role::Replicated) &&
+      runsOnOneThread(call, std::exchange(announcedSize, 0))) {
     const auto threadNumber = openMp<"__kmpc_global_thread_num">(
         reinterpret_cast<int (*)(void *)>(platform::originalOf<"__kmpc_global_thread_num">()));
     openMp<"__kmpc_push_num_threads">(interposed___kmpc_push_num_threads::original())(place,
@@ -101,4 +143,35 @@ HPDL_INTERPOSE(void, __kmpc_fork_call, (void *place, int count, void *region, ..
 }
 
 } // namespace hpdl::io
+
+using namespace hpdl;
+
+int hpdl_threads() {
+  // A loop that every rank runs whole has to give all of them the same bits.
+  static thread_local const bool isFirst = platform::isFirstThread();
+  const bool mayFork = isFirst && (context() != Context::Replicated || io::communicator().size() == 1);
+  io::isGenerated = true;
+  return mayFork ? std::max(io::ownThreads, 1) : 1;
+}
+
+// <hpdl/openmp.h> calls the first. The driver renames OpenMP's routines to the others, which answer for a
+// team of one: the code that the compiler generates for a rank's threads needs the real ones.
+#pragma GCC visibility push(default)
+extern "C" {
+void hpdl_lower_openmp(int threads) {
+  const KeepErrno error;
+  io::isLowered = true;
+  if (threads && io::ownThreads == 0) io::ownThreads = io::chooseThreads();
+}
+int hpdl_omp_get_thread_num() { return 0; }
+int hpdl_omp_get_num_threads() { return 1; }
+int hpdl_omp_get_max_threads() { return 1; }
+void hpdl_omp_set_num_threads(int /*threads*/) {}
+int hpdl_omp_in_parallel() { return 0; }
+int hpdl_omp_get_num_procs() {
+  return io::once({"omp_get_num_procs", io::role()},
+                  [] { return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)); });
+}
+}
+#pragma GCC visibility pop
 // NOLINTEND(bugprone-macro-parentheses)

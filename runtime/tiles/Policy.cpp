@@ -1,13 +1,10 @@
 #include "tiles/Policy.h"
 
+#include "io/OpenMpCalls.h"
 #include <bit>
 #include <charconv>
 #include <cstdlib>
 #include <set>
-
-// The runtime interposes the first, so the second tells whether the program has OpenMP.
-extern "C" int omp_get_max_threads();
-extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_level();
 
 namespace hpdl::tiles::policy {
 namespace {
@@ -91,7 +88,7 @@ Reason objectionOfAnyRank(Communicator &comm, const std::optional<Batch> &batch)
   const std::pair<bool, Reason> objections[] = {
       {!batch, Reason::NotRowBlocks},
       {!forced() && batch && recomputesMuch(*batch), Reason::TooMuchRecomputed},
-      {!forced() && omp_get_level != nullptr && omp_get_max_threads() > 1, Reason::OpenMpThreads}};
+      {!forced() && io::hasThreads(), Reason::OpenMpThreads}};
   std::uint64_t flags = 0;
   for (std::size_t k = 0; k < std::size(objections); ++k) flags |= objections[k].first ? 1U << k : 0;
   flags = comm.unite(flags);

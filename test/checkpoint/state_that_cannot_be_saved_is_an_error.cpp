@@ -1,4 +1,4 @@
-// RUN: not %hpdlcxx -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=error:
+// RUN: not %hpdlcxx -fsyntax-only %s 2>&1 | FileCheck %s --implicit-check-not=error:
 #include <cstdio>
 #include <cstdlib>
 #include <map>

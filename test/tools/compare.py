@@ -6,6 +6,7 @@ Comment lines in the source, such as `// ARGS: 40 35`, describe the test:
   EXPECT     same (the default); serial, where a loop must fall back with a warning; error, at a line that
              has the word BLAME; or same-or-error, which allows any of these but a wrong answer
   FLAGS      for both compilers
+  OPENMP     yes, for --hpdl-openmp; the serial build is then the OpenMP one, on one thread
   ALSO       more sources, relative to this one
   ARGS       the program's arguments
   EACH       words; the program is compared once with each as its last argument
@@ -163,10 +164,11 @@ class Program:
     def words(self, key: str) -> list[str]:
         return shlex.split(self.keys.get(key, ""))
 
-    def build(self, c_compiler: str, cxx_compiler: str, output: Path) -> Result:
+    def build(self, c_compiler: str, cxx_compiler: str, output: Path, openmp: str = "") -> Result:
         compiler = c_compiler if self.source.suffix == ".c" else cxx_compiler
         sources = [self.source] + [self.source.parent / name for name in self.words("ALSO")]
-        return execute([compiler, "-O2", "-ffp-contract=off", *sources, *self.words("FLAGS"), "-lm", "-o", output])
+        flags = [*self.words("FLAGS"), *([openmp] if "OPENMP" in self.keys else [])]
+        return execute([compiler, "-O2", "-ffp-contract=off", *sources, *flags, "-lm", "-o", output])
 
 
 def require_refusal(program: Program, built: Result) -> None:
@@ -205,7 +207,8 @@ def take_note(program: Program, parallel: Result) -> None:
 
 def compare_runs(program: Program, folder: Path, args: list[str], rank_counts: Iterable[int], mpirun: str) -> None:
     stdin = execute(["sh", "-c", program.keys["STDIN"]], folder).stdout if "STDIN" in program.keys else b""
-    serial = execute_in_empty_folder([folder / "serial", *args], stdin)
+    threads = {"OMP_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1"} if "OPENMP" in program.keys else {}
+    serial = execute_in_empty_folder([folder / "serial", *args], stdin, threads)
     for ranks in sorted({*rank_counts, *([BOUNDED_RANKS] if "MAX-BYTES" in program.keys else [])}):
         profile = folder / f"{ranks}.json"
         command = [mpirun, "-np", str(ranks), str(folder / "parallel"), *args]
@@ -225,7 +228,7 @@ def check(source: Path, hpdlc: str, rank_counts: Iterable[int] = (2, 3), mpirun:
     program = Program(source)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        built = program.build(hpdlc, hpdlc + "++", folder / "parallel")
+        built = program.build(hpdlc, hpdlc + "++", folder / "parallel", "--hpdl-openmp")
         if program.expect == "error" or (program.expect == "same-or-error" and built.status):
             return require_refusal(program, built)
         if built.status:
@@ -234,7 +237,7 @@ def check(source: Path, hpdlc: str, rank_counts: Iterable[int] = (2, 3), mpirun:
         if program.expect != "same-or-error" and fell_back != (program.expect == "serial"):
             raise Mismatch(f"{'a' if fell_back else 'no'} loop runs serially\n{built.messages}")
 
-        built = program.build("cc", "c++", folder / "serial")
+        built = program.build("cc", "c++", folder / "serial", "-fopenmp")
         if built.status:
             raise Mismatch(f"the serial build fails:\n{built.messages}")
         for last in [[word] for word in program.words("EACH")] or [[]]:

@@ -103,8 +103,11 @@ static __inline__ long hpdl_trips(long double first, int test, long double bound
 }
 
 #ifdef __cplusplus
+#define HPDL_EXPORTED extern "C" __attribute__((__visibility__("hidden")))
 #include "generated.hpp"
 #else
+
+#define HPDL_EXPORTED __attribute__((__visibility__("hidden")))
 
 #define HPDL_CONSTANT __extension__ const __auto_type
 #define HPDL_ZERO {0}

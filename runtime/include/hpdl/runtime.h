@@ -51,6 +51,9 @@ void hpdl_loop_begin(hpdl_loop *loop, int depth, const long *counts, const char 
    If the construct has to be undone, the last chunk is the whole of it, and `shared` becomes zero. */
 int hpdl_loop_next(hpdl_loop *loop);
 
+/* How many threads are to run the chunk. The next OpenMP region must be the one that does so. */
+int hpdl_threads(void);
+
 /* For the handler in HPDL_END_TRY. Returns non-zero if the exception is to be dropped, since hpdl_loop_next
    will undo the construct and start it again, serially. Otherwise it must go on. */
 int hpdl_loop_stops_exception(const hpdl_loop *loop);

@@ -16,9 +16,9 @@ inline Translation translated(const std::string &source, const char *suffix = "c
   llvm::sys::fs::TempFile file =
       check(llvm::sys::fs::TempFile::create(testing::TempDir() + "hpdl-%%%%%%%%." + suffix));
   llvm::raw_fd_ostream(file.FD, false) << source;
-  Translation translation = translate({.source = file.TmpName,
-                                       .parserFlags = {"-resource-dir", HPDL_CLANG_RESOURCE_FOLDER},
-                                       .printEffects = true});
+  Translation translation = translate({{{.source = file.TmpName,
+                                         .parserFlags = {"-resource-dir", HPDL_CLANG_RESOURCE_FOLDER},
+                                         .printEffects = true}}})[0];
   check(file.discard());
   return translation;
 }

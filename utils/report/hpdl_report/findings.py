@@ -58,7 +58,9 @@ def what_moves(profile: Profile, site: Site, array: Array) -> tuple[str, str]:
     # A fault fetches only some pages, so its calls say nothing of how often the array is gathered.
     times = round(array.bytes / whole) if site.kind == "fault" and whole else site.calls
     if times and whole and array.bytes >= 0.9 * whole * times:
-        advice = "Every rank reads all of it. Narrow the subscripts, or do more work for each gather."
+        advice = ("Every rank runs the code that reads it. Mark its loops `independent`, or run it less often."
+                  if site.kind == "plain" else
+                  "Every rank reads all of it. Narrow the subscripts, or do more work for each gather.")
         return f"gathers all of `{array.name}` {how_often(profile, times)}", advice
     fact = f"moves {size(array.bytes)} of `{array.name}` in {counted(array.messages, 'message')}"
     if array.bytes < 0.1 * array.size * site.calls:

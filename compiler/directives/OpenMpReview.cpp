@@ -1,0 +1,81 @@
+// Checks the lowering's assumptions against the parsed code.
+#include "basic/Types.h"
+#include "directives/OpenMp.h"
+
+#include <clang/AST/ExprCXX.h>
+
+using namespace clang;
+
+namespace hpdlc {
+
+namespace {
+
+using Shape = OpenMpFindings::Shape;
+
+Shape shapeOf(QualType type, const ASTContext &context) {
+  if (type.isConstant(context)) return type->isScalarType() ? Shape::Scalar : Shape::Constant;
+  if (type->isArrayType())
+    return type.isTriviallyCopyableType(context) || !context.getLangOpts().CPlusPlus ? Shape::Array
+                                                                                     : Shape::ObjectArray;
+  return type->isRecordType() ? Shape::Record : Shape::Scalar;
+}
+
+class Reviewer {
+public:
+  Reviewer(const OpenMpLowering &lowering, const Source &source, OpenMpReview &known)
+      : lowering_(lowering), source_(source), known_(known) {}
+
+  /// `isRead` says that only the value of this expression is used.
+  void visit(const Stmt *code, bool isRead = false) {
+    if (!code || isa<UnaryExprOrTypeTraitExpr>(code)) return;
+    if (const auto *declarations = dyn_cast<DeclStmt>(code))
+      for (const Decl *decl : declarations->decls())
+        if (const auto *alias = dyn_cast<TypedefDecl>(decl)) visitProbe(*alias);
+    if (const auto *name = dyn_cast<DeclRefExpr>(code); name && !isRead) visitChange(*name);
+    const auto *cast = dyn_cast<ImplicitCastExpr>(code);
+    const bool reads = cast ? cast->getCastKind() == CK_LValueToRValue : isRead && isa<ParenExpr>(code);
+    for (const Stmt *child : code->children()) visit(child, reads);
+  }
+
+private:
+  void visitProbe(const TypedefDecl &alias) {
+    const auto probe = lowering_.probes.find(alias.getNameAsString());
+    const QualType type = alias.getUnderlyingType();
+    if (probe == lowering_.probes.end() || type->isDependentType()) return;
+    const auto &[construct, variable] = probe->second;
+    // Where a template's instantiations differ, one form has to do for all.
+    if (const Shape shape = shapeOf(type, alias.getASTContext()); shape != Shape::Scalar) {
+      Shape &known = known_[construct].shapes.try_emplace(variable, shape).first->second;
+      known = std::max(known, shape);
+    }
+  }
+
+  void visitChange(const DeclRefExpr &name) {
+    const auto *variable = dyn_cast<VarDecl>(name.getDecl());
+    if (!variable || !variable->hasLocalStorage() || name.getType().isConstQualified()) return;
+    const size_t use = source_.indices.lookup(name.getLocation());
+    const size_t declaration = source_.indices.lookup(variable->getLocation());
+    for (const OpenMpLowering::Capture &capture : lowering_.captures) {
+      if (!capture.body.contains(use) || declaration >= capture.start ||
+          capture.named.contains(variable->getNameAsString()))
+        continue;
+      if (capture.isTarget ? name.getType()->isScalarType() : declaration >= capture.team.value_or(0))
+        known_[capture.construct].implicit.insert(variable->getNameAsString());
+    }
+  }
+
+  const OpenMpLowering &lowering_;
+  const Source &source_;
+  OpenMpReview &known_;
+};
+
+} // namespace
+
+void reviewOpenMp(const OpenMpLowering &lowering, const Source &source,
+                  ArrayRef<const FunctionDecl *> functions, OpenMpReview &known) {
+  if (lowering.probes.empty() && lowering.captures.empty()) return;
+  for (const FunctionDecl *function : functions)
+    if (!function->isDependentContext()) Reviewer(lowering, source, known).visit(function->getBody());
+}
+
+} // namespace hpdlc

@@ -1,0 +1,72 @@
+#include "driver/Translator.h"
+
+#include "Config.h"
+#include "basic/Packing.h"
+#include "driver/Failure.h"
+#include "driver/Installation.h"
+#include "driver/Preprocess.h"
+
+namespace hpdlc {
+namespace {
+
+using Severity = TranslateRequest::Severity;
+
+Words parserFlags(const CommandLine &command, const Argument &source) {
+  using enum Role;
+  // Warnings are the real compiler's business. This also admits old C that GCC accepts, such as implicit int.
+  Words flags = {"-x", source.language, "-resource-dir", HPDL_CLANG_RESOURCE_FOLDER, "-Wno-everything"};
+  for (const Argument &option : command.options({Parse, IncludeFolder, IncludeFile, Relocate})) {
+    // One command may hold both C and C++, with a standard for one of them.
+    const bool isStandard = option.name == "-std=" || option.name == "--std";
+    if (isStandard && llvm::StringRef(option.value).contains("++") != (source.language == "c++")) continue;
+    // Clang's driver would swap the file for a precompiled header next to it, which is another compiler's.
+    if (option.role == IncludeFile)
+      append(flags,
+             {"-Xclang", option.name == "-imacros" ? "-imacros" : "-include", "-Xclang", option.value});
+    else
+      append(flags, option.words);
+  }
+  append(flags, includeFlags());
+  append(flags, {"-isystem", installed("libexec/hpdl/include")});
+  return flags;
+}
+
+} // namespace
+
+Severity serialSeverity(const CommandLine &command) {
+  const Argument *shown = command.last({"-Whpdl-serial", "-Wno-hpdl-serial", "-Werror=hpdl-serial"});
+  if (command.has("-w") || (shown && shown->name == "-Wno-hpdl-serial")) return Severity::Ignore;
+  const Argument *fatal = command.last({"-Werror=hpdl-serial", "-Wno-error=hpdl-serial"});
+  if (!fatal) fatal = command.last({"-Werror", "-Wno-error"});
+  return fatal && fatal->name.starts_with("-Werror") ? Severity::Error : Severity::Warning;
+}
+
+bool reportSerial(Severity severity, const std::string &place, const std::string &message) {
+  if (severity != Severity::Ignore)
+    llvm::errs() << place << (severity == Severity::Error ? ": error: " : ": warning: ") << message
+                 << " [-Whpdl-serial]\n";
+  return severity != Severity::Error;
+}
+
+TranslateRequest requestFor(const CommandLine &command, const Argument &source, Scratch &scratch) {
+  using enum TranslateRequest::OpenMp;
+  TranslateRequest request = {source.value, parserFlags(command, source), command.has("--hpdl-explain"),
+                              command.has("--hpdl-effects"), serialSeverity(command)};
+  if (command.has("--hpdl-openmp"))
+    request.openMp = llvm::is_contained(request.parserFlags, "-DHPDL_THREADS=1") ? Threads : OneThread;
+  append(request.parserFlags, identityFlags(command, source, scratch));
+  return request;
+}
+
+std::vector<Translation> runTranslator(ProgramRequest request, Scratch &scratch) {
+  const std::string result = scratch.path("translations");
+  if (run({installed("libexec/hpdl/hpdl-translate"), scratch.write("request", pack(request)), result},
+          scratch))
+    throw Stop{1};
+  std::optional<std::vector<Translation>> translations = unpack<std::vector<Translation>>(readFile(result));
+  if (!translations || translations->size() != request.units.size())
+    throw Failure("hpdl-translate belongs to another version of hpdlc");
+  return std::move(*translations);
+}
+
+} // namespace hpdlc

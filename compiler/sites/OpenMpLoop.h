@@ -1,0 +1,43 @@
+// An OpenMP loop asserts less than an `independent` one: nothing of a thread's own memory, and nothing of
+// what threads do one at a time. This holds the roles of its writes against that.
+#pragma once
+
+#include "dependence/Roles.h"
+#include "sites/Scope.h"
+
+namespace hpdlc {
+
+class OpenMpLoop {
+public:
+  OpenMpLoop(Scope &scope, const Interpreter &interpreter, const Directive &directive, const Effects &effects,
+             const std::vector<Iterations> &loops)
+      : scope_(scope), interpreter_(interpreter), directive_(directive), origin_(*directive.openMp),
+        effects_(effects), loops_(loops) {}
+
+  /// Refuses what nobody has vouched for, or has the runtime check it.
+  std::optional<Refusal> review(std::vector<Role> &roles) const;
+  /// Whether this refusal shows that the OpenMP program has a data race.
+  bool showsRace(const Refusal &refusal) const;
+  /// Warns of the variables that all threads write, which hpdlc takes for temporaries or reductions.
+  void reportRaces(const std::vector<Role> &roles) const;
+  /// Gives the site the pragmas by which a rank runs its iterations on threads, or in vectors. `variables`
+  /// are those of the collapsed loops.
+  void planThreads(DirectiveSite &site, const std::vector<Role> &roles, const Clauses &clauses,
+                   llvm::ArrayRef<Sym> variables) const;
+
+private:
+  bool mayBePerThread(const Access &access) const;
+  /// The local variable, or vector, that a thread can be given its own copy of in order to have this memory.
+  const clang::VarDecl *copyableAt(const Access &access) const;
+  /// The clause that keeps threads apart, which may be empty; or nothing, if none does.
+  std::optional<std::string> clauseFor(const Role &role, const Clauses &clauses) const;
+
+  Scope &scope_;
+  const Interpreter &interpreter_;
+  const Directive &directive_;
+  const OpenMpOrigin &origin_;
+  const Effects &effects_;
+  const std::vector<Iterations> &loops_;
+};
+
+} // namespace hpdlc

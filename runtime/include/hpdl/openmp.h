@@ -1,0 +1,17 @@
+/* --hpdl-openmp puts this before every source. It tells the runtime that the program is its OpenMP program on
+   one thread, and whether the file has loops that a rank may run on more. */
+#if !defined(HPDL_OPENMP_H) && !defined(__ASSEMBLER__)
+#define HPDL_OPENMP_H
+#pragma GCC system_header
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+__attribute__((__visibility__("default"))) void hpdl_lower_openmp(int threads);
+#ifdef __cplusplus
+}
+#endif
+
+__attribute__((__constructor__(101))) static void hpdl_openmp_start(void) { hpdl_lower_openmp(HPDL_THREADS); }
+
+#endif

@@ -1,0 +1,111 @@
+// RUN: %compare --ranks 1,3 %s
+// RUN: %hpdlcxx --hpdl-openmp --hpdl-explain -w %s -o %t 2>&1 | FileCheck %s
+// OPENMP: yes
+// EXPECT: serial
+#include <cstdio>
+#include <omp.h>
+#include <vector>
+
+constexpr int n = 1009;
+static long a[n], b[n], seed = 1;
+#pragma omp threadprivate(seed)
+
+static void show() {
+  long sum = 0;
+  for (int i = 0; i < n; i++) sum = sum * 31 % 1000003 + a[i] + 7 * b[i];
+  std::printf("%ld\n", sum);
+}
+
+static void shift(int by, bool isSafe) {
+#pragma omp parallel for if (isSafe)
+  for (int i = 0; i < n / 2; i++) a[i + by] = a[i] + 1;
+}
+
+struct Span {
+  long low, high;
+};
+#pragma omp declare reduction(widen:Span : omp_out = {omp_out.low + omp_in.low, omp_out.high + omp_in.high}) \
+    initializer(omp_priv = {0, 1})
+
+// CHECK: 5 of 12 loops are shared. These are not:
+int main() {
+#pragma omp parallel for
+  for (int i = 0; i < n; i++) a[i] = i * 37 % 101;
+
+  // CHECK-DAG: .cpp:[[@LINE+1]]:{{.*}} 'b[a[i]]{{.*}}' is changed by one thread at a time, and is no reduction
+#pragma omp parallel for
+  for (int i = 0; i < n; i++) {
+#pragma omp atomic write
+    b[a[i]] = i;
+  }
+  show();
+
+#pragma omp parallel
+  {
+    std::vector<long> seen(101);
+    // CHECK-DAG: .cpp:[[@LINE+1]]:
+#pragma omp for
+    for (int i = 0; i < n; i++) {
+      b[i] = seen[(a[i] + 1) % 101];
+      seen[a[i]] = i;
+    }
+  }
+  show();
+
+  // CHECK-DAG: .cpp:[[@LINE+1]]:{{.*}} 'seed'
+#pragma omp parallel for copyin(seed)
+  for (int i = 0; i < n; i++) b[i] = seed = seed * 5 % 8191;
+  show();
+
+  // CHECK-DAG: .cpp:[[@LINE+1]]:{{.*}} counted loop
+#pragma omp parallel for
+  for (__int128 i = 0; i < n; i++) b[i]++;
+
+  // CHECK-DAG: .cpp:[[@LINE+1]]:{{.*}} wait for each other
+#pragma omp parallel for ordered(1)
+  for (int i = 1; i < n; i++) {
+#pragma omp ordered depend(sink : i - 1)
+    b[i] += b[i - 1] % 7;
+#pragma omp ordered depend(source)
+  }
+
+  long running = 5;
+  // CHECK-DAG: .cpp:[[@LINE+1]]:{{.*}} leaves the OpenMP construct with 'reduction(inscan
+#pragma omp parallel for reduction(inscan, + : running) num_threads(3)
+  for (int i = 0; i < n; i++) {
+    b[i] = running + omp_get_thread_num();
+#pragma omp scan exclusive(running)
+    running += a[i];
+  }
+  show();
+
+  omp_lock_t lock;
+  omp_init_lock(&lock);
+  // CHECK-DAG: .cpp:[[@LINE+1]]:{{.*}} 'b[a[i]]' is changed by one thread at a time
+#pragma omp parallel for
+  for (int i = 0; i < n; i++) {
+    omp_set_lock(&lock);
+    b[a[i]] = i;
+    omp_unset_lock(&lock);
+  }
+
+  // These are shared.
+#pragma omp parallel for
+  for (int i = 0; i < n; i++) {
+    omp_set_lock(&lock);
+    b[a[i]] += i;
+    omp_unset_lock(&lock);
+  }
+#pragma omp parallel for ordered
+  for (int i = 0; i < n; i++) {
+#pragma omp ordered
+    if (i % 300 == 0) std::printf("%ld\n", b[i]);
+  }
+  Span span = {2, 3};
+#pragma omp parallel for reduction(widen : span)
+  for (int i = 0; i < n; i++) span.low += a[i], span.high += b[i];
+  std::printf("%ld %ld\n", span.low, span.high);
+  shift(n / 2, true);
+  shift(3, false);
+  show();
+}
