@@ -171,9 +171,11 @@ private:
     // So are a few buffers that take turns, and one that each iteration fills from another start.
     constexpr std::int64_t fewBuffers = 16;
     bool alternates = false;
+    const bool lastWins = write.kind == Access::Write && isUnconditional(write) && !write.partial &&
+                          !(write.stored && write.stored->invariant());
     address.forEachAtom([&](Sym atom) {
       if (!(atom.is(Fn::Mod) || atom.is(Fn::Umod) || atom.is(Fn::Band)) || !atom.has(Sym::Distinct) ||
-          near.reads.empty())
+          (near.reads.empty() && (!lastWins || atom.has(Sym::Inner) || !loops_[0].count.constant())))
         return;
       const auto modulus = atom.operands()[1].constant();
       const bool repeats = atom.has(Sym::Inner) || (modulus && !atom.has(Sym::Uncertain) &&
@@ -229,6 +231,18 @@ private:
             (near.all[0]->kind != Access::Write && buildsOnOldValue(write, near)));
   }
 
+  /// As `y[i + k] = f(y[i + k])` may, or `left[i] += e` and `right[i] += e` if both lead into one array.
+  bool mayMeetInPlace(const Access &write, const Neighbours &near) const {
+    if (!buildsOnOldValue(write, near) || write.isCell() ||
+        (write.stored && !write.stored->has(Sym::Uncertain)))
+      return false;
+    const auto mayAlias = [&](const Access &other) {
+      return other.kind != Access::Read && other.base != write.base && !other.isCell() &&
+             (other.base.kind() != Sym::Variable || write.base.kind() != Sym::Variable);
+    };
+    return !(staysApart(write, loops_) || hasOwnRow(write, loops_)) || llvm::any_of(accesses_, mayAlias);
+  }
+
   bool isThreadPrivate(const Access &access) const {
     const VarDecl *variable = interpreter_.names().variableAt(access.base);
     return variable && variable->hasGlobalStorage() &&
@@ -255,6 +269,7 @@ private:
       roles_.push_back({Role::Write, access});
       roles_.back().readModifyWrite =
           mayBeReduction(access, near) || (access.declared && !access.address().has(Sym::Distinct));
+      roles_.back().inPlace = !roles_.back().readModifyWrite && mayMeetInPlace(access, near);
       // It reads what it writes, so the write cannot stand in for the fetch.
       roles_.back().access.partial |= access.kind == Access::Update || roles_.back().readModifyWrite;
       return;

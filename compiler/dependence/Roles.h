@@ -16,6 +16,8 @@ struct Role {
   bool uniform = false, always = false;
   /// For Write: it builds on the old value, and only the user's word says that iterations stay apart.
   bool readModifyWrite = false;
+  /// For Write: it builds on the old value, and the addresses will show whether iterations stay apart.
+  bool inPlace = false;
 
   ir::Verb verb() const;
 };

@@ -2,6 +2,7 @@
 
 #include "basic/Types.h"
 #include "dependence/Condense.h"
+#include "dependence/Distances.h"
 #include "dependence/Overlap.h"
 
 using namespace clang;
@@ -33,6 +34,20 @@ std::vector<Access> exposedReads(std::vector<Access> accesses) {
     }
   }
   return exposed;
+}
+
+/// Where the iterations all set one part, which may be shorter in the next run: the reads that data picks.
+std::vector<Access> readsOfEarlierRuns(const std::vector<Access> &accesses) {
+  const auto isPicked = [](const Access &one) { return one.offset.has(Sym::Uncertain); };
+  bool varies = false;
+  for (const Access &write : accesses) {
+    if (write.kind == Access::Read) continue;
+    if (isPicked(write) || write.cannotTravel || !areUniform({&write})) return {};
+    write.offset.forEachAtom([&](Sym atom) { varies |= atom.kind() == Sym::Range && !atom.operands()[1].constant(); });
+  }
+  std::vector<Access> reads;
+  if (varies) llvm::copy_if(accesses, std::back_inserter(reads), isPicked);
+  return reads;
 }
 
 /// The variable that is at this base, or that holds it; or null.
@@ -166,7 +181,8 @@ bool Temporaries::isDeadAfter(const Access &write) {
     std::vector<Access> accesses;
     llvm::copy_if(interpreter_.effects().accesses, std::back_inserter(accesses),
                   [&](const Access &one) { return one.base == write.base; });
-    exposed_[write.base] = exposedReads(std::move(accesses));
+    exposed_[write.base] = readsOfEarlierRuns(accesses);
+    llvm::append_range(exposed_[write.base], exposedReads(std::move(accesses)));
   }
   if (llvm::any_of(exposed_[write.base], [&](const Access &read) { return read.mayOverlap(write); }))
     return false;

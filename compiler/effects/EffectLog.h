@@ -54,6 +54,7 @@ public:
   void addNeedForClosedData(const clang::Stmt *source) { effects_.needsClosedData = source; }
   void addThrow(const clang::Stmt *source);
   void addLibraryThrow(const clang::Stmt *source);
+  void addUseOfErrno() { effects_.usesErrno = true; }
   void addAllocation() { effects_.allocates = true; }
   /// A handler catches whatever the code since the mark throws.
   void catchSince(const Mark &mark);

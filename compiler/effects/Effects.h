@@ -125,6 +125,7 @@ struct Behaviour {
   const clang::Stmt *throws = nullptr, *mayThrow = nullptr;
   /// It asks for memory in an amount that is not constant, which may throw `bad_alloc` or `length_error`.
   bool allocates = false;
+  bool usesErrno = false;
   /// Calls to functions with directives that were not entered, since those look after themselves.
   int directiveCalls = 0;
   /// It seeds a generator or seeks in a file, so that hidden state need not come from earlier iterations.

@@ -76,6 +76,27 @@ std::optional<Sym> limitIn(Sym test, Sym moved, Sym step) {
   return *rate < 0 ? rest : rest * -1;
 }
 
+/// The test without a `!` around it.
+Sym coreOf(Sym test) { return test.is(Fn::Not) ? test.operands()[0] : test; }
+
+bool comparesUnsigned(Sym test) {
+  const Sym core = coreOf(test);
+  return core.is(Fn::Ult) || (core.is(Fn::Lt) && withoutWraps(core) != core);
+}
+
+/// For a loop that also has another way out. An unsigned bound such as `npos` looks negative, and is huge.
+Sym withHugeBounds(Sym limit, Sym test, Sym moved) {
+  constexpr std::int64_t huge = std::int64_t{1} << 40;
+  const Sym bound = withoutWraps(coreOf(test).operands()[test.is(Fn::Not) ? 0 : 1]);
+  if (!comparesUnsigned(test) || bound.coefficientOf(moved) != 0 || bound.has(Sym::Uncertain)) return limit;
+  return select(Sym::apply(Fn::Lt, {bound, 0}), Sym(huge), limit);
+}
+
+bool mayBeNegative(Sym value) {
+  return llvm::any_of(withoutWraps(value).terms(),
+                      [](const Sym::Term &term) { return term.coefficient < 0; });
+}
+
 } // namespace
 
 void runLoop(Machine &m, const Stmt *statement) {
@@ -243,7 +264,7 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
   // The variables that advance evenly, and the one of them that the test bounds.
   const Carried::Change *counter = nullptr;
   Sym limit = Sym::unknown();
-  std::vector<Sym> conjuncts;
+  Sym bounding;
   State tested;
   tested.assume(condition);
   for (auto &[cell, change] : carried.changes) {
@@ -257,13 +278,21 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
     if (after.base() != before.base() || before != change.entry.value.sym + change.moved ||
         step.newerThan(began) || step == 0)
       continue;
-    for (Sym part : tested.path)
+    for (Sym part : tested.path) {
+      // A narrow counter may wrap round on its way to the bound.
+      if (wraps && after.type().bits() < 32 && (coreOf(part).is(Fn::Eq) || (step != 1 && step != -1)))
+        continue;
       if (auto bound = counter ? std::nullopt : limitIn(part, change.moved, step);
           bound && !bound->newerThan(began))
-        std::tie(counter, limit) = std::pair(&change, *bound);
+        std::tie(counter, limit, bounding) = std::tuple(&change, *bound, part);
+    }
     if (!wraps || counter == &change) change.step = step;
   }
   const bool complete = counter && tested.path.size() == 1 && !cut;
+  const bool upwards = counter && limitIn(bounding, counter->moved, 1);
+  if (upwards && !complete) limit = withHugeBounds(limit, bounding, counter->moved);
+  // An unsigned counter that starts below zero has wrapped round, and the loop does not run.
+  const bool mayBeSkipped = upwards && comparesUnsigned(bounding) && mayBeNegative(counter->entry.value.sym);
 
   Sym counted = 0, rounds = Sym::unknown(), runs = truth(Sym::unknown());
   if (counter) {
@@ -274,6 +303,8 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
     rounds = Sym::apply(Fn::Div, {limit, step});
     const Sym some = negation(Sym::apply(Fn::Lt, {step.constant().value_or(1) > 0 ? limit : limit * -1, 0}));
     runs = some.constant() ? some : step.constant() ? Sym::runs(some, counted) : Sym::runs(1, counted);
+    // With a step of the wrong sign, the loop can only be valid if it does not run.
+    if (!step.constant()) runs = both(Sym::apply(Fn::Lt, {0, upwards ? step : step * -1}), runs);
   }
   // A short loop that builds a subscript, one dimension at a time, is simply run.
   const bool builds = llvm::any_of(carried.changes, [&](const auto &change) {
@@ -316,7 +347,7 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
       test();
       m.log.markPartial(mark);
     }
-    if (!complete) m.log.markPartial(start.log, alike);
+    if (!complete || mayBeSkipped) m.log.markPartial(start.log, alike && !mayBeSkipped);
   }
   m.loopDepth--;
 

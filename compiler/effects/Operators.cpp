@@ -85,7 +85,9 @@ Value evaluateCast(Machine &m, const CastExpr *cast) {
     }
     return object;
   }
-  case CK_Dynamic: return evaluate(m, operand) + Sym::unknown();
+  case CK_Dynamic:
+    if (cast->isGLValue()) m.log.addLibraryThrow(m.blame(cast));
+    return evaluate(m, operand) + Sym::unknown();
   case CK_IntegralCast:
   case CK_IntegralToBoolean: return convert(m, evaluate(m, operand).sym, operand->getType(), type);
   case CK_FloatingToIntegral: {
@@ -139,7 +141,9 @@ static Value arithmetic(Machine &m, BinaryOperatorKind op, const Value &a, const
     if (pointers && (x == 0 || y == 0)) return negation(truth(x + y));
     return pointers ? Sym::apply(Fn::Eq, {0, distance(y, x)}) : Sym::apply(Fn::Eq, {x, y});
   };
-  auto wrapped = [&](Sym value) { return scalar == ir::Type::U32 ? Sym::wrap(scalar, value) : value; };
+  const bool wraps = scalar == ir::Type::U32 ||
+                     (scalar == ir::Type::I32 && m.context.getLangOpts().isSignedOverflowDefined());
+  auto wrapped = [&](Sym value) { return wraps ? Sym::wrap(scalar, value) : value; };
   const auto shift = y.constant();
   const bool smallShift = shift && *shift >= 0 && *shift < 62;
   switch (op) {
@@ -251,6 +255,9 @@ Value evaluateUnary(Machine &m, const UnaryOperator *unary) {
   }
   switch (unary->getOpcode()) {
   case UO_AddrOf:
+    if (const auto *element = dyn_cast<ArraySubscriptExpr>(operand->IgnoreParens()))
+      return evaluateSubscript(m, element, true);
+    [[fallthrough]];
   case UO_Extension: return evaluate(m, operand);
   case UO_Deref:
   case UO_Plus: return valueOf(m, operand);
@@ -265,7 +272,14 @@ Value evaluateUnary(Machine &m, const UnaryOperator *unary) {
   }
 }
 
-Value evaluateSubscript(Machine &m, const ArraySubscriptExpr *subscript) {
+static bool isTrailingMember(const Expr *array) {
+  const auto *access = dyn_cast<MemberExpr>(array);
+  const auto *field = access ? dyn_cast<FieldDecl>(access->getMemberDecl()) : nullptr;
+  return field && access->isArrow() && !access->isImplicitAccess() &&
+         field->getFieldIndex() + 1 == llvm::range_size(field->getParent()->fields());
+}
+
+Value evaluateSubscript(Machine &m, const ArraySubscriptExpr *subscript, bool mayBeEnd) {
   const Expr *array = subscript->getBase();
   if (!array->getType()->isPointerType()) { // A vector of the compiler's own.
     const Value vector = evaluate(m, array);
@@ -277,13 +291,15 @@ Value evaluateSubscript(Machine &m, const ArraySubscriptExpr *subscript) {
   Sym index = valueOf(m, subscript->getIdx()).sym;
   const Sym stride = sizeOf(m, subscript->getType());
   // An index that depends on data still stays inside its dimension; but a[0][k] is a way to flatten an array,
-  // and a trailing member of one element is a way to extend a struct.
+  // and a short trailing member is a way to extend a struct.
   const Expr *row = array->IgnoreParenImpCasts();
   const auto *outer = dyn_cast<ArraySubscriptExpr>(row);
   if (index.has(Sym::Uncertain) && row->getType()->isArrayType() && !row->getType()->isIncompleteType() &&
       !(outer && outer->getIdx()->isNullPointerConstant(m.context, Expr::NPC_NeverValueDependent))) {
     const Sym last = Sym::apply(Fn::Div, {sizeOf(m, row->getType()), stride}) - 1;
-    if (last.constant().value_or(1) > 0) index = Sym::apply(Fn::Max, {0, Sym::apply(Fn::Min, {index, last})});
+    const std::int64_t shortest = isTrailingMember(row) && first.sym.invariant() ? 8 : 1;
+    if (last.constant().value_or(shortest) >= shortest)
+      index = Sym::apply(Fn::Max, {0, Sym::apply(Fn::Min, {index, last + mayBeEnd})});
   }
   return first + index * stride;
 }

@@ -128,6 +128,7 @@ public:
     if (function_.has(CFunction::HiddenState)) block(Obstacle::HiddenState, Reason::HiddenState);
     if (function_.has(CFunction::Restarts) && !m_.log.obstaclesSince(mark).empty()) m_.log.addRestart();
     if (function_.has(CFunction::Global)) block(Obstacle::Unshareable, Reason::ChangesProcess);
+    if (function_.has(CFunction::NamesErrno)) m_.log.addUseOfErrno();
     if (function_.has(CFunction::Closed)) m_.log.addNeedForClosedData(call_.source);
     if (function_.has(CFunction::SetsSignOfGamma)) setSignOfGamma();
     return result();

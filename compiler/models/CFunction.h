@@ -92,6 +92,7 @@ struct CFunction {
     ReadsIfModeIsZero = 64,
     /// It may seed the generator or seek in the file, so that later calls do not depend on earlier ones.
     Restarts = 128,
+    NamesErrno = 256,
   };
   /// See NameList.h.
   llvm::StringRef names;

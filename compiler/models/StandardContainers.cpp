@@ -24,6 +24,9 @@ static bool exchangeBuffers(Machine &m, const Call &call) {
       !contiguous(type, m.context) || standardName(type) == "basic_string" || !isSelfContained(type))
     return false;
   const Value to = call.object->value, from = call.arguments[0].value;
+  // Only contents travel, so a pointer to an element would not follow it into the other container.
+  if (m.options.resizesTravel && !isOwn(to) && !isOwn(from) && !to.sym.invariant() && !from.sym.invariant())
+    m.obstacle(Obstacle::Unshareable, call.source, {Reason::ContentsCannotTravel, method->getNameAsString()});
   if (!m.options.followsMoves && !(isOwn(to) && isOwn(from))) return false;
   return forEachScalar(type, m.context, 8, [&](QualType scalar, std::int64_t offset, const FieldDecl *) {
     const Value old = swaps ? load(m, to + offset, scalar, call.source) : Value();

@@ -110,7 +110,7 @@ std::vector<CFunction> systemFunctions() {
       {"abort _Exit _exit trap", {untouched}, External},
       {"__assert_fail", {readsString}, External},
       {"exit quick_exit", {untouched}, External | Closed},
-      {"__errno_location", {untouched}, Closed, returnsPrivate},
+      {"__errno_location", {untouched}, Closed | CFunction::NamesErrno, returnsPrivate},
       {"setenv unsetenv chdir umask fesetround omp_set_num_threads", {readsString}, Global},
       {"setlocale", {readsString}, Global, returnsPrivate},
       // Time.

@@ -36,6 +36,23 @@ static bool isElsewhere(const Decl *decl) {
                              (variable && !variable->hasDefinition()));
 }
 
+/// As in `table - 1850`, `&table[-1850]` and `parameter -= first`.
+static bool shiftsVariable(const Stmt *code, const ASTContext &context) {
+  const Expr *pointer = nullptr, *distance = nullptr;
+  if (const auto *difference = dyn_cast<BinaryOperator>(code);
+      difference && llvm::is_contained({BO_Sub, BO_SubAssign}, difference->getOpcode()) &&
+      difference->getType()->isPointerType())
+    std::tie(pointer, distance) = std::pair(difference->getLHS(), difference->getRHS());
+  if (const auto *element = dyn_cast<ArraySubscriptExpr>(code))
+    if (const auto *minus = dyn_cast<UnaryOperator>(element->getIdx()->IgnoreParenImpCasts());
+        minus && minus->getOpcode() == UO_Minus)
+      std::tie(pointer, distance) = std::pair(element->getBase(), minus->getSubExpr());
+  const auto *name = pointer ? dyn_cast<DeclRefExpr>(pointer->IgnoreParenCasts()) : nullptr;
+  if (!name || !(name->getType()->isArrayType() || isa<CompoundAssignOperator>(code))) return false;
+  const auto constant = distance->getIntegerConstantExpr(context);
+  return !constant || *constant > 1;
+}
+
 Program::Program(ASTContext &context, const Pragmas &pragmas, const Allocators &allocators, Linkage &linkage)
     : context(context), pragmas(pragmas), linkage(linkage), allocators_(allocators) {
   for (const Decl *decl : context.getTranslationUnitDecl()->decls()) visit(decl);
@@ -145,6 +162,7 @@ void Program::visit(const Stmt *code, Scope &scope) {
   if (const auto *call = dyn_cast<CallExpr>(code)) noteCall(*call);
   if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(code); size && !size->isArgumentType()) return;
   if (isa<LabelStmt>(code)) withLabels_.insert(scope.function);
+  shiftsVariables_ |= shiftsVariable(code, context);
   hasHandlers_ |= isa<CXXTryStmt>(code);
   if (const auto *declarations = dyn_cast<DeclStmt>(code))
     for (const Decl *decl : declarations->decls()) {

@@ -63,6 +63,9 @@ public:
   /// Whether a class of the program's overrides std::exception::what.
   bool overridesWhat() const;
 
+  /// Whether the file moves a pointer back from an array, other than to count from 1.
+  bool shiftsVariables() const { return shiftsVariables_; }
+
   /// Whether anything but the variable's name may reach it.
   bool escapes(const clang::VarDecl *variable) const;
   /// The same, of a way that is opened outside all directives, and so may be used inside one.
@@ -173,7 +176,7 @@ private:
   llvm::DenseMap<const clang::FunctionDecl *, Flow> flows_;
   std::map<const clang::FunctionDecl *, std::vector<const clang::FunctionDecl *>> calledBack_;
   bool overridesWhat_ = false, hasMain_ = false, namesOtherFiles_ = false, hasHandlers_ = false,
-       usesLongjmp_ = false;
+       usesLongjmp_ = false, shiftsVariables_ = false;
 };
 
 } // namespace hpdlc

@@ -228,6 +228,7 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   line.takesNan = access.takesNan && (verb == ir::Verb::Update || verb == ir::Verb::Reduce);
   line.uniform = flags.uniform;
   line.readModifyWrite = flags.readModifyWrite || (verb == ir::Verb::Write && access.sharesBytes);
+  line.inPlace = flags.inPlace;
   line.amidPointers = access.kind != Access::Read && access.amidPointers;
   line.altersLoads = access.altersLoads() && !copies_.contains(access.base);
   bool complete = true;
@@ -249,6 +250,7 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   alike.push_back(footprint().accesses.size());
   line.text = excerpt(access.source, interpreter_.program().context);
   footprint().accesses.push_back(std::move(line));
+  footprint().shifts = interpreter_.program().shiftsVariables();
 }
 
 bool FootprintBuilder::addRead(const Access &access) {
@@ -275,7 +277,14 @@ std::optional<Refusal> FootprintBuilder::addBehaviour(const Effects &effects,
                                                       llvm::function_ref<bool(Sym)> isExempt) {
   const clang::ASTContext &context = interpreter_.program().context;
   footprint().effects = effects.external();
-  footprint().throws = context.getLangOpts().CXXExceptions && (effects.thrower() || effects.hasUnknownCode());
+  footprint().usesErrno = effects.usesErrno;
+  // Inside a `try` block, these would have to run serially for the sake of a failed allocation.
+  const bool costly =
+      effects.proxied || (effects.external() && llvm::any_of(footprint().accesses, [](const ir::Access &one) {
+                            return one.verb == ir::Verb::String || one.verb == ir::Verb::Vector;
+                          }));
+  footprint().throws = context.getLangOpts().CXXExceptions &&
+                       (effects.thrower() || effects.hasUnknownCode() || (effects.allocates && !costly));
   std::set<Sym> seen;
   for (const auto &[stream, source] : effects.printings) {
     if (!seen.insert(stream).second || (isExempt && isExempt(stream))) continue;

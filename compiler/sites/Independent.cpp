@@ -240,7 +240,9 @@ private:
       }
       if (!builder.canName(access.base))
         return Refusal{{Reason::CannotName, scope_.textOf(access.source), "at the loop"}, access.source};
-      builder.add(role.verb(), access, {.uniform = role.uniform, .readModifyWrite = role.readModifyWrite});
+      builder.add(
+          role.verb(), access,
+          {.uniform = role.uniform, .readModifyWrite = role.readModifyWrite, .inPlace = role.inPlace});
     }
     std::multimap<Sym, const Access *> reductions;
     for (const Role &role : roles)
@@ -256,10 +258,6 @@ private:
     containers_.describe(scope_, builder);
     if (readsAnything_) builder.footprint().anything = true;
     if (auto refusal = builder.addBehaviour(effects_)) return *refusal;
-    // Loops that resize containers or make proxied calls would have to run serially inside a `try` block.
-    ir::Footprint &footprint = builder.footprint();
-    footprint.throws |= effects_.allocates && context_.getLangOpts().CXXExceptions && !effects_.proxied &&
-                        !(footprint.effects && containers_.any());
     offerClauses(scope_, interpreter_, directive_, builder, omitted);
     builder.footprint().proxy = planProxiedCalls(interpreter_, directive_);
     if (directive_.marker)

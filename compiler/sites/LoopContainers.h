@@ -14,7 +14,6 @@ public:
   std::optional<Refusal> take(Scope &scope, const Directive &directive, const Interpreter &interpreter,
                               Effects &effects, const Clauses &clauses, const std::vector<Iterations> &loops);
   void describe(Scope &scope, FootprintBuilder &builder) const;
-  bool any() const { return !travelling_.empty(); }
   /// The clause that would make the container at this address a temporary, or nothing.
   Hint hintFor(Sym address) const { return hints_.contains(address) ? hints_.at(address) : Hint(); }
 

@@ -209,6 +209,7 @@ private:
     if (!spansTasks(meets) || scattered) {
       Role role{Role::Write, access};
       role.access.partial |= access.kind == Access::Update;
+      role.inPlace = access.base.kind() != Sym::Variable && firstExposed(meets, nullptr) != nullptr;
       roles_.emplace_back(&task, role);
       return;
     }
@@ -253,7 +254,8 @@ private:
       // The builder gives a variable's cell no condition, and takes none that varies as certain.
       const bool must = task && builder.isMust(guarded(access, 1)) &&
                         !(access.isCell() && builder.isAlwaysCurrent(access.base));
-      builder.add(role.verb(), within(task, access), {.must = must, .uniform = !must && role.uniform});
+      builder.add(role.verb(), within(task, access),
+                  {.must = must, .uniform = !must && role.uniform, .inPlace = role.inPlace});
     }
     for (const Task &task : tasks_) {
       for (const Resized &container : task.containers) {

@@ -64,6 +64,7 @@ OldBuffers *oldBuffers = nullptr;
   Statement *statement = footprint == nullptr || alone ? nullptr : &call->enter(footprint, counts, arguments);
   call->begin(statement);
   loop.shared = call->inSharedConstruct();
+  if (loop.shared && statement->footprint().usesErrno) call->errors.agreeOnErrno(call.error());
   if (loop.shared)
     call->errors.beginConstruct(call.error(), statement->footprint().kind == Footprint::Kind::Single);
   loop.state[0] = !call->executor ? Finished : call->executor->needsReturnPoint() ? Marking : Executing;

@@ -45,7 +45,8 @@ Target Evaluator::search(Expr pointer, Address address, const Values &offsets, I
 
   // Variables lie side by side. The start of one is the end of another, from which a program may count back,
   // and one that is no larger than an element is where a pointer that counts from 1 in the next would be.
-  if (!meets(holder) || holder->start != address || holder->size <= std::max(width, offsets.lattice()))
+  if (footprint_.shifts || !meets(holder) || holder->start != address ||
+      holder->size <= std::max(width, offsets.lattice()))
     return {};
   return {holder, hull.begin < address ? find(address - 1) : std::nullopt};
 }

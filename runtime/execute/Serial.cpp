@@ -1,6 +1,7 @@
 // The fallback: every rank runs the whole construct on closed data, as the serial program does.
 #include "execute/Program.h"
 #include "io/Ordering.h"
+#include "io/Signals.h"
 
 namespace hpdl {
 namespace {
@@ -9,6 +10,8 @@ Obstacle obstacleTo(Launch &launch) {
   if (const Obstacle &earlier = launch.statement->history.obstacle) return earlier;
   const Plan &plan = launch.plan().plan;
   if (plan.obstacle) return plan.obstacle;
+  if (launch.statement->footprint().kind == Footprint::Kind::Plain && io::handlesTraps())
+    return {Reason::TrapHandler};
   if (launch.statement->footprint().effects && io::streamsForbidSharing(plan.streams))
     return {Reason::UnsharableStream};
   // The handler may use a pointer into a container that the serial loop does not get to.

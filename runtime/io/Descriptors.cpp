@@ -221,7 +221,7 @@ ssize_t writeTo(Call call, int fd, const void *buffer, std::size_t size, off_t o
       file.position += all;
     }
     if (offset == here) file.advanced = true;
-    if (offset != here) touched::noteChange(file.identity);
+    if (offset != here && !rollback::allowWrite(fd, offset)) return -1;
     if (journal().isRootOnly() || (offset != here && file.real)) {
       const ssize_t count = writeReal(fd, buffer, size, offset);
       if (count > 0)

@@ -8,6 +8,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <sys/mman.h>
 #include <unistd.h>
 
 namespace hpdl::io {
@@ -69,7 +70,7 @@ void onCrash(int number) {
 void catchCrash(int number) {
   struct sigaction action{};
   action.sa_handler = onCrash;
-  action.sa_flags = SA_RESETHAND | SA_NODEFER;
+  action.sa_flags = SA_RESETHAND | SA_NODEFER | SA_ONSTACK;
   sigaction(number, &action, nullptr);
 }
 
@@ -98,6 +99,11 @@ struct ExitWatcher {
 
 void catchCrashes() {
   [[maybe_unused]] static thread_local ExitWatcher watcher;
+  // An iteration that overflows the stack has its place in the order too.
+  constexpr std::size_t size = std::size_t{1} << 20;
+  const stack_t stack{
+      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0), 0, size};
+  if (stack.ss_sp != MAP_FAILED && !platform::underSanitizer()) sigaltstack(&stack, nullptr);
   for (int number : crashSignals) {
     struct sigaction action{};
     sigaction(number, nullptr, &action);

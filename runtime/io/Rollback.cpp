@@ -25,7 +25,7 @@ struct Text {
 struct Record {
   int id = 0, lateError = 0;
   off_t position = 0;
-  /// On rank 0, for a regular file that can be written.
+  /// Of a regular file that can be written. Another rank than 0 may find one that iterations have extended.
   off_t size = -1;
   std::string input = {};
   Text firstRun = {}, secondRun = {};
@@ -58,8 +58,8 @@ void begin(bool wanted, bool expected) {
   for (auto [id, fd] : knownDescriptors()) {
     const Descriptor &file = descriptor(fd);
     struct stat status{};
-    const bool hasSize =
-        isRoot() && file.seekable && file.writable && fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+    const bool hasSize = (isRoot() || (expected && file.real)) && file.seekable && file.writable &&
+                         fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
     records.push_back({id, file.lateError, file.position, hasSize ? status.st_size : -1});
   }
 }
@@ -71,6 +71,13 @@ bool allowIrreversible() {
   requestRerun();
   errno = ECANCELED;
   return false;
+}
+
+bool allowWrite(int fd, off_t offset) {
+  const Record *record = recordOf(fd);
+  if (isExpected && record && record->size >= 0) return offset >= record->size || allowIrreversible();
+  touched::noteChange(descriptor(fd).identity);
+  return true;
 }
 
 void noteOutput(int fd, std::string_view bytes) {
@@ -93,8 +100,8 @@ bool carryOut(bool mayStopEarlier) {
   std::vector<ino_t> overwritten;
   for (const Record &record : records) {
     const int fd = numberOf(record.id);
-    const bool wroteInside = fd >= 0 && record.position < record.size && !descriptor(fd).appends &&
-                             descriptor(fd).position != record.position;
+    const bool wroteInside = fd >= 0 && isRoot() && record.position < record.size &&
+                             !descriptor(fd).appends && descriptor(fd).position != record.position;
     if (wroteInside) overwritten.push_back(descriptor(fd).identity);
   }
   if (anyRank(irreversible) || !touched::takeBack(mayStopEarlier, overwritten)) return false;

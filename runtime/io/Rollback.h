@@ -4,6 +4,7 @@
 #pragma once
 
 #include <string_view>
+#include <sys/types.h>
 
 namespace hpdl::io::rollback {
 
@@ -14,6 +15,8 @@ void noteIrreversible();
 /// Before an iteration does such a thing. Where a second run is `expected`, this asks for that run instead,
 /// sets errno and returns false. The call must then fail.
 bool allowIrreversible();
+/// Before an iteration writes at this offset of a file that was open before. The result is likewise.
+bool allowWrite(int fd, off_t offset);
 /// On rank 0, for descriptors that cannot seek.
 void noteOutput(int fd, std::string_view bytes);
 void noteInput(int fd, std::string_view bytes);

@@ -168,6 +168,8 @@ bool meetAndDeliverSignals() {
   return news.signals != 0;
 }
 
+bool handlesTraps() { return (wrapped & bitOf(SIGFPE)) != 0 && isFunction(programs[SIGFPE]); }
+
 void deliverOverdueSignals() {
   if (handledSignals == 0 || !ranksAreInStep()) return;
   const KeepErrno error;

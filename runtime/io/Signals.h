@@ -10,6 +10,9 @@ namespace hpdl::io {
 /// meetings cost nothing.
 inline std::uint64_t handledSignals = 0;
 
+/// Whether replicated code has installed a handler for SIGFPE.
+bool handlesTraps();
+
 bool meetAndDeliverSignals();
 
 /// Collective in replicated code, and nothing elsewhere. Call it only where the program's code may run, which

@@ -27,7 +27,11 @@ bool mayInterrupt(const void *code) {
 }
 
 void onTick(int, siginfo_t *, void *stopped) {
-  if (!mayInterrupt(platform::instructionOf(stopped))) return;
+  if (!mayInterrupt(platform::instructionOf(stopped))) {
+    // An iteration may spend nearly all its time in libraries.
+    if (context() == Context::Apart && inConstruct()) platform::signalAgainSoon();
+    return;
+  }
   if (context() == Context::Apart) {
     makeProgress();
     leaveIfAwaited();

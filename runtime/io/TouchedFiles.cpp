@@ -80,7 +80,9 @@ bool noteOpening(int folder, const char *path, int flags) {
   const bool appends = (flags & O_APPEND) && !journal().isRootOnly();
   if (!(flags & O_TRUNC) && (access == O_RDONLY || appends)) return true;
   const std::pair key{status.st_ino, status.st_dev};
-  if (files.keepsContents && !files.changed.contains(key) && !keepContents(absolute(folder, path), status))
+  // A file that is changed only in part is likely to be changed by other ranks too.
+  if (files.keepsContents && !files.changed.contains(key) &&
+      !((flags & O_TRUNC) && keepContents(absolute(folder, path), status)))
     return false;
   files.changed.insert(key);
   return true;
@@ -113,16 +115,18 @@ void restoreContents() {
 }
 
 /// Collective. Whether any rank has changed a file that was there before, and a second run cannot repeat it.
-bool changesStand(bool mayStopEarlier) {
+bool changesStand(bool mayStopEarlier, std::span<const ino_t> writtenInOrder) {
   std::vector<ino_t> mine;
   for (const std::filesystem::path &path : files.made)
     if (struct stat status{}; lstat(path.c_str(), &status) == 0) mine.push_back(status.st_ino);
   const std::multiset<ino_t> made = ofAllRanks(mine);
   std::erase_if(files.changed, [&](const auto &file) { return made.contains(file.first); });
   restoreContents();
-  return anyRank(std::ranges::any_of(changedByAll(), [&](ino_t inode) {
-    return mayStopEarlier || files.lookedUp || files.read.contains(inode);
-  }));
+  std::multiset<ino_t> changed = changedByAll();
+  if (mayStopEarlier && !changed.empty()) return true;
+  changed.merge(ofAllRanks({writtenInOrder.begin(), writtenInOrder.end()}));
+  return anyRank(
+      std::ranges::any_of(changed, [](ino_t inode) { return files.lookedUp || files.read.contains(inode); }));
 }
 
 /// Collective. A folder may hold what another rank has made, so this takes rounds.
@@ -165,9 +169,8 @@ void noteLookup() {
   record([] { files.lookedUp = true; });
 }
 
-bool takeBack(bool mayStopEarlier, std::span<const ino_t> alsoChanged) {
-  for (const ino_t inode : alsoChanged) files.changed.emplace(inode, 0);
-  return !changesStand(mayStopEarlier) && removeMade();
+bool takeBack(bool mayStopEarlier, std::span<const ino_t> writtenInOrder) {
+  return !changesStand(mayStopEarlier, writtenInOrder) && removeMade();
 }
 
 } // namespace hpdl::io::touched

@@ -24,7 +24,8 @@ void noteRead(ino_t inode);
 void noteLookup();
 
 /// Collective. Removes what the construct has made. Returns false if a second run could see what the first
-/// has left, or if it `mayStopEarlier` and so leave a change standing. `alsoChanged` were open before it.
-bool takeBack(bool mayStopEarlier, std::span<const ino_t> alsoChanged);
+/// has left, or if it `mayStopEarlier` and so leave a change standing. The files that the journal has
+/// `writtenInOrder` hold only what comes before that stop.
+bool takeBack(bool mayStopEarlier, std::span<const ino_t> writtenInOrder);
 
 } // namespace hpdl::io::touched

@@ -140,7 +140,7 @@ struct Access {
   /// Of a running index: what the iteration adds to it.
   Expr step = noExpr;
   bool must = false, uniform = false, amidPointers = false, altersLoads = false, readModifyWrite = false,
-       takesNan = false;
+       takesNan = false, inPlace = false;
   /// The user's expression.
   std::string text;
   bool operator==(const Access &) const = default;
@@ -191,7 +191,9 @@ struct Footprint {
   std::vector<Access> accesses;
   std::vector<Spread> spreads;
   std::vector<OutputStream> streams;
-  bool anything = false, effects = false, throws = false;
+  bool anything = false, effects = false, throws = false, usesErrno = false;
+  /// Its file makes pointers that lie before a variable, and so perhaps at the start of another.
+  bool shifts = false;
   /// It covers all that the code may touch, if the user's clauses are true. Only the checker is told.
   bool clauses = false;
   Clause schedule = Clause::None;

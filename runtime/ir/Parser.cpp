@@ -201,8 +201,10 @@ private:
       names_[name] = result_.declareArgument(*kind, std::string(name));
     } else if (word == "anything" || word == "effects") {
       (word == "anything" ? result_.anything : result_.effects) = true;
-    } else if (word == "throws") {
-      result_.throws = true;
+    } else if (word == "throws" || word == "shifts") {
+      (word == "throws" ? result_.throws : result_.shifts) = true;
+    } else if (word == "uses_errno") {
+      result_.usesErrno = true;
     } else if (word == "stream") {
       OutputStream &stream = result_.streams.emplace_back();
       place(stream.pointer, stream.offset);

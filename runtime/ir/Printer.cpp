@@ -104,6 +104,8 @@ std::vector<std::string> printLines(const Footprint &footprint) {
   if (footprint.anything) lines.emplace_back("anything");
   if (footprint.effects) lines.emplace_back("effects");
   if (footprint.throws) lines.emplace_back("throws");
+  if (footprint.usesErrno) lines.emplace_back("uses_errno");
+  if (footprint.shifts) lines.emplace_back("shifts");
   if (footprint.clauses) lines.emplace_back("clauses");
   if (footprint.proxy) lines.push_back("proxy " + std::to_string(*footprint.proxy));
   return lines;

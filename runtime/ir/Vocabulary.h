@@ -24,12 +24,13 @@ inline constexpr auto typeNames =
     std::to_array<Word>({"i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "bool", "i128", "u128", "f32",
                          "f64", "f80", "f128", "c32", "c64", "c80"});
 inline constexpr auto flagNames = std::to_array<Word>(
-    {"must", "uniform", "read_modify_write", "amid_pointers", "alters_loads", "takes_nan"});
+    {"must", "uniform", "read_modify_write", "amid_pointers", "alters_loads", "takes_nan", "in_place"});
 inline constexpr std::array flagMembers{&Access::must,         &Access::uniform,     &Access::readModifyWrite,
-                                        &Access::amidPointers, &Access::altersLoads, &Access::takesNan};
-inline constexpr auto otherWords =
-    std::to_array<Word>({"from", "step", "at", "when", "anything", "effects", "throws", "stream", "clauses",
-                         "schedule", "proxy", "spread", "axis", "block", "whole", "rows", "at_most"});
+                                        &Access::amidPointers, &Access::altersLoads, &Access::takesNan,
+                                        &Access::inPlace};
+inline constexpr auto otherWords = std::to_array<Word>(
+    {"from", "step", "at", "when", "anything", "effects", "throws", "shifts", "uses_errno", "stream",
+     "clauses", "schedule", "proxy", "spread", "axis", "block", "whole", "rows", "at_most"});
 
 struct Function {
   Word name;

@@ -91,6 +91,7 @@ void planDynamic(PlanBuilder &builder, Int chunk, const std::shared_ptr<Resolved
 void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolved) {
   releaseBlocks(builder);
   planContainers(builder);
+  findCollisions(builder);
   builder.distributions = chooseDistributions(builder);
   if (const auto chunk = dynamicChunk(builder))
     planDynamic(builder, *chunk, resolved);

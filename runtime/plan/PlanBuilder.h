@@ -18,6 +18,9 @@ struct BlockPlan {
   /// Disjoint parts of `written`, by how changes to them combine.
   std::vector<std::pair<std::optional<Accumulation>, Region>> kinds;
 
+  /// Iterations may meet in what they write `in_place`.
+  bool mayCollide = false;
+
   template <class Wanted> std::vector<const Use *> usesWhere(Wanted wanted) const {
     std::vector<const Use *> some;
     for (const Use *use : uses)
@@ -70,6 +73,7 @@ void planContainers(PlanBuilder &builder);
 void inferLayouts(PlanBuilder &builder);
 void planTemporaries(PlanBuilder &builder);
 void planReductions(PlanBuilder &builder);
+void findCollisions(PlanBuilder &builder);
 void classifyWrites(PlanBuilder &builder);
 void planTraffic(PlanBuilder &builder);
 void planUndo(PlanBuilder &builder);

@@ -117,7 +117,8 @@ private:
     for (const auto &[accumulation, bytes] : block.kinds) {
       Merge merge{block.block.start, accumulation, {}, {}, {}};
       for (const Use *use : block.uses)
-        if (use->access->readModifyWrite && std::ranges::count(merge.readModifyWrites, elementsOf(*use)) == 0)
+        if ((use->access->readModifyWrite || (use->access->inPlace && block.mayCollide)) &&
+            std::ranges::count(merge.readModifyWrites, elementsOf(*use)) == 0)
           merge.readModifyWrites.push_back(elementsOf(*use));
       for (const auto &[peer, region] : out)
         if (Region part = region & bytes; !part.empty()) merge.out[peer] = std::move(part);

@@ -16,30 +16,12 @@ bool runsInBlocks(const PlanBuilder &builder) {
   return !builder.plan.dynamic && outer.cycle == 0 && middle.parts == 1 && inner.parts == 1;
 }
 
-/// Data picks among fewer elements than there are iterations. They are all but sure to meet, and one that
-/// leaves an element as it was would hide that.
-void checkForCrowding(PlanBuilder &builder) {
-  const Iterations first{};
-  for (const Access &access : builder.footprint.accesses) {
-    if (!access.readModifyWrite) continue;
-    const auto elementsIn = [&](const std::vector<Use> &uses) {
-      Int bytes = 0;
-      for (const Use &use : uses) bytes += use.access == &access ? use.pattern.region().bytes() : 0;
-      return bytes / access.width;
-    };
-    const Int all = elementsIn(builder.uses.all());
-    if (all > 0 && all < builder.counts[0] &&
-        elementsIn(builder.uses.of({&first, 1}, [&](const Access &one) { return &one == &access; })) == all)
-      builder.refuse(access, Reason::CrowdedUpdate);
-  }
-}
-
 Doubt doubtOf(const PlanBuilder &builder) {
   Doubt doubt;
   if (builder.footprint.kind != Footprint::Kind::Independent) return doubt;
   for (const Use &use : builder.uses.all()) {
     const Access &access = *use.access;
-    doubt.collision |= access.readModifyWrite;
+    doubt.collision |= access.readModifyWrite || builder.blocks[use.block].mayCollide;
     if ((access.verb != Verb::Reduce && access.verb != Verb::Update) || isInteger(access.type)) continue;
     // To compare with a NaN is an invalid operation. A rank's part of a product may leave the range of its
     // type where the running product does not.
@@ -69,7 +51,6 @@ Region outputsOf(const PlanBuilder &builder, const BlockPlan &block) {
 void planUndo(PlanBuilder &builder) {
   Plan &plan = builder.plan;
   plan.doubt = doubtOf(builder);
-  if (plan.doubt.collision) checkForCrowding(builder);
   plan.reductions.inDoubt = static_cast<bool>(plan.doubt);
   if (!plan.doubt && !builder.footprint.effects && !builder.footprint.throws && plan.containers.empty())
     return;

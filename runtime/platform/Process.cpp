@@ -88,16 +88,23 @@ bool isOnFirstStack() {
   return getrlimit(RLIMIT_STACK, &limit) == 0 && depth < std::min<rlim_t>(limit.rlim_cur, rlim_t{1} << 40);
 }
 
+static timer_t timer;
+static timespec period;
+
 bool signalWhileComputing(int number, std::int64_t periodInNanoseconds) {
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = number;
   event._sigev_un._tid = threadId();
-  const timespec period{periodInNanoseconds / 1'000'000'000, periodInNanoseconds % 1'000'000'000};
+  period = {periodInNanoseconds / 1'000'000'000, periodInNanoseconds % 1'000'000'000};
   const itimerspec schedule{period, period};
-  timer_t timer{};
   return timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) == 0 &&
          timer_settime(timer, 0, &schedule, nullptr) == 0;
+}
+
+void signalAgainSoon() {
+  const itimerspec schedule{period, {0, 1'000'000}};
+  timer_settime(timer, 0, &schedule, nullptr);
 }
 
 // getrusage would also count the launcher's memory from before exec.

@@ -25,6 +25,8 @@ bool isOnFirstStack();
 /// Sends the signal to the calling thread each time it has computed for so long. The timer counts the
 /// thread's CPU time, so it does not cut system calls short.
 bool signalWhileComputing(int number, std::int64_t periodInNanoseconds);
+/// From its handler: the next one comes as soon as the kernel's clock allows.
+void signalAgainSoon();
 
 /// The most memory, in bytes, that has been resident.
 std::int64_t peakMemory();

@@ -60,6 +60,29 @@ int main() {
     std::printf("%g %d %g %d %d\n", most, made, product, access("early3", F_OK), access("early8", F_OK));
   }
 
+  // Iterations patch one file, which they open themselves or find open.
+  FILE *const record = std::fopen("record", "w+");
+  std::fputs("..................\n", record);
+  std::fflush(record);
+  try {
+#pragma hpdl independent
+    for (int i = 0; i < n; i++) {
+      if (i == 4) throw 1;
+      FILE *file = std::fopen("record", "r+");
+      std::fseek(file, i, SEEK_SET);
+      std::fputc('a', file);
+      std::fclose(file);
+    }
+  } catch (int) {
+  }
+  const int descriptor = fileno(record);
+  try {
+#pragma hpdl independent
+    for (int i = 0; i < n; i++)
+      if (i == 4 || pwrite(descriptor, "b", 1, n + i) != 1) throw 1;
+  } catch (int) {
+  }
+
   // These calls cannot be taken back, so they wait for the serial run.
   int failures = 0;
 #pragma hpdl independent

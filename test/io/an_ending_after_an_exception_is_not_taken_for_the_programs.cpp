@@ -5,14 +5,22 @@
 #include <cstdlib>
 #include <unistd.h>
 
-enum Fate { Exits, Aborts, Faults, Spins, Sleeps };
+enum Fate { Exits, Aborts, Faults, Overflows, Spins, Sleeps, StaysInLibraries };
 
 static long cells[900];
+
+static long descend(long depth) {
+  volatile long frame[50] = {depth};
+  return depth < 0 ? 0 : descend(depth + 1) + frame[0];
+}
 
 static void misbehave(Fate fate, long x) {
   if (fate == Exits) std::exit(3);
   if (fate == Aborts) std::abort();
   if (fate == Faults) cells[0] += *(volatile long *)(x & 8);
+  if (fate == Overflows) cells[x] = descend(x);
+  while (fate == StaysInLibraries && std::strtod("0.0", nullptr) == 0) {
+  }
   while (fate == Sleeps) usleep(1000);
   for (volatile long spins = 0; fate == Spins;) spins = spins + 1;
 }
@@ -41,6 +49,8 @@ int main() {
   run<Exits>(30);
   run<Aborts>(7);
   run<Faults>(30);
+  run<Overflows>(30);
+  run<StaysInLibraries>(30);
   run<Spins>(7);
   run<Sleeps>(30);
 }

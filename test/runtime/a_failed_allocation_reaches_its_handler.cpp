@@ -1,6 +1,7 @@
 // RUN: %compare %s --ranks 2,3
 #include <cstdio>
 #include <stdexcept>
+#include <typeinfo>
 #include <vector>
 
 static long cells[3000];
@@ -26,6 +27,22 @@ int main() {
     }
   } catch (const std::bad_alloc &) {
     std::printf("%ld %ld\n", cells[1600], cells[2900]);
+  }
+  try {
+#pragma hpdl single
+    cells[0] = std::vector<long>(-sum).size();
+  } catch (const std::length_error &) {
+    std::puts("single");
+  }
+  // A cast to a reference throws too.
+  std::runtime_error wrong("");
+  std::length_error right("");
+  std::exception *const errors[] = {&right, &wrong};
+  try {
+#pragma hpdl independent
+    for (int i = 0; i < 30; i++) cells[100 * i] = (dynamic_cast<std::logic_error &>(*errors[i == 14]), i);
+  } catch (const std::bad_cast &) {
+    std::printf("%ld %ld\n", cells[1300], cells[2900]);
   }
   std::vector<std::vector<long>> rows(30);
   try {

@@ -53,7 +53,7 @@ int main(int, char **argv) {
   for (int run = 0; run < 2; run++)
 #pragma hpdl independent schedule(cyclic, 3)
     for (int i = 0; i < n; i++) {
-      weights[keys[i] % count] = (2 * weights[keys[i] % count] + 2) / 2;
+      weights[keys[i % count]] = (2 * weights[keys[i % count]] + 2) / 2;
       total += keys[i];
       marks[i] -= i;
       if (i % 100 == 0) std::printf("at %d\n", i);
@@ -62,9 +62,9 @@ int main(int, char **argv) {
   // Ranks change different members of one element.
 #pragma hpdl independent schedule(dynamic, 7)
   for (int i = 0; i < n; i++) {
-    forces[keys[i] % count] = forces[keys[i] % count] + Vector{1.0 * (i < 7), 1.0 * (i >= 7)};
+    forces[keys[i % count]] = forces[keys[i % count]] + Vector{1.0 * (i < 7), 1.0 * (i >= 7)};
   }
-  std::printf("%ld %g %d %g\n", total, static_cast<double>(weights[2]), marks[200], forces[3].y);
+  std::printf("%ld %g %d %g\n", total, static_cast<double>(weights[10]), marks[200], forces[15].y);
 
   // Marks that say which iteration last came by do not build on the old value, although ranks leave different ones.
 #pragma hpdl independent

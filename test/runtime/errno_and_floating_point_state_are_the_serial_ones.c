@@ -63,6 +63,14 @@ int main(void) {
   for (int i = 0; i < N; i++) y[i] = sqrt(600.0 - i);
   printf("%d\n", *context.error);
 
+  // A loop reads what the one before has left.
+  errno = 0;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) y[i] = sqrt(600.0 - i);
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) y[i] = errno;
+  printf("%g\n", y[0]);
+
   // A `single` sees what loops have left, and leaves what it sets.
   int made = 0;
   errno = 0;

@@ -49,6 +49,7 @@ int main(int argc, char **argv) {
   static double one[600], other[600];
   shuffle(one - 1, other - 1, 1, 600);
   shuffle(one - 1850, other - 1850, 1850, 600);
+  shuffle(one - 600, other - 600, 600, 600);
   on_the_stack();
   // The end of one of these is the start of the other.
   shuffle(one + 600, other + 600, -600, 600);

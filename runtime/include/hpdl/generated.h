@@ -15,6 +15,12 @@
 /* Footprints are longer than C89 promises that a string may be. */
 #pragma GCC diagnostic ignored "-Woverlength-strings"
 
+/* The runtime notices a NaN in a maximum by the exception that the comparison raises. When Clang optimises,
+   it makes an instruction that does so anyway. */
+#if defined(__clang__) && defined(__x86_64__) && !defined(__OPTIMIZE__) && !defined(__FAST_MATH__)
+#pragma clang fp exceptions(maytrap)
+#endif
+
 /* Debuggers see all the code in a macro's arguments at the line of the macro's name. */
 #define HPDL_GENERATED(...) __VA_ARGS__
 

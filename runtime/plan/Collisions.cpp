@@ -1,0 +1,72 @@
+// Looks, before a loop runs, for iterations that change one element, each from its old value.
+#include "plan/PlanBuilder.h"
+
+namespace hpdl {
+namespace {
+
+/// Data picks among fewer elements than there are iterations. They are all but sure to meet, and one that
+/// leaves an element as it was would hide that.
+void checkForCrowding(PlanBuilder &builder) {
+  const Iterations first{};
+  for (const Access &access : builder.footprint.accesses) {
+    if (!access.readModifyWrite) continue;
+    const auto elementsIn = [&](const std::vector<Use> &uses) {
+      Int bytes = 0;
+      for (const Use &use : uses) bytes += use.access == &access ? use.pattern.region().bytes() : 0;
+      return bytes / access.width;
+    };
+    const Int all = elementsIn(builder.uses.all());
+    if (all > 0 && all < builder.counts[0] &&
+        elementsIn(builder.uses.of({&first, 1}, [&](const Access &one) { return &one == &access; })) == all)
+      builder.refuse(access, Reason::CrowdedUpdate);
+  }
+}
+
+/// By block.
+std::map<int, std::vector<const Use *>> grouped(const std::vector<Use> &uses) {
+  std::map<int, std::vector<const Use *>> groups;
+  for (const Use &use : uses) groups[use.block].push_back(&use);
+  return groups;
+}
+
+Run hullOf(const std::vector<const Use *> &uses) {
+  Run hull;
+  for (const Use *use : uses) hull = hull.joined(use->pattern.hull());
+  return hull;
+}
+
+/// Compares what the iterations before `cut` write in place with what the others do.
+void checkCut(PlanBuilder &builder, int loop, Int cut) {
+  const auto usesIn = [&](Run run) {
+    Iterations some = allIterations(builder.counts);
+    some[loop] = iterationsIn(run, builder.counts)[0];
+    return builder.uses.of({&some, 1}, [](const Access &access) { return access.inPlace; });
+  };
+  const std::vector<Use> earlier = usesIn({0, cut}), later = usesIn({cut, builder.counts[loop]});
+  auto others = grouped(later);
+  for (const auto &[block, uses] : grouped(earlier)) {
+    const Run common = hullOf(uses) & hullOf(others[block]);
+    if (common.empty() || !regionOf(uses, common).overlaps(regionOf(others[block], common))) continue;
+    builder.blocks[block].mayCollide = true;
+    // Such a write has no twin in which a collision would show.
+    for (const Use *use : builder.blocks[block].uses)
+      if (use->access->inPlace && use->access->must) builder.refuse(*use->access, Reason::Collision);
+  }
+}
+
+} // namespace
+
+void findCollisions(PlanBuilder &builder) {
+  if (builder.footprint.kind != Footprint::Kind::Independent) return;
+  checkForCrowding(builder);
+  if (std::ranges::none_of(builder.footprint.accesses, &Access::inPlace)) return;
+  // Subscripts that move evenly meet in the middle if they meet at all. Tasks are few, and all differ.
+  constexpr Int few = 16;
+  for (int loop = 0; loop < maxCollapse; ++loop) {
+    const Int count = builder.counts[loop];
+    const Run cuts = count <= few ? Run{1, count} : Run{count / 2, count / 2 + 1};
+    for (Int cut = cuts.begin; cut < cuts.end; ++cut) checkCut(builder, loop, cut);
+  }
+}
+
+} // namespace hpdl
