@@ -24,7 +24,9 @@ std::optional<std::pair<Sym, Sym>> boundsOf(Sym atom) {
   const bool up = *atom.operands()[2].constant() > 0;
   Sym low = atom.operands()[!up], high = atom.operands()[up];
   // A triangle starts inside the square around it.
-  if (!low.invariant() && !low.has(Sym::Uncertain)) low = 0;
+  const bool rises = std::ranges::all_of(withoutWraps(low).terms(),
+                                         [](const Sym::Term &term) { return term.coefficient > 0; });
+  if (!low.invariant() && !low.has(Sym::Uncertain) && rises) low = 0;
   if (!low.invariant() || !high.invariant()) return std::nullopt;
   return std::pair(low, high);
 }

@@ -240,7 +240,7 @@ private:
       return other.kind != Access::Read && other.base != write.base && !other.isCell() &&
              (other.base.kind() != Sym::Variable || write.base.kind() != Sym::Variable);
     };
-    return !(staysApart(write, loops_) || hasOwnRow(write, loops_)) || llvm::any_of(accesses_, mayAlias);
+    return !staysApart(write, loops_) || llvm::any_of(accesses_, mayAlias);
   }
 
   bool isThreadPrivate(const Access &access) const {

@@ -43,7 +43,8 @@ std::vector<Access> readsOfEarlierRuns(const std::vector<Access> &accesses) {
   for (const Access &write : accesses) {
     if (write.kind == Access::Read) continue;
     if (isPicked(write) || write.cannotTravel || !areUniform({&write})) return {};
-    write.offset.forEachAtom([&](Sym atom) { varies |= atom.kind() == Sym::Range && !atom.operands()[1].constant(); });
+    write.offset.forEachAtom(
+        [&](Sym atom) { varies |= atom.kind() == Sym::Range && !atom.operands()[1].constant(); });
   }
   std::vector<Access> reads;
   if (varies) llvm::copy_if(accesses, std::back_inserter(reads), isPicked);

@@ -140,6 +140,7 @@ void readAnything(Machine &m, const Expr *source) {
 
 Value load(Machine &m, const Value &address, QualType type, const Expr *source) {
   record(m, accessTo(m, Access::Read, type), address, source);
+  m.sequencing.note(m.state, address.sym, false);
   return peek(m, address, type);
 }
 
@@ -147,6 +148,7 @@ void store(Machine &m, const Value &address, QualType type, const Value &value, 
   Access access = accessTo(m, Access::Write, type);
   if (access.type.isInteger()) access.stored = value.sym;
   record(m, access, address, source);
+  m.sequencing.note(m.state, address.sym, true);
   m.store.write(address, type, value);
 }
 
@@ -163,6 +165,9 @@ void touch(Machine &m, Access::Kind kind, const Area &area, const Expr *source, 
 
 void touchBytes(Machine &m, Access::Kind kind, const Value &address, Sym size, bool partial,
                 const Expr *source) {
+  // A search may be given SIZE_MAX as its limit.
+  if (kind == Access::Read && partial && size.terms().size() == 1 && size.invariant())
+    size = select(Sym::apply(Fn::Lt, {size, 0}), Sym(hugeCount), size);
   Access access;
   access.kind = kind;
   access.partial = partial;

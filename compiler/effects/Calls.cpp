@@ -19,65 +19,18 @@ namespace hpdlc {
 
 constexpr std::size_t deepestCalls = 48;
 
-static Argument evaluateArgument(Machine &m, const FunctionDecl *callee, const Expr *argument,
-                                 std::size_t position) {
-  const QualType type =
-      callee && position < callee->getNumParams() ? callee->getParamDecl(position)->getType() : QualType();
-  const bool byReference = argument->isGLValue() && !type.isNull() && type->isReferenceType();
-  return {byReference ? evaluate(m, argument) : valueOf(m, argument),
-          byReference ? type : argument->getType(), argument};
-}
-
-/// Whether a number that was being followed has another value now.
-static bool hasChanged(const State &before, const State &now) {
-  return llvm::any_of(before.entries, [&](const auto &entry) {
-    const auto later = now.entries.find(entry.first);
-    return entry.first.base.kind() == Sym::Local && !entry.second.value.sym.has(Sym::Uncertain) &&
-           later != now.entries.end() && later->second.value.sym != entry.second.value.sym;
-  });
-}
-
-/// What the arguments give and touch when they are evaluated in this order, apart from what is unknown
-/// anyway.
-static std::vector<std::vector<Sym>> outcomeOf(Machine &m, const FunctionDecl *callee,
-                                               ArrayRef<const Expr *> list, bool backwards) {
-  const auto known = [](Sym value) {
-    return value.rewrite(
-        [](Sym atom) { return atom.kind() == Sym::Unknown || atom.kind() == Sym::Range ? Sym(0) : atom; });
-  };
-  std::vector<std::vector<Sym>> outcome(list.size());
-  for (std::size_t k = 0; k < list.size(); k++) {
-    const std::size_t position = backwards ? list.size() - 1 - k : k;
-    const EffectLog::Mark mark = m.log.mark();
-    outcome[position].push_back(known(evaluateArgument(m, callee, list[position], position).value.sym));
-    for (const Access &access : m.log.accessesSince(mark))
-      outcome[position].push_back(known(access.address()));
-  }
-  return outcome;
-}
-
 static std::vector<Argument> evaluateArguments(Machine &m, const FunctionDecl *callee,
                                                ArrayRef<const Expr *> list) {
-  const auto inOrder = [&] {
-    std::vector<Argument> arguments;
-    for (const Expr *argument : list)
-      arguments.push_back(evaluateArgument(m, callee, argument, arguments.size()));
-    return arguments;
-  };
-  const auto acts = [&](const Expr *argument) { return argument->HasSideEffects(m.context); };
-  if (list.size() < 2 || m.systemCall || m.probing || llvm::none_of(list, acts)) return inOrder();
-  const Machine::Snapshot before = m.snapshot();
-  std::vector<Argument> arguments = inOrder();
-  if (!hasChanged(before.state, m.state)) return arguments;
-
-  // The order is the real compiler's choice, and GCC starts from the right.
-  m.restore(before);
-  const auto forwards = outcomeOf(m, callee, list, false);
-  m.restore(before);
-  const bool matters = outcomeOf(m, callee, list, true) != forwards;
-  m.restore(before);
-  if (matters) m.obstacle(Obstacle::Opaque, list[0], Reason::ArgumentOrder);
-  return inOrder();
+  std::vector<Argument> arguments;
+  for (const Expr *argument : list) {
+    const std::size_t position = arguments.size();
+    const QualType type =
+        callee && position < callee->getNumParams() ? callee->getParamDecl(position)->getType() : QualType();
+    const bool byReference = argument->isGLValue() && !type.isNull() && type->isReferenceType();
+    arguments.push_back({byReference ? evaluate(m, argument) : valueOf(m, argument),
+                         byReference ? type : argument->getType(), argument});
+  }
+  return arguments;
 }
 
 /// The function whose body the call runs, as far as the analysis may look.
@@ -143,8 +96,9 @@ Value evaluateCall(Machine &m, const CallExpr *expression) {
     if (isa_and_nonnull<CXXMethodDecl>(call.callee) && !call.callee->isStatic()) call.callee = nullptr;
   }
   switch (call.callee ? call.callee->getBuiltinID() : 0) {
-  case Builtin::BI__builtin_is_constant_evaluated:
-  case Builtin::BI__builtin_constant_p: return 0;
+  case Builtin::BI__builtin_is_constant_evaluated: return 0;
+  // A library does the same either way.
+  case Builtin::BI__builtin_constant_p: return m.systemCall ? Sym(0) : truth(Sym::unknown());
   case Builtin::BImove:
   case Builtin::BIforward:
   case Builtin::BIas_const:
@@ -334,6 +288,11 @@ Value inlineCall(Machine &m, Call call) {
     const RecordDecl *record = parameter->getType()->getAsRecordDecl();
     if (record)
       copy(m, slot, value, parameter->getType(), call.source);
+    else if (const ScalarType scalar = scalarTypeOf(parameter->getType(), m.context);
+             !function->hasWrittenPrototype() && !function->getASTContext().getLangOpts().CPlusPlus &&
+             scalar.isInteger() && scalar.bits() < 64)
+      // An old-style definition converts its arguments itself.
+      m.store.write(slot, parameter->getType(), Sym::wrap(scalar, value.sym));
     else
       m.store.write(slot, parameter->getType(), value);
     if (record && !isSystem(record))

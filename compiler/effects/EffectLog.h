@@ -55,7 +55,7 @@ public:
   void addThrow(const clang::Stmt *source);
   void addLibraryThrow(const clang::Stmt *source);
   void addUseOfErrno() { effects_.usesErrno = true; }
-  void addAllocation() { effects_.allocates = true; }
+  void addRareThrow() { effects_.rarelyThrows = true; }
   /// A handler catches whatever the code since the mark throws.
   void catchSince(const Mark &mark);
   void addDirectiveCalls(int count) { effects_.directiveCalls += count; }

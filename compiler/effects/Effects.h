@@ -123,8 +123,9 @@ struct Behaviour {
   int externals = 0;
   /// A `throw`, and a library call that may throw.
   const clang::Stmt *throws = nullptr, *mayThrow = nullptr;
-  /// It asks for memory in an amount that is not constant, which may throw `bad_alloc` or `length_error`.
-  bool allocates = false;
+  /// It may throw for a rare reason that is no effect otherwise, as `new` and containers do for want of
+  /// memory.
+  bool rarelyThrows = false;
   bool usesErrno = false;
   /// Calls to functions with directives that were not entered, since those look after themselves.
   int directiveCalls = 0;

@@ -52,8 +52,8 @@ Sym condition(Machine &m, const Expr *expression) {
 
 static Value evaluateNew(Machine &m, const CXXNewExpr *creation) {
   Value object = heap();
-  if (const auto count = creation->getArraySize(); count && *count && !valueOf(m, *count).sym.constant())
-    m.log.addAllocation();
+  if (const auto count = creation->getArraySize(); count && *count) valueOf(m, *count);
+  if (creation->getNumPlacementArgs() == 0) m.log.addRareThrow();
   for (const Expr *argument : creation->placement_arguments())
     if (const Value place = evaluate(m, argument); argument->getType()->isPointerType()) object = place;
   if (creation->getOperatorNew() && !isSystem(creation->getOperatorNew()))
@@ -191,8 +191,10 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
     m.state.flow = State::Ended;
     return 0;
   case Stmt::StringLiteralClass:
-  case Stmt::PredefinedExprClass:
-  case Stmt::CXXTypeidExprClass: return settled();
+  case Stmt::PredefinedExprClass: return settled();
+  case Stmt::CXXTypeidExprClass:
+    if (cast<CXXTypeidExpr>(expression)->isPotentiallyEvaluated()) m.log.addRareThrow();
+    return settled();
   case Stmt::CXXNullPtrLiteralExprClass:
   case Stmt::GNUNullExprClass:
   case Stmt::CXXPseudoDestructorExprClass: return 0;
@@ -229,6 +231,7 @@ Value evaluate(Machine &m, const Expr *expression) {
   if (m.fuel <= 0)
     return expression->isGLValue() ? Value(settled()) : m.store.anyValue(expression->getType());
   if (const auto other = m.substitutes.find(expression); other != m.substitutes.end()) return other->second;
+  const Operand operand(m, expression);
   const Value value = evaluateOnce(m, expression);
   if (m.frames.size() == 1 && isa<DeclRefExpr, MemberExpr>(expression) && expression->isLValue() &&
       value.sym.invariant() && contiguous(expression->getType(), m.context) &&

@@ -86,10 +86,16 @@ bool comparesUnsigned(Sym test) {
 
 /// For a loop that also has another way out. An unsigned bound such as `npos` looks negative, and is huge.
 Sym withHugeBounds(Sym limit, Sym test, Sym moved) {
-  constexpr std::int64_t huge = std::int64_t{1} << 40;
   const Sym bound = withoutWraps(coreOf(test).operands()[test.is(Fn::Not) ? 0 : 1]);
   if (!comparesUnsigned(test) || bound.coefficientOf(moved) != 0 || bound.has(Sym::Uncertain)) return limit;
-  return select(Sym::apply(Fn::Lt, {bound, 0}), Sym(huge), limit);
+  return select(Sym::apply(Fn::Lt, {bound, 0}), Sym(hugeCount), limit);
+}
+
+/// For an integer that is tested with `!=`, and may start beyond its bound or step over it.
+Sym withBoundPassed(Sym limit, std::int64_t step) {
+  const std::int64_t sign = step > 0 ? 1 : -1;
+  if (step != sign) return sign * hugeCount;
+  return select(Sym::apply(Fn::Lt, {limit * sign, -1}), Sym(sign * hugeCount), limit);
 }
 
 bool mayBeNegative(Sym value) {
@@ -265,6 +271,7 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
   const Carried::Change *counter = nullptr;
   Sym limit = Sym::unknown();
   Sym bounding;
+  bool counterWraps = false;
   State tested;
   tested.assume(condition);
   for (auto &[cell, change] : carried.changes) {
@@ -284,11 +291,16 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
         continue;
       if (auto bound = counter ? std::nullopt : limitIn(part, change.moved, step);
           bound && !bound->newerThan(began))
-        std::tie(counter, limit, bounding) = std::tuple(&change, *bound, part);
+        std::tie(counter, limit, bounding, counterWraps) = std::tuple(&change, *bound, part, wraps);
     }
     if (!wraps || counter == &change) change.step = step;
   }
-  const bool complete = counter && tested.path.size() == 1 && !cut;
+  const bool isUnequal = counter && coreOf(bounding).is(Fn::Eq) && counter->entry.value.sym.base() == 0;
+  // As the counters of a ring buffer do.
+  const bool wrapsRound =
+      isUnequal && counterWraps && counter->entry.value.sym != 0 && counter->step == Sym(1);
+  const bool complete = counter && tested.path.size() == 1 && !cut && !wrapsRound;
+  if (isUnequal && !complete) limit = withBoundPassed(limit, *counter->step->constant());
   const bool upwards = counter && limitIn(bounding, counter->moved, 1);
   if (upwards && !complete) limit = withHugeBounds(limit, bounding, counter->moved);
   // An unsigned counter that starts below zero has wrapped round, and the loop does not run.

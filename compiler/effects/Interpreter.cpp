@@ -12,15 +12,30 @@ using namespace clang;
 
 namespace hpdlc {
 
-void Interpreter::run(const Stmt *code) { hpdlc::run(m_, code); }
+/// See Sequencing::contended.
+static void untilSettled(Machine &m, llvm::function_ref<void()> work) {
+  const Machine::Snapshot before = m.snapshot();
+  const auto own = m.frame().own, passed = m.frame().passed;
+  // A handler of directives keeps notes of its own, which a second run would repeat.
+  for (work(); !m.onDirective && std::exchange(m.sequencing.grown, false); work()) {
+    m.restore(before);
+    std::tie(m.frame().own, m.frame().passed) = std::tie(own, passed);
+  }
+}
 
-void Interpreter::runIteration(const Stmt *body) { runEnclosed(m_, body, Target::Iteration); }
+void Interpreter::run(const Stmt *code) {
+  untilSettled(m_, [&] { hpdlc::run(m_, code); });
+}
+
+void Interpreter::runIteration(const Stmt *body) {
+  untilSettled(m_, [&] { runEnclosed(m_, body, Target::Iteration); });
+}
 
 void Interpreter::runBlock(const Directive &directive) {
   m_.state = State();
   m_.store.history.resized.clear();
   declareClauses(directive);
-  runEnclosed(m_, directive.body, Target::Block);
+  untilSettled(m_, [&] { runEnclosed(m_, directive.body, Target::Block); });
 }
 
 Value Interpreter::valueOf(const Expr *expression) { return hpdlc::valueOf(m_, expression); }

@@ -4,6 +4,7 @@
 
 #include "effects/EffectLog.h"
 #include "effects/Options.h"
+#include "effects/Sequencing.h"
 #include "effects/Store.h"
 
 #include <deque>
@@ -59,6 +60,9 @@ struct Frame : Jumps {
   llvm::DenseSet<const clang::Decl *> own, passed;
 };
 
+/// No array has this many elements.
+constexpr std::int64_t hugeCount = std::int64_t{1} << 40;
+
 struct Machine {
   /// All that running code changes, other than tables that only grow.
   struct Snapshot {
@@ -96,6 +100,7 @@ struct Machine {
   Store store{program, context, names};
   State &state = store.state;
   EffectLog log;
+  Sequencing sequencing;
   std::deque<Frame> frames;
   /// If set, it is called for each directive instead of running its statement.
   std::function<void(const Directive &)> onDirective;

@@ -86,7 +86,7 @@ Value evaluateCast(Machine &m, const CastExpr *cast) {
     return object;
   }
   case CK_Dynamic:
-    if (cast->isGLValue()) m.log.addLibraryThrow(m.blame(cast));
+    if (cast->isGLValue()) m.log.addRareThrow();
     return evaluate(m, operand) + Sym::unknown();
   case CK_IntegralCast:
   case CK_IntegralToBoolean: return convert(m, evaluate(m, operand).sym, operand->getType(), type);

@@ -30,6 +30,13 @@ Sym Store::initialValue(Sym base, Sym offset, ScalarType type) {
   return value;
 }
 
+/// A union or a cast pointer may read an integer with the other sign.
+static Value readAs(const State::Entry &entry, ScalarType type) {
+  const bool differs =
+      type.isInteger() && type != ir::Type::Bool && entry.size < 8 && entry.isUnsigned != type.isUnsigned();
+  return differs ? Value(Sym::wrap(type, entry.value.sym)) : entry.value;
+}
+
 Value Store::readLocal(Sym base, Sym offset, ScalarType type, std::int64_t size) {
   const bool pointer = type.isPointer();
   const auto &entries = base.is(Sym::Constant) ? constants_ : state.entries;
@@ -38,7 +45,7 @@ Value Store::readLocal(Sym base, Sym offset, ScalarType type, std::int64_t size)
   };
   if (const auto at = offset.constant()) {
     if (const auto found = entries.find({base, *at}); found != entries.end() && fits(found->second))
-      return found->second.value;
+      return readAs(found->second, type);
   } else if (const auto whole = sizes_.find(base); whole != sizes_.end()) {
     // A table that is known entirely gives one of its entries.
     std::int64_t covered = 0;
@@ -46,7 +53,7 @@ Value Store::readLocal(Sym base, Sym offset, ScalarType type, std::int64_t size)
     for (auto at = entries.lower_bound({base, 0}); at != entries.end() && at->first.base == base; ++at) {
       if (at->first.offset < covered + std::min<std::int64_t>(at->second.size, 8))
         covered = at->first.offset + at->second.size;
-      if (fits(at->second)) values.push_back(at->second.value);
+      if (fits(at->second)) values.push_back(readAs(at->second, type));
     }
     if (covered + size > whole->second && !values.empty()) {
       if (llvm::all_of(values, [](const Value &value) { return value.sym.constant().has_value(); })) {
@@ -73,7 +80,7 @@ Value Store::read(const Value &address, QualType type) {
   if (const auto at = offset.constant())
     if (const auto found = state.entries.find({base, *at}); found != state.entries.end()) {
       const bool same = found->second.size == size && tracked == (!found->second.value.sym.isReal());
-      return same ? found->second.value : anyValue(type, found->second.value.sym);
+      return same ? readAs(found->second, scalar) : anyValue(type, found->second.value.sym);
     }
   if (!tracked || base.kind() == Sym::Unknown || base.kind() == Sym::Settled ||
       base.kind() == Sym::Function || state.isDirty(base, address.field))
@@ -139,10 +146,12 @@ void Store::write(const Value &address, QualType type, const Value &value) {
           (scalar.isPointer()) == (entry.initial.base() != 0) && !entry.value.sym.isReal())
         entry.value = select(Sym::unknown(), entry.value, value);
   const Cell cell{base, *start};
+  const bool isUnsigned = scalar.isInteger() && scalar.isUnsigned();
   if (base.kind() == Sym::Local) writes[cell]++;
   const auto old = state.entries.find(cell);
   if (old != state.entries.end() && old->second.size == size) {
     old->second.value = value;
+    old->second.isUnsigned = isUnsigned;
     return;
   }
   const auto next = state.entries.lower_bound(cell);
@@ -153,7 +162,8 @@ void Store::write(const Value &address, QualType type, const Value &value) {
   if (overlaps) forget({address.sym}, size);
   if (base.kind() == Sym::Local || base.kind() == Sym::Variable || tracked)
     state.entries[cell] = {value, size, address.field,
-                           base.kind() == Sym::Local ? Sym() : initialValue(base, *start, scalar)};
+                           base.kind() == Sym::Local ? Sym() : initialValue(base, *start, scalar),
+                           isUnsigned};
 }
 
 std::int64_t Store::sizeOfScalar(QualType type) const {

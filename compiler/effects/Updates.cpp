@@ -21,13 +21,18 @@ bool needsUpdate(Machine &m, const Value &target) {
          !(offset && m.state.written({target.sym.base(), *offset}, 1) >= Written::Usually);
 }
 
-static bool mayDivideByZero(const Stmt *code, const ASTContext &context) {
+static /// Whether it may divide by zero, or set an errno that the program looks at.
+    bool
+    mayFail(const Stmt *code, const Machine &m) {
+  const ASTContext &context = m.frames.back().function->getASTContext();
+  if (isa_and_nonnull<CallExpr>(code) && !isa<CXXOperatorCallExpr, CXXMemberCallExpr>(code) &&
+      m.program.namesErrno())
+    return true;
   if (const auto *binary = dyn_cast_or_null<BinaryOperator>(code);
       binary && (binary->getOpcode() == BO_Div || binary->getOpcode() == BO_Rem) &&
       binary->getType()->isIntegerType() && !binary->getRHS()->isIntegerConstantExpr(context))
     return true;
-  return code &&
-         llvm::any_of(code->children(), [&](const Stmt *part) { return mayDivideByZero(part, context); });
+  return code && llvm::any_of(code->children(), [&](const Stmt *part) { return mayFail(part, m); });
 }
 
 void update(Machine &m, const Area &target, std::optional<Rule> rule, bool inverted, const Expr *source) {
@@ -105,6 +110,7 @@ bool runUpdate(Machine &m, const Expr *statement) {
 
   // The iteration's own values are followed exactly, as they may be subscripts.
   const Machine::Snapshot before = m.snapshot();
+  const Operand whole(m, statement);
   const Value target = evaluate(m, found->target);
   if (!needsUpdate(m, target)) {
     m.restore(before);
@@ -120,10 +126,9 @@ bool runUpdate(Machine &m, const Expr *statement) {
   const auto matters = [](const Access &one) {
     return one.kind != Access::Read || one.offset.has(Sym::Uncertain) || !one.base.invariant();
   };
-  const bool acts = m.log.externalSince(mark) || llvm::any_of(m.log.accessesSince(mark), matters) ||
-                    (skippable && llvm::any_of(found->operands, [&](const Expr *operand) {
-                       return mayDivideByZero(operand, m.context);
-                     }));
+  const bool acts =
+      m.log.externalSince(mark) || llvm::any_of(m.log.accessesSince(mark), matters) ||
+      (skippable && llvm::any_of(found->operands, [&](const Expr *operand) { return mayFail(operand, m); }));
 
   // A sum that is rounded to an integer at each step, or clipped to a bool, depends on the order.
   const bool rounds = !scalar.isFloating() && !found->working->isIntegralOrEnumerationType();

@@ -52,7 +52,10 @@ std::optional<Value> callOpenMp(Machine &m, const Call &call) {
 /// The global `operator new` and `operator delete`, unless the program has replaced them.
 std::optional<Value> callAllocator(Machine &m, const Call &call) {
   if (!call.callee->isReplaceableGlobalAllocationFunction()) return std::nullopt;
-  if (call.callee->getReturnType()->isPointerType()) return Value(heap());
+  if (call.callee->getReturnType()->isPointerType()) {
+    m.log.addRareThrow();
+    return Value(heap());
+  }
   if (call.arguments[0].value.sym != 0 && !isOwn(call.arguments[0].value))
     m.obstacle(Obstacle::Unshareable, call.source, Reason::FreesOuterMemory);
   return Value();

@@ -178,10 +178,7 @@ std::optional<Value> callContainer(Machine &m, const Call &call) {
       elements.push_back({argument.value, argument.type->getPointeeType()});
   callBackAll(m, call, elements);
   for (std::size_t k = 0; k < call.arguments.size(); k++) k += passArgument(m, call, k);
-  const auto mayBeSize = [](const Argument &one) {
-    return one.type->isUnsignedIntegerType() && !one.value.sym.constant();
-  };
-  if (!looks && llvm::any_of(call.arguments, mayBeSize)) m.log.addAllocation();
+  if (!looks && !call.arguments.empty()) m.log.addRareThrow();
   if (checksPosition(call)) m.log.addLibraryThrow(m.blame(call.source));
   if (method->getReturnType()->isReferenceType() &&
       m.context.hasSameUnqualifiedType(method->getReturnType()->getPointeeType(), type))

@@ -145,6 +145,7 @@ void Program::visit(const Stmt *code, Scope &scope) {
     references_[target].push_back(reference);
     referenceAt_[name] = reference;
     namesOtherFiles_ |= isElsewhere(target);
+    namesErrno_ |= name->getDecl()->getIdentifier() && name->getDecl()->getName() == "__errno_location";
     if (reference.use == Reference::Escape) escaping_.insert(target);
     if (const auto *function = dyn_cast<FunctionDecl>(target))
       usesLongjmp_ |= function->getIdentifier() && function->getName().ends_with("setjmp");

@@ -65,6 +65,7 @@ public:
 
   /// Whether the file moves a pointer back from an array, other than to count from 1.
   bool shiftsVariables() const { return shiftsVariables_; }
+  bool namesErrno() const { return namesErrno_; }
 
   /// Whether anything but the variable's name may reach it.
   bool escapes(const clang::VarDecl *variable) const;
@@ -176,7 +177,7 @@ private:
   llvm::DenseMap<const clang::FunctionDecl *, Flow> flows_;
   std::map<const clang::FunctionDecl *, std::vector<const clang::FunctionDecl *>> calledBack_;
   bool overridesWhat_ = false, hasMain_ = false, namesOtherFiles_ = false, hasHandlers_ = false,
-       usesLongjmp_ = false, shiftsVariables_ = false;
+       usesLongjmp_ = false, shiftsVariables_ = false, namesErrno_ = false;
 };
 
 } // namespace hpdlc

@@ -42,8 +42,32 @@ bool isExact(Sym value, std::set<Sym> &seen, std::set<std::int64_t> &loops) {
 FootprintBuilder::FootprintBuilder(const Interpreter &interpreter, llvm::ArrayRef<Access> accesses,
                                    std::vector<const clang::LambdaExpr *> &pinned)
     : interpreter_(interpreter), pinned_(pinned) {
-  for (const Access &access : accesses)
-    if (access.altersLoads()) altered_.insert(access.base);
+  for (const Access &access : accesses) {
+    if (!access.altersLoads()) continue;
+    altered_.insert(access.base);
+    if (isAlwaysCurrent(access.base)) watch(access);
+  }
+}
+
+void FootprintBuilder::watch(const Access &write) {
+  const clang::VarDecl *variable = interpreter_.names().variableAt(write.base);
+  if (variable && write.isCell() && interpreter_.program().escapes(variable))
+    watched_.emplace(write.address(), write);
+}
+
+/// The analysis follows a variable by its name, and does not know that a pointer may lead to it.
+void FootprintBuilder::addWatchedVariables() {
+  const bool loadsIndirectly = llvm::any_of(footprint().nodes, [&](const ir::Node &node) {
+    return (node.op == ir::Op::Load || node.op == ir::Op::LoadPointer) &&
+           footprint().nodes[node.a].op != ir::Op::Variable;
+  });
+  for (auto &[address, write] : watched_) {
+    if (!loadsIndirectly || !canName(write.base) || copies_.contains(write.base)) continue;
+    write.path.clear();
+    write.partial = true;
+    write.amidPointers = false;
+    add(ir::Verb::Read, write);
+  }
 }
 
 Sym FootprintBuilder::computable(Sym value) const {
@@ -284,7 +308,7 @@ std::optional<Refusal> FootprintBuilder::addBehaviour(const Effects &effects,
                             return one.verb == ir::Verb::String || one.verb == ir::Verb::Vector;
                           }));
   footprint().throws = context.getLangOpts().CXXExceptions &&
-                       (effects.thrower() || effects.hasUnknownCode() || (effects.allocates && !costly));
+                       (effects.thrower() || effects.hasUnknownCode() || (effects.rarelyThrows && !costly));
   std::set<Sym> seen;
   for (const auto &[stream, source] : effects.printings) {
     if (!seen.insert(stream).second || (isExempt && isExempt(stream))) continue;
@@ -306,6 +330,7 @@ void FootprintBuilder::addIndex(Sym index, Sym from, Sym step) {
 }
 
 SiteFootprint FootprintBuilder::finish() {
+  addWatchedVariables();
   if (const std::string fault = ir::verify(footprint()); !fault.empty())
     llvm::report_fatal_error(llvm::Twine("hpdlc has built a faulty footprint: ") + fault);
   return std::move(result_);

@@ -27,6 +27,8 @@ public:
   bool isMust(const Access &access) const;
 
   void add(ir::Verb verb, const Access &access, Flags flags = {});
+  /// The code changes this variable, which the runtime need only hear of if a pointer leads there.
+  void watch(const Access &write);
   /// Declares a read, unless it needs nothing. Returns false if the footprint cannot say where it is.
   bool addRead(const Access &access);
   void addContainer(const Resized &container, bool temporary);
@@ -44,6 +46,7 @@ public:
   SiteFootprint finish();
 
 private:
+  void addWatchedVariables();
   /// With what the generated code cannot compute replaced by unknowns.
   Sym computable(Sym value) const;
   std::vector<Sym> guards(const Access &access, bool &complete) const;
@@ -61,6 +64,7 @@ private:
   /// The places of the footprint's accesses, by a hash of their expressions.
   std::map<std::size_t, std::vector<std::size_t>> lines_;
   std::map<Sym, bool> copies_;
+  std::map<Sym, Access> watched_;
   std::set<std::string> taken_;
   std::vector<const clang::VarDecl *> stackArrays_;
   SiteFootprint result_;

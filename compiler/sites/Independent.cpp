@@ -13,6 +13,8 @@
 #include "sites/RunningIndices.h"
 #include "sites/Searches.h"
 
+#include <clang/Basic/SourceManager.h>
+
 using namespace clang;
 
 namespace hpdlc {
@@ -224,6 +226,7 @@ private:
     static constexpr Clause schedules[] = {Clause::None, Clause::Static, Clause::Cyclic, Clause::Dynamic};
     builder.footprint().schedule = schedules[directive_.schedule];
     if (directive_.chunk) builder.footprint().chunk = builder.expression(chunkSize());
+    for (const Sym variable : nest_.variables) watchIndex(builder, variable);
     std::set<Sym> unneeded;
     std::vector<Sym> omitted = nest_.variables;
     for (const Role &role : roles) {
@@ -278,6 +281,19 @@ private:
     if (directive_.openMp) openMp().planThreads(site, roles, clauses, nest_.variables);
     if (directive_.openMp && isChecked(context_)) openMp().reportRaces(roles);
     return site;
+  }
+
+  /// One that was declared before the loop may have been captured, or pointed to.
+  void watchIndex(FootprintBuilder &builder, Sym address) {
+    const VarDecl *variable = interpreter_.names().variableAt(address);
+    if (!variable ||
+        !context_.getSourceManager().isBeforeInTranslationUnit(variable->getLocation(), directive_.location))
+      return;
+    Access write;
+    write.kind = Access::Write;
+    write.base = address;
+    write.width = interpreter_.sizeOf(variable->getType().getNonReferenceType()).constant().value_or(1);
+    builder.watch(write);
   }
 
   /// It only affects the speed, so what cannot be computed before the loop is 1.

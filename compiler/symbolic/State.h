@@ -52,6 +52,7 @@ struct State {
     Member field;
     /// What it held before the analysed code, if it is not Local.
     Sym initial;
+    bool isUnsigned = false;
   };
   struct Definition {
     std::int64_t size = 0;

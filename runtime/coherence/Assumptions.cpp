@@ -3,6 +3,7 @@
 #include "fftw/Plans.h"
 #include "memory/Extents.h"
 #include "memory/Pages.h"
+#include "platform/Machine.h"
 
 #include <functional>
 
@@ -88,6 +89,8 @@ bool Assumptions::load(Address address, void *to, Int size) {
     loaded_.insert(loaded_.end(), static_cast<std::byte *>(to), static_cast<std::byte *>(to) + size);
   return succeeded;
 }
+
+bool Assumptions::isWritable(Address address) { return platform::isWritable(bytesAt(address)); }
 
 const fftw::Plan *Assumptions::fftPlan(Address handle) {
   const fftw::Plan *plan = fftw::findPlan(bytesAt(handle));

@@ -18,6 +18,7 @@ public:
   bool anySpreadIn(const Region &addresses) override;
   void fetchAllIn(const Region &addresses) override;
   bool load(Address address, void *to, Int size) override;
+  bool isWritable(Address address) override;
   const fftw::Plan *fftPlan(Address handle) override;
   const State &state(const Block &block) override;
   const IndexRanges *scan(const Column &column, Int stretches) override;

@@ -69,6 +69,8 @@ public:
   void stopFetching() { fetching_ = false; }
   /// The addresses that were loaded until then.
   Region loaded() const { return Region(loaded_); }
+  /// Those of them that were reached through a pointer, and not by the name of a variable.
+  Region loadedIndirectly() const { return Region(loadedIndirectly_); }
 
 private:
   struct Result {
@@ -115,7 +117,7 @@ private:
   /// The first condition on an index that these iterations left open.
   Expr undecided_ = noExpr;
   bool fetching_ = true;
-  std::vector<Run> loaded_;
+  std::vector<Run> loaded_, loadedIndirectly_;
   /// The access that is being evaluated, if any.
   const Access *access_ = nullptr;
   std::vector<const Access *> scanned_;

@@ -67,6 +67,7 @@ std::optional<std::vector<Address>> Evaluator::loadAddresses(const Node &node, I
       addresses.push_back(base + offset);
       if (!fetching_) continue;
       loaded_.push_back({base + offset, base + offset + width});
+      if (footprint_.nodes[node.a].op != Op::Variable) loadedIndirectly_.push_back(loaded_.back());
       if (block) runs.push_back({base + offset - block->start, base + offset - block->start + width});
     }
     if (!runs.empty()) memory_.fetch(*block, Region(std::move(runs)));

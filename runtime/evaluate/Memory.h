@@ -40,6 +40,7 @@ public:
   virtual void fetch(const Block &block, const Region &region) = 0;
   /// Returns false if the bytes cannot be read, or are not current on every rank.
   virtual bool load(Address address, void *to, Int size) = 0;
+  virtual bool isWritable(Address /*address*/) { return true; }
   virtual const fftw::Plan *fftPlan(Address handle) = 0;
   /// This pointer of the footprint leads to the block.
   virtual void reached(const Block & /*block*/, Expr /*pointer*/) {}

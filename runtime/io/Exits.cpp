@@ -4,11 +4,11 @@
 #include "io/CoveredCall.h"
 #include "io/Diversion.h"
 #include "io/Ordering.h"
+#include "memory/Faults.h"
 #include "platform/Sanitizers.h"
 
 #include <csignal>
 #include <cstdlib>
-#include <sys/mman.h>
 #include <unistd.h>
 
 namespace hpdl::io {
@@ -100,10 +100,7 @@ struct ExitWatcher {
 void catchCrashes() {
   [[maybe_unused]] static thread_local ExitWatcher watcher;
   // An iteration that overflows the stack has its place in the order too.
-  constexpr std::size_t size = std::size_t{1} << 20;
-  const stack_t stack{
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0), 0, size};
-  if (stack.ss_sp != MAP_FAILED && !platform::underSanitizer()) sigaltstack(&stack, nullptr);
+  if (!platform::underSanitizer()) memory::provideSignalStack();
   for (int number : crashSignals) {
     struct sigaction action{};
     sigaction(number, nullptr, &action);

@@ -230,6 +230,7 @@ void makeProgress(bool now) {
   ContextScope scope(Context::Runtime);
   std::scoped_lock lock(journal().mutex());
   if (std::this_thread::get_id() != mpiThread) return;
+  passOnRequest();
   if (now || journal().isDue()) journal().exchange();
   Ending ending = journal().ending();
   if (ending.kind == Ending::None) return;

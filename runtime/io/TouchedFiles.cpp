@@ -1,6 +1,6 @@
 #include "io/TouchedFiles.h"
 
-#include "io/CoveredCall.h"
+#include "io/Descriptors.h"
 #include "io/Ordering.h"
 #include "io/Rollback.h"
 #include "platform/Process.h"
@@ -13,6 +13,7 @@
 #include <ranges>
 #include <set>
 #include <sys/stat.h>
+#include <unistd.h>
 
 namespace hpdl::io::touched {
 namespace {
@@ -105,9 +106,23 @@ std::multiset<ino_t> changedByAll() {
   return ofAllRanks({inodes.begin(), inodes.end()});
 }
 
+/// An iteration that was left halfway may still have a file open, with text in its buffer.
+void silenceLeftovers() {
+  for (const int fd : platform::openDescriptors()) {
+    struct stat status{};
+    if (descriptor(fd).kind != Descriptor::Own || (fcntl(fd, F_GETFL) & O_ACCMODE) == O_RDONLY ||
+        fstat(fd, &status) != 0 || !files.backups.contains({status.st_ino, status.st_dev}))
+      continue;
+    const int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    dup3(nothing, fd, O_CLOEXEC);
+    close(nothing);
+  }
+}
+
 /// Collective. Where two ranks have changed a file, either copy may hold the other's changes.
 void restoreContents() {
   const std::multiset<ino_t> changed = changedByAll();
+  if (!files.backups.empty()) silenceLeftovers();
   for (const auto &[key, backup] : files.backups)
     if (files.changed.contains(key) && changed.count(key.first) == 1 &&
         std::ofstream(backup.path, std::ios::binary) << backup.contents << std::flush)

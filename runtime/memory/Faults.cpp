@@ -65,6 +65,16 @@ const sigset_t *sparingFaults(int how, const sigset_t *signals, sigset_t &copy) 
   return &copy;
 }
 
+constexpr std::size_t signalStackSize = std::size_t{1} << 20;
+/// The program has not asked for the signal stack that this thread has.
+[[gnu::tls_model("initial-exec")]] thread_local bool stackIsOurs = false;
+
+stack_t largeStack(int flags) {
+  thread_local void *const stack =
+      mmap(nullptr, signalStackSize, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+  return {stack, flags, signalStackSize};
+}
+
 bool loadThroughKernel(const void *from, void *to, std::size_t size) {
   const KeepErrno error;
   const auto load = [&] { return platform::readWithoutFaulting(from, to, size); };
@@ -111,16 +121,21 @@ HPDL_INTERPOSE(int, pthread_sigmask, (int how, const sigset_t *signals, sigset_t
   return original()(how, sparingFaults(how, signals, copy), previous);
 }
 
+void provideSignalStack() {
+  const stack_t stack = largeStack(0);
+  if (stack.ss_sp != MAP_FAILED) stackIsOurs = HPDL_ORIGINAL(sigaltstack)(&stack, nullptr) == 0;
+}
+
 /// A stack that suits the program's handler is too small for one that calls MPI, so the thread gets a larger
 /// one.
 HPDL_INTERPOSE(int, sigaltstack, (const stack_t *wanted, stack_t *previous)) {
-  constexpr std::size_t size = std::size_t{1} << 20;
-  if (!catching || !wanted || (wanted->ss_flags & SS_DISABLE) || wanted->ss_size >= size)
-    return original()(wanted, previous);
-  thread_local void *const stack =
-      mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-  const stack_t larger{stack, wanted->ss_flags, size};
-  return original()(stack == MAP_FAILED ? wanted : &larger, previous);
+  const bool isSmall =
+      catching && wanted && !(wanted->ss_flags & SS_DISABLE) && wanted->ss_size < signalStackSize;
+  const stack_t larger = isSmall ? largeStack(wanted->ss_flags) : stack_t{MAP_FAILED, 0, 0};
+  if (original()(larger.ss_sp == MAP_FAILED ? wanted : &larger, previous) != 0) return -1;
+  if (previous && stackIsOurs) *previous = {nullptr, SS_DISABLE, 0};
+  if (wanted) stackIsOurs = false;
+  return 0;
 }
 
 } // namespace hpdl::memory

@@ -6,6 +6,8 @@
 namespace hpdl::memory {
 
 void catchFaults();
+/// Lets handlers run on this thread although its stack has overflowed. The program does not see that.
+void provideSignalStack();
 
 /// For each call of sigaction. Takes SIGSEGV out of the mask of `wanted`, and returns true if it has dealt
 /// with the call.

@@ -1,6 +1,8 @@
 // Looks, before a loop runs, for iterations that change one element, each from its old value.
 #include "plan/PlanBuilder.h"
 
+#include <set>
+
 namespace hpdl {
 namespace {
 
@@ -35,6 +37,13 @@ Run hullOf(const std::vector<const Use *> &uses) {
   return hull;
 }
 
+void doubt(PlanBuilder &builder, BlockPlan &block) {
+  block.mayCollide = true;
+  // Such a write has no twin in which a collision would show.
+  for (const Use *use : block.uses)
+    if (use->access->inPlace && use->access->must) builder.refuse(*use->access, Reason::Collision);
+}
+
 /// Compares what the iterations before `cut` write in place with what the others do.
 void checkCut(PlanBuilder &builder, int loop, Int cut) {
   const auto usesIn = [&](Run run) {
@@ -47,11 +56,20 @@ void checkCut(PlanBuilder &builder, int loop, Int cut) {
   for (const auto &[block, uses] : grouped(earlier)) {
     const Run common = hullOf(uses) & hullOf(others[block]);
     if (common.empty() || !regionOf(uses, common).overlaps(regionOf(others[block], common))) continue;
-    builder.blocks[block].mayCollide = true;
-    // Such a write has no twin in which a collision would show.
-    for (const Use *use : builder.blocks[block].uses)
-      if (use->access->inPlace && use->access->must) builder.refuse(*use->access, Reason::Collision);
+    doubt(builder, builder.blocks[block]);
   }
+}
+
+/// Two entries of a table of pointers may be equal.
+void checkRows(PlanBuilder &builder, const Access &access) {
+  std::vector<Address> rows =
+      builder.evaluator.pointers(access.pointer, allIterations(builder.counts)).addresses;
+  std::ranges::sort(rows);
+  std::set<int> blocks;
+  for (std::size_t k = 1; k < rows.size(); ++k)
+    if (const auto target = rows[k] == rows[k - 1] ? builder.uses.target(access, rows[k]) : std::nullopt)
+      blocks.insert(target->first);
+  for (const int block : blocks) doubt(builder, builder.blocks[block]);
 }
 
 } // namespace
@@ -60,6 +78,8 @@ void findCollisions(PlanBuilder &builder) {
   if (builder.footprint.kind != Footprint::Kind::Independent) return;
   checkForCrowding(builder);
   if (std::ranges::none_of(builder.footprint.accesses, &Access::inPlace)) return;
+  for (const Access &access : builder.footprint.accesses)
+    if (access.inPlace && builder.footprint.nodes[access.pointer].loops != 0) checkRows(builder, access);
   // Subscripts that move evenly meet in the middle if they meet at all. Tasks are few, and all differ.
   constexpr Int few = 16;
   for (int loop = 0; loop < maxCollapse; ++loop) {

@@ -28,6 +28,11 @@ void forgetInferredLayout(State &state, Ranks ranks) {
   state.layout = std::make_shared<Layout>(std::move(declared), ranks.me);
 }
 
+bool mayBeSkipping(const Access &access) {
+  return access.verb == Verb::Reduce &&
+         (access.rule == Rule::All || access.rule == Rule::Any || access.type == Type::Bool);
+}
+
 void releaseBlocks(PlanBuilder &builder) {
   for (BlockPlan &block : builder.blocks) {
     if (std::ranges::none_of(block.uses, [](const Use *use) { return use->access->verb == Verb::Release; }))
@@ -115,6 +120,9 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
     if (counts[depth] > limit) builder.plan.obstacle = {Reason::TooManyIterations};
   for (const Access &access : footprint.accesses)
     if (access.step != noExpr) evaluator.integers(access.step);
+  // `ok = ok && a[i] > 0` stops reading at the first failure, and may count on that.
+  if (uses.overruns() && std::ranges::any_of(footprint.accesses, mayBeSkipping))
+    builder.plan.obstacle = {Reason::UnboundedAccess};
   if (uses.altersOwnLoads()) builder.plan.obstacle = {Reason::AltersOwnLoads};
   const bool plain = footprint.kind == Footprint::Kind::Plain;
   if (plain && !uses.unplaced().empty() && store.anySpreadIn(uses.unplaced()))

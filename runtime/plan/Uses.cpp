@@ -40,8 +40,14 @@ void Uses::resolve(const Access &access, const std::vector<Reach> &reaches, std:
       if (pointer == 0 || targets.contains(pointer)) continue;
       const auto [block, before] = evaluator_.targetOf(access.pointer, pointer, offsets, access.width);
       const Run hull = hullOf(pointer, offsets, access.width);
-      if (block) {
+      // A reduction is combined even if the code never gets to it, as it may not if it is given a constant.
+      const bool isDoubtful = matters && exact && !access.must &&
+                              (!block || (block->storage == Storage::Static && block->size < smallestSpread));
+      if (isDoubtful && !evaluator_.memory().isWritable(hull.begin)) {
+        writesAnywhere_ = true;
+      } else if (block) {
         targets[pointer] = indexOf(*block);
+        overruns_ |= access.must && exact && (hull & block->addresses()) != hull;
         if (before && !exact) before_.emplace(std::pair{&access, pointer}, indexOf(*before));
       } else if (!exact) {
         const bool stray =
@@ -122,9 +128,10 @@ std::vector<Use> Uses::of(std::span<const Iterations> iterations,
 
 bool Uses::altersOwnLoads() const {
   if (std::ranges::none_of(all_, [](const Use &use) { return use.access->altersLoads; })) return false;
-  const Region loaded = evaluator_.loaded();
+  const Region all = evaluator_.loaded(), indirect = evaluator_.loadedIndirectly();
   return std::ranges::any_of(all_, [&](const Use &use) {
     const Block &block = blocks_[use.block];
+    const Region &loaded = use.access->verb == Verb::Read ? indirect : all;
     if (!use.access->altersLoads || !loaded.overlaps(block.addresses())) return false;
     const Region inside = loaded & Region(block.addresses());
     std::vector<Run> hits;

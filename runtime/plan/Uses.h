@@ -50,6 +50,8 @@ public:
   const Region &unplaced() const { return unplaced_; }
   /// Such an access touches an allocation, or has its pointer in one.
   bool hasStrayPointer() const { return hasStrayPointer_; }
+  /// An access that every iteration seems to make would leave its allocation.
+  bool overruns() const { return overruns_; }
   /// Some write is to memory whose extent is not known, and need not happen.
   bool writesAnywhere() const { return writesAnywhere_; }
   /// Some write may change what the footprint itself has loaded.
@@ -70,7 +72,7 @@ private:
   std::map<std::pair<const Access *, Address>, int> before_;
   Region unplaced_;
   std::vector<Use> all_;
-  bool writesAnywhere_ = false, hasStrayPointer_ = false, widensSureWrites_ = true;
+  bool writesAnywhere_ = false, overruns_ = false, hasStrayPointer_ = false, widensSureWrites_ = true;
 };
 
 Region regionOf(std::span<const Use *const> uses, Run window = {0, noHigh});

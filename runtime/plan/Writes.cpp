@@ -62,7 +62,7 @@ Region sortIntoKinds(BlockPlan &block) {
     // Two ranks may write one value to an element, which must not count twice.
     const auto clashes = [&](const Use &use) {
       return use.access->verb == Verb::Write &&
-             (!use.pattern.isAligned(how.phase, sizeOf(how.type)) ||
+             (!use.pattern.isAligned(how.phase, sizeOf(how.type)) || use.access->inPlace ||
               (needsIdentity(how.rule) && !use.surelyWrites() && !use.access->readModifyWrite));
     };
     clashing |= region & regionOf(block.usesWhere(clashes));
@@ -73,21 +73,26 @@ Region sortIntoKinds(BlockPlan &block) {
   return clashing;
 }
 
-/// Updates that cannot be combined are still right if no two ranks make them to the same bytes.
+/// Updates that cannot be combined are still right if no other rank changes the same bytes.
 void checkClashes(PlanBuilder &builder, const std::map<int, Region> &clashes) {
-  std::map<int, Region> taken;
+  std::map<int, Region> updated, written;
   for (int rank = 0; rank < builder.ranks.size && !clashes.empty(); ++rank) {
     const std::vector<Use> uses =
-        builder.uses.of(builder.plan.schedule->iterationsOf(rank), [](const Access &access) {
-          return access.verb == Verb::Update || access.verb == Verb::Reduce;
-        });
-    std::map<int, std::vector<const Use *>> byBlock;
+        builder.uses.of(builder.plan.schedule->iterationsOf(rank),
+                        [](const Access &access) { return isWrite(access) || access.verb == Verb::Reduce; });
+    std::map<int, std::array<std::vector<const Use *>, 2>> byBlock;
     for (const Use &use : uses)
-      if (accumulates(use) && clashes.contains(use.block)) byBlock[use.block].push_back(&use);
+      if (PlanBuilder::merges(use) && clashes.contains(use.block))
+        byBlock[use.block][accumulates(use)].push_back(&use);
     for (const auto &[block, some] : byBlock) {
-      const Region region = regionOf(some) & clashes.at(block);
-      if (region.overlaps(taken[block])) return builder.refuse(*some[0]->access, Reason::ClashingUpdates);
-      taken[block] |= region;
+      const Region writes = regionOf(some[0]) & clashes.at(block),
+                   updates = regionOf(some[1]) & clashes.at(block);
+      if (updates.overlaps(updated[block] | written[block]))
+        return builder.refuse(*some[1][0]->access, Reason::ClashingUpdates);
+      if (writes.overlaps(updated[block]))
+        return builder.refuse(*some[0][0]->access, Reason::ClashingUpdates);
+      updated[block] |= updates;
+      written[block] |= writes;
     }
   }
 }

@@ -5,7 +5,9 @@
 #include <cerrno>
 #include <ctime>
 #include <fstream>
+#include <linux/futex.h>
 #include <string>
+#include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
 
@@ -105,5 +107,12 @@ const void *instructionOf(const void *state) {
 bool abandonGuardedLoad(void *) { return false; }
 
 #endif
+
+// The kernel adds zero to the word, and wakes nobody.
+bool isWritable(const void *address) {
+  const long word = reinterpret_cast<long>(address) & ~3L;
+  return systemCall(SYS_futex, word, FUTEX_WAKE_OP_PRIVATE, 0, 0, word,
+                    FUTEX_OP(FUTEX_OP_ADD, 0, FUTEX_OP_CMP_EQ, 0)) >= 0;
+}
 
 } // namespace hpdl::platform

@@ -28,6 +28,9 @@ inline std::int64_t cycles() {
 /// Does what `syscall` does, without the C library.
 long systemCall(long number, long a = 0, long b = 0, long c = 0, long d = 0, long e = 0, long f = 0);
 
+/// It changes nothing, and does not fault.
+bool isWritable(const void *address);
+
 /// Where a thread was stopped. `state` is a ucontext_t, such as the third argument of a signal's handler.
 const void *instructionOf(const void *state);
 

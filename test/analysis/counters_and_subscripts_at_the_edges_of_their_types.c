@@ -1,8 +1,9 @@
 // RUN: %compare %s --ranks 2,3
-// FLAGS: -fwrapv
+// FLAGS: -fwrapv -std=gnu17
 // EXPECT: same-or-error
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { N = 3000 };
 static long a[N], b[N];
@@ -37,6 +38,29 @@ static void search(size_t most) {
   }
 }
 
+static void unequal(int stop, unsigned head, unsigned tail) {
+#pragma hpdl independent
+  for (int i = 0; i < 9; i++) {
+    long sum = 0;
+    for (int j = 0; j != stop && sum < 1000000; j++) sum += a[j];
+    b[i] = sum;
+  }
+  show("a bound that is never met");
+#pragma hpdl independent
+  for (int i = 0; i < 9; i++)
+    for (unsigned j = head; j != tail; j++) b[i] += a[j % 2048];
+  show("a ring");
+}
+
+static long oldStyle(k) short k;
+{ return a[k]; }
+
+static void neverAdds(long *total) {
+#pragma hpdl independent
+  for (int i = 0; i < N; i++)
+    if (a[i] < 0) *total += 1;
+}
+
 static void lookUp(int length) {
   static long table[8];
 #pragma hpdl independent
@@ -69,6 +93,29 @@ int main(void) {
     put(&a[next(&k)], next(&k));
   }
   show("the order of arguments");
+#pragma hpdl independent
+  for (int i = 0; i < 9; i++) {
+    int k = 0;
+    b[i] = a[1400 + 1400 * (-next(&k) + next(&k))];
+  }
+  show("the order of operands");
+  unequal(-1, -100U, 50);
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) {
+    const signed char narrow = i;
+    b[i] = a[*(const unsigned char *)&narrow * 11];
+  }
+  show("the other sign");
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) b[i] = oldStyle(65536 + N - 1 - i);
+  show("an old-style definition");
+#pragma hpdl independent
+  for (int i = 0; i < 9; i++) b[i] = __builtin_constant_p(7) ? a[N - 1] : 0;
+  show("a constant");
+  const size_t limit = -1 + (size_t)b[0];
+  printf("%td\n", (char *)memchr(a, 0xee, limit) - (char *)a);
+  static const long constant = 5;
+  neverAdds((long *)&constant), neverAdds((long *)8);
   const int ends[] = {N, N - b[0]};
 #pragma hpdl independent
   for (int i = 0; i < 9; i++) b[i] = (&a[ends[i & 1]])[-1];

@@ -54,7 +54,10 @@ int main() {
     for (int i = 0; i < n; i++) {
       if (i == 4) throw 1;
       put("early", i, i);
-      put("in", i, -i);
+      FILE *const file = openNumbered("in", i, "w");
+      std::fputs("new", file);
+      if (i == 7) std::abort();
+      std::fclose(file);
     }
   } catch (int) {
     std::printf("%g %d %g %d %d\n", most, made, product, access("early3", F_OK), access("early8", F_OK));
@@ -96,7 +99,7 @@ int main() {
   }
 #pragma hpdl independent
   for (int i = 0; i < n; i++) {
-    failures += std::system("echo once >> commands") != 0;
+    while (std::system("echo once >> commands") != 0) usleep(1000);
     most = most > i ? most : i;
   }
   std::printf("%d %g\n", failures, most);

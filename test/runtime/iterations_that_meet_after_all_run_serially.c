@@ -2,6 +2,7 @@
 // RUN: %compare %s --ranks 2,3
 // EXPECT: same-or-error
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { N = 600 };
 static int key[N], values[N], *list[N];
@@ -27,6 +28,11 @@ int main(void) {
 #pragma hpdl independent
   for (int i = 0; i < N; i++) divides = divides && 100 / (values[i] + (i == 100) * 999);
   printf("%d %d %d\n", flag, all, divides);
+  long *short_one = calloc(3000, sizeof(long));
+  short_one[2999] = all = 1;
+#pragma hpdl independent
+  for (int i = 0; i < 2000000; i++) all = all && short_one[i] == 0;
+  printf("%d\n", all);
 
   // The second loop sets less of the temporary than it reads.
   long work[8], out[N];

@@ -46,11 +46,30 @@ static void both(long *first, long *second) {
   }
 }
 
+static void rows(int same) {
+  long *table[30];
+  for (int k = 0; k < 30; k++) table[k] = b + 100 * (k == 14 ? same : k);
+#pragma hpdl independent
+  for (int i = 0; i < 30; i++)
+    for (int j = 0; j < 100; j++) table[i][j] = add(table[i][j], i);
+}
+
+static void wrapped(long *own, long *opposite) {
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) {
+    own[i] += 1;
+    opposite[(i + N / 2) % N] -= i;
+  }
+}
+
 int main(int argc, char **argv) {
   fill();
-  flux(a, b), windows(20, 20), both(a, a + 100);
+  flux(a, b), windows(20, 20), both(a, a + 100), rows(14), wrapped(a, b);
   show("apart");
   if (argc > 1) return 0;
-  flux(a, a + 1), windows(10, 20), both(b, b + 50);
+  flux(a, a + 1), windows(10, 20), both(b, b + 50), rows(2), wrapped(a, a);
+#pragma hpdl independent
+  for (int i = 1; i < 40; i++)
+    for (int j = -i; j < 70; j++) b[i * 70 + j] += i;
   show("meeting");
 }
