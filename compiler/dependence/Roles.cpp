@@ -26,6 +26,16 @@ bool mayBePickedAlike(const Access &read, const Access &write) {
   return first == second && read.base.has(Sym::Uncertain) && write.base.has(Sym::Uncertain);
 }
 
+/// As in `if (seen[k] != i) seen[k] = i`, or a flag that is raised: the old value decides nothing that lasts.
+bool isMark(const Access &write) {
+  if (!write.stored || write.stored->has(Sym::Uncertain)) return false;
+  return write.stored->invariant() || llvm::any_of(write.path, [&](Sym condition) {
+           return condition.is(Fn::Not) && condition.operands()[0].is(Fn::Eq) &&
+                  llvm::any_of(condition.operands()[0].operands(),
+                               [&](Sym side) { return withoutWraps(side) == withoutWraps(*write.stored); });
+         });
+}
+
 class RoleAssignment {
 public:
   RoleAssignment(const Interpreter &interpreter, std::vector<Access> accesses, const Directive &directive,
@@ -226,16 +236,14 @@ private:
     const auto mayReadIt = [&](const Access *read) {
       return read < &write && mayBePickedAlike(*read, write);
     };
-    return !moves && !hasOwnRow(write, loops_) && (!write.stored || write.stored->has(Sym::Uncertain)) &&
+    return !moves && !hasOwnRow(write, loops_) && !isMark(write) &&
            (llvm::any_of(pickedReads_, mayReadIt) ||
             (near.all[0]->kind != Access::Write && buildsOnOldValue(write, near)));
   }
 
   /// As `y[i + k] = f(y[i + k])` may, or `left[i] += e` and `right[i] += e` if both lead into one array.
   bool mayMeetInPlace(const Access &write, const Neighbours &near) const {
-    if (!buildsOnOldValue(write, near) || write.isCell() ||
-        (write.stored && !write.stored->has(Sym::Uncertain)))
-      return false;
+    if (!buildsOnOldValue(write, near) || write.isCell() || isMark(write)) return false;
     const auto mayAlias = [&](const Access &other) {
       return other.kind != Access::Read && other.base != write.base && !other.isCell() &&
              (other.base.kind() != Sym::Variable || write.base.kind() != Sym::Variable);

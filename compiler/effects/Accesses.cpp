@@ -140,7 +140,7 @@ void readAnything(Machine &m, const Expr *source) {
 
 Value load(Machine &m, const Value &address, QualType type, const Expr *source) {
   record(m, accessTo(m, Access::Read, type), address, source);
-  m.sequencing.note(m.state, address.sym, false);
+  if (scalarTypeOf(type, m.context).isTracked()) m.sequencing.note(m.state, address.sym, false);
   return peek(m, address, type);
 }
 
@@ -148,7 +148,7 @@ void store(Machine &m, const Value &address, QualType type, const Value &value, 
   Access access = accessTo(m, Access::Write, type);
   if (access.type.isInteger()) access.stored = value.sym;
   record(m, access, address, source);
-  m.sequencing.note(m.state, address.sym, true);
+  if (access.type.isTracked()) m.sequencing.note(m.state, address.sym, true);
   m.store.write(address, type, value);
 }
 

@@ -289,9 +289,9 @@ Value inlineCall(Machine &m, Call call) {
     if (record)
       copy(m, slot, value, parameter->getType(), call.source);
     else if (const ScalarType scalar = scalarTypeOf(parameter->getType(), m.context);
-             !function->hasWrittenPrototype() && !function->getASTContext().getLangOpts().CPlusPlus &&
-             scalar.isInteger() && scalar.bits() < 64)
-      // An old-style definition converts its arguments itself.
+             !function->getASTContext().getLangOpts().CPlusPlus && scalar.isInteger() && scalar.bits() < 64 &&
+             scalarTypeOf(call.arguments[position].type, m.context) != scalar)
+      // In C, a call need not have seen the types of the parameters.
       m.store.write(slot, parameter->getType(), Sym::wrap(scalar, value.sym));
     else
       m.store.write(slot, parameter->getType(), value);

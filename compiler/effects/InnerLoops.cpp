@@ -91,10 +91,10 @@ Sym withHugeBounds(Sym limit, Sym test, Sym moved) {
   return select(Sym::apply(Fn::Lt, {bound, 0}), Sym(hugeCount), limit);
 }
 
-/// For an integer that is tested with `!=`, and may start beyond its bound or step over it.
-Sym withBoundPassed(Sym limit, std::int64_t step) {
+/// For a counter that is tested with `!=`, and may start beyond its bound, or as an integer step over it.
+Sym withBoundPassed(Sym limit, std::int64_t step, bool isPointer) {
   const std::int64_t sign = step > 0 ? 1 : -1;
-  if (step != sign) return sign * hugeCount;
+  if (step != sign && !isPointer) return sign * hugeCount;
   return select(Sym::apply(Fn::Lt, {limit * sign, -1}), Sym(sign * hugeCount), limit);
 }
 
@@ -274,6 +274,7 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
   bool counterWraps = false;
   State tested;
   tested.assume(condition);
+  const bool hasOtherExit = cut || tested.path.size() != 1, mayEnd = m.log.externalSince(start.log);
   for (auto &[cell, change] : carried.changes) {
     const auto end = m.state.entries.find(cell);
     // Without fuel, the last pass may have found a change that no pass has started from.
@@ -286,8 +287,9 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
         step.newerThan(began) || step == 0)
       continue;
     for (Sym part : tested.path) {
-      // A narrow counter may wrap round on its way to the bound.
-      if (wraps && after.type().bits() < 32 && (coreOf(part).is(Fn::Eq) || (step != 1 && step != -1)))
+      // A narrow counter may wrap round on its way to the bound, or never reach it.
+      if (wraps && after.type().bits() < 32 &&
+          (coreOf(part).is(Fn::Eq) || (step != 1 && step != -1) || hasOtherExit))
         continue;
       if (auto bound = counter ? std::nullopt : limitIn(part, change.moved, step);
           bound && !bound->newerThan(began))
@@ -295,16 +297,19 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
     }
     if (!wraps || counter == &change) change.step = step;
   }
-  const bool isUnequal = counter && coreOf(bounding).is(Fn::Eq) && counter->entry.value.sym.base() == 0;
+  const Sym origin = counter ? counter->entry.value.sym : Sym(0);
+  const bool isUnequal = counter && coreOf(bounding).is(Fn::Eq), isPointer = origin.base() != 0;
   // As the counters of a ring buffer do.
-  const bool wrapsRound =
-      isUnequal && counterWraps && counter->entry.value.sym != 0 && counter->step == Sym(1);
-  const bool complete = counter && tested.path.size() == 1 && !cut && !wrapsRound;
-  if (isUnequal && !complete) limit = withBoundPassed(limit, *counter->step->constant());
-  const bool upwards = counter && limitIn(bounding, counter->moved, 1);
-  if (upwards && !complete) limit = withHugeBounds(limit, bounding, counter->moved);
-  // An unsigned counter that starts below zero has wrapped round, and the loop does not run.
-  const bool mayBeSkipped = upwards && comparesUnsigned(bounding) && mayBeNegative(counter->entry.value.sym);
+  const bool wrapsRound = isUnequal && counterWraps && origin != 0 && counter->step == Sym(1);
+  const bool complete = counter && !hasOtherExit && !wrapsRound && !(isUnequal && !isPointer && mayEnd);
+  if (isUnequal && !complete) limit = withBoundPassed(limit, *counter->step->constant(), isPointer);
+  const bool upwards = counter && limitIn(bounding, counter->moved, 1),
+             isUnsigned = counter && comparesUnsigned(bounding);
+  if (upwards && (!complete || mayEnd)) limit = withHugeBounds(limit, bounding, counter->moved);
+  if (isUnsigned && !upwards && !complete && !origin.has(Sym::Uncertain))
+    limit = select(Sym::apply(Fn::Lt, {withoutWraps(origin), 0}), Sym(-hugeCount), limit);
+  // If the lower end of an unsigned range is below zero, it has wrapped round, and the loop does not run.
+  const bool mayBeSkipped = isUnsigned && mayBeNegative(upwards ? origin : origin + limit);
 
   Sym counted = 0, rounds = Sym::unknown(), runs = truth(Sym::unknown());
   if (counter) {

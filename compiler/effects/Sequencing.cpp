@@ -15,11 +15,12 @@ static bool hasNoOrder(const Expr *expression) {
 }
 
 void Sequencing::note(const State &state, Sym address, bool changes) {
-  const auto offset = address.base().kind() == Sym::Local ? address.offset().constant() : std::nullopt;
-  if (!offset || !current) return;
-  const auto entry = state.entries.find({address.base(), *offset});
-  if (entry != state.entries.end() && !entry->second.value.sym.isReal())
-    uses.push_back({entry->first, changes});
+  if (!current) return;
+  const Sym base = address.base();
+  const auto offset =
+      base.kind() == Sym::Local || base.kind() == Sym::Variable ? address.offset().constant() : std::nullopt;
+  if (offset && (base.kind() == Sym::Variable || state.entries.contains({base, *offset})))
+    uses.push_back({{base, *offset}, changes});
 }
 
 Operand::Operand(Machine &m, const Expr *expression)
@@ -44,7 +45,9 @@ void Operand::forgetContended() const {
   const auto cells = m_.sequencing.contended.find(expression_);
   if (cells == m_.sequencing.contended.end()) return;
   for (const Cell &cell : cells->second)
-    if (const auto entry = m_.state.entries.find(cell); entry != m_.state.entries.end()) {
+    if (cell.base.kind() == Sym::Variable) {
+      m_.state.clobber(cell.base, {});
+    } else if (const auto entry = m_.state.entries.find(cell); entry != m_.state.entries.end()) {
       Sym &value = entry->second.value.sym;
       value = value.base() + Sym::unknown(value);
     }

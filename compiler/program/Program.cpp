@@ -25,7 +25,10 @@ static const FunctionDecl *calleeOf(const Stmt *code) {
 bool Program::isFresh(const Expr *value) const {
   value = value->IgnoreParenCasts();
   const FunctionDecl *callee = calleeOf(value);
-  return isa<CXXNewExpr, IntegerLiteral, CXXNullPtrLiteralExpr, GNUNullExpr>(value) ||
+  if (const auto *creation = dyn_cast<CXXNewExpr>(value))
+    return llvm::none_of(creation->placement_arguments(),
+                         [](const Expr *place) { return place->getType()->isPointerType(); });
+  return isa<IntegerLiteral, CXXNullPtrLiteralExpr, GNUNullExpr>(value) ||
          (callee && allocators_.allocates(*callee));
 }
 
@@ -50,7 +53,8 @@ static bool shiftsVariable(const Stmt *code, const ASTContext &context) {
   const auto *name = pointer ? dyn_cast<DeclRefExpr>(pointer->IgnoreParenCasts()) : nullptr;
   if (!name || !(name->getType()->isArrayType() || isa<CompoundAssignOperator>(code))) return false;
   const auto constant = distance->getIntegerConstantExpr(context);
-  return !constant || *constant > 1;
+  // The runtime allows for one element, if that is not a row or a struct.
+  return !constant || *constant > (pointer->getType()->getPointeeType()->isScalarType() ? 1 : 0);
 }
 
 Program::Program(ASTContext &context, const Pragmas &pragmas, const Allocators &allocators, Linkage &linkage)
@@ -191,6 +195,31 @@ void Program::visit(const Stmt *code, Scope &scope) {
   scope.parents.pop_back();
 }
 
+/// The innermost of `parents` around this one, other than parentheses and casts.
+static const Stmt *userOf(const Stmt *code, ArrayRef<const Stmt *> parents) {
+  const auto outer = llvm::make_range(std::next(llvm::find(llvm::reverse(parents), code)), parents.rend());
+  const auto user =
+      llvm::find_if(outer, [](const Stmt *one) { return !isa<ParenExpr, CastExpr, FullExpr>(one); });
+  return user == outer.end() ? nullptr : *user;
+}
+
+/// As the value of `w = malloc(n)` is in `v = w = malloc(n)`.
+static bool isHandedOn(const Stmt *assignment, ArrayRef<const Stmt *> parents) {
+  const Stmt *user = userOf(assignment, parents);
+  if (const auto *binary = dyn_cast_or_null<BinaryOperator>(user))
+    return !binary->isEqualityOp() && !binary->isLogicalOp() &&
+           !(binary->isCommaOp() && !isHandedOn(binary, parents));
+  if (const auto *unary = dyn_cast_or_null<UnaryOperator>(user)) return unary->getOpcode() != UO_LNot;
+  return isa_and_nonnull<Expr, DeclStmt, ReturnStmt>(user);
+}
+
+/// As in `w = realloc(w, n)`.
+static bool isAssignedTo(const ValueDecl *variable, const Stmt *call, ArrayRef<const Stmt *> parents) {
+  const auto *assignment = dyn_cast_or_null<BinaryOperator>(userOf(call, parents));
+  const auto *target = assignment ? dyn_cast<DeclRefExpr>(assignment->getLHS()->IgnoreParens()) : nullptr;
+  return target && assignment->getOpcode() == BO_Assign && target->getDecl() == variable;
+}
+
 Program::Reference::Use Program::classify(const DeclRefExpr *name, const Scope &scope) const {
   const Stmt *child = name;
   bool loaded = false, element = false, constant = false;
@@ -204,7 +233,9 @@ Program::Reference::Use Program::classify(const DeclRefExpr *name, const Scope &
       if (element) return Reference::Element;
       loaded = true;
     } else if (loaded) {
-      if (isa<CXXDeleteExpr>(parent) || (callee && allocators_.frees(*callee)) ||
+      if (isa<CXXDeleteExpr>(parent) ||
+          (callee && allocators_.frees(*callee) &&
+           (callee->getReturnType()->isVoidType() || isAssignedTo(name->getDecl(), parent, scope.parents))) ||
           (unary && unary->getOpcode() == UO_LNot) || (binary && binary->isEqualityOp()) ||
           (cast && cast->getCastKind() == CK_PointerToBoolean))
         return Reference::Release;
@@ -212,7 +243,10 @@ Program::Reference::Use Program::classify(const DeclRefExpr *name, const Scope &
     } else if (binary && binary->isAssignmentOp() && binary->getLHS() == child) {
       if (element) return Reference::Element;
       if (binary->isCompoundAssignmentOp()) return Reference::Change;
-      return isFresh(binary->getRHS()) ? Reference::Allocate : Reference::Overwrite;
+      return isFresh(binary->getRHS()) &&
+                     !(name->getType()->isPointerType() && isHandedOn(binary, scope.parents))
+                 ? Reference::Allocate
+                 : Reference::Overwrite;
     } else if (unary && unary->isIncrementDecrementOp()) {
       return element ? Reference::Element : Reference::Change;
     } else if (isa<ArraySubscriptExpr>(parent) || (member && isa<FieldDecl>(member->getMemberDecl()))) {

@@ -51,8 +51,11 @@ FootprintBuilder::FootprintBuilder(const Interpreter &interpreter, llvm::ArrayRe
 
 void FootprintBuilder::watch(const Access &write) {
   const clang::VarDecl *variable = interpreter_.names().variableAt(write.base);
-  if (variable && write.isCell() && interpreter_.program().escapes(variable))
-    watched_.emplace(write.address(), write);
+  if (!variable || !interpreter_.program().escapes(variable)) return;
+  Access whole = write;
+  if (!write.isCell()) whole.offset = Sym::unknown();
+  // A variable needs one line for all its elements.
+  watched_.emplace(write.isCell() ? write.address() : write.base - 1, whole);
 }
 
 /// The analysis follows a variable by its name, and does not know that a pointer may lead to it.

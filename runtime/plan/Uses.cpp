@@ -127,8 +127,19 @@ std::vector<Use> Uses::of(std::span<const Iterations> iterations,
 }
 
 bool Uses::altersOwnLoads() const {
-  if (std::ranges::none_of(all_, [](const Use &use) { return use.access->altersLoads; })) return false;
+  const std::vector<Access> &accesses = evaluator_.footprint().accesses;
+  if (std::ranges::none_of(accesses, &Access::altersLoads)) return false;
   const Region all = evaluator_.loaded(), indirect = evaluator_.loadedIndirectly();
+  // Replicated code may write memory that the runtime does not know, such as the members of a local object.
+  for (const Access &access : accesses) {
+    if (!access.altersLoads || all.empty() || std::ranges::binary_search(all_, &access, {}, &Use::access))
+      continue;
+    for (const Reach &reach : evaluator_.reach(access, {}))
+      for (const Address pointer : reach.pointers.addresses)
+        if (const Run hull = hullOf(pointer, reach.offsets, access.width);
+            hull.size() <= smallestSpread && indirect.overlaps(hull))
+          return true;
+  }
   return std::ranges::any_of(all_, [&](const Use &use) {
     const Block &block = blocks_[use.block];
     const Region &loaded = use.access->verb == Verb::Read ? indirect : all;

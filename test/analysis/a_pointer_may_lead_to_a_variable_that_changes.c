@@ -1,6 +1,7 @@
 // RUN: %compare %s --ranks 2,3
 // EXPECT: same-or-error
 #include <stdio.h>
+#include <stdlib.h>
 
 enum { N = 3000 };
 static long a[N], b[N];
@@ -45,6 +46,25 @@ int main(void) {
     b[100 * i] = (*current)[3];
   }
   show("a pointer");
+
+  int cursors[2] = {0, 0};
+  place = cursors + 1;
+  for (int k = 0; k < 29; k++) {
+    cursors[k & 1] += 200;
+    sum += a[*place];
+  }
+  printf("%ld\n", sum);
+
+  // Each of these temporaries is read afterwards under another name.
+  long *first, *second, *third = calloc(2, sizeof(long));
+  second = first = calloc(2, sizeof(long));
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k < 2; k++) first[k] = third[k] = a[i] + k;
+    b[i] = first[i & 1] + third[i & 1];
+  }
+  const long *moved = realloc(third, 64);
+  printf("%ld %ld\n", second[1], moved[1]);
 
   int index = 0;
   const int *alias = &index;

@@ -50,6 +50,29 @@ static void unequal(int stop, unsigned head, unsigned tail) {
   for (int i = 0; i < 9; i++)
     for (unsigned j = head; j != tail; j++) b[i] += a[j % 2048];
   show("a ring");
+  const long *const end = stop < 0 ? NULL : a;
+#pragma hpdl independent
+  for (int i = 0; i < 9; i++) {
+    long sum = 0;
+    for (const long *p = a; p != end && sum < 1000000; p++) sum += *p;
+    b[i] = sum;
+  }
+  show("a pointer with no end");
+#pragma hpdl independent
+  for (int i = 0; i < 9; i++) {
+    long sum = 0;
+    const long *p = a;
+    for (size_t left = stop; left > 0 && sum < 1000000; left--) sum += *p++;
+    b[i] = sum;
+  }
+  show("a huge count");
+#pragma hpdl independent
+  for (int i = 0; i < 9; i++)
+    for (unsigned char j = 200; j <= 255; j++) {
+      b[i] += a[2900 - j * 11];
+      if (j == 20) break;
+    }
+  show("a bound beyond the type");
 }
 
 static long oldStyle(k) short k;
@@ -99,6 +122,8 @@ int main(void) {
     b[i] = a[1400 + 1400 * (-next(&k) + next(&k))];
   }
   show("the order of operands");
+  int turn = 0;
+  printf("%ld %ld\n", a[2000 * next(&turn)], b[2000 * next(&turn)]);
   unequal(-1, -100U, 50);
 #pragma hpdl independent
   for (int i = 0; i < N; i++) {

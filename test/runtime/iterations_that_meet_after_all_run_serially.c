@@ -15,6 +15,12 @@ int main(void) {
   for (int i = 0; i < 60; i++) bits[key[i] % 4] = bits[key[i] % 4] * 2 + (i < 10);
   printf("%u %u\n", bits[0], bits[3]);
 
+  static int best[N];
+#pragma hpdl independent
+  for (int i = 0; i < N; i++)
+    if (key[i] > key[best[key[i] % 3]]) best[key[i] % 3] = i;
+  printf("%d %d %d\n", best[0], best[1], best[2]);
+
   int flag = 0;
 #pragma hpdl independent
   for (int i = 0; i < N; i++) {
