@@ -31,6 +31,9 @@ class Row:
     target: float
     libraries: tuple[str, ...] = ()
     baseline_libraries: tuple[str, ...] = ()
+    kernels: tuple[str, ...] = ()  # More sources, which the baseline has too.
+    check_size: int = 88
+    traffic_size: int = 256
 
     def target_against(self, column: str) -> float:
         return {"MPI": self.target, "serial": ONE_RANK_TARGET}.get(column, 0)
@@ -47,8 +50,16 @@ ROWS = {
     "transpose": Row("Transpose 4000 x 4000", ("transpose.c",), 4000, 20, 0.95),
     "nbody": Row("N-body, 8000 bodies", ("nbody.c",), 8000, 6, 0.95),
     "matmul": Row("Matrix product 1600 x 1600", ("matmul.c",), 1600, 2, 0.95),
+    "mesh": Row("Unstructured mesh, 750,000 tetrahedra", ("mesh/mesh.c",), 50, 40, 0.9,
+                kernels=("mesh/generate.c", "mesh/element.c", "mesh/dynamics.c"), check_size=13, traffic_size=32),
+    "md": Row("Molecular dynamics, 65,536 atoms", ("md/md.cpp",), 16, 20, 0.9,
+              kernels=("md/atoms.cpp", "md/forces.cpp"), check_size=9, traffic_size=16),
+    "multigrid": Row("Multigrid 256^3", ("multigrid/multigrid.c",), 256, 8, 0.9,
+                     kernels=("multigrid/cycle.c", "multigrid/operators.c"), check_size=40, traffic_size=128),
+    "lu": Row("Blocked LU 3000 x 3000", ("lu/lu.c",), 3000, 1, 0.9,
+              kernels=("lu/kernels.c",), check_size=331, traffic_size=1024),
 }
-CHECK_SIZE, CHECK_STEPS = 88, 11
+CHECK_STEPS = 11
 
 # Each column divides the time of one variant by that of another.
 COLUMNS = {"MPI": ("mpi", "hpdl"), "OpenMP": ("openmp", "hpdl"), "serial": ("serial", "hpdl-1")}
@@ -73,10 +84,11 @@ def build(row: Row, variant: str, folder: Path, options: argparse.Namespace) -> 
     if variant == "mpi":
         sources = [sources[0].with_stem(sources[0].stem + "_mpi")]
         libraries[:0] = row.baseline_libraries
+    sources += [PROGRAMS / name for name in row.kernels]
     program = folder / f"{Path(row.sources[0]).stem}-{variant.removesuffix('-1')}"
     if not program.exists():
         output_of([*compiler, *shlex.split(options.flags), *map(str, sources), *libraries, "-o", str(program)])
-    sizes = (CHECK_SIZE, CHECK_STEPS) if options.check else (row.size, row.steps)
+    sizes = (row.check_size, CHECK_STEPS) if options.check else (row.size, row.steps)
     return ([options.mpirun, "-np", str(ranks)] if ranks else []) + [str(program), *map(str, sizes)]
 
 
