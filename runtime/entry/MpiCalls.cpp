@@ -1,5 +1,7 @@
 // The program's own calls of MPI. It may start and end MPI for its `local` blocks, and the runtime has to
 // outlast both calls. Outside those blocks it is the serial program, so there its calls act as on one rank.
+#include "entry/MpiCalls.h"
+
 #include "base/Hooks.h"
 #include "entry/Launcher.h"
 #include "io/CoveredCall.h"
@@ -9,10 +11,8 @@
 
 #include <cstring>
 #include <ctime>
-#include <mpi.h>
 
 namespace hpdl {
-namespace {
 
 bool isSerialCode(const void *caller) {
   if (!job::sharesMpiWorld || context() == Context::Runtime || io::inLocalBlock()) return false;
@@ -20,19 +20,26 @@ bool isSerialCode(const void *caller) {
   return !runtime.holds(caller);
 }
 
+MPI_Comm narrowedToOneRank(const char *call, MPI_Comm communicator) {
+  if (communicator == MPI_COMM_WORLD) return MPI_COMM_SELF;
+  int size = 1;
+  if (communicator != MPI_COMM_NULL) PMPI_Comm_size(communicator, &size);
+  if (size > 1)
+    fail({}, std::string(call) + " is given a communicator of several ranks outside '#pragma hpdl local'; " +
+                 "put the call inside");
+  return communicator;
+}
+
+namespace {
+
 /// A handle is a pointer in Open MPI, and an int in MPICH.
 constexpr std::size_t handleSize = sizeof(std::array<MPI_Comm, 1>);
 
 void narrowToOneRank(const char *name, long &word) {
   MPI_Comm communicator{};
   std::memcpy(&communicator, &word, handleSize);
-  if (communicator == MPI_COMM_WORLD) communicator = MPI_COMM_SELF;
+  communicator = narrowedToOneRank(name, communicator);
   std::memcpy(&word, &communicator, handleSize);
-  int size = 1;
-  if (communicator != MPI_COMM_NULL) PMPI_Comm_size(communicator, &size);
-  if (size > 1)
-    fail({}, std::string(name) + " is given a communicator of several ranks outside '#pragma hpdl local'; " +
-                 "put the call inside");
 }
 
 template <class... Parameters> constexpr std::size_t countOf(int (*)(Parameters...)) {
@@ -120,7 +127,7 @@ HPDL_MPI(Reduce_scatter, 5) HPDL_MPI(Ireduce_scatter, 5)
 HPDL_MPI(Reduce_scatter_block, 5) HPDL_MPI(Ireduce_scatter_block, 5)
 HPDL_MPI(Scan, 5) HPDL_MPI(Iscan, 5) HPDL_MPI(Exscan, 5) HPDL_MPI(Iexscan, 5)
 
-HPDL_MPI_ALONE(File_open, 0) HPDL_MPI_ALONE(Comm_spawn, 5) HPDL_MPI_ALONE(Comm_spawn_multiple, 6)
+HPDL_MPI_ALONE(Comm_spawn, 5) HPDL_MPI_ALONE(Comm_spawn_multiple, 6)
 HPDL_MPI_ALONE(Comm_accept, 3) HPDL_MPI_ALONE(Comm_connect, 3)
 HPDL_MPI_ALONE(Win_create, 4) HPDL_MPI_ALONE(Win_allocate, 3) HPDL_MPI_ALONE(Win_allocate_shared, 3)
 HPDL_MPI_ALONE(Win_create_dynamic, 1)

@@ -33,12 +33,12 @@ int main(int argc, char **argv) {
   // KEPT: hpdl: MPI_Barrier is given a communicator of several ranks outside
   if (argc > 1) MPI_Barrier(all);
 
-  // NOTE: hpdl: note: {{.*}}calls MPI_File_open, so rank 0 goes on alone
-  MPI_File file;
-  MPI_File_open(MPI_COMM_WORLD, "cells", MPI_MODE_CREATE | MPI_MODE_EXCL | MPI_MODE_RDWR, MPI_INFO_NULL, &file);
-  MPI_File_write_all(file, cells, N, MPI_LONG, MPI_STATUS_IGNORE);
-  MPI_File_read_at(file, (N - 2) * sizeof *cells, &total, 1, MPI_LONG, MPI_STATUS_IGNORE);
-  MPI_File_close(&file);
+  // NOTE: hpdl: note: {{.*}}calls MPI_Win_create, so rank 0 goes on alone
+  MPI_Win window;
+  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+  if (MPI_Win_create(cells, sizeof *cells, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window) == MPI_SUCCESS)
+    MPI_Win_free(&window);
+  total = cells[N - 2];
 #pragma hpdl local
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   // CHECK-NEXT: 19998 on 1
