@@ -13,6 +13,10 @@ void makeCurrent(const void *start, std::size_t size);
 /// The same for all data, before a fork.
 void makeAllCurrent();
 
+/// Collective. Replicated code has read a file into these bytes, so only their homes need to keep them.
+/// Returns how many at the end it has left, since their huge page is not complete.
+std::size_t spread(void *start, std::size_t size);
+
 /// A heap block for which memory::watch was called is about to be freed. With `contentsMatter` it is about to
 /// be reallocated. Called in the context of the code that frees it.
 /// Returns false if the block must stay where it is, for good.

@@ -15,7 +15,11 @@ public:
   explicit Closing(Arrays &arrays) : arrays_(arrays) {}
 
   bool isOpen() const { return open_; }
-  void open() { open_ = true; }
+  void open() { open_ = true, held_ = false; }
+  /// For when bytes turn stale in the middle of replicated code, whose footprint has already been served.
+  /// Data then stays closed until a construct or `decompose` opens it.
+  void holdClosed(Place place) { open_ = held_ = true, close(place); }
+  bool isHeldClosed() const { return held_; }
 
   /// These are collective. Their traffic counts for `place`, the last one that the program has passed.
   void close(Place place);
@@ -37,7 +41,7 @@ private:
   bool reserveRuns(Int runs);
 
   Arrays &arrays_;
-  bool open_ = false;
+  bool open_ = false, held_ = false;
   Int closings_ = 0;
   /// Since the last closing began. The limit is 0 until the system has been asked.
   Int runs_ = 0, runLimit_ = 0;

@@ -26,6 +26,7 @@ template <class Byte> std::span<Byte> takeMessage(std::span<Byte> &bytes) {
 
 void Communicator::sendAndReceive(std::span<const std::byte> out, int to, std::span<std::byte> in, int from) {
   const ContextScope scope(Context::Runtime);
+  if (pendingStep_ != nullptr) pendingStep_();
   const observe::Flow flows[] = {{from, true, std::ssize(in), largestMessage},
                                  {to, false, std::ssize(out), largestMessage}};
   ObservedTraffic observed(*this, std::span(flows + in.empty(), !in.empty() + !out.empty()));

@@ -34,6 +34,7 @@ void Communicator::leave() {
 
 void Communicator::step(Place place, std::uint64_t digest) {
   if (!comparing_) return;
+  if (pendingStep_ != nullptr) pendingStep_();
   steps_.add(place, digest);
   // This keeps every rank within the others' history, and bounds the messages that queue up for a slow one.
   if (steps_.count() % (StepHistory::length / 4) == 0) barrier();

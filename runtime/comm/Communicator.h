@@ -34,6 +34,9 @@ public:
   /// reached. A place with line 0 is a description, such as "a call of fopen". Every few thousand steps, one
   /// is a barrier.
   void step(Place place, std::uint64_t digest = 0);
+  std::int64_t stepCount() const { return steps_.count(); }
+  /// Runs before the next step or collective, for one that this rank has put off; null for none.
+  void setPendingStep(void (*take)()) { pendingStep_ = take; }
   /// The tag of the current step.
   int tag() const { return static_cast<int>(steps_.hash() & tagMask_); }
 
@@ -134,7 +137,7 @@ private:
   int rank_ = 0, size_ = 1;
   std::uint64_t tagMask_ = 0;
   std::recursive_mutex mutex_;
-  void (*idleTask_)() = nullptr;
+  void (*idleTask_)() = nullptr, (*pendingStep_)() = nullptr;
   std::array<Mailbox, static_cast<std::size_t>(Channel::Count)> mailboxes_;
 
   StepHistory steps_;

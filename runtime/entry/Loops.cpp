@@ -128,7 +128,7 @@ void hpdl_close_at(const char *file, int line) {
 }
 
 void hpdl_open() {
-  if (directivesCount()) program().closing.open();
+  if (directivesCount() && !program().closing.isHeldClosed()) program().closing.open();
 }
 
 int hpdl_enter() { return !directivesCount() || program().closing.isOpen(); }

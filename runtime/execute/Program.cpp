@@ -44,7 +44,7 @@ void Program::touch(Statement &statement) {
   // One that only names variables leaves closed data closed.
   if (plain && footprint.accesses.empty() && !footprint.anything) return;
   site = &statement.site();
-  if (footprint.anything) return closing.close(place());
+  if (footprint.anything || (plain && closing.isHeldClosed())) return closing.close(place());
   closing.open();
   if (plain && !arrays.anySpread() && !errors.errnoIsDeferred()) return;
   CachedPlan &cached = statement.planFor(invocation);

@@ -5,6 +5,7 @@
 #include "execute/ChunkQueue.h"
 #include "execute/ErrorState.h"
 #include "execute/Executor.h"
+#include "memory/Zeros.h"
 #include "plan/Snapshot.h"
 
 #include <cstdarg>
@@ -97,7 +98,7 @@ bool directivesCount();
 /// Enters the runtime from the program's code, and leaves errno as the serial program would have it.
 class RuntimeCall {
 public:
-  RuntimeCall() : lock_(program().mutex) {}
+  RuntimeCall() : lock_(program().mutex) { memory::stopFollowingFill(); }
   ~RuntimeCall() {
     if (caller_ == Context::Replicated && !program().closing.isOpen()) program().errors.agreeOnErrno(error());
   }

@@ -1,6 +1,6 @@
 // The covered calls that read a clock or a source of randomness.
 #include "io/CoveredCall.h"
-#include "io/Signals.h"
+#include "io/Readings.h"
 #include "platform/Machine.h"
 
 #include <cstdint>
@@ -15,14 +15,26 @@
 namespace hpdl::io {
 namespace {
 
-/// The ranks meet first: the time after a loop is no earlier than its last iteration.
+/// Reading a clock changes nothing, so unlike `once` this has no need to wait for ranks that use a mapped
+/// file.
 template <class Make> auto readClock(Call call, Make make, std::initializer_list<Bytes> outputs = {}) {
-  if (call.role == Role::Replicated) {
-    deliverSignals();
-    announce(call.name);
-    meet();
+  if (call.role != Role::Replicated) return make();
+  KeepErrno error;
+  for (const Bytes output : outputs) fetch(output.data(), output.size());
+  beginReading();
+  struct {
+    decltype(make()) result;
+    int error;
+  } reply{};
+  if (isRoot()) {
+    const ContextScope scope(Context::Runtime);
+    errno = error.value;
+    reply.result = make();
+    reply.error = errno;
   }
-  return once(call, make, outputs);
+  shareReading(call.name, bytesOf(&reply), outputs);
+  error.value = reply.error;
+  return reply.result;
 }
 
 constexpr std::int64_t nanosecondsPerSecond = 1'000'000'000;

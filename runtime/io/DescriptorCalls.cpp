@@ -1,6 +1,7 @@
 // The covered calls that make or take a descriptor.
 #include "base/Hooks.h"
 #include "io/Descriptors.h"
+#include "io/LargeReads.h"
 #include "io/OpenedFiles.h"
 #include "io/Rollback.h"
 #include "io/Setup.h"
@@ -97,6 +98,11 @@ template <class Transfer> ssize_t eachPiece(const iovec *pieces, int count, off_
 
 /// A descriptor of the process's own still needs its buffer to be current, since the kernel does not fault.
 ssize_t readAny(Call call, int fd, void *buffer, std::size_t size, off_t offset) {
+  // A second piece from a pipe could wait where the whole call would not.
+  if (call.role == Role::Replicated && handled(call, fd) && descriptor(fd).seekable)
+    return readInPieces(buffer, size, [&](void *to, std::size_t piece, off_t done) {
+      return readFrom(call, fd, to, piece, offset == here ? here : offset + done);
+    });
   if (handled(call, fd)) return readFrom(call, fd, buffer, size, offset);
   fetch(buffer, size);
   ContextScope scope(Context::Runtime);

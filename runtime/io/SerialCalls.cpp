@@ -3,6 +3,7 @@
 #include "base/Hooks.h"
 #include "io/Descriptors.h"
 #include "io/Ordering.h"
+#include "io/Stdio.h"
 #include "platform/Machine.h"
 
 #include <algorithm>
@@ -18,6 +19,12 @@ namespace {
 
 void continueAlone(Call call, const char *action, hooks::Mpi mpi = hooks::Mpi::KeepIfUsed) {
   if (call.role == Role::Replicated) hooks::continueAlone(std::string(action) + " (" + call.name + ')', mpi);
+}
+
+void beforeThread(Call call, const char *action) {
+  // The runtime's own timer sends a signal, but its threads run proxied functions.
+  if (context() != Context::Runtime || std::string_view(call.name) == "pthread_create") restoreLocks();
+  continueAlone(call, action);
 }
 
 void beforeExec(Call call) {
@@ -69,12 +76,14 @@ template <class Make> void *map(const char *name, const void *caller, int flags,
 } // namespace
 
 #define HPDL_ALONE(name, action) HPDL_INTERPOSE_WORDS(name, 7, continueAlone(HPDL_CALL, action))
+/// These may start a thread that runs the program's code.
+#define HPDL_THREAD(name, action) HPDL_INTERPOSE_WORDS(name, 7, beforeThread(HPDL_CALL, action))
 #define HPDL_EXEC(name) HPDL_INTERPOSE_WORDS(name, 5, beforeExec(HPDL_CALL))
 
 // clang-format off
-HPDL_ALONE(pthread_create, "starts a thread")
-HPDL_ALONE(thrd_create, "starts a thread")
-HPDL_ALONE(clone, "starts a thread")
+HPDL_THREAD(pthread_create, "starts a thread")
+HPDL_THREAD(thrd_create, "starts a thread")
+HPDL_THREAD(clone, "starts a thread")
 HPDL_ALONE(swapcontext, "runs a coroutine")
 HPDL_ALONE(setcontext, "runs a coroutine")
 HPDL_ALONE(daemon, "detaches itself")
@@ -97,7 +106,7 @@ HPDL_ALONE(shm_open, "communicates with other processes")
 HPDL_ALONE(shmget, "communicates with other processes")
 HPDL_ALONE(sem_open, "communicates with other processes")
 HPDL_ALONE(semget, "communicates with other processes")
-HPDL_ALONE(mq_open, "communicates with other processes")
+HPDL_THREAD(mq_open, "communicates with other processes")
 HPDL_ALONE(msgget, "communicates with other processes")
 HPDL_ALONE(openlog, "communicates with other processes")
 HPDL_ALONE(eventfd, "communicates with other processes")
@@ -105,10 +114,10 @@ HPDL_ALONE(posix_openpt, "communicates with other processes")
 HPDL_ALONE(openpty, "communicates with other processes")
 HPDL_ALONE(forkpty, "communicates with other processes")
 
-HPDL_ALONE(aio_read, "uses asynchronous I/O")
-HPDL_ALONE(aio_write, "uses asynchronous I/O")
-HPDL_ALONE(aio_fsync, "uses asynchronous I/O")
-HPDL_ALONE(lio_listio, "uses asynchronous I/O")
+HPDL_THREAD(aio_read, "uses asynchronous I/O")
+HPDL_THREAD(aio_write, "uses asynchronous I/O")
+HPDL_THREAD(aio_fsync, "uses asynchronous I/O")
+HPDL_THREAD(lio_listio, "uses asynchronous I/O")
 HPDL_ALIAS(aio_read64, aio_read);
 HPDL_ALIAS(aio_write64, aio_write);
 HPDL_ALIAS(aio_fsync64, aio_fsync);
@@ -121,7 +130,7 @@ HPDL_ALONE(pselect, "waits for events")
 HPDL_ALONE(inotify_init, "waits for events")
 HPDL_ALONE(inotify_init1, "waits for events")
 HPDL_ALONE(timerfd_create, "waits for events")
-HPDL_ALONE(timer_create, "waits for events")
+HPDL_THREAD(timer_create, "waits for events")
 HPDL_ALONE(signalfd, "waits for events")
 HPDL_ALONE(sigsuspend, "waits for events")
 HPDL_ALONE(sigwait, "waits for events")

@@ -27,7 +27,7 @@ struct {
   struct stat status = {};
   std::optional<bool> isTerminal = {};
 } consoles[] = {{STDOUT_FILENO}, {STDERR_FILENO}};
-bool hasLauncher = false;
+bool hasLauncher = false, hadThreads = false;
 
 } // namespace
 
@@ -86,6 +86,7 @@ void printNote(Place place, const std::string &text) {
 
 void prepare(Communicator &comm) {
   given = &comm;
+  hadThreads = platform::threadCount() != 1;
   catchCrashes();
 }
 
@@ -96,9 +97,8 @@ void start() {
   shareProcessId();
   adoptStandardDescriptors();
   redirectTableOf(stdout);
-  // Some launchers give the ranks a pipe, where progress lines would wait for a full buffer.
-  static char buffer[BUFSIZ];
-  std::setvbuf(stdout, buffer, _IOLBF, sizeof buffer);
+  bufferStandardOutput();
+  if (!hadThreads) skipLocks();
 }
 
 void flushAtExit() { std::fflush(nullptr); }

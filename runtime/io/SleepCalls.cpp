@@ -1,6 +1,7 @@
 // The covered calls that only wait.
 #include "io/CoveredCall.h"
 #include "io/Ordering.h"
+#include "io/Readings.h"
 #include "io/Signals.h"
 
 #include <ctime>
@@ -18,6 +19,7 @@ auto sleepFor(Call call, Make make, Interrupted interrupted, timespec *left = nu
     makeProgress(true);
     leaveIfAwaited();
   }
+  if (call.role == Role::Replicated) sendReadings();
   if (call.role != Role::Replicated || handledSignals == 0) return make();
   if (deliverSignals()) {
     errno = EINTR;

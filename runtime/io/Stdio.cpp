@@ -3,13 +3,16 @@
 #include "io/CoveredCall.h"
 #include "io/Descriptors.h"
 #include "io/Diversion.h"
+#include "io/LargeReads.h"
 #include "io/OpenedFiles.h"
+#include "platform/StreamBuffer.h"
 #include "platform/StreamTables.h"
 
 #include <cstdlib>
 #include <cstring>
 #include <cwchar>
 #include <fcntl.h>
+#include <stdio_ext.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -20,22 +23,45 @@ using platform::descriptorOf, platform::libcOperations;
 
 [[gnu::init_priority(101)]] std::vector<FILE *> memoryStreams;
 
+/// MPI's threads never use the program's streams, and locks would make each character cost five times as
+/// much.
+std::atomic<bool> skipsLocks = false;
+
+FILE *withoutLocks(FILE *stream) {
+  if (skipsLocks) platform::StreamBuffer(stream).setLocksForCharacters(false);
+  return stream;
+}
+
 ssize_t readStream(FILE *stream, void *buffer, ssize_t size) {
   Call call{"a read from a stream", role()};
   const int fd = descriptorOf(stream);
-  if (!handled(call, fd))
+  if (!handled(call, fd)) {
+    fetch(buffer, size); // stdio may hand the program's buffer straight to the kernel.
     return descriptor(fd).hasGivenBack ? takeBack(fd, buffer, size)
                                        : libcOperations.read(stream, buffer, size);
+  }
   // A prompt appears before the wait for its answer, as it does on a terminal.
   if (stream == stdin && descriptor(descriptorOf(stdout)).kind == Descriptor::Console) std::fflush(stdout);
   return readFrom(call, fd, buffer, size);
+}
+
+/// Standard output stays line-buffered for so many more lines. It stays so for good at 0.
+int linesLeft = 0;
+
+void countLine() {
+  if (linesLeft == 0) return;
+  if (--linesLeft == 0) std::setvbuf(stdout, nullptr, _IOFBF, 0);
 }
 
 ssize_t writeStream(FILE *stream, const void *buffer, ssize_t size) {
   const int fd = descriptorOf(stream);
   if (divert(fd, buffer, size)) return size;
   Call call{"a write to a stream", role()};
-  if (!handled(call, fd)) return opened::noteWrite(call, fd, libcOperations.write(stream, buffer, size));
+  if (!handled(call, fd)) {
+    fetch(buffer, size);
+    return opened::noteWrite(call, fd, libcOperations.write(stream, buffer, size));
+  }
+  if (stream == stdout && (call.role == Role::Replicated || context() == Context::Alone)) countLine();
   ssize_t done = 0, count = 0;
   while (done < size &&
          (count = writeTo(call, fd, static_cast<const char *>(buffer) + done, size - done)) >= 0)
@@ -75,6 +101,17 @@ int syncStream(FILE *stream) {
   return role() == Role::Replicated && takeLateError(descriptorOf(stream)) ? EOF : result;
 }
 
+template <class Read>
+std::size_t readItems(Call call, void *buffer, std::size_t size, std::size_t count, Read read) {
+  std::size_t bytes = 0;
+  if (call.role != Role::Replicated || __builtin_mul_overflow(size, count, &bytes) || bytes == 0)
+    return read(buffer, size, count);
+  const std::size_t done = readInPieces(buffer, bytes, [&](void *to, std::size_t piece, std::size_t) {
+    return static_cast<ssize_t>(read(to, 1, piece));
+  });
+  return done == bytes ? count : done / size;
+}
+
 bool writesOnly(const char *mode) { return mode[0] != 'r' && !std::strchr(mode, '+'); }
 
 int flagsOf(const char *mode) {
@@ -103,7 +140,7 @@ template <class Make> FILE *openStream(Call call, const char *path, const char *
   if (!isRoot()) stream = make(opened ? "/dev/null" : "", without('x', plainMode.c_str()).c_str());
   if (!opened) return nullptr;
   adopt(stream ? fileno(stream) : -1, AT_FDCWD, path);
-  return stream;
+  return withoutLocks(stream);
 }
 
 } // namespace
@@ -115,6 +152,37 @@ void redirectTableOf(FILE *stream) {
           stream, {readStream, writeStream, seekStream, closeStream, describeStream, syncStream}))
     fail({}, "cannot redirect stdio: mprotect was refused");
 }
+
+void skipLocks() {
+  skipsLocks = true;
+  for (FILE *stream : {stdin, stdout}) withoutLocks(stream);
+}
+
+void restoreLocks() {
+  if (skipsLocks.exchange(false))
+    platform::StreamBuffer::forEach(
+        [](platform::StreamBuffer stream) { stream.setLocksForCharacters(true); });
+}
+
+void bufferStandardOutput() {
+  const bool isChosen = __flbf(stdout) != 0;
+  // Some launchers give the ranks a pipe, where progress lines would wait for a full buffer.
+  static char buffer[BUFSIZ];
+  std::setvbuf(stdout, buffer, _IOLBF, sizeof buffer);
+  // Each line costs a system call, which the serial program pays only on a terminal.
+  linesLeft = isChosen || isatty(STDOUT_FILENO) ? 0 : 4096;
+  share(bytesOf(&linesLeft));
+}
+
+HPDL_INTERPOSE(int, setvbuf, (FILE * stream, char *buffer, int mode, size_t size)) {
+  if (stream == stdout) linesLeft = 0;
+  return original()(stream, buffer, mode, size);
+}
+HPDL_INTERPOSE(void, setlinebuf, (FILE * stream)) { std::setvbuf(stream, nullptr, _IOLBF, 0); }
+HPDL_INTERPOSE(void, setbuffer, (FILE * stream, char *buffer, size_t size)) {
+  std::setvbuf(stream, buffer, buffer ? _IOFBF : _IONBF, size);
+}
+HPDL_INTERPOSE(void, setbuf, (FILE * stream, char *buffer)) { setbuffer(stream, buffer, BUFSIZ); }
 
 HPDL_INTERPOSE(FILE *, fopen, (const char *path, const char *mode)) {
   return openStream(HPDL_CALL, path, mode, original());
@@ -140,7 +208,7 @@ HPDL_INTERPOSE(FILE *, fdopen, (int fd, const char *mode)) {
   descriptor(fd).appends |= mode[0] == 'a';
   if (!stream) stream = original()(fd, plainMode.c_str());
   if (!stream) fail({}, "fdopen failed on rank " + std::to_string(communicator().rank()) + " only");
-  return stream;
+  return withoutLocks(stream);
 }
 
 /// The file has a name for a moment, so that the other ranks can open it too.
@@ -180,23 +248,18 @@ HPDL_INTERPOSE(int, fclose, (FILE * stream)) {
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
 
-// These may hand the program's buffer straight to the kernel.
-#define HPDL_BLOCK(name, parameters, arguments)                                                              \
-  HPDL_INTERPOSE(size_t, name, parameters) {                                                                 \
-    fetch(buffer, size *count);                                                                              \
-    return original() arguments;                                                                             \
+#define HPDL_READ_ITEMS(name)                                                                                \
+  HPDL_INTERPOSE(size_t, name, (void *buffer, size_t size, size_t count, FILE *file)) {                      \
+    return readItems(HPDL_CALL, buffer, size, count,                                                         \
+                     [&](auto... items) { return original()(items..., file); });                             \
+  }                                                                                                          \
+  HPDL_INTERPOSE(size_t, __##name##_chk,                                                                     \
+                 (void *buffer, size_t room, size_t size, size_t count, FILE *file)) {                       \
+    if (size != 0 && count > room / size) return original()(buffer, room, size, count, file);                \
+    return interposed_##name::replacement(buffer, size, count, file);                                        \
   }
-
-// clang-format off
-HPDL_BLOCK(fwrite, (const void *buffer, size_t size, size_t count, FILE *file), (buffer, size, count, file))
-HPDL_BLOCK(fwrite_unlocked, (const void *buffer, size_t size, size_t count, FILE *file), (buffer, size, count, file))
-HPDL_BLOCK(fread, (void *buffer, size_t size, size_t count, FILE *file), (buffer, size, count, file))
-HPDL_BLOCK(fread_unlocked, (void *buffer, size_t size, size_t count, FILE *file), (buffer, size, count, file))
-HPDL_BLOCK(__fread_chk, (void *buffer, size_t room, size_t size, size_t count, FILE *file),
-           (buffer, room, size, count, file))
-HPDL_BLOCK(__fread_unlocked_chk, (void *buffer, size_t room, size_t size, size_t count, FILE *file),
-           (buffer, room, size, count, file))
-// clang-format on
+HPDL_READ_ITEMS(fread)
+HPDL_READ_ITEMS(fread_unlocked)
 
 HPDL_ALIAS(fopen64, fopen);
 HPDL_ALIAS(freopen64, freopen);

@@ -11,4 +11,12 @@ void redirectTableOf(std::FILE *stream);
 /// Whether replicated code has a stream from open_memstream open.
 bool anyMemoryStream();
 
+/// While the program has only one thread, getc and putc need not lock its streams.
+void skipLocks();
+/// Before anything starts a thread.
+void restoreLocks();
+
+/// Collective, at start-up.
+void bufferStandardOutput();
+
 } // namespace hpdl::io

@@ -3,6 +3,7 @@
 
 #include "io/CoveredCall.h"
 #include "io/Ordering.h"
+#include "io/Readings.h"
 #include "io/Signals.h"
 #include "platform/Machine.h"
 #include "platform/Objects.h"
@@ -36,7 +37,10 @@ void onTick(int, siginfo_t *, void *stopped) {
     makeProgress();
     leaveIfAwaited();
   }
-  if (context() == Context::Replicated) deliverOverdueSignals();
+  if (context() == Context::Replicated) {
+    sendReadings();
+    deliverOverdueSignals();
+  }
 }
 
 } // namespace

@@ -4,6 +4,7 @@
 #include "base/Failure.h"
 #include "memory/PageSupply.h"
 #include "memory/Pages.h"
+#include "memory/Zeros.h"
 
 #include <atomic>
 #include <cstring>
@@ -77,6 +78,7 @@ Entry &entryOf(const void *start) {
 }
 
 void dropProtection(Entry &entry) {
+  if (entry.size >= smallestFill) stopFollowingFill();
   if (entry.mayBeProtected)
     mprotect(entry.pages.begin, entry.pages.end - entry.pages.begin, PROT_READ | PROT_WRITE);
   entry.mayBeProtected = false;

@@ -4,6 +4,7 @@
 #include "base/Hooks.h"
 #include "memory/Pages.h"
 #include "memory/WriteWatch.h"
+#include "memory/Zeros.h"
 #include "platform/Interpose.h"
 #include "platform/Process.h"
 
@@ -43,9 +44,10 @@ void passOn(siginfo_t *info, void *stopped) {
 
 void onFault(int, siginfo_t *info, void *stopped) {
   const int error = errno;
-  const bool handled = (info->si_code == SEGV_ACCERR &&
-                        (WriteWatch::allowWrites(info->si_addr, 1) || hooks::faulted(info->si_addr))) ||
-                       (info->si_code > 0 && platform::abandonGuardedLoad(stopped));
+  const bool handled =
+      (info->si_code == SEGV_ACCERR && (WriteWatch::allowWrites(info->si_addr, 1) ||
+                                        fillAdvanced(info->si_addr) || hooks::faulted(info->si_addr))) ||
+      (info->si_code > 0 && platform::abandonGuardedLoad(stopped));
   errno = error;
   if (!handled) passOn(info, stopped);
 }

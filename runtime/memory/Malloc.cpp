@@ -7,6 +7,7 @@
 #include "memory/BlockTable.h"
 #include "memory/Pages.h"
 #include "memory/Slabs.h"
+#include "memory/Zeros.h"
 #include "platform/Interpose.h"
 #include "platform/LibcHeap.h"
 
@@ -50,6 +51,9 @@ Disposal disposal() {
   void *start = nullptr;
   if (size >= largeSize) {
     start = table::allocate(heap, size, size + spare, std::bit_ceil(alignment));
+    if (start && size >= 2 * smallestFill && heap == Heap::Program && canProtect() &&
+        context() == Context::Replicated)
+      followFill(start, size);
   } else {
     // On a cache line, as in a slab.
     start = platform::libc::memalign(std::max<std::size_t>(alignment, 64), size);

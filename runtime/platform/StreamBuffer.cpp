@@ -46,7 +46,7 @@ struct FileBuffer : std::filebuf {
 namespace {
 
 // From glibc's libio.h, which is not installed. They are part of its binary interface.
-constexpr int inBackup = 0x100, currentlyPutting = 0x800;
+constexpr int inBackup = 0x100, currentlyPutting = 0x800, needsLock = 0x80;
 constexpr int indicatorBits = _IO_EOF_SEEN | _IO_ERR_SEEN;
 
 /// The filebufs and streams that replicated code has constructed. libstdc++ keeps no such lists.
@@ -179,6 +179,10 @@ void StreamBuffer::discard() {
   } else {
     buffer_->discard();
   }
+}
+
+void StreamBuffer::setLocksForCharacters(bool locks) {
+  if (file_) file_->_flags2 = (file_->_flags2 & ~needsLock) | (locks ? needsLock : 0);
 }
 
 int StreamBuffer::indicators() const { return file_ ? file_->_flags & indicatorBits : 0; }

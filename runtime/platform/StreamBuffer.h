@@ -39,6 +39,9 @@ public:
   /// Drops what is buffered, and what the stream remembers of its position.
   void discard();
 
+  /// Whether getc, putc and ungetc lock a FILE. glibc turns that on when the process first starts a thread.
+  void setLocksForCharacters(bool locks);
+
   /// The end-of-file and error indicators of a FILE, as bits.
   int indicators() const;
   void setIndicators(int indicators);

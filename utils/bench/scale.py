@@ -21,23 +21,22 @@ MIB = 1 << 20
 
 
 def memory(options: argparse.Namespace, folder: Path) -> Table:
-    """Two arrays on 8 ranks. Every rank fills a vector before it is decomposed, so those are smaller."""
+    """Two arrays on 8 ranks."""
     ranks = 8
     yield ["Storage", "MiB of each array", "Peak MiB", "MiB at the end", "Bound"], True
-    for storage in ("malloc", "calloc", "new", "static", "vector"):
-        size = options.mebibytes // (4 if storage == "vector" else 1)
+    for storage in ("malloc", "calloc", "new", "static", "vector", "read"):
+        size = options.mebibytes
         program = str(folder / storage)
         flags = ["-O2", "-mcmodel=medium", f"-D{storage.upper()}", f"-DBYTES={size * MIB}L"]
         output_of([options.hpdlc + "++", *flags, str(PROGRAMS / "memory.cpp"), "-o", program])
-        output = output_of([options.mpirun, "-np", str(ranks), program])
+        output = output_of([options.mpirun, "-np", str(ranks), "-wdir", str(folder), program])
         values = {name: int(value) for name, value in map(str.split, output.splitlines())}
         count = size * MIB // 8
         expected = 2 * (count // 7 * 21 + sum(range(count % 7))) - 1 - (count - 1) % 7 - (count - 2) % 7
         if values["checksum"] != expected:
             raise Mismatch(f"with {storage}, the sum is {values['checksum']} and not {expected}")
         peak, held, bound = values["peak"] / 1024, values["held"] / 1024, 1.15 * 2 * size / ranks + 50
-        within = (held if storage == "vector" else peak) <= bound
-        yield [f"`{storage}`", str(size), f"{peak:.0f}", f"{held:.0f}", f"{bound:.0f}"], within
+        yield [f"`{storage}`", str(size), f"{peak:.0f}", f"{held:.0f}", f"{bound:.0f}"], peak <= bound
 
 
 def traffic(command: list[str], folder: Path) -> tuple[int, int]:
@@ -55,7 +54,7 @@ def traffic(command: list[str], folder: Path) -> tuple[int, int]:
 
 def messages(options: argparse.Namespace, folder: Path) -> Table:
     """One step on 4 ranks: the difference between two runs, so that start and end do not count."""
-    size, few, many = 256, 2, 6
+    few, many = 2, 6
     settings = argparse.Namespace(**vars(options), ranks=4, flags="-O1", check=False)
     yield ["Program", "Messages", "Baseline's", "Bytes", "Baseline's"], True
     for name, row in ROWS.items():
@@ -64,7 +63,7 @@ def messages(options: argparse.Namespace, folder: Path) -> Table:
         counts = []
         for variant in ("hpdl", "mpi"):
             command = build(row, variant, folder, settings)[:-2]
-            short, long = (traffic([*command, str(size), str(steps)], folder) for steps in (few, many))
+            short, long = (traffic([*command, str(row.traffic_size), str(steps)], folder) for steps in (few, many))
             counts.append([round((b - a) / (many - few)) for a, b in zip(short, long)])
         (our_messages, our_bytes), (their_messages, their_bytes) = counts
         within = our_messages <= 1.5 * their_messages and our_bytes <= 1.5 * their_bytes

@@ -1,7 +1,9 @@
 // Fills two arrays of BYTES each, sums them, and prints the most KiB that a rank has held and still holds.
-// Build it with -DBYTES=N and one of -DMALLOC, -DCALLOC, -DNEW, -DSTATIC and -DVECTOR.
+// Build it with -DBYTES=N and one of -DMALLOC, -DCALLOC, -DNEW, -DSTATIC, -DVECTOR and -DREAD.
+// The last reads the arrays from a file, which it writes in the working folder and then removes.
 #include <cstdio>
 #include <cstdlib>
+#include <fstream>
 #include <vector>
 
 #ifndef BYTES
@@ -12,11 +14,8 @@ constexpr long n = BYTES / sizeof(double);
 int main() {
 #if defined(STATIC)
   static double a[n], b[n];
-#elif defined(VECTOR)
-  std::vector<double> a(n);
-#pragma hpdl decompose a(block)
-  std::vector<double> b(n);
-#pragma hpdl decompose b(block)
+#elif defined(VECTOR) || defined(READ)
+  std::vector<double> a(n), b(n);
 #elif defined(NEW)
   auto *a = new double[n], *b = new double[n];
 #elif defined(CALLOC)
@@ -25,8 +24,21 @@ int main() {
 #else
   auto *a = static_cast<double *>(std::malloc(BYTES)), *b = static_cast<double *>(std::malloc(BYTES));
 #endif
+#ifdef READ
+  std::FILE *data = std::fopen("memory.data", "w+b");
+  std::vector<double> part(7000);
+  for (std::size_t i = 0; i < part.size(); i++) part[i] = static_cast<double>(i % 7);
+  for (long i = 0; i < n; i += 7000) std::fwrite(part.data(), sizeof(double), part.size(), data);
+  std::rewind(data);
+  for (long i = 0; i < n; i += 1024)
+    if (std::fread(&a[i], sizeof(double), 1024, data) != 1024) return 1;
+  std::fclose(data);
+  std::ifstream("memory.data").read(reinterpret_cast<char *>(b.data()), BYTES);
+  std::remove("memory.data");
+#else
 #pragma hpdl independent
   for (long i = 0; i < n; i++) a[i] = static_cast<double>(i % 7);
+#endif
 #pragma hpdl independent
   for (long i = 1; i < n - 1; i++) b[i] = a[i - 1] + a[i + 1];
   double sum = 0;
