@@ -4,6 +4,8 @@
 
 namespace hpdl {
 
+constexpr Int smallElement = 64;
+
 Run hullOf(Address address, const Values &offsets, Int width) {
   constexpr Int far = Int{1} << 56;
   if (offsets.empty()) return {};
@@ -42,6 +44,12 @@ Target Evaluator::search(Expr pointer, Address address, const Values &offsets, I
 
   if (holder && holder->start == address && holder->storage == Storage::Heap) return {holder};
   if (const auto isolated = memory_.findIsolated(address)) return {isolated};
+
+  // A pointer that counts from 1 lies in the gap before its block, where the block before may end.
+  const Address second = address + std::max(width, std::min(offsets.lattice(), smallElement));
+  if (const auto next = holder ? std::nullopt : find(second);
+      meets(next) && next->start == second && next->storage == Storage::Heap)
+    return {next, hull.begin < address ? find(address - 1) : std::nullopt};
 
   // Variables lie side by side. The start of one is the end of another, from which a program may count back,
   // and one that is no larger than an element is where a pointer that counts from 1 in the next would be.
