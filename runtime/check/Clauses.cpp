@@ -8,10 +8,6 @@ namespace {
 
 constexpr Int margin = 64, evaluationsPerDoubling = 1024;
 
-Run runHolding(const Region &region, Address address) {
-  const auto run = std::ranges::upper_bound(region.runs(), address, {}, &Run::end);
-  return run != region.runs().end() && run->holds(address) ? *run : Run{};
-}
 
 } // namespace
 
@@ -42,7 +38,7 @@ void Clauses::beginGroup(Int outer) {
 
   std::vector<Run> around;
   for (const Run run : writable_.runs())
-    around.push_back(Run{run.begin - margin, run.end + margin} & runHolding(named_, run.begin));
+    around.push_back(Run{run.begin - margin, run.end + margin} & named_.runAround(run.begin));
   margins_ = Snapshot(Region(std::move(around)) - writable_);
 }
 
@@ -73,7 +69,7 @@ bool Clauses::mayBeStale(const Block &block, Run addresses) const {
 Run Clauses::allowedFrom(Address at, Run addresses, bool write) const {
   constexpr Int chunk = Int{1} << chunkShift, step = 8;
   if (!write && subject_.footprint.anything) return {0, noHigh};
-  if (const Run run = runHolding(write ? writable_ : readable_, at); !run.empty()) return run;
+  if (const Run run = (write ? writable_ : readable_).runAround(at); !run.empty()) return run;
   if (const auto block = subject_.blockAt(at)) {
     if (write || mayBeStale(*block, addresses)) return {};
     return named_.overlaps(block->addresses()) ? addresses : block->addresses();

@@ -35,12 +35,6 @@ std::uint64_t valueAt(Run cell) {
 
 std::uint32_t hashAt(Run cell) { return mixHash(0, valueAt(cell)) >> 32; }
 
-/// Calls `visit` with each run of the region, clipped to the window.
-void forEachRun(const Region &region, Run window, const auto &visit) {
-  for (auto run = std::ranges::upper_bound(region.runs(), window.begin, {}, &Run::end);
-       run != region.runs().end() && run->begin < window.end; ++run)
-    visit(*run & window);
-}
 
 } // namespace
 
@@ -78,7 +72,7 @@ Page &Shadow::pageAt(Address address) {
   }
   page.cells.assign(pageBytes >> page.shift, {static_cast<std::uint32_t>(Role::Exempt)});
   const auto paint = [&](Role role, const Region &region) {
-    forEachRun(region, whole, [&](Run run) {
+    (region & Region(whole)).forEachRun([&](Run run) {
       std::ranges::fill(cellsOf(page, run), Cell{static_cast<std::uint32_t>(role)});
     });
   };

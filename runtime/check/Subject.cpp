@@ -19,15 +19,10 @@ Subject::Subject(const Footprint &footprint, std::vector<Int> arguments, const C
 
 Region Subject::addresses(const std::vector<Use> &some,
                           const std::function<bool(const Use &)> &wanted) const {
-  std::vector<Run> runs;
-  for (const Use &use : some) {
-    if (!wanted(use)) continue;
-    std::size_t k = runs.size();
-    use.pattern.appendRuns(use.pattern.hull(), runs);
-    for (const Address start = blockOf(use).start; k < runs.size(); ++k)
-      runs[k] = {start + runs[k].begin, start + runs[k].end};
-  }
-  return Region(std::move(runs));
+  std::vector<Region> regions;
+  for (const Use &use : some)
+    if (wanted(use)) regions.push_back(use.pattern.region().shifted(blockOf(use).start));
+  return Region::unionOf(regions);
 }
 
 std::optional<Block> Subject::blockAt(Address address) const {
@@ -57,9 +52,8 @@ std::string Subject::place(Address address) const {
   const auto fit = [&](const Use &use) {
     const Block &block = blockOf(use);
     if (!block.addresses().holds(address)) return 0;
-    std::vector<Run> runs;
-    use.pattern.appendRuns({address - block.start, address - block.start + 1}, runs);
-    return 1 + 2 * static_cast<int>(!runs.empty()) + static_cast<int>(writes(use));
+    const Region hit = use.pattern.region({address - block.start, address - block.start + 1});
+    return 1 + 2 * static_cast<int>(!hit.empty()) + static_cast<int>(writes(use));
   };
   if (const auto use = std::ranges::max_element(uses.all(), {}, fit);
       use != uses.all().end() && fit(*use) > 0) {

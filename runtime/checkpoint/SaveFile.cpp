@@ -149,7 +149,7 @@ int createFile(const std::string &path, const std::string &manifest, std::vector
 /// Reads the wanted addresses of a run that lies at `offset` in the file.
 void readRun(File &file, Run run, Int offset, const Region &wanted) {
   std::vector<std::byte> buffer;
-  const std::vector<Run> &runs = wanted.runs();
+  const std::vector<Run> runs = wanted.runs();
   for (auto first = runs.begin(); first != runs.end();) {
     const auto last =
         std::find_if(first + 1, runs.end(), [&](Run next) { return next.end - first->begin > chunkSize; });

@@ -23,7 +23,7 @@ void choosePageSize(const Array &array, const State &next) {
   if (!isLarge(array)) return;
   const State &now = *array.state;
   const Region arriving = (next.layout->mine() | next.have) - now.layout->mine() - now.have;
-  const Int runs = std::ssize(arriving.runs()), bytes = arriving.bytes();
+  const Int runs = std::ssize(arriving.runs(memory::pageSize())), bytes = arriving.bytes();
   if (runs <= 4 || bytes / runs >= 4 * hugePage) return;
   // An array that is split one way and then the other gains enough from huge pages to pay for twice the
   // memory.
@@ -50,8 +50,10 @@ Region takeSparePages(Array &array, const State &next) {
   if (!isLarge(array)) return {};
   const Region spare = next.stale - array.state->stale - array.released - next.layout->mine() - next.have;
   array.released |= spare;
+  // A run that is shorter than a page holds none.
+  const Region hull(spare.hull()), wide = hull - Region((hull - spare).runs(memory::pageSize()));
   Region pages;
-  for (Run run : spare.runs())
+  for (Run run : wide.runs())
     pages.append(pagesIn(array.block, run, run.size() >= 2 * hugePage ? hugePage : memory::pageSize()));
   return pages;
 }

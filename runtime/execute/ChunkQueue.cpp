@@ -39,7 +39,8 @@ std::vector<Region> ChunkQueue::close() {
   comm_.barrier();
   service_.close();
   std::vector<Region> all;
-  for (const std::vector<std::byte> &list : comm_.allgather(std::as_bytes(std::span(taken_.runs())))) {
+  const std::vector<Run> mine = taken_.runs();
+  for (const std::vector<std::byte> &list : comm_.allgather(std::as_bytes(std::span(mine)))) {
     std::vector<Run> runs(list.size() / sizeof(Run));
     std::ranges::copy(list, std::as_writable_bytes(std::span(runs)).begin());
     all.emplace_back(std::move(runs));

@@ -1,5 +1,7 @@
 #include "geometry/Layout.h"
 
+#include "geometry/Pattern.h"
+
 #include <functional>
 
 namespace hpdl {
@@ -33,27 +35,69 @@ std::pair<int, Int> homeOf(const Piece &piece, Int offset) {
   return {rank, within.end};
 }
 
-void appendOwned(const Piece &piece, std::size_t level, Run within, int rank, Region &owned) {
-  const std::size_t depth = splitDepth(piece);
-  if (level == depth) return owned.append(within & piece.bytes);
-  const Piece::Axis &axis = piece.axes[level];
-  const int part = axis.distribution.partOf(rank);
-  const Int from =
-      std::clamp<Int>((piece.bytes.begin - within.begin) / axis.stride, 0, axis.distribution.count - 1);
-  for (Run run = axis.distribution.next(part, from); !run.empty();
-       run = axis.distribution.next(part, run.end)) {
-    const Int step = level + 1 == depth ? run.size() : 1;
-    for (Int at = run.begin; at < run.end; at += step) {
-      const Run bytes = bytesOf(axis, {at, at + step}, within);
-      if (bytes.empty()) return;
-      appendOwned(piece, level + 1, bytes, rank, owned);
-    }
+/// A rank's share of `extent` bytes that the axes from `level` on divide.
+Region shareOf(const Piece &piece, std::size_t level, Int extent, int rank) {
+  if (level == splitDepth(piece)) return Region(Run{0, extent});
+  const auto &[stride, distribution] = piece.axes[level];
+  const int part = distribution.partOf(rank);
+  const Int last = std::min(distribution.count - 1, extent / stride), tail = last * stride;
+  Region share;
+  for (Box box : distribution.positions(part)) {
+    box.base *= stride;
+    for (Box::Axis &axis : box.axis) axis.stride *= stride;
+    share |= regionOf(box, stride);
   }
+  share = share & Region::repeated(shareOf(piece, level + 1, stride, rank), 0, stride, {0, tail});
+  if (distribution.owner(last) == part) share |= shareOf(piece, level + 1, extent - tail, rank).shifted(tail);
+  return share;
+}
+
+/// The distance at which a piece repeats its inner axes, or 0 if it has no outer axis that is whole.
+Int repeatOf(const Piece &piece) {
+  if (piece.axes.size() < 2 || piece.axes[0].distribution.parts > 1) return 0;
+  const Piece::Axis &outer = piece.axes[0];
+  return (piece.bytes.end - piece.origin - 1) / outer.stride < outer.distribution.count ? outer.stride : 0;
+}
+
+/// Grows `left` over `right`, if that changes no byte's home.
+bool join(Piece &left, const Piece &right) {
+  const Int gap = right.bytes.begin - left.bytes.end;
+  if (!left.inferred || !right.inferred || left.baseRank != right.baseRank ||
+      gap > std::min(left.bytes.size(), right.bytes.size()))
+    return false;
+  if (left.axes == right.axes && (left.axes.empty() || left.origin == right.origin)) {
+    left.bytes.end = right.bytes.end;
+    return true;
+  }
+  // The variables of one array, or its time levels, are alike but for where they start.
+  const Int apart = right.origin - left.origin,
+            repeat = repeatOf(left) != 0 ? repeatOf(left) : repeatOf(right) != 0 ? repeatOf(right) : apart;
+  const auto innerAxes = [](const Piece &piece) {
+    return std::span(piece.axes).subspan(repeatOf(piece) != 0 ? 1 : 0);
+  };
+  const auto fits = [&](const Piece &piece) {
+    return repeatOf(piece) == repeat || (repeatOf(piece) == 0 && piece.bytes.end - piece.origin <= repeat);
+  };
+  if (apart <= 0 || left.axes.empty() || apart % repeat != 0 || !fits(left) || !fits(right) ||
+      !std::ranges::equal(innerAxes(left), innerAxes(right)) || innerAxes(left)[0].stride >= repeat)
+    return false;
+  if (repeatOf(left) == 0) left.axes.insert(left.axes.begin(), {repeat, {}});
+  left.bytes.end = right.bytes.end;
+  left.axes[0].distribution = Distribution::whole(ceilDiv(left.bytes.end - left.origin, repeat));
+  return true;
 }
 
 } // namespace
 
 void Piece::sortAxes() { std::ranges::stable_sort(axes, std::greater<>(), &Axis::stride); }
+
+std::vector<Piece> simplified(std::vector<Piece> pieces) {
+  std::ranges::sort(pieces, {}, [](const Piece &piece) { return piece.bytes.begin; });
+  std::vector<Piece> fewer;
+  for (Piece &piece : pieces)
+    if (fewer.empty() || !join(fewer.back(), piece)) fewer.push_back(std::move(piece));
+  return fewer;
+}
 
 Layout::Layout(std::vector<Piece> pieces, int rank) : pieces_(std::move(pieces)), rank_(rank) {
   std::ranges::sort(pieces_, {}, [](const Piece &piece) { return piece.bytes.begin; });
@@ -70,27 +114,28 @@ const Piece *Layout::pieceAt(Int offset) const {
   return at != pieces_.end() && at->bytes.holds(offset) ? &*at : nullptr;
 }
 
-const Region &Layout::mine() const {
-  if (mine_) return *mine_;
-  Region owned;
-  for (const Piece &piece : pieces_) {
-    int rank = piece.baseRank;
-    for (const Piece::Axis &axis : piece.axes)
-      rank += axis.distribution.partOf(rank_) * axis.distribution.rankStride;
-    if (rank == rank_) appendOwned(piece, 0, {piece.origin, piece.bytes.end}, rank_, owned);
+const Region &Layout::mine() const { return mine_ ? *mine_ : mine_.emplace(ownedBy(rank_)); }
+
+Region Layout::ownedBy(int rank, Run window) const {
+  std::vector<Region> shares;
+  for (auto at = std::ranges::upper_bound(pieces_, window.begin, {},
+                                          [](const Piece &piece) { return piece.bytes.end; });
+       at != pieces_.end() && at->bytes.begin < window.end; ++at) {
+    int holder = at->baseRank;
+    for (const Piece::Axis &axis : at->axes)
+      holder += axis.distribution.partOf(rank) * axis.distribution.rankStride;
+    if (holder == rank)
+      shares.push_back(shareOf(*at, 0, at->bytes.end - at->origin, rank).shifted(at->origin) & Region(at->bytes));
   }
-  return mine_.emplace(std::move(owned));
+  return Region::unionOf(shares);
 }
 
 std::map<int, Region> Layout::byHome(const Region &region) const {
   std::map<int, Region> homes;
-  const Region homed = region & covered_;
-  for (Run run : homed.runs())
-    while (!run.empty()) {
-      const auto [rank, end] = homeOf(*pieceAt(run.begin), run.begin);
-      homes[rank].append({run.begin, std::min(end, run.end)});
-      run.begin = end;
-    }
+  for (Region left = region & covered_; !left.empty();) {
+    const int home = homeOf(*pieceAt(left.hull().begin), left.hull().begin).first;
+    left -= homes[home] = left & ownedBy(home, left.hull());
+  }
   return homes;
 }
 
@@ -98,7 +143,14 @@ std::vector<Piece> Layout::without(const Region &region) const {
   std::vector<Piece> left;
   for (const Piece &piece : pieces_) {
     const Region rest = Region(piece.bytes) - region;
-    for (Run run : rest.runs()) left.emplace_back(piece).bytes = run;
+    for (const Run run : rest.runs()) {
+      // What a shrinking loop leaves behind has one home, and can then join its neighbour.
+      const auto [home, end] = homeOf(piece, run.begin);
+      if (piece.inferred && run != piece.bytes && end >= run.end)
+        left.push_back({run, run.begin, {}, home, true});
+      else
+        left.emplace_back(piece).bytes = run;
+    }
   }
   return left;
 }

@@ -31,6 +31,10 @@ struct Piece {
   bool operator==(const Piece &) const = default;
 };
 
+/// The same homes, with inferred pieces joined wherever one continues another. The few bytes between two such
+/// pieces get a home too.
+std::vector<Piece> simplified(std::vector<Piece> pieces);
+
 /// Bytes outside all pieces have no home, and are always current on every rank.
 class Layout {
 public:
@@ -42,6 +46,8 @@ public:
   const Piece *pieceAt(Int offset) const;
   const Region &covered() const { return covered_; }
   const Region &mine() const;
+  /// The bytes of a rank, in the pieces that meet the window.
+  Region ownedBy(int rank, Run window = {0, noHigh}) const;
   std::map<int, Region> byHome(const Region &region) const;
   /// What is left of the pieces outside `region`.
   std::vector<Piece> without(const Region &region) const;

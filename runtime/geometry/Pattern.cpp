@@ -34,20 +34,24 @@ bool closeSides(Box &box, Int reach, Int size) {
   return box.extend(stride, std::max<Int>(last - first + 1, 1));
 }
 
-/// `reach` is the distance from the first byte to the last over the axes up to `level`.
-void enumerate(const Box &box, int level, Int start, Int reach, Run window, std::vector<Run> &runs) {
-  if (level < 0) {
-    if (const Run run = Run{start, start + reach} & window; !run.empty()) runs.push_back(run);
-    return;
-  }
-  const auto [stride, count] = box.axis[level];
-  reach -= stride * (count - 1);
-  const Int end = std::min(count, ceilDiv(window.end - start, stride));
-  for (Int k = std::max<Int>(0, floorDiv(window.begin - start - reach, stride) + 1); k < end; ++k)
-    enumerate(box, level - 1, start + k * stride, reach, window, runs);
-}
 
 } // namespace
+
+Region regionOf(const Box &starts, Int width) {
+  Region region(Run{0, width});
+  for (const auto [stride, count] : starts.axes()) {
+    if (region.hull().end <= stride) {
+      region = Region::repeated(std::move(region), 0, stride, {0, stride * count});
+      continue;
+    }
+    // The copies are interleaved. Each union doubles their number.
+    for (Int copies = 1, more = 0; copies < count; copies += more) {
+      more = std::min(copies, count - copies);
+      region |= region.shifted(more * stride);
+    }
+  }
+  return region.shifted(starts.base);
+}
 
 Pattern::Pattern(const Values &offsets, Int origin, Int width, Int size, bool mayWiden)
     : width_(width), exact_(offsets.exact) {
@@ -87,17 +91,18 @@ void Pattern::add(Box box, Int size, bool mayWiden) {
   shapes_.push_back(shape);
 }
 
-void Pattern::appendRuns(Run window, std::vector<Run> &runs) const {
-  window = window & hull_;
-  if (window.empty()) return;
-  for (const auto &[starts, width] : shapes_)
-    enumerate(starts, starts.depth - 1, starts.base, starts.span() + width, window, runs);
-}
 
-Region Pattern::region() const {
-  std::vector<Run> runs;
-  appendRuns(hull_, runs);
-  return Region(std::move(runs));
+Region Pattern::region(Run window) const {
+  window = window & hull_;
+  Region all;
+  for (const auto &[starts, width] : shapes_) {
+    const Run hull{starts.base, starts.high() + width};
+    if (starts.depth == 0)
+      all.append(hull & window);
+    else if (!(hull & window).empty())
+      all |= regionOf(starts, width) & Region(window);
+  }
+  return all;
 }
 
 bool Pattern::isAligned(Int phase, Int unit) const {

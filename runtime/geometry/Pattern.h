@@ -5,6 +5,9 @@
 
 namespace hpdl {
 
+/// `width` bytes at each value of a box that is not open.
+Region regionOf(const Box &starts, Int width);
+
 /// Every approximation is made when the pattern is built, so ranks that look at it through different windows
 /// agree wherever the windows overlap.
 class Pattern {
@@ -13,8 +16,7 @@ public:
   /// are filled in.
   Pattern(const Values &offsets, Int origin, Int width, Int size, bool mayWiden);
 
-  void appendRuns(Run window, std::vector<Run> &runs) const;
-  Region region() const;
+  Region region(Run window = {0, noHigh}) const;
   Run hull() const { return hull_; }
   /// Nothing was added to the offsets that the code computes.
   bool exact() const { return exact_; }

@@ -54,20 +54,21 @@ bool accumulate(const Accumulation &how, Int offset, std::byte *memory, const st
 } // namespace
 
 template <class Visit> void Merger::walk(const Twin &twin, const Region &part, Visit visit) {
-  auto holder = twin.region.runs().begin();
+  auto holder = twin.runs.begin();
   const std::byte *copy = twin.bytes.data();
-  for (Run run : part.runs()) {
+  part.forEachRun([&](Run run) {
     for (; holder->end <= run.begin; ++holder) copy += holder->size();
     visit(run, copy + (run.begin - holder->begin));
-  }
+  });
 }
 
 Merger::Merger(const std::vector<Merge> &merges, int rank, const Snapshot *earlier)
     : merges_(merges), rank_(rank) {
   for (const Merge &merge : merges) {
-    Twin &twin = twins_.emplace_back(Twin{merge.twinned(), {}});
-    twin.bytes.reserve(twin.region.bytes());
-    for (Run run : twin.region.runs()) {
+    const Region twinned = merge.twinned();
+    Twin &twin = twins_.emplace_back(Twin{twinned.runs(), {}});
+    twin.bytes.reserve(twinned.bytes());
+    for (Run run : twin.runs) {
       const Address start = merge.start + run.begin;
       const std::byte *old = earlier != nullptr ? earlier->at({start, start + run.size()}) : bytesAt(start);
       twin.bytes.insert(twin.bytes.end(), old, old + run.size());

@@ -22,7 +22,7 @@ public:
 
 private:
   struct Twin {
-    Region region;
+    std::vector<Run> runs;
     std::vector<std::byte> bytes;
   };
   /// Calls `visit` with each run of `part` and the twin's copy of it.

@@ -22,7 +22,7 @@ std::size_t Transfers::weight() const {
   std::size_t runs = 0;
   for (const auto *side : {&sends, &receives})
     for (const auto &[peer, parts] : *side)
-      for (const Part &part : parts) runs += part.region.runs().size();
+      for (const Part &part : parts) runs += part.region.weight();
   return runs;
 }
 

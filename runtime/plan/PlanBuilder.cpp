@@ -50,16 +50,14 @@ void planAround(PlanBuilder &builder) {
 }
 
 Region mayNeedTwins(const PlanBuilder &builder) {
-  std::vector<Run> runs;
+  std::vector<Region> regions;
   for (const BlockPlan &block : builder.blocks) {
     const auto changing = block.usesWhere(
         [](const Use &use) { return PlanBuilder::merges(use) || use.access->verb == Verb::Scratch; });
     if (std::ranges::all_of(changing, &Use::surelyWrites)) continue;
-    const Region region = regionOf(changing);
-    for (Run run : region.runs())
-      runs.push_back({block.block.start + run.begin, block.block.start + run.end});
+    regions.push_back(regionOf(changing).shifted(block.block.start));
   }
-  return Region(std::move(runs));
+  return Region::unionOf(regions);
 }
 
 /// What a footprint touches. A dynamic plan keeps it for after the loop.
@@ -72,7 +70,7 @@ struct ResolvedAccesses {
 };
 
 void planDynamic(PlanBuilder &builder, Int chunk, const std::shared_ptr<ResolvedAccesses> &resolved) {
-  resolved->uses.keepSureWritesExact();
+  
   auto replan = [resolved, &store = builder.store, counts = builder.counts, ranks = builder.ranks,
                  blocks = builder.blocks, distributions = builder.distributions](std::vector<Region> ran) {
     PlanBuilder again{resolved->evaluator.footprint(),

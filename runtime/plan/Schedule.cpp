@@ -100,7 +100,7 @@ int ListedSchedule::lastRank() const {
 }
 
 bool ListedSchedule::advance(int rank, Chunk &chunk) const {
-  const std::vector<Run> &runs = byRank_[rank].runs();
+  const std::vector<Run> runs = byRank_[rank].runs();
   const auto next = std::ranges::lower_bound(runs, chunk[0].end, {}, &Run::begin);
   if (next != runs.end()) chunk = {*next, Run{0, counts_[1]}, Run{0, counts_[2]}};
   return next != runs.end();

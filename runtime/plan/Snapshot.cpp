@@ -6,10 +6,12 @@ namespace hpdl {
 
 void Snapshot::take(const Region &addresses) {
   addresses_ = addresses;
+  runs_.clear();
+  addresses_.forEachRun([&](Run run) { runs_.push_back(run); });
   starts_.clear();
   bytes_.clear();
   bytes_.reserve(addresses_.bytes());
-  for (Run run : addresses_.runs()) {
+  for (Run run : runs_) {
     starts_.push_back(bytes_.size());
     bytes_.insert(bytes_.end(), bytesAt(run.begin), bytesAt(run.end));
   }
@@ -17,7 +19,7 @@ void Snapshot::take(const Region &addresses) {
 
 void Snapshot::restore() const {
   const std::byte *old = bytes_.data();
-  for (const Run run : addresses_.runs()) {
+  for (const Run run : runs_) {
     if (std::memcmp(old, bytesAt(run.begin), run.size()) != 0)
       std::memcpy(bytesAt(run.begin), old, run.size());
     old += run.size();
@@ -25,15 +27,15 @@ void Snapshot::restore() const {
 }
 
 const std::byte *Snapshot::at(Run addresses) const {
-  const std::vector<Run> &runs = addresses_.runs();
-  const auto holder = std::ranges::upper_bound(runs, addresses.begin, {}, &Run::end);
-  HPDL_ASSERT(holder != runs.end() && (*holder & addresses) == addresses);
-  return &bytes_[starts_[holder - runs.begin()] + (addresses.begin - holder->begin)];
+  
+  const auto holder = std::ranges::upper_bound(runs_, addresses.begin, {}, &Run::end);
+  HPDL_ASSERT(holder != runs_.end() && (*holder & addresses) == addresses);
+  return &bytes_[starts_[holder - runs_.begin()] + (addresses.begin - holder->begin)];
 }
 
 std::optional<Address> Snapshot::firstChange() const {
   const std::byte *old = bytes_.data();
-  for (const Run run : addresses_.runs()) {
+  for (const Run run : runs_) {
     if (std::memcmp(old, bytesAt(run.begin), run.size()) != 0)
       return addressOf(std::mismatch(bytesAt(run.begin), bytesAt(run.end), old).first);
     old += run.size();

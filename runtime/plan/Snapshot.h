@@ -23,6 +23,7 @@ public:
 
 private:
   Region addresses_;
+  std::vector<Run> runs_;
   /// Where each run starts in `bytes_`.
   std::vector<std::size_t> starts_;
   std::vector<std::byte> bytes_;

@@ -24,8 +24,8 @@ const Region &State::lentTo(int peer) const {
 }
 
 std::size_t State::weight() const {
-  std::size_t runs = 1 + stale.runs().size() + have.runs().size();
-  for (const auto &[peer, region] : lent) runs += region.runs().size();
+  std::size_t runs = 1 + stale.weight() + have.weight();
+  for (const auto &[peer, region] : lent) runs += region.weight();
   return runs;
 }
 

@@ -64,7 +64,7 @@ void planUndo(PlanBuilder &builder) {
   for (const Use &use : own) ownByBlock[use.block].push_back(&use);
 
   UndoPlan &undo = plan.undo.emplace();
-  std::vector<Run> all, inputs;
+  std::vector<Region> all, inputs;
   for (std::size_t k = 0; k < builder.blocks.size(); ++k) {
     const BlockPlan &block = builder.blocks[k];
     const Region changed = regionOf(block.usesWhere([](const Use &use) { return overwrites(*use.access); }));
@@ -72,15 +72,15 @@ void planUndo(PlanBuilder &builder) {
     const Region shared = plan.dynamic ? Region() : block.written - block.everywhere;
     // The construct is undone after its results have been delivered, so what arrives counts too.
     const Region here = regionOf(ownByBlock[k]) | (changed - shared) | (shared & block.state.layout->mine());
-    const auto add = [&](UndoPlan::Level &level, std::vector<Run> &runs, const Region &left) {
-      std::ranges::copy((here - left).shifted(block.block.start).runs(), std::back_inserter(runs));
+    const auto add = [&](UndoPlan::Level &level, std::vector<Region> &regions, const Region &left) {
+      regions.push_back((here - left).shifted(block.block.start));
       level.bytes += (changed - shared - left).bytes() + (shared - left).bytes() / builder.ranks.size;
     };
     add(undo.all, all, {});
     add(undo.inputs, inputs, outputsOf(builder, block));
   }
-  undo.all.addresses = Region(std::move(all));
-  undo.inputs.addresses = Region(std::move(inputs));
+  undo.all.addresses = Region::unionOf(all);
+  undo.inputs.addresses = Region::unionOf(inputs);
 }
 
 } // namespace hpdl

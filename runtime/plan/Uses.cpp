@@ -97,7 +97,7 @@ void Uses::append(const Access &access, const std::vector<Reach> &reaches, std::
   const auto add = [&](const Reach &reach, Address pointer, int block) {
     const bool mayWiden = access.verb == Verb::Read ||
                           (access.verb == Verb::Write && !access.amidPointers &&
-                           (widensSureWrites_ || !access.must) && blocks_[block].storage != Storage::Unknown);
+                           !access.must && blocks_[block].storage != Storage::Unknown);
     const Int origin = pointer - blocks_[block].start;
     Pattern pattern(reach.offsets, origin, access.width, blocks_[block].size, mayWiden);
     if (!pattern.hull().empty()) uses.push_back({&access, block, origin, std::move(pattern)});
@@ -144,18 +144,13 @@ bool Uses::altersOwnLoads() const {
     const Block &block = blocks_[use.block];
     const Region &loaded = use.access->verb == Verb::Read ? indirect : all;
     if (!use.access->altersLoads || !loaded.overlaps(block.addresses())) return false;
-    const Region inside = loaded & Region(block.addresses());
-    std::vector<Run> hits;
-    for (Run run : inside.runs())
-      use.pattern.appendRuns({run.begin - block.start, run.end - block.start}, hits);
-    return !hits.empty();
+    return use.pattern.region().shifted(block.start).overlaps(loaded);
   });
 }
 
 Region regionOf(std::span<const Use *const> uses, Run window) {
-  std::vector<Run> runs;
-  for (const Use *use : uses) use->pattern.appendRuns(window, runs);
-  return Region(std::move(runs));
+  if (uses.size() <= 1) return uses.empty() ? Region() : uses[0]->pattern.region(window);
+  return regionOf(uses.first(uses.size() / 2), window) | regionOf(uses.subspan(uses.size() / 2), window);
 }
 
 } // namespace hpdl

@@ -43,9 +43,6 @@ public:
   /// Where a pointer of an access points: a block's index and an offset.
   std::optional<std::pair<int, Int>> target(const Access &access, Address pointer) const;
 
-  /// From now on a `must` write stays exact however many gaps it has, since there is no twin to compare with.
-  void keepSureWritesExact() { widensSureWrites_ = false; }
-
   /// The addresses of the allocations that an access which has no Use might be in.
   const Region &unplaced() const { return unplaced_; }
   /// Such an access touches an allocation, or has its pointer in one.
@@ -72,7 +69,7 @@ private:
   std::map<std::pair<const Access *, Address>, int> before_;
   Region unplaced_;
   std::vector<Use> all_;
-  bool writesAnywhere_ = false, overruns_ = false, hasStrayPointer_ = false, widensSureWrites_ = true;
+  bool writesAnywhere_ = false, overruns_ = false, hasStrayPointer_ = false;
 };
 
 Region regionOf(std::span<const Use *const> uses, Run window = {0, noHigh});

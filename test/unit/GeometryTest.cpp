@@ -1,6 +1,7 @@
 #include "geometry/Layout.h"
 #include "geometry/Pattern.h"
 
+#include <bitset>
 #include <gtest/gtest.h>
 #include <random>
 #include <set>
@@ -57,6 +58,60 @@ TEST_F(Geometry, RegionsActAsSetsOfBytes) {
     }
     ASSERT_EQ(only | both, a);
   }
+}
+
+TEST_F(Geometry, StridedRegionsActAsSetsOfBytes) {
+  constexpr Int size = 2048;
+  using Bits = std::bitset<size>;
+  const auto someSet = [&] {
+    Box box{.base = pick(0, 200)};
+    for (const Int largest : {12, 40, 150})
+      if (pick(0, 2) > 0) box.extend(pick(0, 1) == 0 ? largest : pick(1, largest), pick(1, 9));
+    const Int width = pick(1, 8);
+    Bits bits;
+    for (Int k = 0; k < width; ++k) bits.set(box.base + k);
+    for (const auto [stride, count] : box.axes())
+      for (Int k = 1; k < count; ++k) bits |= bits << stride;
+    return std::pair{regionOf(box, width), bits};
+  };
+  for (int round = 0; round < 600; ++round) {
+    auto [region, bits] = someSet();
+    for (int step = 0; step < 8; ++step) {
+      const auto [other, otherBits] = someSet();
+      const Int choice = pick(0, 5);
+      region = choice < 3 ? region | other : choice < 5 ? region - other : other & region;
+      bits = choice < 3 ? bits | otherBits : choice < 5 ? bits & ~otherBits : bits & otherBits;
+      const Int grain = step % 2 == 0 ? 1 : pick(2, 50), byte = pick(0, size - 1);
+      std::vector<hpdl::Run> runs;
+      for (Int x = 0; x < size; ++x) {
+        if (!bits[x]) continue;
+        if (runs.empty() || x - runs.back().end >= grain) runs.push_back({x, x});
+        runs.back().end = x + 1;
+      }
+      ASSERT_EQ(region.runs(grain), runs) << "in round " << round;
+      ASSERT_EQ(region.bytes(), bits.count());
+      ASSERT_EQ(region.hull(), Region(runs).hull());
+      ASSERT_EQ(region.runAround(byte).holds(byte), bits[byte]);
+      ASSERT_TRUE(region.covers(Region(region.runAround(byte))));
+      ASSERT_EQ(region == Region(runs), region.bytes() == Region(runs).bytes());
+    }
+  }
+}
+
+TEST_F(Geometry, RegionsKeepTheirStrides) {
+  constexpr Int side = 100000, row = 8 * side, plane = row * side;
+  Region cube;
+  for (int corner = 0; corner < 8; ++corner) {
+    Box box{.base = corner % 2 * 8 + corner / 2 % 2 * row + corner / 4 * plane};
+    for (const Int stride : {Int{8}, row, plane}) box.extend(2 * stride, side / 2);
+    cube |= regionOf(box, 8);
+    ASSERT_LE(cube.weight(), 4);
+  }
+  EXPECT_EQ(cube, Region(hpdl::Run{0, plane * side}));
+
+  Region history;
+  for (Int level = 0; level < 100; ++level) history |= Region(hpdl::Run{level * row + 8, (level + 1) * row - 8});
+  EXPECT_EQ(history.weight(), 1);
 }
 
 TEST_F(Geometry, ArithmeticIncludesEveryTrueValueAndNoOtherWhenExact) {
@@ -145,6 +200,26 @@ TEST_F(Geometry, RanksAgreeOnTheHomeOfEachByte) {
                       {{rowSize, {rows, rows, 3, 2, pick(0, 2)}}, {4, {columns, columns, 2, 1, pick(0, 2)}}}};
     std::map<int, Region> homes = Layout({piece}, 0).byHome(Region(piece.bytes));
     for (int rank = 0; rank < 6; ++rank) ASSERT_EQ(Layout({piece}, rank).mine(), homes[rank]);
+    for (Int byte = piece.bytes.begin; byte < piece.bytes.end; ++byte) {
+      const Int row = std::min((byte - 3) / rowSize, rows - 1),
+                column = std::min((byte - 3 - row * rowSize) / 4, columns - 1);
+      const int home = 2 * piece.axes[0].distribution.owner(row) + piece.axes[1].distribution.owner(column);
+      ASSERT_TRUE(homes[home].overlaps(hpdl::Run{byte, byte + 1}));
+    }
+  }
+}
+
+TEST_F(Geometry, JoinedPiecesKeepTheirHomes) {
+  for (int round = 0; round < 300; ++round) {
+    const Int count = pick(2, 9), distance = 4 * count + pick(0, 9), levels = pick(2, 7), odd = pick(0, 12);
+    std::vector<Piece> pieces;
+    for (Int level = 0, origin = 0; level < levels; origin += distance + (++level == odd ? 1 : 0))
+      pieces.push_back({{origin + pick(0, 2), origin + 4 * count}, origin, {{4, {count, count, 3}}}, 0, true});
+    const Layout apart(pieces, 0), joined(simplified(pieces), 0);
+    ASSERT_EQ(joined.byHome(apart.covered()), apart.byHome(apart.covered()));
+    if (distance <= 8 * count - 4 && odd >= levels) {
+      ASSERT_EQ(joined.pieces().size(), 1);
+    }
   }
 }
 
