@@ -8,7 +8,6 @@ namespace {
 
 constexpr Int margin = 64, evaluationsPerDoubling = 1024;
 
-
 } // namespace
 
 Clauses::Clauses(Subject &subject, Probe &probe, Int &evaluations)

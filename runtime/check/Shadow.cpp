@@ -35,7 +35,6 @@ std::uint64_t valueAt(Run cell) {
 
 std::uint32_t hashAt(Run cell) { return mixHash(0, valueAt(cell)) >> 32; }
 
-
 } // namespace
 
 Shadow::Shadow(Subject &subject, Probe &probe, Spare &spare)

@@ -14,6 +14,14 @@ std::optional<std::uint64_t> serialOf(const fftw::Plan *plan) {
   return plan == nullptr ? std::nullopt : std::optional(plan->serial);
 }
 
+/// If the homes scanned such a table, each would have a finding for every few entries.
+bool isFinelySplit(const Piece::Axis &axis) {
+  constexpr Int shortestRun = 256;
+  const Distribution &distribution = axis.distribution;
+  return distribution.cycle > 0 &&
+         distribution.cycle * distribution.divisor * axis.stride < shortestRun * std::abs(distribution.scale);
+}
+
 /// The variable or member that a pointer starts from. The compiler numbers its abbreviations, as in `a.1`.
 std::string_view variableOf(const Footprint &footprint, Expr pointer) {
   for (; pointer != noExpr; pointer = footprint.nodes[pointer].a) {
@@ -100,8 +108,13 @@ const fftw::Plan *Assumptions::fftPlan(Address handle) {
 
 const State &Assumptions::state(const Block &block) { return *arrayAt(block.start)->state; }
 
-const IndexRanges *Assumptions::scan(const Column &column, Int stretches) {
-  const auto ranges = tables_.scan(*arrayAt(column.block.start), column, stretches, site_);
+const IndexRanges *Assumptions::scan(const Column &column) {
+  if (scanner_ == nullptr || !maySpread(column.block)) return nullptr;
+  Array &array = *arrayAt(column.block.start);
+  const std::shared_ptr<const Layout> layout = array.state->layout;
+  for (const Piece &piece : layout->pieces())
+    if (std::ranges::any_of(piece.axes, isFinelySplit)) fetch(column.block, Region(piece.bytes));
+  const auto ranges = scanner_->scan(array, column, site_);
   scans_.emplace_back(ranges);
   return ranges.get();
 }
@@ -175,6 +188,12 @@ std::size_t Assumptions::weight() const {
   std::size_t runs = loads_.size();
   for (const Slot &slot : slots_) runs += slot.state->weight();
   return runs;
+}
+
+Int Assumptions::bytes() const {
+  Int total = 0;
+  for (const Slot &slot : slots_) total += slot.block.size;
+  return total;
 }
 
 void Assumptions::reached(const Block &block, Expr pointer) {

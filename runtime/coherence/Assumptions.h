@@ -8,8 +8,9 @@ namespace hpdl {
 /// Answers the planner's questions, and remembers the answers.
 class Assumptions final : public Store {
 public:
-  Assumptions(Arrays &arrays, IndexTables &tables, const observe::Site &site)
-      : arrays_(arrays), tables_(tables), site_(site) {}
+  /// Without `scans`, no table is scanned.
+  Assumptions(Arrays &arrays, const observe::Site &site, TableUser *scans = nullptr)
+      : arrays_(arrays), site_(site), scanner_(scans) {}
 
   std::optional<Block> find(Address address) override;
   std::optional<Block> findIsolated(Address address) override;
@@ -21,7 +22,7 @@ public:
   bool isWritable(Address address) override;
   const fftw::Plan *fftPlan(Address handle) override;
   const State &state(const Block &block) override;
-  const IndexRanges *scan(const Column &column, Int stretches) override;
+  const IndexRanges *scan(const Column &column) override;
 
   /// Call it when planning ends, since planning may fetch.
   void seal();
@@ -35,6 +36,8 @@ public:
   bool pointsAt(Address address) const { return std::ranges::binary_search(misses_, address); }
   Array &arrayIn(std::size_t slot) const { return *slots_[slot].array; }
   std::size_t weight() const;
+  /// The size of all the allocations that planning looked at.
+  Int bytes() const;
 
   // The names by which the program reaches its allocations are kept only while observe::active().
   void reached(const Block &block, Expr pointer) override;
@@ -62,8 +65,9 @@ private:
   bool loadsHold() const;
 
   Arrays &arrays_;
-  IndexTables &tables_;
+
   const observe::Site &site_;
+  TableUser *scanner_;
   std::vector<Slot> slots_;
   std::unordered_map<Address, std::size_t> slotAt_;
   Array *latest_ = nullptr;

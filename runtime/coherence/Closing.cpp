@@ -24,7 +24,8 @@ void divideStale(Array &array) {
   if (array.closing.state == array.state) return;
   const Run allowed = protectable(array);
   Region pages;
-  for (Run run : array.state->stale.runs(memory::pageSize())) pages.append(pagesOver(array.block, run) & allowed);
+  for (Run run : array.state->stale.runs(memory::pageSize()))
+    pages.append(pagesOver(array.block, run) & allowed);
   if (pages.runs().size() > mostRuns) pages = Region(pages.hull());
   array.closing = {array.state, pages, array.state->stale - pages};
 }

@@ -1,51 +1,69 @@
 #include "coherence/IndexTables.h"
 
 #include "coherence/Closing.h"
+#include "comm/Packing.h"
 #include "memory/WriteWatch.h"
-
-#include <cstring>
 
 namespace hpdl {
 namespace {
 
-constexpr std::size_t mostTables = 32, flagBits = 64;
+constexpr std::size_t mostTables = 64;
+constexpr Int fewestStretches = 512, stretchesPerRank = 32;
 
-struct Finding {
-  Int stretch;
-  IndexRanges::Extremes extremes;
-};
-
-/// Scans the entries that begin in `mine`. One that ends in another rank's bytes could hold anything.
-std::vector<Finding> findingsIn(const IndexRanges &ranges, const Region &mine, const Region &missing) {
-  const Column &column = ranges.column;
+/// Scans the entries that begin in `mine`, in stretches of this length. One that ends in another rank's bytes
+/// could hold anything.
+std::vector<Finding> findingsIn(const Column &column, Int stretch, const Region &mine,
+                                const Region &missing) {
   std::vector<Finding> findings;
-  for (Run run : mine.runs())
-    for (Run left = column.entriesIn(run); !left.empty();) {
-      const Int stretch = left.begin / ranges.entriesPerStretch;
-      const Run entries = left & Run{0, (stretch + 1) * ranges.entriesPerStretch};
-      if (findings.empty() || findings.back().stretch != stretch) findings.push_back({stretch, {}});
+  mine.forEachRun([&](Run run) {
+    for (Run left = column.entriesIn(run); !left.empty(); left.begin = findings.back().entries.end) {
+      const Run entries = left & Run{0, (left.begin / stretch + 1) * stretch};
       const Int last = column.offsetOf(entries.end - 1);
       const bool torn = missing.overlaps(Run{run.end, last + sizeOf(column.type)});
-      findings.back().extremes.join(torn ? IndexRanges::Extremes::unknown() : extremesOf(column, entries));
-      left.begin = entries.end;
+      findings.push_back(torn ? Finding{entries} : scanEntries(column, entries));
     }
+  });
   return findings;
 }
 
-/// Returns the bytes that this rank received.
-Int share(Communicator &comm, const std::vector<Finding> &findings, IndexRanges &ranges) {
-  Int received = 0;
-  for (const std::vector<std::byte> &bytes : comm.gather(std::as_bytes(std::span(findings)), 0)) {
-    received += std::ssize(bytes);
-    for (std::size_t at = 0; at < bytes.size(); at += sizeof(Finding)) {
-      Finding finding;
-      std::memcpy(&finding, &bytes[at], sizeof finding);
-      ranges.stretches[finding.stretch].join(finding.extremes);
-    }
+/// Calls `number` with each member, and with a value that is usually close to it and has been passed before.
+void walk(Finding &finding, const Finding &previous, const auto &number) {
+  number(finding.entries.begin, previous.entries.end);
+  number(finding.entries.end, finding.entries.begin);
+  number(finding.first, previous.first);
+  number(finding.last, finding.first);
+  number(finding.lattice, 0);
+  number(finding.steady, 0);
+  Int near = finding.first;
+  for (Run &run : finding.values) {
+    Int filled = run.empty() ? 0 : 1;
+    number(filled, 0);
+    if (filled == 0) break;
+    number(run.begin, near);
+    number(run.end, run.begin);
+    near = run.end;
   }
-  const std::span<std::byte> all = std::as_writable_bytes(std::span(ranges.stretches));
-  comm.broadcast(all, 0);
-  return comm.isRoot() ? received - std::ssize(findings) * Int{sizeof(Finding)} : std::ssize(all);
+}
+
+/// Every rank's findings. They travel as differences, which are short.
+std::vector<Finding> share(Communicator &comm, std::vector<Finding> mine, const observe::Site &site) {
+  using Bits = std::uint64_t;
+  Writer writer;
+  for (Finding previous; Finding & finding : mine) {
+    walk(finding, previous, [&](Int value, Bits near) { writer.putSmall(static_cast<Int>(value - near)); });
+    previous = finding;
+  }
+  std::vector<Finding> all;
+  Int received = -std::ssize(writer.bytes);
+  for (const std::vector<std::byte> &bytes : comm.allgather(std::as_bytes(std::span(writer.bytes)))) {
+    received += std::ssize(bytes);
+    Reader reader({reinterpret_cast<const char *>(bytes.data()), bytes.size()});
+    for (Finding previous; !reader.atEnd(); previous = all.back())
+      walk(all.emplace_back(), previous,
+           [&]<class T>(T &value, Bits near) { value = static_cast<T>(reader.getSmall() + near); });
+  }
+  observe::tell(&observe::Observer::received, site, received);
+  return all;
 }
 
 } // namespace
@@ -54,7 +72,7 @@ bool IndexTables::Table::holds() const {
   if (const auto watching = watch.lock(); !watching || watching->written()) return false;
   const std::byte *was = copy.data();
   return std::ranges::all_of(compared.runs(), [&](Run run) {
-    const std::byte *now = bytesAt(ranges->column.block.start + run.begin);
+    const std::byte *now = bytesAt(ranges->column().block.start + run.begin);
     // Not memcmp, whose interceptor under a sanitizer would object to entries that the program never reads.
     std::byte differences{};
     for (Int k = 0; k < run.size(); ++k) differences |= now[k] ^ *was++;
@@ -64,7 +82,7 @@ bool IndexTables::Table::holds() const {
 
 void IndexTables::refresh(Place place) {
   if (tables_.size() > mostTables) tables_.erase(tables_.begin(), tables_.end() - mostTables);
-  static_assert(mostTables <= flagBits);
+  static_assert(mostTables <= std::numeric_limits<std::uint64_t>::digits);
   if (tables_.empty()) return;
   std::uint64_t changed = 0;
   for (std::size_t k = 0; k < tables_.size(); ++k)
@@ -75,10 +93,10 @@ void IndexTables::refresh(Place place) {
     if ((changed >> k & 1U) != 0) tables_.erase(tables_.begin() + static_cast<std::ptrdiff_t>(k));
 }
 
-std::shared_ptr<const IndexRanges> IndexTables::scan(Array &array, const Column &column, Int stretches,
+std::shared_ptr<const IndexRanges> IndexTables::scan(Array &array, const Column &column,
                                                      const observe::Site &site) {
   for (const Table &table : tables_)
-    if (table.ranges->column == column) return table.ranges;
+    if (table.ranges->column() == column) return table.ranges;
 
   State state = *array.state;
   const Ranks ranks = arrays_.ranks();
@@ -86,12 +104,11 @@ std::shared_ptr<const IndexRanges> IndexTables::scan(Array &array, const Column 
   const Run slice{column.offsetOf(each * ranks.me), column.offsetOf(each * (ranks.me + 1))};
   const Region current = Region(slice) - state.stale, home = state.stale & state.layout->mine();
 
-  const Int entries = ceilDiv(column.count, stretches);
-  const auto ranges = std::make_shared<IndexRanges>(IndexRanges{column, entries, {}});
-  ranges->stretches.resize(ceilDiv(column.count, entries));
+  // A rank's iterations seldom start where a stretch does, and then seem to reach as far as the whole of it.
+  const Int stretch = ceilDiv(column.count, std::max(fewestStretches, stretchesPerRank * ranks.size));
+  std::vector<Finding> mine = findingsIn(column, stretch, current | home, state.stale - home);
   arrays_.comm().step(site.place, column.count);
-  observe::tell(&observe::Observer::received, site,
-                share(arrays_.comm(), findingsIn(*ranges, current | home, state.stale - home), *ranges));
+  const auto ranges = std::make_shared<IndexRanges>(column, share(arrays_.comm(), std::move(mine), site));
 
   // Closing protects the pages of an array with stale bytes.
   const Run pages = state.stale.empty() ? protectable(array) : Run{};

@@ -15,9 +15,9 @@ public:
 
   /// Collective. Forgets what may have changed on any rank.
   void refresh(Place place);
-  /// Collective, unless this column has been scanned before.
-  std::shared_ptr<const IndexRanges> scan(Array &array, const Column &column, Int stretches,
-                                          const observe::Site &site);
+  /// Collective, unless this column has been scanned before. It counts on a refresh since the program last
+  /// ran.
+  std::shared_ptr<const IndexRanges> scan(Array &array, const Column &column, const observe::Site &site);
 
 private:
   struct Table {
@@ -32,6 +32,26 @@ private:
 
   Arrays &arrays_;
   std::vector<Table> tables_;
+};
+
+/// A statement's way to the tables. A refresh is a barrier, so only those that have needed a table pay for
+/// one.
+class TableUser {
+public:
+  explicit TableUser(IndexTables &tables) : tables_(tables) {}
+
+  /// Collective, before each run.
+  void refresh(Place place) const {
+    if (hasScanned_) tables_.refresh(place);
+  }
+  std::shared_ptr<const IndexRanges> scan(Array &array, const Column &column, const observe::Site &site) {
+    if (!std::exchange(hasScanned_, true)) tables_.refresh(site.place);
+    return tables_.scan(array, column, site);
+  }
+
+private:
+  IndexTables &tables_;
+  bool hasScanned_ = false;
 };
 
 } // namespace hpdl

@@ -49,6 +49,7 @@ void choosePageSize(Arrays &arrays, const Transfers &transfers) {
 Region takeSparePages(Array &array, const State &next) {
   if (!isLarge(array)) return {};
   const Region spare = next.stale - array.state->stale - array.released - next.layout->mine() - next.have;
+  if (spare.bytes() < memory::pageSize()) return {};
   array.released |= spare;
   // A run that is shorter than a page holds none.
   const Region hull(spare.hull()), wide = hull - Region((hull - spare).runs(memory::pageSize()));

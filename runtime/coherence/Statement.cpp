@@ -1,6 +1,7 @@
 #include "coherence/Statement.h"
 
 #include "coherence/Residency.h"
+#include "platform/Machine.h"
 
 #include <cstdlib>
 
@@ -49,8 +50,7 @@ void CachedPlan::releaseSparePages() {
 }
 
 Statement::Statement(const char *text, Arrays &arrays, IndexTables &tables)
-    : footprint_(parseFootprint(text)), scansIndices_(mayScanIndices(footprint_)), arrays_(arrays),
-      tables_(tables) {
+    : footprint_(parseFootprint(text)), arrays_(arrays), tables_(tables) {
   const Place place{footprint_.file.c_str(), footprint_.line};
   if (!footprint_.error.empty())
     fail(place, "the runtime does not match the compiler that built this program: " + footprint_.error);
@@ -59,11 +59,11 @@ Statement::Statement(const char *text, Arrays &arrays, IndexTables &tables)
 
 void Statement::plan(CachedPlan &cached) const {
   const observe::Span span(observe::Activity::Planning);
-  const auto &[counts, arguments] = cached.invocation;
+  const auto &[counts, arguments, replicated] = cached.invocation;
   Plan &plan = cached.plan;
   Assumptions &assumptions = cached.assumptions;
-  if (footprint_.kind == Footprint::Kind::Plain && footprint_.indices.empty())
-    plan = planPlain(footprint_, arguments, arrays_.ranks(), assumptions);
+  if (replicated || (footprint_.kind == Footprint::Kind::Plain && footprint_.indices.empty()))
+    plan = planReplicated(footprint_, arguments, counts, arrays_.ranks(), assumptions);
   else if (footprint_.kind == Footprint::Kind::Decompose)
     plan = planDecompose(footprint_, arguments, arrays_.ranks(), assumptions);
   else
@@ -71,6 +71,7 @@ void Statement::plan(CachedPlan &cached) const {
   assumptions.seal();
   if (observe::active()) assumptions.findNames(footprint_);
   cached.weight = assumptions.weight() + plan.before.weight() + plan.after.weight();
+  cached.bytes = assumptions.bytes();
   if (plan.obstacle) return;
 
   if (printsPlans()) cached.text = describe(plan);
@@ -93,7 +94,7 @@ void Statement::plan(CachedPlan &cached) const {
 
 CachedPlan &Statement::planFor(const Invocation &invocation) {
   HPDL_ASSERT(!invocation.empty());
-  if (scansIndices_) tables_.refresh(place());
+  tables_.refresh(place());
   // A dynamic loop's plan serves one run, whose end changes it.
   if (!cache_.empty() && cache_.front().plan.dynamic) {
     weight_ -= cache_.front().weight;
@@ -108,8 +109,10 @@ CachedPlan &Statement::planFor(const Invocation &invocation) {
     weight_ -= cache_.back().weight;
     cache_.pop_back();
   }
-  CachedPlan &cached = cache_.emplace_front(invocation, Assumptions(arrays_, tables_, *site_));
+  CachedPlan &cached = cache_.emplace_front(invocation, Assumptions(arrays_, *site_, &tables_));
+  const Int start = platform::monotonicTime();
   plan(cached);
+  planningTime_ += platform::monotonicTime() - start;
   weight_ += cached.weight;
   return cached;
 }

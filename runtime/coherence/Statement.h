@@ -13,6 +13,8 @@ struct Invocation {
   /// The iterations of each collapsed loop, and 1 for unused depths.
   Counts counts{1, 1, 1};
   std::vector<Int> arguments;
+  /// Every rank is to run the whole of a loop that could be shared.
+  bool replicated = false;
 
   bool empty() const { return std::ranges::min(counts) <= 0; }
   Int iterations() const { return counts[0] * counts[1] * counts[2]; }
@@ -36,6 +38,8 @@ struct CachedPlan {
   /// Only if printsPlans().
   std::string text = {};
   std::size_t weight = 0;
+  /// Of the arrays that it reaches.
+  Int bytes = 0;
 
   void releaseSparePages();
 };
@@ -51,6 +55,7 @@ public:
 
   const Footprint &footprint() const { return footprint_; }
   const observe::Site &site() const { return *site_; }
+  bool isPlain() const { return footprint_.kind == Footprint::Kind::Plain; }
   Place place() const { return site_->place; }
 
   /// Collective.
@@ -67,18 +72,21 @@ public:
     /// Why a run was undone. The statement then stays serial.
     Obstacle obstacle;
   } history;
+  /// The nanoseconds that this rank has spent on making its plans.
+  Int planningTime() const { return planningTime_; }
 
 private:
   void plan(CachedPlan &cached) const;
 
   Footprint footprint_;
-  bool scansIndices_;
+
   Arrays &arrays_;
-  IndexTables &tables_;
+  TableUser tables_;
   const observe::Site *site_;
   /// The most recently used first.
   std::list<CachedPlan> cache_;
   std::size_t weight_ = 0;
+  Int planningTime_ = 0;
 };
 
 } // namespace hpdl

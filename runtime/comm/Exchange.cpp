@@ -71,14 +71,14 @@ public:
     Int size = 0;
     for (const Part &part : parts)
       part.region.forEachRun([&](Run run) {
- while (!run.empty()) {
+        while (!run.empty()) {
           const Int length = std::min(run.size(), limit - size);
           append(strips, part.start + run.begin, length);
           run.begin += length;
           size += length;
           if (size == limit) addOne(peer, incoming, std::exchange(strips, {}), std::exchange(size, 0));
-}
-});
+        }
+      });
     if (size > 0) addOne(peer, incoming, std::move(strips), size);
   }
 

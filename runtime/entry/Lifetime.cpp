@@ -83,6 +83,7 @@ void leaveJob() {
   if (keepsCheckpoints) checkpoint::start();
   if (comm->size() > 1) {
     const ContextScope scope(Context::Runtime);
+    program().governor.start();
     if (comm->unite(memory::programsNewHasState()) != 0)
       hooks::continueAlone("has an operator new that changes its variables");
   }
@@ -139,6 +140,7 @@ void hooks::endJob() {
   setContext(Context::Runtime);
   comm->step({"the end of the program"});
   for (Array *array : program().arrays.spread()) array->unprotect();
+  if (const std::string note = program().governor.note(); !note.empty()) io::printNote({}, note);
   observe::finish();
   checkpoint::finish();
   comm->barrier();

@@ -8,7 +8,7 @@ namespace hpdl {
 
 /// The first that applies runs the construct. Those after the serial one may count on a plan with a schedule.
 inline constexpr const Strategy *strategies[] = {
-    &replicatedStrategy, &serialStrategy,     &proxy::strategy,
+    &replicatedStrategy, &governedStrategy,   &serialStrategy, &proxy::strategy,
     &dynamicStrategy,    &overlappedStrategy, &staticStrategy,
 };
 

@@ -1,6 +1,7 @@
 #include "evaluate/Evaluator.h"
 
 #include "evaluate/Scalar.h"
+#include "geometry/Pattern.h"
 
 #include <tuple>
 
@@ -142,7 +143,11 @@ Evaluator::Attempt Evaluator::attempt(const Access &access, const Iterations &it
   access_ = &access;
   const Values fails = access.when == noExpr ? Values::of(0) : failing(condition(access.when));
   if (fails.empty() || fails.single() == 1) return {iterations, {}, noExpr};
-  Reach reach{pointersOf(access.pointer), integersOf(access.offset)};
+  // Rows that seem to overlap would make writes to them seem to collide.
+  std::optional<Reach> found;
+  if (mayBeBlurred(access)) found = locateInRows(access.pointer, access.offset, access.verb != Verb::Read);
+  if (!found) found = Reach{pointersOf(access.pointer), integersOf(access.offset)};
+  Reach &reach = *found;
   const bool linked =
       (footprint_.nodes[access.pointer].sources & footprint_.nodes[access.offset].sources) != 0;
   if (!fails.single() || !reach.pointers.exact || (linked && reach.pointers.addresses.size() > 1))
@@ -173,6 +178,14 @@ void Evaluator::refine(const Access &access, Attempt whole, int patience, int &b
 
 std::vector<Reach> Evaluator::reach(const Access &access, const Iterations &iterations) {
   std::vector<Reach> reaches;
+  if (enumerated_.contains(&access)) {
+    Iterations one = iterations;
+    for (const Run run : regionOf(iterations[0], 1).runs())
+      for (one[0] = {.base = run.begin}; one[0].base < run.end; ++one[0].base)
+        if (Reach found = attempt(access, one).reach; !found.offsets.empty())
+          reaches.push_back(std::move(found));
+    return reaches;
+  }
   int budget = 512;
   refine(access, attempt(access, iterations), 2, budget, reaches);
   return reaches;

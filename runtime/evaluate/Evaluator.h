@@ -4,8 +4,8 @@
 #include "evaluate/Memory.h"
 #include "geometry/Values.h"
 
-#include <functional>
 #include <map>
+#include <set>
 
 namespace hpdl {
 
@@ -41,8 +41,10 @@ struct Target {
 /// From the first address that an access may touch to the last.
 Run hullOf(Address address, const Values &offsets, Int width);
 
-struct Column;
-struct IndexRanges;
+/// Whether it does no harm if its bytes are not known exactly.
+inline bool mayBeBlurred(const Access &access) {
+  return access.verb == Verb::Read || access.verb == Verb::Write || access.verb == Verb::Update;
+}
 
 class Evaluator {
 public:
@@ -54,16 +56,25 @@ public:
   /// Halves the iterations where that decides a condition on the index.
   std::vector<Reach> reach(const Access &access, const Iterations &iterations);
 
+  /// From now on this access is evaluated for each iteration of the outermost loop by itself.
+  void enumerate(const Access &access) { enumerated_.insert(&access); }
+
   /// Where `width` bytes at `offsets` from `address`, a value of `pointer`, lie.
   Target targetOf(Expr pointer, Address address, const Values &offsets, Int width);
   /// The allocation or variable that holds this byte.
   std::optional<Block> find(Address address);
   Memory &memory() const { return memory_; }
 
-  /// Gives null for a column that is to stay unknown.
-  using Scanner = std::function<const IndexRanges *(const Column &)>;
-  /// From now on, the loads of this access that depend on an index are bounded by what `scanner` has found.
-  void scanIndices(const Access &access, const Iterations &all, const Scanner &scanner);
+  // Inspection.cpp. A table is scanned when its load is first evaluated, which must be for all iterations.
+
+  /// From now on, a long table of pointers into one allocation stands for that allocation.
+  void scanRows() { scansRows_ = true; }
+  /// From now on, the loads in this expression are bounded by a scan, if their table is short enough.
+  void inspect(Expr expr, Int mostEntries);
+  /// The code may change these allocations. Returns whether some results have rested on a scan of one.
+  bool distrust(const std::set<Address> &blocks);
+  /// Whether a scan has shown that the pointer comes from a table whose rows are evenly spaced.
+  bool hasEvenRows(Expr pointer) const;
 
   /// From now on ranks may evaluate different iterations, so loads no longer fetch.
   void stopFetching() { fetching_ = false; }
@@ -83,6 +94,15 @@ private:
     Iterations iterations;
     Reach reach;
     Expr undecided;
+  };
+
+  struct Table {
+    /// Null if it has not been scanned.
+    const IndexRanges *ranges = nullptr;
+    /// Of a table of pointers into one allocation: the lowest.
+    Address firstRow = 0;
+
+    Values at(const Reach &entries) const;
   };
 
   void enter(const Iterations &iterations);
@@ -105,8 +125,12 @@ private:
   Values fftOffsets(const Node &node);
   Pointers fftArrays(const Node &node);
 
-  // IndexRanges.cpp
+  // Inspection.cpp
+  /// Null unless it has been scanned, which it is if the number of entries is `worthwhile`.
+  const Table *tableOf(const Node &load, const Reach &entries, Run worthwhile);
   Values loadIndices(const Node &node);
+  /// For a pointer from a scanned table: the same bytes, as offsets from one address.
+  std::optional<Reach> locateInRows(Expr pointer, Expr offset, bool exactly);
 
   const Footprint &footprint_;
   std::span<const Int> arguments_;
@@ -120,9 +144,11 @@ private:
   std::vector<Run> loaded_, loadedIndirectly_;
   /// The access that is being evaluated, if any.
   const Access *access_ = nullptr;
-  std::vector<const Access *> scanned_;
-  const Scanner *scanner_ = nullptr;
-  std::map<const Node *, const IndexRanges *> ranges_;
+  std::set<const Access *> enumerated_;
+  bool scansRows_ = false;
+  std::map<const Node *, Int> worth_;
+  std::map<const Node *, Table> tables_;
+  std::set<Address> changing_;
 };
 
 } // namespace hpdl

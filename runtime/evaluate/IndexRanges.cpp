@@ -1,33 +1,103 @@
 #include "evaluate/IndexRanges.h"
 
-#include "evaluate/Evaluator.h"
 #include "evaluate/Scalar.h"
+#include "geometry/Pattern.h"
+
+#include <bit>
+#include <numeric>
 
 namespace hpdl {
 namespace {
 
-template <class T> Int integerAt(Address address) { return static_cast<Int>(loadAs<T>(bytesAt(address))); }
+using Unsigned = std::uint64_t;
+
+/// Differences of values below this size, and their small multiples, do not overflow.
+constexpr Int tame = Int{1} << 57;
+
+/// Sorts the runs, and joins those that lie closest until no more than `most` are left.
+void thinOut(std::vector<Run> &runs, std::size_t most) {
+  std::erase_if(runs, [](Run run) { return run.empty(); });
+  std::ranges::sort(runs);
+  const auto gapBetween = [](Run left, Run right) {
+    return right.begin <= left.end ? 0 : static_cast<Unsigned>(right.begin) - static_cast<Unsigned>(left.end);
+  };
+  const auto joinWithin = [&](Unsigned distance) {
+    std::size_t kept = 0;
+    for (const Run run : runs)
+      if (kept > 0 && gapBetween(runs[kept - 1], run) <= distance)
+        runs[kept - 1] = runs[kept - 1].joined(run);
+      else
+        runs[kept++] = run;
+    runs.resize(kept);
+  };
+  joinWithin(0);
+  if (runs.size() <= most) return;
+  std::vector<Unsigned> gaps;
+  for (std::size_t k = 1; k < runs.size(); ++k) gaps.push_back(gapBetween(runs[k - 1], runs[k]));
+  const auto widestClosed = gaps.end() - static_cast<Int>(most);
+  std::ranges::nth_element(gaps, widestClosed);
+  joinWithin(*widestClosed);
+}
+
+template <class T> Finding scanAs(const Column &column, Run entries) {
+  const auto valueOf = [start = column.block.start + column.first, stride = column.stride](Int entry) {
+    return static_cast<Int>(loadAs<T>(bytesAt(start + entry * stride)));
+  };
+  Finding finding{entries};
+  Int low = noHigh, high = noLow;
+  for (Int entry = entries.begin; entry < entries.end; ++entry) {
+    low = std::min(low, valueOf(entry));
+    high = std::max(high, valueOf(entry));
+  }
+  if (low < -tame || high > tame) return finding;
+
+  finding.first = valueOf(entries.begin);
+  finding.last = valueOf(entries.end - 1);
+  const Int step = (finding.last - finding.first) / std::max<Int>(entries.size() - 1, 1);
+  finding.steady = true;
+  for (Int k = 1; k < entries.size() && finding.steady; ++k)
+    finding.steady = valueOf(entries.begin + k) == finding.first + k * step;
+
+  if constexpr (sizeof(T) == sizeof(Address)) {
+    finding.lattice = finding.steady ? std::abs(step) : 0;
+    for (Int entry = entries.begin; entry < entries.end && !finding.steady && finding.lattice != 1; ++entry)
+      if (const Int apart = valueOf(entry) - low; finding.lattice == 0 || apart % finding.lattice != 0)
+        finding.lattice = std::gcd(finding.lattice, apart);
+  }
+
+  constexpr int bucketBits = 4;
+  const int shift = std::max<int>(std::bit_width<Unsigned>(high - low), bucketBits) - bucketBits;
+  std::vector<Run> buckets(1U << bucketBits, {noHigh, noLow});
+  for (Int entry = entries.begin; entry < entries.end; ++entry) {
+    const Int value = valueOf(entry);
+    Run &bucket = buckets[(value - low) >> shift];
+    if (value < bucket.begin) bucket.begin = value;
+    if (value >= bucket.end) bucket.end = value + 1;
+  }
+  thinOut(buckets, finding.values.size());
+  finding.values = {};
+  std::ranges::copy(buckets, finding.values.begin());
+  return finding;
+}
+
+std::optional<Int> stepOf(const std::vector<Finding> &findings, Int count) {
+  const Int first = findings.front().first,
+            step = (findings.back().last - first) / std::max<Int>(count - 1, 1);
+  const bool steady = std::ranges::all_of(findings, [&](const Finding &finding) {
+    return finding.steady && finding.first == first + finding.entries.begin * step &&
+           finding.last == first + (finding.entries.end - 1) * step;
+  });
+  return steady ? std::optional(step) : std::nullopt;
+}
 
 } // namespace
 
-void IndexRanges::Extremes::join(const Extremes &more) {
-  negative = negative.joined(more.negative);
-  std::array runs{lower, upper, more.lower, more.upper};
-  std::ranges::sort(runs, {}, &Run::begin);
-  // Only the widest gap stays open.
-  Run before;
-  Int widest = 0;
-  lower = upper = {};
-  for (const Run run : runs) {
-    if (run.empty()) continue;
-    if (!before.empty() && run.begin - before.end > widest) {
-      widest = run.begin - before.end;
-      lower = before;
-      upper = {};
-    }
-    upper = upper.joined(run);
-    before = before.joined(run);
-  }
+Column Column::rounded() const {
+  const auto size = static_cast<Int>(std::bit_ceil<Unsigned>(count));
+  const Int skipped = first / stride, begin = skipped / size * size;
+  const Int room = (block.size - sizeOf(type) - first % stride) / stride + 1;
+  return {block, type, offsetOf(begin - skipped), stride,
+          std::min(ceilDiv(skipped + count, size) * size, room) - begin};
 }
 
 std::optional<Column> columnAt(const Block &block, Type type, Int origin, const Values &offsets) {
@@ -41,75 +111,65 @@ std::optional<Column> columnAt(const Block &block, Type type, Int origin, const 
   return Column{block, type, first, stride, (last - first) / stride + 1};
 }
 
-IndexRanges::Extremes extremesOf(const Column &column, Run entries) {
+Finding scanEntries(const Column &column, Run entries) {
   return withType(column.type, [&]<class T>(T) {
-    IndexRanges::Extremes extremes;
-    if constexpr (std::is_integral_v<T>) {
-      Run all;
-      for (Int entry = entries.begin; entry < entries.end; ++entry) {
-        const Int value = integerAt<T>(column.block.start + column.offsetOf(entry));
-        if (value == noHigh) return IndexRanges::Extremes::unknown();
-        Run &side = value < 0 ? extremes.negative : all;
-        side = side.joined({value, value + 1});
-      }
-      const Int middle = all.begin + all.size() / 2;
-      for (Int entry = entries.begin; entry < entries.end; ++entry) {
-        const Int value = integerAt<T>(column.block.start + column.offsetOf(entry));
-        Run &side = value < middle ? extremes.lower : extremes.upper;
-        if (value >= 0) side = side.joined({value, value + 1});
-      }
-    }
-    return extremes;
+    if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(Int)) return scanAs<T>(column, entries);
+    return Finding{entries};
   });
 }
 
+IndexRanges::IndexRanges(const Column &column, std::vector<Finding> findings)
+    : column_(column), findings_(std::move(findings)) {
+  std::ranges::sort(findings_, {}, &Finding::entries);
+  HPDL_ASSERT(!findings_.empty() && findings_.back().entries.end == column.count);
+  step_ = stepOf(findings_, column.count);
+  for (const Finding &finding : findings_)
+    lattice_ = std::gcd(lattice_, std::gcd(finding.lattice, finding.first - findings_[0].first));
+}
+
+const Values &IndexRanges::valuesOf(const std::vector<Run> &some) const {
+  // Sums of values have a box for each pair, and very many boxes become one.
+  constexpr std::size_t mostRuns = 16, mostKnown = 256;
+  if (const auto at = known_.find(some); at != known_.end()) return at->second;
+  if (known_.size() == mostKnown) known_.clear();
+  std::vector<Run> runs;
+  for (const Run run : some)
+    for (Int k = run.begin; k < run.end; ++k)
+      std::ranges::copy(findings_[k].values, std::back_inserter(runs));
+  thinOut(runs, mostRuns);
+  Values values{{}, false};
+  for (const Run run : runs)
+    values.unite(
+        Values::between(run.begin, run.end == noHigh ? noHigh : run.end - 1, lattice_, findings_[0].first));
+  return known_[some] = std::move(values);
+}
+
 Values IndexRanges::at(Int origin, const Values &offsets) const {
-  const auto part = columnAt(column.block, column.type, origin, offsets);
+  const auto part = columnAt(column_.block, column_.type, origin, offsets);
   if (!part) return {};
   const Int last = part->offsetOf(part->count - 1);
-  if (part->first < column.first || last > column.offsetOf(column.count - 1) ||
-      (part->first - column.first) % column.stride != 0 ||
-      (part->count > 1 && part->stride % column.stride != 0))
+  if (part->first < column_.first || last > column_.offsetOf(column_.count - 1) ||
+      (part->first - column_.first) % column_.stride != 0 ||
+      (part->count > 1 && part->stride % column_.stride != 0))
     return Values::unknown();
 
-  const Run entries = column.entriesIn({part->first, last + 1});
-  Extremes all;
-  for (Int k = entries.begin / entriesPerStretch; k * entriesPerStretch < entries.end; ++k)
-    all.join(stretches[k]);
-  // A narrow gap is not worth a second range.
-  if (const Run whole = all.lower.joined(all.upper);
-      all.lower.size() + all.upper.size() > whole.size() / 4 * 3)
-    all = {all.negative, whole, {}};
-  Values values;
-  for (Run side : {all.negative, all.lower, all.upper})
-    if (!side.empty()) values.unite(Values::between(side.begin, side.end == noHigh ? noHigh : side.end - 1));
-  values.exact = false;
-  return values;
-}
-
-void Evaluator::scanIndices(const Access &access, const Iterations &all, const Scanner &scanner) {
-  scanned_.push_back(&access);
-  scanner_ = &scanner;
-  attempt(access, all);
-  scanner_ = nullptr;
-}
-
-Values Evaluator::loadIndices(const Node &node) {
-  if (std::ranges::find(scanned_, access_) == scanned_.end() || footprint_.nodes[node.a].loops != 0)
-    return Values::unknown();
-  const Pointers &tables = pointersOf(node.a);
-  if (tables.unknown || tables.addresses.size() != 1 || tables.addresses[0] == 0) return Values::unknown();
-  const Address table = tables.addresses[0];
-  const Values &offsets = integersOf(node.b);
-  if (offsets.empty()) return {};
-
-  if (scanner_ != nullptr && !ranges_.contains(&node))
-    if (const auto block = targetOf(node.a, table, offsets, sizeOf(node.type)).only())
-      if (const auto column = columnAt(*block, node.type, table - block->start, offsets))
-        ranges_[&node] = (*scanner_)(*column);
-  const auto known = ranges_.find(&node);
-  if (known == ranges_.end() || known->second == nullptr) return Values::unknown();
-  return known->second->at(table - known->second->column.block.start, offsets);
+  if (step_ && offsets.low() >= part->first - origin && offsets.high() <= last - origin) {
+    using namespace values;
+    const Values entries =
+        divide(add(offsets, Values::of(origin - column_.first)), Values::of(column_.stride));
+    return add(multiply(entries, Values::of(*step_)), Values::of(findings_[0].first));
+  }
+  const auto holderOf = [&](Int entry) {
+    return std::ranges::upper_bound(findings_, entry, {},
+                                    [](const Finding &one) { return one.entries.end; }) -
+           findings_.begin();
+  };
+  std::vector<Run> some;
+  const Int grain = column_.stride * ceilDiv(column_.count, std::ssize(findings_));
+  for (const Run run : Pattern(offsets, origin, 1, column_.block.size, true).region().runs(grain))
+    if (const Run entries = column_.entriesIn(run); !entries.empty())
+      some.push_back({holderOf(entries.begin), holderOf(entries.end - 1) + 1});
+  return valuesOf(Region(std::move(some)).runs());
 }
 
 } // namespace hpdl

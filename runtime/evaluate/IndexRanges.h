@@ -1,8 +1,10 @@
-// What the ranks have told each other of an index array, such as `col` in `x[col[k]]`.
+// What the ranks have told each other of an index array, such as `col` in `x[col[k]]`, or of a table of rows.
 #pragma once
 
 #include "evaluate/Memory.h"
 #include "geometry/Values.h"
+
+#include <map>
 
 namespace hpdl {
 
@@ -17,31 +19,51 @@ struct Column {
   Run entriesIn(Run bytes) const {
     return Run{ceilDiv(bytes.begin - first, stride), ceilDiv(bytes.end - first, stride)} & Run{0, count};
   }
+  /// A column that holds this one, and that loops over much the same entries have in common.
+  Column rounded() const;
   bool operator==(const Column &) const = default;
 };
 
-/// The extremes of each stretch of a column.
-struct IndexRanges {
-  /// Negative values stand apart, since they usually mean "no entry". The others lie in two runs, since a
-  /// table of periodic neighbours points to both ends of its array.
-  struct Extremes {
-    Run negative, lower, upper;
+/// What one rank has found in some neighbouring entries.
+struct Finding {
+  Run entries = {};
+  /// They hold all the values. There are several, since a table of periodic neighbours points to both ends of
+  /// its array, and the elements of one material lie in patches.
+  std::array<Run, 4> values = {Run{noLow, noHigh}};
+  /// The values go from the first to the last by even steps.
+  bool steady = false;
+  Int first = 0, last = 0;
+  /// Divides the difference of any two values. It is looked for only where they may be pointers.
+  Int lattice = 1;
+};
 
-    static Extremes unknown() { return {{noLow, 0}, {0, noHigh}, {}}; }
-    void join(const Extremes &more);
-  };
+/// Reads these entries from this rank's memory.
+Finding scanEntries(const Column &column, Run entries);
 
-  Column column;
-  Int entriesPerStretch;
-  std::vector<Extremes> stretches;
+class IndexRanges {
+public:
+  /// There is a finding for each entry.
+  IndexRanges(const Column &column, std::vector<Finding> findings);
 
+  const Column &column() const { return column_; }
+  /// How much each value exceeds the one before, if that is always the same.
+  std::optional<Int> step() const { return step_; }
   /// Holds all that lies at these offsets from `origin`, which is an offset in the allocation.
   Values at(Int origin, const Values &offsets) const;
+
+private:
+  /// For runs of findings.
+  const Values &valuesOf(const std::vector<Run> &some) const;
+
+  Column column_;
+  /// In order.
+  std::vector<Finding> findings_;
+  std::optional<Int> step_;
+  Int lattice_ = 0;
+  mutable std::map<std::vector<Run>, Values> known_;
 };
 
 /// The smallest column with all of these offsets from `origin` that lie in the block.
 std::optional<Column> columnAt(const Block &block, Type type, Int origin, const Values &offsets);
-/// Reads these entries from this rank's memory.
-IndexRanges::Extremes extremesOf(const Column &column, Run entries);
 
 } // namespace hpdl

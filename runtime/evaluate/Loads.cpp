@@ -8,6 +8,8 @@ namespace hpdl {
 namespace {
 
 constexpr Int smallTable = 1024, largestOffset = Int{1} << 14, largestRowTable = Int{1} << 26;
+/// Each allocation takes kilobytes and tens of microseconds to plan for, however small it is.
+constexpr Int mostRecords = 100'000, largestRecord = 256;
 
 /// Lists the values that lie in the window. Returns false if there are more than `limit` in all.
 bool list(const Box &box, int level, Int start, Int span, Run window, std::size_t limit,
@@ -81,7 +83,7 @@ Values Evaluator::loadIntegers(const Node &node) {
   const Int width = sizeOf(node.type);
   bool exact = false;
   const auto addresses = loadAddresses(node, width, smallTable, exact);
-  if (!addresses) return Values::unknown();
+  if (!addresses) return loadIndices(node);
   Int low = noHigh, high = noLow;
   for (Address address : *addresses) {
     std::array<std::byte, sizeof(Int)> bytes{};
@@ -95,7 +97,7 @@ Values Evaluator::loadIntegers(const Node &node) {
     high = std::max(high, value);
   }
   // Such a table holds no offsets, and may hold parts of addresses, which differ between ranks.
-  if (!exact && low < high && (low < -largestOffset || high > largestOffset)) return Values::unknown();
+  if (!exact && low < high && (low < -largestOffset || high > largestOffset)) return loadIndices(node);
   Values result = Values::between(low, high);
   result.exact = low == high;
   return result;
@@ -105,6 +107,10 @@ Pointers Evaluator::loadPointers(const Node &node) {
   Pointers result;
   const auto addresses = loadAddresses(node, sizeof(Address), largestRowTable, result.exact);
   if (!addresses) return {{}, true, false};
+  if (Address sample = 0; std::ssize(*addresses) > mostRecords &&
+                          memory_.load((*addresses)[addresses->size() / 2], &sample, sizeof sample))
+    if (const auto block = memory_.find(sample); block && block->size < largestRecord)
+      return {{}, true, false};
   for (Address address : *addresses)
     if (Address value = 0; memory_.load(address, &value, sizeof value)) result.addresses.push_back(value);
   return result;

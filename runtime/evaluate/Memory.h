@@ -25,6 +25,9 @@ struct Block {
   bool operator==(const Block &) const = default;
 };
 
+struct Column;
+class IndexRanges;
+
 class Memory {
 public:
   virtual ~Memory() = default;
@@ -40,6 +43,8 @@ public:
   virtual void fetch(const Block &block, const Region &region) = 0;
   /// Returns false if the bytes cannot be read, or are not current on every rank.
   virtual bool load(Address address, void *to, Int size) = 0;
+  /// All ranks ask together. Null if it cannot be done.
+  virtual const IndexRanges *scan(const Column & /*column*/) { return nullptr; }
   virtual bool isWritable(Address /*address*/) { return true; }
   virtual const fftw::Plan *fftPlan(Address handle) = 0;
   /// This pointer of the footprint leads to the block.

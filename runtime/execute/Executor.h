@@ -24,6 +24,8 @@ public:
   static void operator delete(void *memory, std::size_t size);
 
   virtual Mode mode() const { return Mode::Shared; }
+  /// Why it is serial, if that was decided as the program ran.
+  virtual Obstacle obstacle() const { return {}; }
   /// This rank's next chunk, which is not empty, or else null. The one before it has been run.
   virtual const Chunk *next() = 0;
   /// Once next() has returned null. It does not return if an iteration has ended the program. If it returns
@@ -84,7 +86,8 @@ struct Launch {
 /// For a strategy that finds, as it starts, that the construct cannot be shared.
 std::unique_ptr<Executor> startSerial(Launch &launch, Obstacle why);
 
-extern const Strategy replicatedStrategy, serialStrategy, dynamicStrategy, overlappedStrategy, staticStrategy;
+extern const Strategy replicatedStrategy, governedStrategy, serialStrategy, dynamicStrategy,
+    overlappedStrategy, staticStrategy;
 
 /// Runs several steps of a time loop as one, and so decides what the constructs in those steps do. It first
 /// records the steps, in replicated code, and then replays them in Context::Apart.

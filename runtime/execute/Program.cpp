@@ -27,6 +27,7 @@ Statement &Program::statementOf(const char *footprint) {
 Statement &Program::enter(const char *footprint, const Counts &counts, std::va_list arguments) {
   Statement &statement = statementOf(footprint);
   invocation.counts = counts;
+  invocation.replicated = false;
   invocation.arguments.clear();
   for (const bool isPointer : statement.footprint().arguments)
     invocation.arguments.push_back(isPointer ? addressOf(va_arg(arguments, void *))
@@ -47,6 +48,7 @@ void Program::touch(Statement &statement) {
   if (footprint.anything || (plain && closing.isHeldClosed())) return closing.close(place());
   closing.open();
   if (plain && !arrays.anySpread() && !errors.errnoIsDeferred()) return;
+  const Governor::Overhead overhead(governor, &statement);
   CachedPlan &cached = statement.planFor(invocation);
   // The program may have kept `&errno`, and then the compiler has not seen that this code reads it.
   if (cached.plan.obstacle || (errors.errnoIsDeferred() && cached.assumptions.pointsAt(addressOf(&errno))))
@@ -76,6 +78,10 @@ void Program::begin(Statement *statement) {
     if (statement == nullptr) closing.close(place());
     return end();
   }
+  if (statement != nullptr && timeLoop == nullptr && (arrays.anySpread() || !statement->isPlain())) {
+    if (!statement->isPlain()) streak = std::exchange(repeating_, statement) == statement ? streak + 1 : 1;
+    invocation.replicated = governor.begin(*statement, invocation);
+  }
   start(statement);
 }
 
@@ -83,16 +89,20 @@ void Program::start(Statement *statement) {
   running_ = statement;
   Launch launch{*this, statement, invocation, strategies_};
   executor = launch.start();
+  governor.started(launch.cached, executor->obstacle());
   if (printsPlans() && statement != nullptr && (launch.cached != nullptr || inSerialConstruct()))
     print(*statement, executor->describe(), inSerialConstruct() ? nullptr : launch.cached);
 }
 
 const Chunk *Program::next(int &error) {
   const bool shared = inSharedConstruct();
+  governor.endChunk();
   if (const Chunk *chunk = executor->next()) {
     if (shared) errors.beginChunk(error, (*chunk)[0].begin);
+    governor.beginChunk();
     return chunk;
   }
+  governor.endChunks();
   const Obstacle obstacle = executor->finish();
   if (shared) errors.endConstruct(error, static_cast<bool>(obstacle));
   if (!obstacle) {
@@ -106,6 +116,7 @@ const Chunk *Program::next(int &error) {
   start(running_);
   HPDL_ASSERT(inSerialConstruct());
   errors.agreeOnErrno(error);
+  governor.beginChunk();
   return executor->next();
 }
 
@@ -114,9 +125,11 @@ void Program::end() {
   if (std::exchange(rerunning_, false)) io::endRerun();
   executor.reset();
   span.reset();
+  governor.end();
 }
 
 bool Program::faulted(Address address, Context by) {
+  const Governor::Overhead overhead(governor);
   if (!closing.isOpen() || !closing.isGuardedAndStale(address)) return closing.faulted(address, place());
   if (by == Context::Replicated && !platform::isInOpenMpRegion()) {
     if (timeLoop != nullptr) timeLoop->spoil();
@@ -138,6 +151,7 @@ void Program::close(Place place) {
   // An iteration has called exit.
   if (executor) executor->interrupt();
   executor.reset();
+  const Governor::Overhead overhead(governor);
   closing.close(place);
 }
 

@@ -5,8 +5,10 @@
 #include "execute/ChunkQueue.h"
 #include "execute/ErrorState.h"
 #include "execute/Executor.h"
+#include "execute/Governor.h"
 #include "memory/Zeros.h"
 #include "plan/Snapshot.h"
+#include "platform/Machine.h"
 
 #include <cstdarg>
 #include <mutex>
@@ -16,8 +18,9 @@ namespace hpdl {
 
 struct Program {
   /// The first of the strategies that applies to a construct runs it.
-  Program(Communicator &comm, std::span<const Strategy *const> strategies)
-      : comm(comm), strategies_(strategies) {}
+  Program(Communicator &comm, std::span<const Strategy *const> strategies,
+          Governor::Clock clock = platform::monotonicTime)
+      : comm(comm), governor(arrays, clock), strategies_(strategies) {}
 
   Communicator &comm;
   /// Other threads come in through faults and frees.
@@ -27,6 +30,7 @@ struct Program {
   Closing closing{arrays};
   ChunkQueue chunks{comm};
   ErrorState errors{comm};
+  Governor governor;
   /// What the running construct has overwritten, if it may have to be undone.
   Snapshot snapshot;
 
@@ -39,6 +43,8 @@ struct Program {
   TimeLoopExecutor *timeLoop = nullptr;
   /// How many have been planned.
   Int constructs = 0;
+  /// How many times in a row the last `independent` loop has begun.
+  Int streak = 0;
   /// The last site that the program has passed.
   const observe::Site *site = nullptr;
 
@@ -83,6 +89,7 @@ private:
   std::set<std::string> printed_;
   /// Of the running construct.
   Statement *running_ = nullptr;
+  const Statement *repeating_ = nullptr;
   /// It has effects, and is running for the second time.
   bool rerunning_ = false;
 };

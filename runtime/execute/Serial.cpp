@@ -44,6 +44,7 @@ public:
   }
 
   Mode mode() const override { return Mode::Serial; }
+  Obstacle obstacle() const override { return obstacle_; }
   const Chunk *next() override { return std::exchange(given_, true) ? nullptr : &all_; }
   std::string describe() const override {
     return "serial, since " + obstacle_.text() + " [" + std::string(obstacle_.name()) + "]";

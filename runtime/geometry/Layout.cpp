@@ -70,8 +70,9 @@ bool join(Piece &left, const Piece &right) {
     return true;
   }
   // The variables of one array, or its time levels, are alike but for where they start.
-  const Int apart = right.origin - left.origin,
-            repeat = repeatOf(left) != 0 ? repeatOf(left) : repeatOf(right) != 0 ? repeatOf(right) : apart;
+  const Int apart = right.origin - left.origin, repeat = repeatOf(left) != 0    ? repeatOf(left)
+                                                         : repeatOf(right) != 0 ? repeatOf(right)
+                                                                                : apart;
   const auto innerAxes = [](const Piece &piece) {
     return std::span(piece.axes).subspan(repeatOf(piece) != 0 ? 1 : 0);
   };
@@ -125,7 +126,8 @@ Region Layout::ownedBy(int rank, Run window) const {
     for (const Piece::Axis &axis : at->axes)
       holder += axis.distribution.partOf(rank) * axis.distribution.rankStride;
     if (holder == rank)
-      shares.push_back(shareOf(*at, 0, at->bytes.end - at->origin, rank).shifted(at->origin) & Region(at->bytes));
+      shares.push_back(shareOf(*at, 0, at->bytes.end - at->origin, rank).shifted(at->origin) &
+                       Region(at->bytes));
   }
   return Region::unionOf(shares);
 }
@@ -134,7 +136,9 @@ std::map<int, Region> Layout::byHome(const Region &region) const {
   std::map<int, Region> homes;
   for (Region left = region & covered_; !left.empty();) {
     const int home = homeOf(*pieceAt(left.hull().begin), left.hull().begin).first;
-    left -= homes[home] = left & ownedBy(home, left.hull());
+    const Region &part = homes[home] = left & ownedBy(home, left.hull());
+    HPDL_ASSERT(!part.empty());
+    left -= part;
   }
   return homes;
 }

@@ -34,7 +34,6 @@ bool closeSides(Box &box, Int reach, Int size) {
   return box.extend(stride, std::max<Int>(last - first + 1, 1));
 }
 
-
 } // namespace
 
 Region regionOf(const Box &starts, Int width) {
@@ -90,7 +89,6 @@ void Pattern::add(Box box, Int size, bool mayWiden) {
   hull_ = hull_.joined(Run{closed.base, closed.high() + width_} & Run{0, size});
   shapes_.push_back(shape);
 }
-
 
 Region Pattern::region(Run window) const {
   window = window & hull_;

@@ -30,7 +30,8 @@ Int Region::Segment::period() const { return motif ? motif->period : 1; }
 
 Int Region::Segment::rank(Int offset) const {
   if (!motif) return offset;
-  const Int copies = floorDiv(offset - origin, motif->period), rest = offset - origin - copies * motif->period;
+  const Int copies = floorDiv(offset - origin, motif->period),
+            rest = offset - origin - copies * motif->period;
   const std::vector<Segment> &inner = motif->region.segments_;
   const auto at = motif->region.skipTo(inner.begin(), rest);
   return copies * motif->before.back() + motif->before[at - inner.begin()] +
@@ -52,7 +53,8 @@ template <class Visit> void Region::Segment::unroll(Run window, Visit visit) con
        start += motif->period)
     for (auto at = copy.skipTo(copy.segments_.begin(), window.begin - start);
          at != copy.segments_.end() && start + at->hull.begin < window.end; ++at)
-      visit(Segment{Run{start + at->hull.begin, start + at->hull.end} & window, start + at->origin, at->motif});
+      visit(
+          Segment{Run{start + at->hull.begin, start + at->hull.end} & window, start + at->origin, at->motif});
 }
 
 bool Region::Segment::continuesInto(const Segment &neighbour) const {
@@ -173,6 +175,14 @@ Region Region::combined(const Region &other, Operation operation) const {
     const bool inLeft = leftFrom == from, inRight = rightFrom == from;
     at = std::min(inLeft ? left->hull.end : leftFrom, inRight ? right->hull.end : rightFrom);
     result.addCombined(inLeft ? &*left : nullptr, inRight ? &*right : nullptr, {from, at}, operation);
+    if (inLeft == inRight) continue;
+    // Segments that nothing meets are copied as they are.
+    Cursor &alone = inLeft ? left : right;
+    if (result.empty() || result.segments_.back() != *alone) continue;
+    const auto end = (inLeft ? *this : other).skipTo(++alone, inLeft ? rightFrom : leftFrom);
+    result.segments_.insert(result.segments_.end(), alone, end);
+    alone = end;
+    at = result.hull().end;
   }
   return result;
 }
@@ -188,7 +198,8 @@ Region Region::operator-(const Region &other) const {
 }
 
 bool Region::operator==(const Region &other) const {
-  return hull() == other.hull() && (segments_ == other.segments_ || (bytes() == other.bytes() && covers(other)));
+  return hull() == other.hull() &&
+         (segments_ == other.segments_ || (bytes() == other.bytes() && covers(other)));
 }
 
 Region::Region(std::vector<Run> runs) {

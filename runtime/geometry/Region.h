@@ -33,7 +33,7 @@ struct Run {
     if (empty() || other.empty()) return empty() ? other : *this;
     return {std::min(begin, other.begin), std::max(end, other.end)};
   }
-  bool operator==(const Run &) const = default;
+  auto operator<=>(const Run &) const = default;
 };
 
 /// A set keeps its strides: a column, or every second point of a cube, is a few numbers, and costs no more

@@ -36,10 +36,18 @@ Distributions undivided(const Counts &counts) {
   return {Distribution::whole(counts[0]), Distribution::whole(counts[1]), Distribution::whole(counts[2])};
 }
 
+/// Splits the outermost loop that is long. A short one usually counts the variables at each point, which
+/// other loops use together. If none is long, all are split.
 Distributions blocks(const Counts &counts, int ranks, bool outerOnly) {
+  constexpr Int shortest = 16;
   Distributions distributions = undivided(counts);
-  const int depth = outerOnly || counts[0] >= Int{4} * ranks ? 1 : counts[2] > 1 ? 3 : counts[1] > 1 ? 2 : 1;
-  for (int loop = 0; int parts : gridShape(ranks, depth)) {
+  const auto *longOne =
+      std::ranges::find_if(counts, [&](Int count) { return count >= std::max(shortest, Int{4} * ranks); });
+  if (outerOnly || longOne != counts.end()) {
+    distributions[outerOnly ? 0 : longOne - counts.begin()].parts = ranks;
+    return distributions;
+  }
+  for (int loop = 0; int parts : gridShape(ranks, counts[2] > 1 ? 3 : counts[1] > 1 ? 2 : 1)) {
     distributions[loop].parts = parts;
     distributions[loop++].rankStride = ranks /= parts;
   }
@@ -106,11 +114,32 @@ private:
     for (std::size_t axis = 0; axis < piece->axes.size(); ++axis)
       for (int loop = 0; loop < maxCollapse && piece->axes[axis].distribution.parts > 1; ++loop) {
         if ((loops >> loop & 1U) == 0 || distributions[loop].parts > 1) continue;
-        if (const auto distribution = follow(level, origin - piece->origin, *piece, axis, loop)) {
+        auto distribution = followLaps(level, origin - piece->origin, *piece, axis, loop);
+        if (!distribution) distribution = follow(level, origin - piece->origin, *piece, axis, loop);
+        if (distribution) {
           distributions[loop] = *distribution;
           break;
         }
       }
+  }
+
+  /// For a flat loop over several variables that lie one after another, each of which is split in blocks.
+  std::optional<Distribution> followLaps(Level level, Int origin, const Piece &piece, std::size_t axis,
+                                         int loop) {
+    constexpr Int shortestChunk = 64;
+    const auto &[stride, inner] = piece.axes[axis];
+    if (axis != 1 || piece.axes[0].distribution.parts > 1 || inner.cycle > 0 || inner.scale != inner.divisor)
+      return std::nullopt;
+    const Probe probe(builder_.counts, loop);
+    const auto first = offsetAt(level, probe.at(0)), second = offsetAt(level, probe.at(1)),
+               last = offsetAt(level, probe.at(probe.last));
+    if (!first || !second || !last) return std::nullopt;
+    const Int step = *second - *first, lap = piece.axes[0].stride, count = builder_.counts[loop];
+    if (step <= 0 || step > stride || *last - *first != step * probe.last || 2 * step * count < 3 * lap ||
+        lap < shortestChunk * step * inner.parts || 10 * inner.count * stride < 9 * lap)
+      return std::nullopt;
+    const Distribution laps{.parts = inner.parts, .rankStride = inner.rankStride, .cycle = 1};
+    return laps.through(count, inner.parts * step, inner.parts * (origin + *first), lap);
   }
 
   /// The distribution that keeps a loop with its position along one axis, if that position moves steadily.
@@ -196,6 +225,29 @@ Distributions centred(PlanBuilder &builder, bool inferred, Distributions chosen)
   return chosen;
 }
 
+/// A loop that takes its index apart, as in `a[k / n][k % n]`, is cut between rows. Then no two ranks seem to
+/// write the same one.
+void cutBetweenRows(PlanBuilder &builder, Distribution &distribution) {
+  const Footprint &footprint = builder.footprint;
+  const Probe probe(builder.counts, 0);
+  for (const Node &node : footprint.nodes) {
+    if ((node.op != Op::Div && node.op != Op::Udiv) || footprint.nodes[node.a].loops != 1 ||
+        footprint.nodes[node.b].loops != 0)
+      continue;
+    const auto length = builder.evaluator.integers(node.b).single(),
+               first = builder.evaluator.integers(node.a, probe.at(0)).single(),
+               last = builder.evaluator.integers(node.a, probe.at(distribution.count - 1)).single();
+    if (!length || !first || !last || *first < 0 || *length <= 1 ||
+        *last - *first != distribution.count - 1 ||
+        distribution.count / *length < Int{4} * distribution.parts)
+      continue;
+    distribution.divisor = *length;
+    distribution.shift = *first % *length;
+    distribution.extent = ceilDiv(distribution.shift + distribution.count, *length);
+    return;
+  }
+}
+
 Int chunkOf(PlanBuilder &builder) {
   // Fine enough to even out the work, and few enough that asking for them takes no time.
   constexpr Int chunksPerRank = 256;
@@ -244,7 +296,10 @@ Distributions chooseDistributions(PlanBuilder &builder) {
               isWorthFollowing(*distributions, builder.ranks.size, inferred))
             return writes ? *distributions : centred(builder, inferred, *distributions);
         }
-  return blocks(builder.counts, builder.ranks.size, footprint.effects);
+  Distributions distributions = blocks(builder.counts, builder.ranks.size, footprint.effects);
+  if (footprint.schedule == Footprint::Clause::None && distributions[0].parts > 1)
+    cutBetweenRows(builder, distributions[0]);
+  return distributions;
 }
 
 } // namespace hpdl

@@ -6,24 +6,6 @@
 namespace hpdl {
 namespace {
 
-/// Data picks among fewer elements than there are iterations. They are all but sure to meet, and one that
-/// leaves an element as it was would hide that.
-void checkForCrowding(PlanBuilder &builder) {
-  const Iterations first{};
-  for (const Access &access : builder.footprint.accesses) {
-    if (!access.readModifyWrite) continue;
-    const auto elementsIn = [&](const std::vector<Use> &uses) {
-      Int bytes = 0;
-      for (const Use &use : uses) bytes += use.access == &access ? use.pattern.region().bytes() : 0;
-      return bytes / access.width;
-    };
-    const Int all = elementsIn(builder.uses.all());
-    if (all > 0 && all < builder.counts[0] &&
-        elementsIn(builder.uses.of({&first, 1}, [&](const Access &one) { return &one == &access; })) == all)
-      builder.refuse(access, Reason::CrowdedUpdate);
-  }
-}
-
 /// By block.
 std::map<int, std::vector<const Use *>> grouped(const std::vector<Use> &uses) {
   std::map<int, std::vector<const Use *>> groups;
@@ -62,6 +44,7 @@ void checkCut(PlanBuilder &builder, int loop, Int cut) {
 
 /// Two entries of a table of pointers may be equal.
 void checkRows(PlanBuilder &builder, const Access &access) {
+  if (builder.evaluator.hasEvenRows(access.pointer)) return;
   std::vector<Address> rows =
       builder.evaluator.pointers(access.pointer, allIterations(builder.counts)).addresses;
   std::ranges::sort(rows);
@@ -74,9 +57,28 @@ void checkRows(PlanBuilder &builder, const Access &access) {
 
 } // namespace
 
+// Data picks among fewer elements than there are iterations, and one that leaves an element as it was would
+// hide that they meet.
+const Access *findCrowdedUpdate(const Footprint &footprint, const Uses &uses, const Counts &counts) {
+  const Iterations first{};
+  for (const Access &access : footprint.accesses) {
+    if (!access.readModifyWrite) continue;
+    const auto elementsIn = [&](const std::vector<Use> &some) {
+      Int bytes = 0;
+      for (const Use &use : some) bytes += use.access == &access ? use.pattern.region().bytes() : 0;
+      return bytes / access.width;
+    };
+    const Int all = elementsIn(uses.all());
+    if (all > 0 && all < counts[0] &&
+        elementsIn(uses.of({&first, 1}, [&](const Access &one) { return &one == &access; })) == all)
+      return &access;
+  }
+  return nullptr;
+}
+
 void findCollisions(PlanBuilder &builder) {
   if (builder.footprint.kind != Footprint::Kind::Independent) return;
-  checkForCrowding(builder);
+
   if (std::ranges::none_of(builder.footprint.accesses, &Access::inPlace)) return;
   for (const Access &access : builder.footprint.accesses)
     if (access.inPlace && builder.footprint.nodes[access.pointer].loops != 0) checkRows(builder, access);

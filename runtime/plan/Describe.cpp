@@ -7,7 +7,8 @@ namespace hpdl {
 namespace {
 
 std::ostream &operator<<(std::ostream &out, const Region &region) {
-  if (region.bytes() == region.hull().size()) return out << "bytes " << region.hull().begin << " to " << region.hull().end;
+  if (region.bytes() == region.hull().size())
+    return out << "bytes " << region.hull().begin << " to " << region.hull().end;
   return out << region.bytes() << " bytes in " << region.runs().size() << " runs";
 }
 

@@ -1,8 +1,21 @@
-// Gives written bytes that have no home yet the rank that writes them, where that is easy to say.
+// Describes which rank writes which bytes as a layout, and gives it to bytes that have no home yet.
 #include "plan/PlanBuilder.h"
 
 namespace hpdl {
 namespace {
+
+/// Columns that come before a loop's first go with that one, and not with the end of the row before.
+void startRowsEarly(Piece &piece, Int arrayStart) {
+  for (std::size_t level = 1; level < piece.axes.size(); ++level) {
+    auto &[stride, distribution] = piece.axes[level];
+    const Int row = piece.axes[level - 1].stride, skipped = floorMod(piece.origin - arrayStart, row) / stride;
+    if (distribution.parts == 1 || (skipped + distribution.count) * stride > row) continue;
+    if (const auto longer = distribution.through(skipped + distribution.count, 1, -skipped, 1)) {
+      distribution = *longer;
+      piece.origin -= skipped * stride;
+    }
+  }
+}
 
 /// The layout of a write that moves by a fixed number of bytes with each loop that is split.
 std::optional<Piece> steadyPiece(PlanBuilder &builder, const Use &use) {
@@ -55,26 +68,19 @@ std::optional<Piece> steadyPiece(PlanBuilder &builder, const Use &use) {
     piece.origin -= margin;
   piece.bytes.begin = std::max(piece.bytes.begin, piece.origin);
   piece.sortAxes();
+  startRowsEarly(piece, use.origin);
   return piece;
 }
 
 class Inference {
 public:
-  explicit Inference(PlanBuilder &builder)
-      : builder_(builder), added_(builder.blocks.size()), homeless_(builder.blocks.size()) {}
+  Inference(PlanBuilder &builder, std::vector<Region> wanted)
+      : builder_(builder), added_(wanted.size()), homeless_(std::move(wanted)) {}
 
-  void run() {
-    for (std::size_t k = 0; k < builder_.blocks.size(); ++k) {
-      const BlockPlan &block = builder_.blocks[k];
-      std::vector<Run> hulls;
-      for (const Use *use : block.uses)
-        if (maySpread(block.block) && isWrite(*use->access) && !use->pattern.unbounded())
-          hulls.push_back(use->pattern.hull());
-      homeless_[k] = Region(std::move(hulls)) - block.state.layout->covered();
-    }
+  std::vector<std::vector<Piece>> run(const std::function<bool(const Use &)> &counts) {
     std::vector<const Access *> irregular;
     for (const Use &use : builder_.uses.all()) {
-      if (!isWrite(*use.access) || use.pattern.unbounded() || !builder_.dependsOnIndex(*use.access) ||
+      if (!counts(use) || !builder_.dependsOnIndex(*use.access) ||
           !homeless_[use.block].overlaps(use.pattern.hull()))
         continue;
       if (const auto piece = steadyPiece(builder_, use))
@@ -84,12 +90,7 @@ public:
     }
     for (const Access *access : irregular) claimByRank(*access);
 
-    for (std::size_t k = 0; k < added_.size(); ++k) {
-      if (added_[k].empty()) continue;
-      auto &layout = builder_.blocks[k].state.layout;
-      added_[k].insert(added_[k].end(), layout->pieces().begin(), layout->pieces().end());
-      layout = std::make_shared<Layout>(std::move(added_[k]), builder_.ranks.me);
-    }
+    return std::move(added_);
   }
 
 private:
@@ -106,7 +107,7 @@ private:
       std::map<int, std::vector<Run>> hulls;
       for (const Use &use : builder_.uses.of(StaticSchedule(builder_.distributions).iterationsOf(rank),
                                              [&](const Access &a) { return &a == &access; }))
-        hulls[use.block].push_back(use.pattern.hull());
+        if (homeless_[use.block].overlaps(use.pattern.hull())) hulls[use.block].push_back(use.pattern.hull());
       for (auto &[block, runs] : hulls) byBlock[block].emplace_back(rank, Region(std::move(runs)));
     }
     for (const auto &[block, shares] : byBlock) {
@@ -132,8 +133,26 @@ private:
 
 } // namespace
 
+std::vector<std::vector<Piece>> homesOfWriters(PlanBuilder &builder, std::vector<Region> wanted,
+                                               const std::function<bool(const Use &)> &counts) {
+  return Inference(builder, std::move(wanted)).run(counts);
+}
+
 void inferLayouts(PlanBuilder &builder) {
-  if (!builder.isSingle()) Inference(builder).run();
+  if (builder.isSingle()) return;
+  const auto isBoundedWrite = [](const Use &use) { return isWrite(*use.access) && !use.pattern.unbounded(); };
+  std::vector<Region> homeless;
+  for (const BlockPlan &block : builder.blocks)
+    homeless.push_back(maySpread(block.block)
+                           ? hullsOf(block.usesWhere(isBoundedWrite)) - block.state.layout->covered()
+                           : Region());
+  std::vector<std::vector<Piece>> added = homesOfWriters(builder, std::move(homeless), isBoundedWrite);
+  for (std::size_t k = 0; k < added.size(); ++k) {
+    if (added[k].empty()) continue;
+    auto &layout = builder.blocks[k].state.layout;
+    added[k].insert(added[k].end(), layout->pieces().begin(), layout->pieces().end());
+    layout = std::make_shared<Layout>(simplified(std::move(added[k])), builder.ranks.me);
+  }
 }
 
 } // namespace hpdl

@@ -45,9 +45,12 @@ void relayout(const Block &block, State &state, const Region &where, std::vector
   gather(block, state, where - Region(std::move(covered)), ranks, transfers);
   for (Piece &kept : state.layout->without(where)) pieces.push_back(std::move(kept));
   auto next = std::make_shared<const Layout>(std::move(pieces), ranks.me);
-  if (*next == *state.layout) return;
+  if (*next != *state.layout) moveHomes(block, state, where, std::move(next), {}, transfers);
+}
 
-  const Region moved = where & state.stale;
+void moveHomes(const Block &block, State &state, const Region &where, std::shared_ptr<const Layout> next,
+               const Region &unwanted, Transfers &transfers) {
+  const Region moved = (where & state.stale) - unwanted;
   if (!moved.empty()) {
     const Region arriving = (moved & next->mine()) - state.layout->mine();
     const Region leaving = (moved & state.layout->mine()) - next->mine();
@@ -59,6 +62,7 @@ void relayout(const Block &block, State &state, const Region &where, std::vector
     state.have |= leaving;
     for (const auto &[home, part] : state.layout->byHome(arriving)) state.lent[home] |= part;
   }
+  if (!unwanted.empty()) state.dropCopies(unwanted);
   state.layout = std::move(next);
 }
 

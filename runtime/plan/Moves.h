@@ -31,6 +31,11 @@ void gather(const Block &block, State &state, const Region &region, Ranks ranks,
 void relayout(const Block &block, State &state, const Region &where, std::vector<Piece> pieces, Ranks ranks,
               Transfers &transfers);
 
+/// Takes a layout that differs from the state's only in `where`. The `unwanted` bytes are about to be
+/// overwritten, and do not travel.
+void moveHomes(const Block &block, State &state, const Region &where, std::shared_ptr<const Layout> next,
+               const Region &unwanted, Transfers &transfers);
+
 /// The two ends of a copy to one rank, which must name the same bytes of the lender's share.
 void borrow(const Block &block, State &state, const Region &needed, Transfers &transfers);
 void lend(const Block &block, State &state, int peer, const Region &needed, Transfers &transfers);

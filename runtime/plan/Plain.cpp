@@ -10,10 +10,11 @@ void gatherUses(const Block &block, State &state, std::span<const Use *const> us
   gather(block, state, touched, ranks, plan.before);
 }
 
-Plan planPlain(const Footprint &footprint, std::span<const Int> arguments, Ranks ranks, Store &store) {
+Plan planReplicated(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
+                    Ranks ranks, Store &store) {
   Plan plan;
   Evaluator evaluator(footprint, arguments, store);
-  const Uses uses(evaluator, {});
+  const Uses uses(evaluator, allIterations(counts));
   if ((!uses.unplaced().empty() && store.anySpreadIn(uses.unplaced())) || uses.altersOwnLoads()) {
     plan.obstacle = {Reason::UnboundedAccess};
     return plan;

@@ -146,6 +146,8 @@ struct Plan {
   std::vector<Address> streams;
   std::optional<DynamicPlan> dynamic;
   Doubt doubt;
+  /// An access for which a whole array travels, for want of bounds.
+  const Access *unbounded = nullptr;
   /// There is one if the construct is in doubt, has effects, may throw or resizes containers, unless it is
   /// beyond undoing.
   std::optional<UndoPlan> undo;
@@ -154,13 +156,12 @@ struct Plan {
 /// One line for each thing that this rank does around the code.
 std::string describe(const Plan &plan);
 
-/// Whether a plan for it may rest on Store::scan.
-bool mayScanIndices(const Footprint &footprint);
-
 /// Every rank calls these together. No count is zero; those of unused depths are 1.
 Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
                    Ranks ranks, Store &store);
-Plan planPlain(const Footprint &footprint, std::span<const Int> arguments, Ranks ranks, Store &store);
+/// For code that every rank runs whole.
+Plan planReplicated(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
+                    Ranks ranks, Store &store);
 Plan planDecompose(const Footprint &footprint, std::span<const Int> arguments, Ranks ranks, Store &store);
 
 } // namespace hpdl

@@ -45,7 +45,8 @@ void releaseBlocks(PlanBuilder &builder) {
 
 /// The steps that depend on who runs what.
 void planAround(PlanBuilder &builder) {
-  for (auto *step : {planReductions, planTemporaries, inferLayouts, classifyWrites, planTraffic})
+  for (auto *step :
+       {planReductions, planTemporaries, inferLayouts, followWriters, classifyWrites, planTraffic})
     if (!builder.plan.obstacle) step(builder);
 }
 
@@ -60,22 +61,13 @@ Region mayNeedTwins(const PlanBuilder &builder) {
   return Region::unionOf(regions);
 }
 
-/// What a footprint touches. A dynamic plan keeps it for after the loop.
-struct ResolvedAccesses {
-  ResolvedAccesses(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
-                   Store &store)
-      : evaluator(footprint, arguments, store), uses(evaluator, allIterations(counts)) {}
-  Evaluator evaluator;
-  Uses uses;
-};
-
 void planDynamic(PlanBuilder &builder, Int chunk, const std::shared_ptr<ResolvedAccesses> &resolved) {
-  
+
   auto replan = [resolved, &store = builder.store, counts = builder.counts, ranks = builder.ranks,
                  blocks = builder.blocks, distributions = builder.distributions](std::vector<Region> ran) {
     PlanBuilder again{resolved->evaluator.footprint(),
                       resolved->evaluator,
-                      resolved->uses,
+                      *resolved->uses,
                       store,
                       counts,
                       ranks,
@@ -94,6 +86,7 @@ void planDynamic(PlanBuilder &builder, Int chunk, const std::shared_ptr<Resolved
 void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolved) {
   releaseBlocks(builder);
   planContainers(builder);
+  if (resolved->crowded != nullptr) builder.refuse(*resolved->crowded, Reason::CrowdedUpdate);
   findCollisions(builder);
   builder.distributions = chooseDistributions(builder);
   if (const auto chunk = dynamicChunk(builder))
@@ -109,9 +102,9 @@ void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolv
 
 Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
                    Ranks ranks, Store &store) {
-  const auto resolved = std::make_shared<ResolvedAccesses>(footprint, arguments, counts, store);
+  const auto resolved = std::make_shared<ResolvedAccesses>(footprint, arguments, counts, ranks, store);
   Evaluator &evaluator = resolved->evaluator;
-  const Uses &uses = resolved->uses;
+  const Uses &uses = *resolved->uses;
   PlanBuilder builder{footprint, evaluator, uses, store, counts, ranks, {}, {}, {}};
   if (uses.writesAnywhere()) builder.plan.obstacle = {Reason::WritesUnknownMemory};
   for (const auto &[depth, limit] : footprint.limits)
@@ -134,7 +127,7 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
     for (const Address start : evaluator.pointers(stream.pointer).addresses)
       if (const auto offset = evaluator.integers(stream.offset).single())
         builder.plan.streams.push_back(start + *offset);
-  if (mayScanIndices(footprint)) boundIndirectReads(builder);
+
   evaluator.stopFetching();
 
   const auto isTracked = [](const Block &block) {
@@ -148,8 +141,12 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
     if (!plain) forgetInferredLayout(added.state, ranks);
   }
   for (const Use &use : uses.all()) {
-    builder.blocks[use.block].uses.push_back(&use);
-    if (use.access->verb != Verb::Read) builder.blocks[use.block].state.scanned = false;
+    BlockPlan &block = builder.blocks[use.block];
+    block.uses.push_back(&use);
+    if (use.pattern.unbounded() && maySpread(block.block) &&
+        (PlanBuilder::merges(use) || !block.state.stale.empty()))
+      builder.plan.unbounded = use.access;
+    if (use.access->verb != Verb::Read) block.state.scanned = false;
   }
 
   for (Int count : counts) builder.plan.digest = mixHash(builder.plan.digest, count);

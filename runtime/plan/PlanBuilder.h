@@ -6,6 +6,22 @@
 
 namespace hpdl {
 
+/// What a footprint touches. Making it is collective.
+struct ResolvedAccesses {
+  ResolvedAccesses(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
+                   Ranks ranks, Store &store);
+
+  Evaluator evaluator;
+  std::unique_ptr<Uses> uses;
+  /// See findCrowdedUpdate.
+  const Access *crowded = nullptr;
+};
+
+/// Whether the expression takes different values from a table of integers.
+bool loadsIndex(const Footprint &footprint, Expr expr);
+/// An access that builds on old values, and whose iterations are all but sure to meet.
+const Access *findCrowdedUpdate(const Footprint &footprint, const Uses &uses, const Counts &counts);
+
 /// Everything here but `state.have` and `state.lent` is the same on every rank.
 struct BlockPlan {
   Block block;
@@ -18,9 +34,14 @@ struct BlockPlan {
   /// Disjoint parts of `written`, by how changes to them combine.
   std::vector<std::pair<std::optional<Accumulation>, Region>> kinds;
 
+  /// Where homes move to the ranks that write, and the layout then. Inputs still come from the old homes.
+  Region rehomed;
+  std::shared_ptr<const Layout> newLayout;
+
   /// Iterations may meet in what they write `in_place`.
   bool mayCollide = false;
 
+  const Layout &homesAfter() const { return newLayout ? *newLayout : *state.layout; }
   template <class Wanted> std::vector<const Use *> usesWhere(Wanted wanted) const {
     std::vector<const Use *> some;
     for (const Use *use : uses)
@@ -71,6 +92,7 @@ std::optional<Int> dynamicChunk(PlanBuilder &builder);
 Distributions chooseDistributions(PlanBuilder &builder);
 void planContainers(PlanBuilder &builder);
 void inferLayouts(PlanBuilder &builder);
+void followWriters(PlanBuilder &builder);
 void planTemporaries(PlanBuilder &builder);
 void planReductions(PlanBuilder &builder);
 void findCollisions(PlanBuilder &builder);
@@ -78,7 +100,14 @@ void classifyWrites(PlanBuilder &builder);
 void planTraffic(PlanBuilder &builder);
 void planUndo(PlanBuilder &builder);
 void planOverlap(PlanBuilder &builder);
-/// Collective, before the blocks are planned.
-void boundIndirectReads(PlanBuilder &builder);
+
+/// For each block: pieces that give the `wanted` bytes to the ranks that write them, where that is easy to
+/// say.
+std::vector<std::vector<Piece>> homesOfWriters(PlanBuilder &builder, std::vector<Region> wanted,
+                                               const std::function<bool(const Use &)> &counts);
+/// The bytes that the iterations are sure to write, and do not read.
+Region outputsOf(const PlanBuilder &builder, const BlockPlan &block);
+/// A write that is exact for the whole loop need not be for each rank's iterations.
+bool isSureOnEveryRank(const PlanBuilder &builder, const Use &use);
 
 } // namespace hpdl

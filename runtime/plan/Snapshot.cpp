@@ -27,7 +27,7 @@ void Snapshot::restore() const {
 }
 
 const std::byte *Snapshot::at(Run addresses) const {
-  
+
   const auto holder = std::ranges::upper_bound(runs_, addresses.begin, {}, &Run::end);
   HPDL_ASSERT(holder != runs_.end() && (*holder & addresses) == addresses);
   return &bytes_[starts_[holder - runs_.begin()] + (addresses.begin - holder->begin)];

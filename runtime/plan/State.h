@@ -44,14 +44,9 @@ private:
   std::size_t sweepAt_ = 256;
 };
 
-struct Column;
-struct IndexRanges;
-
 /// What planning may ask about the running program.
 class Store : public Memory {
 public:
-  /// All ranks ask together. Null if it cannot be done.
-  virtual const IndexRanges *scan(const Column & /*column*/, Int /*stretches*/) { return nullptr; }
   virtual const State &state(const Block &block) = 0;
   /// Whether an array that has stale bytes lies at any of these addresses.
   virtual bool anySpreadIn(const Region &addresses) = 0;

@@ -29,7 +29,8 @@ public:
       const Run moving = block.state.stale.hull().joined(block.written.hull());
       if (moving.empty()) continue;
       all[k] = moving;
-      interest_[k] = (block.state.layout->mine().hull() & moving).joined(block.everywhere.hull());
+      const Run home = block.state.layout->mine().hull().joined(block.homesAfter().mine().hull());
+      interest_[k] = (home & moving).joined(block.everywhere.hull());
       for (const Use *use : block.uses) {
         if (use->access->verb == Verb::Read ? block.state.stale.empty() : !PlanBuilder::merges(*use))
           continue;
@@ -133,6 +134,16 @@ private:
     }
   }
 
+  /// What no rank will look at before it has been written, unless the loop is left half done.
+  Region overwritten(const BlockPlan &block) const {
+    const auto isSure = [&](const Use *use) {
+      return !use->surelyWrites() || isSureOnEveryRank(builder_, *use);
+    };
+    if (builder_.footprint.effects || builder_.footprint.throws) return {};
+    Region outputs = outputsOf(builder_, block) & block.written;
+    return !outputs.empty() && std::ranges::all_of(block.uses, isSure) ? outputs : Region();
+  }
+
   void finish(BlockPlan &block, std::map<int, Touch> &touches) {
     Plan &plan = builder_.plan;
     State &state = block.state;
@@ -143,6 +154,8 @@ private:
         lend(block.block, state, rank, touch.needed, plan.before);
     }
     if (block.written.empty()) return;
+    if (block.newLayout)
+      moveHomes(block.block, state, block.rehomed, block.newLayout, overwritten(block), plan.before);
 
     const Region kept = state.layout->mine() | block.everywhere;
     planMerges(block, touches, kept);

@@ -36,16 +36,6 @@ Doubt doubtOf(const PlanBuilder &builder) {
   return doubt;
 }
 
-/// The bytes that the iterations are sure to write, and do not read.
-Region outputsOf(const PlanBuilder &builder, const BlockPlan &block) {
-  // A footprint leaves out the reads of variables that are never spread.
-  if (!maySpread(block.block) || builder.footprint.anything ||
-      builder.uses.unplaced().overlaps(block.block.addresses()))
-    return {};
-  const Region sure = regionOf(block.usesWhere([](const Use &use) { return use.surelyWrites(); }));
-  return sure - regionOf(block.usesWhere([](const Use &use) { return !use.surelyWrites(); }), sure.hull());
-}
-
 } // namespace
 
 void planUndo(PlanBuilder &builder) {

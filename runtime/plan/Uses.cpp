@@ -95,9 +95,9 @@ std::optional<std::pair<int, Int>> Uses::target(const Access &access, Address po
 
 void Uses::append(const Access &access, const std::vector<Reach> &reaches, std::vector<Use> &uses) const {
   const auto add = [&](const Reach &reach, Address pointer, int block) {
-    const bool mayWiden = access.verb == Verb::Read ||
-                          (access.verb == Verb::Write && !access.amidPointers &&
-                           !access.must && blocks_[block].storage != Storage::Unknown);
+    const bool mayWiden =
+        access.verb == Verb::Read || (access.verb == Verb::Write && !access.amidPointers && !access.must &&
+                                      blocks_[block].storage != Storage::Unknown);
     const Int origin = pointer - blocks_[block].start;
     Pattern pattern(reach.offsets, origin, access.width, blocks_[block].size, mayWiden);
     if (!pattern.hull().empty()) uses.push_back({&access, block, origin, std::move(pattern)});
@@ -146,6 +146,12 @@ bool Uses::altersOwnLoads() const {
     if (!use.access->altersLoads || !loaded.overlaps(block.addresses())) return false;
     return use.pattern.region().shifted(block.start).overlaps(loaded);
   });
+}
+
+Region hullsOf(std::span<const Use *const> uses) {
+  std::vector<Run> hulls;
+  for (const Use *use : uses) hulls.push_back(use->pattern.hull());
+  return Region(std::move(hulls));
 }
 
 Region regionOf(std::span<const Use *const> uses, Run window) {

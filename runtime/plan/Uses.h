@@ -73,5 +73,7 @@ private:
 };
 
 Region regionOf(std::span<const Use *const> uses, Run window = {0, noHigh});
+/// From the first byte of each to its last.
+Region hullsOf(std::span<const Use *const> uses);
 
 } // namespace hpdl

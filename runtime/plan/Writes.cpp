@@ -107,17 +107,6 @@ bool mayGoHome(const Use &use, const Layout &layout) {
          });
 }
 
-/// A write that is exact for the whole loop need not be for each rank's iterations.
-bool isSureOnEveryRank(const PlanBuilder &builder, const Use &use) {
-  for (int rank = 0; rank < builder.ranks.size && use.surelyWrites(); ++rank) {
-    const std::vector<Use> some =
-        builder.uses.of(builder.plan.schedule->iterationsOf(rank),
-                        [&](const Access &access) { return &access == use.access; });
-    if (!std::ranges::all_of(some, &Use::surelyWrites)) return false;
-  }
-  return use.surelyWrites();
-}
-
 /// Such a write is a temporary or a dependence, and its changes do not show which iteration came last.
 void checkForCommonReads(PlanBuilder &builder, const BlockPlan &block) {
   const Region common = regionOf(block.usesWhere([&](const Use &use) {
@@ -135,7 +124,8 @@ void checkForCommonReads(PlanBuilder &builder, const BlockPlan &block) {
 void chooseDestinations(PlanBuilder &builder, BlockPlan &block) {
   const Layout &layout = *block.state.layout;
   const bool splitsElements = std::ranges::any_of(block.kinds, [&](const auto &kind) {
-    return kind.first && !layout.keepsWhole(kind.first->phase, sizeOf(kind.first->type), block.block.size);
+    return kind.first &&
+           !block.homesAfter().keepsWhole(kind.first->phase, sizeOf(kind.first->type), block.block.size);
   });
   block.everywhere = block.written;
   if (maySpread(block.block) && !splitsElements)
@@ -164,6 +154,25 @@ void chooseDestinations(PlanBuilder &builder, BlockPlan &block) {
 }
 
 } // namespace
+
+Region outputsOf(const PlanBuilder &builder, const BlockPlan &block) {
+  // A footprint leaves out the reads of variables that are never spread.
+  if (!maySpread(block.block) || builder.footprint.anything ||
+      builder.uses.unplaced().overlaps(block.block.addresses()))
+    return {};
+  const Region sure = regionOf(block.usesWhere([](const Use &use) { return use.surelyWrites(); }));
+  return sure - regionOf(block.usesWhere([](const Use &use) { return !use.surelyWrites(); }), sure.hull());
+}
+
+bool isSureOnEveryRank(const PlanBuilder &builder, const Use &use) {
+  for (int rank = 0; rank < builder.ranks.size && use.surelyWrites(); ++rank) {
+    const std::vector<Use> some =
+        builder.uses.of(builder.plan.schedule->iterationsOf(rank),
+                        [&](const Access &access) { return &access == use.access; });
+    if (!std::ranges::all_of(some, &Use::surelyWrites)) return false;
+  }
+  return use.surelyWrites();
+}
 
 void classifyWrites(PlanBuilder &builder) {
   std::map<int, Region> clashes;

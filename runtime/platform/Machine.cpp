@@ -15,6 +15,10 @@ namespace hpdl::platform {
 
 std::int64_t pageSize() { return getpagesize(); }
 
+std::int64_t physicalMemory() { return sysconf(_SC_PHYS_PAGES) * pageSize(); }
+
+std::int64_t coreCount() { return std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L); }
+
 std::int64_t monotonicTime() {
   timespec time{};
   HPDL_ORIGINAL(clock_gettime)(CLOCK_MONOTONIC, &time);

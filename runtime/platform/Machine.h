@@ -12,6 +12,10 @@ constexpr std::int64_t smallestPageSize = 4096;
 /// What the kernel's transparent huge pages are taken to measure. Only speed depends on it.
 constexpr std::int64_t hugePageSize = std::int64_t{2} << 20;
 
+/// In bytes.
+std::int64_t physicalMemory();
+std::int64_t coreCount();
+
 /// Nanoseconds on this machine's monotonic clock, whoever is running.
 std::int64_t monotonicTime();
 

@@ -12,7 +12,7 @@ bool isLoop(const Statement &statement) { return statement.footprint().kind == F
 } // namespace
 
 Assumptions TimeLoops::assumptionsFor(const Statement &statement) const {
-  return {program_.arrays, program_.indexTables, statement.site()};
+  return {program_.arrays, statement.site()};
 }
 
 bool TimeLoops::isDue(const char *footprint) {

@@ -60,8 +60,8 @@ private:
         Slab &slab = slabOf(band.block);
         const Layout &layout = *slab.state.layout;
         const Region hull(band.hull);
-        if (band.writes && (!layout.covered().covers(hull) || (layout.mine() & hull).runs().size() > 1))
-          return false;
+        const Region mine = layout.mine() & hull;
+        if (band.writes && (!layout.covered().covers(hull) || mine != Region(mine.hull()))) return false;
         if (band.stride != 0) continue;
         if (band.moves && slab.state.stale.overlaps(band.hull)) return false;
         slab.common |= hull;

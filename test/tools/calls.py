@@ -17,6 +17,7 @@ and in the iterations of a loop.
 
 import argparse
 import re
+import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -138,7 +139,9 @@ def check(source: Path, folder: Path, hpdlc: str, mpirun: str) -> int:
     generated.write_text(text)
     program = Program(generated)
     inputs = source.resolve().parent / "Inputs"
-    program.keys["FLAGS"] = f"-O0 '-I{inputs}' '{inputs}/peek.c' {program.keys.get('FLAGS', '')}"
+    # Not compiled by hpdlc, so that its body stays unseen.
+    subprocess.run(["cc" if source.suffix == ".c" else "c++", "-c", inputs / "peek.c", "-o", folder / "peek.o"], check=True)
+    program.keys["FLAGS"] = f"-O0 '-I{inputs}' '{folder}/peek.o' {program.keys.get('FLAGS', '')}"
     for c, cxx, output in ("cc", "c++", serial), (hpdlc, hpdlc + "++", parallel):
         built = program.build(c, cxx, output)
         if built.status:

@@ -110,7 +110,8 @@ TEST_F(Geometry, RegionsKeepTheirStrides) {
   EXPECT_EQ(cube, Region(hpdl::Run{0, plane * side}));
 
   Region history;
-  for (Int level = 0; level < 100; ++level) history |= Region(hpdl::Run{level * row + 8, (level + 1) * row - 8});
+  for (Int level = 0; level < 100; ++level)
+    history |= Region(hpdl::Run{level * row + 8, (level + 1) * row - 8});
   EXPECT_EQ(history.weight(), 1);
 }
 
@@ -214,7 +215,8 @@ TEST_F(Geometry, JoinedPiecesKeepTheirHomes) {
     const Int count = pick(2, 9), distance = 4 * count + pick(0, 9), levels = pick(2, 7), odd = pick(0, 12);
     std::vector<Piece> pieces;
     for (Int level = 0, origin = 0; level < levels; origin += distance + (++level == odd ? 1 : 0))
-      pieces.push_back({{origin + pick(0, 2), origin + 4 * count}, origin, {{4, {count, count, 3}}}, 0, true});
+      pieces.push_back(
+          {{origin + pick(0, 2), origin + 4 * count}, origin, {{4, {count, count, 3}}}, 0, true});
     const Layout apart(pieces, 0), joined(simplified(pieces), 0);
     ASSERT_EQ(joined.byHome(apart.covered()), apart.byHome(apart.covered()));
     if (distance <= 8 * count - 4 && odd >= levels) {

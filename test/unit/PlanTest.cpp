@@ -99,7 +99,7 @@ TEST_F(Plans, AnUpdateThatMeetsNoOtherIsNotRounded) {
 
 TEST_F(Plans, UpdatesThatCannotCombineAreSharedOnlyIfRanksNeverMeet) {
   EXPECT_EQ(run(loop + "update product i64 at a, 8*i\nupdate sum i64 at a, 8*i\n"), "");
-  EXPECT_NE(run(loop + "update product i64 at a, 8*div(i, 3)\n"), "");
+  EXPECT_NE(run(loop + "update product i64 at a, 8*mod(i, 3)\n"), "");
   EXPECT_NE(run(loop + "update sum i64 at a, 8*?\nupdate xor i64 at a, 8*?\n"), "");
 }
 

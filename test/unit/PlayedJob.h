@@ -83,7 +83,7 @@ public:
     for (int r = 0; r < size; ++r) {
       const std::vector<Int> values = arguments(ranks[r]);
       if (footprint.kind == Footprint::Kind::Plain)
-        plans.push_back(planPlain(footprint, values, {r, size}, ranks[r]));
+        plans.push_back(planReplicated(footprint, values, counts, {r, size}, ranks[r]));
       else if (footprint.kind == Footprint::Kind::Decompose)
         plans.push_back(planDecompose(footprint, values, {r, size}, ranks[r]));
       else

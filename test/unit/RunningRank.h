@@ -14,7 +14,9 @@ namespace hpdl::test {
 
 class RunningRank {
 public:
-  explicit RunningRank(Communicator &comm) : program(comm, strategies) { current = this; }
+  explicit RunningRank(Communicator &comm) : program(comm, strategies, [] { return time; }) {
+    current = this;
+  }
   ~RunningRank() {
     for (const std::span<Int> array : arrays_) munmap(array.data(), array.size_bytes() + 8);
   }
@@ -53,6 +55,7 @@ public:
   std::string loop(const std::string &footprint, std::vector<Int> arguments, Int count,
                    const std::function<void(Int)> &body) {
     program.begin(&enter(footprint, std::move(arguments), count));
+    if (program.inSharedConstruct()) time += latency;
     std::string description = program.executor->describe();
     for (int error = 0; const Chunk *chunk = program.next(error);)
       for (Int i = (*chunk)[0].begin; i < (*chunk)[0].end; ++i, ++iterations) body(i);
@@ -62,6 +65,8 @@ public:
   void close() { program.close({"test", 1}); }
 
   Program program;
+  /// The governor's clock, and how far the start of a shared loop moves it.
+  static inline thread_local Duration time = 1, latency = 0;
   /// How many this rank has run.
   Int iterations = 0;
 

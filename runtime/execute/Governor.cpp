@@ -1,0 +1,209 @@
+#include "execute/Governor.h"
+
+#include "platform/Machine.h"
+
+#include <bit>
+#include <cstdlib>
+
+namespace hpdl {
+namespace {
+
+constexpr Duration millisecond = 1'000'000;
+/// A loop may lose this much before anything is done, and a statement may spend this much on its first plans.
+constexpr Duration tolerance = 25 * millisecond, warmUp = 50 * millisecond;
+/// The whole program stops sharing after so many losing periods of this length in a row.
+constexpr Duration period = 50 * millisecond;
+constexpr int patience = 3;
+/// A pause lasts so many times as long as the loss that led to it, and each lasts twice as long as the last.
+constexpr Int pausePerLoss = 16;
+constexpr int mostDoublings = 16;
+
+bool alwaysShares() {
+  const char *value = std::getenv("HPDL_SHARE");
+  const std::string_view text = value == nullptr ? "" : value;
+  if (!text.empty() && text != "always") fail({}, "HPDL_SHARE must be 'always', or not be set");
+  return !text.empty();
+}
+
+Duration pauseAfter(Duration loss, int &pauses) {
+  return loss * pausePerLoss << std::min(pauses++, mostDoublings);
+}
+
+/// The part of a statement's planning since `before` that is taken for the making of plans that will last.
+Duration warmingUp(const Statement &statement, Duration before) {
+  const Duration now = statement.planningTime();
+  return before == 0 ? now : std::min(now, warmUp) - std::min(before, warmUp);
+}
+
+} // namespace
+
+/// What the ranks have measured since the last review.
+struct Governor::Figures {
+  Int ranks;
+  /// Of the loop. A rank that waits for a slower one has no overhead to speak of.
+  Duration allCompute = 0, mostCompute = 0, leastOverhead = noHigh;
+  /// Of the program, summed over the ranks.
+  Times program = {};
+  /// The bytes of arrays that every rank has room for.
+  Int room = noHigh;
+};
+
+Governor::Overhead::Overhead(Governor &governor, const Statement *statement)
+    : governor_(governor), statement_(statement), start_(governor.idle_ ? 0 : governor.clock_()),
+      planning_(statement == nullptr ? 0 : statement->planningTime()) {}
+
+Governor::Overhead::~Overhead() {
+  if (governor_.idle_ || governor_.run_.statement != nullptr) return;
+  governor_.program_.times.overhead +=
+      governor_.clock_() - start_ - (statement_ == nullptr ? 0 : warmingUp(*statement_, planning_));
+}
+
+void Governor::start() {
+  idle_ = alwaysShares();
+  arrays_.comm().broadcast(std::as_writable_bytes(std::span(&idle_, 1)), 0);
+}
+
+bool Governor::begin(Statement &statement, const Invocation &invocation) {
+  Account *account = nullptr;
+  if (!idle_ && statement.footprint().kind == Footprint::Kind::Independent) {
+    const int size = static_cast<int>(std::bit_width<std::uint64_t>(invocation.iterations())) / 2;
+    account = &accounts_[{&statement, size}];
+    if (account->runs == account->runsPerReview) review(*account, statement.site());
+    ++account->runs;
+  }
+  run_ = {
+      .statement = &statement, .account = account, .start = clock_(), .planning = statement.planningTime()};
+  return account != nullptr && account->until != 0;
+}
+
+void Governor::started(const CachedPlan *cached, const Obstacle &obstacle) {
+  if (run_.statement == nullptr) return;
+  run_.serial = static_cast<bool>(obstacle);
+  if (run_.account != nullptr && cached != nullptr && !obstacle) run_.account->arrayBytes = cached->bytes;
+  const Access *unbounded = cached == nullptr ? nullptr : cached->plan.unbounded;
+  if (run_.statement->footprint().kind != Footprint::Kind::Independent || (!obstacle && unbounded == nullptr))
+    return;
+  run_.fallback = &fallbacks_[run_.statement];
+  if (run_.fallback->cause.empty())
+    run_.fallback->cause = obstacle
+                               ? "every rank ran the whole of it, since " + obstacle.text()
+                               : "whole arrays travelled, since " + quote(unbounded->text) + " has no bounds";
+}
+
+void Governor::end() {
+  const Statement *statement = std::exchange(run_.statement, nullptr);
+  if (statement == nullptr) return;
+  const Duration all = clock_() - run_.start,
+                 overhead = all - run_.compute - warmingUp(*statement, run_.planning);
+  if (run_.fallback != nullptr) run_.fallback->time += run_.serial ? all : overhead;
+  Account *account = run_.account;
+  if (account != nullptr) {
+    account->times.compute += run_.compute;
+    account->times.overhead += overhead;
+  }
+  if (statement->footprint().kind == Footprint::Kind::Single) return;
+  if (!run_.serial) program_.times.compute += run_.compute;
+  if (account == nullptr || account->warm) program_.times.overhead += overhead;
+}
+
+void Governor::review(Account &account, const observe::Site &site) {
+  struct Report {
+    Times loop, program;
+    Duration now;
+    Int room;
+  };
+
+  Communicator &comm = arrays_.comm();
+  // Half of a node's memory, if a rank runs on each of its cores.
+  static const Int room = platform::physicalMemory() / 2 / std::min<Int>(comm.size(), platform::coreCount());
+  comm.step(site.place, account.runs);
+  const std::vector<Report> reports =
+      comm.fromAll(Report{account.times, program_.times, clock_() - started_, room});
+  observe::tell(&observe::Observer::received, site, Int{sizeof(Report)} * (comm.size() - 1));
+
+  now_ = reports[0].now;
+  Figures figures{comm.size()};
+  for (const Report &report : reports) {
+    figures.allCompute += report.loop.compute;
+    figures.mostCompute = std::max(figures.mostCompute, report.loop.compute);
+    figures.leastOverhead = std::min(figures.leastOverhead, report.loop.overhead);
+    figures.program.compute += report.program.compute;
+    figures.program.overhead += report.program.overhead;
+    figures.room = std::min(figures.room, report.room);
+  }
+  reviewProgram(figures);
+  if (std::exchange(account.warm, true)) reviewLoop(account, figures);
+
+  // A review is a barrier, so a loop that gains has few.
+  constexpr Duration often = 5 * millisecond;
+  constexpr Int seldom = 64, most = 1024;
+  const Int runs = often * account.runs / std::max<Duration>(figures.mostCompute + figures.leastOverhead, 1);
+  account.runsPerReview = std::min(
+      {std::max<Int>(runs, account.loss == 0 && account.until == 0 ? seldom : 1), 2 * account.runs, most});
+  account.runs = 0;
+  account.times = {};
+}
+
+void Governor::reviewLoop(Account &account, const Figures &figures) const {
+  const Duration spent = figures.mostCompute + figures.leastOverhead;
+  const bool replicated = account.until != 0;
+  const Duration serial = replicated ? figures.allCompute / figures.ranks : figures.allCompute;
+  if (!replicated) account.sharingCost = (spent - serial / figures.ranks) / account.runs;
+  const Duration otherwise =
+      replicated ? serial / figures.ranks + account.sharingCost * account.runs : serial;
+  account.loss = std::max<Duration>(account.loss + spent - otherwise, 0);
+
+  if (replicated && !isPaused() && (account.loss > tolerance || now_ >= account.until)) {
+    // It may be cheap only because it is not the one that gathers, or the one whose work has grown.
+    if (account.loss > tolerance) account.failures = std::min(account.failures + 1, mostDoublings / 2);
+    account.until = account.loss = 0;
+  } else if (!replicated && account.arrayBytes <= figures.room &&
+             account.loss > tolerance << 2 * account.failures) {
+    account.until = now_ + pauseAfter(std::exchange(account.loss, 0), account.pauses);
+  }
+}
+
+/// Loops may each gain, and yet spread data that the code between them has to gather.
+void Governor::reviewProgram(const Figures &figures) {
+  const Duration length = now_ - program_.opened;
+  if (length < period) return;
+  const auto &[compute, overhead] = figures.program;
+  const Duration loss = (compute + overhead) / figures.ranks - compute;
+  const bool losing = 20 * loss > length && !isPaused();
+  program_.losingPeriods = losing ? program_.losingPeriods + 1 : 0;
+  program_.loss = losing ? program_.loss + loss : 0;
+  program_.opened = now_;
+  program_.times = {};
+  if (program_.losingPeriods < patience) return;
+
+  Int bytes = 0;
+  for (const Array *array : arrays_.spread()) bytes += array->block.size;
+  if (bytes > figures.room) return;
+  program_.until = now_ + pauseAfter(program_.loss, program_.pauses);
+  for (auto &[key, account] : accounts_) {
+    if (account.until != 0 || !account.warm) continue;
+    account.until = program_.until;
+    account.loss = 0;
+  }
+  // With nothing spread, code needs no plans at all.
+  arrays_.gatherAll(observe::siteAt({"the end of sharing"}, observe::SiteKind::Call));
+}
+
+std::string Governor::note() const {
+  constexpr Duration noticeable = 1000 * millisecond;
+  Duration total = 0;
+  const std::pair<const Statement *const, Fallback> *worst = nullptr;
+  for (const auto &entry : fallbacks_) {
+    total += entry.second.time;
+    if (worst == nullptr || entry.second.time > worst->second.time) worst = &entry;
+  }
+  const Duration run = clock_() - started_;
+  if (total < noticeable || 10 * total <= run) return {};
+  const auto share = [&](Duration time) { return std::to_string(100 * time / run) + '%'; };
+  std::string text = "the loop at " + worst->first->place().text() + " took " + share(worst->second.time) +
+                     " of the run: " + worst->second.cause;
+  if (fallbacks_.size() > 1) text += "; all loops that fell back took " + share(total);
+  return text;
+}
+
+} // namespace hpdl

@@ -1,0 +1,119 @@
+// Stops sharing what costs more to share than it saves. docs/internals/governor.md explains the rules.
+#pragma once
+
+#include "coherence/Statement.h"
+
+namespace hpdl {
+
+/// Nanoseconds.
+using Duration = Int;
+
+/// Each rank measures for itself. The ranks exchange their figures in reviews, at runs that they have agreed
+/// on, and all decide alike.
+class Governor {
+public:
+  using Clock = Duration (*)();
+
+  Governor(Arrays &arrays, Clock clock) : arrays_(arrays), clock_(clock), started_(clock()) {}
+
+  /// Collective. Until then it does nothing but keep time.
+  void start();
+
+  /// Collective. A construct is about to be planned. Returns whether every rank is to run all of it.
+  bool begin(Statement &statement, const Invocation &invocation);
+  /// How it is being run: with this plan, if any, and serially if there is an obstacle.
+  void started(const CachedPlan *cached, const Obstacle &obstacle);
+  /// The time between these two is the program's own. So is that between the later chunks of a long row of
+  /// them, since to read the clock may take longer than a chunk does.
+  void beginChunk() {
+    if (run_.chunkStart == 0) run_.chunkStart = clock_();
+  }
+  void endChunk() {
+    if (++run_.chunks < mostTimedChunks) endChunks();
+  }
+  void endChunks() {
+    if (run_.chunkStart != 0) run_.compute += clock_() - std::exchange(run_.chunkStart, 0);
+  }
+  void end();
+
+  /// The time for which one lives counts against sharing.
+  class Overhead {
+  public:
+    explicit Overhead(Governor &governor, const Statement *statement = nullptr);
+    ~Overhead();
+    Overhead(const Overhead &) = delete;
+    Overhead &operator=(const Overhead &) = delete;
+
+  private:
+    Governor &governor_;
+    const Statement *statement_;
+    Duration start_, planning_;
+  };
+
+  /// The fallback that has cost this rank most, if it took a good part of the run. Otherwise it is empty.
+  std::string note() const;
+
+private:
+  static constexpr Int mostTimedChunks = 8;
+
+  struct Times {
+    Duration compute = 0, overhead = 0;
+  };
+
+  /// For the runs of one loop whose numbers of iterations are alike. All but `times` is the same on every
+  /// rank.
+  struct Account {
+    /// Since the last review.
+    Times times;
+    Int runs = 0;
+    Int runsPerReview = 2, arrayBytes = 0;
+    /// Until its first review it only warms up.
+    bool warm = false;
+    /// What sharing adds to a run, beyond an even share of the work.
+    Duration sharingCost = 0;
+    /// How much more the present way has lately cost than the other would have.
+    Duration loss = 0;
+    /// It is replicated until then, by the job's clock.
+    Duration until = 0;
+    /// How often it has been replicated, and how often that did not help.
+    int pauses = 0, failures = 0;
+  };
+
+  struct Fallback {
+    Duration time = 0;
+    std::string cause;
+  };
+
+  struct Figures;
+  void review(Account &account, const observe::Site &site);
+  void reviewLoop(Account &account, const Figures &figures) const;
+  void reviewProgram(const Figures &figures);
+  bool isPaused() const { return now_ < program_.until; }
+
+  Arrays &arrays_;
+  Clock clock_;
+  Duration started_;
+  /// The job's clock: the time from the start to the last review.
+  Duration now_ = 0;
+  bool idle_ = true;
+  std::map<std::pair<const Statement *, int>, Account> accounts_;
+
+  /// The account of the whole program, since `opened`.
+  struct {
+    Times times;
+    Duration opened = 0, loss = 0, until = 0;
+    int losingPeriods = 0, pauses = 0;
+  } program_;
+
+  struct {
+    Statement *statement = nullptr;
+    Account *account = nullptr;
+    Fallback *fallback = nullptr;
+    bool serial = false;
+    Duration start = 0, planning = 0, chunkStart = 0, compute = 0;
+    Int chunks = 0;
+  } run_;
+  std::map<const Statement *, Fallback> fallbacks_;
+};
+
+} // namespace hpdl
