@@ -1,6 +1,7 @@
 #include "driver/LinkInputs.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/Archive.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -32,6 +33,14 @@ bool namesMember(StringRef line, const std::string &archive, const std::string &
                              (rest = line, rest.consume_back("(" + name + ")")))
     return fs::equivalent(rest, archive);
   return !path.empty() && fs::equivalent(line, path);
+}
+
+/// GSL itself has the variable that holds the handler. A library that names `xerbla` is taken for a BLAS.
+bool namesErrorHandler(StringRef contents) {
+  const auto names = [&](const std::string &symbol) { return contents.contains(symbol + '\0'); };
+  const llvm::file_magic kind = llvm::identify_magic(contents);
+  return (names("gsl_set_error_handler") && !names("gsl_error_handler")) ||
+         (kind == llvm::file_magic::elf_relocatable && (names("xerbla_") || names("_xerbla")));
 }
 
 } // namespace
@@ -75,6 +84,7 @@ std::string LinkInputs::findLibrary(StringRef name) const {
 
 LinkInputs::Object &LinkInputs::add(const std::string &path, StringRef contents) {
   Object &object = objects.emplace_back(Object{path, extractSource(contents)});
+  object.mayHaveErrorHandler = namesErrorHandler(contents);
   hasDirectives_ |= object.source && (!object.source->digest.empty() || !object.source->verdicts.empty());
   return object;
 }
@@ -104,7 +114,11 @@ void LinkInputs::consider(Word &word, const std::string &path) {
                          archive.isThin() ? llvm::expectedToOptional(child.getFullName()).value_or("") : "",
                          bytes.str()});
     }
-  if (llvm::errorToBool(std::move(error)) || !hasSource) return void(hasStrangers |= !isSystemPath(path));
+  if (llvm::errorToBool(std::move(error)) || !hasSource) {
+    hasStrangers |= !isSystemPath(path);
+    hidesErrorHandler |= !isSystemPath(path) && namesErrorHandler(contents);
+    return;
+  }
   archives_[word.archive = key] = std::move(members);
 }
 

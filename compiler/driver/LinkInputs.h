@@ -18,6 +18,8 @@ public:
     std::optional<EmbeddedSource> source;
     /// What is to be linked in its place, if anything.
     std::string replacement;
+    /// By its symbols, it may give BLAS or GSL a function to call on errors.
+    bool mayHaveErrorHandler = false;
   };
 
   LinkInputs(const CommandLine &command, Scratch &scratch);
@@ -33,6 +35,8 @@ public:
   std::deque<Object> objects;
   /// Whether some code of the program's is in none of the objects: another library, say.
   bool hasStrangers = false;
+  /// Some code whose source is not at hand may have such a function.
+  bool hidesErrorHandler = false;
   /// The symbols that --wrap names.
   Words wrapped;
 

@@ -67,6 +67,7 @@ public:
 private:
   void addObject(LinkInputs::Object &object) {
     hasStrangers_ |= !object.source;
+    inputs_.hidesErrorHandler |= !object.source && object.mayHaveErrorHandler;
     if (!object.source) return;
     const EmbeddedSource &embedded = *object.source;
     const CommandLine &original =
@@ -103,7 +104,10 @@ private:
   bool translate() {
     ProgramRequest request = {.closed = !hasStrangers_, .wrapped = inputs_.wrapped};
     std::vector<Unit *> seen;
-    for (Unit &unit : units_) unit.messages.clear();
+    for (Unit &unit : units_) {
+      unit.messages.clear();
+      inputs_.hidesErrorHandler |= !unit.isSeen && unit.object && unit.object->mayHaveErrorHandler;
+    }
     // If memory runs short, it is the last that are left out.
     for (const bool withDirectives : {true, false})
       for (Unit &unit : units_) {
@@ -111,6 +115,7 @@ private:
         if (!unit.isSeen || unit.hasDirectives != withDirectives) continue;
         seen.push_back(&unit);
         request.units.push_back(unit.request);
+        if (inputs_.hidesErrorHandler) request.units.back().parserFlags.emplace_back("-DHPDL_UNSEEN_HANDLER");
       }
     if (llvm::none_of(seen, std::mem_fn(&Unit::hasDirectives))) {
       for (Unit *unit : seen) unit->isSeen = false;

@@ -3,6 +3,7 @@
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/InnerLoops.h"
+#include "models/ErrorHandlers.h"
 #include "models/Families.h"
 #include "models/GslArrays.h"
 #include "models/GslTable.h"
@@ -34,13 +35,6 @@ bool usesMembers(const Stmt *code, const RecordDecl *record) {
   return code &&
          ((access && access->getMemberDecl()->getDeclContext() == record) ||
           llvm::any_of(code->children(), [&](const Stmt *child) { return usesMembers(child, record); }));
-}
-
-/// An error would call it.
-bool hasOwnHandler(Machine &m, const FunctionDecl &callee) {
-  ASTContext &context = callee.getASTContext();
-  return llvm::any_of(context.getTranslationUnitDecl()->lookup(&context.Idents.get("gsl_set_error_handler")),
-                      [&](const NamedDecl *found) { return !m.program.namesOf(found).empty(); });
 }
 
 class GslCall {
@@ -204,11 +198,12 @@ bool isGsl(const FunctionDecl &function) { return findGslFunction(function); }
 
 std::optional<Value> callGsl(Machine &m, const Call &call) {
   const GslFunction *function = findGslFunction(*call.callee);
-  if (!function || hasOwnHandler(m, *call.callee)) return std::nullopt;
-  std::optional<Value> result = callGslAccessor(m, call);
-  if (GslCall model(m, call, *function); !result && model.applies()) result = model.run();
-  // An error is reported in print, and ends the program.
-  if (result) m.log.addExternal();
+  if (!function || !knowsErrorHandlers(m, NumericalLibrary::Gsl)) return std::nullopt;
+  std::optional<Value> result;
+  mayReportErrors(m, call, NumericalLibrary::Gsl, [&] {
+    result = callGslAccessor(m, call);
+    if (GslCall model(m, call, *function); !result && model.applies()) result = model.run();
+  });
   return result;
 }
 

@@ -1,6 +1,7 @@
 // The model of BLAS and LAPACK, through their Fortran interfaces, CBLAS and LAPACKE.
 #include "basic/Types.h"
 #include "models/CFunction.h"
+#include "models/ErrorHandlers.h"
 #include "models/Families.h"
 #include "models/LinearAlgebraTable.h"
 #include "models/NameList.h"
@@ -135,23 +136,17 @@ std::optional<double> constantIn(const Argument &argument, const ASTContext &con
   return number.convertToDouble();
 }
 
-} // namespace
-
-bool isLinearAlgebra(const FunctionDecl &function) { return entryOf(function); }
-
-std::optional<Value> callLinearAlgebra(Machine &m, const Call &call) {
-  const Entry *entry = entryOf(*call.callee);
-  if (!entry || !fits(*entry, call)) return std::nullopt;
-  BoundCall bound(m, call, entry->parameters);
+void touchArguments(Machine &m, const Call &call, const Entry &entry) {
+  BoundCall bound(m, call, entry.parameters);
   std::vector<std::pair<Parameter::Role, std::size_t>> order;
-  std::vector<Area> areas(entry->parameters.size());
+  std::vector<Area> areas(entry.parameters.size());
   std::optional<double> beta;
-  for (const auto &[position, parameter] : llvm::enumerate(entry->parameters)) {
+  for (const auto &[position, parameter] : llvm::enumerate(entry.parameters)) {
     const Argument &argument = call.arguments[position];
-    if (parameter.name == "beta" && (entry->typeLetter == 's' || entry->typeLetter == 'd'))
+    if (parameter.name == "beta" && (entry.typeLetter == 's' || entry.typeLetter == 'd'))
       beta = constantIn(argument, m.frame().function->getASTContext());
     if (!isAddress(argument.type) || argument.value.sym == 0) continue;
-    areas[position] = bound.elements(position, elementOf(*entry, parameter, argument, m.context));
+    areas[position] = bound.elements(position, elementOf(entry, parameter, argument, m.context));
     order.emplace_back(parameter.role, position);
   }
   // What is only read comes first, so that an array which is also a result is not taken to have been set.
@@ -168,7 +163,7 @@ std::optional<Value> callLinearAlgebra(Machine &m, const Call &call) {
     }
     // If the matrix is empty, the routine returns at once.
     Sym some = Sym::apply(Fn::Lt, {0, bound.integer("n")});
-    if (std::ranges::count(entry->parameters, "m", &Parameter::name))
+    if (std::ranges::count(entry.parameters, "m", &Parameter::name))
       some = both(some, Sym::apply(Fn::Lt, {0, bound.integer("m")}));
     State skipped = m.state;
     skipped.assume(negation(some));
@@ -176,8 +171,17 @@ std::optional<Value> callLinearAlgebra(Machine &m, const Call &call) {
     touchElements(m, Parameter::Sets, areas[position], source);
     m.state.join(skipped);
   }
-  // An illegal argument is reported in print, and may end the program.
-  m.log.addExternal();
+}
+
+} // namespace
+
+bool isLinearAlgebra(const FunctionDecl &function) { return entryOf(function); }
+
+std::optional<Value> callLinearAlgebra(Machine &m, const Call &call) {
+  const Entry *entry = entryOf(*call.callee);
+  if (!entry || !fits(*entry, call) || !knowsErrorHandlers(m, NumericalLibrary::LinearAlgebra))
+    return std::nullopt;
+  mayReportErrors(m, call, NumericalLibrary::LinearAlgebra, [&] { touchArguments(m, call, *entry); });
   return resultOf(m, call, Sym::unknownPointer());
 }
 
