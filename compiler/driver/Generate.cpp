@@ -100,8 +100,11 @@ Words flagsForGenerated(const CommandLine &command, const Argument &source, cons
   if (generated.ignoresPragmas) return {"-Wno-unknown-pragmas"};
   if (generated.path.empty()) return {};
   // Debug information and __BASE_FILE__ name the original. For the headers beside it, see Translation::text.
-  return {"-ffile-prefix-map=" + generated.path + "=" + mappedName(command, source.value),
-          "-ffile-prefix-map=" + absolute(".") + "/="};
+  Words flags = {"-ffile-prefix-map=" + generated.path + "=" + mappedName(command, source.value),
+                 "-ffile-prefix-map=" + absolute(".") + "/="};
+  if (llvm::StringRef(readFile(generated.path)).contains("HPDL_SIMD "))
+    append(flags, {"-fopenmp-simd", "-DHPDL_HAS_SIMD"});
+  return flags;
 }
 
 } // namespace hpdlc

@@ -12,6 +12,13 @@ using namespace clang;
 
 namespace hpdlc {
 
+static std::int64_t nodesIn(const Stmt *code) {
+  if (!code) return 0;
+  std::int64_t count = 1;
+  for (const Stmt *child : code->children()) count += nodesIn(child);
+  return count;
+}
+
 /// See Sequencing::contended.
 static void untilSettled(Machine &m, llvm::function_ref<void()> work) {
   const Machine::Snapshot before = m.snapshot();
@@ -28,6 +35,9 @@ void Interpreter::run(const Stmt *code) {
 }
 
 void Interpreter::runIteration(const Stmt *body) {
+  // The fuel is there to stop what grows faster than the source, and not a source that is merely long.
+  constexpr std::int64_t fuelPerNode = 16;
+  if (m_.fuel > 0) m_.fuel += fuelPerNode * nodesIn(body);
   untilSettled(m_, [&] { runEnclosed(m_, body, Target::Iteration); });
 }
 

@@ -29,7 +29,11 @@ std::optional<Value> callAttributed(Machine &m, const Call &call) {
                        (builtin && m.context.BuiltinInfo.isConstWithoutErrnoAndExceptions(builtin));
   if (!isConst && !callee->hasAttr<PureAttr>()) return std::nullopt;
   const auto isNumber = [](const Argument &one) { return isPlain(one.type); };
-  if (!isConst || call.object || !llvm::all_of(call.arguments, isNumber)) readAnything(m, call.source);
+  if (!isConst || call.object || !llvm::all_of(call.arguments, isNumber)) {
+    // As an unseen call, it reads only what the clauses say.
+    if (m.options.staysInFile) return std::nullopt;
+    readAnything(m, call.source);
+  }
   return resultOf(m, call, Sym::unknownPointer());
 }
 

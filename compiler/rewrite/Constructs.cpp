@@ -105,7 +105,8 @@ private:
   };
 
   static bool isSame(const DirectiveSite *a, const DirectiveSite *b) {
-    return a && b ? a->footprint == b->footprint && a->containers == b->containers && a->depth == b->depth
+    return a && b ? a->footprint == b->footprint && a->containers == b->containers && a->depth == b->depth &&
+                        a->switches == b->switches
                   : a == b;
   }
 
@@ -339,10 +340,14 @@ private:
     const auto start = [&](const DirectiveSite &site) {
       const std::optional<OpenMpOrigin> &origin = site.directive->openMp;
       const std::string shared = head + bench.calls.arguments(site.footprint, call) + ")";
+      std::vector<std::string> conditions;
       // Where the `if` clause fails, nobody has said that the iterations are independent.
-      return origin && !origin->asserted && !origin->condition.empty()
-                 ? "(" + origin->condition + " ? " + shared + "\n: " + head + " HPDL_NULL))"
-                 : shared;
+      if (origin && !origin->asserted && !origin->condition.empty()) conditions.push_back(origin->condition);
+      for (const Argument &value : site.switches)
+        conditions.push_back("!" + bench.calls.argument(value, call));
+      return conditions.empty()
+                 ? shared
+                 : "(" + llvm::join(conditions, " && ") + " ? " + shared + "\n: " + head + " HPDL_NULL))";
     };
     blocks.run(choose(start, head + " HPDL_NULL)") + ";");
     const unsigned outside = blocks.open("while (hpdl_loop_next(&" + loop + "))");
@@ -398,21 +403,31 @@ private:
   /// The text of a template has to do for all its instantiations.
   void startThreads() {
     if (!llvm::all_of(sites, [&](const DirectiveSite *site) {
-          return site && site->threads == model->threads && site->simd == model->simd;
+          return site && site->threads == model->threads && site->simd == model->simd &&
+                 site->fitsVectors == model->fitsVectors;
         }))
       return;
     const auto precede = [&](const Level &level, const std::string &pragma) {
       const size_t keyword = level.header.first - 1;
       if (!edits.source.pragmaAt(keyword - 1) || edits.source.pragmaAt(keyword - 1)->isHpdl)
-        edits.wrap({keyword, keyword}, Edits::Header, "\n#pragma omp " + pragma + "\n", "");
+        edits.wrap({keyword, keyword}, Edits::Header, pragma, "");
     };
     if (!model->threads.empty()) {
       const std::string &condition = model->directive->openMp->condition;
       precede(levels.front(),
-              model->threads + format(condition.empty() ? " num_threads({1})" : " num_threads({0} ? {1} : 1)",
-                                      condition, "hpdl_threads()"));
+              "\n#pragma omp " + model->threads +
+                  format(condition.empty() ? " num_threads({1})\n" : " num_threads({0} ? {1} : 1)\n",
+                         condition, "hpdl_threads()"));
     }
-    if (!model->simd.empty()) precede(levels.back(), model->simd);
+    // The option that HPDL_SIMD needs would also wake the pragmas that the serial build ignores.
+    const auto isAsleep = [&](const auto &pragma) {
+      return pragma.second.isThreading() && !edits.source.isLowered;
+    };
+    if (!model->simd.empty())
+      precede(levels.back(), "\n#pragma omp " + model->simd + "\n");
+    else if (model->fitsVectors && (model->threads.empty() || levels.size() > 1) &&
+             llvm::none_of(edits.source.pragmas, isAsleep))
+      precede(levels.back(), "HPDL_SIMD ");
   }
 
   /// Under OpenMP's `default(none)`, every variable that a loop names must be in a clause.

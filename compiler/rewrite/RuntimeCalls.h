@@ -38,6 +38,7 @@ public:
   std::string arguments(const SiteFootprint &footprint, const CallSite &site);
   /// The same for the description of what a `checkpoint` saves.
   std::string savedState(const DirectiveSite &checkpoint, const CallSite &site);
+  std::string argument(const FootprintArgument &value, const CallSite &site);
   /// An expression, or nothing.
   std::string prepare(const Preparation &preparation, const CallSite &site);
 
@@ -49,7 +50,6 @@ public:
 private:
   std::string arguments(llvm::StringRef kind, const std::vector<std::string> &lines,
                         const std::vector<FootprintArgument> &values, const CallSite &site);
-  std::string argument(const FootprintArgument &value, const CallSite &site);
 
   const clang::ASTContext &context_;
   Exports &exports_;

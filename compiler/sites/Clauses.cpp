@@ -1,10 +1,48 @@
 #include "sites/Clauses.h"
 
 #include "basic/Types.h"
+#include "effects/Models.h"
 
 using namespace clang;
 
 namespace hpdlc {
+
+/// A model blames its accesses on the call, or on an argument that is a pointer.
+static void findLibraryCalls(const Stmt *code, const Models &models, llvm::DenseSet<const Expr *> &found) {
+  if (!code) return;
+  const auto *call = dyn_cast<CallExpr>(code);
+  if (const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+      callee && (isSystem(callee) || models.knows(*callee)) && !call->isGLValue()) {
+    found.insert(call);
+    for (const Expr *argument : call->arguments())
+      if (argument->isPRValue() && argument->getType()->isPointerType()) found.insert(argument);
+  }
+  for (const Stmt *child : code->children()) findLibraryCalls(child, models, found);
+}
+
+void narrowLibraryCalls(const Interpreter &interpreter, const Directive &directive,
+                        ArrayRef<Obstacle> obstacles, std::vector<Access> &accesses) {
+  std::set<Sym> named, written;
+  for (const Access &access : accesses) {
+    if (access.declared) named.insert(access.base);
+    if (access.declared && access.kind == Access::Write) written.insert(access.base);
+  }
+  if (named.empty() ||
+      llvm::is_contained(llvm::map_range(obstacles, std::mem_fn(&Obstacle::kind)), Obstacle::Unseen))
+    return;
+  llvm::DenseSet<const Expr *> calls;
+  findLibraryCalls(directive.body, interpreter.models(), calls);
+  for (const FunctionDecl *callee : interpreter.callees())
+    if (!isSystem(callee)) findLibraryCalls(callee->getBody(), interpreter.models(), calls);
+  std::erase_if(accesses, [&](const Access &access) {
+    if (access.declared || access.resize || !access.offset.has(Sym::Uncertain) ||
+        !calls.contains(access.source))
+      return false;
+    return access.kind == Access::Read
+               ? directive.reads && named.contains(access.base)
+               : access.kind == Access::Write && !access.cannotTravel && written.contains(access.base);
+  });
+}
 
 bool isChecked(const ASTContext &context) { return context.Idents.get("HPDL_CHECK").hasMacroDefinition(); }
 

@@ -1,10 +1,14 @@
-// The `reads` and `writes` clauses under --hpdl-check.
+// The `reads` and `writes` clauses, as they bear on modelled calls and on --hpdl-check.
 #pragma once
 
 #include "sites/Scope.h"
 
 namespace hpdlc {
 
+/// The clauses of code that has no unseen call can only be about its calls into libraries. This drops the
+/// accesses of those calls that a model could not bound, in the arrays that the clauses name.
+void narrowLibraryCalls(const Interpreter &interpreter, const Directive &directive,
+                        llvm::ArrayRef<Obstacle> obstacles, std::vector<Access> &accesses);
 /// Whether the file is being built with --hpdl-check.
 bool isChecked(const clang::ASTContext &context);
 /// Under --hpdl-check, lets the runtime hold unseen calls to the directive's clauses. `omitted` is what the

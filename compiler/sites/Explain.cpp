@@ -11,11 +11,13 @@ namespace hpdlc {
 namespace {
 
 struct Need {
-  enum Kind { Nothing, Halo, Indexed, Common, Transpose, Everything } kind = Nothing;
+  enum Kind { Nothing, Halo, Apart, Indexed, Common, Transpose, Everything } kind = Nothing;
   std::int64_t width = 0;
   /// The halo's width is known only at run time, or it wraps or is clamped.
   bool bends = false;
   const Expr *source = nullptr;
+  /// The rows by which it is off in every iteration, as far as those are not a constant.
+  Sym shift = 0;
 };
 
 /// The part of the address that picks the row: for a table of rows, the place in the table.
@@ -85,6 +87,7 @@ Need needOf(const Access &read, const Access *anchor, Sym index) {
       } else if (const auto rows = quotient(product, rate)) {
         need.width = std::max(need.width, std::abs(rows->constant().value_or(0)));
         need.bends |= !rows->constant() && rows->has(Sym::Inner | Sym::Iterated);
+        if (!rows->constant() && end == 0) need.shift = need.shift + *rows;
       }
     }
   }
@@ -95,10 +98,14 @@ Need needOf(const Access &read, const Access *anchor, Sym index) {
 
 std::string describe(const Need &need, const Scope &scope) {
   switch (need.kind) {
-  case Need::Nothing: return "needs nothing";
+  case Need::Nothing: return "moves only if it is not split as the loop is";
   case Need::Halo:
-    return need.bends ? "needs a halo, as far as " + scope.quote(need.source) + " reaches"
-                      : "needs a halo of width " + std::to_string(need.width);
+    return (need.bends ? "needs a halo, as far as " + scope.quote(need.source) + " reaches"
+                       : "needs a halo of width " + std::to_string(need.width)) +
+           ", and more if it is not split as the loop is";
+  case Need::Apart:
+    return "is used at places that may lie far apart, such as " + scope.quote(need.source) +
+           ", and moves unless one rank has them all";
   case Need::Indexed: return "needs the range that this rank's indices cover in " + scope.quote(need.source);
   case Need::Common: return "is needed on every rank, as far as " + scope.quote(need.source) + " reaches";
   case Need::Transpose:
@@ -107,13 +114,19 @@ std::string describe(const Need &need, const Scope &scope) {
   }
 }
 
-std::string describe(const Role &role, const std::string &name, const Scope &scope) {
+std::string describe(const Role &role, const std::string &name, Sym index, const Scope &scope) {
   const std::string what = role.access.isCell() && role.access.field ? scope.quote(role.access.source) : name;
   switch (role.kind) {
   case Role::Write:
     if (!isUnbounded(role.access.offset)) return "";
     return name + " is merged from all ranks, because nothing bounds " + scope.quote(role.access.source);
-  case Role::Update:
+  case Role::Update: {
+    const std::string rule = " (" + std::string(ir::nameOf(*role.access.rule)) + ")";
+    if (role.access.address().mentions(index) && !isUnbounded(role.access.offset))
+      return name + " is merged" + rule + " where ranks change the same elements";
+    return name + " is merged from all ranks" + rule + ", as far as " + scope.quote(role.access.source) +
+           " reaches";
+  }
   case Role::Reduce:
     if (role.access.rule == ir::Rule::Running) return what + " is a running index";
     return what + " is a reduction (" + std::string(ir::nameOf(*role.access.rule)) + ")";
@@ -162,18 +175,23 @@ void explain(Scope &scope, const Interpreter &interpreter, const Effects &effect
   std::vector<const LambdaExpr *> unused;
   const FootprintBuilder builder(interpreter, effects.accesses, unused);
   llvm::MapVector<std::string, Need, std::map<std::string, unsigned>> needs;
+  std::map<std::string, Sym> shifts;
   for (const Access &access : effects.accesses) {
-    if (access.kind != Access::Read || temporaries.contains(access.base) ||
-        builder.isAlwaysCurrent(access.base) || access.isCell())
+    if (temporaries.contains(access.base) || builder.isAlwaysCurrent(access.base) || access.isCell())
       continue;
-    const Need need = needOf(access, anchor, index);
+    Need need = needOf(access, anchor, index);
+    if (need.kind <= Need::Halo && !need.bends &&
+        shifts.try_emplace(nameOf(access), need.shift).first->second != need.shift)
+      need.kind = Need::Apart;
+    else if (access.kind != Access::Read)
+      continue;
     Need &most = needs[nameOf(access)];
     if (std::tie(need.kind, need.bends, need.width) > std::tie(most.kind, most.bends, most.width))
       most = need;
   }
   for (const auto &[name, need] : needs) lines.push_back(name + " " + describe(need, scope));
   for (const Role &role : roles)
-    if (std::string line = describe(role, nameOf(role.access), scope);
+    if (std::string line = describe(role, nameOf(role.access), index, scope);
         !line.empty() && !llvm::is_contained(lines, line))
       lines.push_back(line);
   if (readsAnything)

@@ -55,6 +55,10 @@ struct DirectiveSite {
   bool closeAfter = false;
   /// What follows `#pragma omp` before the outermost and the innermost loop of a chunk, if anything.
   std::string threads, simd;
+  /// The innermost loop may be told to run in vectors, though the user has not said so.
+  bool fitsVectors = false;
+  /// The footprint holds only if all of these are 0. Otherwise the loop runs serially.
+  std::vector<FootprintArgument> switches;
 };
 
 /// A loop whose steps may be replayed, once the cells that the footprint writes have been put back.

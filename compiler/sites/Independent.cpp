@@ -12,6 +12,10 @@
 #include "sites/ProxiedCalls.h"
 #include "sites/RunningIndices.h"
 #include "sites/Searches.h"
+#include "sites/Switches.h"
+#include "sites/Vectors.h"
+
+#include <llvm/ADT/StringExtras.h>
 
 #include <clang/Basic/SourceManager.h>
 
@@ -38,16 +42,18 @@ public:
     if (directive_.openMp && directive_.openMp->doacross && !directive_.openMp->asserted)
       return Refusal{Reason::Doacross};
     if (auto refusal = nest_.enter(depth_)) return *refusal;
+    for (const VarDecl *variable : switches_) interpreter_.bind(variable, 0);
     for (const RunningIndex &running : running_) bindRunningIndex(interpreter_, running, nest_);
     Clauses clauses;
     if (auto refusal = readClauses(clauses)) return *refusal;
     nest_.runIteration();
     if (std::vector<RunningIndex> running = runningIndices(clauses); !running.empty()) {
-      if (depth_ > 1) return Refusal{Reason::OrderMatters};
+      if (depth_ > 1 || whole_) return Refusal{Reason::OrderMatters};
       return SharedLoop(scope_, directive_, 1, std::move(running)).analyse();
     }
-    scope_.list(directive_, interpreter_.effects());
+    if (!whole_) scope_.list(directive_, interpreter_.effects());
     effects_ = interpreter_.effects();
+    narrowLibraryCalls(interpreter_, directive_, effects_.obstacles, effects_.accesses);
     if (!directive_.marker && !isProvable()) return Refusal{Reason::NotProved};
     if (auto refusal = containers_.take(scope_, directive_, interpreter_, effects_, clauses, nest_.loops))
       return *refusal;
@@ -65,10 +71,35 @@ public:
     auto &[all, limits] = std::get<Roles>(roles);
     if (directive_.openMp)
       if (auto refusal = openMp().review(all)) return *refusal;
+    if (whole_ && !holdWhenSwitched(all, switches_, interpreter_, *whole_)) return Refusal{Reason::NotProved};
     llvm::append_range(all, indices);
     dropRepetitions(effects_.accesses);
     rollUp(effects_.accesses, nest_.loops);
     return describe(all, limits, clauses);
+  }
+
+  /// After a fallback: the site of a loop that is shared while some switches are off.
+  std::optional<DirectiveSite> shareAtTimes(const Refusal &refusal) const {
+    for (const Switches &switches : findSwitches(interpreter_, directive_)) {
+      SharedLoop part(scope_, directive_, depth_);
+      part.switches_ = switches;
+      part.whole_ = &interpreter_;
+      auto outcome = part.analyse();
+      auto *site = std::get_if<DirectiveSite>(&outcome);
+      if (!site) continue;
+      std::vector<std::string> names;
+      for (const VarDecl *variable : switches) {
+        site->switches.push_back(*valueOfSwitch(interpreter_, variable));
+        names.push_back("'" + variable->getNameAsString() + "'");
+      }
+      // Threads and vectors would run the other case too.
+      site->threads = site->simd = "";
+      site->fitsVectors = false;
+      scope_.refuseAtTimes(directive_, refusal,
+                           "unless " + llvm::join(names, " and ") + (names.size() > 1 ? " are 0" : " is 0"));
+      return std::move(*site);
+    }
+    return std::nullopt;
   }
 
   OpenMpLoop openMp() const { return {scope_, interpreter_, directive_, effects_, nest_.loops}; }
@@ -279,6 +310,7 @@ private:
     site.footprint = scope_.finish(builder, interpreter_, false);
     site.header = prepare(scope_, nest_.header);
     if (directive_.openMp) openMp().planThreads(site, roles, clauses, nest_.variables);
+    site.fitsVectors = fitsVectors(interpreter_, directive_, nest_, roles);
     if (directive_.openMp && isChecked(context_)) openMp().reportRaces(roles);
     return site;
   }
@@ -308,6 +340,9 @@ private:
   const Directive &directive_;
   const unsigned depth_;
   const std::vector<RunningIndex> running_;
+  /// Those that count as 0, and the run of the iteration that did not assume that.
+  Switches switches_;
+  const Interpreter *whole_ = nullptr;
   Interpreter interpreter_;
   LoopContainers containers_;
   LoopNest nest_;
@@ -331,6 +366,8 @@ DirectiveSite analyseIndependent(Scope &scope, const Directive &directive) {
     auto outcome = loop.analyse();
     if (auto *site = std::get_if<DirectiveSite>(&outcome)) return std::move(*site);
     const Refusal &refusal = std::get<Refusal>(outcome);
+    if (depth == 1 && !refusal.isError() && refusal.cause.reason != Reason::TooLarge)
+      if (auto site = loop.shareAtTimes(refusal)) return std::move(*site);
     if (depth == 1 || (refusal.isError() && refusal.other))
       return scope.refuse(directive, refusal,
                           directive.openMp && isChecked(scope.program.context) &&

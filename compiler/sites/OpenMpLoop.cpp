@@ -28,6 +28,34 @@ bool OpenMpLoop::mayBePerThread(const Access &access) const {
   return found;
 }
 
+/// Whether the memory at the base was made for the variable that leads to it, so that a thread with its own
+/// variable has its own memory.
+static bool isOwned(const Names &names, Sym base) {
+  const Sym holder = base.kind() == Sym::Load ? base.operands()[0] : base;
+  const VarDecl *variable = (holder.kind() == Sym::Variable || holder.kind() == Sym::Input)
+                                ? names.rootOf(holder).variable
+                                : nullptr;
+  if (!variable || variable->getType()->isReferenceType()) return false;
+  const Expr *value = variable->getInit() ? variable->getInit()->IgnoreParenCasts() : nullptr;
+  const auto *call = dyn_cast_or_null<CallExpr>(value);
+  return base.kind() == Sym::Variable || variable->hasGlobalStorage() || isContainer(variable->getType()) ||
+         isa_and_nonnull<CXXNewExpr>(value) ||
+         (call && call->getDirectCallee() && nameOf(call->getDirectCallee()).contains("alloc"));
+}
+
+bool OpenMpLoop::readsOthersInOwnMemory(const Access &write) const {
+  const Sym holder = write.base.kind() == Sym::Load ? write.base.operands()[0] : write.base;
+  if (!isOwned(interpreter_.names(), write.base)) return false;
+  const VarDecl &variable = *interpreter_.names().rootOf(holder).variable;
+  const bool isCopy = origin_.combined && variable.hasLocalStorage() && variable.getType()->isPointerType();
+  if (isCopy || !scope_.program.linkage.unitOf(&variable).pragmas.mayBePerThread(variable, origin_))
+    return false;
+  return llvm::any_of(effects_.accesses, [&](const Access &read) {
+    return read.kind != Access::Write && read.mayOverlap(write) && read.offset != write.offset &&
+           !stayApart({&write, &read}, loops_);
+  });
+}
+
 std::optional<Refusal> OpenMpLoop::review(std::vector<Role> &roles) const {
   if (origin_.asserted) return std::nullopt;
   for (Role &role : roles) {
@@ -51,6 +79,7 @@ std::optional<Refusal> OpenMpLoop::review(std::vector<Role> &roles) const {
         hasOwnRow(write, loops_) || llvm::any_of(loops_, [&](const Iterations &loop) {
           return withoutWraps(write.offset).coefficientOf(loop.index) != 0 || isPinned(write, loop);
         });
+    if (moves && readsOthersInOwnMemory(write)) return refusal(Reason::PerThread);
     if (moves || isFlag || write.declared || !mayBePerThread(write)) continue;
     if (isRead) return refusal(Reason::PerThread);
     if (role.kind == Role::Write) role.readModifyWrite = role.access.partial = true;

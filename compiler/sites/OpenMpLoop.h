@@ -27,6 +27,8 @@ public:
 
 private:
   bool mayBePerThread(const Access &access) const;
+  /// Whether it is certainly in a thread's own memory, where the loop may read what another iteration wrote.
+  bool readsOthersInOwnMemory(const Access &write) const;
   /// The local variable, or vector, that a thread can be given its own copy of in order to have this memory.
   const clang::VarDecl *copyableAt(const Access &access) const;
   /// The clause that keeps threads apart, which may be empty; or nothing, if none does.

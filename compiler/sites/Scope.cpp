@@ -15,11 +15,11 @@ static SourceLocation placeOf(const Stmt *code) {
 
 static const char *outcomeOf(const Directive &directive) {
   switch (directive.kind) {
-  case Directive::Independent: return "this loop runs serially: ";
-  case Directive::Single: return "every rank runs this 'single': ";
+  case Directive::Independent: return "this loop runs serially";
+  case Directive::Single: return "every rank runs this 'single'";
   case Directive::Tasks:
-  case Directive::Task: return "these tasks run serially: ";
-  default: return "this directive has no effect: ";
+  case Directive::Task: return "these tasks run serially";
+  default: return "this directive has no effect";
   }
 }
 
@@ -43,15 +43,25 @@ void Scope::accept(const Directive &directive) const {
 }
 
 DirectiveSite Scope::refuse(const Directive &directive, const Refusal &refusal, bool isRace) const {
+  report(directive, refusal, isRace, "");
+  return {&directive};
+}
+
+void Scope::refuseAtTimes(const Directive &directive, const Refusal &refusal, const std::string &when) const {
+  report(directive, refusal, false, when);
+}
+
+void Scope::report(const Directive &directive, const Refusal &refusal, bool isRace,
+                   const std::string &when) const {
   DiagnosticsEngine &engine = program.context.getDiagnostics();
-  const DirectiveSite dropped{&directive};
   const Behaviour &behaviour = reporting_.behaviours[&directive];
   const bool isOpenMp = directive.openMp && !directive.openMp->asserted;
   // A loop that compiles on its own must not fail for what the link shows.
   const bool onlySlow = (isOpenMp && !isRace) || (behaviour.usesLink && directive.kind != Directive::Single &&
                                                   directive.kind != Directive::Checkpoint);
   const bool isError = refusal.isError() && !onlySlow;
-  const std::string reason = refusal.cause.text();
+  const std::string reason = (when.empty() ? "" : when + ": ") + refusal.cause.text(),
+                    joint = when.empty() ? ": " : " ";
   accept(directive);
   Verdict &verdict = facts_.verdicts.back();
   verdict.reason = reason;
@@ -61,25 +71,25 @@ DirectiveSite Scope::refuse(const Directive &directive, const Refusal &refusal, 
       llvm::is_contained({Reason::SingleNeedsWrites, Reason::NeedsKeep}, refusal.cause.reason);
   if (reporting_.awaitsLink && behaviour.needsLink && !directive.describesCalls() &&
       (!isError || wantsClause)) {
-    verdict.deferred = isError ? reason : outcomeOf(directive) + reason;
+    verdict.deferred = isError ? reason : outcomeOf(directive) + joint + reason;
     remark(directive.location, "the link decides whether this is shared: " + reason);
-    return dropped;
+    return;
   }
   if (llvm::is_contained(request.warned, verdict.place) ||
       !reporting_.said.emplace(verdict.place, reason).second)
-    return dropped;
+    return;
 
   const unsigned plainNote = engine.getCustomDiagID(DiagnosticsEngine::Note, "%0");
   if (isError && refusal.culprit && &program.linkage.unitOf(refusal.culprit) == &program) {
     reportError(engine, placeOf(refusal.culprit), reason) << refusal.culprit->getSourceRange();
     if (!refusal.other) engine.Report(directive.location, plainNote) << "the directive is here";
   } else if (!isError && request.serialLoops == TranslateRequest::Severity::Ignore) {
-    remark(directive.location, "runs serially: " + reason);
-    return dropped;
+    remark(directive.location, "runs serially" + joint + reason);
+    return;
   } else {
     if (isError) reportError(engine, directive.location, reason);
     if (!isError)
-      reportSerial(engine, request.serialLoops, directive.location, outcomeOf(directive) + reason);
+      reportSerial(engine, request.serialLoops, directive.location, outcomeOf(directive) + joint + reason);
     if (refusal.culprit) note(refusal.culprit, "here");
   }
   if (refusal.other) note(refusal.other, rowOf(refusal.cause.reason).note);
@@ -90,7 +100,6 @@ DirectiveSite Scope::refuse(const Directive &directive, const Refusal &refusal, 
     engine.Report(directive.end, plainNote)
         << "add '" + refusal.hint.text() + "' if that is true"
         << FixItHint::CreateInsertion(directive.end, " " + refusal.hint.text());
-  return dropped;
 }
 
 void Scope::remark(SourceLocation location, const std::string &message) const {

@@ -36,6 +36,8 @@ struct Scope {
   /// Reports it, and gives the site of a directive that is dropped. `isRace` keeps an error in an OpenMP
   /// construct from being a mere fallback.
   DirectiveSite refuse(const Directive &directive, const Refusal &refusal, bool isRace = false) const;
+  /// Reports a fallback that holds only `when` something is so, as in "unless 'timing' is 0".
+  void refuseAtTimes(const Directive &directive, const Refusal &refusal, const std::string &when) const;
   /// Notes that the directive is translated.
   void accept(const Directive &directive) const;
   void remark(clang::SourceLocation location, const std::string &message) const;
@@ -54,6 +56,7 @@ struct Scope {
   SiteFootprint finish(FootprintBuilder &builder, Interpreter &interpreter, bool withReachable);
 
 private:
+  void report(const Directive &directive, const Refusal &refusal, bool isRace, const std::string &when) const;
   void note(const clang::Stmt *code, const std::string &message) const;
 
   Facts &facts_;

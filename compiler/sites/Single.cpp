@@ -19,8 +19,9 @@ public:
 
   std::variant<DirectiveSite, Refusal> analyse() {
     interpreter_.runBlock(directive_);
-    const Effects &effects = interpreter_.effects();
+    Effects effects = interpreter_.effects();
     scope_.list(directive_, effects);
+    narrowLibraryCalls(interpreter_, directive_, effects.obstacles, effects.accesses);
     FootprintBuilder builder(interpreter_, effects.accesses, scope_.pinned);
     site_.directive = &directive_;
     anything_ = effects.readsAnything;

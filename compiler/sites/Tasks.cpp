@@ -69,6 +69,8 @@ private:
     const std::size_t accesses = effects.accesses.size(), obstacles = effects.obstacles.size();
     interpreter_.runBlock(directive);
     Task &task = tasks_.emplace_back(Task{&directive, ArrayRef(effects.accesses).drop_front(accesses).vec()});
+    narrowLibraryCalls(interpreter_, directive, ArrayRef(effects.obstacles).drop_front(obstacles),
+                       task.accesses);
     task.containers = takeContainers(task.accesses);
     for (const auto &[stream, source] : effects.printings)
       if (interpreter_.state().isDirty(widthOf(stream.base()), nullptr))

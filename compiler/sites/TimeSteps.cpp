@@ -144,7 +144,7 @@ private:
                            .getPresumedLineNumber(directive.location));
     const DirectiveSite *site = sites_.lookup(&directive);
     if (directive.kind != Directive::Independent) return refuse({Reason::StepOtherDirective, line});
-    if (!site || !site->translated) return refuse({Reason::StepSerialLoop, line});
+    if (!site || !site->translated || !site->switches.empty()) return refuse({Reason::StepSerialLoop, line});
     if (directive.openMp && !directive.openMp->condition.empty())
       return refuse({Reason::StepSerialLoop, line});
     if (const auto reason = obstacleToTiling(site->footprint.body)) return refuse({*reason, line});

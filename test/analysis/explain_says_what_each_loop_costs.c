@@ -10,8 +10,8 @@ double costs(int n, int nx, const double *in, double *out) {
   double sum = 0, last, best = 0;
   int at = 0;
   // CHECK: [[#@LINE+3]]:{{.*}} remark: the loop over 'i' is split as 'v' is, by 'v[i][j]'
-  // CHECK-NEXT: 'u' needs a halo of width 2
-  // CHECK-NEXT: 'x' needs nothing
+  // CHECK-NEXT: 'u' needs a halo of width 2, and more if it is not split as the loop is
+  // CHECK-NEXT: 'x' moves only if it is not split as the loop is
 #pragma hpdl independent
   for (int i = 2; i < n; i++)
     for (int j = 1; j < 299; j++) v[i][j] = u[i - 2][j] + u[i + 1][j + 1] + u[i][j - 1] + x[i];
@@ -30,7 +30,7 @@ double costs(int n, int nx, const double *in, double *out) {
     for (int j = 0; j < 300; j++) u[i][j] = t[j][i] + x[(i + 1) % n];
 
   // CHECK: [[#@LINE+7]]:{{.*}} remark: the loop over 'i' is dealt out in turn
-  // CHECK-NEXT: 'col' needs nothing
+  // CHECK-NEXT: 'col' moves only if
   // CHECK-NEXT: 'x' needs the range that this rank's indices cover in 'x[col[i]]'
   // CHECK-NEXT: 'last' is a temporary, and keeps the last iteration's value
   // CHECK-NEXT: 'sum' is a reduction (sum)
@@ -48,5 +48,17 @@ double costs(int n, int nx, const double *in, double *out) {
   // CHECK-NEXT: all spread data is gathered on every rank, because 'unseen(i)' may read anything; a 'reads' clause would help
 #pragma hpdl independent writes()
   for (int i = 0; i < n; i++) y[col[i]] = unseen(i);
+
+  // CHECK: [[#@LINE+4]]:{{.*}} remark:
+  // CHECK-DAG: 'in' is used at places that may lie far apart, such as 'in[n + i]'
+  // CHECK-DAG: 'out' is used at places that may lie far apart, such as 'out[2 * n + i]'
+  // CHECK: 'y' is merged from all ranks (sum), as far as 'y[col[i]]' reaches
+#pragma hpdl independent
+  for (int i = 0; i < n; i++) {
+    out[i] = in[i];
+    const double far = in[n + i];
+    out[2 * n + i] = far;
+    y[col[i]] += far;
+  }
   return sum + last + best + at;
 }

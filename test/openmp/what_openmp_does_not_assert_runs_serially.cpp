@@ -7,8 +7,8 @@
 #include <vector>
 
 constexpr int n = 1009;
-static long a[n], b[n], seed = 1;
-#pragma omp threadprivate(seed)
+static long a[n], b[n], mine[n], seed = 1;
+#pragma omp threadprivate(mine, seed)
 
 static void show() {
   long sum = 0;
@@ -27,7 +27,7 @@ struct Span {
 #pragma omp declare reduction(widen:Span : omp_out = {omp_out.low + omp_in.low, omp_out.high + omp_in.high}) \
     initializer(omp_priv = {0, 1})
 
-// CHECK: 5 of 12 loops are shared. These are not:
+// CHECK: 5 of 13 loops are shared. These are not:
 int main() {
 #pragma omp parallel for
   for (int i = 0; i < n; i++) a[i] = i * 37 % 101;
@@ -55,6 +55,14 @@ int main() {
   // CHECK-DAG: .cpp:[[@LINE+1]]:{{.*}} 'seed'
 #pragma omp parallel for copyin(seed)
   for (int i = 0; i < n; i++) b[i] = seed = seed * 5 % 8191;
+  show();
+
+  // CHECK-DAG: .cpp:[[@LINE+1]]:{{.*}} 'mine[i]' may be a thread's own
+#pragma omp parallel for
+  for (int i = 0; i < n; i++) {
+    mine[i] = a[i] + 1;
+    if (omp_get_thread_num() == 0) b[i] = mine[0];
+  }
   show();
 
   // CHECK-DAG: .cpp:[[@LINE+1]]:{{.*}} counted loop

@@ -58,6 +58,15 @@
 #define HPDL_BEGIN_COPIES HPDL_PRAGMA(GCC diagnostic push) HPDL_IGNORE_UNSET
 #define HPDL_END_COPIES HPDL_PRAGMA(GCC diagnostic pop)
 
+/* It precedes a loop that had a constant length before it was cut into chunks. At -O2, GCC vectorises no
+   other. */
+#if defined(HPDL_HAS_SIMD) && __GNUC__ >= 12 && !defined(__clang__) && defined(__OPTIMIZE__) &&              \
+    !defined(__OPTIMIZE_SIZE__)
+#define HPDL_SIMD _Pragma("omp simd")
+#else
+#define HPDL_SIMD
+#endif
+
 /* These are functions because the user may have macros with the names of the fields. */
 static __inline__ long hpdl_chunk_begin(const hpdl_loop *loop, int depth) { return loop->begin[depth]; }
 static __inline__ long hpdl_chunk_end(const hpdl_loop *loop, int depth) { return loop->end[depth]; }
@@ -82,9 +91,13 @@ static __inline__ int hpdl_holds(long double value, int test, long double bound)
 int hpdl_print(int descriptor, const char *format, ...) __asm__("dprintf");
 
 /* The iterations of a loop. A long double holds every 64-bit integer, with or without a sign. `top` is the
-   greatest value of an unsigned variable, or else negative. */
-static __inline__ long hpdl_trips(long double first, int test, long double bound, long step, long double top,
-                                  const char *file, int line) {
+   greatest value of an unsigned variable, or else negative. Inlined, it would count against the inlining of
+   the user's function, and change the order in which GCC sees the operands there, which can cost it vectors.
+ */
+static __attribute__((__noinline__, __unused__)) long hpdl_trips(long double first, int test,
+                                                                 long double bound, long step,
+                                                                 long double top, const char *file,
+                                                                 int line) {
   const unsigned long stride = step < 0 ? -(unsigned long)step : (unsigned long)step;
   const long double gap = step < 0 ? first - bound : bound - first, most = (long double)__LONG_MAX__;
   long double room = -1, after;
