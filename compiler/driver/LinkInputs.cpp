@@ -29,9 +29,9 @@ bool namesMember(StringRef line, const std::string &archive, const std::string &
                  const std::string &path) {
   line.consume_front("trace: ");
   if (!line.contains(llvm::sys::path::filename(name))) return false;
-  if (StringRef rest = line; (rest.consume_front("(") && rest.consume_back(")" + name)) ||
-                             (rest = line, rest.consume_back("(" + name + ")")))
+  if (StringRef rest = line; rest.consume_front("(") && rest.consume_back(")" + name))
     return fs::equivalent(rest, archive);
+  if (StringRef rest = line; rest.consume_back("(" + name + ")")) return fs::equivalent(rest, archive);
   return !path.empty() && fs::equivalent(line, path);
 }
 
