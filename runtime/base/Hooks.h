@@ -16,6 +16,9 @@ void makeAllCurrent();
 /// Collective. Replicated code has read a file into these bytes, so only their homes need to keep them.
 /// Returns how many at the end it has left, since their huge page is not complete.
 std::size_t spread(void *start, std::size_t size);
+/// Collective, now and then while replicated code reads. Does the same for the fresh pages that it has filled
+/// since the last call, as with the numbers of a text file.
+void spreadParsedInput();
 
 /// A heap block for which memory::watch was called is about to be freed. With `contentsMatter` it is about to
 /// be reallocated. Called in the context of the code that frees it.

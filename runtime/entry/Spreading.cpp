@@ -1,18 +1,20 @@
 // Spreads what replicated code has just read, so that no rank has to hold all of a large input.
 #include "base/Hooks.h"
+#include "comm/Packing.h"
 #include "execute/Program.h"
+#include "memory/BlockTable.h"
 #include "memory/Extents.h"
 #include "memory/Pages.h"
+#include "platform/AddressSpace.h"
+#include "platform/Objects.h"
 
-#include <numeric>
 #include <ranges>
 
 namespace hpdl {
 namespace {
 
-/// A smaller array is not worth fetching again, should replicated code go on to use it.
-constexpr Int smallestArray = Int{32} << 20;
 constexpr Int hugePage = memory::hugePageSize;
+constexpr int manyFaults = 8;
 
 /// Most loops go through an array in order, so equal blocks are the best guess.
 std::shared_ptr<const Layout> inBlocks(const Block &block, Ranks ranks) {
@@ -33,19 +35,34 @@ bool isInBlocks(const Layout &layout, Run bytes) {
                               [](const Piece::Axis &axis) { return axis.distribution.parts == 1; }));
 }
 
-/// Between two reads the program may have stored a pointer into a library, which differs between ranks.
-bool isSameOnAllRanks(Communicator &comm, const void *start, std::size_t size) {
-  const auto *words = static_cast<const std::uint64_t *>(start);
-  const std::uint64_t sum = std::reduce(words, words + size / sizeof *words);
-  return std::ranges::count(comm.fromAll(sum), sum) == comm.size();
+/// Whether the word looks like a pointer into a heap block, or to the executable's code or virtual tables.
+bool isPointer(std::uintptr_t word) {
+  static const platform::LoadedObject executable = platform::loadedObjects().front();
+  const auto *address = reinterpret_cast<const std::byte *>(word);
+  return (word >= executable.start && word < std::max(executable.sealed.end, executable.writable.start)) ||
+         (memory::isInHeap(address) && memory::findExtent(address));
+}
+
+/// The program may have stored pointers among its input, and those must stay current everywhere. One into a
+/// library shows by differing between ranks.
+bool isPlainData(Communicator &comm, const void *start, std::size_t size) {
+  std::array<std::uint64_t, 2> mine{};
+  auto &[sum, pointers] = mine;
+  for (const std::uint64_t word : std::span(static_cast<const std::uint64_t *>(start), size / sizeof sum)) {
+    sum += word;
+    if (word - 1 < platform::fixedPagesEnd && pointers == 0) pointers = isPointer(word);
+  }
+  return std::ranges::count(comm.fromAll(mine), mine) == comm.size() && pointers == 0;
 }
 
 void spreadHugePage(Program &program, Array &array, Run bytes) {
+  // Replicated code has gone through it before, as through a buffer that is used for one file after another.
+  if (array.faults.length > manyFaults) return;
   State state = *array.state;
   if (state.layout->pieces().empty()) state.layout = inBlocks(array.block, program.arrays.ranks());
   void *const start = bytesAt(array.block.start + bytes.begin);
   if (state.stale.overlaps(bytes) || !isInBlocks(*state.layout, bytes) ||
-      !isSameOnAllRanks(program.comm, start, bytes.size()))
+      !isPlainData(program.comm, start, bytes.size()))
     return;
   state.stale |= Region(bytes);
   state.dropCopies(Region(bytes));
@@ -55,14 +72,57 @@ void spreadHugePage(Program &program, Array &array, Run bytes) {
   program.closing.holdClosed(program.place());
 }
 
+bool maySpreadNow() {
+  return directivesCount() && memory::canProtect() && program().comm.size() > 1 &&
+         program().timeLoop == nullptr;
+}
+
+/// On rank 0: the huge pages of each block that have been filled since the last call, after the block's
+/// number. A page counts once the next is resident.
+std::string findFilledPages(const std::map<Int, memory::Block> &blocks) {
+  static auto &frontiers = *new std::map<Int, Int>;
+  std::erase_if(frontiers, [&](const auto &entry) { return !blocks.contains(entry.first); });
+  Writer filled;
+  for (const auto &[number, block] : blocks) {
+    const auto [entry, isNew] = frontiers.try_emplace(number, floorMod(-addressOf(block.start), hugePage));
+    const Int begin = entry->second;
+    Int &end = entry->second;
+    while (end + hugePage < static_cast<Int>(block.size) && memory::isResident(block.start + end + hugePage))
+      end += hugePage;
+    // What was there at the first look may have nothing to do with the input.
+    if (isNew || end == begin) continue;
+    filled.put(number);
+    filled.put(Run{begin, end});
+  }
+  return filled.bytes;
+}
+
 } // namespace
 
+void hooks::spreadParsedInput() {
+  if (!maySpreadNow()) return;
+  const RuntimeCall call;
+  const auto blocks = memory::table::hugeBlocks();
+  call->comm.step({"a large read"});
+  const std::string filled = call->comm.fromRoot(call->comm.isRoot() ? findFilledPages(blocks) : "");
+  for (Reader in(filled); !in.atEnd();) {
+    const auto block = blocks.find(in.get<Int>());
+    const auto bytes = in.get<Run>();
+    // A construct may have freed it on one rank.
+    if (call->comm.unite(block == blocks.end()) != 0) continue;
+    Array &array = *call->arrays.find(addressOf(block->second.start));
+    for (Int at = bytes.begin; at < bytes.end; at += hugePage)
+      spreadHugePage(*call, array, {at, at + hugePage});
+  }
+}
+
 std::size_t hooks::spread(void *start, std::size_t size) {
-  if (!directivesCount() || !memory::canProtect() || program().comm.size() == 1 ||
-      program().timeLoop != nullptr)
-    return 0;
+  if (!maySpreadNow()) return 0;
+  const KeepErrno error;
   const auto extent = memory::findExtent(start);
-  if (!extent || !extent->heap || !extent->ownPages || extent->size < smallestArray) return 0;
+  if (!extent || (extent->heap && !extent->ownPages) ||
+      std::cmp_less(extent->size, memory::table::hugeBlockSize))
+    return 0;
   const RuntimeCall call;
   Array &array = *call->arrays.find(addressOf(start));
   const Int first = addressOf(start) - array.block.start;

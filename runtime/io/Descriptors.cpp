@@ -1,6 +1,7 @@
 #include "io/Descriptors.h"
 
 #include "base/Hooks.h"
+#include "io/LargeReads.h"
 #include "io/Ordering.h"
 #include "io/Rollback.h"
 #include "io/Signals.h"
@@ -193,6 +194,7 @@ bool opensAlone(Call call, const char *path) {
 
 ssize_t readFrom(Call call, int fd, void *buffer, std::size_t size, off_t offset) {
   deliverSignals();
+  if (call.role == Role::Replicated) noteInput(size);
   fetch(buffer, size);
   ssize_t count = 0;
   {

@@ -19,6 +19,14 @@ Streak streaks[8];
 
 } // namespace
 
+void noteInput(std::size_t size) {
+  static std::size_t total = 0;
+  total += size;
+  if (total < hugePage) return;
+  total = 0;
+  hooks::spreadParsedInput();
+}
+
 void noteFilled(const void *start, std::size_t size) {
   const auto address = reinterpret_cast<std::uintptr_t>(start);
   Streak *found = std::ranges::find(streaks, address, &Streak::end);

@@ -13,6 +13,9 @@ namespace hpdl::io {
 /// Replicated code has read these bytes. One call may go on where the last has stopped.
 void noteFilled(const void *start, std::size_t size);
 
+/// Before replicated code asks for so many bytes, wherever they go from there.
+void noteInput(std::size_t size);
+
 /// `read` takes a place, a size and the number of bytes so far, and returns what the system call would.
 template <class Read> ssize_t readInPieces(void *buffer, std::size_t size, Read read) {
   for (std::size_t done = 0;;) {

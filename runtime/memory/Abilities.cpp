@@ -16,6 +16,7 @@ namespace hpdl::memory {
 namespace {
 
 Abilities agreed;
+const Communicator *job = nullptr;
 long threadsBeforeMpi = 0, threadsOfMpi = 0;
 
 long threadCount() {
@@ -52,6 +53,7 @@ void prepare() {
 }
 
 void start(Communicator &comm) {
+  job = &comm;
   threadsOfMpi = threadCount() - threadsBeforeMpi;
   // These tools report every fault as the program's own.
   const bool mayFault =
@@ -69,6 +71,8 @@ void start(Communicator &comm) {
 }
 
 const Abilities &abilities() { return agreed; }
+
+bool hasOtherRanks() { return job != nullptr && job->size() > 1; }
 
 bool canProtect() { return agreed.protection; }
 

@@ -17,5 +17,6 @@ struct Abilities {
   bool fixedAddresses = false;
 };
 const Abilities &abilities();
+bool hasOtherRanks();
 
 } // namespace hpdl::memory

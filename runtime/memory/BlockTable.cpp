@@ -55,6 +55,12 @@ std::map<const void *, PageRun> &retiredPages() {
   return *runs;
 }
 
+/// The numbers that hugeBlocks gives.
+std::map<Key, std::int64_t> &hugeNumbers() {
+  static auto *const numbers = new std::map<Key, std::int64_t>;
+  return *numbers;
+}
+
 void insert(const Entry &entry) {
   if (!entries) {
     entries = new Entries;
@@ -91,6 +97,11 @@ void *allocate(Heap heap, std::size_t size, std::size_t capacity, std::size_t al
   // One byte more, so that a pointer to the end of this block is not the start of the next.
   const PageRun pages = takePages(heap, capacity + 1, alignment);
   if (pages.start) insert({keyOf(pages.start), size, pages});
+  static std::int64_t count = 0;
+  if (heap == Heap::Program && size >= hugeBlockSize) {
+    ++count;
+    if (pages.start) hugeNumbers()[keyOf(pages.start)] = count;
+  }
   return pages.start;
 }
 
@@ -110,6 +121,7 @@ void remove(const void *start, Disposal disposal) {
     discard(entry.pages.begin, entry.pages.end - entry.pages.begin);
     retiredPages().emplace(start, entry.pages);
   }
+  hugeNumbers().erase(keyOf(start));
   entries.load()->erase(keyOf(start));
 }
 
@@ -155,6 +167,13 @@ std::optional<Block> near(const void *address, std::size_t radius) {
 std::optional<Block> startingAt(const void *start) {
   const std::optional<Block> block = holding(start);
   return block && block->start == start ? block : std::nullopt;
+}
+
+std::map<std::int64_t, Block> hugeBlocks() {
+  const Lock lock;
+  std::map<std::int64_t, Block> blocks;
+  for (const auto &[key, number] : hugeNumbers()) blocks.emplace(number, entries.load()->at(key).block());
+  return blocks;
 }
 
 std::span<std::byte> withPadding(std::span<std::byte> pages) {

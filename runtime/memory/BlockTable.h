@@ -6,6 +6,7 @@
 #include "platform/Machine.h"
 
 #include <atomic>
+#include <map>
 #include <optional>
 #include <span>
 
@@ -25,6 +26,11 @@ std::optional<Block> holding(const void *address);
 /// A block that has a byte within `radius` of the address.
 std::optional<Block> near(const void *address, std::size_t radius);
 std::optional<Block> startingAt(const void *start);
+
+/// From this size on, it is worth some messages to keep a rank from holding all of a block.
+constexpr std::size_t hugeBlockSize = std::size_t{32} << 20;
+/// The program's own blocks of that size, by a number that is the same on every rank.
+std::map<std::int64_t, Block> hugeBlocks();
 
 /// Whether `add` has been called, so that a block may start in the middle of a page.
 inline constinit std::atomic<bool> anyAdded = false;

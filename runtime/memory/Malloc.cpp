@@ -51,9 +51,7 @@ Disposal disposal() {
   void *start = nullptr;
   if (size >= largeSize) {
     start = table::allocate(heap, size, size + spare, std::bit_ceil(alignment));
-    if (start && size >= 2 * smallestFill && heap == Heap::Program && canProtect() &&
-        context() == Context::Replicated)
-      followFill(start, size);
+    if (start && size >= 2 * smallestFill && heap == Heap::Program) followFill(start, size);
   } else {
     // On a cache line, as in a slab.
     start = platform::libc::memalign(std::max<std::size_t>(alignment, 64), size);

@@ -39,6 +39,11 @@ void discard(void *start, std::int64_t size) {
   if (madvise(start, size, MADV_DONTNEED) != 0) std::memset(start, 0, size);
 }
 
+bool isResident(void *page) {
+  unsigned char flags = 0;
+  return mincore(page, 1, &flags) != 0 || (flags & 1) != 0;
+}
+
 void useHugePages(void *start, std::int64_t size, bool wanted) {
   if (size < hugePageSize) return;
   const std::span<std::byte> pages = padded(start, size);

@@ -16,8 +16,10 @@ bool canProtect();
 /// These take whole pages.
 void protect(void *start, std::int64_t size);
 void unprotect(void *start, std::int64_t size);
-/// Gives the pages back to the system. They read as zero afterwards. Heap blocks with their own pages only.
+/// Gives the pages back to the system. Those of a heap block read as zero afterwards.
 void discard(void *start, std::int64_t size);
+/// False for a page that has not been touched, or has been discarded or swapped out.
+bool isResident(void *page);
 /// Large heap blocks start out with huge pages. Turn them off before first touching a block that is split by
 /// columns or cyclically, or each rank pays for all of it. Takes a whole block with its own pages.
 void useHugePages(void *start, std::int64_t size, bool wanted);

@@ -2,6 +2,7 @@
 
 #include "base/Context.h"
 #include "base/Hooks.h"
+#include "memory/Abilities.h"
 #include "memory/BlockTable.h"
 #include "memory/Pages.h"
 #include "platform/Interpose.h"
@@ -59,9 +60,7 @@ bool clearWithoutTouching(std::byte *start, std::size_t size) {
       start + size == block->start + block->size ? roundedUp(start + size, pageSize()) : start + size;
   for (std::byte *from = start, *to = nullptr; from < end; from = to) {
     to = std::min(roundedUp(from + 1, from == roundedUp(from, pageSize()) ? hugePage : pageSize()), end);
-    unsigned char resident = 0;
-    if (from != roundedUp(from, pageSize()) || to != roundedUp(to, pageSize()) ||
-        mincore(to - pageSize(), 1, &resident) != 0 || (resident & 1) != 0)
+    if (from != roundedUp(from, pageSize()) || to != roundedUp(to, pageSize()) || isResident(to - pageSize()))
       std::memset(from, 0, to - from);
     else
       discard(from, to - from);
@@ -72,6 +71,8 @@ bool clearWithoutTouching(std::byte *start, std::size_t size) {
 } // namespace
 
 void followFill(void *start, std::size_t size) {
+  // A rank that is alone may have threads, whose system calls would fail at the barrier.
+  if (context() != Context::Replicated || !canProtect() || !hasOtherRanks()) return;
   const KeepErrno error;
   const std::lock_guard lock(mutex);
   moveBarrier(nullptr);

@@ -50,6 +50,27 @@ static void zeros() {
   std::free(a);
 }
 
+struct Record {
+  explicit Record(const long *value) : value(value) {}
+  virtual ~Record() = default;
+  virtual long twice() const { return 2 * *value; }
+  const long *value;
+  long padding[62] = {};
+};
+
+// Objects that are made while a file is read hold pointers, which every rank must keep.
+static void objects(std::FILE *file, const std::vector<long> &values) {
+  const long count = 70000;
+  std::vector<Record> records;
+  records.reserve(count);
+  std::rewind(file);
+  long line[40], sum = 0;
+  for (long i = 0; i < count && std::fread(line, sizeof line, 1, file) == 1; i++) records.emplace_back(&values[line[0] / 3]);
+#pragma hpdl independent schedule(cyclic, 1000)
+  for (long i = 0; i < count; i++) sum += records[i].twice();
+  std::printf("objects: %ld\n", sum);
+}
+
 int main() {
   zeros();
   std::vector<long> source(n);
@@ -82,6 +103,15 @@ int main() {
     if (std::fread(&b[i * row], sizeof(long), row, file) == row) b[i * row] = reinterpret_cast<long>(std::strerror(1));
   for (long i = 0; i < rows; i++) b[i * row] = static_cast<long>(std::strlen(reinterpret_cast<char *>(b[i * row])));
   check("pointers", b.data());
+
+  // The values go through a variable, and the code goes back to some of them.
+  std::vector<long> parsed(n);
+  std::rewind(file);
+  for (long i = 0, value = 0; i < n && std::fread(&value, sizeof value, 1, file) == 1; i++)
+    parsed[i] = value % 1000 + (i % 1000000 == 999999 ? parsed[i / 3]++ : 0);
+  check("parsed", parsed.data());
+
+  objects(file, source);
 
   std::vector<long> c(n);
 #pragma hpdl decompose c[rows][row](block, *)

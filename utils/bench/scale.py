@@ -24,10 +24,11 @@ def memory(options: argparse.Namespace, folder: Path) -> Table:
     """Two arrays on 8 ranks."""
     ranks = 8
     yield ["Storage", "MiB of each array", "Peak MiB", "MiB at the end", "Bound"], True
-    for storage in ("malloc", "calloc", "new", "static", "vector", "read"):
+    for storage in ("malloc", "calloc", "new", "static", "vector", "vector read", "vector parse"):
         size = options.mebibytes
-        program = str(folder / storage)
-        flags = ["-O2", "-mcmodel=medium", f"-D{storage.upper()}", f"-DBYTES={size * MIB}L"]
+        program = str(folder / "memory")
+        flags = ["-O2", "-mcmodel=medium", f"-DBYTES={size * MIB}L"]
+        flags += [f"-D{word}" for word in storage.upper().split()]
         output_of([options.hpdlc + "++", *flags, str(PROGRAMS / "memory.cpp"), "-o", program])
         output = output_of([options.mpirun, "-np", str(ranks), "-wdir", str(folder), program])
         values = {name: int(value) for name, value in map(str.split, output.splitlines())}

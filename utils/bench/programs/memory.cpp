@@ -1,6 +1,6 @@
 // Fills two arrays of BYTES each, sums them, and prints the most KiB that a rank has held and still holds.
-// Build it with -DBYTES=N and one of -DMALLOC, -DCALLOC, -DNEW, -DSTATIC, -DVECTOR and -DREAD.
-// The last reads the arrays from a file, which it writes in the working folder and then removes.
+// Build it with -DBYTES=N and one of -DMALLOC, -DCALLOC, -DNEW, -DSTATIC and -DVECTOR. With -DREAD or
+// -DPARSE, the arrays come from a file, which it writes in the working folder and then removes.
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -14,7 +14,7 @@ constexpr long n = BYTES / sizeof(double);
 int main() {
 #if defined(STATIC)
   static double a[n], b[n];
-#elif defined(VECTOR) || defined(READ)
+#elif defined(VECTOR)
   std::vector<double> a(n), b(n);
 #elif defined(NEW)
   auto *a = new double[n], *b = new double[n];
@@ -33,7 +33,14 @@ int main() {
   for (long i = 0; i < n; i += 1024)
     if (std::fread(&a[i], sizeof(double), 1024, data) != 1024) return 1;
   std::fclose(data);
-  std::ifstream("memory.data").read(reinterpret_cast<char *>(b.data()), BYTES);
+  std::ifstream("memory.data").read(reinterpret_cast<char *>(&b[0]), BYTES);
+  std::remove("memory.data");
+#elif defined(PARSE)
+  std::FILE *text = std::fopen("memory.data", "w+");
+  for (long i = 0; i < n; i += 7) std::fputs("0123456", text);
+  std::rewind(text);
+  for (long i = 0; i < n; i++) a[i] = std::getc(text) - '0';
+  std::fclose(text);
   std::remove("memory.data");
 #else
 #pragma hpdl independent
