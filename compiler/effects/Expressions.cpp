@@ -285,6 +285,14 @@ static void initialiseList(Machine &m, const Value &address, QualType type, cons
 }
 
 void initialise(Machine &m, const Value &address, QualType type, const Expr *value) {
+  // In C++, Clang takes no two pointers to variable-length arrays for the same type. GCC does.
+  if (const auto *recovery = dyn_cast<RecoveryExpr>(value);
+      recovery && recovery->subExpressions().size() == 1 && type->isPointerType() &&
+      type->isVariablyModifiedType())
+    if (const auto *conversion = dyn_cast<ExplicitCastExpr>(recovery->subExpressions()[0]);
+        conversion && conversion->getType()->isPointerType() &&
+        conversion->getType()->isVariablyModifiedType())
+      value = conversion;
   if (isFaulty(value)) return void(evaluateFaulty(m, value));
   if (type->isReferenceType()) return m.store.write(address, type, evaluate(m, value));
   if (!isAggregate(type)) return store(m, address, type, valueOf(m, value), value);

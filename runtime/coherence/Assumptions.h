@@ -35,6 +35,7 @@ public:
   /// Whether planning has met this address, which lies in no allocation.
   bool pointsAt(Address address) const { return std::ranges::binary_search(misses_, address); }
   Array &arrayIn(std::size_t slot) const { return *slots_[slot].array; }
+  const IndexTables::Scans &scans() const { return scans_; }
   std::size_t weight() const;
   /// The size of all the allocations that planning looked at.
   Int bytes() const;
@@ -77,7 +78,7 @@ private:
   std::vector<Load> loads_;
   std::vector<std::byte> loaded_;
   std::map<Address, std::optional<std::uint64_t>> fftSerials_;
-  std::vector<std::weak_ptr<const IndexRanges>> scans_;
+  IndexTables::Scans scans_;
   Region nothingSpreadIn_, somethingSpreadIn_;
 };
 

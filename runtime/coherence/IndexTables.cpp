@@ -80,23 +80,56 @@ bool IndexTables::Table::holds() const {
   });
 }
 
-void IndexTables::refresh(Place place) {
-  if (tables_.size() > mostTables) tables_.erase(tables_.begin(), tables_.end() - mostTables);
+std::uint64_t IndexTables::poll(const observe::Site &site, const Scans *some, bool (*test)(const Table &)) {
   static_assert(mostTables <= std::numeric_limits<std::uint64_t>::digits);
-  if (tables_.empty()) return;
-  std::uint64_t changed = 0;
-  for (std::size_t k = 0; k < tables_.size(); ++k)
-    if (!tables_[k].holds()) changed |= std::uint64_t{1} << k;
-  arrays_.comm().step(place, tables_.size());
-  changed = arrays_.comm().unite(changed);
-  for (std::size_t k = tables_.size(); k-- > 0;)
-    if ((changed >> k & 1U) != 0) tables_.erase(tables_.begin() + static_cast<std::ptrdiff_t>(k));
+  std::uint64_t flags = 0;
+  for (std::size_t k = 0; k < tables_.size(); ++k) {
+    const auto isThis = [&](const auto &scan) {
+      return !scan.owner_before(tables_[k].ranges) && !tables_[k].ranges.owner_before(scan);
+    };
+    if ((some == nullptr || std::ranges::any_of(*some, isThis)) && test(tables_[k]))
+      flags |= std::uint64_t{1} << k;
+  }
+  arrays_.comm().step(site.place, tables_.size());
+  return arrays_.comm().unite(flags);
+}
+
+bool IndexTables::refresh(const observe::Site &site, const Scans *needed) {
+  const bool overflowed = tables_.size() > mostTables;
+  if (overflowed) tables_.erase(tables_.begin(), tables_.end() - mostTables);
+  const auto hasChanged = [](const Table &table) { return !table.holds(); };
+  if (tables_.empty() || (poll(site, needed, hasChanged) == 0 && !overflowed)) return false;
+
+  // A new plan may need any table.
+  const Scans none;
+  const std::uint64_t changed = poll(site, nullptr, hasChanged),
+                      wanted =
+                          poll(site, needed != nullptr ? needed : &none, [](const Table &) { return true; });
+  for (std::size_t k = tables_.size(); k-- > 0;) {
+    if ((changed >> k & 1U) == 0) continue;
+    if ((wanted >> k & 1U) == 0) {
+      tables_.erase(tables_.begin() + static_cast<Int>(k));
+      continue;
+    }
+    const Column column = tables_[k].ranges->column();
+    Array *array = arrays_.find(column.block.start);
+    HPDL_ASSERT(array != nullptr && array->block == column.block);
+    array->unprotect();
+    Table later = make(*array, column, site);
+    if (tables_[k].ranges->renew(*later.ranges)) later.ranges = tables_[k].ranges;
+    tables_[k] = std::move(later);
+  }
+  return true;
 }
 
 std::shared_ptr<const IndexRanges> IndexTables::scan(Array &array, const Column &column,
                                                      const observe::Site &site) {
   for (const Table &table : tables_)
     if (table.ranges->column() == column) return table.ranges;
+  return tables_.emplace_back(make(array, column, site)).ranges;
+}
+
+IndexTables::Table IndexTables::make(Array &array, const Column &column, const observe::Site &site) {
 
   State state = *array.state;
   const Ranks ranks = arrays_.ranks();
@@ -121,10 +154,10 @@ std::shared_ptr<const IndexRanges> IndexTables::scan(Array &array, const Column 
   for (Run run : table.compared.runs())
     for (Int offset = run.begin; offset < run.end; ++offset)
       table.copy.push_back(*bytesAt(column.block.start + offset));
-  tables_.push_back(std::move(table));
+
   state.scanned = true;
   arrays_.setState(array, arrays_.intern(std::move(state)));
-  return ranges;
+  return table;
 }
 
 } // namespace hpdl

@@ -13,15 +13,19 @@ class IndexTables {
 public:
   explicit IndexTables(Arrays &arrays) : arrays_(arrays) {}
 
-  /// Collective. Forgets what may have changed on any rank.
-  void refresh(Place place);
+  using Scans = std::vector<std::weak_ptr<const IndexRanges>>;
+
+  /// Collective. Forgets what may have changed on any rank, and returns whether there was any. A rank that
+  /// has a plan at hand names its scans, which are then the only ones that count, and are renewed if they can
+  /// be.
+  bool refresh(const observe::Site &site, const Scans *needed = nullptr);
   /// Collective, unless this column has been scanned before. It counts on a refresh since the program last
   /// ran.
   std::shared_ptr<const IndexRanges> scan(Array &array, const Column &column, const observe::Site &site);
 
 private:
   struct Table {
-    std::shared_ptr<const IndexRanges> ranges;
+    std::shared_ptr<IndexRanges> ranges;
     std::weak_ptr<memory::WriteWatch> watch;
     /// What this rank has scanned and cannot watch.
     Region compared;
@@ -29,6 +33,10 @@ private:
 
     bool holds() const;
   };
+
+  /// Collective. A bit for each table that is among `some` on any rank, and for which `test` is true there.
+  std::uint64_t poll(const observe::Site &site, const Scans *some, bool (*test)(const Table &));
+  Table make(Array &array, const Column &column, const observe::Site &site);
 
   Arrays &arrays_;
   std::vector<Table> tables_;
@@ -41,11 +49,11 @@ public:
   explicit TableUser(IndexTables &tables) : tables_(tables) {}
 
   /// Collective, before each run.
-  void refresh(Place place) const {
-    if (hasScanned_) tables_.refresh(place);
+  bool refresh(const observe::Site &site, const IndexTables::Scans *needed) const {
+    return hasScanned_ && tables_.refresh(site, needed);
   }
   std::shared_ptr<const IndexRanges> scan(Array &array, const Column &column, const observe::Site &site) {
-    if (!std::exchange(hasScanned_, true)) tables_.refresh(site.place);
+    if (!std::exchange(hasScanned_, true)) tables_.refresh(site);
     return tables_.scan(array, column, site);
   }
 

@@ -94,17 +94,20 @@ void Statement::plan(CachedPlan &cached) const {
 
 CachedPlan &Statement::planFor(const Invocation &invocation) {
   HPDL_ASSERT(!invocation.empty());
-  tables_.refresh(place());
+
   // A dynamic loop's plan serves one run, whose end changes it.
   if (!cache_.empty() && cache_.front().plan.dynamic) {
     weight_ -= cache_.front().weight;
     cache_.pop_front();
   }
-  for (auto at = cache_.begin(); at != cache_.end(); ++at)
-    if (at->invocation == invocation && at->assumptions.hold()) {
-      cache_.splice(cache_.begin(), cache_, at);
-      return *at;
-    }
+  const auto fits = [&](CachedPlan &one) { return one.invocation == invocation && one.assumptions.hold(); };
+  auto at = std::ranges::find_if(cache_, fits);
+  if (tables_.refresh(*site_, at == cache_.end() ? nullptr : &at->assumptions.scans()))
+    at = std::ranges::find_if(cache_, fits);
+  if (at != cache_.end()) {
+    cache_.splice(cache_.begin(), cache_, at);
+    return *at;
+  }
   while (cache_.size() >= mostPlans || (cache_.size() >= fewestPlans && weight_ > mostWeight)) {
     weight_ -= cache_.back().weight;
     cache_.pop_back();

@@ -129,9 +129,12 @@ IndexRanges::IndexRanges(const Column &column, std::vector<Finding> findings)
 
 const Values &IndexRanges::valuesOf(const std::vector<Run> &some) const {
   // Sums of values have a box for each pair, and very many boxes become one.
-  constexpr std::size_t mostRuns = 16, mostKnown = 256;
+  constexpr std::size_t mostRuns = 48, mostKnown = 256;
   if (const auto at = known_.find(some); at != known_.end()) return at->second;
-  if (known_.size() == mostKnown) known_.clear();
+  if (known_.size() == mostKnown) {
+    known_.clear();
+    knowsAllAnswers_ = false;
+  }
   std::vector<Run> runs;
   for (const Run run : some)
     for (Int k = run.begin; k < run.end; ++k)
@@ -142,6 +145,17 @@ const Values &IndexRanges::valuesOf(const std::vector<Run> &some) const {
     values.unite(
         Values::between(run.begin, run.end == noHigh ? noHigh : run.end - 1, lattice_, findings_[0].first));
   return known_[some] = std::move(values);
+}
+
+bool IndexRanges::renew(const IndexRanges &later) {
+  const auto isSame = [](const Box &a, const Box &b) { return a.low() == b.low() && a.high() == b.high(); };
+  if (!knowsAllAnswers_ || step_ || later.step_ || lattice_ != 1 || later.lattice_ != 1 ||
+      !std::ranges::equal(findings_, later.findings_, {}, &Finding::entries, &Finding::entries))
+    return false;
+  for (const auto &[some, values] : known_)
+    if (!std::ranges::equal(values.boxes, later.valuesOf(some).boxes, isSame)) return false;
+  findings_ = later.findings_;
+  return true;
 }
 
 Values IndexRanges::at(Int origin, const Values &offsets) const {

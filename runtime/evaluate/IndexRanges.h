@@ -51,6 +51,9 @@ public:
   /// Holds all that lies at these offsets from `origin`, which is an offset in the allocation.
   Values at(Int origin, const Values &offsets) const;
 
+  /// Takes the findings of a later scan, if it would then give the same answers as it has given so far.
+  bool renew(const IndexRanges &later);
+
 private:
   /// For runs of findings.
   const Values &valuesOf(const std::vector<Run> &some) const;
@@ -61,6 +64,7 @@ private:
   std::optional<Int> step_;
   Int lattice_ = 0;
   mutable std::map<std::vector<Run>, Values> known_;
+  mutable bool knowsAllAnswers_ = true;
 };
 
 /// The smallest column with all of these offsets from `origin` that lie in the block.

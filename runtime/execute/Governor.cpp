@@ -151,13 +151,17 @@ void Governor::reviewLoop(Account &account, const Figures &figures) const {
   if (!replicated) account.sharingCost = (spent - serial / figures.ranks) / account.runs;
   const Duration otherwise =
       replicated ? serial / figures.ranks + account.sharingCost * account.runs : serial;
+  if (account.loss == 0) account.losingSince = now_ - spent;
   account.loss = std::max<Duration>(account.loss + spent - otherwise, 0);
+  // A loop that only waits for its neighbours, or fetches what they need too, would pass that cost on to
+  // them.
+  const bool isClear = spent > 8 * serial || 6 * account.loss > now_ - account.losingSince;
 
   if (replicated && !isPaused() && (account.loss > tolerance || now_ >= account.until)) {
     // It may be cheap only because it is not the one that gathers, or the one whose work has grown.
     if (account.loss > tolerance) account.failures = std::min(account.failures + 1, mostDoublings / 2);
     account.until = account.loss = 0;
-  } else if (!replicated && account.arrayBytes <= figures.room &&
+  } else if (!replicated && isClear && account.arrayBytes <= figures.room &&
              account.loss > tolerance << 2 * account.failures) {
     account.until = now_ + pauseAfter(std::exchange(account.loss, 0), account.pauses);
   }

@@ -71,8 +71,8 @@ private:
     bool warm = false;
     /// What sharing adds to a run, beyond an even share of the work.
     Duration sharingCost = 0;
-    /// How much more the present way has lately cost than the other would have.
-    Duration loss = 0;
+    /// How much more the present way has lately cost than the other would have, and since when.
+    Duration loss = 0, losingSince = 0;
     /// It is replicated until then, by the job's clock.
     Duration until = 0;
     /// How often it has been replicated, and how often that did not help.

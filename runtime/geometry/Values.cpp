@@ -95,7 +95,7 @@ Int Values::lattice() const {
 }
 
 void Values::unite(const Values &other) {
-  constexpr std::size_t maxBoxes = 32;
+  constexpr std::size_t maxBoxes = 96;
   exact = exact && other.exact;
   boxes.insert(boxes.end(), other.boxes.begin(), other.boxes.end());
   if (boxes.size() > maxBoxes) *this = between(low(), high(), lattice(), boxes[0].base);

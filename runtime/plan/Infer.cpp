@@ -50,7 +50,7 @@ std::optional<Piece> steadyPiece(PlanBuilder &builder, const Use &use) {
     piece.origin -= stride * (slope > 0 ? centre : count - 1 - centre);
     if (stride < finest) {
       finest = stride;
-      finestReach = stride * count;
+      finestReach = stride * (count - 1);
     }
   }
   if (piece.axes.empty()) return std::nullopt;
@@ -58,7 +58,7 @@ std::optional<Piece> steadyPiece(PlanBuilder &builder, const Use &use) {
   // An iteration that writes a column has an axis of its own outside the loop's.
   Int width = access.width;
   for (Box::Axis axis : sample.boxes[0].axes()) {
-    if (axis.stride >= finestReach)
+    if (axis.stride > finestReach)
       piece.axes.push_back({axis.stride, Distribution::whole(ceilDiv(piece.bytes.size(), axis.stride) + 1)});
     else
       width += axis.stride * (axis.count - 1);

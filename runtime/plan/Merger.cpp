@@ -9,7 +9,21 @@ namespace hpdl {
 namespace {
 
 void takeChangedBytes(std::byte *memory, const std::byte *twin, const std::byte *change, Int size) {
-  for (Int k = 0; k < size; ++k) memory[k] = change[k] == std::byte{} ? memory[k] : twin[k] ^ change[k];
+  // With no branch, so that it is vectorised.
+  for (Int k = 0; k < size; ++k) {
+    const std::byte taken = change[k] == std::byte{} ? std::byte{} : ~std::byte{};
+    memory[k] = (memory[k] & ~taken) | ((twin[k] ^ change[k]) & taken);
+  }
+}
+
+/// Whether these bytes have both an earlier change and this one.
+bool mayMeet(const std::byte *memory, const std::byte *twin, const std::byte *change, Int size) {
+  std::byte earlier{}, later{};
+  for (Int k = 0; k < size; ++k) {
+    earlier |= memory[k] ^ twin[k];
+    later |= change[k];
+  }
+  return earlier != std::byte{} && later != std::byte{};
 }
 
 /// Whether an element that an earlier rank has changed is changed again, even to the same value.
@@ -116,9 +130,11 @@ bool Merger::apply() {
       used[peer] += region.bytes();
       walk(twins_[k], region, [&](Run run, const std::byte *twin) {
         std::byte *memory = bytesAt(merge.start + run.begin);
+        const bool meets = (merge.accumulation || !merge.readModifyWrites.empty()) &&
+                           mayMeet(memory, twin, change, run.size());
         for (const Elements &elements : merge.readModifyWrites)
-          collided = collided || collides(elements, run.begin, memory, twin, change, run.size());
-        if (merge.accumulation)
+          collided = collided || (meets && collides(elements, run.begin, memory, twin, change, run.size()));
+        if (merge.accumulation && (meets || isComparison(merge.accumulation->rule)))
           tied_ |= accumulate(*merge.accumulation, run.begin, memory, twin, change, run.size());
         else
           takeChangedBytes(memory, twin, change, run.size());

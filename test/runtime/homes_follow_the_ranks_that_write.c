@@ -1,5 +1,5 @@
 // RUN: %compare %s --ranks 3
-// EACH: rows columns tiles transposed overwritten stacked history
+// EACH: rows columns tiles transposed blocked overwritten stacked history
 // MAX-BYTES: 2.5e6
 // The matrix is 0.3 MB. To send it home in every step would take from 5 to 50 MB.
 #include <stdio.h>
@@ -39,6 +39,17 @@ static void transposed(void) {
       for (int j = 0; j < N; j++) b[i][j] += a[j][i], a[j][i] += t;
   }
   print(b[0], N * N);
+}
+
+static void blocked(int n, int tile) {
+  unsigned long *p = a[0], *q = b[0];
+  for (int t = 0; t < STEPS; t++) {
+#pragma hpdl independent
+    for (int i = 0; i < n; i += tile)
+      for (int row = i; row < (i + tile < n ? i + tile : n); row++)
+        for (int j = 0; j < n; j++) q[row * n + j] += p[j * n + row]++;
+  }
+  print(q, N * N);
 }
 
 static void overwritten(void) {
@@ -85,6 +96,7 @@ int main(int argc, char **argv) {
   for (int i = 0; i < N; i++)
     for (int j = 0; j < N; j++) a[i][j] = i * 13 + j;
   if (!strcmp(way, "transposed")) transposed();
+  else if (!strcmp(way, "blocked")) blocked(N, 8);
   else if (!strcmp(way, "overwritten")) overwritten();
   else if (!strcmp(way, "stacked")) stacked();
   else if (!strcmp(way, "history")) history();

@@ -1,5 +1,5 @@
 // RUN: %compare %s --ranks 3
-// EACH: mesh slots rows ragged neighbours probes changing
+// EACH: mesh slots rows ragged neighbours probes changing drifting
 // MAX-BYTES: 4e5
 // Each case has arrays of a megabyte or so, and ten steps in which only their edges need to move.
 #include <stdio.h>
@@ -135,6 +135,22 @@ static void changing(void) {
   print(a, M);
 }
 
+// Counts change in every step, and only now and then enough to matter.
+static void drifting(void) {
+  enum { CELLS = 601, SLOTS = 8 };
+  int *count = malloc(CELLS * sizeof *count);
+  long *a = numbers((CELLS + 9) * SLOTS), *b = numbers(CELLS * SLOTS);
+  for (int t = 0; t < 12; t++) {
+    for (int c = 0; c < CELLS; c++) count[c] = (c * c + t) % 5 + (t % 4 == 3 ? 60 : 0);
+#pragma hpdl independent
+    for (int c = 0; c < CELLS; c++)
+      for (int k = 0; k < count[c]; k++) b[c * SLOTS] += a[c * SLOTS + k];
+#pragma hpdl independent
+    for (int i = 0; i < CELLS * SLOTS; i++) a[i] = (a[i] + b[i] + t) % 1009;
+  }
+  print(b, CELLS * SLOTS);
+}
+
 int main(int argc, char **argv) {
   if (!strcmp(argv[argc - 1], "mesh")) mesh();
   if (!strcmp(argv[argc - 1], "slots")) slots();
@@ -143,4 +159,5 @@ int main(int argc, char **argv) {
   if (!strcmp(argv[argc - 1], "neighbours")) neighbours();
   if (!strcmp(argv[argc - 1], "probes")) probes();
   if (!strcmp(argv[argc - 1], "changing")) changing();
+  if (!strcmp(argv[argc - 1], "drifting")) drifting();
 }
