@@ -41,20 +41,22 @@ bool walksColumns(const Access &access, Sym index) {
 }
 
 /// Whether only index arrays leave the offset open, so that the runtime can bound it by scanning them.
-bool isIndexed(const Access &read, Sym index) {
-  bool known = read.offset.mentions(index) && !read.base.mentions(index);
-  read.offset.forEachAtom([&](Sym atom) {
-    known &= atom.kind() != Sym::Unknown && !(atom.kind() == Sym::Load && atom.operands()[0].mentions(index));
+bool isIndexed(const Access &access, Sym index, const std::set<Sym> &altered) {
+  bool known = access.offset.mentions(index) && !access.base.mentions(index);
+  access.offset.forEachAtom([&](Sym atom) {
+    known &= atom.kind() != Sym::Unknown &&
+             !(atom.kind() == Sym::Load && (atom.operands()[0].mentions(index) ||
+                                            (!atom.invariant() && altered.contains(atom.operands()[0]))));
   });
   return known;
 }
 
-Need needOf(const Access &read, const Access *anchor, Sym index) {
+Need needOf(const Access &read, const Access *anchor, Sym index, const std::set<Sym> &altered) {
   const Sym offset = rowPart(read);
   if (isUnbounded(offset) && !(offset.coefficientOf(index) != 0 && !isUnbounded(offset.rewrite([](Sym atom) {
                                  return atom.is(Fn::Max) ? Sym(0) : atom;
                                }))))
-    return {isIndexed(read, index) ? Need::Indexed : Need::Everything, 0, false, read.source};
+    return {isIndexed(read, index, altered) ? Need::Indexed : Need::Everything, 0, false, read.source};
   if (!read.address().mentions(index)) return {Need::Common, 0, false, read.source};
   if (anchor && walksColumns(read, index) != walksColumns(*anchor, index))
     return {Need::Transpose, 0, false, read.source};
@@ -114,18 +116,29 @@ std::string describe(const Need &need, const Scope &scope) {
   }
 }
 
-std::string describe(const Role &role, const std::string &name, Sym index, const Scope &scope) {
+/// For a write or an update whose elements other ranks may change too.
+std::string describeMerge(const Role &role, Sym index, const std::set<Sym> &altered, const Scope &scope) {
+  const Access &write = role.access;
+  const bool updates = role.kind == Role::Update, unbounded = isUnbounded(write.offset);
+  const std::string rule = updates ? " (" + std::string(ir::nameOf(*write.rule)) + ")" : "",
+                    place = scope.quote(write.source);
+  if (unbounded && isIndexed(write, index, altered))
+    return " is merged" + rule + " over the ranges that each rank's indices cover in " + place;
+  if (unbounded) return " is merged from all ranks" + rule + ", because nothing bounds " + place;
+  if (!updates) return "";
+  return write.address().mentions(index)
+             ? " is merged" + rule + " where ranks change the same elements"
+             : " is merged from all ranks" + rule + ", as far as " + place + " reaches";
+}
+
+std::string describe(const Role &role, const std::string &name, Sym index, const std::set<Sym> &altered,
+                     const Scope &scope) {
   const std::string what = role.access.isCell() && role.access.field ? scope.quote(role.access.source) : name;
   switch (role.kind) {
   case Role::Write:
-    if (!isUnbounded(role.access.offset)) return "";
-    return name + " is merged from all ranks, because nothing bounds " + scope.quote(role.access.source);
   case Role::Update: {
-    const std::string rule = " (" + std::string(ir::nameOf(*role.access.rule)) + ")";
-    if (role.access.address().mentions(index) && !isUnbounded(role.access.offset))
-      return name + " is merged" + rule + " where ranks change the same elements";
-    return name + " is merged from all ranks" + rule + ", as far as " + scope.quote(role.access.source) +
-           " reaches";
+    const std::string merge = describeMerge(role, index, altered, scope);
+    return merge.empty() ? "" : name + merge;
   }
   case Role::Reduce:
     if (role.access.rule == ir::Rule::Running) return what + " is a running index";
@@ -175,11 +188,14 @@ void explain(Scope &scope, const Interpreter &interpreter, const Effects &effect
   std::vector<const LambdaExpr *> unused;
   const FootprintBuilder builder(interpreter, effects.accesses, unused);
   llvm::MapVector<std::string, Need, std::map<std::string, unsigned>> needs;
+  std::set<Sym> altered;
+  for (const Access &access : effects.accesses)
+    if (access.altersLoads()) altered.insert(access.base);
   std::map<std::string, Sym> shifts;
   for (const Access &access : effects.accesses) {
     if (temporaries.contains(access.base) || builder.isAlwaysCurrent(access.base) || access.isCell())
       continue;
-    Need need = needOf(access, anchor, index);
+    Need need = needOf(access, anchor, index, altered);
     if (need.kind <= Need::Halo && !need.bends &&
         shifts.try_emplace(nameOf(access), need.shift).first->second != need.shift)
       need.kind = Need::Apart;
@@ -191,7 +207,7 @@ void explain(Scope &scope, const Interpreter &interpreter, const Effects &effect
   }
   for (const auto &[name, need] : needs) lines.push_back(name + " " + describe(need, scope));
   for (const Role &role : roles)
-    if (std::string line = describe(role, nameOf(role.access), index, scope);
+    if (std::string line = describe(role, nameOf(role.access), index, altered, scope);
         !line.empty() && !llvm::is_contained(lines, line))
       lines.push_back(line);
   if (readsAnything)

@@ -44,21 +44,23 @@ double costs(int n, int nx, const double *in, double *out) {
   }
 
   // CHECK: [[#@LINE+3]]:{{.*}} remark:
-  // CHECK: 'y' is merged from all ranks, because nothing bounds 'y[col[i]]'
+  // CHECK: 'y' is merged over the ranges that each rank's indices cover in 'y[col[i]]'
   // CHECK-NEXT: all spread data is gathered on every rank, because 'unseen(i)' may read anything; a 'reads' clause would help
 #pragma hpdl independent writes()
   for (int i = 0; i < n; i++) y[col[i]] = unseen(i);
 
-  // CHECK: [[#@LINE+4]]:{{.*}} remark:
+  // CHECK: [[#@LINE+5]]:{{.*}} remark:
   // CHECK-DAG: 'in' is used at places that may lie far apart, such as 'in[n + i]'
   // CHECK-DAG: 'out' is used at places that may lie far apart, such as 'out[2 * n + i]'
-  // CHECK: 'y' is merged from all ranks (sum), as far as 'y[col[i]]' reaches
+  // CHECK: 'y' is merged (sum) over the ranges that each rank's indices cover in 'y[col[i]]'
+  // CHECK: 'x' is merged from all ranks (sum), because nothing bounds 'x[(int)far]'
 #pragma hpdl independent
   for (int i = 0; i < n; i++) {
     out[i] = in[i];
     const double far = in[n + i];
     out[2 * n + i] = far;
     y[col[i]] += far;
+    x[(int)far]++;
   }
   return sum + last + best + at;
 }
