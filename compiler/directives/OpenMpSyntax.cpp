@@ -120,12 +120,15 @@ OpenMpSyntax::OpenMpSyntax(llvm::ArrayRef<std::string> words) {
   } while (is(Governs) && !is(Exclusive) && !words.empty() && llvm::is_contained(laterNames, words[0]));
 
   for (size_t i = 0; i < words.size();) {
-    if (words[i] == "," && ++i == words.size()) break;
+    if (words[i] == ",") ++i;
+    if (i == words.size()) break;
     OpenMpClause &clause = clauses.emplace_back();
     if (words[i] != "(") clause.name = words[i++];
     if (i < words.size() && words[i] == "(")
-      for (int depth = nesting(words[i++]); i < words.size() && depth > 0; i++)
-        if ((depth += nesting(words[i])) > 0) clause.words.push_back(words[i]);
+      for (int depth = nesting(words[i++]); i < words.size() && depth > 0; i++) {
+        depth += nesting(words[i]);
+        if (depth > 0) clause.words.push_back(words[i]);
+      }
     if (is(Governs) && !is(Exclusive) && unknown.empty() &&
         !llvm::is_contained(llvm::split(knownClauses, ' '), clause.name))
       unknown = clause.name;

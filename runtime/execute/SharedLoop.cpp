@@ -127,7 +127,11 @@ void SharedLoop::interrupt() {
 Int SharedLoop::deliverMerges() {
   const observe::Span span(observe::Activity::Transfer);
   const observe::Name name = observe::active() ? nameOfMerged(arrays_, cached_.plan.merges) : observe::Name();
-  const Int bytes = Exchange(comm_, merger_->pack(), [&](Address) { return name; }).run();
+  const auto run = [&](const Transfers &transfers) {
+    return Exchange(comm_, transfers, [&](Address) { return name; }).run();
+  };
+  Int bytes = run(merger_->announce());
+  bytes += run(merger_->pack());
   if (merger_->apply()) failure_ = Reason::Collision;
   if (merger_->hasTied() && cached_.plan.doubt) failure_ = Reason::OrderMatters;
   return bytes;

@@ -8,6 +8,26 @@
 namespace hpdl {
 namespace {
 
+constexpr Int stretch = 512, worthAnnouncing = Int{256} << 10;
+
+/// 0 unless its changes are announced.
+std::size_t stretchesIn(const Region &region) {
+  const Int count = ceilDiv(region.hull().size(), stretch);
+  return region.bytes() >= std::max(worthAnnouncing, 8 * count) ? count : 0;
+}
+
+/// The stretches that have changed, and the rest of any element that reaches into one.
+Region changedIn(const Region &region, const std::vector<std::byte> &flags, const Merge &merge) {
+  Int margin = merge.accumulation ? sizeOf(merge.accumulation->type) : 0;
+  for (const Elements &elements : merge.readModifyWrites) margin = std::max(margin, elements.width);
+  Region changed;
+  for (Int start = region.hull().begin; const std::byte flag : flags) {
+    if (flag != std::byte{}) changed.append({start - margin, start + stretch + margin});
+    start += stretch;
+  }
+  return region & changed;
+}
+
 void takeChangedBytes(std::byte *memory, const std::byte *twin, const std::byte *change, Int size) {
   // With no branch, so that it is vectorised.
   for (Int k = 0; k < size; ++k) {
@@ -77,23 +97,88 @@ template <class Visit> void Merger::walk(const Twin &twin, const Region &part, V
 }
 
 Merger::Merger(const std::vector<Merge> &merges, int rank, const Snapshot *earlier)
-    : merges_(merges), rank_(rank) {
+    : planned_(merges), rank_(rank) {
   for (const Merge &merge : merges) {
     const Region twinned = merge.twinned();
     Twin &twin = twins_.emplace_back(Twin{twinned.runs(), {}});
-    twin.bytes.reserve(twinned.bytes());
+    twin.bytes.resize(twinned.bytes());
+    std::byte *to = twin.bytes.data();
     for (Run run : twin.runs) {
       const Address start = merge.start + run.begin;
       const std::byte *old = earlier != nullptr ? earlier->at({start, start + run.size()}) : bytesAt(start);
-      twin.bytes.insert(twin.bytes.end(), old, old + run.size());
+      to = std::copy_n(old, run.size(), to);
     }
   }
 }
 
+Transfers Merger::announce() {
+  Transfers transfers;
+  for (std::size_t k = 0; k < planned_.size(); ++k) {
+    const Merge &merge = planned_[k];
+    const std::pair<const Region *, const std::vector<std::byte> *> none{};
+    auto previous = none;
+    for (const auto &[peer, region] : merge.out) {
+      const std::size_t count = stretchesIn(region);
+      if (count == 0) continue;
+      std::vector<std::byte> &flags = told_[{k, peer}];
+      flags = previous != none && *previous.first == region ? *previous.second : findChanges(k, region);
+      previous = {&region, &flags};
+      transfers.send(peer, addressOf(flags.data()), Region(Run{0, std::ssize(flags)}));
+    }
+    for (const auto &[peer, region] : merge.in) {
+      const std::size_t count = peer == rank_ ? 0 : stretchesIn(region);
+      if (count == 0) continue;
+      std::vector<std::byte> &flags = heard_[{k, peer}];
+      flags.resize(count);
+      transfers.receive(peer, addressOf(flags.data()), Region(Run{0, std::ssize(flags)}));
+    }
+  }
+  return transfers;
+}
+
+std::vector<std::byte> Merger::findChanges(std::size_t merge, const Region &region) const {
+  std::vector<std::byte> flags(stretchesIn(region));
+  const Int first = region.hull().begin;
+  walk(twins_[merge], region, [&](Run run, const std::byte *twin) {
+    for (Int at = run.begin, end = 0; at < run.end; at = end) {
+      const Int index = (at - first) / stretch;
+      end = std::min(run.end, first + (index + 1) * stretch);
+      // Not memcmp, whose interceptor under a sanitizer would object to bytes that the program never touches.
+      const std::byte *now = bytesAt(planned_[merge].start + at), *before = twin + (at - run.begin);
+      std::byte differences{};
+      for (Int k = 0; k < end - at; ++k) differences |= now[k] ^ before[k];
+      flags[index] |= differences;
+    }
+  });
+  return flags;
+}
+
+void Merger::narrow() {
+  if (told_.empty() && heard_.empty()) return;
+  narrowed_ = planned_;
+  for (const auto &[key, flags] : told_) {
+    Merge &merge = narrowed_[key.first];
+    merge.out[key.second] = changedIn(merge.out[key.second], flags, merge);
+  }
+  for (std::size_t k = 0; k < narrowed_.size(); ++k) {
+    Merge &merge = narrowed_[k];
+    Region arriving;
+    for (auto &[peer, region] : merge.in) {
+      if (const auto flags = heard_.find({k, peer}); flags != heard_.end())
+        region = changedIn(region, flags->second, merge);
+      if (peer != rank_) arriving |= region;
+    }
+    // A rank that has no place in the merge takes back all its own changes, as to a temporary.
+    for (auto &[peer, region] : merge.in)
+      if (peer == rank_) region = merge.undo = arriving;
+  }
+}
+
 Transfers Merger::pack() {
-  for (std::size_t k = 0; k < merges_.size(); ++k) {
-    const Merge &merge = merges_[k];
-    const auto appendChanges = [&](std::vector<std::byte> &buffer, const Region &region) {
+  narrow();
+  for (std::size_t k = 0; k < merges().size(); ++k) {
+    const Merge &merge = merges()[k];
+    const auto appendChanges = [&](Buffer &buffer, const Region &region) {
       buffer.resize(buffer.size() + region.bytes());
       std::byte *to = buffer.data() + buffer.size() - region.bytes();
       walk(twins_[k], region, [&](Run run, const std::byte *twin) {
@@ -102,7 +187,7 @@ Transfers Merger::pack() {
     };
     for (const auto &[peer, region] : merge.out) appendChanges(outgoing_[peer], region);
     for (const auto &[peer, region] : merge.in) {
-      std::vector<std::byte> &buffer = incoming_[peer];
+      Buffer &buffer = incoming_[peer];
       if (peer == rank_)
         appendChanges(buffer, region);
       else
@@ -120,8 +205,8 @@ Transfers Merger::pack() {
 bool Merger::apply() {
   bool collided = false;
   std::map<int, Int> used;
-  for (std::size_t k = 0; k < merges_.size(); ++k) {
-    const Merge &merge = merges_[k];
+  for (std::size_t k = 0; k < merges().size(); ++k) {
+    const Merge &merge = merges()[k];
     walk(twins_[k], merge.undo, [&](Run run, const std::byte *twin) {
       std::memcpy(bytesAt(merge.start + run.begin), twin, run.size());
     });

@@ -13,7 +13,10 @@ public:
   /// Makes the twins. Call it once the data has been fetched, or later with a snapshot of that moment.
   Merger(const std::vector<Merge> &merges, int rank, const Snapshot *earlier = nullptr);
 
-  /// After the iterations. The transfers name buffers of this object.
+  /// After the iterations. Where much may have changed, the ranks first tell each other roughly what has. The
+  /// transfers name buffers of this object.
+  Transfers announce();
+  /// After those transfers.
   Transfers pack();
   /// After the transfers. Returns whether two ranks have changed one element, each from its old value.
   bool apply();
@@ -23,15 +26,23 @@ public:
 private:
   struct Twin {
     std::vector<Run> runs;
-    std::vector<std::byte> bytes;
+    Buffer bytes;
   };
   /// Calls `visit` with each run of `part` and the twin's copy of it.
   template <class Visit> static void walk(const Twin &twin, const Region &part, Visit visit);
 
-  const std::vector<Merge> &merges_;
+  std::vector<std::byte> findChanges(std::size_t merge, const Region &region) const;
+  /// Cuts the merges down to what has been announced.
+  void narrow();
+  const std::vector<Merge> &merges() const { return narrowed_.empty() ? planned_ : narrowed_; }
+
+  const std::vector<Merge> &planned_;
+  std::vector<Merge> narrowed_;
   int rank_;
   std::vector<Twin> twins_;
-  std::map<int, std::vector<std::byte>> outgoing_, incoming_;
+  /// By merge, then by peer: a byte for each stretch of a region, which is not 0 if the stretch has changed.
+  std::map<std::pair<std::size_t, int>, std::vector<std::byte>> told_, heard_;
+  std::map<int, Buffer> outgoing_, incoming_;
   bool tied_ = false;
 };
 

@@ -10,10 +10,11 @@ void Snapshot::take(const Region &addresses) {
   addresses_.forEachRun([&](Run run) { runs_.push_back(run); });
   starts_.clear();
   bytes_.clear();
-  bytes_.reserve(addresses_.bytes());
-  for (Run run : runs_) {
-    starts_.push_back(bytes_.size());
-    bytes_.insert(bytes_.end(), bytesAt(run.begin), bytesAt(run.end));
+  bytes_.resize(addresses_.bytes());
+  for (std::size_t used = 0; const Run run : runs_) {
+    starts_.push_back(used);
+    std::memcpy(&bytes_[used], bytesAt(run.begin), run.size());
+    used += run.size();
   }
 }
 

@@ -1,6 +1,7 @@
 // A copy of some of this rank's memory, as it was at one moment.
 #pragma once
 
+#include "base/Buffer.h"
 #include "evaluate/Memory.h"
 
 namespace hpdl {
@@ -26,7 +27,7 @@ private:
   std::vector<Run> runs_;
   /// Where each run starts in `bytes_`.
   std::vector<std::size_t> starts_;
-  std::vector<std::byte> bytes_;
+  Buffer bytes_;
 };
 
 } // namespace hpdl

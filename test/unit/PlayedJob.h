@@ -115,6 +115,7 @@ private:
         reducer.afterChunk(chunk[0].begin);
       }
     }
+    exchange([&](int r) { return mergers[r].announce(); });
     exchange([&](int r) { return mergers[r].pack(); });
     for (Merger &merger : mergers) merger.apply();
     exchange([&](int r) { return plans[r].after; });
