@@ -147,6 +147,8 @@ struct Behaviour {
 struct Printing {
   Sym stream;
   const clang::Expr *source;
+  /// Its type does not say what is behind it, which may be code of the program's.
+  bool anyBuffer = false;
 };
 
 /// The search for the place of an extreme whose value is not kept: `if (key(i) > key(place)) place = i;`.

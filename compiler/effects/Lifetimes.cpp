@@ -58,6 +58,14 @@ std::vector<Lifetime> collectLifetimes(Machine &m, llvm::function_ref<void()> co
   return made;
 }
 
+void joinSkipped(Machine &m, const State &skipped, EffectLog::Mark mark) {
+  m.log.markPartial(mark);
+  m.state.path = skipped.path;
+  m.state.assume(truth(Sym::unknown()));
+  m.state.join(skipped);
+  m.state.path = skipped.path;
+}
+
 void destroy(Machine &m, const Value &object, QualType type, const Expr *source) {
   const CXXRecordDecl *record = classToDestroy(m, type);
   if (!record || !m.state.running()) return;
@@ -83,11 +91,7 @@ void destroy(Machine &m, const Value &object, QualType type, const Expr *source)
               base.getType(), source);
     }
   }
-  m.log.markPartial(mark);
-  m.state.path = skipped.path;
-  m.state.assume(truth(Sym::unknown()));
-  m.state.join(skipped);
-  m.state.path = skipped.path;
+  joinSkipped(m, skipped, mark);
   // By then, a loop in the same statement may have spread the data that it looks at.
   if (m.frames.size() == 1 && !m.log.accessesSince(mark).empty()) m.log.addNeedForClosedData(source);
 }

@@ -22,4 +22,7 @@ std::vector<Lifetime> collectLifetimes(Machine &m, llvm::function_ref<void()> co
 /// Runs the destructor, as code that may or may not be reached.
 void destroy(Machine &m, const Value &object, clang::QualType type, const clang::Expr *source);
 
+/// What has run since this state and this mark may not run at all.
+void joinSkipped(Machine &m, const State &skipped, EffectLog::Mark mark);
+
 } // namespace hpdlc

@@ -20,8 +20,14 @@ struct Options {
   bool keepsPointerOrigins = false;
   /// Clauses describe the calls that only the link could show, so those are not followed.
   bool staysInFile = false;
+  /// A static variable's initialiser is ordinary code, since every rank comes to it at the same time.
+  bool initialisesStatics = false;
+  /// The runtime will look at what is behind a stream that is printed to, so that needs no closed data.
+  bool checksStreams = false;
 
-  static Options replicated() { return {.entersDirectiveFunctions = false, .followsMoves = true}; }
+  static Options replicated() {
+    return {.entersDirectiveFunctions = false, .followsMoves = true, .initialisesStatics = true};
+  }
   static Options iteration() { return {.findsUpdates = true, .resizesTravel = true}; }
 };
 

@@ -48,9 +48,14 @@ void declare(Machine &m, const VarDecl *variable) {
     if (!value ||
         value->isConstantInitializer(variable->getASTContext(), variable->getType()->isReferenceType()))
       return;
+    const EffectLog::Mark mark = m.log.mark();
+    if (m.options.initialisesStatics && !variable->getType()->isReferenceType()) {
+      const State skipped = m.state;
+      initialise(m, temporary(m, variable, variable->getType()), variable->getType(), value);
+      return joinSkipped(m, skipped, mark);
+    }
     // Each rank initialises it at its own first call, which is the same only for a constant made of
     // constants.
-    const EffectLog::Mark mark = m.log.mark();
     if (!mentionsLocal(value))
       initialise(m, temporary(m, variable, variable->getType()), variable->getType(), value);
     if (mentionsLocal(value) || !variable->getType().isConstQualified() ||

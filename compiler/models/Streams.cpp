@@ -98,11 +98,15 @@ std::optional<Action> passArgument(Machine &m, const Call &call, const Argument 
   return std::nullopt;
 }
 
+bool isNarrow(const Argument &stream) {
+  const QualType character = templateArgument(stream.type.getNonReferenceType(), 0);
+  return !character.isNull() && character->isCharType();
+}
+
 void actOnOuterStream(Machine &m, const Call &call, const Argument &stream, Action action) {
   const Sym address = stream.value.sym;
   const QualType declared = declaredType(stream);
-  const bool narrow = !templateArgument(stream.type.getNonReferenceType(), 0).isNull() &&
-                      templateArgument(stream.type.getNonReferenceType(), 0)->isCharType();
+  const bool narrow = isNarrow(stream);
   if (!declared.isNull() && isInMemory(declared) && action != Action::Looks) action = Action::Changes;
   switch (action) {
   case Action::Looks: return;
@@ -126,7 +130,8 @@ void actOnOuterStream(Machine &m, const Call &call, const Argument &stream, Acti
   }
   // One file among several is what its type says. Any other stream is looked at before the code runs.
   if (declared.isNull() || (standardName(declared) == "basic_ofstream" && !address.invariant())) return;
-  if (narrow && m.state.running()) m.log.add(Printing{address, m.blame(call.source)});
+  if (narrow && m.state.running())
+    m.log.add(Printing{address, m.blame(call.source), mayHaveAnyBuffer(m, declared, address)});
   if (!narrow) m.obstacle(Obstacle::Unshareable, call.source, Reason::ChangesOuterStream, address);
 }
 
@@ -146,7 +151,7 @@ std::optional<Value> callStream(Machine &m, const Call &call) {
   const bool outer = !isOwn(stream->value);
   const QualType declared = declaredType(*stream);
   if (outer || (!declared.isNull() && isOnFile(declared))) m.log.addExternal();
-  if (outer && mayHaveAnyBuffer(m, declared, stream->value.sym)) m.log.addNeedForClosedData(call.source);
+
   if (nameOf(call.callee) == "exceptions" && !call.arguments.empty())
     m.log.addLibraryThrow(m.blame(call.source));
 
@@ -155,6 +160,10 @@ std::optional<Value> callStream(Machine &m, const Call &call) {
     if (const auto added = passArgument(m, call, *stream, argument); added && action != Action::Reads)
       action = *added;
   if (outer) actOnOuterStream(m, call, *stream, action);
+  const bool isChecked =
+      m.options.checksStreams && isNarrow(*stream) && (action == Action::Prints || action == Action::Flushes);
+  if (outer && !isChecked && mayHaveAnyBuffer(m, declared, stream->value.sym))
+    m.log.addNeedForClosedData(call.source);
   const QualType result = call.callee->getReturnType();
   if (result->isReferenceType()) return stream->value;
   return resultOf(m, call, outer && result->isPointerType() ? settled() : heap());

@@ -313,7 +313,7 @@ std::optional<Refusal> FootprintBuilder::addBehaviour(const Effects &effects,
   footprint().throws = context.getLangOpts().CXXExceptions &&
                        (effects.thrower() || effects.hasUnknownCode() || (effects.rarelyThrows && !costly));
   std::set<Sym> seen;
-  for (const auto &[stream, source] : effects.printings) {
+  for (const auto &[stream, source, anyBuffer] : effects.printings) {
     if (!seen.insert(stream).second || (isExempt && isExempt(stream))) continue;
     if (interpreter_.state().isDirty(widthOf(stream.base()), nullptr))
       return Refusal{Reason::LeavesWidth, source};
@@ -322,9 +322,13 @@ std::optional<Refusal> FootprintBuilder::addBehaviour(const Effects &effects,
     if (variable && variable->isInStdNamespace()) continue;
     if (!computable(stream).invariant())
       return Refusal{{Reason::UnknownStream, excerpt(source, context)}, source};
-    footprint().streams.push_back({expression(stream.base()), expression(stream.offset())});
+    addStream(stream);
   }
   return std::nullopt;
+}
+
+void FootprintBuilder::addStream(Sym address) {
+  footprint().streams.push_back({expression(address.base()), expression(address.offset())});
 }
 
 void FootprintBuilder::addIndex(Sym index, Sym from, Sym step) {

@@ -36,6 +36,7 @@ public:
   /// first.
   std::optional<Refusal> addBehaviour(const Effects &effects,
                                       llvm::function_ref<bool(Sym)> isExempt = nullptr);
+  void addStream(Sym address);
   void addIndex(Sym index, Sym from, Sym step);
   /// The local scalar at `variable` goes through a temporary.
   void passByCopy(Sym variable, bool writeOnly);

@@ -7,7 +7,9 @@ using namespace clang;
 namespace hpdlc {
 
 Preparation prepare(Scope &scope, ArrayRef<const Stmt *> parts) {
-  Interpreter interpreter = scope.interpreter(Options::replicated());
+  Options options = Options::replicated();
+  options.checksStreams = true;
+  Interpreter interpreter = scope.interpreter(options);
   for (const Stmt *part : parts) interpreter.run(part);
   const Effects &effects = interpreter.effects();
   // An exception may run any destructor or handler.
@@ -16,6 +18,18 @@ Preparation prepare(Scope &scope, ArrayRef<const Stmt *> parts) {
 
   FootprintBuilder builder(interpreter, effects.accesses, scope.pinned);
   bool touches = false;
+  std::set<Sym> streams;
+  for (const Printing &printing : effects.printings)
+    if (printing.anyBuffer) streams.insert(printing.stream);
+  for (const Sym stream : streams) {
+    // Any other may not exist unless the code gets as far as to print, and a call may change its buffer.
+    const VarDecl *variable = interpreter.names().variableAt(stream.base());
+    if (!variable || !variable->isFileVarDecl() || !stream.offset().constant() ||
+        !builder.canName(stream.base()) || effects.directiveCalls)
+      return {Preparation::Close, {}};
+    builder.addStream(stream);
+    touches = true;
+  }
   // Swapping pointers needs nothing, unless the same code goes on to follow them.
   const bool onlyCells = llvm::all_of(
       effects.accesses, [](const Access &one) { return one.isCell() && one.base.kind() != Sym::Load; });

@@ -72,7 +72,7 @@ private:
     narrowLibraryCalls(interpreter_, directive, ArrayRef(effects.obstacles).drop_front(obstacles),
                        task.accesses);
     task.containers = takeContainers(task.accesses);
-    for (const auto &[stream, source] : effects.printings)
+    for (const auto &[stream, source, anyBuffer] : effects.printings)
       if (interpreter_.state().isDirty(widthOf(stream.base()), nullptr))
         refuse({Reason::LeavesWidth, source});
     for (const Obstacle &obstacle : llvm::drop_begin(effects.obstacles, obstacles)) consider(task, obstacle);

@@ -43,7 +43,7 @@ void Program::touch(Statement &statement) {
   const Footprint &footprint = statement.footprint();
   const bool plain = footprint.kind == Footprint::Kind::Plain;
   // One that only names variables leaves closed data closed.
-  if (plain && footprint.accesses.empty() && !footprint.anything) return;
+  if (plain && footprint.accesses.empty() && footprint.streams.empty() && !footprint.anything) return;
   site = &statement.site();
   if (footprint.anything || (plain && closing.isHeldClosed())) return closing.close(place());
   closing.open();
@@ -51,7 +51,8 @@ void Program::touch(Statement &statement) {
   const Governor::Overhead overhead(governor, &statement);
   CachedPlan &cached = statement.planFor(invocation);
   // The program may have kept `&errno`, and then the compiler has not seen that this code reads it.
-  if (cached.plan.obstacle || (errors.errnoIsDeferred() && cached.assumptions.pointsAt(addressOf(&errno))))
+  if (cached.plan.obstacle || !std::ranges::all_of(cached.plan.streams, io::printsToDescriptor) ||
+      (errors.errnoIsDeferred() && cached.assumptions.pointsAt(addressOf(&errno))))
     return closing.close(place());
   if (plain && cached.changes.empty()) return;
 

@@ -275,6 +275,13 @@ void flushAllStreams() {
     if (stream.hasOutput()) stream.flush();
 }
 
+bool printsToDescriptor(std::int64_t stream) {
+  // A global one that has yet to be constructed has no table of virtual functions.
+  if (*reinterpret_cast<const void *const *>(stream) == nullptr) return false;
+  std::streambuf *buffer = reinterpret_cast<const std::ostream *>(stream)->rdbuf();
+  return buffer != nullptr && platform::isLibrarysFileBuffer(*buffer);
+}
+
 bool streamsForbidSharing(std::span<const std::int64_t> printed) {
   formats.record();
   bool forbidden = anyMemoryStream() || formats.anyIsRedirected() || formats.anyWidthIsPending();
@@ -282,11 +289,9 @@ bool streamsForbidSharing(std::span<const std::int64_t> printed) {
     forbidden |= stream.hasOwnFunctions() || (descriptor(stream.fd()).kind == Descriptor::Shared &&
                                               !stream.inputCanGoBack(descriptor(stream.fd()).seekable));
   });
-  for (const std::int64_t address : printed) {
-    const auto *stream = reinterpret_cast<const std::ostream *>(address);
+  for (const std::int64_t address : printed)
     forbidden |=
-        stream->rdbuf() == nullptr || !platform::descriptorBehind(stream->rdbuf()) || stream->width() != 0;
-  }
+        !printsToDescriptor(address) || reinterpret_cast<const std::ostream *>(address)->width() != 0;
   return forbidden;
 }
 

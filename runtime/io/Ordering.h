@@ -20,6 +20,8 @@ enum class Runners {
 /// chunks could not share, so that it must run serially this time. It also notes the formats that the
 /// construct starts with.
 bool streamsForbidSharing(std::span<const std::int64_t> printed);
+/// Whether the std::ostream at this address has the buffer of a file or of a standard stream.
+bool printsToDescriptor(std::int64_t stream);
 
 // A construct calls these in Context::Runtime, and only if its footprint has `effects`.
 

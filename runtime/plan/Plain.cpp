@@ -19,6 +19,7 @@ Plan planReplicated(const Footprint &footprint, std::span<const Int> arguments, 
     plan.obstacle = {Reason::UnboundedAccess};
     return plan;
   }
+  plan.streams = streamsOf(evaluator);
   std::vector<std::vector<const Use *>> byBlock(uses.blocks().size());
   for (const Use &use : uses.all()) byBlock[use.block].push_back(&use);
   for (std::size_t k = 0; k < byBlock.size(); ++k) {

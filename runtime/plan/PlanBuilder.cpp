@@ -123,11 +123,7 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
     store.fetchAllIn(footprint.anything ? Region(allAddresses) : uses.unplaced());
   if (footprint.chunk != noExpr) evaluator.integers(footprint.chunk);
   for (Expr index : footprint.indices) evaluator.integers(index);
-  for (const OutputStream &stream : footprint.streams)
-    for (const Address start : evaluator.pointers(stream.pointer).addresses)
-      if (const auto offset = evaluator.integers(stream.offset).single())
-        builder.plan.streams.push_back(start + *offset);
-
+  builder.plan.streams = streamsOf(evaluator);
   evaluator.stopFetching();
 
   const auto isTracked = [](const Block &block) {

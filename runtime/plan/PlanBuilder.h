@@ -82,6 +82,8 @@ struct Probe {
   Int first, last;
 };
 
+std::vector<Address> streamsOf(Evaluator &evaluator);
+
 /// For a plain loop.
 bool mayRunOnOwners(const PlanBuilder &builder);
 std::optional<Distributions> distributeToFirstOwner(const PlanBuilder &builder);

@@ -39,6 +39,15 @@ bool isSparseSample(const Uses &uses, const Access &access, const Counts &counts
 
 } // namespace
 
+std::vector<Address> streamsOf(Evaluator &evaluator) {
+  std::vector<Address> streams;
+  for (const OutputStream &stream : evaluator.footprint().streams)
+    for (const Address start : evaluator.pointers(stream.pointer).addresses)
+      if (const auto offset = evaluator.integers(stream.offset).single(); offset && start != 0)
+        streams.push_back(start + *offset);
+  return streams;
+}
+
 bool loadsIndex(const Footprint &footprint, Expr expr) {
   if (expr == noExpr || footprint.nodes[expr].sources == 0) return false;
   const Node &node = footprint.nodes[expr];

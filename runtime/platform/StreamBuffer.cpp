@@ -4,6 +4,7 @@
 #include "platform/Interpose.h"
 
 #include <algorithm>
+#include <ext/stdio_filebuf.h>
 #include <ext/stdio_sync_filebuf.h>
 #include <fstream>
 #include <mutex>
@@ -126,6 +127,12 @@ template <class Char> std::optional<int> descriptorBehind(std::basic_streambuf<C
 }
 template std::optional<int> descriptorBehind(std::streambuf *);
 template std::optional<int> descriptorBehind(std::wstreambuf *);
+
+bool isLibrarysFileBuffer(const std::streambuf &buffer) {
+  const std::type_info &type = typeid(buffer);
+  return type == typeid(std::filebuf) || type == typeid(__gnu_cxx::stdio_filebuf<char>) ||
+         type == typeid(__gnu_cxx::stdio_sync_filebuf<char>);
+}
 
 void StreamBuffer::forEach(const std::function<void(StreamBuffer)> &visit) {
   _IO_list_lock();

@@ -59,5 +59,7 @@ bool isListed(const std::ios_base &stream);
 /// The descriptor of a file's or a standard stream's buffer, which is negative while it is closed. Empty for
 /// any other buffer.
 template <class Char> std::optional<int> descriptorBehind(std::basic_streambuf<Char> *buffer);
+/// It is such a buffer, and not of a class that the program has derived from one.
+bool isLibrarysFileBuffer(const std::streambuf &buffer);
 
 } // namespace hpdl::platform
