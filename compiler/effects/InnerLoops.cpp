@@ -27,6 +27,8 @@ struct Carried {
     Sym moved;
     std::optional<Sym> step;
     bool distinct = false;
+    /// Holds all its values, if it only ever takes those of the counter.
+    std::optional<Sym> picked;
   };
   std::map<Cell, Change> changes;
   std::set<Cell> lost;
@@ -96,6 +98,17 @@ Sym withBoundPassed(Sym limit, std::int64_t step, bool isPointer) {
   const std::int64_t sign = step > 0 ? 1 : -1;
   if (step != sign && !isPointer) return sign * hugeCount;
   return select(Sym::apply(Fn::Lt, {limit * sign, -1}), Sym(sign * hugeCount), limit);
+}
+
+/// For a variable such as the place of a maximum, which each round leaves as it was or sets from the counter:
+/// what it is then set to, less how far the counter has moved.
+bool findPicks(Sym after, Sym before, Sym moved, std::int64_t began, std::set<Sym> &picks) {
+  if (after == before) return true;
+  if (after.is(Fn::Select))
+    return findPicks(after.operands()[1], before, moved, began, picks) &&
+           findPicks(after.operands()[2], before, moved, began, picks);
+  picks.insert(after - moved);
+  return !(after - moved).newerThan(began) && after.base() == 0;
 }
 
 bool mayBeNegative(Sym value) {
@@ -236,6 +249,10 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
   Carried carried;
   auto anywhere = [&](const Carried::Change &change) -> Value {
     Value value = change.entry.value;
+    if (change.picked) {
+      value.sym = *change.picked;
+      return value;
+    }
     std::set<Sym> own;
     collectBases(value.sym, own);
     if (change.bases != own) {
@@ -322,6 +339,23 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
     runs = some.constant() ? some : step.constant() ? Sym::runs(some, counted) : Sym::runs(1, counted);
     // With a step of the wrong sign, the loop can only be valid if it does not run.
     if (!step.constant()) runs = both(Sym::apply(Fn::Lt, {0, upwards ? step : step * -1}), runs);
+  }
+  for (auto &[cell, change] : carried.changes) {
+    if (!complete || mayBeSkipped || !counter->step->constant() || change.step ||
+        carried.lost.contains(cell) || cell.base.kind() != Sym::Local || change.entry.value.sym.base() != 0 ||
+        !m.state.entries.contains(cell))
+      continue;
+    std::set<Sym> picks;
+    const Sym before = change.entry.value.sym + change.moved;
+    if (head.entries.at(cell).value.sym != before ||
+        !findPicks(m.state.entries.at(cell).value.sym, before, counter->moved, began, picks) ||
+        picks.size() != 1)
+      continue;
+    change.picked = select(Sym::unknown(change.distinct ? distinct : Sym(0)), change.entry.value.sym,
+                           *picks.begin() + counted);
+    if (const auto left = leaving.entries.find(cell);
+        left != leaving.entries.end() && left->second.value.sym == before)
+      left->second.value.sym = *change.picked;
   }
   // A short loop that builds a subscript, one dimension at a time, is simply run.
   const bool builds = llvm::any_of(carried.changes, [&](const auto &change) {

@@ -202,7 +202,7 @@ std::string Governor::note() const {
     if (worst == nullptr || entry.second.time > worst->second.time) worst = &entry;
   }
   const Duration run = clock_() - started_;
-  if (total < noticeable || 10 * total <= run) return {};
+  if (idle_ || total < noticeable || 10 * total <= run) return {};
   const auto share = [&](Duration time) { return std::to_string(100 * time / run) + '%'; };
   std::string text = "the loop at " + worst->first->place().text() + " took " + share(worst->second.time) +
                      " of the run: " + worst->second.cause;
