@@ -142,6 +142,7 @@ void inferLayouts(PlanBuilder &builder) {
   if (builder.isSingle()) return;
   const auto isBoundedWrite = [](const Use &use) { return isWrite(*use.access) && !use.pattern.unbounded(); };
   std::vector<Region> homeless;
+  homeless.reserve(builder.blocks.size());
   for (const BlockPlan &block : builder.blocks)
     homeless.push_back(maySpread(block.block)
                            ? hullsOf(block.usesWhere(isBoundedWrite)) - block.state.layout->covered()

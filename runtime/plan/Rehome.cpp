@@ -60,6 +60,7 @@ void followWriters(PlanBuilder &builder) {
   const auto counts = [&](const Use &use) { return !use.pattern.unbounded() && isDirect(*use.access); };
 
   std::vector<Region> movable;
+  movable.reserve(builder.blocks.size());
   for (const BlockPlan &block : builder.blocks)
     movable.push_back(hullsOf(block.usesWhere(counts)) & inferredIn(*block.state.layout));
   if (std::ranges::all_of(movable, &Region::empty)) return;
@@ -85,7 +86,7 @@ void followWriters(PlanBuilder &builder) {
       return !piece.axes.empty() && isSliver(piece.bytes.size(), *block.state.layout);
     });
     if (pieces[k].empty()) continue;
-    const Region where = Layout(pieces[k], builder.ranks.me).covered();
+    Region where = Layout(pieces[k], builder.ranks.me).covered();
     std::ranges::move(block.state.layout->without(where), std::back_inserter(pieces[k]));
     auto next = std::make_shared<const Layout>(simplified(std::move(pieces[k])), builder.ranks.me);
     if (!pays(block, samples[k], *next, where)) continue;

@@ -150,6 +150,7 @@ bool Uses::altersOwnLoads() const {
 
 Region hullsOf(std::span<const Use *const> uses) {
   std::vector<Run> hulls;
+  hulls.reserve(uses.size());
   for (const Use *use : uses) hulls.push_back(use->pattern.hull());
   return Region(std::move(hulls));
 }
