@@ -140,7 +140,8 @@ def check(source: Path, folder: Path, hpdlc: str, mpirun: str) -> int:
     program = Program(generated)
     inputs = source.resolve().parent / "Inputs"
     # Not compiled by hpdlc, so that its body stays unseen.
-    subprocess.run(["cc" if source.suffix == ".c" else "c++", "-c", inputs / "peek.c", "-o", folder / "peek.o"], check=True)
+    plain = "cc" if source.suffix == ".c" else "c++"
+    subprocess.run([plain, "-c", inputs / "peek.c", "-o", folder / "peek.o"], check=True)
     program.keys["FLAGS"] = f"-O0 '-I{inputs}' '{folder}/peek.o' {program.keys.get('FLAGS', '')}"
     for c, cxx, output in ("cc", "c++", serial), (hpdlc, hpdlc + "++", parallel):
         built = program.build(c, cxx, output)
