@@ -92,6 +92,8 @@ private:
             return !meets(access) || (access.kind == Access::Update && access.rule == first->rule);
           });
       const bool whole = clause.isCell() || (clause.rule == ir::Rule::Product && !isUnbounded(clause.offset));
+      // OpenMP's clause only says how the threads' copies are combined, whatever a thread does with its own.
+      if (!recognised && directive_.openMp && !directive_.openMp->asserted) continue;
       if (recognised && !(whole && !clause.isCell()) && !directive_.writes) continue;
       if (whole) {
         std::erase_if(accesses_, meets);

@@ -11,6 +11,10 @@ using clang::Token;
 namespace tok = clang::tok;
 using enum OpenMpSyntax::Trait;
 
+/// Only real regions give these the right answers.
+constexpr llvm::StringRef levelQueries[] = {"omp_get_level", "omp_get_team_size",
+                                            "omp_get_ancestor_thread_num"};
+
 class Lowerer {
 public:
   Lowerer(Source &source, clang::Preprocessor &preprocessor, const OpenMpReview &known, bool threads)
@@ -21,6 +25,7 @@ public:
 
   OpenMpLowering run() {
     if (constructs_.empty()) return {};
+    findNames();
     out_.tokens.reserve(in_.tokens.size());
     copy({0, in_.tokens.size() - 1});
     out_.isLowered = true;
@@ -31,6 +36,24 @@ public:
   }
 
 private:
+  void findNames() {
+    int targets = 0;
+    for (const auto &[index, token] : llvm::enumerate(in_.tokens)) {
+      if (token.is(tok::identifier)) {
+        const llvm::StringRef name = token.getIdentifierInfo()->getName();
+        if (targets > 0) lowering_.onDevice.emplace(name);
+        if (llvm::is_contained(levelQueries, name) &&
+            !preprocessor_.getSourceManager().isInSystemHeader(token.getLocation()))
+          levelQuery_ = name;
+      }
+      if (token.isNot(tok::unknown) || !constructs_.contains(index)) continue;
+      const auto &words = in_.pragmas.at(index).openMp;
+      if (!llvm::is_contained(words, "declare") || !llvm::is_contained(words, "target")) continue;
+      lowering_.onDevice.insert(words.begin(), words.end());
+      targets += words[0] == "end" ? -1 : words[0] == "begin" || words.size() == 2 ? 1 : 0;
+    }
+  }
+
   void declare(const OpenMpSyntax &syntax) {
     const OpenMpClause *argument = syntax.find("");
     if (!argument) return;
@@ -158,7 +181,7 @@ private:
       const OpenMpCopies copies = copiesOf(at->first, at->second);
       if (!copies.unsupported.empty()) return copies.unsupported;
     }
-    return "";
+    return levelQuery_;
   }
 
   void leaveAlone(TokenRange range, const std::string &culprit) {
@@ -217,7 +240,7 @@ private:
             found == known_.end() ? none : found->second,
             reductions_,
             numberOf(index),
-            preprocessor_.getLangOpts().CPlusPlus != 0};
+            preprocessor_.getLangOpts()};
   }
 
   size_t numberOf(size_t index) const { return std::distance(constructs_.begin(), constructs_.find(index)); }
@@ -238,6 +261,7 @@ private:
       if (clause.name == "if" && syntax.is(Team | Task) && clause.modifier() != "target" &&
           clause.modifier() != "simd")
         conditions.push_back(name);
+      if (clause.text() == "num_threads(1)") conditions.emplace_back("0");
     }
     origin.condition = llvm::join(conditions, " && ");
     return text;
@@ -265,7 +289,14 @@ private:
     if (syntax.is(Team | Target)) team_ = first;
     OpenMpOrigin origin = {.team = team_, .combined = syntax.is(Team)};
     const OpenMpCopies copies = copiesOf(index, syntax);
-    const std::string outer = evaluate(index, syntax, origin) + copies.outer;
+    std::string outer = evaluate(index, syntax, origin), ending;
+    if (syntax.is(Team) && !syntax.is(Worksharing | Sections)) {
+      const std::string name = "hpdl_team" + std::to_string(numberOf(index));
+      outer += "const int " + name + " = hpdl_begin_team(" +
+               (origin.condition.empty() ? "1" : origin.condition) + ");";
+      ending = "hpdl_end_team(" + name + ");";
+    }
+    outer += copies.outer + copies.preparations;
     if (origin.condition.empty() && !syntax.is(Team)) origin.condition = condition_;
     if (syntax.is(Team)) condition_ = origin.condition;
     for (const auto &[type, variable] : copies.probes) lowering_.probes[type] = {index, variable};
@@ -285,9 +316,9 @@ private:
       lowerSections(index, body, origin);
     else
       copy(body);
-    if (syntax.is(Task | Target))
+    if (syntax.is(Task | Target) || copiesByDefault(syntax))
       capture(syntax, {index, first, {start, out_.tokens.size() - 1}, syntax.is(Target), outerTeam, {}});
-    add((copies.inner.empty() ? "" : copies.saves + "}") + copies.combinations + "}");
+    add((copies.inner.empty() ? "" : copies.saves + "}") + copies.combinations + ending + "}");
     team_ = outerTeam;
     condition_ = outerCondition;
   }
@@ -341,6 +372,11 @@ private:
     copyToken(block.last);
   }
 
+  static bool copiesByDefault(const OpenMpSyntax &syntax) {
+    const OpenMpClause *clause = syntax.find("default");
+    return clause && llvm::StringRef(joined(clause->words)).ends_with("private");
+  }
+
   void capture(const OpenMpSyntax &syntax, OpenMpLowering::Capture capture) {
     const bool isTarget = capture.isTarget;
     for (const OpenMpClause &clause : syntax.clauses) {
@@ -348,13 +384,16 @@ private:
                                  ? clause.name == "defaultmap" && llvm::is_contained(clause.words, "tofrom")
                                  : clause.text() == "default(shared)";
       if (sharesAll) return;
-      if (clause.text() == "default(firstprivate)") capture.team.reset();
       if (llvm::is_contained({"map", "lastprivate", "linear", "reduction", "in_reduction"}, clause.name) ||
           (clause.name == "shared" && !isTarget))
         for (const Spellings &item : clause.items())
-          if (!item.empty()) capture.named.insert(item[0]);
+          // To map what a pointer leads to is not to map the pointer.
+          if (clause.name == "map" ? item.size() == 1 : !item.empty()) capture.named.insert(item[0]);
     }
-    if (syntax.is(Task) && syntax.is(Team) && !isTarget) return;
+    if (copiesByDefault(syntax))
+      capture.team.reset();
+    else if (syntax.is(Task) && syntax.is(Team) && !isTarget)
+      return;
     lowering_.captures.push_back(std::move(capture));
   }
 
@@ -365,6 +404,7 @@ private:
   const bool threads_;
   std::map<size_t, OpenMpSyntax> constructs_;
   DeclaredReductions reductions_;
+  std::string levelQuery_;
   OpenMpLowering lowering_;
   SourceLocation anchor_;
   /// Of the enclosing `parallel`: where it starts, and what holds the value of its `if` clause.

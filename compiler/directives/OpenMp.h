@@ -16,7 +16,8 @@ using OpenMpReview = std::map<size_t, OpenMpFindings>;
 
 /// What the lowering has assumed, for the parse to check.
 struct OpenMpLowering {
-  /// A `task` or a `target`, in which variables may be `firstprivate` with no clause.
+  /// A `task`, a `target` or a construct with such a `default`, in which variables may be `firstprivate` with
+  /// no clause.
   struct Capture {
     size_t construct;
     /// Where its own declarations start.
@@ -38,6 +39,8 @@ struct OpenMpLowering {
   /// The construct and the variable that each generated typedef stands for.
   std::map<std::string, std::pair<size_t, std::string>> probes;
   std::vector<Kept> kept;
+  /// The names under `declare target`.
+  std::set<std::string> onDevice;
 };
 
 /// With `threads`, the pragmas that keep threads apart stay.

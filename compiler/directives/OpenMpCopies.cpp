@@ -15,7 +15,7 @@ struct Operator {
   llvm::StringRef name;
   /// In hpdl's clause.
   const char *own;
-  /// `{0}` is the original, and `{1}` the copy. An extreme starts from the original, which does no harm.
+  /// `{0}` is the original, and `{1}` the copy. The identity of an extreme depends on the type.
   const char *identity, *combination;
 };
 
@@ -30,6 +30,22 @@ constexpr Operator operators[] = {{"+", "+", "0", "{0} + {1}"},
                                   {"min", "min", nullptr, "{0} < {1} ? {0} : {1}"},
                                   {"max", "max", nullptr, "{0} > {1} ? {0} : {1}"}};
 
+const Operator *operatorNamed(llvm::StringRef name) {
+  return llvm::find_if(operators, [&](const Operator &one) { return one.name == name; });
+}
+
+/// What stands in each pair of brackets after the name.
+std::vector<Spellings> subscriptsOf(const Spellings &item) {
+  std::vector<Spellings> subscripts;
+  int depth = 0;
+  for (const std::string &word : llvm::drop_begin(item)) {
+    depth -= word == "]";
+    if (depth > 0) subscripts.back().push_back(word);
+    if (word == "[" && depth++ == 0) subscripts.emplace_back();
+  }
+  return subscripts;
+}
+
 std::string substituted(Spellings words, const std::map<std::string, std::string> &values) {
   for (std::string &word : words)
     if (values.contains(word)) word = values.at(word);
@@ -40,8 +56,9 @@ std::string substituted(Spellings words, const std::map<std::string, std::string
 
 OpenMpCopies::OpenMpCopies(const OpenMpSyntax &syntax, const Spellings &loopVariables,
                            const OpenMpFindings &findings, const DeclaredReductions &declared,
-                           std::size_t number, bool isCxx)
-    : findings_(findings), declared_(declared), number_(number), isCxx_(isCxx) {
+                           std::size_t number, const clang::LangOptions &language)
+    : findings_(findings), declared_(declared), number_(number), isCxx_(language.CPlusPlus),
+      hasInfinity_(!language.NoHonorInfs) {
   const auto forEachName = [&](llvm::StringRef name, auto visit) {
     for (const OpenMpClause &clause : syntax.clauses)
       for (const Spellings &item : clause.name == name ? clause.items() : std::vector<Spellings>())
@@ -55,13 +72,16 @@ OpenMpCopies::OpenMpCopies(const OpenMpSyntax &syntax, const Spellings &loopVari
   // On one thread the original can serve for these, since it is to have the last iteration's value.
   forEachName("linear", [](const std::string &) {});
   forEachName("lastprivate", [&](const std::string &variable) {
-    if (isCxx && !initialised.contains(variable) && probe(variable) == Shape::Record)
+    if (isCxx_ && !initialised.contains(variable) && probe(variable) == Shape::Record)
       outer += formatv("{0} = {1}();", variable, nameFor("type", variable));
   });
   forEachName("firstprivate", [&](const std::string &variable) { makeFirstPrivate(variable); });
   forEachName("private", [&](const std::string &variable) {
     makePrivate(variable);
-    if (!llvm::is_contained(loopVariables, variable)) clauses += " private(" + variable + ")";
+    if (llvm::is_contained(loopVariables, variable)) return;
+    // An object starts with a value, which iterations may build on.
+    if (isCxx_) probe(variable);
+    if (!findings.constructed.contains(variable)) clauses += " private(" + variable + ")";
   });
   for (const OpenMpClause &clause : syntax.clauses)
     if (clause.name == "reduction")
@@ -76,10 +96,10 @@ std::string OpenMpCopies::nameFor(const char *part, const std::string &variable)
   return formatv("hpdl_{0}{1}_{2}", part, number_, variable);
 }
 
-Shape OpenMpCopies::probe(const std::string &variable) {
+Shape OpenMpCopies::probe(const std::string &variable, const std::string &subscripts) {
   const std::string type = nameFor("type", variable);
   probes[type] = variable;
-  outer = formatv("typedef __typeof__({0}) {1} {2};", variable, type, unused).str() + outer;
+  outer = formatv("typedef __typeof__({0}) {1} {2};", variable + subscripts, type, unused).str() + outer;
   const auto found = findings_.shapes.find(variable);
   return found == findings_.shapes.end() ? Shape::Scalar : found->second;
 }
@@ -101,6 +121,11 @@ void OpenMpCopies::makeFirstPrivate(const std::string &variable) {
     return;
   case Shape::Scalar:
   case Shape::Record:
+    if (findings_.observed.contains(variable)) {
+      outer += formatv("{0} &{1} = {2};", type, value, variable);
+      inner += formatv("{0} {1} {2}({3});", unused, type, variable, value);
+      return;
+    }
     outer += formatv("{0} {1} = {2};", type, value, variable);
     inner += formatv(isCxx_ && shape == Shape::Record ? "{0} {1} {2} = static_cast<{0} &&>({3});"
                                                       : "{0} {1} {2} = {3};",
@@ -110,7 +135,7 @@ void OpenMpCopies::makeFirstPrivate(const std::string &variable) {
 
 void OpenMpCopies::reduce(const OpenMpClause &clause, const Spellings &item) {
   const std::string identifier = clause.modifier(), variable = joined(item);
-  const Operator *op = llvm::find_if(operators, [&](const Operator &one) { return one.name == identifier; });
+  const Operator *op = operatorNamed(identifier);
   const bool isBuiltIn = op != std::end(operators), isSection = item.size() > 1 && item[1] == "[";
   if ((item.size() != 1 && !isSection) || llvm::is_contained(clause.words, "inscan")) {
     unsupported = clause.text();
@@ -119,13 +144,12 @@ void OpenMpCopies::reduce(const OpenMpClause &clause, const Spellings &item) {
   done_.insert(item[0]);
   const Shape shape = isSection ? Shape::Array : probe(variable);
   if (isBuiltIn && shape == Shape::Array) {
-    // The one thread accumulates in the array itself.
+    reduceArray(identifier, op->combination, item);
     clauses += formatv(" reduction({0} : {1})", op->own, variable);
     arrayReductions += formatv(" reduction({0} : {1})", identifier, variable);
   } else if (isBuiltIn && shape == Shape::Scalar) {
     const std::string type = nameFor("type", variable), part = nameFor("part", variable);
-    const std::string start = op->identity ? "(" + type + ")" + op->identity : variable;
-    outer += formatv("{0} {1} = {2};", type, part, start);
+    outer += formatv("{0} {1} = {2};", type, part, identityOf(identifier, type, variable));
     inner += formatv("{0} {1} = {2};", type, variable, part);
     saves += formatv("{0} = {1};", part, variable);
     combinations += formatv("{0} = ({1})({2});", variable, type, formatv(op->combination, variable, part));
@@ -136,6 +160,52 @@ void OpenMpCopies::reduce(const OpenMpClause &clause, const Spellings &item) {
   } else {
     unsupported = clause.text();
   }
+}
+
+std::string OpenMpCopies::identityOf(llvm::StringRef op, const std::string &type,
+                                     const std::string &original) const {
+  if (const char *identity = operatorNamed(op)->identity) return "(" + type + ")" + identity;
+  const std::string isReal = formatv("(({0})0.5 > ({0})0 && ({0})0.5 < ({0})1)", type);
+  const std::string top = formatv("(~(__uint128_t)0 >> (129 - 8 * sizeof({0})))", type);
+  const bool isMin = op == "min";
+  // Where the options forbid infinities, the original serves, which gives the same extreme.
+  const std::string real =
+      hasInfinity_ ? formatv("({0})({1} ? {2}__builtin_inf() : 0)", type, isReal, isMin ? "" : "-")
+                   : original;
+  return formatv("({1} ? {2} : ({0})-1 > ({0})0 ? ({0}){3} : ({0}){4}{5})", type, isReal, real,
+                 isMin ? "-1" : "0", isMin ? "" : "~", top);
+}
+
+/// The one thread accumulates in the array itself, whose old values wait in a copy.
+void OpenMpCopies::reduceArray(const std::string &op, const char *combination, const Spellings &item) {
+  const std::string &variable = item[0];
+  std::vector<Spellings> subscripts = subscriptsOf(item);
+  std::string zeros;
+  for (std::size_t k = 0; k < subscripts.size(); k++) zeros += "[0]";
+  if (!zeros.empty()) probe(variable, zeros);
+  if (const auto more = findings_.dimensions.find(variable); more != findings_.dimensions.end())
+    subscripts.resize(subscripts.size() + more->second, {":"});
+
+  const std::string type = nameFor("element", variable), copy = nameFor("old", variable);
+  std::string row = variable, element = variable, old = copy, extents, loops;
+  for (const auto &[depth, subscript] : llvm::enumerate(subscripts)) {
+    const std::vector<Spellings> parts = OpenMpClause{"", subscript}.split(":");
+    const std::string stem = nameFor("axis", variable) + "_" + std::to_string(depth);
+    const std::string count = parts.size() == 1 ? "1"
+                              : parts[1].empty()
+                                  ? formatv("(long)(sizeof {0} / sizeof {0}[0]) - {1}s", row, stem).str()
+                                  : joined(parts[1]);
+    outer += formatv("const long {0}s = (long)({1}), {0}n = (long)({2}); long {0};", stem,
+                     parts[0].empty() ? "0" : joined(parts[0]), count);
+    loops += formatv("for ({0} = 0; {0} < {0}n; {0}++)", stem);
+    extents += formatv("[{0}n > 0 ? {0}n : 1]", stem);
+    element += formatv("[{0}s + {0}]", stem);
+    old += "[" + stem + "]";
+    row += "[0]";
+  }
+  outer += formatv("typedef __typeof__({0}) {1}; __extension__ {1} {2}{3};", row, type, copy, extents);
+  preparations += formatv("{0} {1} = {2}, {2} = {3};", loops, old, element, identityOf(op, type, element));
+  combinations += formatv("{0} {1} = ({2})({3});", loops, element, type, formatv(combination, old, element));
 }
 
 void OpenMpCopies::reduceAsDeclared(const std::string &variable, const Spellings &combiner,

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "directives/OpenMpSyntax.h"
+#include <clang/Basic/LangOptions.h>
 #include <map>
 #include <set>
 
@@ -14,6 +15,12 @@ struct OpenMpFindings {
   /// An ObjectArray has constructors, and a Constant needs no copy.
   enum Shape { Scalar, Constant, Array, Record, ObjectArray };
   std::map<std::string, Shape> shapes;
+  /// The number of dimensions of those that are arrays.
+  std::map<std::string, unsigned> dimensions;
+  /// The objects of the program's own classes, whose constructors may notice how often they run.
+  std::set<std::string> observed;
+  /// Those that a declaration without an initialiser gives a value.
+  std::set<std::string> constructed;
   /// The variables that it may change, and that are `firstprivate` although no clause says so.
   std::set<std::string> implicit;
 
@@ -23,14 +30,14 @@ struct OpenMpFindings {
 /// The combiner and the initialiser of each `declare reduction`, by its identifier.
 using DeclaredReductions = std::multimap<std::string, std::pair<Spellings, Spellings>>;
 
-/// The construct becomes `{ outer { inner STATEMENT saves } combinations }`.
+/// The construct becomes `{ outer preparations { inner STATEMENT saves } combinations }`.
 class OpenMpCopies {
 public:
   /// `loopVariables` are those that its loops assign and do not declare. `number` is unique to the construct.
   OpenMpCopies(const OpenMpSyntax &syntax, const Spellings &loopVariables, const OpenMpFindings &findings,
-               const DeclaredReductions &declared, std::size_t number, bool isCxx);
+               const DeclaredReductions &declared, std::size_t number, const clang::LangOptions &language);
 
-  std::string outer, inner, saves, combinations;
+  std::string outer, preparations, inner, saves, combinations;
   /// The same as clauses of `independent`, and the reductions of arrays as OpenMP has them.
   std::string clauses, arrayReductions;
   /// The variables whose shapes matter, by the name of a typedef of their type.
@@ -41,16 +48,19 @@ public:
 private:
   /// A generated name for a part of what stands for the variable.
   std::string nameFor(const char *part, const std::string &variable) const;
-  OpenMpFindings::Shape probe(const std::string &variable);
+  OpenMpFindings::Shape probe(const std::string &variable, const std::string &subscripts = "");
   void makePrivate(const std::string &variable);
   void makeFirstPrivate(const std::string &variable);
   void reduce(const OpenMpClause &clause, const Spellings &item);
+  /// The value that a thread's copy starts with, as an expression of this type.
+  std::string identityOf(llvm::StringRef op, const std::string &type, const std::string &original) const;
+  void reduceArray(const std::string &op, const char *combination, const Spellings &item);
   void reduceAsDeclared(const std::string &variable, const Spellings &combiner, const Spellings &initialiser);
 
   const OpenMpFindings &findings_;
   const DeclaredReductions &declared_;
   std::size_t number_;
-  bool isCxx_;
+  bool isCxx_, hasInfinity_;
   std::set<std::string> done_;
 };
 

@@ -12,8 +12,15 @@ namespace {
 
 using Shape = OpenMpFindings::Shape;
 
+/// Whether even a constant of this type can be told from its copy.
+bool isCopyNoticed(QualType type) {
+  const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  return record && (record->hasMutableFields() || (!isSystem(record) && !record->isTriviallyCopyable()));
+}
+
 Shape shapeOf(QualType type, const ASTContext &context) {
-  if (type.isConstant(context)) return type->isScalarType() ? Shape::Scalar : Shape::Constant;
+  if (type.isConstant(context) && !isCopyNoticed(type))
+    return type->isScalarType() ? Shape::Scalar : Shape::Constant;
   if (type->isArrayType())
     return type.isTriviallyCopyableType(context) || !context.getLangOpts().CPlusPlus ? Shape::Array
                                                                                      : Shape::ObjectArray;
@@ -31,7 +38,12 @@ public:
     if (const auto *declarations = dyn_cast<DeclStmt>(code))
       for (const Decl *decl : declarations->decls())
         if (const auto *alias = dyn_cast<TypedefDecl>(decl)) visitProbe(*alias);
-    if (const auto *name = dyn_cast<DeclRefExpr>(code); name && !isRead) visitChange(*name);
+    if (const auto *address = dyn_cast<UnaryOperator>(code); address && address->getOpcode() == UO_AddrOf)
+      if (const auto *name = dyn_cast<DeclRefExpr>(address->getSubExpr()->IgnoreParens()))
+        pointedTo_.insert(name->getDecl());
+    if (const auto *name = dyn_cast<DeclRefExpr>(code);
+        name && (!isRead || pointedTo_.contains(name->getDecl())))
+      visitChange(*name);
     const auto *cast = dyn_cast<ImplicitCastExpr>(code);
     const bool reads = cast ? cast->getCastKind() == CK_LValueToRValue : isRead && isa<ParenExpr>(code);
     for (const Stmt *child : code->children()) visit(child, reads);
@@ -43,6 +55,15 @@ private:
     const QualType type = alias.getUnderlyingType();
     if (probe == lowering_.probes.end() || type->isDependentType()) return;
     const auto &[construct, variable] = probe->second;
+    unsigned dimensions = 0;
+    for (const Type *at = type.getTypePtr(); at->isArrayType(); at = at->getArrayElementTypeNoTypeQual())
+      known_[construct].dimensions[variable] = ++dimensions;
+    if (const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+        record && !isSystem(record) && !record->isTriviallyCopyable())
+      known_[construct].observed.insert(variable);
+    if (const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+        record && !record->hasTrivialDefaultConstructor())
+      known_[construct].constructed.insert(variable);
     // Where a template's instantiations differ, one form has to do for all.
     if (const Shape shape = shapeOf(type, alias.getASTContext()); shape != Shape::Scalar) {
       Shape &known = known_[construct].shapes.try_emplace(variable, shape).first->second;
@@ -52,14 +73,19 @@ private:
 
   void visitChange(const DeclRefExpr &name) {
     const auto *variable = dyn_cast<VarDecl>(name.getDecl());
-    if (!variable || !variable->hasLocalStorage() || name.getType().isConstQualified()) return;
+    if (!variable || name.hasQualifier() ||
+        (name.getType().isConstQualified() && !isCopyNoticed(name.getType())))
+      return;
     const size_t use = source_.indices.lookup(name.getLocation());
     const size_t declaration = source_.indices.lookup(variable->getLocation());
     for (const OpenMpLowering::Capture &capture : lowering_.captures) {
       if (!capture.body.contains(use) || declaration >= capture.start ||
           capture.named.contains(variable->getNameAsString()))
         continue;
-      if (capture.isTarget ? name.getType()->isScalarType() : declaration >= capture.team.value_or(0))
+      const bool isLocal = variable->hasLocalStorage();
+      if (capture.isTarget ? name.getType()->isScalarType() &&
+                                 (isLocal || !lowering_.onDevice.contains(variable->getNameAsString()))
+                           : isLocal && declaration >= capture.team.value_or(0))
         known_[capture.construct].implicit.insert(variable->getNameAsString());
     }
   }
@@ -67,6 +93,8 @@ private:
   const OpenMpLowering &lowering_;
   const Source &source_;
   OpenMpReview &known_;
+  /// The variables that may change under another name, so that even a read needs the copy.
+  std::set<const ValueDecl *> pointedTo_;
 };
 
 } // namespace

@@ -28,6 +28,25 @@ bool OpenMpLoop::mayBePerThread(const Access &access) const {
   return found;
 }
 
+/// Whether it may be memory that has just been made.
+static bool mayBeNew(const Expr *value) {
+  if (!value) return false;
+  const auto *call = dyn_cast<CallExpr>(value->IgnoreParenCasts());
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  return isa<CXXNewExpr>(value->IgnoreParenCasts()) ||
+         (callee && (nameOf(callee).contains("alloc") || !isa<CXXMethodDecl>(callee)));
+}
+
+static bool getsNewMemory(const VarDecl *variable, const Stmt *code) {
+  if (!code) return false;
+  if (const auto *assignment = dyn_cast<BinaryOperator>(code);
+      assignment && assignment->getOpcode() == BO_Assign)
+    if (const auto *name = dyn_cast<DeclRefExpr>(assignment->getLHS()->IgnoreParens());
+        name && name->getDecl() == variable && mayBeNew(assignment->getRHS()))
+      return true;
+  return llvm::any_of(code->children(), [&](const Stmt *child) { return getsNewMemory(variable, child); });
+}
+
 /// Whether the memory at the base was made for the variable that leads to it, so that a thread with its own
 /// variable has its own memory.
 static bool isOwned(const Names &names, Sym base) {
@@ -36,33 +55,42 @@ static bool isOwned(const Names &names, Sym base) {
                                 ? names.rootOf(holder).variable
                                 : nullptr;
   if (!variable || variable->getType()->isReferenceType()) return false;
-  const Expr *value = variable->getInit() ? variable->getInit()->IgnoreParenCasts() : nullptr;
-  const auto *call = dyn_cast_or_null<CallExpr>(value);
+  const auto *function = dyn_cast<FunctionDecl>(variable->getDeclContext());
   return base.kind() == Sym::Variable || variable->hasGlobalStorage() || isContainer(variable->getType()) ||
-         isa_and_nonnull<CXXNewExpr>(value) ||
-         (call && call->getDirectCallee() && nameOf(call->getDirectCallee()).contains("alloc"));
+         mayBeNew(variable->getInit()) || (function && getsNewMemory(variable, function->getBody()));
 }
 
 bool OpenMpLoop::readsOthersInOwnMemory(const Access &write) const {
   const Sym holder = write.base.kind() == Sym::Load ? write.base.operands()[0] : write.base;
-  if (!isOwned(interpreter_.names(), write.base)) return false;
-  const VarDecl &variable = *interpreter_.names().rootOf(holder).variable;
-  const bool isCopy = origin_.combined && variable.hasLocalStorage() && variable.getType()->isPointerType();
-  if (isCopy || !scope_.program.linkage.unitOf(&variable).pragmas.mayBePerThread(variable, origin_))
-    return false;
-  return llvm::any_of(effects_.accesses, [&](const Access &read) {
+  const bool readsOthers = llvm::any_of(effects_.accesses, [&](const Access &read) {
     return read.kind != Access::Write && read.mayOverlap(write) && read.offset != write.offset &&
            !stayApart({&write, &read}, loops_);
   });
+  if (!readsOthers || effects_.asksThread) return readsOthers;
+  if (!isOwned(interpreter_.names(), write.base)) return false;
+  const VarDecl &variable = *interpreter_.names().rootOf(holder).variable;
+  const bool isCopy = origin_.combined && variable.hasLocalStorage() && variable.getType()->isPointerType();
+  return !isCopy && scope_.program.linkage.unitOf(&variable).pragmas.mayBePerThread(variable, origin_);
 }
 
 std::optional<Refusal> OpenMpLoop::review(std::vector<Role> &roles) const {
   if (origin_.asserted) return std::nullopt;
   for (Role &role : roles) {
     const Access &write = role.access;
+    // A private variable that one iteration sets up for the rest, as in `if (i == first) sum = 0`.
+    const auto readsOldValue = [&](const Access &read) {
+      return read.kind != Access::Write && read.mayOverlap(write) && read.written < Written::Usually &&
+             read.path != write.path;
+    };
+    if ((role.kind == Role::Private || role.kind == Role::Unneeded) && write.isCell() &&
+        isPinned(write, loops_[0]) && llvm::any_of(effects_.accesses, readsOldValue))
+      return Refusal{{Reason::PerThread, scope_.textOf(write.source)}, write.source};
     if (role.kind != Role::Write && role.kind != Role::Update) continue;
     bool isRead = role.kind == Role::Write && write.kind == Access::Update, strays = false;
     for (const Access &other : effects_.accesses) {
+      // Another pointer that is used under the same lock may lead into the same array.
+      strays |= other.exclusive && other.base != write.base && other.type == write.type && !other.isCell() &&
+                (other.base.kind() != Sym::Variable || write.base.kind() != Sym::Variable);
       if (!write.mayOverlap(other)) continue;
       isRead |= other.kind == Access::Read;
       strays |= other.offset != write.offset;

@@ -34,6 +34,8 @@ bool isLowered = false;
 int ownThreads = 0;
 /// hpdl_threads has announced a generated region.
 thread_local bool isGenerated = false;
+/// The OpenMP program might have several threads here.
+thread_local int inTeam = 0;
 
 /// What the user asks for, or else the cores that the rank may use and that other ranks leave it.
 int chooseThreads() {
@@ -154,8 +156,8 @@ int hpdl_threads() {
   return mayFork ? std::max(io::ownThreads, 1) : 1;
 }
 
-// <hpdl/openmp.h> calls the first. The driver renames OpenMP's routines to the others, which answer for a
-// team of one: the code that the compiler generates for a rank's threads needs the real ones.
+// <hpdl/openmp.h> declares the first four. The driver renames OpenMP's routines to the others, which answer
+// for a team of one: the code that the compiler generates for a rank's threads needs the real ones.
 #pragma GCC visibility push(default)
 extern "C" {
 void hpdl_lower_openmp(int threads) {
@@ -163,6 +165,9 @@ void hpdl_lower_openmp(int threads) {
   io::isLowered = true;
   if (threads && io::ownThreads == 0) io::ownThreads = io::chooseThreads();
 }
+int hpdl_begin_team(int hasThreads) { return std::exchange(io::inTeam, hasThreads); }
+void hpdl_end_team(int outer) { io::inTeam = outer; }
+int hpdl_in_team() { return io::inTeam; }
 int hpdl_omp_get_thread_num() { return 0; }
 int hpdl_omp_get_num_threads() { return 1; }
 int hpdl_omp_get_max_threads() { return 1; }

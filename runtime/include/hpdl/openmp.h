@@ -8,6 +8,11 @@
 extern "C" {
 #endif
 __attribute__((__visibility__("default"))) void hpdl_lower_openmp(int threads);
+/* These stand around a region that may call functions with worksharing constructs. The second takes what the
+   first has returned. */
+__attribute__((__visibility__("default"))) int hpdl_begin_team(int has_threads);
+__attribute__((__visibility__("default"))) void hpdl_end_team(int outer);
+__attribute__((__visibility__("default"))) int hpdl_in_team(void);
 #ifdef __cplusplus
 }
 #endif

@@ -1,0 +1,14 @@
+// RUN: %compare --ranks 2 %s
+// OPENMP: yes
+// EXPECT: serial
+#include <omp.h>
+#include <stdio.h>
+
+static void report(void) { printf("%d\n", omp_get_level()); }
+
+int main(void) {
+#pragma omp parallel
+#pragma omp parallel for
+  for (int i = 0; i < 2; i++) report();
+  report();
+}
