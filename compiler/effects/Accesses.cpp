@@ -28,6 +28,7 @@ Value member(Machine &m, Value object, const FieldDecl *field) {
       m.names.addMember(peek(m, address + elements->pointerOffset, m.context.VoidPtrTy).sym,
                         field->getName());
   address.field = record->isUnion() ? nullptr : field;
+  address.inUnion |= record->isUnion();
   address.amidPointers |= !isPlain(m.context.getRecordType(record));
   return field->getType()->isReferenceType() ? peek(m, address, field->getType()) : address;
 }
@@ -119,6 +120,7 @@ void record(Machine &m, Access access, const Value &address, const Expr *source)
   access.path = m.state.path;
   access.field = access.type.isNone() && !access.resize ? Member() : address.field;
   access.amidPointers = address.amidPointers;
+  access.inUnion = address.inUnion;
   access.source = m.blame(source);
   access.exclusive = m.hasLocked ? OpenMpBlock::Critical : m.exclusive;
   if (access.kind == Access::Write) access.extreme = m.extreme;

@@ -53,6 +53,7 @@ struct Access {
   Member field;
   /// It lies in a record that also holds pointers.
   bool amidPointers = false;
+  bool inUnion = false;
   /// The bytes hold pointers, or bits that neighbouring elements share.
   bool cannotTravel = false;
   /// It is a bit-field, and another iteration may write another one in the same bytes.
@@ -76,7 +77,7 @@ struct Access {
   /// Whether it is always at one and the same place.
   bool isCell() const { return base.invariant() && offset.constant(); }
   /// Whether it may change what a load of an integer or pointer sees.
-  bool altersLoads() const { return kind != Read && !type.isFloating(); }
+  bool altersLoads() const { return kind != Read && (!type.isFloating() || inUnion); }
   /// Through the same base; other aliases are for the runtime to find.
   bool mayOverlap(const Access &other) const {
     if (base != other.base) return false;

@@ -339,6 +339,11 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
     runs = some.constant() ? some : step.constant() ? Sym::runs(some, counted) : Sym::runs(1, counted);
     // With a step of the wrong sign, the loop can only be valid if it does not run.
     if (!step.constant()) runs = both(Sym::apply(Fn::Lt, {0, upwards ? step : step * -1}), runs);
+    // An unsigned start may be a variable that has wrapped below zero, and so lies beyond the bound.
+    if (upwards && coreOf(bounding).is(Fn::Ult) && !isPointer && first.invariant() && !first.constant()) {
+      const Sym isBeyond = both(Sym::apply(Fn::Lt, {first, 0}), Sym::apply(Fn::Lt, {-2, first + limit}));
+      if (!isBeyond.constant()) runs = both(Sym::runs(negation(isBeyond), 0), runs);
+    }
   }
   for (auto &[cell, change] : carried.changes) {
     if (!complete || mayBeSkipped || !counter->step->constant() || change.step ||

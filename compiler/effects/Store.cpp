@@ -122,6 +122,12 @@ void Store::write(const Value &address, QualType type, const Value &value) {
     base.forEachAtom([&](Sym atom) {
       if (atom.kind() == Sym::Local) notePointersIn(atom);
     });
+  if (address.inUnion && !tracked && base.kind() != Sym::Local) {
+    // Whatever holds for an integer of unknown value holds for these bytes.
+    for (const QualType integer : {context_.LongTy, context_.IntTy})
+      if (sizeOfScalar(integer) == sizeOfScalar(type))
+        return write(address, integer, Sym::unknown(value.sym));
+  }
   const auto start = address.sym.offset().constant();
   const std::int64_t size = sizeOfScalar(type);
   const bool single = base.kind() == Sym::Local ? base != heap() : base.invariant() && !base.is(Fn::Select);

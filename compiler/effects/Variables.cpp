@@ -5,6 +5,7 @@
 #include "effects/Expressions.h"
 #include "program/Linkage.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/AST/DeclTemplate.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -90,6 +91,13 @@ static Root describe(Machine &m, const VarDecl *variable, const Expr *source) {
 }
 
 static Value outerVariable(Machine &m, const VarDecl *named, const Expr *source) {
+  // Variables with different names are taken to lie apart.
+  const auto hasOtherName = [](const Decl *one) {
+    return one->getMostRecentDecl()->hasAttr<AliasAttr>() ||
+           one->getMostRecentDecl()->hasAttr<AsmLabelAttr>();
+  };
+  if (named->hasGlobalStorage() && llvm::any_of(m.program.linkage.declarationsOf(named), hasOtherName))
+    m.obstacle(Obstacle::Opaque, source, {Reason::Unfollowed, named->getName()});
   const VarDecl *variable = m.program.linkage.bestDeclaration(named, m.program);
   if (!m.program.owns(variable)) source = nullptr;
   ASTContext &unit = variable->getASTContext();

@@ -56,7 +56,8 @@ void IndirectCalls::note(const Expr &expression) {
              !conversion->getParent()->isGenericLambda()) {
     addressTaken_[signatureOf(expression.getType())].push_back(
         conversion->getParent()->getLambdaStaticInvoker());
-  } else if ((named && isSystem(named)) || (field && field->getParent()->isUnion()) ||
+  } else if ((named && isSystem(named)) || (conversion && conversion->getParent()->isLambda()) ||
+             (field && field->getParent()->isUnion()) ||
              (cast && llvm::is_contained({CK_IntegralToPointer, CK_LValueBitCast, CK_LValueToRValueBitCast},
                                          cast->getCastKind())) ||
              (cast && cast->getCastKind() == CK_BitCast && expression.getType()->isFunctionPointerType())) {

@@ -40,7 +40,7 @@ static bool isElsewhere(const Decl *decl) {
 }
 
 /// As in `table - 1850`, `&table[-1850]` and `parameter -= first`.
-static bool shiftsVariable(const Stmt *code, const ASTContext &context) {
+static const Expr *shiftedPointer(const Stmt *code, const ASTContext &context) {
   const Expr *pointer = nullptr, *distance = nullptr;
   if (const auto *difference = dyn_cast<BinaryOperator>(code);
       difference && llvm::is_contained({BO_Sub, BO_SubAssign}, difference->getOpcode()) &&
@@ -50,11 +50,21 @@ static bool shiftsVariable(const Stmt *code, const ASTContext &context) {
     if (const auto *minus = dyn_cast<UnaryOperator>(element->getIdx()->IgnoreParenImpCasts());
         minus && minus->getOpcode() == UO_Minus)
       std::tie(pointer, distance) = std::pair(element->getBase(), minus->getSubExpr());
-  const auto *name = pointer ? dyn_cast<DeclRefExpr>(pointer->IgnoreParenCasts()) : nullptr;
-  if (!name || !(name->getType()->isArrayType() || isa<CompoundAssignOperator>(code))) return false;
+  if (!pointer || !pointer->getType()->isPointerType() || distance->isValueDependent()) return nullptr;
   const auto constant = distance->getIntegerConstantExpr(context);
   // The runtime allows for one element, if that is not a row or a struct.
-  return !constant || *constant > (pointer->getType()->getPointeeType()->isScalarType() ? 1 : 0);
+  const bool isFar = !constant || *constant > (pointer->getType()->getPointeeType()->isScalarType() ? 1 : 0);
+  return isFar ? pointer->IgnoreParenCasts() : nullptr;
+}
+
+void Program::noteShift(const Stmt *code) {
+  const Expr *pointer = shiftedPointer(code, context);
+  if (!pointer) return;
+  const auto *name = dyn_cast<DeclRefExpr>(pointer);
+  const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+  shiftsVariables_ |= name && (name->getType()->isArrayType() || isa<CompoundAssignOperator>(code));
+  const Expr *origin = variable && variable->getInit() ? variable->getInit()->IgnoreParenCasts() : pointer;
+  shiftsBlocks_ |= isa<CallExpr, CXXNewExpr>(origin) && isFresh(origin);
 }
 
 Program::Program(ASTContext &context, const Pragmas &pragmas, const Allocators &allocators, Linkage &linkage)
@@ -167,7 +177,7 @@ void Program::visit(const Stmt *code, Scope &scope) {
   if (const auto *call = dyn_cast<CallExpr>(code)) noteCall(*call);
   if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(code); size && !size->isArgumentType()) return;
   if (isa<LabelStmt>(code)) withLabels_.insert(scope.function);
-  shiftsVariables_ |= shiftsVariable(code, context);
+  noteShift(code);
   hasHandlers_ |= isa<CXXTryStmt>(code);
   if (const auto *declarations = dyn_cast<DeclStmt>(code))
     for (const Decl *decl : declarations->decls()) {

@@ -245,9 +245,15 @@ private:
                                                                      {BO_GE, "GREATER_EQUAL"},
                                                                      {BO_NE, "UNEQUAL"}};
     const char *family = arithmetic(form.variable->getType());
-    constant(name("count"), format("{0}_TRIPS({1}, HPDL_{2}{3}, ({4}), {5})", family, name("first"),
+    const bool mayGoRound = form.comparison == BO_NE && form.variable->getType()->isUnsignedIntegerType() &&
+                            sites.size() == 1 && !model->directive->openMp;
+    constant(name("count"), format("{0}_TRIPS({1}, HPDL_{2}{3}{4}, ({5}), {6})", family, name("first"),
                                    tests.at(form.comparison), wraps ? " | HPDL_WRAPS" : "",
+                                   mayGoRound ? " | HPDL_GOES_ROUND" : "",
                                    copy(edits.rangeOf(form.bound->getSourceRange())), name("step")));
+    if (mayGoRound)
+      evenSteps.push_back(format("({0} <= 1 || ({1} > 0) == ({2} < {3}))", name("count"), name("step"),
+                                 name("first"), valueAt(family, depth, name("count") + " - 1")));
     level.constants = {{name("from"), valueAt(family, depth, chunkEdge("begin", depth))},
                        {name("to"), valueAt(family, depth, chunkEdge("end", depth))}};
     if (!isOwn)
@@ -303,6 +309,15 @@ private:
     return llvm::any_of(sites, [](const DirectiveSite *site) { return site && site->footprint.body.throws; });
   }
 
+  /// The condition, if any, under which OpenMP has threads for the construct. Where that fails, nobody has
+  /// said that the iterations are independent.
+  std::string hasTeam() const {
+    const std::optional<OpenMpOrigin> &origin = model->directive->openMp;
+    if (!origin) return "";
+    return origin->team || origin->asserted || !origin->condition.empty() ? origin->condition
+                                                                          : "hpdl_in_team()";
+  }
+
   /// Returns the depth outside the loop over chunks.
   unsigned begin() {
     const std::string loop = call.name("loop");
@@ -338,11 +353,10 @@ private:
     const std::string head = format("hpdl_loop_begin(&{0}, {1}, {2},", loop, counts.size(),
                                     counts.empty() ? "HPDL_NULL" : call.name("counts"));
     const auto start = [&](const DirectiveSite &site) {
-      const std::optional<OpenMpOrigin> &origin = site.directive->openMp;
       const std::string shared = head + bench.calls.arguments(site.footprint, call) + ")";
-      std::vector<std::string> conditions;
-      // Where the `if` clause fails, nobody has said that the iterations are independent.
-      if (origin && !origin->asserted && !origin->condition.empty()) conditions.push_back(origin->condition);
+      std::vector<std::string> conditions = evenSteps;
+      if (const std::string team = hasTeam(); !team.empty() && !site.directive->openMp->asserted)
+        conditions.push_back(team);
       for (const Argument &value : site.switches)
         conditions.push_back("!" + bench.calls.argument(value, call));
       return conditions.empty()
@@ -413,7 +427,7 @@ private:
         edits.wrap({keyword, keyword}, Edits::Header, pragma, "");
     };
     if (!model->threads.empty()) {
-      const std::string &condition = model->directive->openMp->condition;
+      const std::string condition = hasTeam();
       precede(levels.front(),
               "\n#pragma omp " + model->threads +
                   format(condition.empty() ? " num_threads({1})\n" : " num_threads({0} ? {1} : 1)\n",
@@ -448,6 +462,8 @@ private:
   Blocks blocks;
   CallSite call;
   std::vector<Level> levels;
+  /// Conditions that the variables do not wrap round on their way, which a footprint cannot say.
+  std::vector<std::string> evenSteps;
   std::vector<std::string> containers;
   /// The generated names that the user's loop headers use.
   std::vector<std::string> shared;

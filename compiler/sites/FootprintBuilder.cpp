@@ -277,7 +277,12 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   alike.push_back(footprint().accesses.size());
   line.text = excerpt(access.source, interpreter_.program().context);
   footprint().accesses.push_back(std::move(line));
-  footprint().shifts = interpreter_.program().shiftsVariables();
+  // As in `end[-1 - k[i]]`, where the pointer cannot be the start of its array.
+  const bool countsBack = access.offset.has(Sym::Uncertain) &&
+                          llvm::all_of(withoutWraps(access.offset).terms(),
+                                       [](const Sym::Term &term) { return term.coefficient < 0; });
+  footprint().shifts |= countsBack || interpreter_.program().shiftsVariables();
+  footprint().shiftsBlocks = interpreter_.program().shiftsBlocks();
 }
 
 bool FootprintBuilder::addRead(const Access &access) {

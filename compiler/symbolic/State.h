@@ -23,6 +23,8 @@ struct Value {
   Member field;
   /// It lies in a record that also holds pointers.
   bool amidPointers = false;
+  /// It lies in a union, where a floating-point number may be read as an integer.
+  bool inUnion = false;
 };
 
 Value select(Sym condition, const Value &a, const Value &b);

@@ -4,6 +4,8 @@
 #include "comm/Packing.h"
 #include "memory/WriteWatch.h"
 
+#include <cstring>
+
 namespace hpdl {
 namespace {
 
@@ -64,6 +66,19 @@ std::vector<Finding> share(Communicator &comm, std::vector<Finding> mine, const 
   }
   observe::tell(&observe::Observer::received, site, received);
   return all;
+}
+
+/// Collective. Whether the column may hold pointers that are the same on all ranks. The first stands for all.
+bool hasCommonPointers(Communicator &comm, const Column &column, const Region &stale) {
+  if (column.type != Type::I64) return false;
+  Address first = 0;
+  const Region bytes(Run{column.first, column.offsetOf(column.count - 1) + sizeOf(column.type)});
+  (bytes - stale).forEachRun([&](Run run) {
+    const Run entries = column.entriesIn(run);
+    for (Int k = entries.begin; k < entries.end && first == 0; ++k)
+      std::memcpy(&first, bytesAt(column.block.start + column.offsetOf(k)), sizeof first);
+  });
+  return std::ranges::count(comm.fromAll(first), first) == comm.size();
 }
 
 } // namespace
@@ -142,6 +157,8 @@ IndexTables::Table IndexTables::make(Array &array, const Column &column, const o
   std::vector<Finding> mine = findingsIn(column, stretch, current | home, state.stale - home);
   arrays_.comm().step(site.place, column.count);
   const auto ranges = std::make_shared<IndexRanges>(column, share(arrays_.comm(), std::move(mine), site));
+
+  ranges->hasCommonPointers = hasCommonPointers(arrays_.comm(), column, state.stale);
 
   // Closing protects the pages of an array with stale bytes.
   const Run pages = state.stale.empty() ? protectable(array) : Run{};

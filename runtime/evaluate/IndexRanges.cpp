@@ -150,6 +150,7 @@ const Values &IndexRanges::valuesOf(const std::vector<Run> &some) const {
 bool IndexRanges::renew(const IndexRanges &later) {
   const auto isSame = [](const Box &a, const Box &b) { return a.low() == b.low() && a.high() == b.high(); };
   if (!knowsAllAnswers_ || step_ || later.step_ || lattice_ != 1 || later.lattice_ != 1 ||
+      hasCommonPointers != later.hasCommonPointers ||
       !std::ranges::equal(findings_, later.findings_, {}, &Finding::entries, &Finding::entries))
     return false;
   for (const auto &[some, values] : known_)

@@ -54,6 +54,9 @@ public:
   /// Takes the findings of a later scan, if it would then give the same answers as it has given so far.
   bool renew(const IndexRanges &later);
 
+  /// Each rank has scanned a part. If those are pointers, they mean the same to the other ranks.
+  bool hasCommonPointers = true;
+
 private:
   /// For runs of findings.
   const Values &valuesOf(const std::vector<Run> &some) const;

@@ -47,10 +47,12 @@ const Evaluator::Table *Evaluator::tableOf(const Node &load, const Reach &entrie
     Table &table = tables_[&load];
     if (column && worthwhile.holds(column->count) && !changing_.contains(block->start))
       table.ranges = memory_.scan(entries.offsets.exact ? *column : column->rounded());
-    if (table.ranges != nullptr && load.op == Op::LoadPointer) {
+    if (table.ranges != nullptr && load.op == Op::LoadPointer && table.ranges->hasCommonPointers) {
       const Values rows = withoutNull(table.ranges->at(start - block->start, entries.offsets));
       const auto holder = rows.empty() ? std::nullopt : memory_.find(rows.low());
-      if (holder && rows.high() <= holder->addresses().end) table.firstRow = rows.low();
+      // The end of a variable may be the start of the next.
+      if (holder && rows.high() < holder->addresses().end + (holder->storage == Storage::Heap ? 1 : 0))
+        table.firstRow = rows.low();
     }
   }
   const auto known = tables_.find(&load);

@@ -42,7 +42,8 @@ Target Evaluator::search(Expr pointer, Address address, const Values &offsets, I
       first && (hull & first->addresses()) == hull)
     return {first};
 
-  if (holder && holder->start == address && holder->storage == Storage::Heap) return {holder};
+  if (holder && holder->start == address && holder->storage == Storage::Heap && !footprint_.shiftsBlocks)
+    return {holder};
   if (const auto isolated = memory_.findIsolated(address)) return {isolated};
 
   // A pointer that counts from 1 lies in the gap before its block, where the block before may end.
@@ -53,7 +54,7 @@ Target Evaluator::search(Expr pointer, Address address, const Values &offsets, I
 
   // Variables lie side by side. The start of one is the end of another, from which a program may count back,
   // and one that is no larger than an element is where a pointer that counts from 1 in the next would be.
-  if (footprint_.shifts || !meets(holder) || holder->start != address ||
+  if (footprint_.shifts || !meets(holder) || holder->start != address || holder->storage == Storage::Heap ||
       holder->size <= std::max(width, offsets.lattice()))
     return {};
   return {holder, hull.begin < address ? find(address - 1) : std::nullopt};

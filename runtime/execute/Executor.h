@@ -38,6 +38,8 @@ public:
   virtual bool survivesExceptions() const { return false; }
   /// Whether io::markReturnPoint is to be called before the first chunk.
   virtual bool needsReturnPoint() const { return false; }
+  /// Whether it has begun a construct of the I/O layer.
+  virtual bool hasEffects() const { return false; }
   /// An iteration has ended the program, whose exit handlers must find the same values on every rank.
   virtual void interrupt() {}
   /// Whether its end will touch this block.
@@ -81,6 +83,9 @@ struct Launch {
   Chunk allIterations() const;
   /// Whether an exception may leave the construct, and find a handler. Slow, if it may throw.
   bool mayBeCaught() const;
+  /// Whether the I/O layer has to order what the iterations do. While a handler awaits an exception, that
+  /// includes a crash of an iteration that the serial program never reaches.
+  bool hasEffects() const { return statement->footprint().effects || mayBeCaught(); }
 };
 
 /// For a strategy that finds, as it starts, that the construct cannot be shared.

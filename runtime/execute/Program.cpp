@@ -68,6 +68,7 @@ void Program::touch(Statement &statement) {
 
 void Program::begin(Statement *statement) {
   HPDL_ASSERT(!executor);
+  invocation.replicated = false;
   if (statement != nullptr) {
     site = &statement->site();
     closing.open();
@@ -111,9 +112,9 @@ const Chunk *Program::next(int &error) {
     return nullptr;
   }
   const std::scoped_lock lock(mutex);
+  rerunning_ = running_->footprint().effects || executor->hasEffects();
   executor.reset();
   running_->history.obstacle = obstacle;
-  rerunning_ = running_->footprint().effects;
   start(running_);
   HPDL_ASSERT(inSerialConstruct());
   errors.agreeOnErrno(error);

@@ -12,8 +12,7 @@ Obstacle obstacleTo(Launch &launch) {
   if (plan.obstacle) return plan.obstacle;
   if (launch.statement->footprint().kind == Footprint::Kind::Plain && io::handlesTraps())
     return {Reason::TrapHandler};
-  if (launch.statement->footprint().effects && io::streamsForbidSharing(plan.streams))
-    return {Reason::UnsharableStream};
+  if (launch.hasEffects() && io::streamsForbidSharing(plan.streams)) return {Reason::UnsharableStream};
   // The handler may use a pointer into a container that the serial loop does not get to.
   // That is not worth a serial run where only a failed allocation could throw.
   const Footprint &footprint = launch.statement->footprint();

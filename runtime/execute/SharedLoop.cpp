@@ -40,7 +40,7 @@ bool isAudited(Statement &statement) {
 
 SharedLoop::SharedLoop(Launch &launch)
     : comm_(launch.program.comm), arrays_(launch.program.arrays), statement_(*launch.statement),
-      cached_(launch.plan()) {
+      cached_(launch.plan()), effects_(launch.hasEffects()) {
   const Plan &plan = cached_.plan;
   HPDL_ASSERT(plan.schedule != nullptr);
   const Footprint &footprint = statement_.footprint();
@@ -54,12 +54,12 @@ SharedLoop::SharedLoop(Launch &launch)
   }
   if (!plan.containers.empty()) containers_.emplace(plan.containers);
   if (cached_.reducer) cached_.reducer->start();
-  if (!footprint.effects) return;
+  if (!effects_) return;
 
   const bool single = footprint.kind == Footprint::Kind::Single, expected = !single && undo_.isExpected();
   using enum io::Undoing;
   io::beginEffects(statement_.place(), single ? io::Runners::Root : io::Runners::Iterations,
-                   expected             ? Expected
+                   expected             ? (plan.doubt ? InDoubt : Expected)
                    : undo_.isPossible() ? Possible
                                         : Impossible);
   // An iteration that is left might be halfway through a change to a container.
@@ -69,8 +69,7 @@ SharedLoop::SharedLoop(Launch &launch)
 const Chunk *SharedLoop::next() {
   std::optional<Reducer> &reducer = cached_.reducer;
   if (reducer && iterations_ > 0) reducer->afterChunk(chunk_[0].begin);
-  const bool effects = statement_.footprint().effects;
-  if (failure_ != Reason::None || (effects && io::awaitsRerun()) || !advance(chunk_)) return nullptr;
+  if (failure_ != Reason::None || (effects_ && io::awaitsRerun()) || !advance(chunk_)) return nullptr;
   const Int size = chunk_[0].size() * chunk_[1].size() * chunk_[2].size();
   HPDL_ASSERT(size > 0 && chunk_[0].end <= cached_.invocation.counts[0]);
   iterations_ += size;
@@ -78,22 +77,21 @@ const Chunk *SharedLoop::next() {
     const platform::HeldExceptions held(FE_OVERFLOW | FE_UNDERFLOW);
     reducer->beforeChunk(chunk_[0].begin);
   }
-  if (effects) io::beginChunk(chunk_[0].begin, chunk_[0].size());
+  if (effects_) io::beginChunk(chunk_[0].begin, chunk_[0].size());
   return &chunk_;
 }
 
 void SharedLoop::giveUp(Reason why) {
   // Other constructs have no meeting at their end at which to tell the other ranks.
-  const bool effects = statement_.footprint().effects;
-  if (!(effects ? undo_.isPossible() : undo_.restoresAll())) cannotUndo(statement_, why);
+  if (!(effects_ ? undo_.isPossible() : undo_.restoresAll())) cannotUndo(statement_, why);
   failure_ = why;
-  if (effects) io::requestRerun();
+  if (effects_) io::requestRerun();
 }
 
 Obstacle SharedLoop::finish() {
-  const bool effects = statement_.footprint().effects, rerun = effects && io::endEffects();
+  const bool rerun = effects_ && io::endEffects();
   deliver();
-  if (rerun || (!effects && undo_.restoresAll()) || (cached_.plan.doubt && !cached_.reducer))
+  if (rerun || (!effects_ && undo_.restoresAll()) || (cached_.plan.doubt && !cached_.reducer))
     failure_ = std::ranges::max(comm_.fromAll(failure_.load()));
   if (rerun && failure_ == Reason::None) failure_ = Reason::EffectsInOrder;
   if (failure_ == Reason::None) {
@@ -102,7 +100,7 @@ Obstacle SharedLoop::finish() {
     cached_.releaseSparePages();
     return {};
   }
-  if (!undo_.isPossible() || (effects && !io::prepareRerun())) cannotUndo(statement_, failure_);
+  if (!undo_.isPossible() || (effects_ && !io::prepareRerun())) cannotUndo(statement_, failure_);
   undo_.restore();
   if (containers_) containers_->restore();
   return {failure_};

@@ -15,6 +15,7 @@ public:
   void giveUp(Reason why) final;
   bool survivesExceptions() const final { return undo_.restoresAll(); }
   bool needsReturnPoint() const final { return needsReturnPoint_; }
+  bool hasEffects() const final { return effects_; }
   void interrupt() final;
   bool delivers(const Block &block) const final { return cached_.delivers.overlaps(block.addresses()); }
 
@@ -40,6 +41,7 @@ private:
   Int deliverMerges();
   Int deliverReductions();
 
+  const bool effects_;
   Undo undo_;
   std::optional<ContainerChanges> containers_;
   /// Why this rank thinks that the construct must be undone, and after the delivery, why all ranks do.

@@ -1,6 +1,7 @@
 // The covered calls that read a clock or a source of randomness.
 #include "io/CoveredCall.h"
 #include "io/Readings.h"
+#include "io/Rollback.h"
 #include "platform/Machine.h"
 
 #include <cstdint>
@@ -18,6 +19,7 @@ namespace {
 /// Reading a clock changes nothing, so unlike `once` this has no need to wait for ranks that use a mapped
 /// file.
 template <class Make> auto readClock(Call call, Make make, std::initializer_list<Bytes> outputs = {}) {
+  if (call.role == Role::Apart) rollback::noteClock();
   if (call.role != Role::Replicated) return make();
   KeepErrno error;
   for (const Bytes output : outputs) fetch(output.data(), output.size());

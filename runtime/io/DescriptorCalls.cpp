@@ -181,6 +181,7 @@ HPDL_TEMPORARY(mkostemps, (char *pattern, int suffix, int flags), (pattern, suff
 
 HPDL_INTERPOSE(int, pipe2, (int *ends, int flags)) {
   Call call = HPDL_CALL;
+  fetch(ends, 2 * sizeof *ends);
   int result = original()(ends, flags);
   if (call.role != Role::Replicated || result != 0) return result;
   announce(call.name);
@@ -332,6 +333,7 @@ HPDL_INTERPOSE(int, ioctl, (int fd, unsigned long request, ...)) {
 }
 
 HPDL_INTERPOSE(int, poll, (pollfd * watched, nfds_t count, int timeout)) {
+  if (context() == Context::Replicated) fetch(watched, count * sizeof *watched);
   Call call = HPDL_CALL;
   std::span entries(watched, count);
   if (call.role != Role::Replicated ||

@@ -96,6 +96,8 @@ bool putInOrder(const std::string &path, std::vector<Piece> pieces, std::int64_t
 
 void beginChunk(std::int64_t first) { chunk = first; }
 
+std::int64_t currentChunk() { return chunk; }
+
 ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset) {
   if (call.role != Role::Apart || count <= 0 || chunk == noChunk) return count;
   KeepErrno error;

@@ -12,6 +12,7 @@ namespace hpdl::io::opened {
 
 /// Later writes belong to the chunk that starts with this iteration. Without this call, none is noted.
 void beginChunk(std::int64_t first);
+std::int64_t currentChunk();
 
 /// Follows a write to a descriptor of the rank's own, and returns its result, `count`.
 ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset = here);

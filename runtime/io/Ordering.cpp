@@ -12,6 +12,7 @@
 #include "io/SharedStreams.h"
 #include "io/Stdio.h"
 #include "io/Ticks.h"
+#include "io/TouchedFiles.h"
 #include "platform/Generators.h"
 #include "platform/Process.h"
 #include "platform/ReturnPoint.h"
@@ -159,6 +160,7 @@ void conclude() {
   if (ending.kind == Ending::Signal) carryOutEnding(ending);
 
   communicator().setIdleTask(nullptr);
+  if (ending.kind != Ending::None && runners == Runners::Iterations) touched::removeLater(ending.rank);
   journal().shut();
   opened::shut();
   streams.end();
@@ -314,7 +316,7 @@ void beginEffects(Place where, Runners who, Undoing undoing) {
   place = where;
   changes.byId.clear();
   journal().open(single);
-  rollback::begin(undoable, undoing == Undoing::Expected);
+  rollback::begin(undoing);
   communicator().setIdleTask(makeProgressIfDue);
   if (!single) startTicks();
 }

@@ -23,7 +23,7 @@ bool streamsForbidSharing(std::span<const std::int64_t> printed);
 /// Whether the std::ostream at this address has the buffer of a file or of a standard stream.
 bool printsToDescriptor(std::int64_t stream);
 
-// A construct calls these in Context::Runtime, and only if its footprint has `effects`.
+// A construct calls these in Context::Runtime, and only if it has effects.
 
 enum class Undoing {
   Impossible,
@@ -31,6 +31,8 @@ enum class Undoing {
   Possible,
   /// It may well have to, so iterations are kept from doing anything else that could not be taken back.
   Expected,
+  /// The same, and until the end nobody knows whether the iterations print what the serial ones do.
+  InDoubt,
 };
 
 /// Collective.

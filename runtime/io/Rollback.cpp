@@ -15,10 +15,15 @@ namespace {
 struct Text {
   std::size_t size = 0;
   std::uint64_t hash = 0;
+  /// The whole lines, and the bytes after those.
+  std::pair<std::size_t, std::size_t> end;
 
   void add(std::string_view bytes) {
     size += bytes.size();
-    for (const char byte : bytes) hash = mixHash(hash, byte);
+    for (const char byte : bytes) {
+      hash = mixHash(hash, byte);
+      end = byte == '\n' ? std::pair(end.first + 1, std::size_t{0}) : std::pair(end.first, end.second + 1);
+    }
   }
 };
 
@@ -33,7 +38,9 @@ struct Record {
 
 [[gnu::init_priority(101)]] std::vector<Record> records;
 std::atomic<bool> irreversible = false;
-bool isSecondRun = false, isExpected = false;
+bool isSecondRun = false, isExpected = false, isInDoubt = false;
+/// What the first run printed is right. Times in it may have other lengths now, so it is skipped by lines.
+bool firstRunStands = false;
 Place place;
 
 Record *recordOf(int fd) {
@@ -47,7 +54,9 @@ Record *recordOf(int fd) {
 
 } // namespace
 
-void begin(bool wanted, bool expected) {
+void begin(Undoing undoing) {
+  const bool wanted = undoing != Undoing::Impossible, expected = undoing >= Undoing::Expected;
+  isInDoubt = undoing == Undoing::InDoubt;
   records.clear();
   irreversible = false;
   isExpected = expected;
@@ -62,6 +71,10 @@ void begin(bool wanted, bool expected) {
                          fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
     records.push_back({id, file.lateError, file.position, hasSize ? status.st_size : -1});
   }
+}
+
+void noteClock() {
+  if (isInDoubt && inConstruct()) requestRerun();
 }
 
 void noteIrreversible() { irreversible = true; }
@@ -119,12 +132,23 @@ bool carryOut(bool mayStopEarlier) {
       file.lateError = errno;
     giveBack(fd, record.input);
   }
+  firstRunStands = mayStopEarlier && !isInDoubt;
   return isSecondRun = true;
 }
 
 std::string_view notYetWritten(int fd, std::string_view bytes) {
   Record *record = isSecondRun ? recordOf(fd) : nullptr;
   if (!record) return bytes;
+  if (firstRunStands) {
+    for (; !bytes.empty() && record->secondRun.end < record->firstRun.end; bytes.remove_prefix(1)) {
+      if (bytes[0] == '\n' && record->secondRun.end.first == record->firstRun.end.first) {
+        record->secondRun.end = record->firstRun.end;
+        break;
+      }
+      record->secondRun.add(bytes.substr(0, 1));
+    }
+    return bytes;
+  }
   const std::string_view again = bytes.substr(0, record->firstRun.size - record->secondRun.size);
   record->secondRun.add(again);
   if (record->secondRun.size == record->firstRun.size && record->secondRun.hash != record->firstRun.hash)
@@ -135,7 +159,9 @@ std::string_view notYetWritten(int fd, std::string_view bytes) {
 void finish() {
   isSecondRun = false;
   for (const Record &record : records)
-    if (record.secondRun.size != record.firstRun.size) refuseOutput();
+    if (firstRunStands ? record.secondRun.end.first < record.firstRun.end.first
+                       : record.secondRun.size != record.firstRun.size)
+      refuseOutput();
 }
 
 } // namespace hpdl::io::rollback

@@ -1,18 +1,21 @@
 // Takes back what a construct has done outside memory, so that it can run again serially. Files are cut back
-// and input is read again. What has gone to the console or a pipe is gone, so the second run skips as many
-// bytes.
+// and input is read again. What has gone to the console or a pipe is gone, so the second run skips as much.
 #pragma once
+
+#include "io/Ordering.h"
 
 #include <string_view>
 #include <sys/types.h>
 
 namespace hpdl::io::rollback {
 
-/// At the start of each construct, once the streams are empty. Nothing is kept unless it is `wanted`.
-void begin(bool wanted, bool expected);
+/// At the start of each construct, once the streams are empty.
+void begin(Undoing undoing);
+/// Before an iteration reads a clock, which a second run cannot repeat.
+void noteClock();
 /// From any thread of an iteration that has done something that cannot be taken back.
 void noteIrreversible();
-/// Before an iteration does such a thing. Where a second run is `expected`, this asks for that run instead,
+/// Before an iteration does such a thing. Where a second run is expected, this asks for that run instead,
 /// sets errno and returns false. The call must then fail.
 bool allowIrreversible();
 /// Before an iteration writes at this offset of a file that was open before. The result is likewise.

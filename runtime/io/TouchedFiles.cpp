@@ -1,6 +1,7 @@
 #include "io/TouchedFiles.h"
 
 #include "io/Descriptors.h"
+#include "io/OpenedFiles.h"
 #include "io/Ordering.h"
 #include "io/Rollback.h"
 #include "platform/Process.h"
@@ -29,6 +30,8 @@ struct Backup {
 struct Files {
   /// Absolute paths at which there was nothing, in the order of the calls.
   std::vector<std::filesystem::path> made;
+  /// The first chunk that has made each of those, or would have if another rank had not been quicker.
+  std::map<std::filesystem::path, std::int64_t> wanted;
   std::set<std::pair<ino_t, dev_t>> changed;
   std::set<ino_t> read;
   std::map<std::pair<ino_t, dev_t>, Backup> backups;
@@ -68,6 +71,7 @@ bool keepContents(const std::filesystem::path &path, const struct stat &status) 
 bool noteOpening(int folder, const char *path, int flags) {
   struct stat status{};
   const bool makes = (flags & O_CREAT) != 0;
+  if (makes) files.wanted.try_emplace(absolute(folder, path), opened::currentChunk());
   if (fstatat(folder, path, &status, AT_SYMLINK_NOFOLLOW) != 0)
     return !makes || errno != ENOENT || !files.made.emplace_back(absolute(folder, path)).empty();
   if (makes && (flags & O_EXCL)) return true;
@@ -182,6 +186,22 @@ void noteRead(ino_t inode) {
 
 void noteLookup() {
   record([] { files.lookedUp = true; });
+}
+
+void removeLater(int ender) {
+  std::int64_t last = opened::currentChunk();
+  communicator().broadcast(std::as_writable_bytes(std::span(&last, 1)), ender);
+  const auto inodeOf = [](const std::filesystem::path &path) {
+    struct stat status{};
+    return stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
+  };
+  std::vector<ino_t> mine;
+  for (const auto &[path, chunk] : files.wanted)
+    if (chunk <= last) mine.push_back(inodeOf(path));
+  const std::multiset<ino_t> staying = ofAllRanks(mine);
+  std::erase_if(files.made,
+                [&](const std::filesystem::path &path) { return staying.contains(inodeOf(path)); });
+  removeMade();
 }
 
 bool takeBack(bool mayStopEarlier, std::span<const ino_t> writtenInOrder) {

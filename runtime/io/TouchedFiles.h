@@ -23,6 +23,9 @@ void noteRead(ino_t inode);
 /// It has asked for something like the size of a file, which might be any.
 void noteLookup();
 
+/// Collective, after an iteration of rank `ender` has ended the program. Removes what only later ones made.
+void removeLater(int ender);
+
 /// Collective. Removes what the construct has made. Returns false if a second run could see what the first
 /// has left, or if it `mayStopEarlier` and so leave a change standing. The files that the journal has
 /// `writtenInOrder` hold only what comes before that stop.

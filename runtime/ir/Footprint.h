@@ -194,6 +194,8 @@ struct Footprint {
   bool anything = false, effects = false, throws = false, usesErrno = false;
   /// Its file makes pointers that lie before a variable, and so perhaps at the start of another.
   bool shifts = false;
+  /// The same for heap blocks.
+  bool shiftsBlocks = false;
   /// It covers all that the code may touch, if the user's clauses are true. Only the checker is told.
   bool clauses = false;
   Clause schedule = Clause::None;

@@ -203,6 +203,8 @@ private:
       (word == "anything" ? result_.anything : result_.effects) = true;
     } else if (word == "throws" || word == "shifts") {
       (word == "throws" ? result_.throws : result_.shifts) = true;
+    } else if (word == "shifts_blocks") {
+      result_.shiftsBlocks = true;
     } else if (word == "uses_errno") {
       result_.usesErrno = true;
     } else if (word == "stream") {

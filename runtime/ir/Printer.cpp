@@ -106,6 +106,7 @@ std::vector<std::string> printLines(const Footprint &footprint) {
   if (footprint.throws) lines.emplace_back("throws");
   if (footprint.usesErrno) lines.emplace_back("uses_errno");
   if (footprint.shifts) lines.emplace_back("shifts");
+  if (footprint.shiftsBlocks) lines.emplace_back("shifts_blocks");
   if (footprint.clauses) lines.emplace_back("clauses");
   if (footprint.proxy) lines.push_back("proxy " + std::to_string(*footprint.proxy));
   return lines;

@@ -28,9 +28,10 @@ inline constexpr auto flagNames = std::to_array<Word>(
 inline constexpr std::array flagMembers{&Access::must,         &Access::uniform,     &Access::readModifyWrite,
                                         &Access::amidPointers, &Access::altersLoads, &Access::takesNan,
                                         &Access::inPlace};
-inline constexpr auto otherWords = std::to_array<Word>(
-    {"from", "step", "at", "when", "anything", "effects", "throws", "shifts", "uses_errno", "stream",
-     "clauses", "schedule", "proxy", "spread", "axis", "block", "whole", "rows", "at_most"});
+inline constexpr auto otherWords =
+    std::to_array<Word>({"from",   "step",          "at",         "when",   "anything", "effects",  "throws",
+                         "shifts", "shifts_blocks", "uses_errno", "stream", "clauses",  "schedule", "proxy",
+                         "spread", "axis",          "block",      "whole",  "rows",     "at_most"});
 
 struct Function {
   Word name;

@@ -60,7 +60,9 @@ void install() {
 }
 
 /// The kernel kills a thread that faults while SIGSEGV is blocked.
-const sigset_t *sparingFaults(int how, const sigset_t *signals, sigset_t &copy) {
+const sigset_t *sparingFaults(int how, const sigset_t *signals, sigset_t *previous, sigset_t &copy) {
+  // It also fails to write to a protected page, where this takes the fault.
+  if (previous) *reinterpret_cast<volatile char *>(previous) = *reinterpret_cast<volatile char *>(previous);
   if (!catching || !signals || how == SIG_UNBLOCK) return signals;
   copy = *signals;
   sigdelset(&copy, SIGSEGV);
@@ -115,12 +117,12 @@ bool interceptAction(int number, Action *wanted, Action *previous) {
 
 HPDL_INTERPOSE(int, sigprocmask, (int how, const sigset_t *signals, sigset_t *previous)) {
   sigset_t copy;
-  return original()(how, sparingFaults(how, signals, copy), previous);
+  return original()(how, sparingFaults(how, signals, previous, copy), previous);
 }
 
 HPDL_INTERPOSE(int, pthread_sigmask, (int how, const sigset_t *signals, sigset_t *previous)) {
   sigset_t copy;
-  return original()(how, sparingFaults(how, signals, copy), previous);
+  return original()(how, sparingFaults(how, signals, previous, copy), previous);
 }
 
 void provideSignalStack() {

@@ -43,6 +43,7 @@ static void reductions() {
 struct Counted {
   Counted() = default;
   Counted(const Counted &) { copies++; }
+  int one() const { return 1; }
 };
 struct Cache {
   mutable int value;
@@ -112,7 +113,7 @@ static void carrying(int distance) {
   int x = 1, *pointer = &x;
   const Counted counted;
 #pragma omp task
-  *pointer = 5, a[0] = x, (void)&counted;
+  *pointer = 5, a[0] = x + counted.one();
 #pragma omp taskwait
   long *cursor = b;
 #pragma omp target map(cursor[:2])

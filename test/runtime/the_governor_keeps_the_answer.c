@@ -26,5 +26,15 @@ int main(void) {
       if (i == t * 13 && t % 50 == 0) printf("%u\n", a[i]);
     }
   }
+  // A run without a footprint follows runs that are paused.
+  static int verbose;
+  for (int t = 0; t < 20000; t++) {
+    verbose = t % 4000 == 3999;
+#pragma hpdl independent
+    for (int i = 0; i < 9; i++) {
+      a[i] += t;
+      if (verbose) total = total * 3 + a[i];
+    }
+  }
   printf("%u\n", total);
 }

@@ -27,8 +27,8 @@ public:
     if (below(2) != 0) made.streams.push_back({pointer(), integer()});
     made.schedule = pick<Footprint::Clause>(clauseNames);
     if (made.schedule != Footprint::Clause::None) made.chunk = optional();
-    for (bool *flag :
-         {&made.anything, &made.effects, &made.throws, &made.shifts, &made.usesErrno, &made.clauses})
+    for (bool *flag : {&made.anything, &made.effects, &made.throws, &made.shifts, &made.shiftsBlocks,
+                       &made.usesErrno, &made.clauses})
       *flag = below(2) != 0;
     if (below(2) != 0) made.proxy = below(1000);
   }

@@ -72,7 +72,8 @@ static __inline__ long hpdl_chunk_begin(const hpdl_loop *loop, int depth) { retu
 static __inline__ long hpdl_chunk_end(const hpdl_loop *loop, int depth) { return loop->end[depth]; }
 
 /* A loop's condition, as the set of orders in which it holds. With HPDL_WRAPS, an unsigned variable may end
-   the loop by wrapping around, as in `for (size_t i = n - 1; i < n; i--)`. */
+   the loop by wrapping around, as in `for (size_t i = n - 1; i < n; i--)`. With HPDL_GOES_ROUND, it
+   may go on from there, as the counter of a ring buffer does. */
 enum {
   HPDL_LESS = 1,
   HPDL_EQUAL = 2,
@@ -80,7 +81,8 @@ enum {
   HPDL_LESS_EQUAL = HPDL_LESS | HPDL_EQUAL,
   HPDL_GREATER_EQUAL = HPDL_GREATER | HPDL_EQUAL,
   HPDL_UNEQUAL = HPDL_LESS | HPDL_GREATER,
-  HPDL_WRAPS = 8
+  HPDL_WRAPS = 8,
+  HPDL_GOES_ROUND = 16
 };
 
 static __inline__ int hpdl_holds(long double value, int test, long double bound) {
@@ -116,6 +118,10 @@ static __attribute__((__noinline__, __unused__)) long hpdl_trips(long double fir
     }
     if (wrapping) after += step < 0 ? top + 1 : -top - 1;
     if (!hpdl_holds(after, test, bound)) return (long)count;
+  }
+  if (wrapping && (test & HPDL_GOES_ROUND) && stride != 0 && bound >= 0 && bound <= top) {
+    room = top + 1 + gap;
+    if (room <= most && (unsigned long)room % stride == 0) return (long)((unsigned long)room / stride);
   }
   hpdl_print(2, "%s:%d: error: the variable of this independent loop never meets its bound\n", file, line);
   __builtin_abort();
