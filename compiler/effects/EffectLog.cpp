@@ -29,6 +29,23 @@ void EffectLog::markPartial(const Mark &since, bool alike) {
   }
 }
 
+void EffectLog::markCopy(const Mark &since, const clang::Expr *source,
+                         std::optional<std::pair<Sym, Sym>> fromTo) {
+  const llvm::MutableArrayRef<Access> accesses = accessesSince(since);
+  const auto isSource = [&](const Access &one) { return one.kind == Access::Read && one.source == source; };
+  if (llvm::count_if(accesses, isSource) != 1 || accesses.back().kind != Access::Write ||
+      llvm::any_of(accesses.drop_back(), [](const Access &one) { return one.kind != Access::Read; }))
+    return;
+  Access &read = *llvm::find_if(accesses, isSource);
+  const Access &write = accesses.back();
+  const auto [from, to] = fromTo.value_or(std::pair{read.address(), write.address()});
+  if (from.base() == read.base && to.base() == write.base && read.base.invariant() &&
+      write.base.invariant() && (to.offset() - from.offset()).invariant() && read.width == write.width &&
+      read.path == write.path && !read.cannotTravel && !write.cannotTravel && !read.amidPointers &&
+      !write.amidPointers)
+    read.copiedTo = write.address();
+}
+
 void EffectLog::giveUp(const Obstacle &obstacle) { add(givenUp_.emplace(obstacle)); }
 
 void EffectLog::addReadOfAnything(const clang::Stmt *source) {

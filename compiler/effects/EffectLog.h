@@ -43,6 +43,10 @@ public:
   /// With `alike`, the reason is the same in every iteration.
   void markPartial(const Mark &since, bool alike = false);
 
+  /// The code since the mark has done nothing with the values of `source` but store them in order, from the
+  /// address `from` at `to`. By default those are the addresses of the two accesses.
+  void markCopy(const Mark &since, const clang::Expr *source, std::optional<std::pair<Sym, Sym>> fromTo = {});
+
   void add(Access access) { effects_.accesses.push_back(std::move(access)); }
   void add(Obstacle obstacle) { effects_.obstacles.push_back(std::move(obstacle)); }
   void add(Printing printing) { effects_.printings.push_back(printing); }
@@ -63,6 +67,7 @@ public:
   void addThreadQuery() { effects_.asksThread = true; }
   void addNeedForLink() { effects_.needsLink = true; }
   void addUseOfLink() { effects_.usesLink = true; }
+  void addRepetition() { effects_.repeats = true; }
   void addRestart() { effects_.restartsHiddenState = true; }
 
   /// Those within the current call that the analysed code itself has made.

@@ -64,6 +64,9 @@ struct Access {
   std::optional<Sym> extreme;
   /// A Read whose value goes through a call or a choice and straight back, as in `g = gcd(g, a[i])`.
   bool folds = false;
+  /// For a Read whose values go nowhere but into the next Write, always the same distance away: that one's
+  /// address.
+  std::optional<Sym> copiedTo;
   /// It comes from a `reads` or `writes` clause.
   bool declared = false;
   /// Replicated code makes it before the one call to a function with directives.
@@ -132,6 +135,8 @@ struct Behaviour {
   int directiveCalls = 0;
   /// It seeds a generator or seeks in a file, so that hidden state need not come from earlier iterations.
   bool restartsHiddenState = false;
+  /// It has a loop, or a recursion.
+  bool repeats = false;
   /// It calls a proxied function.
   bool proxied = false;
   /// It asks which of OpenMP's threads it is.

@@ -237,6 +237,7 @@ static bool learnCarried(const State &head, const State &end, Carried &carried) 
 void repeat(Machine &m, const std::function<Sym()> &test, const std::function<void()> &body,
             const std::function<void()> &advance) {
   const Loop loop{test, body, advance};
+  m.log.addRepetition();
   Machine::Snapshot start = m.snapshot();
   // Each pass starts afresh, but from what the history of earlier rounds has left.
   const auto rewind = [&] {

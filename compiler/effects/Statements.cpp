@@ -17,6 +17,19 @@ using namespace clang;
 
 namespace hpdlc {
 
+/// For `a = b`, and for `a = -b` in floating point, which cannot trap: `b`.
+static const Expr *copiedBy(const Expr *expression) {
+  const auto *assignment = dyn_cast<BinaryOperator>(expression);
+  if (!assignment || assignment->getOpcode() != BO_Assign) return nullptr;
+  const Expr *value = assignment->getRHS()->IgnoreParens();
+  if (const auto *sign = dyn_cast<UnaryOperator>(value);
+      sign && sign->getOpcode() == UO_Minus && value->getType()->isRealFloatingType())
+    value = sign->getSubExpr()->IgnoreParens();
+  const auto *load = dyn_cast<ImplicitCastExpr>(value);
+  const bool isLoad = load && load->getCastKind() == CK_LValueToRValue && !load->getType()->isBooleanType();
+  return isLoad ? load->getSubExpr() : nullptr;
+}
+
 void runExpression(Machine &m, const Expr *expression) {
   if (!m.state.running()) return;
   if (const auto *full = dyn_cast<ExprWithCleanups>(expression))
@@ -26,7 +39,12 @@ void runExpression(Machine &m, const Expr *expression) {
     runExpression(m, comma->getLHS());
     runExpression(m, comma->getRHS());
   } else if (isFaulty(inner) || !(runUpdate(m, inner) || runFold(m, inner) || runSearch(m, inner))) {
+    const EffectLog::Mark mark = m.log.mark();
     evaluate(m, expression);
+    if (const Expr *source = copiedBy(inner);
+        source && !m.log.accessesSince(mark).empty() &&
+        m.log.accessesSince(mark).back().source == cast<BinaryOperator>(inner)->getLHS())
+      m.log.markCopy(mark, source);
   }
 }
 

@@ -106,6 +106,8 @@ std::optional<Value> callAlgorithm(Machine &m, const Call &call) {
                      llvm::none_of(m.program.calledBack(call.callee), [](const FunctionDecl *function) {
                        return function->getOverloadedOperator() == OO_Equal;
                      });
+  const bool copies = fills && name == "copy";
+  const EffectLog::Mark mark = m.log.mark();
   std::vector<Area> elements;
   for (std::size_t k = 0; k < roles.size(); k++) {
     if (roles[k] == IteratorRole::End || roles[k] == IteratorRole::Middle) continue;
@@ -117,10 +119,14 @@ std::optional<Value> callAlgorithm(Machine &m, const Call &call) {
     const Area element{target.address + position * step, target.type};
     const bool writes =
         (roles[k] == IteratorRole::InPlace || roles[k] == IteratorRole::Output) && name != "for_each";
-    if (!writes || !fills) touch(m, Access::Read, element, call.source, true);
+    if (!writes || !fills) touch(m, Access::Read, element, call.source, !copies);
     if (writes) touch(m, Access::Write, element, call.source, !fills);
     elements.push_back(element);
   }
+  if (copies && elements.size() == 2 &&
+      m.context.hasSameUnqualifiedType(elements[0].type, elements[1].type) &&
+      elements[0].type->isArithmeticType())
+    m.log.markCopy(mark, call.source);
   for (const Argument &argument : arguments) {
     if (pointee(m, argument)) continue;
     if (argument.type->isReferenceType() && !argument.type->getPointeeType()->isFunctionType())

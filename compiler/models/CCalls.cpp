@@ -123,6 +123,8 @@ public:
         if (const Use::Kind kind = function_.useOf(k).kind;
             reading == (kind == Use::ReadsBytes || kind == Use::ReadsString || kind == Use::Printed))
           pass(k);
+    if (function_.has(CFunction::Copies))
+      m_.log.markCopy(mark, sourceOf(call_.arguments[1], call_), {{valueAt(1).sym, valueAt(0).sym}});
     if (printsErrno()) m_.log.addNeedForClosedData(call_.source);
     if (function_.has(CFunction::External)) m_.log.addExternal();
     if (function_.has(CFunction::HiddenState)) block(Obstacle::HiddenState, Reason::HiddenState);

@@ -93,6 +93,8 @@ struct CFunction {
     /// It may seed the generator or seek in the file, so that later calls do not depend on earlier ones.
     Restarts = 128,
     NamesErrno = 256,
+    /// It stores the bytes of its second argument in its first, and does not look at them.
+    Copies = 512,
   };
   /// See NameList.h.
   llvm::StringRef names;

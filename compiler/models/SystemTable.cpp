@@ -54,7 +54,7 @@ std::vector<CFunction> systemFunctions() {
       {"strtok_r", {own, readsString, own}, 0, returnsPrivate},
       {"strsep", {own, readsString}, 0, returnsPrivate},
       // Memory.
-      {"mem{cpy,move} __mem{cpy,move}_chk", {writesBytes(2), readsBytes(2)}, 0, returnsArgument(0)},
+      {"mem{cpy,move} __mem{cpy,move}_chk", {writesBytes(2), readsBytes(2)}, Copies, returnsArgument(0)},
       {"memset __memset_chk", {writesBytes(2)}, Clears, returnsArgument(0)},
       {"bzero", {writesBytes(1)}, Clears},
       {"memcmp bcmp", {readsBytes(2)}},

@@ -353,15 +353,27 @@ private:
     const std::string head = format("hpdl_loop_begin(&{0}, {1}, {2},", loop, counts.size(),
                                     counts.empty() ? "HPDL_NULL" : call.name("counts"));
     const auto start = [&](const DirectiveSite &site) {
-      const std::string shared = head + bench.calls.arguments(site.footprint, call) + ")";
+      const auto begin = [&](const SiteFootprint &footprint) {
+        return head + bench.calls.arguments(footprint, call) + ")";
+      };
+      const auto either = [](const std::string &condition, const std::string &first,
+                             const std::string &second) {
+        return "(" + condition + " ? " + first + "\n: " + second + ")";
+      };
+      std::string shared = begin(site.footprint);
       std::vector<std::string> conditions = evenSteps;
-      if (const std::string team = hasTeam(); !team.empty() && !site.directive->openMp->asserted)
-        conditions.push_back(team);
+      if (const std::string team = hasTeam(); !team.empty() && !site.directive->openMp->asserted) {
+        SiteFootprint unasserted = site.footprint;
+        unasserted.body.unasserted = true;
+        if (site.isProvable)
+          shared = either(team, shared, begin(unasserted));
+        else
+          conditions.push_back(team);
+      }
       for (const Argument &value : site.switches)
         conditions.push_back("!" + bench.calls.argument(value, call));
-      return conditions.empty()
-                 ? shared
-                 : "(" + llvm::join(conditions, " && ") + " ? " + shared + "\n: " + head + " HPDL_NULL))";
+      return conditions.empty() ? shared
+                                : either(llvm::join(conditions, " && "), shared, head + " HPDL_NULL)");
     };
     blocks.run(choose(start, head + " HPDL_NULL)") + ";");
     const unsigned outside = blocks.open("while (hpdl_loop_next(&" + loop + "))");

@@ -64,7 +64,7 @@ private:
   }
 
   void walkPlain(const Stmt *code) {
-    Preparation preparation = prepare(scope_, {code});
+    Preparation preparation = prepare(scope_, {code}, true);
     if (isa<ForStmt>(code) && preparation.kind == Preparation::Touch && !undeclared_ &&
         !scope_.function->isTemplateInstantiation()) {
       auto implied = std::make_shared<Directive>();

@@ -57,6 +57,8 @@ struct DirectiveSite {
   std::string threads, simd;
   /// The innermost loop may be told to run in vectors, though the user has not said so.
   bool fitsVectors = false;
+  /// It holds even if iterations depend on each other, and the runtime can tell whether they do.
+  bool isProvable = false;
   /// The footprint holds only if all of these are 0. Otherwise the loop runs serially.
   std::vector<FootprintArgument> switches;
 };

@@ -256,6 +256,7 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   line.uniform = flags.uniform;
   line.readModifyWrite = flags.readModifyWrite || (verb == ir::Verb::Write && access.sharesBytes);
   line.inPlace = flags.inPlace;
+  line.copied = flags.copied;
   line.amidPointers = access.kind != Access::Read && access.amidPointers;
   line.altersLoads = access.altersLoads() && !copies_.contains(access.base);
   bool complete = true;
@@ -272,8 +273,10 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   const auto repeats = [&](std::size_t earlier) {
     return ir::isSame(footprint(), footprint().accesses[earlier], line);
   };
-  // A companion belongs to the line before it, so it is never a repetition.
-  if (verb != ir::Verb::With && llvm::any_of(alike, repeats)) return;
+  // A companion belongs to the line before it, and the two lines of a copy to each other.
+  const bool paired = verb == ir::Verb::With || line.copied ||
+                      (!footprint().accesses.empty() && footprint().accesses.back().copied);
+  if (!paired && llvm::any_of(alike, repeats)) return;
   alike.push_back(footprint().accesses.size());
   line.text = excerpt(access.source, interpreter_.program().context);
   footprint().accesses.push_back(std::move(line));

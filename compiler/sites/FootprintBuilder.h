@@ -11,7 +11,7 @@ class FootprintBuilder {
 public:
   /// The flags of an access that only its policy knows.
   struct Flags {
-    bool must, uniform, readModifyWrite, inPlace;
+    bool must, uniform, readModifyWrite, inPlace, copied;
   };
 
   /// `accesses` are all that the code makes. Lambdas whose captures the footprint loads are added to

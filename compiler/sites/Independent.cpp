@@ -54,7 +54,11 @@ public:
     if (!whole_) scope_.list(directive_, interpreter_.effects());
     effects_ = interpreter_.effects();
     narrowLibraryCalls(interpreter_, directive_, effects_.obstacles, effects_.accesses);
-    if (!directive_.marker && !isProvable()) return Refusal{Reason::NotProved};
+    const bool mayLackTeam = directive_.openMp && !directive_.openMp->asserted &&
+                             (!directive_.openMp->team || !directive_.openMp->condition.empty());
+    provable_ = (!directive_.marker || (mayLackTeam && running_.empty() && !whole_)) && isProvable();
+    if (!directive_.marker && !provable_) return Refusal{Reason::NotProved};
+    if (!directive_.marker) splitUpdates();
     if (auto refusal = containers_.take(scope_, directive_, interpreter_, effects_, clauses, nest_.loops))
       return *refusal;
 
@@ -119,9 +123,8 @@ private:
   bool isProvable() {
     if (effects_.external() || effects_.readsAnything || !effects_.obstacles.empty()) return false;
     const FootprintBuilder builder(interpreter_, effects_.accesses, scope_.pinned);
-    std::vector<Access> reads;
     bool writes = false;
-    for (Access &access : effects_.accesses) {
+    for (const Access &access : effects_.accesses) {
       if (access.kind == Access::Read) continue;
       if (localScalar(interpreter_, access.base)) {
         const bool setFirst = llvm::all_of(effects_.accesses, [&](const Access &other) {
@@ -133,12 +136,20 @@ private:
       if (!access.address().has(Sym::Distinct) || builder.isAlwaysCurrent(access.base) ||
           !builder.isMust(access))
         return false;
-      if (access.kind == Access::Update) (reads.emplace_back(access)).kind = Access::Read;
-      access.kind = Access::Write;
       writes = true;
     }
-    llvm::append_range(effects_.accesses, reads);
     return writes;
+  }
+
+  /// An update of an iteration's own element is a read and a write.
+  void splitUpdates() {
+    std::vector<Access> reads;
+    for (Access &access : effects_.accesses) {
+      if (access.kind != Access::Update || localScalar(interpreter_, access.base)) continue;
+      (reads.emplace_back(access)).kind = Access::Read;
+      access.kind = Access::Write;
+    }
+    llvm::append_range(effects_.accesses, reads);
   }
 
   std::optional<Refusal> readClauses(Clauses &clauses) {
@@ -239,10 +250,9 @@ private:
     const bool ordered =
         effects_.external() || llvm::any_of(roles, [](const Role &role) { return role.kind == Role::With; });
     if (depth_ > 1 && ordered) return Refusal{Reason::OrderMatters};
-    if (!directive_.marker && llvm::any_of(roles, [](const Role &role) {
-          return role.kind != Role::Write && role.kind != Role::Unneeded;
-        }))
-      return Refusal{Reason::NotProved};
+    provable_ &= llvm::all_of(
+        roles, [](const Role &role) { return role.kind == Role::Write || role.kind == Role::Unneeded; });
+    if (!directive_.marker && !provable_) return Refusal{Reason::NotProved};
 
     FootprintBuilder builder(interpreter_, effects_.accesses, scope_.pinned);
     for (const Role &role : roles)
@@ -253,6 +263,9 @@ private:
     for (const auto &[loop, start] : llvm::zip(nest_.loops, nest_.starts))
       builder.addIndex(loop.index, start, loop.step);
     builder.footprint().limits = limits;
+    builder.footprint().light =
+        !effects_.repeats && !effects_.external() && effects_.obstacles.empty() &&
+        llvm::none_of(effects_.accesses, [](const Access &one) { return one.offset.has(Sym::Inner); });
     using Clause = ir::Footprint::Clause;
     static constexpr Clause schedules[] = {Clause::None, Clause::Static, Clause::Cyclic, Clause::Dynamic};
     builder.footprint().schedule = schedules[directive_.schedule];
@@ -304,6 +317,7 @@ private:
     site.directive = &directive_;
     site.translated = true;
     site.depth = depth_;
+    site.isProvable = provable_ && !readsAnything_;
     for (const Search &search : effects_.searches)
       if (llvm::none_of(site.searches, [&](const Search &one) { return one.holder == search.holder; }))
         site.searches.push_back(search);
@@ -349,6 +363,7 @@ private:
   /// The interpreter's effects, less the containers that travel.
   Effects effects_;
   const Stmt *readsAnything_ = nullptr;
+  bool provable_ = false;
 };
 
 } // namespace

@@ -5,8 +5,9 @@
 
 namespace hpdlc {
 
-/// What must happen before replicated code, made of these parts, runs.
-Preparation prepare(Scope &scope, llvm::ArrayRef<const clang::Stmt *> parts);
+/// What must happen before replicated code, made of these parts, runs. With `whole`, each of them is
+/// sure to run, once.
+Preparation prepare(Scope &scope, llvm::ArrayRef<const clang::Stmt *> parts, bool whole = false);
 
 DirectiveSite analyseDecompose(Scope &scope, const Directive &directive);
 DirectiveSite analyseIndependent(Scope &scope, const Directive &directive);

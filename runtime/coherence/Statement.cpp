@@ -78,7 +78,9 @@ void Statement::plan(CachedPlan &cached) const {
   for (auto &[block, state] : plan.changes) {
     const std::size_t slot = assumptions.slotOf(block);
     choosePageSize(assumptions.arrayIn(slot), state);
-    if (Region pages = takeSparePages(assumptions.arrayIn(slot), state); !pages.empty())
+    // Replicated code is about to touch the pages, and may need what is in them.
+    const bool spares = plan.schedule || footprint_.kind == Footprint::Kind::Decompose;
+    if (Region pages = spares ? takeSparePages(assumptions.arrayIn(slot), state) : Region(); !pages.empty())
       cached.spare.emplace_back(slot, std::move(pages));
     cached.weight += state.weight();
     cached.changes.emplace_back(slot, arrays_.intern(std::move(state)));

@@ -1,6 +1,7 @@
 #include "execute/Program.h"
 
 #include "io/Ordering.h"
+#include "io/Signals.h"
 #include "platform/Process.h"
 
 namespace hpdl {
@@ -55,15 +56,22 @@ void Program::touch(Statement &statement) {
       (errors.errnoIsDeferred() && cached.assumptions.pointsAt(addressOf(&errno))))
     return closing.close(place());
   if (plain && cached.changes.empty()) return;
+  // A handler may leave the code before it has written what it is sure to.
+  if (plain && io::handlesTraps() && std::ranges::any_of(footprint.accesses, [](const Access &one) {
+        return one.verb == Verb::Write && one.must;
+      }))
+    return closing.close(place());
+  for (const auto &[slot, state] : cached.changes)
+    if (Array &array = cached.assumptions.arrayIn(slot);
+        plain && array.touches.extend(constructs) > longStreak && !array.state->stale.empty()) {
+      arrays.gather(array, array.state->stale, *site);
+      return touch(statement);
+    }
 
   observe::tell(&observe::Observer::entered, *site);
   const observe::Span time(*site);
   statement.start(cached);
   if (printsPlans()) print(statement, plain ? "replicated" : "decompose", &cached);
-  for (const auto &[slot, state] : cached.changes)
-    if (Array &array = cached.assumptions.arrayIn(slot);
-        plain && array.touches.extend(constructs) > longStreak)
-      arrays.gather(array, state->stale, *site);
 }
 
 void Program::begin(Statement *statement) {

@@ -21,7 +21,8 @@ bool isFreeName(std::string_view text) {
     return function.name.ends_with('_') ? text.starts_with(function.name) : text == function.name;
   };
   return !text.empty() && !isDigit(text[0]) && std::ranges::all_of(text, isWordPart) &&
-         !among(clauseNames, declarationNames, verbNames, ruleNames, typeNames, flagNames, otherWords) &&
+         !among(clauseNames, declarationNames, verbNames, ruleNames, typeNames, flagNames, traitNames,
+                otherWords) &&
          std::ranges::none_of(functions, callsIt);
 }
 

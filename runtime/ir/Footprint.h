@@ -140,7 +140,7 @@ struct Access {
   /// Of a running index: what the iteration adds to it.
   Expr step = noExpr;
   bool must = false, uniform = false, amidPointers = false, altersLoads = false, readModifyWrite = false,
-       takesNan = false, inPlace = false;
+       takesNan = false, inPlace = false, copied = false;
   /// The user's expression.
   std::string text;
   bool operator==(const Access &) const = default;
@@ -196,6 +196,10 @@ struct Footprint {
   bool shifts = false;
   /// The same for heap blocks.
   bool shiftsBlocks = false;
+  /// An iteration takes less time than it takes to move its data.
+  bool light = false;
+  /// Nobody has said that the iterations are independent, so their addresses have to show it.
+  bool unasserted = false;
   /// It covers all that the code may touch, if the user's clauses are true. Only the checker is told.
   bool clauses = false;
   Clause schedule = Clause::None;

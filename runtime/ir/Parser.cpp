@@ -199,19 +199,12 @@ private:
     } else if (const auto kind = lookUp<Declaration::Kind>(declarationNames, word)) {
       const Word name = take();
       names_[name] = result_.declareArgument(*kind, std::string(name));
-    } else if (word == "anything" || word == "effects") {
-      (word == "anything" ? result_.anything : result_.effects) = true;
-    } else if (word == "throws" || word == "shifts") {
-      (word == "throws" ? result_.throws : result_.shifts) = true;
-    } else if (word == "shifts_blocks") {
-      result_.shiftsBlocks = true;
-    } else if (word == "uses_errno") {
-      result_.usesErrno = true;
+    } else if (const auto trait = lookUp<std::size_t>(traitNames, word)) {
+      result_.*traitMembers[*trait] = true;
     } else if (word == "stream") {
       OutputStream &stream = result_.streams.emplace_back();
       place(stream.pointer, stream.offset);
-    } else if (word == "clauses") {
-      result_.clauses = true;
+
     } else if (word == "schedule") {
       result_.schedule = oneOf<Footprint::Clause>(clauseNames, take());
       if (!peek().empty()) result_.chunk = sum();

@@ -101,13 +101,8 @@ std::vector<std::string> printLines(const Footprint &footprint) {
     for (const Spread::Axis &axis : spread.axes) lines.push_back(printer.line(axis));
   }
   for (const OutputStream &stream : footprint.streams) lines.push_back(printer.line(stream));
-  if (footprint.anything) lines.emplace_back("anything");
-  if (footprint.effects) lines.emplace_back("effects");
-  if (footprint.throws) lines.emplace_back("throws");
-  if (footprint.usesErrno) lines.emplace_back("uses_errno");
-  if (footprint.shifts) lines.emplace_back("shifts");
-  if (footprint.shiftsBlocks) lines.emplace_back("shifts_blocks");
-  if (footprint.clauses) lines.emplace_back("clauses");
+  for (std::size_t k = 0; k < traitNames.size(); ++k)
+    if (footprint.*traitMembers[k]) lines.emplace_back(traitNames[k]);
   if (footprint.proxy) lines.push_back("proxy " + std::to_string(*footprint.proxy));
   return lines;
 }

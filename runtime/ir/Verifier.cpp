@@ -111,6 +111,10 @@ private:
     require(access.verb != Verb::With ||
                 (previous && (previous->verb == Verb::Reduce || previous->verb == Verb::With)),
             "'with' must follow a reduction");
+    require(!previous || !previous->copied || (access.verb == Verb::Write && access.must),
+            "a write that is sure must follow a read that is copied");
+    require(!access.copied || (access.verb == Verb::Read && &access != &footprint_.accesses.back()),
+            "only a read before a write can be copied");
   }
 
   void checkSpread(const Spread &spread) {

@@ -23,15 +23,23 @@ inline constexpr auto ruleNames =
 inline constexpr auto typeNames =
     std::to_array<Word>({"i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "bool", "i128", "u128", "f32",
                          "f64", "f80", "f128", "c32", "c64", "c80"});
-inline constexpr auto flagNames = std::to_array<Word>(
-    {"must", "uniform", "read_modify_write", "amid_pointers", "alters_loads", "takes_nan", "in_place"});
+inline constexpr auto flagNames =
+    std::to_array<Word>({"must", "uniform", "read_modify_write", "amid_pointers", "alters_loads", "takes_nan",
+                         "in_place", "copied"});
 inline constexpr std::array flagMembers{&Access::must,         &Access::uniform,     &Access::readModifyWrite,
                                         &Access::amidPointers, &Access::altersLoads, &Access::takesNan,
-                                        &Access::inPlace};
+                                        &Access::inPlace,      &Access::copied};
+/// Lines of one word.
+inline constexpr auto traitNames =
+    std::to_array<Word>({"anything", "effects", "throws", "uses_errno", "shifts", "shifts_blocks", "light",
+                         "unasserted", "clauses"});
+inline constexpr std::array traitMembers{
+    &Footprint::anything,  &Footprint::effects,    &Footprint::throws,
+    &Footprint::usesErrno, &Footprint::shifts,     &Footprint::shiftsBlocks,
+    &Footprint::light,     &Footprint::unasserted, &Footprint::clauses};
 inline constexpr auto otherWords =
-    std::to_array<Word>({"from",   "step",          "at",         "when",   "anything", "effects",  "throws",
-                         "shifts", "shifts_blocks", "uses_errno", "stream", "clauses",  "schedule", "proxy",
-                         "spread", "axis",          "block",      "whole",  "rows",     "at_most"});
+    std::to_array<Word>({"from", "step", "at", "when", "stream", "schedule", "proxy", "spread", "axis",
+                         "block", "whole", "rows", "at_most"});
 
 struct Function {
   Word name;

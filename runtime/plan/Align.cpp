@@ -286,6 +286,9 @@ Distributions chooseDistributions(PlanBuilder &builder) {
   const auto keepsOrder = [&](const Distributions &distributions) {
     return !footprint.effects || distributions[1].parts * distributions[2].parts == 1;
   };
+  // To share out a few microseconds of work fairly would take longer.
+  constexpr Int few = 1024;
+  const bool isTiny = footprint.light && builder.counts[0] * builder.counts[1] * builder.counts[2] <= few;
   if (footprint.schedule == Footprint::Clause::None)
     for (bool inferred : {false, true})
       for (bool writes : {true, false})
@@ -293,7 +296,7 @@ Distributions chooseDistributions(PlanBuilder &builder) {
           if (writes ? !isWrite(access) : access.verb != Verb::Read) continue;
           const auto distributions = Aligner(builder, inferred).align(access);
           if (distributions && keepsOrder(*distributions) &&
-              isWorthFollowing(*distributions, builder.ranks.size, inferred))
+              ((inferred && isTiny) || isWorthFollowing(*distributions, builder.ranks.size, inferred)))
             return writes ? *distributions : centred(builder, inferred, *distributions);
         }
   Distributions distributions = blocks(builder.counts, builder.ranks.size, footprint.effects);

@@ -27,6 +27,7 @@ namespace hpdl {
   ROW(UnsharableStream, "a stream is in memory, or has a pending width or put-back input")                   \
   ROW(InexactPart, "a write is exact for the whole loop, but not for a part of it")                          \
   ROW(ReadByAll, "every iteration reads all that {} writes")                                                 \
+  ROW(NotProved, "OpenMP would not divide it, and its iterations may depend on each other")                  \
   ROW(NotWorthSharing, "sharing it has cost more than it saved")                                             \
   ROW(TrapHandler, "it has no directive, and the program handles arithmetic traps")                          \
   ROW(CannotBeUndone, "it might have to be undone, but makes proxied calls or reallocates")                  \

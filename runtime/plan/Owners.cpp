@@ -29,9 +29,18 @@ Int bytesIn(const Regions &regions) {
   return bytes;
 }
 
-/// Each iteration writes as many bytes as the first, so their sum shows whether any two meet.
+} // namespace
+
+// Each iteration writes as many bytes as the first, so their sum shows whether any two meet.
 bool isIndependent(const PlanBuilder &builder) {
   const Footprint &footprint = builder.footprint;
+  const Int iterations = builder.counts[0] * builder.counts[1] * builder.counts[2];
+  if (std::ranges::any_of(builder.uses.all(),
+                          [](const Use &use) { return isWrite(*use.access) && !use.surelyWrites(); }) ||
+      std::ranges::any_of(builder.blocks, [&](const BlockPlan &block) {
+        return builder.uses.unplaced().overlaps(block.block.addresses());
+      }))
+    return false;
   const Iterations first{};
   const std::vector<Use> ofFirst = builder.uses.of({&first, 1}, isWrite);
   std::vector<Regions> regions;
@@ -40,7 +49,7 @@ bool isIndependent(const PlanBuilder &builder) {
   for (std::size_t w = 0; w < regions.size(); ++w) {
     const Access &write = footprint.accesses[w];
     if (!isWrite(write)) continue;
-    if (bytesIn(regions[w]) != builder.counts[0] * bytesIn(regionsOf(ofFirst, write))) return false;
+    if (bytesIn(regions[w]) != iterations * bytesIn(regionsOf(ofFirst, write))) return false;
     for (std::size_t k = 0; k < regions.size(); ++k) {
       const Access &other = footprint.accesses[k];
       if (other.width == write.width && isSame(footprint, other.pointer, write.pointer) &&
@@ -55,21 +64,14 @@ bool isIndependent(const PlanBuilder &builder) {
   return true;
 }
 
-} // namespace
-
 bool mayRunOnOwners(const PlanBuilder &builder) {
   bool wouldFetch = false;
   for (const BlockPlan &block : builder.blocks)
     for (const Use *use : block.uses) {
-      if (isWrite(*use->access) &&
-          !(use->surelyWrites() && block.state.layout->covered().covers(use->pattern.region())))
-        return false;
+      if (isWrite(*use->access) && !block.state.layout->covered().covers(use->pattern.region())) return false;
       wouldFetch = wouldFetch || regionOf({&use, 1}, block.state.stale.hull()).overlaps(block.state.stale);
     }
-  const auto mayBeReadUnplaced = [&](const BlockPlan &block) {
-    return builder.uses.unplaced().overlaps(block.block.addresses());
-  };
-  return wouldFetch && std::ranges::none_of(builder.blocks, mayBeReadUnplaced) && isIndependent(builder);
+  return wouldFetch && isIndependent(builder);
 }
 
 std::optional<Distributions> distributeToFirstOwner(const PlanBuilder &builder) {

@@ -146,12 +146,12 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
   }
 
   for (Int count : counts) builder.plan.digest = mixHash(builder.plan.digest, count);
-  if (!plain || mayRunOnOwners(builder))
-    share(builder, resolved);
-  else
-    for (BlockPlan &block : builder.blocks)
-      gatherUses(block.block, block.state, block.uses, ranks, builder.plan);
-
+  if (plain && !mayRunOnOwners(builder)) {
+    planFetches(footprint, uses, ranks, store, builder.plan);
+    return std::move(builder.plan);
+  }
+  if (footprint.unasserted && !isIndependent(builder)) builder.plan.obstacle = {Reason::NotProved};
+  share(builder, resolved);
   for (BlockPlan &block : builder.blocks)
     if (isTracked(block.block) && !(block.state == store.state(block.block)))
       builder.plan.changes.emplace_back(block.block, std::move(block.state));

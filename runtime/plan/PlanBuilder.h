@@ -84,10 +84,14 @@ struct Probe {
 
 std::vector<Address> streamsOf(Evaluator &evaluator);
 
+/// Whether the addresses show that no iteration touches what another writes.
+bool isIndependent(const PlanBuilder &builder);
+
 /// For a plain loop.
 bool mayRunOnOwners(const PlanBuilder &builder);
 std::optional<Distributions> distributeToFirstOwner(const PlanBuilder &builder);
-void gatherUses(const Block &block, State &state, std::span<const Use *const> uses, Ranks ranks, Plan &plan);
+/// For code that every rank runs whole: the plan's `before` and `changes`.
+void planFetches(const Footprint &footprint, const Uses &uses, Ranks ranks, Store &store, Plan &plan);
 
 /// The iterations in a chunk, or nothing unless chunks are handed out as the loop runs.
 std::optional<Int> dynamicChunk(PlanBuilder &builder);

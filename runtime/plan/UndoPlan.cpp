@@ -16,12 +16,32 @@ bool runsInBlocks(const PlanBuilder &builder) {
   return !builder.plan.dynamic && outer.cycle == 0 && middle.parts == 1 && inner.parts == 1;
 }
 
+/// Whether two ranks may change the same bytes of a block in which some write builds on old values.
+bool mayCollide(const PlanBuilder &builder) {
+  std::map<int, Region> seen;
+  for (const Use &use : builder.uses.all())
+    if (use.access->readModifyWrite || builder.blocks[use.block].mayCollide) seen[use.block];
+  for (int rank = 0; rank < builder.ranks.size && !seen.empty(); ++rank) {
+    const std::vector<Use> uses = builder.uses.of(builder.plan.schedule->iterationsOf(rank), overwrites);
+    std::map<int, std::vector<const Use *>> byBlock;
+    for (const Use &use : uses)
+      if (seen.contains(use.block)) byBlock[use.block].push_back(&use);
+    for (const auto &[block, some] : byBlock) {
+      const Region region = regionOf(some);
+      if (region.overlaps(seen[block])) return true;
+      seen[block] |= region;
+    }
+  }
+  return false;
+}
+
 Doubt doubtOf(const PlanBuilder &builder) {
   Doubt doubt;
   if (builder.footprint.kind != Footprint::Kind::Independent) return doubt;
+  doubt.collision = mayCollide(builder);
   for (const Use &use : builder.uses.all()) {
     const Access &access = *use.access;
-    doubt.collision |= access.readModifyWrite || builder.blocks[use.block].mayCollide;
+
     if ((access.verb != Verb::Reduce && access.verb != Verb::Update) || isInteger(access.type)) continue;
     // To compare with a NaN is an invalid operation. A rank's part of a product may leave the range of its
     // type where the running product does not.

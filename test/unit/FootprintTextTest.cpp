@@ -27,9 +27,7 @@ public:
     if (below(2) != 0) made.streams.push_back({pointer(), integer()});
     made.schedule = pick<Footprint::Clause>(clauseNames);
     if (made.schedule != Footprint::Clause::None) made.chunk = optional();
-    for (bool *flag : {&made.anything, &made.effects, &made.throws, &made.shifts, &made.shiftsBlocks,
-                       &made.usesErrno, &made.clauses})
-      *flag = below(2) != 0;
+    for (const auto trait : traitMembers) made.*trait = below(2) != 0;
     if (below(2) != 0) made.proxy = below(1000);
   }
 
@@ -98,8 +96,12 @@ private:
     access.offset = integer();
     access.when = optional();
     for (const auto flag : flagMembers) access.*flag = below(2) != 0;
+    access.copied &= access.verb == Verb::Read;
     access.text = std::array{"", "a[i] # must", "s[\"when\"]"}[below(3)];
     made.accesses.push_back(access);
+    if (access.copied)
+      made.accesses.push_back(
+          {.verb = Verb::Write, .pointer = pointer(), .offset = integer(), .must = true, .text = ""});
   }
 
   void addSpread() {

@@ -31,11 +31,13 @@ public:
   void run() {
     for (int step = 0; step < 14 && !testing::Test::HasFailure(); ++step) {
       const int target = static_cast<int>(pick(0, arrayCount - 1));
-      switch (pick(0, 7)) {
+      switch (pick(0, 9)) {
       case 0:
       case 1: decompose(target); break;
       case 2: plain(target, pick(0, rows_ * columns_ - 1), pick(1, 30)); break;
       case 3: histogram(target); break;
+      case 4:
+      case 5: copies(); break;
       default: loop(target);
       }
     }
@@ -81,6 +83,41 @@ private:
             << log_;
     serial_[array][first] = 5;
     for (PlayedRank &rank : job_.ranks) rank[array][first] = 5;
+  }
+
+  /// Plain code that copies a few strips or fills them, with their elements interleaved, and looks at one.
+  void copies() {
+    struct Strip {
+      Int from, to, source, target, stride;
+    };
+    const Int size = rows_ * columns_, count = pick(1, rows_), looked = pick(0, size - 1);
+    const bool looks = pick(0, 2) == 0;
+    std::vector<Strip> strips(pick(1, 4));
+    std::string text =
+        "plain 1 f\n" + pointers + (looks ? "read 8 at a0, " + to_string(8 * looked) + "\n" : "");
+    for (Strip &strip : strips) {
+      const Int stride = pick(0, 1) == 0 ? 1 : columns_, last = size - 1 - stride * (count - 1);
+      strip = {pick(-1, arrayCount - 1), pick(0, arrayCount - 1), pick(0, last), pick(0, last), stride};
+      const auto place = [&](Int array, Int first) {
+        return " 8 at a" + to_string(array) + ", " + to_string(8 * first) + " + " + to_string(8 * stride) +
+               "*range(0, " + to_string(count - 1) + ", 1) must";
+      };
+      if (strip.from >= 0) text += "read" + place(strip.from, strip.source) + " copied\n";
+      text += "write" + place(strip.to, strip.target) + "\n";
+      for (Int k = 0; k < count && strip.from >= 0; ++k)
+        if (serial_[strip.from][strip.source + k * stride] == unset) return;
+    }
+    play(text);
+    for (Int k = 0; k < count; ++k)
+      for (const auto &[from, to, source, target, stride] : strips) {
+        const auto copy = [&](PlayedRank &rank) {
+          rank[to][target + k * stride] = from < 0 ? k % 7 : rank[from][source + k * stride];
+        };
+        copy(serial_);
+        std::ranges::for_each(job_.ranks, copy);
+        for (PlayedRank &rank : job_.ranks)
+          ASSERT_TRUE(!looks || serial_[0][looked] == unset || rank[0][looked] == serial_[0][looked]) << log_;
+      }
   }
 
   /// With `distinct`, no two indices below `n` give the same value.
