@@ -55,8 +55,8 @@ Value peek(Machine &m, const Value &address, QualType type) {
   const Sym base = address.sym.base();
   if (base.is(Fn::Select)) {
     const std::vector<Sym> &parts = base.operands();
-    return select(parts[0], peek(m, address + (parts[1] - base), type),
-                  peek(m, address + (parts[2] - base), type));
+    return select(parts[0], peek(m, address + base * -1 + parts[1], type),
+                  peek(m, address + base * -1 + parts[2], type));
   }
   if (base == 0) return 0;
   if (const auto value = peekResized(m, address.sym, type)) return *value;
@@ -97,7 +97,7 @@ void record(Machine &m, Access access, const Value &address, const Expr *source)
     const std::vector<Sym> path = m.state.path;
     for (int arm : {1, 2}) {
       m.state.assume(arm == 1 ? truth(base.operands()[0]) : negation(truth(base.operands()[0])));
-      record(m, access, address + (base.operands()[arm] - base), source);
+      record(m, access, address + base * -1 + base.operands()[arm], source);
       m.state.path = path;
       m.state.flow = State::Running;
     }

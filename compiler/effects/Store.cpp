@@ -102,7 +102,7 @@ Value Store::read(const Value &address, QualType type) {
 void Store::forget(const Value &address, Sym size) {
   const Sym base = address.sym.base();
   if (base.is(Fn::Select)) {
-    for (int arm : {1, 2}) forget(address + (base.operands()[arm] - base), size);
+    for (int arm : {1, 2}) forget(address + base * -1 + base.operands()[arm], size);
     return;
   }
   const auto start = address.sym.offset().constant(), length = size.constant();

@@ -37,6 +37,26 @@ bool isExact(Sym value, std::set<Sym> &seen, std::set<std::int64_t> &loops) {
   });
 }
 
+/// Turns `first[i] + range(0, end[i] - first[i])` into `range(first[i], end[i])`. The runtime does not relate
+/// the two mentions, and would add the greatest start to the greatest length.
+Sym withStartsInRanges(Sym offset) {
+  for (const Sym::Term &term : offset.terms()) {
+    if (term.factors.size() != 1 || term.factors[0].kind() != Sym::Range || term.coefficient < 0) continue;
+    const Sym range = term.factors[0];
+    const std::vector<Sym> &ends = range.operands();
+    Sym start = 0;
+    for (const Sym::Term &part : ends[1].terms())
+      if (const Sym atom = part.factors.size() == 1 ? part.factors[0] : Sym(0);
+          !atom.invariant() && offset.coefficientOf(atom) == Sym(part.coefficient) * -term.coefficient)
+        start = start - atom * part.coefficient;
+    if (start != 0 && ends[0].invariant())
+      return offset + (Sym::range(start + ends[0], start + ends[1], ends[2], static_cast<int>(range.tag())) -
+                       range - start) *
+                          term.coefficient;
+  }
+  return offset;
+}
+
 } // namespace
 
 FootprintBuilder::FootprintBuilder(const Interpreter &interpreter, llvm::ArrayRef<Access> accesses,
@@ -265,7 +285,7 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   if (access.isCell() && access.base.kind() == Sym::Variable && isAlwaysCurrent(access.base))
     conditions.clear();
   line.pointer = expression(access.base);
-  line.offset = expression(access.offset);
+  line.offset = expression(withStartsInRanges(access.offset));
   if (!conditions.empty()) line.when = expression(conjunction(conditions));
   if (line.rule == ir::Rule::Running) line.step = expression(*access.stored);
   std::vector<std::size_t> &alike = lines_[llvm::hash_combine(

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 namespace hpdlc {
 namespace {
@@ -52,11 +53,27 @@ std::optional<Sym> simplifyClamp(Sym left, Sym right, Sym a, Sym b) {
   return select(Sym::apply(Fn::Lt, {left, right}), a, Sym::apply(b.function(), operands));
 }
 
+/// The alignment stays outside the choice, where it is not lost if that grows too large to follow.
+Sym selectOffset(Sym condition, Sym a, Sym b) {
+  std::int64_t unit = 16;
+  for (const Sym offset : {a, b})
+    for (const Sym::Term &term : offset.terms()) unit = std::gcd(unit, term.coefficient % 16);
+  const auto inUnits = [&](Sym offset) {
+    Sym sum = 0;
+    for (const Sym::Term &term : offset.terms())
+      sum = sum + std::accumulate(term.factors.begin(), term.factors.end(), Sym(term.coefficient / unit),
+                                  std::multiplies());
+    return sum;
+  };
+  return select(condition, inUnits(a), inUnits(b)) * unit;
+}
+
 std::optional<Sym> simplifySelect(Sym condition, Sym a, Sym b) {
   if (auto constant = condition.constant()) return *constant ? a : b;
   if (a == b) return a;
   if (condition.is(Fn::Not)) return select(condition.operands()[0], b, a);
-  if (a.base() != 0 && a.base() == b.base()) return a.base() + select(condition, a.offset(), b.offset());
+  if (a.base() != 0 && a.base() == b.base())
+    return a.base() + selectOffset(condition, a.offset(), b.offset());
   // What the code allocates may be null anyway.
   if ((a == 0 || b == 0) && (a + b).base().is(Sym::Heap)) return a + b;
   if (a.base() != 0 || b.base() != 0) return std::nullopt;

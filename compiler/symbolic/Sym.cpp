@@ -133,7 +133,7 @@ Sym Sym::sum(std::vector<Term> terms) {
 /// Of an address that is too large to follow, the arrays that it may lead into are still worth knowing.
 Sym Sym::approximate(Sym large) {
   const Sym base = large.base();
-  if (base == 0) return unknown(large);
+
   Sym kept = base;
   if (base.is(Fn::Select)) {
     const auto blurred = [&](Sym arm) {

@@ -159,6 +159,7 @@ IndexTables::Table IndexTables::make(Array &array, const Column &column, const o
   const auto ranges = std::make_shared<IndexRanges>(column, share(arrays_.comm(), std::move(mine), site));
 
   ranges->hasCommonPointers = hasCommonPointers(arrays_.comm(), column, state.stale);
+  ranges->isEverywhere = state.stale.empty() && state.indeterminate.empty();
 
   // Closing protects the pages of an array with stale bytes.
   const Run pages = state.stale.empty() ? protectable(array) : Run{};

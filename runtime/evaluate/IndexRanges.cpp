@@ -80,6 +80,13 @@ template <class T> Finding scanAs(const Column &column, Run entries) {
   return finding;
 }
 
+/// Other integers may be leftovers that the program never reads, and differ between ranks.
+bool holdsIndices(const Finding &finding) {
+  constexpr Int largest = Int{1} << 30;
+  return std::ranges::all_of(
+      finding.values, [](Run run) { return run.empty() || (run.begin > -largest && run.end < largest); });
+}
+
 std::optional<Int> stepOf(const std::vector<Finding> &findings, Int count) {
   const Int first = findings.front().first,
             step = (findings.back().last - first) / std::max<Int>(count - 1, 1);
@@ -127,6 +134,11 @@ IndexRanges::IndexRanges(const Column &column, std::vector<Finding> findings)
     lattice_ = std::gcd(lattice_, std::gcd(finding.lattice, finding.first - findings_[0].first));
 }
 
+Int IndexRanges::holderOf(Int entry) const {
+  return std::ranges::upper_bound(findings_, entry, {}, [](const Finding &one) { return one.entries.end; }) -
+         findings_.begin();
+}
+
 const Values &IndexRanges::valuesOf(const std::vector<Run> &some) const {
   // Sums of values have a box for each pair, and very many boxes become one.
   constexpr std::size_t mostRuns = 48, mostKnown = 256;
@@ -137,8 +149,12 @@ const Values &IndexRanges::valuesOf(const std::vector<Run> &some) const {
   }
   std::vector<Run> runs;
   for (const Run run : some)
-    for (Int k = run.begin; k < run.end; ++k)
-      std::ranges::copy(findings_[k].values, std::back_inserter(runs));
+    for (Int k = holderOf(run.begin); k <= holderOf(run.end - 1); ++k) {
+      const Finding &whole = findings_[k];
+      const Run part = run & whole.entries;
+      const bool looks = part != whole.entries && holdsIndices(whole);
+      std::ranges::copy((looks ? scanEntries(column_, part) : whole).values, std::back_inserter(runs));
+    }
   thinOut(runs, mostRuns);
   Values values{{}, false};
   for (const Run run : runs)
@@ -150,7 +166,7 @@ const Values &IndexRanges::valuesOf(const std::vector<Run> &some) const {
 bool IndexRanges::renew(const IndexRanges &later) {
   const auto isSame = [](const Box &a, const Box &b) { return a.low() == b.low() && a.high() == b.high(); };
   if (!knowsAllAnswers_ || step_ || later.step_ || lattice_ != 1 || later.lattice_ != 1 ||
-      hasCommonPointers != later.hasCommonPointers ||
+      hasCommonPointers != later.hasCommonPointers || isEverywhere != later.isEverywhere ||
       !std::ranges::equal(findings_, later.findings_, {}, &Finding::entries, &Finding::entries))
     return false;
   for (const auto &[some, values] : known_)
@@ -174,16 +190,15 @@ Values IndexRanges::at(Int origin, const Values &offsets) const {
         divide(add(offsets, Values::of(origin - column_.first)), Values::of(column_.stride));
     return add(multiply(entries, Values::of(*step_)), Values::of(findings_[0].first));
   }
-  const auto holderOf = [&](Int entry) {
-    return std::ranges::upper_bound(findings_, entry, {},
-                                    [](const Finding &one) { return one.entries.end; }) -
-           findings_.begin();
-  };
   std::vector<Run> some;
   const Int grain = column_.stride * ceilDiv(column_.count, std::ssize(findings_));
   for (const Run run : Pattern(offsets, origin, 1, column_.block.size, true).region().runs(grain))
-    if (const Run entries = column_.entriesIn(run); !entries.empty())
-      some.push_back({holderOf(entries.begin), holderOf(entries.end - 1) + 1});
+    if (const Run entries = column_.entriesIn(run); !entries.empty()) some.push_back(entries);
+  // Exact ends keep the ranks' parts of a mesh apart. They cost a scan of two stretches for each run.
+  constexpr std::size_t few = 8;
+  if (!isEverywhere || some.size() > few)
+    for (Run &run : some)
+      run = findings_[holderOf(run.begin)].entries.joined(findings_[holderOf(run.end - 1)].entries);
   return valuesOf(Region(std::move(some)).runs());
 }
 

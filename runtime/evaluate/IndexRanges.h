@@ -56,10 +56,13 @@ public:
 
   /// Each rank has scanned a part. If those are pointers, they mean the same to the other ranks.
   bool hasCommonPointers = true;
+  /// Every rank has all the entries, so it can look at those where a finding reaches too far.
+  bool isEverywhere = false;
 
 private:
-  /// For runs of findings.
+  /// For runs of entries.
   const Values &valuesOf(const std::vector<Run> &some) const;
+  Int holderOf(Int entry) const;
 
   Column column_;
   /// In order.

@@ -4,6 +4,7 @@
 #include "plan/PlanBuilder.h"
 
 #include <cfenv>
+#include <set>
 
 namespace hpdl {
 namespace {
@@ -16,39 +17,51 @@ bool runsInBlocks(const PlanBuilder &builder) {
   return !builder.plan.dynamic && outer.cycle == 0 && middle.parts == 1 && inner.parts == 1;
 }
 
-/// Whether two ranks may change the same bytes of a block in which some write builds on old values.
-bool mayCollide(const PlanBuilder &builder) {
+/// Those of these blocks in which two ranks may change the same bytes.
+std::set<int> whereRanksMeet(const PlanBuilder &builder, const std::set<int> &blocks) {
   std::map<int, Region> seen;
-  for (const Use &use : builder.uses.all())
-    if (use.access->readModifyWrite || builder.blocks[use.block].mayCollide) seen[use.block];
-  for (int rank = 0; rank < builder.ranks.size && !seen.empty(); ++rank) {
+  std::set<int> met;
+  for (int rank = 0; rank < builder.ranks.size && met.size() < blocks.size(); ++rank) {
     const std::vector<Use> uses = builder.uses.of(builder.plan.schedule->iterationsOf(rank), overwrites);
     std::map<int, std::vector<const Use *>> byBlock;
     for (const Use &use : uses)
-      if (seen.contains(use.block)) byBlock[use.block].push_back(&use);
+      if (blocks.contains(use.block)) byBlock[use.block].push_back(&use);
     for (const auto &[block, some] : byBlock) {
       const Region region = regionOf(some);
-      if (region.overlaps(seen[block])) return true;
+      if (region.overlaps(seen[block])) met.insert(block);
       seen[block] |= region;
     }
   }
-  return false;
+  return met;
+}
+
+/// What might go wrong if several ranks made this access to one element.
+Doubt doubtOf(const PlanBuilder &builder, const Use &use) {
+  const Access &access = *use.access;
+  Doubt doubt{.collision = access.readModifyWrite || builder.blocks[use.block].mayCollide};
+  if ((access.verb != Verb::Reduce && access.verb != Verb::Update) || isInteger(access.type)) return doubt;
+  // To compare with a NaN is an invalid operation. A rank's part of a product may leave the range of its
+  // type where the running product does not.
+  if (access.takesNan) doubt.exceptions |= FE_INVALID;
+  if (access.rule == Rule::Product) doubt.exceptions |= FE_OVERFLOW | FE_UNDERFLOW;
+  doubt.signedZeros = PlanBuilder::merges(use) && isComparison(access.rule) &&
+                      (lastOfEqualsWins(access.rule) || !runsInBlocks(builder));
+  return doubt;
 }
 
 Doubt doubtOf(const PlanBuilder &builder) {
   Doubt doubt;
   if (builder.footprint.kind != Footprint::Kind::Independent) return doubt;
-  doubt.collision = mayCollide(builder);
+  std::set<int> suspects;
+  for (const Use &use : builder.uses.all())
+    if (PlanBuilder::merges(use) && doubtOf(builder, use)) suspects.insert(use.block);
+  const std::set<int> met = whereRanksMeet(builder, suspects);
   for (const Use &use : builder.uses.all()) {
-    const Access &access = *use.access;
-
-    if ((access.verb != Verb::Reduce && access.verb != Verb::Update) || isInteger(access.type)) continue;
-    // To compare with a NaN is an invalid operation. A rank's part of a product may leave the range of its
-    // type where the running product does not.
-    if (access.takesNan) doubt.exceptions |= FE_INVALID;
-    doubt.signedZeros |= PlanBuilder::merges(use) && isComparison(access.rule) &&
-                         (lastOfEqualsWins(access.rule) || !runsInBlocks(builder));
-    if (access.rule == Rule::Product) doubt.exceptions |= FE_OVERFLOW | FE_UNDERFLOW;
+    if (PlanBuilder::merges(use) ? !met.contains(use.block) : use.access->verb != Verb::Reduce) continue;
+    const Doubt one = doubtOf(builder, use);
+    doubt.collision |= one.collision;
+    doubt.exceptions |= one.exceptions;
+    doubt.signedZeros |= one.signedZeros;
   }
   doubt.hiddenTie = std::ranges::any_of(builder.plan.reductions.items, [](const Reduction &item) {
     return isComparison(item.rule) && lastOfEqualsWins(item.rule) && !item.companions.empty();

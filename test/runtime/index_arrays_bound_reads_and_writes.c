@@ -1,5 +1,5 @@
 // RUN: %compare %s --ranks 3
-// EACH: mesh slots rows ragged neighbours probes changing drifting
+// EACH: mesh slots rows ragged neighbours probes changing drifting chunks
 // MAX-BYTES: 4e5
 // Each case has arrays of a megabyte or so, and ten steps in which only their edges need to move.
 #include <stdio.h>
@@ -151,6 +151,25 @@ static void drifting(void) {
   print(b, CELLS * SLOTS);
 }
 
+// Each iteration clears, sums and scales the zones of one chunk, whose bounds come from tables.
+static void chunks(void) {
+  enum { CHUNKS = 1301, SIDES = 4 * N };
+  int *zone = malloc((SIDES + 1) * sizeof *zone), *first = malloc((CHUNKS + 1) * sizeof *first);
+  for (int s = 0; s <= SIDES; s++) zone[s] = s / 4;
+  for (int c = 0; c <= CHUNKS; c++) first[c] = 4 * (int)((long)N * c / CHUNKS);
+  long *side = numbers(SIDES), *total = numbers(N);
+  for (int t = 0; t < STEPS; t++) {
+#pragma hpdl independent
+    for (int c = 0; c < CHUNKS; c++) {
+      const int from = zone[first[c]], to = zone[first[c + 1]];
+      memset(total + from, 0, (to - from) * sizeof *total);
+      for (int s = first[c]; s < first[c + 1]; s++) total[zone[s]] += side[s] + t;
+      for (int z = from; z < to; z++) total[z] *= 3;
+    }
+  }
+  print(total, N);
+}
+
 int main(int argc, char **argv) {
   if (!strcmp(argv[argc - 1], "mesh")) mesh();
   if (!strcmp(argv[argc - 1], "slots")) slots();
@@ -160,4 +179,5 @@ int main(int argc, char **argv) {
   if (!strcmp(argv[argc - 1], "probes")) probes();
   if (!strcmp(argv[argc - 1], "changing")) changing();
   if (!strcmp(argv[argc - 1], "drifting")) drifting();
+  if (!strcmp(argv[argc - 1], "chunks")) chunks();
 }
