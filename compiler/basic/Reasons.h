@@ -62,6 +62,8 @@ struct Refusal {
   /// A second place, such as the other access of a dependence.
   const clang::Stmt *other = nullptr;
   Hint hint;
+  /// An `independent` loop could be shared as an `ordered` one.
+  bool fitsOrdered = false;
 
   bool isError() const { return rowOf(cause.reason).severity == ReasonRow::Error; }
 };

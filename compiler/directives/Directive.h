@@ -57,8 +57,8 @@ struct OpenMpOrigin {
   bool combined = false;
   /// The user has put an hpdl directive on the same loop.
   bool asserted = false;
-  /// It has `ordered(n)`, so its iterations wait for each other.
-  bool doacross = false;
+  /// It has an `ordered` clause.
+  bool ordered = false;
   bool simd = false;
   /// Clauses for a rank's threads and for `simd`, and those that reduce arrays, as they are written.
   std::string threadClauses, simdClauses, arrayReductions;
@@ -91,6 +91,8 @@ struct Directive {
   std::vector<Reduction> reductions;
   std::vector<Section> privates;
   std::optional<std::vector<Section>> reads, writes;
+  /// An Independent of which the user asserts nothing: `ordered`, or OpenMP's `ordered(n)`.
+  bool ordered = false;
   unsigned collapse = 1;
   enum Schedule { Unspecified, Static, Cyclic, Dynamic } schedule = Unspecified;
   const clang::Expr *chunk = nullptr;

@@ -331,6 +331,18 @@ private:
     return clauses(tokens, table);
   }
 
+  // ordered = clauses
+  bool ordered(Tokens tokens) {
+    static constexpr Clause table[] = {{"reduction", &Grammar::reduction, true},
+                                       {"private", &Grammar::privates, true},
+                                       {"reads", &Grammar::accesses<&Directive::reads>, true},
+                                       {"writes", &Grammar::accesses<&Directive::writes>, true}};
+    syntax.record.kind = Directive::Independent;
+    syntax.record.ordered = true;
+    syntax.position = Syntax::BeforeLoop;
+    return clauses(tokens, table);
+  }
+
   // every = integer
   bool every(Tokens tokens) {
     return operand(expand(tokens), Operand::Integer, [](Directive &d) -> auto & { return d.every; });
@@ -403,7 +415,8 @@ bool Grammar::directive(Tokens tokens, SourceLocation hpdl) {
       {"decompose", &Grammar::decompose}, {"independent", &Grammar::independent},
       {"single", &Grammar::single},       {"tasks", &Grammar::tasks},
       {"task", &Grammar::task},           {"proxy", &Grammar::proxy},
-      {"local", &Grammar::local},         {"checkpoint", &Grammar::checkpoint}};
+      {"local", &Grammar::local},         {"checkpoint", &Grammar::checkpoint},
+      {"ordered", &Grammar::ordered}};
   context = hpdl;
   const SourceLocation last = tokens.empty() ? hpdl : tokens.back().getLocation();
   const auto *row = keyword(tokens, table, "directive");

@@ -324,6 +324,8 @@ private:
   }
 
   static std::string independent(const OpenMpSyntax &syntax) {
+    if (const OpenMpClause *ordered = syntax.find("ordered"); ordered && !ordered->words.empty())
+      return "ordered";
     std::string text = "independent";
     if (const OpenMpClause *collapse = syntax.find("collapse")) text += " " + collapse->text();
     const OpenMpClause *schedule = syntax.find("schedule");
@@ -339,7 +341,7 @@ private:
 
   static OpenMpOrigin describeLoop(const OpenMpSyntax &syntax, const OpenMpCopies &copies,
                                    OpenMpOrigin origin) {
-    origin.doacross = syntax.find("ordered") && !syntax.find("ordered")->words.empty();
+    origin.ordered = syntax.find("ordered") != nullptr;
     origin.simd = syntax.is(Simd);
     origin.arrayReductions = copies.arrayReductions;
     for (const OpenMpClause &clause : syntax.clauses) {

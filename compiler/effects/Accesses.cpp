@@ -118,6 +118,8 @@ void record(Machine &m, Access access, const Value &address, const Expr *source)
     return;
   }
   access.path = m.state.path;
+  access.loops = m.loops;
+  access.loops.resize(m.loopDepth);
   access.field = access.type.isNone() && !access.resize ? Member() : address.field;
   access.amidPointers = address.amidPointers;
   access.inUnion = address.inUnion;

@@ -73,6 +73,10 @@ struct Access {
   bool beforeCall = false;
   /// It is made in a block that OpenMP lets one thread run at a time.
   std::optional<OpenMpBlock> exclusive;
+  /// A number for each inner loop around it, from the outermost.
+  std::vector<int> loops;
+  /// For a Read in an `ordered` loop: it is of a running total; or it comes before the inner loop.
+  bool total = false, perRow = false;
   /// The innermost expression that the user wrote.
   const clang::Expr *source = nullptr;
 

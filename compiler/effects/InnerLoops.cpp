@@ -246,6 +246,8 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
   };
   const std::int64_t began = Sym::now();
   const int depth = ++m.loopDepth;
+  m.loops.resize(depth);
+  m.loops.back() = ++m.loopsBegun;
   const Sym distinct = Sym::real(Sym::atom(Sym::Index, "", nullptr, 0, false));
   Carried carried;
   auto anywhere = [&](const Carried::Change &change) -> Value {

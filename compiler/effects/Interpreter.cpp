@@ -41,6 +41,16 @@ void Interpreter::runIteration(const Stmt *body) {
   untilSettled(m_, [&] { runEnclosed(m_, body, Target::Iteration); });
 }
 
+void Interpreter::runIf(Sym condition, ArrayRef<const Stmt *> statements) {
+  untilSettled(m_, [&] {
+    State skipped = m_.state;
+    skipped.assume(negation(condition));
+    m_.state.assume(condition);
+    for (const Stmt *statement : statements) runEnclosed(m_, statement, Target::Block);
+    m_.state.join(skipped);
+  });
+}
+
 void Interpreter::runBlock(const Directive &directive) {
   m_.state = State();
   m_.store.history.resized.clear();

@@ -16,6 +16,8 @@ public:
   void run(const clang::Stmt *code);
   /// Runs the body of a shared loop, which `continue` may leave.
   void runIteration(const clang::Stmt *body);
+  /// Runs statements, which nothing may leave, as if they stood in an `if` with this condition.
+  void runIf(Sym condition, llvm::ArrayRef<const clang::Stmt *> statements);
   /// Runs a task or a `single`, which nothing may leave. Like each task, it starts from the memory that the
   /// analysed code was given.
   void runBlock(const Directive &directive);

@@ -137,6 +137,9 @@ struct Machine {
   std::vector<Lifetime> *collected = nullptr;
   /// The inner loops around the code, and those of them that are still looking for what they carry.
   int loopDepth = 0, probing = 0;
+  /// By depth: the number of the inner loop that began there last.
+  std::vector<int> loops;
+  int loopsBegun = 0;
 };
 
 } // namespace hpdlc

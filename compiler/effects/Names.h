@@ -20,8 +20,9 @@ struct FootprintArgument {
   /// A variable at namespace scope that cannot be named at the site, as it is hidden or declared later.
   const clang::VarDecl *global = nullptr;
   /// Stands for what the generated code computes for collapsed loop `loopDepth`: the first value of its
-  /// variable (for a range-for, the first iterator), or its step in elements, with its sign.
-  enum LoopValue { None, First, Step } loopValue = None;
+  /// variable (for a range-for, the first iterator), its step in elements, with its sign, or the number of
+  /// its iterations.
+  enum LoopValue { None, First, Step, Count } loopValue = None;
   unsigned loopDepth = 0;
   /// For a Copy: the loop does not need the old value, which may be indeterminate.
   bool writeOnly = false;

@@ -189,8 +189,10 @@ Value addressOf(Machine &m, const ValueDecl *decl, const Expr *source) {
 
 Sym loopValue(Machine &m, FootprintArgument::LoopValue which, unsigned depth, QualType type) {
   using Passed = FootprintArgument;
-  const std::string name =
-      (which == Passed::First ? "first" : "stride") + (depth ? std::to_string(depth) : "");
+  const std::string name = (which == Passed::First  ? "first"
+                            : which == Passed::Step ? "stride"
+                                                    : "count") +
+                           (depth ? std::to_string(depth) : "");
   const bool object = type->isRecordType(), pointer = type->isPointerType();
   const Sym atom = Sym::atom(object ? Sym::Variable : Sym::Input, name, nullptr, 1, object || pointer);
   const Passed::Kind kind = object ? Passed::Variable : pointer ? Passed::Pointer : Passed::Integer;

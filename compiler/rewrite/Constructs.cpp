@@ -59,13 +59,14 @@ public:
     const Stmt *loop = model->directive->body;
     for (unsigned depth = 0; depth < model->depth; depth++) {
       if (depth > 0) {
-        loop = firstLoopIn(bodyOf(loop));
+        loop = model->rows.innerLoop ? model->rows.innerLoop : firstLoopIn(bodyOf(loop));
         // The serial program evaluates an inner header only if the outer loop runs.
         levels.back().inner = blocks.open(format("if ({0} > 0)", call.name("count", depth - 1)));
       }
       hoistHeader(*loop, depth);
     }
     if (model->directive->kind == Directive::Tasks) guardTasks();
+    if (model->rows.innerLoop) guardRowStatements();
     const unsigned outside = begin();
     std::string open = onOneLineNumber(blocks.take());
     end(outside);
@@ -273,6 +274,21 @@ private:
                          name("to")));
   }
 
+  /// A row whose inner loop has no iterations still runs its other statements, serially, as one empty column.
+  void guardRowStatements() {
+    const std::string count = call.name("count", 1);
+    evenSteps.push_back(count + " > 0");
+    const auto guard = [&](ArrayRef<const Stmt *> statements, const std::string &condition) {
+      edits.wrap(
+          {statementRange(*statements.front(), edits).first, statementRange(*statements.back(), edits).last},
+          Edits::Construct, "if (" + condition + ") {", " }");
+    };
+    for (const Stmt *statement : model->rows.before) guard(statement, chunkEdge("begin", 1) + " == 0");
+    if (!model->rows.after.empty()) guard(model->rows.after, chunkEdge("end", 1) + " >= " + count);
+    levels[1].constants[1].second =
+        valueAt("HPDL", 1, format("{0} > 0 ? {1} : 0", count, chunkEdge("end", 1)));
+  }
+
   /// Each task is one iteration of a loop.
   void guardTasks() {
     for (const Stmt *task : cast<CompoundStmt>(model->directive->body)->body())
@@ -324,6 +340,8 @@ private:
     std::vector<std::string> counts;
     counts.reserve(model->depth);
     for (unsigned depth = 0; depth < model->depth; depth++) counts.push_back(call.name("count", depth));
+    const std::string innermost = counts.empty() ? "" : counts.back();
+    if (model->rows.innerLoop) counts[1] = format("{0} > 0 ? {0} : 1", innermost);
     if (tasks > 0) counts.push_back(std::to_string(tasks));
     if (!counts.empty())
       blocks.declare(
@@ -348,7 +366,7 @@ private:
           format("long double {0} = {1}__LDBL_MAX__;", search.holder, search.seeksGreatest ? "-" : ""));
     // An exception may come before the first write.
     exchange(false, mayThrow() ? std::nullopt : std::optional(false));
-    if (!levels.empty() && !mayThrow()) exchange(false, true, "if (" + counts.back() + " == 0) ");
+    if (!levels.empty() && !mayThrow()) exchange(false, true, "if (" + innermost + " == 0) ");
 
     const std::string head = format("hpdl_loop_begin(&{0}, {1}, {2},", loop, counts.size(),
                                     counts.empty() ? "HPDL_NULL" : call.name("counts"));
@@ -362,7 +380,8 @@ private:
       };
       std::string shared = begin(site.footprint);
       std::vector<std::string> conditions = evenSteps;
-      if (const std::string team = hasTeam(); !team.empty() && !site.directive->openMp->asserted) {
+      if (const std::string team = hasTeam();
+          !team.empty() && !site.directive->openMp->asserted && !site.footprint.body.ordered) {
         SiteFootprint unasserted = site.footprint;
         unasserted.body.unasserted = true;
         if (site.isProvable)

@@ -68,7 +68,7 @@ std::string RuntimeCalls::argument(const Argument &value, const CallSite &site) 
   }
   std::string text = value.expression;
   if (value.loopValue != Argument::None)
-    text = site.name(value.loopValue == Argument::First ? "first" : "step", value.loopDepth);
+    text = site.name(std::array{"", "first", "step", "count"}[value.loopValue], value.loopDepth);
   else if (const auto copy = llvm::find(site.copies, text);
            value.kind == Argument::Copy && copy != site.copies.end())
     text = site.temporary(copy - site.copies.begin());

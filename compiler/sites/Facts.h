@@ -34,6 +34,14 @@ struct PlainSite {
   Preparation preparation;
 };
 
+/// The body of the outer loop of an `ordered` nest, if that has more than the inner loop.
+struct RowStatements {
+  const clang::Stmt *innerLoop = nullptr;
+  /// Those that run only with the inner loop's first iteration, and only with its last. The others run before
+  /// each part of it.
+  std::vector<const clang::Stmt *> before, after;
+};
+
 struct DirectiveSite {
   const Directive *directive = nullptr;
   /// For evaluating a loop's start, bound, step or range, which is replicated code.
@@ -47,6 +55,7 @@ struct DirectiveSite {
   std::string every;
   /// How many loops of the nest the footprint has an `index` for.
   unsigned depth = 0;
+  RowStatements rows;
   /// Source text of the strings and vectors that a `single` may resize.
   std::vector<std::string> containers;
   /// After each chunk that moves the places of one of these, its holder gets the value of its key.

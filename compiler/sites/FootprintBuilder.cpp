@@ -277,6 +277,7 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   line.readModifyWrite = flags.readModifyWrite || (verb == ir::Verb::Write && access.sharesBytes);
   line.inPlace = flags.inPlace;
   line.copied = flags.copied;
+  std::tie(line.total, line.perRow) = std::pair(access.total, access.perRow);
   line.amidPointers = access.kind != Access::Read && access.amidPointers;
   line.altersLoads = access.altersLoads() && !copies_.contains(access.base);
   bool complete = true;

@@ -8,6 +8,7 @@
 #include "sites/LoopContainers.h"
 #include "sites/LoopNest.h"
 #include "sites/OpenMpLoop.h"
+#include "sites/OrderedLoop.h"
 #include "sites/Policies.h"
 #include "sites/ProxiedCalls.h"
 #include "sites/RunningIndices.h"
@@ -39,8 +40,6 @@ public:
 
   /// With more than one loop, a refusal only means that they cannot be collapsed.
   std::variant<DirectiveSite, Refusal> analyse() {
-    if (directive_.openMp && directive_.openMp->doacross && !directive_.openMp->asserted)
-      return Refusal{Reason::Doacross};
     if (auto refusal = nest_.enter(depth_)) return *refusal;
     for (const VarDecl *variable : switches_) interpreter_.bind(variable, 0);
     for (const RunningIndex &running : running_) bindRunningIndex(interpreter_, running, nest_);
@@ -80,6 +79,24 @@ public:
     dropRepetitions(effects_.accesses);
     rollUp(effects_.accesses, nest_.loops);
     return describe(all, limits, clauses);
+  }
+
+  /// The same with no assertion.
+  std::variant<DirectiveSite, Refusal> analyseInOrder() {
+    OrderedLoop &loop = ordered_.emplace(scope_, interpreter_, directive_, nest_);
+    if (auto refusal = loop.enter(depth_)) return *refusal;
+    Clauses clauses;
+    if (auto refusal = readClauses(clauses)) return *refusal;
+    loop.runIteration();
+    scope_.list(directive_, interpreter_.effects());
+    effects_ = interpreter_.effects();
+    if (auto refusal = loop.admit(effects_, clauses)) return *refusal;
+    narrowLibraryCalls(interpreter_, directive_, effects_.obstacles, effects_.accesses);
+    if (auto refusal = worstObstacle(clauses)) return *refusal;
+    const auto roles = loop.assignRoles(effects_, clauses);
+    if (const auto *refusal = std::get_if<Refusal>(&roles)) return *refusal;
+    dropRepetitions(effects_.accesses);
+    return describe(std::get<std::vector<Role>>(roles), {}, clauses);
   }
 
   /// After a fallback: the site of a loop that is shared while some switches are off.
@@ -249,7 +266,7 @@ private:
                                                 const Clauses &clauses) {
     const bool ordered =
         effects_.external() || llvm::any_of(roles, [](const Role &role) { return role.kind == Role::With; });
-    if (depth_ > 1 && ordered) return Refusal{Reason::OrderMatters};
+    if (depth_ > 1 && ordered && !ordered_) return Refusal{Reason::OrderMatters};
     provable_ &= llvm::all_of(
         roles, [](const Role &role) { return role.kind == Role::Write || role.kind == Role::Unneeded; });
     if (!directive_.marker && !provable_) return Refusal{Reason::NotProved};
@@ -303,11 +320,16 @@ private:
       if (!builder.addRead(access) && !readsAnything_) readsAnything_ = access.source;
     }
     containers_.describe(scope_, builder);
+    if (ordered_ && readsAnything_)
+      return Refusal{{Reason::OrderedReadsAnything, scope_.textOf(readsAnything_)}, readsAnything_};
+    if (auto refusal = ordered_ ? ordered_->describe(builder, effects_) : std::nullopt) return *refusal;
     if (readsAnything_) builder.footprint().anything = true;
     if (auto refusal = builder.addBehaviour(effects_)) return *refusal;
     offerClauses(scope_, interpreter_, directive_, builder, omitted);
     builder.footprint().proxy = planProxiedCalls(interpreter_, directive_);
-    if (directive_.marker)
+    if (ordered_)
+      ordered_->explain(effects_, roles);
+    else if (directive_.marker)
       explain(scope_, interpreter_, effects_, directive_, roles, nest_.loops, limits, readsAnything_);
     else
       scope_.remark(directive_.location, "this plain loop runs on the owners of what it writes, where its "
@@ -323,6 +345,10 @@ private:
         site.searches.push_back(search);
     site.footprint = scope_.finish(builder, interpreter_, false);
     site.header = prepare(scope_, nest_.header);
+    if (ordered_) {
+      site.rows = ordered_->rows;
+      return site;
+    }
     if (directive_.openMp) openMp().planThreads(site, roles, clauses, nest_.variables);
     site.fitsVectors = fitsVectors(interpreter_, directive_, nest_, roles);
     if (directive_.openMp && isChecked(context_)) openMp().reportRaces(roles);
@@ -364,7 +390,36 @@ private:
   Effects effects_;
   const Stmt *readsAnything_ = nullptr;
   bool provable_ = false;
+  std::optional<OrderedLoop> ordered_;
 };
+
+/// As a pipeline if it is a nest, and otherwise as a scan or as a loop with no dependence.
+std::variant<DirectiveSite, Refusal> shareInOrder(Scope &scope, const Directive &directive) {
+  auto nest = SharedLoop(scope, directive, 2).analyseInOrder();
+  if (std::holds_alternative<DirectiveSite>(nest)) return nest;
+  auto loop = SharedLoop(scope, directive, 1).analyseInOrder();
+  if (std::holds_alternative<DirectiveSite>(loop)) return loop;
+  return moreTelling(std::get<Refusal>(nest), std::get<Refusal>(loop));
+}
+
+/// Whether changing the name of a refused `independent` is all that it takes. This reports nothing.
+bool fitsOrdered(Scope &scope, const Directive &directive, const Refusal &refusal) {
+  if (directive.openMp || directive.collapse > 1 || directive.schedule != Directive::Unspecified ||
+      !llvm::is_contained({Reason::Dependence, Reason::DistantDependence, Reason::CarriedValue},
+                          refusal.cause.reason))
+    return false;
+  const TranslateRequest request;
+  Facts unused;
+  Reporting unheard;
+  Scope quiet(scope.program, scope.models, scope.function, request, unused, unheard);
+  return std::holds_alternative<DirectiveSite>(shareInOrder(quiet, directive));
+}
+
+DirectiveSite analyseOrdered(Scope &scope, const Directive &directive) {
+  auto outcome = shareInOrder(scope, directive);
+  auto *site = std::get_if<DirectiveSite>(&outcome);
+  return site ? std::move(*site) : scope.refuse(directive, std::get<Refusal>(outcome));
+}
 
 } // namespace
 
@@ -376,11 +431,15 @@ DirectiveSite analysePlainLoop(Scope &scope, const Directive &implied) {
 
 DirectiveSite analyseIndependent(Scope &scope, const Directive &directive) {
   constexpr unsigned deepest = 3;
+  if (directive.ordered) return analyseOrdered(scope, directive);
   for (unsigned depth = std::min(directive.collapse, deepest);; depth--) {
     SharedLoop loop(scope, directive, depth);
     auto outcome = loop.analyse();
     if (auto *site = std::get_if<DirectiveSite>(&outcome)) return std::move(*site);
-    const Refusal &refusal = std::get<Refusal>(outcome);
+    Refusal &refusal = std::get<Refusal>(outcome);
+    if (directive.openMp && directive.openMp->ordered && (depth == 1 || refusal.other))
+      return analyseOrdered(scope, directive);
+    refusal.fitsOrdered = fitsOrdered(scope, directive, refusal);
     if (depth == 1 && !refusal.isError() && refusal.cause.reason != Reason::TooLarge)
       if (auto site = loop.shareAtTimes(refusal)) return std::move(*site);
     if (depth == 1 || (refusal.isError() && refusal.other))

@@ -40,9 +40,10 @@ Refusal unfollowed(QualType iterator, const Stmt *source) {
 
 } // namespace
 
-std::optional<Refusal> LoopNest::enter(unsigned depth) {
+std::optional<Refusal> LoopNest::enter(unsigned depth, const Stmt *second) {
   body = directive_.body;
   for (unsigned level = 0; level < depth; level++) {
+    if (level == 1 && second) body = second;
     const auto *counted = dyn_cast<ForStmt>(soleStatement(body));
     const auto *over = dyn_cast<CXXForRangeStmt>(soleStatement(body));
     if (!counted && !(over && depth == 1)) return Refusal{Reason::NotRectangular};
@@ -87,10 +88,12 @@ std::optional<Refusal> LoopNest::enterCounted(const ForStmt &loop, unsigned leve
         !access.field && !access.type.isPointer() && !(holder && holder->getType()->isScalarType());
     if (!directive_.marker && (element || !access.isCell())) return Refusal{Reason::NotProved};
     if (access.isCell()) fixed.push_back(access);
+    boundReads.emplace_back(access, holder);
   }
-  if ((level || !directive_.marker) &&
-      (!once.effects().obstacles.empty() || once.effects().external() || once.effects().directiveCalls ||
-       once.effects().needsClosedData || !type->isIntegerType()))
+  const bool isOpaque = !once.effects().obstacles.empty() || once.effects().external() ||
+                        once.effects().directiveCalls || once.effects().needsClosedData;
+  hasOpaqueHeader |= isOpaque;
+  if ((level || !directive_.marker) && (isOpaque || !type->isIntegerType()))
     return Refusal{level ? Reason::NotRectangular : Reason::NotProved};
   for (const Obstacle &obstacle : once.effects().obstacles)
     if (obstacle.kind == Obstacle::HiddenState && !loop.getInit())

@@ -11,8 +11,9 @@ public:
   LoopNest(Scope &scope, Interpreter &interpreter, const Directive &directive)
       : scope_(scope), interpreter_(interpreter), directive_(directive) {}
 
-  /// Binds the variables of the `depth` outer loops in the interpreter, and fills in the members below.
-  std::optional<Refusal> enter(unsigned depth);
+  /// Binds the variables of the `depth` outer loops in the interpreter, and fills in the members below. The
+  /// second loop may be given, if it is not the whole body of the first.
+  std::optional<Refusal> enter(unsigned depth, const clang::Stmt *second = nullptr);
 
   /// Runs the body once, and then the rest of the increment.
   void runIteration();
@@ -24,6 +25,10 @@ public:
   std::vector<const clang::Stmt *> header;
   /// What the bounds and steps read.
   std::vector<Access> fixed;
+  /// The same, also at places that vary, each with the variable that it is in or null.
+  std::vector<std::pair<Access, const clang::VarDecl *>> boundReads;
+  /// A header runs code that the analysis does not follow, or that has effects.
+  bool hasOpaqueHeader = false;
   const clang::Stmt *body = nullptr;
   /// What the increment does besides moving the variable.
   std::vector<const clang::Expr *> increments;

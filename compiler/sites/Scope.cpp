@@ -57,8 +57,9 @@ void Scope::report(const Directive &directive, const Refusal &refusal, bool isRa
   const Behaviour &behaviour = reporting_.behaviours[&directive];
   const bool isOpenMp = directive.openMp && !directive.openMp->asserted;
   // A loop that compiles on its own must not fail for what the link shows.
-  const bool onlySlow = (isOpenMp && !isRace) || (behaviour.usesLink && directive.kind != Directive::Single &&
-                                                  directive.kind != Directive::Checkpoint);
+  const bool onlySlow =
+      directive.ordered || (isOpenMp && !isRace) ||
+      (behaviour.usesLink && directive.kind != Directive::Single && directive.kind != Directive::Checkpoint);
   const bool isError = refusal.isError() && !onlySlow;
   const std::string reason = (when.empty() ? "" : when + ": ") + refusal.cause.text(),
                     joint = when.empty() ? ": " : " ";
@@ -93,7 +94,11 @@ void Scope::report(const Directive &directive, const Refusal &refusal, bool isRa
     if (refusal.culprit) note(refusal.culprit, "here");
   }
   if (refusal.other) note(refusal.other, rowOf(refusal.cause.reason).note);
-  if (!refusal.hint.empty() && isOpenMp && directive.kind == Directive::Independent)
+  if (refusal.fitsOrdered)
+    engine.Report(directive.location, plainNote)
+        << "'ordered' can share this loop, and keeps its order"
+        << FixItHint::CreateReplacement(directive.location, "ordered");
+  else if (!refusal.hint.empty() && isOpenMp && directive.kind == Directive::Independent)
     engine.Report(directive.location, plainNote)
         << "add '#pragma hpdl independent " + refusal.hint.text() + "' if that is true";
   else if (!refusal.hint.empty() && !isOpenMp)

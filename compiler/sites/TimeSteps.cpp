@@ -22,6 +22,7 @@ std::optional<Reason> obstacleToTiling(const ir::Footprint &footprint, const ir:
     if (footprint.nodes[access.offset].op == ir::Op::Number && footprint.nodes[access.pointer].sources == 0)
       return Reason::StepSingleValue;
     return std::nullopt;
+  case ir::Verb::Place:
   case ir::Verb::Reduce:
   case ir::Verb::With: return Reason::StepReduction;
   case ir::Verb::Scratch: return Reason::StepLiveTemporary;
@@ -143,7 +144,8 @@ private:
                            .context.getSourceManager()
                            .getPresumedLineNumber(directive.location));
     const DirectiveSite *site = sites_.lookup(&directive);
-    if (directive.kind != Directive::Independent) return refuse({Reason::StepOtherDirective, line});
+    if (directive.kind != Directive::Independent || (site && site->footprint.body.ordered))
+      return refuse({Reason::StepOtherDirective, line});
     if (!site || !site->translated || !site->switches.empty()) return refuse({Reason::StepSerialLoop, line});
     if (directive.openMp && !directive.openMp->condition.empty())
       return refuse({Reason::StepSerialLoop, line});

@@ -230,10 +230,10 @@ int hpdl_check_begin(hpdl_loop *loop, int depth, const long *counts, const char 
   va_end(list);
   Counts all{1, 1, 1};
   std::copy_n(counts, depth, all.begin());
-  // A plain loop asserts nothing, and a `single` only its clauses.
+  // A plain or an `ordered` loop asserts nothing, and a `single` only its clauses.
   const bool single = text.footprint.kind == Footprint::Kind::Single;
-  const bool asserts =
-      single ? canCheckClauses(text.footprint) : text.footprint.kind != Footprint::Kind::Plain;
+  const bool asserts = single ? canCheckClauses(text.footprint)
+                              : text.footprint.kind != Footprint::Kind::Plain && !text.footprint.ordered;
   if (asserts && std::ranges::min(all) > 0) check::open(*loop, text, std::move(arguments), all);
   return !single;
 }

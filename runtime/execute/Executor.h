@@ -91,8 +91,8 @@ struct Launch {
 /// For a strategy that finds, as it starts, that the construct cannot be shared.
 std::unique_ptr<Executor> startSerial(Launch &launch, Obstacle why);
 
-extern const Strategy replicatedStrategy, governedStrategy, serialStrategy, dynamicStrategy,
-    overlappedStrategy, staticStrategy;
+extern const Strategy replicatedStrategy, governedStrategy, serialStrategy, dynamicStrategy, pipelineStrategy,
+    scanStrategy, overlappedStrategy, staticStrategy;
 
 /// Runs several steps of a time loop as one, and so decides what the constructs in those steps do. It first
 /// records the steps, in replicated code, and then replays them in Context::Apart.

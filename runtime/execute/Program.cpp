@@ -108,7 +108,7 @@ const Chunk *Program::next(int &error) {
   const bool shared = inSharedConstruct();
   governor.endChunk();
   if (const Chunk *chunk = executor->next()) {
-    if (shared) errors.beginChunk(error, (*chunk)[0].begin);
+    if (shared) errors.beginChunk(error, firstOf(*chunk, invocation.counts));
     governor.beginChunk();
     return chunk;
   }

@@ -12,6 +12,7 @@ Obstacle obstacleTo(Launch &launch) {
   if (plan.obstacle) return plan.obstacle;
   if (launch.statement->footprint().kind == Footprint::Kind::Plain && io::handlesTraps())
     return {Reason::TrapHandler};
+  if ((plan.pipeline || plan.scan) && launch.hasEffects()) return {Reason::EffectsInOrder};
   if (launch.hasEffects() && io::streamsForbidSharing(plan.streams)) return {Reason::UnsharableStream};
   // The handler may use a pointer into a container that the serial loop does not get to.
   // That is not worth a serial run where only a failed allocation could throw.

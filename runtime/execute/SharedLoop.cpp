@@ -68,17 +68,22 @@ SharedLoop::SharedLoop(Launch &launch)
 
 const Chunk *SharedLoop::next() {
   std::optional<Reducer> &reducer = cached_.reducer;
-  if (reducer && iterations_ > 0) reducer->afterChunk(chunk_[0].begin);
+  if (reducer && iterations_ > 0) reducer->afterChunk(firstOf(chunk_, cached_.invocation.counts));
   if (failure_ != Reason::None || (effects_ && io::awaitsRerun()) || !advance(chunk_)) return nullptr;
   const Int size = chunk_[0].size() * chunk_[1].size() * chunk_[2].size();
   HPDL_ASSERT(size > 0 && chunk_[0].end <= cached_.invocation.counts[0]);
   iterations_ += size;
   if (reducer && reducer->preparesChunks()) {
     const platform::HeldExceptions held(FE_OVERFLOW | FE_UNDERFLOW);
-    reducer->beforeChunk(chunk_[0].begin);
+    reducer->beforeChunk(firstOf(chunk_, cached_.invocation.counts));
   }
   if (effects_) io::beginChunk(chunk_[0].begin, chunk_[0].size());
   return &chunk_;
+}
+
+void SharedLoop::forgetChunks() {
+  iterations_ = 0;
+  if (cached_.reducer) cached_.reducer->start();
 }
 
 void SharedLoop::giveUp(Reason why) {

@@ -27,6 +27,8 @@ protected:
   virtual bool advance(Chunk &chunk) = 0;
   /// Collective, before the results are delivered.
   virtual void beforeDelivery() {}
+  /// The chunks so far were a trial, and memory is as it was before them.
+  void forgetChunks();
   /// As in "iterations 0 to 500", for the outermost loop.
   std::string describeIterations() const;
 

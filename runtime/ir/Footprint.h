@@ -129,7 +129,7 @@ struct Declaration {
   bool operator==(const Declaration &) const = default;
 };
 
-enum class Verb { Read, Write, Update, Scratch, Private, Reduce, With, Release, String, Vector };
+enum class Verb { Read, Write, Update, Scratch, Private, Reduce, With, Release, String, Vector, Place };
 
 struct Access {
   Verb verb = Verb::Read;
@@ -141,6 +141,8 @@ struct Access {
   Expr step = noExpr;
   bool must = false, uniform = false, amidPointers = false, altersLoads = false, readModifyWrite = false,
        takesNan = false, inPlace = false, copied = false;
+  /// Of a read in an `ordered` loop.
+  bool total = false, perRow = false;
   /// The user's expression.
   std::string text;
   bool operator==(const Access &) const = default;
@@ -192,6 +194,8 @@ struct Footprint {
   std::vector<Spread> spreads;
   std::vector<OutputStream> streams;
   bool anything = false, effects = false, throws = false, usesErrno = false;
+  /// Its iterations may depend on each other.
+  bool ordered = false;
   /// Its file makes pointers that lie before a variable, and so perhaps at the start of another.
   bool shifts = false;
   /// The same for heap blocks.

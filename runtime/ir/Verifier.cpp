@@ -25,7 +25,7 @@ public:
       check(declaration.value, 'e');
       if (!blame(declaration)) return error_;
     }
-    require(footprint_.indices.size() <= mostIndices, "too many indices");
+    require(footprint_.indices.size() <= (footprint_.ordered ? 2 : mostIndices), "too many indices");
     checkOptional(footprint_.chunk, 'i');
     if (!error_.empty()) return error_;
     const Access *previous = nullptr;
@@ -102,6 +102,11 @@ private:
         access.verb == Verb::Reduce && access.type < Type::Bool && footprint_.indices.size() == 1;
     require(access.rule == Rule::Running ? running && access.step != noExpr : access.step == noExpr,
             "a running index is an integer with a step, in a loop that is not collapsed");
+    require(!access.total || (footprint_.ordered && footprint_.indices.size() == 1 &&
+                              access.verb == Verb::Read && access.width >= 1 && access.width <= 8),
+            "a total is an integer that an ordered loop with one index reads");
+    require(access.verb != Verb::Place || (previous && (previous->total || previous->verb == Verb::Place)),
+            "'place' must follow a total");
     require(access.width >= 0, "the width is negative");
     if (access.verb == Verb::Update || access.verb == Verb::Reduce) {
       const bool bitwise = access.rule == Rule::And || access.rule == Rule::Or || access.rule == Rule::Xor;

@@ -15,8 +15,9 @@ inline constexpr auto kindNames = std::to_array<Word>({"independent", "single", 
 inline constexpr auto clauseNames = std::to_array<Word>({"none", "static", "cyclic", "dynamic"});
 inline constexpr auto declarationNames =
     std::to_array<Word>({"int", "pointer", "static", "stack", "object", "let", "index"});
-inline constexpr auto verbNames = std::to_array<Word>(
-    {"read", "write", "update", "scratch", "private", "reduce", "with", "release", "string", "vector"});
+inline constexpr auto verbNames =
+    std::to_array<Word>({"read", "write", "update", "scratch", "private", "reduce", "with", "release",
+                         "string", "vector", "place"});
 inline constexpr auto ruleNames =
     std::to_array<Word>({"sum", "product", "and", "or", "xor", "all", "any", "greater", "less",
                          "greater_equal", "less_equal", "fmax", "fmin", "flag", "last_index", "running"});
@@ -25,18 +26,19 @@ inline constexpr auto typeNames =
                          "f64", "f80", "f128", "c32", "c64", "c80"});
 inline constexpr auto flagNames =
     std::to_array<Word>({"must", "uniform", "read_modify_write", "amid_pointers", "alters_loads", "takes_nan",
-                         "in_place", "copied"});
+                         "in_place", "copied", "total", "per_row"});
 inline constexpr std::array flagMembers{&Access::must,         &Access::uniform,     &Access::readModifyWrite,
                                         &Access::amidPointers, &Access::altersLoads, &Access::takesNan,
-                                        &Access::inPlace,      &Access::copied};
+                                        &Access::inPlace,      &Access::copied,      &Access::total,
+                                        &Access::perRow};
 /// Lines of one word.
 inline constexpr auto traitNames =
     std::to_array<Word>({"anything", "effects", "throws", "uses_errno", "shifts", "shifts_blocks", "light",
-                         "unasserted", "clauses"});
+                         "unasserted", "clauses", "ordered"});
 inline constexpr std::array traitMembers{
-    &Footprint::anything,  &Footprint::effects,    &Footprint::throws,
-    &Footprint::usesErrno, &Footprint::shifts,     &Footprint::shiftsBlocks,
-    &Footprint::light,     &Footprint::unasserted, &Footprint::clauses};
+    &Footprint::anything, &Footprint::effects,      &Footprint::throws, &Footprint::usesErrno,
+    &Footprint::shifts,   &Footprint::shiftsBlocks, &Footprint::light,  &Footprint::unasserted,
+    &Footprint::clauses,  &Footprint::ordered};
 inline constexpr auto otherWords =
     std::to_array<Word>({"from", "step", "at", "when", "stream", "schedule", "proxy", "spread", "axis",
                          "block", "whole", "rows", "at_most"});

@@ -282,9 +282,11 @@ Distributions chooseDistributions(PlanBuilder &builder) {
     return distributions;
   }
   // Output is ordered by chunk, so a chunk of a loop with effects holds whole iterations of the outermost
-  // loop.
+  // loop. An `ordered` loop also has only one chunk for each rank.
+  const bool outerOnly = footprint.effects || footprint.ordered;
   const auto keepsOrder = [&](const Distributions &distributions) {
-    return !footprint.effects || distributions[1].parts * distributions[2].parts == 1;
+    return (!outerOnly || distributions[1].parts * distributions[2].parts == 1) &&
+           (!footprint.ordered || distributions[0].cycle == 0);
   };
   // To share out a few microseconds of work fairly would take longer.
   constexpr Int few = 1024;
@@ -299,7 +301,7 @@ Distributions chooseDistributions(PlanBuilder &builder) {
               ((inferred && isTiny) || isWorthFollowing(*distributions, builder.ranks.size, inferred)))
             return writes ? *distributions : centred(builder, inferred, *distributions);
         }
-  Distributions distributions = blocks(builder.counts, builder.ranks.size, footprint.effects);
+  Distributions distributions = blocks(builder.counts, builder.ranks.size, outerOnly);
   if (footprint.schedule == Footprint::Clause::None && distributions[0].parts > 1)
     cutBetweenRows(builder, distributions[0]);
   return distributions;

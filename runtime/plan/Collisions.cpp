@@ -77,7 +77,7 @@ const Access *findCrowdedUpdate(const Footprint &footprint, const Uses &uses, co
 }
 
 void findCollisions(PlanBuilder &builder) {
-  if (builder.footprint.kind != Footprint::Kind::Independent) return;
+  if (builder.footprint.kind != Footprint::Kind::Independent || builder.footprint.ordered) return;
 
   if (std::ranges::none_of(builder.footprint.accesses, &Access::inPlace)) return;
   for (const Access &access : builder.footprint.accesses)

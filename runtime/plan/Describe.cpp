@@ -24,6 +24,10 @@ void describe(std::ostream &out, const char *when, const Transfers &transfers) {
 std::string describe(const Plan &plan) {
   std::ostringstream out;
   describe(out, "  before: ", plan.before);
+  if (plan.pipeline)
+    for (const auto &[stage, transfers] : plan.pipeline->handovers)
+      describe(out, stage == noHigh ? "  after: " : ("  stage " + std::to_string(stage) + ": ").c_str(),
+               transfers);
   for (const Merge &merge : plan.merges)
     out << "  after: " << (merge.accumulation ? "accumulates" : "merges") << " the changes to "
         << merge.twinned() << '\n';

@@ -29,6 +29,11 @@ namespace hpdl {
   ROW(ReadByAll, "every iteration reads all that {} writes")                                                 \
   ROW(NotProved, "OpenMP would not divide it, and its iterations may depend on each other")                  \
   ROW(NotWorthSharing, "sharing it has cost more than it saved")                                             \
+  ROW(UnknownDistance, "{} may meet another access, at a distance that is not known")                        \
+  ROW(LongDistance, "{} reaches too far along another row for a pipeline")                                   \
+  ROW(SpoiltRead, "{} is read before the inner loop, and its own row may write there")                       \
+  ROW(ScanWithDependence, "its iterations depend on each other in more than its running totals")             \
+  ROW(ScanInDoubt, "it has a running total, and a reduction whose order may turn out to matter")             \
   ROW(TrapHandler, "it has no directive, and the program handles arithmetic traps")                          \
   ROW(CannotBeUndone, "it might have to be undone, but makes proxied calls or reallocates")                  \
   ROW(ResizesBeforeHandler, "it resizes containers, and an exception may leave it for a handler")            \

@@ -28,7 +28,8 @@ bool meets(const Use &use, Address start, const std::map<int, std::vector<Part>>
 
 void planOverlap(PlanBuilder &builder) {
   const Transfers &before = builder.plan.before;
-  if ((before.sends.empty() && before.receives.empty()) || !mayReorder(builder)) return;
+  if ((before.sends.empty() && before.receives.empty()) || builder.footprint.ordered || !mayReorder(builder))
+    return;
   const std::vector<Iterations> mine = builder.plan.schedule->iterationsOf(builder.ranks.me);
   if (mine.size() != 1) return;
   const Run all{mine[0][0].low(), mine[0][0].high() + 1};

@@ -3,6 +3,7 @@
 
 #include "plan/Moves.h"
 #include "plan/Obstacle.h"
+#include "plan/Ordered.h"
 #include "plan/Schedule.h"
 
 #include <functional>
@@ -145,6 +146,9 @@ struct Plan {
   /// The std::ostream objects that the code prints to.
   std::vector<Address> streams;
   std::optional<DynamicPlan> dynamic;
+  /// An `ordered` loop has neither if its iterations turn out to be independent.
+  std::optional<PipelinePlan> pipeline;
+  std::optional<ScanPlan> scan;
   Doubt doubt;
   /// An access for which a whole array travels, for want of bounds.
   const Access *unbounded = nullptr;

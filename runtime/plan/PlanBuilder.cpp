@@ -93,8 +93,10 @@ void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolv
     planDynamic(builder, *chunk, resolved);
   else
     builder.plan.schedule = std::make_unique<StaticSchedule>(builder.distributions);
+  if (builder.footprint.ordered) planOrdered(builder);
   planAround(builder);
   if (!builder.plan.obstacle) planUndo(builder);
+  if (builder.plan.scan && builder.plan.doubt) builder.plan.obstacle = {Reason::ScanInDoubt};
   if (!builder.plan.obstacle && !builder.plan.dynamic) planOverlap(builder);
 }
 

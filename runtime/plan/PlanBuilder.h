@@ -106,6 +106,7 @@ void classifyWrites(PlanBuilder &builder);
 void planTraffic(PlanBuilder &builder);
 void planUndo(PlanBuilder &builder);
 void planOverlap(PlanBuilder &builder);
+void planOrdered(PlanBuilder &builder);
 
 /// For each block: pieces that give the `wanted` bytes to the ranks that write them, where that is easy to
 /// say.

@@ -108,11 +108,13 @@ void Reducer::beforeChunk(Int first) {
   for (Extremum &extremum : extrema_) {
     const Reduction &item = *extremum.item;
     std::byte *value = bytesAt(extremum.places[0].begin);
-    // Start from a value that any write will change.
+    // Start from a value that any write will change. In a pipeline, this chunk may come before the one that
+    // has set the extreme, and ties then go the other way.
+    const bool comesLater = first > loadAs<Int>(&record_[extremum.offset + extremum.size]);
     if (item.rule == Rule::LastIndex)
       storeNonIndex(item.type, value, reductions_.firstIndex + (first - 1) * reductions_.indexStep);
-    else if (lastOfEqualsWins(item.rule))
-      extremum.blind = !worsen(item.rule, item.type, value);
+    else
+      extremum.blind = comesLater == lastOfEqualsWins(item.rule) && !worsen(item.rule, item.type, value);
     std::copy_n(value, sizeOf(item.type), extremum.startValue.begin());
   }
 }

@@ -12,7 +12,7 @@ public:
   Reducer(const Reductions &reductions, int rank);
 
   void start();
-  /// `first` is the number of the chunk's first iteration.
+  /// `first` is the number of the chunk's first iteration, in the serial order.
   void beforeChunk(Int first);
   void afterChunk(Int first);
   /// Whether beforeChunk does anything. It may step a floating-point value out of the normal range.

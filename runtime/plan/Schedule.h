@@ -9,6 +9,11 @@ namespace hpdl {
 /// Iteration numbers of each collapsed loop.
 using Chunk = std::array<Run, maxCollapse>;
 
+/// The number of the chunk's first iteration, in the serial order.
+inline Int firstOf(const Chunk &chunk, const Counts &counts) {
+  return (chunk[0].begin * counts[1] + chunk[1].begin) * counts[2] + chunk[2].begin;
+}
+
 class Schedule {
 public:
   virtual ~Schedule() = default;

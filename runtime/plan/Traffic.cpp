@@ -144,14 +144,27 @@ private:
     return !outputs.empty() && std::ranges::all_of(block.uses, isSure) ? outputs : Region();
   }
 
+  /// What its home sends to the rank in the stages of a pipeline, and so need not send before them.
+  Region handedOver(const BlockPlan &block, int rank) const {
+    Region bytes;
+    for (const auto &[stage, transfers] : builder_.plan.pipeline->handovers)
+      for (const auto &[peer, parts] : rank == me_ ? transfers.receives : transfers.sends)
+        for (const Part &part : parts)
+          if (stage != noHigh && part.start == block.block.start && (rank == me_ || rank == peer))
+            bytes |= part.region & block.state.layout->ownedBy(rank == me_ ? peer : me_, part.region.hull());
+    return bytes;
+  }
+
   void finish(BlockPlan &block, std::map<int, Touch> &touches) {
     Plan &plan = builder_.plan;
     State &state = block.state;
     for (const auto &[rank, touch] : touches) {
+      const Region needed =
+          plan.pipeline ? touch.needed - (handedOver(block, rank) - touch.compared) : touch.needed;
       if (rank == me_)
-        borrow(block.block, state, touch.needed, plan.before);
+        borrow(block.block, state, needed, plan.before);
       else
-        lend(block.block, state, rank, touch.needed, plan.before);
+        lend(block.block, state, rank, needed, plan.before);
     }
     if (block.written.empty()) return;
     if (block.newLayout)

@@ -69,7 +69,7 @@ int main() {
 #pragma omp parallel for
   for (__int128 i = 0; i < n; i++) b[i]++;
 
-  // CHECK-DAG: .cpp:[[@LINE+1]]:{{.*}} wait for each other
+  // CHECK-DAG: .cpp:[[@LINE+1]]:{{.*}} a pipeline needs one inner loop
 #pragma omp parallel for ordered(1)
   for (int i = 1; i < n; i++) {
 #pragma omp ordered depend(sink : i - 1)

@@ -21,13 +21,13 @@ public:
       const auto kind = static_cast<Declaration::Kind>(below(Declaration::Let));
       (kind == Declaration::Integer ? integers_ : pointers_).push_back(made.declareArgument(kind, name()));
     }
+    for (const auto trait : traitMembers) made.*trait = below(2) != 0;
     for (auto left = below(5); left > 0; --left) define();
     for (auto left = below(6); left > 0; --left) addAccess();
     for (auto left = below(3); left > 0; --left) addSpread();
     if (below(2) != 0) made.streams.push_back({pointer(), integer()});
     made.schedule = pick<Footprint::Clause>(clauseNames);
     if (made.schedule != Footprint::Clause::None) made.chunk = optional();
-    for (const auto trait : traitMembers) made.*trait = below(2) != 0;
     if (below(2) != 0) made.proxy = below(1000);
   }
 
@@ -72,7 +72,7 @@ private:
   void define() {
     if (below(2) != 0) return pointers_.push_back(made.declareLet(name(), pointer()));
     const Expr a = integer(), b = integer();
-    const bool index = made.indices.size() < mostIndices && below(2) != 0;
+    const bool index = made.indices.size() < (made.ordered ? 2 : mostIndices) && below(2) != 0;
     if (index && below(2) != 0)
       made.limits[static_cast<int>(made.indices.size())] = static_cast<Int>(below(100));
     integers_.push_back(index ? made.declareIndex(name(), a, b) : made.declareLet(name(), a));
@@ -96,7 +96,11 @@ private:
     access.offset = integer();
     access.when = optional();
     for (const auto flag : flagMembers) access.*flag = below(2) != 0;
-    access.copied &= access.verb == Verb::Read;
+    access.total &= made.ordered && made.indices.size() == 1 && access.verb == Verb::Read &&
+                    access.width >= 1 && access.width <= 8;
+    access.copied &= access.verb == Verb::Read && !access.total;
+    if (access.verb == Verb::Place && (made.accesses.empty() || !made.accesses.back().total))
+      access.verb = Verb::Write;
     access.text = std::array{"", "a[i] # must", "s[\"when\"]"}[below(3)];
     made.accesses.push_back(access);
     if (access.copied)

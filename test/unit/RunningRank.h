@@ -62,6 +62,19 @@ public:
     return description;
   }
 
+  /// The same for two collapsed loops.
+  std::string nest(const std::string &footprint, std::vector<Int> arguments, Int rows, Int columns,
+                   const std::function<void(Int, Int)> &body) {
+    Statement &statement = enter(footprint, std::move(arguments), rows);
+    program.invocation.counts[1] = columns;
+    program.begin(&statement);
+    std::string description = program.executor->describe();
+    for (int error = 0; const Chunk *chunk = program.next(error);)
+      for (Int i = (*chunk)[0].begin; i < (*chunk)[0].end; ++i)
+        for (Int j = (*chunk)[1].begin; j < (*chunk)[1].end; ++j, ++iterations) body(i, j);
+    return description;
+  }
+
   void close() { program.close({"test", 1}); }
 
   Program program;

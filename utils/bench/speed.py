@@ -34,9 +34,10 @@ class Row:
     kernels: tuple[str, ...] = ()  # More sources, which the baseline has too.
     check_size: int = 88
     traffic_size: int = 256
+    speedup: float = 0  # The target on 2 ranks against the serial build.
 
     def target_against(self, column: str) -> float:
-        return {"MPI": self.target, "serial": ONE_RANK_TARGET}.get(column, 0)
+        return {"MPI": self.target, "serial": ONE_RANK_TARGET, "speedup": self.speedup}.get(column, 0)
 
 
 ROWS = {
@@ -58,11 +59,15 @@ ROWS = {
                      kernels=("multigrid/cycle.c", "multigrid/operators.c"), check_size=40, traffic_size=128),
     "lu": Row("Blocked LU 3000 x 3000", ("lu/lu.c",), 3000, 1, 0.9,
               kernels=("lu/kernels.c",), check_size=331, traffic_size=1024),
+    "seidel": Row("Gauss-Seidel 3000 x 3000", ("seidel.c",), 3000, 30, 0.9, traffic_size=3000, speedup=1.7),
+    "align": Row("Sequence alignment 20,000 x 20,000", ("align.c",), 20000, 2, 0.9, traffic_size=4000, speedup=1.7),
 }
 CHECK_STEPS = 11
 
 # Each column divides the time of one variant by that of another.
-COLUMNS = {"MPI": ("mpi", "hpdl"), "OpenMP": ("openmp", "hpdl"), "serial": ("serial", "hpdl-1")}
+COLUMNS = {"MPI": ("mpi", "hpdl"), "OpenMP": ("openmp", "hpdl"), "speedup": ("serial", "hpdl"),
+           "serial": ("serial", "hpdl-1")}
+HEADINGS = {"speedup": "Against serial", "serial": "1 rank against serial"}
 
 Times = dict[str, list[float]]
 
@@ -173,7 +178,7 @@ def run(options: argparse.Namespace, folder: Path) -> bool:
         options.json.write_text(json.dumps(results, indent=2) + "\n")
     if options.check:
         return True
-    headings = [f"{'1 rank against' if column == 'serial' else 'Against'} {column}" for column in options.against]
+    headings = [HEADINGS.get(column, f"Against {column}") for column in options.against]
     lines = [cells(ROWS[name], times, options.against) for name, times in results.items()]
     table = page.table([[f"Program, on {options.ranks} ranks", "Seconds", *headings], *lines])
     print(f"\n{table}", end="")

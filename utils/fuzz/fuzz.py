@@ -18,6 +18,7 @@ from itertools import groupby
 from pathlib import Path
 
 from generator import Program, generate, language_of, seed_at, write_sources
+from ordered import OrderedWriter
 from statements import Writer
 from steps import StepWriter
 
@@ -72,6 +73,7 @@ class Tester:
         seconds = self.options.timeout + 2 * program_count
         profile = folder / "profile.json"
         settings = {"HPDL_TILES": self.options.tiles} if self.options.tiles else {}
+        settings |= {"HPDL_PIPELINE_WIDTH": self.options.ordered or "5"}
         settings |= {"HPDL_PROFILE": str(profile)} if profiled else {}
         result = execute(["timeout", str(seconds), *command], folder, env=settings, timeout=seconds + 30)
         if profile.exists():
@@ -163,6 +165,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--serial-flags", default="-O0")
     parser.add_argument("--timeout", type=int, default=30, help="seconds for a build or run, plus 2 per program")
     parser.add_argument("--tiles", metavar="STEPSxROWS", help="generate time loops, and force tiles of this size")
+    parser.add_argument("--ordered", metavar="WIDTH", help="generate mostly ordered loops, with strips of this width")
     parser.add_argument("--save", type=Path, metavar="FOLDER", help="write each failing program to FOLDER/SEED")
     parser.add_argument("--reduce", action="store_true", help="shorten failing programs before saving them")
     parser.add_argument("--hpdlc", default=str(ROOT / "build/bin/hpdlc"), type=lambda text: str(Path(text).absolute()))
@@ -179,7 +182,7 @@ def main() -> int:
     options = parse_options()
     tester = Tester(options)
     failed = 0
-    style = StepWriter if options.tiles else Writer
+    style = StepWriter if options.tiles else OrderedWriter if options.ordered else Writer
     chosen = [seed for seed in range(options.first, options.first + options.count)
               if options.language in (None, language_of(seed))]
     for seeds in batches_of(chosen, options.batch):

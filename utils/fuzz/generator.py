@@ -9,6 +9,7 @@ import containers
 import exceptions
 import extremes
 import libraries
+import ordered
 import shifted
 import streams
 import updates
@@ -17,7 +18,7 @@ from storage import BYTES, Array, holder, make_arrays
 from subscripts import Extent, make_extent
 
 FAMILIES = [*libraries.FAMILIES, *containers.FAMILIES, *streams.FAMILIES, *updates.FAMILIES, *shifted.FAMILIES,
-            *extremes.FAMILIES, *exceptions.FAMILIES]
+            *extremes.FAMILIES, *exceptions.FAMILIES, *ordered.FAMILIES]
 
 # With elements of 1 to 8 bytes, these give arrays on both sides of a page, and of the 16 KiB from which a block
 # has pages of its own. The first extent is the long one, and the last the short one.
