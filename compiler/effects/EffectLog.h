@@ -68,6 +68,7 @@ public:
   void addNeedForLink() { effects_.needsLink = true; }
   void addUseOfLink() { effects_.usesLink = true; }
   void addRepetition() { effects_.repeats = true; }
+  void addDerailing() { effects_.mayDerail = true; }
   void addRestart() { effects_.restartsHiddenState = true; }
 
   /// Those within the current call that the analysed code itself has made.

@@ -141,6 +141,8 @@ struct Behaviour {
   bool restartsHiddenState = false;
   /// It has a loop, or a recursion.
   bool repeats = false;
+  /// Data that it was not written for might make it run for ever, or divide by zero.
+  bool mayDerail = false;
   /// It calls a proxied function.
   bool proxied = false;
   /// It asks which of OpenMP's threads it is.

@@ -409,6 +409,7 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
     if (!complete || mayBeSkipped) m.log.markPartial(start.log, alike && !mayBeSkipped);
   }
   m.loopDepth--;
+  if (!counter || limit.has(Sym::Uncertain)) m.log.addDerailing();
 
   // What leaves by return or goto was last seen with the ranges of this loop, which mean nothing outside it.
   auto blur = [&](State &state) {

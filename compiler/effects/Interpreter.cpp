@@ -23,8 +23,8 @@ static std::int64_t nodesIn(const Stmt *code) {
 static void untilSettled(Machine &m, llvm::function_ref<void()> work) {
   const Machine::Snapshot before = m.snapshot();
   const auto own = m.frame().own, passed = m.frame().passed;
-  // A handler of directives keeps notes of its own, which a second run would repeat.
-  for (work(); !m.onDirective && std::exchange(m.sequencing.grown, false); work()) {
+  // A handler of statements keeps notes of its own, which a second run would repeat.
+  for (work(); !m.intercept && std::exchange(m.sequencing.grown, false); work()) {
     m.restore(before);
     std::tie(m.frame().own, m.frame().passed) = std::tie(own, passed);
   }

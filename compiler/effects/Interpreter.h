@@ -28,10 +28,8 @@ public:
   void destroy(const Value &object, clang::QualType type, const clang::Expr *source);
   /// What `work` makes the interpreter do is returned, and is no part of effects().
   Effects aside(llvm::function_ref<void()> work);
-  /// From now on, it is called for each directive instead of running its statement.
-  void interceptDirectives(std::function<void(const Directive &)> handler) {
-    m_.onDirective = std::move(handler);
-  }
+  /// From now on, it is called for each statement, and returns true if it has stood in for running that.
+  void intercept(std::function<bool(const clang::Stmt *)> handler) { m_.intercept = std::move(handler); }
 
   /// Gives a variable, or an iterator's pointer, a value without logging a write.
   void bind(const clang::VarDecl *variable, const Value &value);

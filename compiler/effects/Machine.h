@@ -103,7 +103,7 @@ struct Machine {
   Sequencing sequencing;
   std::deque<Frame> frames;
   /// If set, it is called for each directive instead of running its statement.
-  std::function<void(const Directive &)> onDirective;
+  std::function<bool(const clang::Stmt *)> intercept;
 
   /// The bytes of each variable-length array type, by its size expression.
   llvm::DenseMap<const clang::Expr *, Sym> arraySizes;

@@ -41,6 +41,7 @@ bool widenIfRecursive(Machine &m, Frame &callee) {
   if (active == outermost && llvm::none_of(m.frames, [](const Frame &one) { return one.widened; }))
     return true;
   m.log.addRepetition();
+  m.log.addDerailing();
   // Without this, functions that call one another would be entered once for each path among them.
   if (llvm::any_of(m.log.summaries, [&](const Summary &one) { return covers(m, one, callee); })) {
     forgetWhatMayChange(m, callee);

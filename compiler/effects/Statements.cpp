@@ -248,11 +248,11 @@ static void runBlock(Machine &m, const Stmt *block) {
 }
 
 void run(Machine &m, const Stmt *code) {
-  if (!code) return;
+  if (!code || (m.intercept && m.intercept(code))) return;
   if (const Directive *directive = m.program.linkage.directiveAt(code)) {
     if (directive->kind == Directive::Proxy) return declareClauses(m, *directive);
     // A directive inside other analysed code runs serially.
-    return m.onDirective ? m.onDirective(*directive) : run(m, directive->body);
+    return run(m, directive->body);
   }
   if (const auto *expression = dyn_cast<Expr>(code)) return runExpression(m, expression);
   switch (code->getStmtClass()) {

@@ -237,7 +237,8 @@ private:
     if (!instances[0]) return;
     for (const TimeLoop &loop : instances[0]->timeLoops) {
       const auto isSame = [&](const TimeLoop &other) {
-        return other.condition->getBeginLoc() == loop.condition->getBeginLoc() && other.cells == loop.cells;
+        return other.condition->getBeginLoc() == loop.condition->getBeginLoc() && other.cells == loop.cells &&
+               std::ranges::equal(other.cuts, loop.cuts, {}, &Stmt::getBeginLoc, &Stmt::getBeginLoc);
       };
       if (llvm::all_of(instances,
                        [&](auto *facts) { return facts && llvm::any_of(facts->timeLoops, isSame); }))

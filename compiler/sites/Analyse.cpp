@@ -272,7 +272,8 @@ std::vector<Facts> analyse(ArrayRef<UnitToAnalyse> units, const ProgramRequest &
         facts.functions.push_back(FunctionWalk(scope).run());
       }
     for (const FunctionFacts &function : facts.functions)
-      for (const DirectiveSite &site : function.directives) sites[site.directive] = &site;
+      for (const DirectiveSite &site : function.directives)
+        sites[site.directive->marker ? site.directive->marker : site.directive->body] = &site;
   }
   for (const auto &[unit, program, facts] : llvm::zip(units, linkage.units, all)) {
     for (FunctionFacts &function : facts.functions) {

@@ -68,6 +68,10 @@ struct DirectiveSite {
   bool fitsVectors = false;
   /// It holds even if iterations depend on each other, and the runtime can tell whether they do.
   bool isProvable = false;
+  /// The variables that it reduces into. Anything else that it reduces into is a null.
+  std::vector<const clang::VarDecl *> reduced;
+  /// With data of a step that the program never reaches, it might crash or never end.
+  bool mayDerail = false;
   /// The footprint holds only if all of these are 0. Otherwise the loop runs serially.
   std::vector<FootprintArgument> switches;
 };
@@ -76,6 +80,8 @@ struct DirectiveSite {
 struct TimeLoop {
   const clang::Expr *condition = nullptr;
   SiteFootprint cells;
+  /// Branches that cannot be replayed. A batch ends before a step that takes one.
+  std::vector<const clang::Stmt *> cuts;
 };
 
 /// A function that has directives, or calls one that does.

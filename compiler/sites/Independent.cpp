@@ -339,6 +339,12 @@ private:
     site.directive = &directive_;
     site.translated = true;
     site.depth = depth_;
+    for (const Role &role : roles)
+      if (role.kind == Role::Reduce)
+        site.reduced.push_back(interpreter_.names().variableAt(role.access.base));
+    site.mayDerail = effects_.mayDerail || llvm::any_of(effects_.accesses, [](const Access &one) {
+                       return one.offset.has(Sym::Uncertain);
+                     });
     site.isProvable = provable_ && !readsAnything_;
     for (const Search &search : effects_.searches)
       if (llvm::none_of(site.searches, [&](const Search &one) { return one.holder == search.holder; }))

@@ -5,6 +5,7 @@
 #include "directives/LoopForm.h"
 #include "program/Linkage.h"
 #include "sites/Clauses.h"
+#include "sites/StepResults.h"
 
 #include <clang/Basic/Builtins.h>
 
@@ -22,8 +23,13 @@ std::optional<Reason> obstacleToTiling(const ir::Footprint &footprint, const ir:
     if (footprint.nodes[access.offset].op == ir::Op::Number && footprint.nodes[access.pointer].sources == 0)
       return Reason::StepSingleValue;
     return std::nullopt;
-  case ir::Verb::Place:
+
   case ir::Verb::Reduce:
+    if (access.rule != ir::Rule::Product && access.rule != ir::Rule::LastIndex &&
+        access.rule != ir::Rule::Running)
+      return std::nullopt;
+    [[fallthrough]];
+  case ir::Verb::Place:
   case ir::Verb::With: return Reason::StepReduction;
   case ir::Verb::Scratch: return Reason::StepLiveTemporary;
   case ir::Verb::Private: return Reason::StepOuterTemporary;
@@ -70,6 +76,13 @@ bool swapsBytes(QualType type, const ASTContext &context) {
          llvm::all_of(record->bases(), [&](auto &base) { return swapsBytes(base.getType(), context); });
 }
 
+/// These stand around what was an OpenMP `parallel` region.
+bool marksTeam(const Stmt *code) {
+  const auto *call = dyn_cast<CallExpr>(code);
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  return callee && (nameOf(callee) == "hpdl_begin_team" || nameOf(callee) == "hpdl_end_team");
+}
+
 /// Whether a library call does the same each time, and nothing that restoring cells would not undo.
 bool isRepeatable(const CallExpr &call, const FunctionDecl &callee) {
   const ASTContext &context = callee.getASTContext();
@@ -110,24 +123,43 @@ const Stmt *firstLoopIn(const Stmt *code) {
 /// One step is the body, the increment and the condition, in that order.
 class Step {
 public:
-  Step(Scope &scope, const SiteIndex &sites)
-      : scope_(scope), program_(scope.program), sites_(sites),
+  Step(Scope &scope, const SiteIndex &sites, std::vector<const Stmt *> cuts)
+      : scope_(scope), program_(scope.program), sites_(sites), cuts_(std::move(cuts)), skipped_(cuts_),
         interpreter_(scope.interpreter({.followsMoves = true})) {}
 
-  /// Says why not, if the loop has directives and does not qualify.
-  std::optional<TimeLoop> analyse(const Stmt *loop, const Stmt *body, const Expr *increment,
-                                  const Expr *condition) {
-    for (const Stmt *part : std::initializer_list<const Stmt *>{body, increment, condition}) survey(part);
+  /// Whether it has directives, outside its cuts.
+  bool hasDirectives() const { return hasDirectives_; }
+  const std::optional<Cause> &why() const { return why_; }
+
+  std::optional<TimeLoop> analyse(const Stmt *body, const Expr *increment, const Expr *condition) {
+    const std::array<const Stmt *, 3> parts{body, increment, condition};
+    // The runtime ends a batch before a step in which the loop's own checkpoint saves.
+    for (const Stmt *statement : body->children())
+      if (const Directive *directive =
+              isa<CompoundStmt>(body) ? program_.pragmas.directiveAt(statement) : nullptr;
+          directive && directive->kind == Directive::Checkpoint)
+        skipped_.push_back(statement);
+    for (const Stmt *part : parts) survey(part);
     if (!hasDirectives_) return std::nullopt;
     if (!condition) refuse(Reason::StepNoCondition);
+    if (!why_ && reduces_) {
+      if (const Stmt *culprit = findNeedForResults(program_, sites_, parts, skipped_))
+        refuse(culprit, Reason::StepNeedsResult);
+      if (derailing_) refuse({Reason::StepMayDerail, *derailing_});
+    }
     if (!why_) interpret(body, increment, condition);
     if (!why_) checkOverlaps();
     SiteFootprint cells = !why_ ? describeCells() : SiteFootprint();
-    scope_.remark(loop->getBeginLoc(),
-                  !why_ ? "this time loop runs several steps per exchange, if its arrays are split by rows, "
-                          "are read only near each iteration's row, and do not fit in the cache"
-                        : "this time loop runs one step per exchange: " + why_->text());
-    return !why_ ? std::optional(TimeLoop{condition, std::move(cells)}) : std::nullopt;
+    return !why_ ? std::optional(TimeLoop{condition, std::move(cells), cuts_}) : std::nullopt;
+  }
+
+  /// For a branch of a step, taken by itself: whether its plain code only changes variables.
+  bool isRepeatable(const Stmt *branch) {
+    survey(branch);
+    if (!why_) interpret(branch, nullptr, nullptr);
+    return !why_ && llvm::all_of(interpreter_.effects().accesses, [&](const Access &one) {
+      return one.isCell() && (isOwnObject(one.base) || one.field);
+    });
   }
 
 private:
@@ -136,20 +168,23 @@ private:
   }
   void refuse(const Stmt *culprit, Reason why) { refuse({why, scope_.textOf(culprit)}); }
 
-  void surveyDirective(const Directive &directive) {
-    hasDirectives_ = true;
+  void surveyDirective(const Directive &directive, const DirectiveSite *site) {
+    hasDirectives_ |= directive.marker != nullptr;
     const std::string line =
-
-        std::to_string(program_.linkage.unitOf(directive.marker)
+        std::to_string(program_.linkage.unitOf(directive.marker ? directive.marker : directive.body)
                            .context.getSourceManager()
                            .getPresumedLineNumber(directive.location));
-    const DirectiveSite *site = sites_.lookup(&directive);
     if (directive.kind != Directive::Independent || (site && site->footprint.body.ordered))
       return refuse({Reason::StepOtherDirective, line});
     if (!site || !site->translated || !site->switches.empty()) return refuse({Reason::StepSerialLoop, line});
     if (directive.openMp && !directive.openMp->condition.empty())
       return refuse({Reason::StepSerialLoop, line});
     if (const auto reason = obstacleToTiling(site->footprint.body)) return refuse({*reason, line});
+    if (!llvm::all_of(site->reduced,
+                      [](const VarDecl *one) { return one && one->getType()->isArithmeticType(); }))
+      return refuse({Reason::StepReduction, line});
+    reduces_ |= !site->reduced.empty();
+    if (site->mayDerail) derailing_ = line;
     const Stmt *loop = directive.body;
     for (unsigned level = 0; level < site->depth && (loop = firstLoopIn(loop)); level++) {
       for (const Stmt *part : headerOf(loop)) survey(part);
@@ -159,13 +194,14 @@ private:
 
   void surveyCall(const Expr *call, const FunctionDecl *callee) {
     const auto *method = dyn_cast_or_null<CXXMethodDecl>(callee);
-    if (method && method->isTrivial()) return;
+    if ((method && method->isTrivial()) || marksTeam(call)) return;
     if (callee) callee = program_.linkage.definitionOf(callee);
     if (!callee || (method && method->isVirtual()) || (!isSystem(callee) && !callee->hasBody()))
       return refuse(call, Reason::StepUnseen);
     if (isSystem(callee)) {
       const auto *plain = dyn_cast<CallExpr>(call);
-      if (plain ? !isRepeatable(*plain, *callee) : !call->getType().isTriviallyCopyableType(program_.context))
+      if (plain ? !hpdlc::isRepeatable(*plain, *callee)
+                : !call->getType().isTriviallyCopyableType(program_.context))
         refuse(call, Reason::StepUnrepeatable);
       return;
     }
@@ -186,8 +222,10 @@ private:
 
   /// Looks for what the interpreter lets pass, since it is harmless unless it is done twice.
   void survey(const Stmt *code) {
-    if (!code || (hasDirectives_ && why_)) return;
-    if (const Directive *directive = program_.linkage.directiveAt(code)) return surveyDirective(*directive);
+    if (!code || (hasDirectives_ && why_) || llvm::is_contained(skipped_, code)) return;
+    const DirectiveSite *site = sites_.lookup(code);
+    if (const Directive *directive = site ? site->directive : program_.linkage.directiveAt(code))
+      return surveyDirective(*directive, site);
     if (isa<LabelStmt>(code)) refuse(Reason::StepLabel);
     if (isa<CXXNewExpr, CXXDeleteExpr, CXXBindTemporaryExpr, AtomicExpr, VAArgExpr>(code))
       refuse(code, Reason::StepUnrepeatable);
@@ -224,10 +262,19 @@ private:
   }
 
   void interpret(const Stmt *body, const Expr *increment, const Expr *condition) {
-    interpreter_.interceptDirectives([&](const Directive &directive) {
-      const DirectiveSite *site = sites_.lookup(&directive);
-      if (inLoop_ || !site || site->depth == 0) return refuse(Reason::StepNestedDirective);
-      runShared(firstLoopIn(directive.body), site->depth);
+    interpreter_.intercept([&](const Stmt *code) {
+      if (llvm::is_contained(skipped_, code)) return true;
+      const DirectiveSite *site = sites_.lookup(code);
+      const Directive *directive = site ? site->directive : program_.linkage.directiveAt(code);
+      if (!directive || directive->kind == Directive::Proxy) return false;
+      if (inLoop_ || !site || site->depth == 0) {
+        refuse(Reason::StepNestedDirective);
+        return true;
+      }
+      runShared(firstLoopIn(directive->body), site->depth);
+      for (const VarDecl *variable : site->reduced)
+        interpreter_.overwrite({interpreter_.addressOf(variable), variable->getType()}, nullptr);
+      return true;
     });
     interpreter_.runIteration(body);
     interpreter_.run(increment);
@@ -271,7 +318,9 @@ private:
     FootprintBuilder builder(interpreter_, accesses, scope_.pinned);
     for (Access cell : accesses) {
       const bool local = localScalar(interpreter_, cell.base);
-      if (cell.kind == Access::Read || (local && !carried.contains(cell.base))) continue;
+      // A step that is cut short, or undone, may not write what the others do.
+      const bool isSetAgain = local && !carried.contains(cell.base) && cuts_.empty() && !reduces_;
+      if (cell.kind == Access::Read || isSetAgain) continue;
       bool fixed = cell.address().invariant();
       cell.address().forEachAtom([&](Sym atom) {
         fixed &= atom.kind() != Sym::Input || !changed.contains(interpreter_.names().rootOf(atom).variable);
@@ -290,24 +339,63 @@ private:
   Scope &scope_;
   Program &program_;
   const SiteIndex &sites_;
+  std::vector<const Stmt *> cuts_, skipped_;
   Interpreter interpreter_;
   llvm::DenseSet<const FunctionDecl *> surveyed_;
   /// The accesses of the shared loops' iterations.
   std::vector<Access> shared_;
-  bool hasDirectives_ = false, inLoop_ = false;
+  bool hasDirectives_ = false, inLoop_ = false, reduces_ = false;
+  /// The line of a loop that may not survive a step too many.
+  std::optional<std::string> derailing_;
   std::optional<Cause> why_;
 };
+
+/// The branches that cannot be repeated, and from which `continue` leads to the next step.
+void findCuts(const Stmt *code, Scope &scope, const SiteIndex &sites, std::vector<const Stmt *> &cuts) {
+  if (!code || scope.program.pragmas.directiveAt(code)) return;
+  if (const auto *block = dyn_cast<CompoundStmt>(code); block && llvm::none_of(block->body(), marksTeam))
+    for (const Stmt *statement : block->body()) findCuts(statement, scope, sites, cuts);
+  const auto *branch = dyn_cast<IfStmt>(code);
+  if (!branch || branch->isConstexpr()) return;
+  for (const Stmt *arm : {branch->getThen(), branch->getElse()}) {
+    std::vector<const Stmt *> inner;
+    findCuts(arm, scope, sites, inner);
+    if (arm && !Step(scope, sites, inner).isRepeatable(arm)) inner = {arm};
+    llvm::append_range(cuts, inner);
+  }
+}
+
+/// Says why not, if the loop has directives and does not qualify.
+std::optional<TimeLoop> analyse(const Stmt *loop, const Stmt *body, const Expr *increment,
+                                const Expr *condition, Scope &scope, const SiteIndex &sites) {
+  Step whole(scope, sites, {});
+  std::optional<TimeLoop> found = whole.analyse(body, increment, condition);
+  if (!whole.hasDirectives()) return std::nullopt;
+  std::optional<Cause> why = whole.why();
+  std::vector<const Stmt *> cuts;
+  if (why) findCuts(body, scope, sites, cuts);
+  if (!cuts.empty()) {
+    Step part(scope, sites, std::move(cuts));
+    found = part.analyse(body, increment, condition);
+    if (part.hasDirectives()) why = part.why();
+  }
+  scope.remark(loop->getBeginLoc(),
+               !why ? "this time loop runs several steps at a time, if its arrays are split by rows, "
+                      "are read only near each iteration's row, and do not fit in the cache"
+                    : "this time loop runs one step at a time: " + why->text());
+  return found;
+}
 
 void collect(const Stmt *code, Scope &scope, const SiteIndex &sites, std::vector<TimeLoop> &found) {
   if (!code || isa<LambdaExpr>(code) || scope.program.pragmas.directiveAt(code)) return;
   std::optional<TimeLoop> loop;
   if (const auto *counted = dyn_cast<ForStmt>(code); counted && !counted->getConditionVariable())
-    loop = Step(scope, sites).analyse(code, counted->getBody(), counted->getInc(), counted->getCond());
+    loop = analyse(code, counted->getBody(), counted->getInc(), counted->getCond(), scope, sites);
   else if (const auto *headed = dyn_cast<WhileStmt>(code); headed && !headed->getConditionVariable())
-    loop = Step(scope, sites).analyse(code, headed->getBody(), nullptr, headed->getCond());
+    loop = analyse(code, headed->getBody(), nullptr, headed->getCond(), scope, sites);
   else if (const auto *footed = dyn_cast<DoStmt>(code);
            footed && !footed->getCond()->isIntegerConstantExpr(scope.program.context))
-    loop = Step(scope, sites).analyse(code, footed->getBody(), nullptr, footed->getCond());
+    loop = analyse(code, footed->getBody(), nullptr, footed->getCond(), scope, sites);
   if (loop) found.push_back(std::move(*loop));
   for (const Stmt *child : code->children()) collect(child, scope, sites, found);
 }

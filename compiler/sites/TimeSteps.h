@@ -5,7 +5,8 @@
 
 namespace hpdlc {
 
-using SiteIndex = llvm::DenseMap<const Directive *, const DirectiveSite *>;
+/// By the statement that stands for the directive, or by the loop if it has none.
+using SiteIndex = llvm::DenseMap<const clang::Stmt *, const DirectiveSite *>;
 
 /// Call it once every function has its directives' sites, since a step may run those of its callees.
 std::vector<TimeLoop> findTimeLoops(Scope &scope, const SiteIndex &sites);

@@ -124,12 +124,20 @@ int hpdl_checkpoint_due(long every) {
   // A loop that comes before the saved one is only being repeated.
   if (session->pending() != nullptr && session->pending()->loop != timeLoop.number) return 0;
   constexpr std::uint64_t dueFlag = 1, stopFlag = 2;
+  if (runningTimeLoop != nullptr && runningTimeLoop->replaying()) return 0;
   const RuntimeCall call;
-  const Int step = ++timeLoop.step;
+  const Int step =
+      runningTimeLoop != nullptr ? timeLoop.step + 1 + runningTimeLoop->stepsRecorded() : ++timeLoop.step;
   const bool due = step == 0 || (every > 0 && step % every == 0);
   program().comm.step({"a checkpoint"});
   const std::uint64_t flags =
       program().comm.unite((due ? dueFlag : 0) | (signalled && step > 0 ? stopFlag : 0));
+  if (runningTimeLoop != nullptr) {
+    // A batch of steps ends before one that saves.
+    if (flags != 0) runningTimeLoop->cut();
+    runningTimeLoop->countStepsIn(timeLoop.step);
+    return 0;
+  }
   timeLoop.stopping = (flags & stopFlag) != 0;
   return flags != 0;
 }

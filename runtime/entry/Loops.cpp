@@ -24,6 +24,9 @@ enum Stage : long {
   Executing,
   /// The same, before the first one of a loop that may have to be left in the middle of an iteration.
   Marking,
+  /// The running time loop hands them out.
+  Batched,
+
 };
 
 /// The buffers that containers had before a `single`. Each rank has retired them all by the next construct.
@@ -89,6 +92,14 @@ OldBuffers *oldBuffers = nullptr;
   return chunk != nullptr;
 }
 
+[[gnu::noinline]] int nextOfBatch(hpdl_loop &loop) {
+  const Run chunk = runningTimeLoop->nextChunk();
+  loop.begin[0] = chunk.begin;
+  loop.end[0] = chunk.end;
+  if (chunk.empty()) loop.state[0] = Finished;
+  return !chunk.empty();
+}
+
 [[gnu::noinline]] int firstChunk(hpdl_loop &loop, const void *caller) {
   loop.state[0] = Executing;
   {
@@ -105,23 +116,25 @@ OldBuffers *oldBuffers = nullptr;
 using namespace hpdl;
 
 void hpdl_touch(const char *footprint, ...) {
-  if (!directivesCount()) return;
-  const RuntimeCall call;
+  if (runningTimeLoop == nullptr && !directivesCount()) return;
   std::va_list arguments;
   va_start(arguments, footprint);
-  Statement &statement = call->enter(footprint, {1, 1, 1}, arguments);
+  if (runningTimeLoop != nullptr) {
+    runningTimeLoop->touch(footprint, arguments);
+  } else {
+    const RuntimeCall call;
+    call->touch(call->enter(footprint, {1, 1, 1}, arguments));
+  }
   va_end(arguments);
-  call->touch(statement);
-  if (call->timeLoop == nullptr) return;
-  if (!call->closing.isOpen()) call->timeLoop->spoil();
-  call->timeLoop->record(statement, call->invocation);
 }
 
 void hpdl_close() {
+  if (runningTimeLoop != nullptr) runningTimeLoop->spoil();
   if (directivesCount() && program().closing.isOpen()) RuntimeCall()->close(program().place());
 }
 
 void hpdl_close_at(const char *file, int line) {
+  if (runningTimeLoop != nullptr) runningTimeLoop->spoil();
   if (!directivesCount()) return;
   program().blame({file, line});
   if (program().closing.isOpen()) RuntimeCall()->close({file, line});
@@ -153,14 +166,16 @@ void hpdl_loop_begin(hpdl_loop *loop, int depth, const long *counts, const char 
     loop->end[k] = k < depth ? counts[k] : 1;
     if (loop->end[k] <= 0) loop->state[0] = Finished;
   }
-  if (context() == Context::Apart && program().timeLoop != nullptr) {
-    const Run slice = program().timeLoop->nextSlice();
-    loop->begin[0] = slice.begin;
-    loop->end[0] = slice.end;
-    if (slice.empty()) loop->state[0] = Finished;
+  if (runningTimeLoop != nullptr) {
+    std::va_list arguments;
+    va_start(arguments, footprint);
+    runningTimeLoop->beginLoop(footprint, {loop->end[0], loop->end[1], loop->end[2]}, arguments);
+    va_end(arguments);
+    loop->state[0] = Batched;
+    return;
   }
   if (observe::active() && context() == Context::Alone) observeAlone(*loop, footprint);
-  if (directivesCount() && program().timeLoop == nullptr) {
+  if (directivesCount()) {
     // The runtime could not fetch the pages of a stack that lies in a protected array.
     if (!platform::isOnFirstStack()) hooks::continueAlone("runs a loop on a stack of its own");
     io::deliverSignals();
@@ -178,6 +193,7 @@ int hpdl_loop_next(hpdl_loop *loop) {
   case OneChunk: loop->state[0] = Finished; return 1;
   case OneObservedChunk: loop->state[0] = Observed; return 1;
   case Executing: return nextChunk(*loop);
+  case Batched: return nextOfBatch(*loop);
   case Marking: return firstChunk(*loop, __builtin_dwarf_cfa());
   default: hpdl_loop_leave(loop); return 0;
   }

@@ -73,8 +73,7 @@ void spreadHugePage(Program &program, Array &array, Run bytes) {
 }
 
 bool maySpreadNow() {
-  return directivesCount() && memory::canProtect() && program().comm.size() > 1 &&
-         program().timeLoop == nullptr;
+  return directivesCount() && memory::canProtect() && program().comm.size() > 1 && runningTimeLoop == nullptr;
 }
 
 /// On rank 0: the huge pages of each block that have been filled since the last call, after the block's

@@ -3,6 +3,8 @@
 
 #include "coherence/Statement.h"
 
+#include <cstdarg>
+
 namespace hpdl {
 
 /// One run of an `independent` loop, a plain loop or a `single`. Its constructor and the functions that end
@@ -98,17 +100,26 @@ extern const Strategy replicatedStrategy, governedStrategy, serialStrategy, dyna
 /// records the steps, in replicated code, and then replays them in Context::Apart.
 class TimeLoopExecutor {
 public:
-  /// Collective. Replicated code has declared its accesses, which are now current.
-  virtual void record(const Statement &statement, const Invocation &invocation) = 0;
-  /// Collective. Returns true if the construct has been recorded, and must not run now.
-  virtual bool defer(const Statement &statement, const Invocation &invocation) = 0;
+  virtual bool replaying() const = 0;
+  /// These stand in for the entry points of the same names, and are collective.
+  virtual void touch(const char *footprint, std::va_list arguments) = 0;
+  virtual void beginLoop(const char *footprint, const Counts &counts, std::va_list arguments) = 0;
+  /// The next iterations of the outermost loop; none at its end.
+  virtual Run nextChunk() = 0;
   /// Something is happening that cannot be replayed. The steps will run again, in earnest.
   virtual void spoil() = 0;
-  /// While replaying: the iterations that the next construct's outermost loop is to run.
-  virtual Run nextSlice() = 0;
+  /// The same for this step alone, so that the batch ends before it.
+  virtual void cut() = 0;
+  /// While recording: the steps before this one, and a counter to add the batch's steps to once they have
+  /// run.
+  virtual Int stepsRecorded() const = 0;
+  virtual void countStepsIn(Int &counter) = 0;
 
 protected:
   ~TimeLoopExecutor() = default;
 };
+
+/// While this thread records or replays the steps of a time loop.
+[[gnu::tls_model("initial-exec")]] inline thread_local constinit TimeLoopExecutor *runningTimeLoop = nullptr;
 
 } // namespace hpdl

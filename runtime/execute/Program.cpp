@@ -12,6 +12,18 @@ constexpr int longStreak = 256;
 
 } // namespace
 
+static void readArguments(const Footprint &footprint, std::va_list arguments, std::vector<Int> &values) {
+  values.clear();
+  for (const bool isPointer : footprint.arguments)
+    values.push_back(isPointer ? addressOf(va_arg(arguments, void *)) : va_arg(arguments, long));
+}
+
+std::vector<Int> readArguments(const Footprint &footprint, std::va_list arguments) {
+  std::vector<Int> values;
+  readArguments(footprint, arguments, values);
+  return values;
+}
+
 bool directivesCount() {
   return context() == Context::Replicated && !program().inSerialConstruct() && !platform::isInOpenMpRegion();
 }
@@ -29,10 +41,7 @@ Statement &Program::enter(const char *footprint, const Counts &counts, std::va_l
   Statement &statement = statementOf(footprint);
   invocation.counts = counts;
   invocation.replicated = false;
-  invocation.arguments.clear();
-  for (const bool isPointer : statement.footprint().arguments)
-    invocation.arguments.push_back(isPointer ? addressOf(va_arg(arguments, void *))
-                                             : va_arg(arguments, long));
+  readArguments(statement.footprint(), arguments, invocation.arguments);
   for (const Variable &variable : statement.footprint().variables) {
     const Int *place = &invocation.arguments[variable.argument];
     if (variable.storage != Storage::Object) arrays.declare({place[0], place[1], variable.storage});
@@ -80,7 +89,7 @@ void Program::begin(Statement *statement) {
   if (statement != nullptr) {
     site = &statement->site();
     closing.open();
-    if (timeLoop != nullptr && timeLoop->defer(*statement, invocation)) return errors.flagsMayDiffer();
+
     observe::tell(&observe::Observer::entered, *site);
     span.emplace(*site);
   }
@@ -88,7 +97,7 @@ void Program::begin(Statement *statement) {
     if (statement == nullptr) closing.close(place());
     return end();
   }
-  if (statement != nullptr && timeLoop == nullptr && (arrays.anySpread() || !statement->isPlain())) {
+  if (statement != nullptr && (arrays.anySpread() || !statement->isPlain())) {
     if (!statement->isPlain()) streak = std::exchange(repeating_, statement) == statement ? streak + 1 : 1;
     invocation.replicated = governor.begin(*statement, invocation);
   }
@@ -142,7 +151,7 @@ bool Program::faulted(Address address, Context by) {
   const Governor::Overhead overhead(governor);
   if (!closing.isOpen() || !closing.isGuardedAndStale(address)) return closing.faulted(address, place());
   if (by == Context::Replicated && !platform::isInOpenMpRegion()) {
-    if (timeLoop != nullptr) timeLoop->spoil();
+    if (runningTimeLoop != nullptr) runningTimeLoop->spoil();
     closing.fetchPage(address, place());
     return true;
   }
@@ -157,7 +166,7 @@ bool Program::faulted(Address address, Context by) {
 }
 
 void Program::close(Place place) {
-  if (timeLoop != nullptr) timeLoop->spoil();
+  if (runningTimeLoop != nullptr) runningTimeLoop->spoil();
   // An iteration has called exit.
   if (executor) executor->interrupt();
   executor.reset();

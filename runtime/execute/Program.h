@@ -39,8 +39,7 @@ struct Program {
   /// Of the construct that is running, if any, and the time that it takes.
   std::unique_ptr<Executor> executor;
   std::optional<observe::Span> span;
-  /// While the steps of a time loop are being recorded or replayed.
-  TimeLoopExecutor *timeLoop = nullptr;
+
   /// How many have been planned.
   Int constructs = 0;
   /// How many times in a row the last `independent` loop has begun.
@@ -93,6 +92,8 @@ private:
   /// It has effects, and is running for the second time.
   bool rerunning_ = false;
 };
+
+std::vector<Int> readArguments(const Footprint &footprint, std::va_list arguments);
 
 /// The one of this process, from start-up on. It is never destroyed, because directives may run in the
 /// program's last destructor.

@@ -34,13 +34,7 @@ public:
     Program &program = launch.program;
     if (launch.statement != nullptr && program.comm.isRoot())
       observe::tell(&observe::Observer::ran, launch.statement->site(), launch.invocation.iterations());
-    if (program.timeLoop == nullptr) {
-      program.closing.close(program.place());
-      return;
-    }
-    // A step that is being recorded will run again, in earnest.
-    program.timeLoop->spoil();
-    given_ = true;
+    program.closing.close(program.place());
   }
 
   Mode mode() const override { return Mode::Serial; }

@@ -98,7 +98,9 @@ int defaultTeamSize() { return openMp<"omp_get_max_threads">(interposed_omp_get_
 
 } // namespace
 
-bool hasThreads() { return isLowered ? ownThreads > 1 : omp_get_level != nullptr && defaultTeamSize() > 1; }
+int threadsOfRank() {
+  return std::max(1, isLowered ? ownThreads : omp_get_level != nullptr ? defaultTeamSize() : 1);
+}
 
 // GCC starts each region with one of these, whose third argument is the size of the team.
 #define HPDL_REGION(name, count)                                                                             \

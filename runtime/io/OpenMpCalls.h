@@ -3,7 +3,7 @@
 
 namespace hpdl::io {
 
-/// Whether this rank may run the iterations of a shared loop on more than one thread.
-bool hasThreads();
+/// On how many threads this rank may run the iterations of a shared loop.
+int threadsOfRank();
 
 } // namespace hpdl::io

@@ -46,23 +46,21 @@ namespace hpdl {
   ROW(UndeclaredAccess, "it touches spread data that it has not declared")                                   \
   ROW(SpreadArrayMoved, "it reallocates an array that is spread")                                            \
   ROW(EffectsInOrder, "its input or output needs the iterations in order")                                   \
-  /* A time loop runs one step for each exchange. */                                                         \
+  /* A time loop runs one step at a time. */                                                                 \
   ROW(UndeclaredStep, "a step runs code whose accesses are not declared")                                    \
   ROW(MovingScalar, "a step writes through a pointer that it changes")                                       \
   ROW(TooManySweeps, "a step runs too many loops")                                                           \
-  ROW(PlainLoopInStep, "a plain loop touches an array")                                                      \
   ROW(UnboundedSweep, "nothing bounds some accesses")                                                        \
-  ROW(SeparateRows, "rows were allocated one by one")                                                        \
+  ROW(OverlappingRows, "the rows of a table overlap, or are also used as one array")                         \
   ROW(NotPlainData, "{} is not in an array of plain data that can be spread")                                \
-  ROW(UnsteadyWrite, "{} does not move up by one row in each iteration")                                     \
-  ROW(UnequalStrides, "{} and {} do not move through their array together")                                  \
+  ROW(LooksAtArray, "code between the loops looks at what they write")                                       \
+  ROW(StepActs, "the next step or the one after it does something that cannot be repeated")                  \
   ROW(LastStep, "only one step is left")                                                                     \
   ROW(FitsInCache, "each rank's arrays fit in the cache already")                                            \
-  ROW(RowsExceedCache, "the rows that two steps reach do not fit in the cache")                              \
-  ROW(TooFewRows, "each rank has too few rows for a deeper halo")                                            \
-  ROW(NotRowBlocks, "the arrays are not split into blocks of rows whose halos lie with the next ranks")      \
-  ROW(TooMuchRecomputed, "a rank would compute too many rows of its neighbours")                             \
-  ROW(OpenMpThreads, "a tile has too few rows to divide among OpenMP threads")
+  ROW(RowsExceedCache, "the rows that two steps reach do not fit in the cache, or are too many of a rank's") \
+  ROW(NotRowBlocks, "the loops do not move up through blocks of rows together")                              \
+  ROW(NoRoomToUndo, "steps that the program might not reach could not be undone")                            \
+  ROW(WentTooFar, "a batch was undone, since the results of its reductions did not let it go on")
 
 enum class Reason {
   None,

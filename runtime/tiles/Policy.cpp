@@ -1,21 +1,33 @@
 #include "tiles/Policy.h"
 
 #include "io/OpenMpCalls.h"
-#include <bit>
+#include "platform/Machine.h"
+
+#include <cfenv>
 #include <charconv>
 #include <cstdlib>
 #include <set>
 
-namespace hpdl::tiles::policy {
+namespace hpdl::tiles {
 namespace {
 
-/// What one rank may expect to keep in the caches. It is not asked of the machine, since nodes may differ.
-constexpr Int cacheBytes = Int{8} << 20;
 /// The least that a sweep should cover in one pass, so that replaying the plain code costs nothing.
 constexpr Int tileBytes = Int{64} << 10;
-constexpr int mostSteps = 32;
-/// The halo is at most this fraction of a rank's rows, since half of it is computed twice.
-constexpr Int haloFraction = 16;
+/// The same for each of several threads, which have to be woken.
+constexpr Int threadBytes = Int{256} << 10;
+constexpr int mostSteps = 32, firstSpeculation = 4;
+/// The edges grow with each step, and in the last they are at most this fraction of a rank's rows.
+constexpr Int edgeFraction = 8;
+
+std::string_view settingOf(const char *name) {
+  const char *value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+int numberIn(std::string_view digits) {
+  int result = 0;
+  return std::from_chars(digits.begin(), digits.end(), result).ptr == digits.end() ? result : 0;
+}
 
 /// HPDL_TILES: `off`, or STEPSxROWS.
 struct Setting {
@@ -24,15 +36,10 @@ struct Setting {
 };
 
 Setting readSetting() {
-  const char *value = std::getenv("HPDL_TILES");
-  const std::string_view text = value == nullptr ? "" : value;
+  const std::string_view text = settingOf("HPDL_TILES");
   if (text.empty() || text == "off") return {.off = !text.empty()};
-  const auto number = [](std::string_view digits) {
-    int result = 0;
-    return std::from_chars(digits.begin(), digits.end(), result).ptr == digits.end() ? result : 0;
-  };
   const std::size_t cross = std::min(text.find('x'), text.size() - 1);
-  const Setting setting{.steps = number(text.substr(0, cross)), .rows = number(text.substr(cross + 1))};
+  const Setting setting{.steps = numberIn(text.substr(0, cross)), .rows = numberIn(text.substr(cross + 1))};
   if (setting.steps < 2 || setting.rows < 1)
     fail({}, "HPDL_TILES must be 'off', or STEPSxROWS with at least 2 steps and 1 row, as in 4x16");
   return setting;
@@ -45,60 +52,65 @@ const Setting &setting() {
 
 bool forced() { return setting().steps > 0; }
 
-/// Why a wavefront with this lag would gain nothing.
-Reason misfit(const Wavefront &wavefront, Int lag, int ranks) {
-  const auto [rowBytes, bytes, reach] = wavefront.size();
-  const Int share = bytes / ranks;
-  if (share <= cacheBytes) return Reason::FitsInCache;
-  if (lag + reach + height(wavefront) - 1 > cacheBytes / rowBytes) return Reason::RowsExceedCache;
-  return lag > share / rowBytes / haloFraction ? Reason::TooFewRows : Reason::None;
-}
-
-bool recomputesMuch(const Batch &batch) {
-  Int run = 0, owned = 0;
-  for (Run iterations : batch.iterations) run += iterations.size();
-  for (Int count : batch.owned) owned += count;
-  return run > owned + owned / 4;
+Int cachePerCore() {
+  const std::string_view text = settingOf("HPDL_CACHE");
+  if (!text.empty() && numberIn(text) < 1) fail({}, "HPDL_CACHE must be a positive number of MiB");
+  return text.empty() ? platform::cachePerCore() : Int{numberIn(text)} << 20;
 }
 
 } // namespace
 
-bool enabled(int ranks) { return !setting().off && ranks > 1; }
+bool Policy::enabled() { return !setting().off; }
 
-bool wantsAnotherStep(const Wavefront &wavefront, int steps, int ranks) {
-  if (forced()) return steps < setting().steps;
-  const Int lag = wavefront.longestLag();
-  return steps < mostSteps &&
-         misfit(wavefront, lag + std::max<Int>(ceilDiv(lag, steps), 1), ranks) == Reason::None;
+Policy::Policy(Communicator *comm)
+    : ranks_(comm == nullptr ? 1 : comm->size()), threads_(io::threadsOfRank()) {
+  cache_ = cachePerCore() * threads_;
+  // Half of a node's memory, if a rank runs on each of its cores.
+  memory_ = platform::physicalMemory() / 2 / std::min(ranks_, platform::coreCount());
+  if (comm == nullptr) return;
+  for (const auto &[cache, memory, threads] : comm->fromAll(std::array{cache_, memory_, threads_})) {
+    cache_ = std::min(cache_, cache);
+    memory_ = std::min(memory_, memory);
+    threads_ = std::max(threads_, threads);
+  }
 }
 
-Reason objection(const Wavefront &wavefront, int steps, bool more, int ranks) {
-  if (steps == 1 && !more) return Reason::LastStep;
+Reason Policy::objection(const Wavefront &step) const {
+  if (step.objection() != Reason::None) return step.objection();
+  if (step.size().rowBytes == 0) return Reason::NotRowBlocks;
   if (forced()) return Reason::None;
-  // The last step may have added more lag than was foreseen.
-  const Int lag = wavefront.longestLag();
-  return misfit(wavefront, steps == 1 ? lag + std::max<Int>(lag, 1) : lag / 2, ranks);
+  return step.size().bytes / ranks_ <= cache_ / 2 ? Reason::FitsInCache : Reason::None;
 }
 
-Int height(const Wavefront &wavefront) {
-  return forced() ? setting().rows : ceilDiv(tileBytes, wavefront.size().rowBytes);
+int Policy::depth(Int firstLag, const Wavefront &twoSteps) const {
+  if (forced()) return setting().steps;
+  const auto [rowBytes, bytes, reach] = twoSteps.size();
+  const Int lagOfStep = std::max<Int>(twoSteps.longestLag() - firstLag, 1);
+  // Rows that come and go cannot use the whole cache.
+  const Int longestLag = std::min(cache_ * 3 / 4 / rowBytes + 1 - reach - height(twoSteps),
+                                  bytes / ranks_ / rowBytes / edgeFraction);
+  return static_cast<int>(std::clamp<Int>(floorDiv(longestLag - firstLag, lagOfStep) + 1, 0, mostSteps));
 }
 
-Reason objectionOfAnyRank(Communicator &comm, const std::optional<Batch> &batch) {
-  const std::pair<bool, Reason> objections[] = {
-      {!batch, Reason::NotRowBlocks},
-      {!forced() && batch && recomputesMuch(*batch), Reason::TooMuchRecomputed},
-      {!forced() && io::hasThreads(), Reason::OpenMpThreads}};
-  std::uint64_t flags = 0;
-  for (std::size_t k = 0; k < std::size(objections); ++k) flags |= objections[k].first ? 1U << k : 0;
-  flags = comm.unite(flags);
-  return flags == 0 ? Reason::None : objections[std::countr_zero(flags)].second;
+int Policy::nextSpeculation(int steps) { return std::clamp(2 * steps, firstSpeculation, mostSteps); }
+
+Reason Policy::objection(const Wavefront &wavefront, const Batch &batch) const {
+  if (batch.objection() != Reason::None) return batch.objection();
+  // A step that the serial program never runs must not trap.
+  if (batch.speculates() && (2 * wavefront.size().bytes / ranks_ > memory_ || fegetexcept() != 0))
+    return Reason::NoRoomToUndo;
+  return batch.tiledShare() > (forced() ? 0 : 0.5) ? Reason::None : Reason::NotRowBlocks;
 }
 
-void explain(Place place, const std::string &decision) {
+Int Policy::height(const Wavefront &wavefront) const {
+  if (forced()) return setting().rows;
+  return threads_ * ceilDiv(threads_ > 1 ? threadBytes : tileBytes, wavefront.size().rowBytes);
+}
+
+void Policy::explain(Place place, const std::string &decision) {
   static const bool wanted = std::getenv("HPDL_TILES_EXPLAIN") != nullptr;
   static auto *const said = new std::set<std::string>;
   if (wanted && said->insert(place.text() + decision).second) printMessage(place, decision);
 }
 
-} // namespace hpdl::tiles::policy
+} // namespace hpdl::tiles

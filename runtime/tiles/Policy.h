@@ -2,22 +2,37 @@
 #pragma once
 
 #include "comm/Communicator.h"
-#include "tiles/Wavefront.h"
+#include "tiles/Batch.h"
 
-namespace hpdl::tiles::policy {
+namespace hpdl::tiles {
 
-/// These give the same answers on every rank.
-bool enabled(int ranks);
-bool wantsAnotherStep(const Wavefront &wavefront, int steps, int ranks);
-/// Why these steps should not be a batch. `more` is whether the loop goes on after them.
-Reason objection(const Wavefront &wavefront, int steps, bool more, int ranks);
-/// The iterations that each sweep runs in one pass.
-Int height(const Wavefront &wavefront);
+/// It gives the same answers on every rank.
+class Policy {
+public:
+  static bool enabled();
 
-/// Collective.
-Reason objectionOfAnyRank(Communicator &comm, const std::optional<Batch> &batch);
+  /// Collective. `comm` is null on a rank that is alone.
+  explicit Policy(Communicator *comm);
 
-/// With HPDL_TILES_EXPLAIN, prints each different decision once.
-void explain(Place place, const std::string &decision);
+  /// Why more steps like this one would gain nothing.
+  Reason objection(const Wavefront &step) const;
+  /// How many steps a batch should have, given the longest lag of one step and the wavefront of two.
+  int depth(Int firstLag, const Wavefront &twoSteps) const;
+  /// The most steps of a batch that may have to be undone, if the last one had this many.
+  static int nextSpeculation(int steps);
+  Reason objection(const Wavefront &wavefront, const Batch &batch) const;
+  /// The iterations that each sweep runs in one pass.
+  Int height(const Wavefront &wavefront) const;
 
-} // namespace hpdl::tiles::policy
+  /// With HPDL_TILES_EXPLAIN, prints each different decision once.
+  static void explain(Place place, const std::string &decision);
+
+private:
+  Int ranks_;
+  /// The least of any rank: its share of the caches, and of memory.
+  Int cache_, memory_;
+  /// The most of any rank.
+  Int threads_;
+};
+
+} // namespace hpdl::tiles

@@ -21,7 +21,8 @@ bool SavedScalars::save(const Footprint &footprint, std::span<const Int> argumen
     places.push_back({address, address + access.width});
     scalars_.push_back(std::move(scalar));
   }
-  return !evaluator.loaded().overlaps(Region(std::move(places)));
+  places_ = Region(std::move(places));
+  return !evaluator.loaded().overlaps(places_);
 }
 
 void SavedScalars::restore(std::span<const Int> arguments) const {

@@ -12,6 +12,9 @@ public:
   /// The arguments are those of the current call, in which temporaries may lie elsewhere.
   void restore(std::span<const Int> arguments) const;
 
+  /// The addresses that it has saved.
+  const Region &places() const { return places_; }
+
 private:
   struct Scalar {
     /// The argument that `offset` is counted from, or -1 for an address.
@@ -19,6 +22,7 @@ private:
     std::vector<std::byte> bytes;
   };
   std::vector<Scalar> scalars_;
+  Region places_;
 };
 
 } // namespace hpdl::tiles

@@ -1,237 +1,235 @@
 #include "tiles/Sweep.h"
 
-#include "plan/Plan.h"
+#include "geometry/Pattern.h"
 #include "plan/Uses.h"
+#include "platform/Process.h"
+#include "tiles/Line.h"
 
 namespace hpdl::tiles {
 namespace {
 
 /// Iterations at each end that are looked at singly, since boundary conditions bend their subscripts.
 constexpr Int edgeLength = 4;
-/// Rows that were allocated one by one are not followed.
-constexpr std::size_t mostBlocks = 64;
+constexpr Int pointerSize = sizeof(Address);
 
-/// In iteration t, the value less t * `slope` lies in `rest`.
-struct Line {
-  Int slope = 0;
-  Run rest;
+/// Where the offsets of an access count from.
+struct Origin {
+  int grid;
+  Int offset, size;
 };
 
-Line operator+(Line a, Line b) {
-  return {a.slope + b.slope, {a.rest.begin + b.rest.begin, a.rest.end + b.rest.end - 1}};
-}
-
-Line operator*(Line line, Int factor) {
-  const Int first = line.rest.begin * factor, last = (line.rest.end - 1) * factor;
-  return {line.slope * factor, {std::min(first, last), std::max(first, last) + 1}};
-}
-
-/// Nothing if there are no values, or if they are so large that sums of them could overflow.
-std::optional<Run> extentOf(const Values &values) {
-  constexpr Int far = Int{1} << 48;
-  if (values.empty() || values.low() < -far || values.high() > far) return std::nullopt;
-  return Run{values.low(), values.high() + 1};
-}
-
-class Tracer {
-public:
-  Tracer(Evaluator &evaluator, const Uses &uses, const Counts &counts)
-      : evaluator_(evaluator), uses_(uses), counts_(counts) {
-    const Int edge = std::clamp<Int>((counts[0] - 2) / 2, 0, edgeLength);
-    interior_ = {edge, counts[0] - edge};
-  }
-
-  /// Where the access goes, in bytes of its allocation, away from the ends of the loop.
-  std::optional<Line> interiorOf(const Access &access, const Block &block) {
-    const auto pointer = pointerLine(access), offset = lineOf(access.offset);
-    if (!pointer || !offset || interior_.size() < 2) return std::nullopt;
-    return *pointer + *offset + Line{0, {-block.start, access.width - block.start}};
-  }
-
-  bool staysAtTheEnds(const Access &access) { return evaluator_.reach(access, over(interior_)).empty(); }
-
-  /// Widens the line to hold what the iterations at the ends do.
-  std::optional<Line> withEnds(const Access &access, Line line) {
-    for (Run end : {Run{0, interior_.begin}, Run{interior_.end, counts_[0]}})
-      for (Int t = end.begin; t < end.end; ++t)
-        for (const Reach &reach : evaluator_.reach(access, over({t, t + 1})))
-          for (Address pointer : reach.pointers.addresses) {
-            const auto target = uses_.target(access, pointer);
-            const auto offsets = extentOf(reach.offsets);
-            if (!target || !offsets) return std::nullopt;
-            const Int shift = target->second - line.slope * t;
-            line.rest = line.rest.joined({offsets->begin + shift, offsets->end - 1 + access.width + shift});
-          }
-    return line;
-  }
-
-private:
-  Iterations over(Run run) const {
-    Iterations iterations = allIterations({run.size(), counts_[1], counts_[2]});
-    iterations[0].base = run.begin;
-    return iterations;
-  }
-
-  std::optional<Run> extent(Expr expr) { return extentOf(evaluator_.integers(expr, over(interior_))); }
-
-  /// One pointer, or a table's pointers to evenly spaced rows.
-  std::optional<Line> pointerLine(const Access &access) {
-    const Pointers pointers = evaluator_.pointers(access.pointer, over(interior_));
-    const std::vector<Address> &rows = pointers.addresses;
-    if (pointers.unknown || rows.empty()) return std::nullopt;
-    if (rows.size() == 1) return Line{0, {rows[0], rows[0] + 1}};
-    const Node &node = evaluator_.footprint().nodes[access.pointer];
-    if (node.op != Op::LoadPointer || evaluator_.pointers(node.a, over(interior_)).addresses.size() != 1)
-      return std::nullopt;
-    const auto entry = lineOf(node.b);
-    const Int slope = rows[1] - rows[0];
-    if (!entry || entry->slope != sizeof(Address) || entry->rest.size() != 1 ||
-        std::ssize(rows) != interior_.size() ||
-        std::ranges::adjacent_find(rows, [&](Address a, Address b) { return b - a != slope; }) != rows.end())
-      return std::nullopt;
-    const Address first = rows[0] - slope * interior_.begin;
-    return Line{slope, {first, first + 1}};
-  }
-
-  /// The operand whose value a node always has, if there is one.
-  Expr passedOn(const Node &node, Run own) {
-    const auto a = extent(node.a);
-    if (!a) return noExpr;
-    if (node.op == Op::Wrap) return *a == own ? node.a : noExpr;
-    if (node.op == Op::Select) return !a->holds(0) ? node.b : a->size() == 1 ? node.c : noExpr;
-    const auto b = extent(node.b);
-    if (!b || (*a & *b).size() > 1 || (a->end - 1 > b->begin && b->end - 1 > a->begin)) return noExpr;
-    return (a->end - 1 <= b->begin) == (node.op == Op::Min) ? node.a : node.b;
-  }
-
-  std::optional<Line> lineOf(Expr expr) {
-    const Node &node = evaluator_.footprint().nodes[expr];
-    const auto own = extent(expr);
-    if (!own) return std::nullopt;
-    const Line level{0, *own};
-    if ((node.loops & 1U) == 0) return level;
-    switch (node.op) {
-    case Op::Iteration: return Line{1, {0, 1}};
-    case Op::Wrap:
-    case Op::Select:
-    case Op::Min:
-    case Op::Max: {
-      const Expr operand = passedOn(node, *own);
-      return operand == noExpr ? level : lineOf(operand);
-    }
-    case Op::Add:
-    case Op::Subtract:
-    case Op::Multiply:
-    case Op::Range: {
-      const auto a = lineOf(node.a), b = lineOf(node.b);
-      return a && b ? combine(node.op, *a, *b).value_or(level) : level;
-    }
-    default: return level;
-    }
-  }
-
-  static std::optional<Line> combine(Op op, Line a, Line b) {
-    if (op == Op::Add || op == Op::Subtract) return a + b * (op == Op::Add ? 1 : -1);
-    if (op == Op::Range)
-      return a.slope == b.slope ? std::optional(Line{a.slope, a.rest.joined(b.rest)}) : std::nullopt;
-    if (a.slope == 0) std::swap(a, b);
-    return b.slope == 0 && b.rest.size() == 1 ? std::optional(a * b.rest.begin) : std::nullopt;
-  }
-
-  Evaluator &evaluator_;
-  const Uses &uses_;
-  Counts counts_;
-  Run interior_;
-};
-
-void add(Sweep &sweep, const Band &band) {
-  if (!maySpread(band.block)) return;
-  for (Band &known : sweep.bands)
-    if (known.meets(band) && std::tuple(known.stride, known.reads, known.writes, known.moves) ==
-                                 std::tuple(band.stride, band.reads, band.writes, band.moves)) {
+void add(std::vector<Band> &bands, const Band &band) {
+  if (band.hull.empty()) return;
+  for (Band &known : bands)
+    if (known.meets(band) && std::tuple(known.iterations, known.stride, known.reads, known.writes) ==
+                                 std::tuple(band.iterations, band.stride, band.reads, band.writes)) {
       known.hull = known.hull.joined(band.hull);
       known.row = known.row.joined(band.row);
       return;
     }
-  sweep.bands.push_back(band);
+  bands.push_back(band);
 }
 
-/// By access and block, in the footprint's order.
-using Bands = std::map<std::pair<const Access *, int>, Band>;
+class Describer {
+public:
+  Describer(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts, Grids &grids)
+      : original_(footprint), footprint_(footprint), arguments_(arguments), counts_(counts), grids_(grids) {}
 
-void findStrides(Bands &bands, Tracer &tracer) {
-  std::map<const Access *, int> blocks;
-  for (const auto &[key, band] : bands) ++blocks[key.first];
-  std::map<int, Int> strides;
-  // What happens only at the ends fits any stride, so it comes second and takes that of the other accesses.
-  for (const bool atTheEnds : {false, true})
-    for (auto &[key, band] : bands) {
-      const auto &[access, block] = key;
-      if (!band.moves || blocks[access] > 1 || tracer.staysAtTheEnds(*access) != atTheEnds) continue;
-      auto line = atTheEnds ? Line{strides[block], {}} : tracer.interiorOf(*access, band.block);
-      if (line && line->slope > 0) line = tracer.withEnds(*access, *line);
-      if (!line || line->slope <= 0) continue;
-      strides[block] = band.stride = line->slope;
-      band.row = line->rest;
+  Sweep describe() {
+    sweep_.isLoop = !original_.indices.empty();
+    if (std::ranges::min(counts_) <= 0) return std::move(sweep_);
+    sweep_.counts = counts_;
+    sweep_.unasserted = original_.kind == Footprint::Kind::Plain || original_.unasserted;
+    if (original_.anything || original_.effects) sweep_.obstacle = {Reason::UnboundedSweep};
+    for (std::size_t k = 0; k < original_.accesses.size() && !sweep_.obstacle; ++k) {
+      const Access &access = original_.accesses[k];
+      if (access.verb == Verb::Reduce)
+        sweep_.reduces = true;
+      else if (!addAccess(access))
+        sweep_.obstacle = {Reason::NotPlainData, quote(access.text)};
     }
-}
+    sweep_.loads = grids_.takeLoads();
+    for (const Grids::Load &load : sweep_.loads)
+      if (const auto block = grids_.find(load.address)) {
+        const Int offset = load.address - block->start;
+        add(sweep_.looks, {grids_.gridOf(*block), sweep_.all(), {offset, offset + std::ssize(load.bytes)}});
+      }
+    return std::move(sweep_);
+  }
 
-/// Whether the bytes can be left with their homes, with no merging.
-bool writesPlainly(const Use &use, const Block &block) {
-  return isWrite(*use.access) && maySpread(block) && !use.pattern.unbounded() && !use.access->amidPointers;
-}
+private:
+  Iterations over(Run run) const { return iterationsIn(run, counts_); }
 
-Sweep refused(Obstacle obstacle) {
-  Sweep sweep;
-  sweep.obstacle = std::move(obstacle);
-  return sweep;
-}
+  Values offsetsOf(const Access &access, Run run) {
+    Values offsets;
+    for (const Reach &reach : evaluator_->reach(access, over(run))) offsets.unite(reach.offsets);
+    return offsets;
+  }
+
+  /// Adds nodes that give `offset` plus `factor` times the number of an entry in a table.
+  Expr throughTable(Expr entry, Int factor, Expr offset) {
+    const auto node = [&](Op op, Expr a, Expr b) { return footprint_.add({.op = op, .a = a, .b = b}); };
+    const Expr number = node(Op::Div, entry, footprint_.number(pointerSize));
+    const Expr sum = node(Op::Add, node(Op::Multiply, number, footprint_.number(factor)), offset);
+    evaluator_.emplace(footprint_, arguments_, grids_);
+    return sum;
+  }
+
+  std::optional<Origin> originIn(Address pointer, Expr expr, const Values &offsets, Int width) {
+    const auto block = evaluator_->targetOf(expr, pointer, offsets, width).only();
+    if (!block) return std::nullopt;
+    return Origin{maySpread(*block) ? grids_.gridOf(*block) : -1, pointer - block->start, block->size};
+  }
+
+  /// Rewrites an access to the rows of a table as one to offsets in a grid.
+  std::optional<Origin> flatten(Access &access) {
+    const Node load = footprint_.nodes[access.pointer];
+    const Pointers tables = evaluator_->pointers(load.a, over(sweep_.all()));
+    if (load.op != Op::LoadPointer || tables.unknown || tables.addresses.size() != 1) return std::nullopt;
+    const Expr offset = access.offset;
+    access.pointer = load.a;
+    const auto extent = extentOf(offsetsOf(access, sweep_.all()));
+    access.offset = load.b;
+    const Values places = offsetsOf(access, sweep_.all());
+    if (places.empty()) return Origin{-1, 0, 0};
+    const auto span = extentOf(places);
+    if (!extent || !span || places.lattice() % pointerSize != 0 || span->begin % pointerSize != 0)
+      return std::nullopt;
+    const Run entries{span->begin / pointerSize, (span->end - 1) / pointerSize + 1};
+    if (Grids::firstRow + entries.begin * Grids::pitch < 0 ||
+        entries.end > Grids::tableSize / Grids::pitch / 2)
+      return std::nullopt;
+    const auto rows = grids_.rowsOf(tables.addresses[0], entries);
+    if (!rows) return std::nullopt;
+
+    const Int spacing = rows->size() > 1 ? (*rows)[1] - (*rows)[0] : 0;
+    const auto isUneven = [&](Address a, Address b) { return b - a != spacing; };
+    if (spacing >= 0 && std::ranges::adjacent_find(*rows, isUneven) == rows->end())
+      if (const auto block = grids_.find(rows->front()); block && block->addresses().holds(rows->back())) {
+        access.offset = throughTable(load.b, spacing, offset);
+        return Origin{maySpread(*block) ? grids_.gridOf(*block) : -1,
+                      rows->front() - entries.begin * spacing - block->start, block->size};
+      }
+    if (extent->begin <= -Grids::pitch / 2 || extent->end + access.width >= Grids::pitch / 2)
+      return std::nullopt;
+    access.offset = throughTable(load.b, Grids::pitch, offset);
+    return Origin{grids_.gridOf(tables.addresses[0], {extent->begin, extent->end - 1 + access.width}),
+                  Grids::firstRow, Grids::tableSize};
+  }
+
+  /// The grid is -1 for memory that is never spread.
+  std::optional<Origin> locate(Access &access) {
+    const Node &node = footprint_.nodes[access.pointer];
+    if (node.op == Op::LoadPointer && footprint_.nodes[node.b].sources != 0) return flatten(access);
+    const Values offsets = offsetsOf(access, sweep_.all());
+    const Pointers pointers = evaluator_->pointers(access.pointer, over(sweep_.all()));
+    if (pointers.unknown || pointers.addresses.size() > 1) return std::nullopt;
+    if (offsets.empty() || pointers.addresses.empty() || pointers.addresses[0] == 0) return Origin{-1, 0, 0};
+    const Address pointer = pointers.addresses[0];
+    if (const auto origin = originIn(pointer, access.pointer, offsets, access.width)) return origin;
+    const Run hull = hullOf(pointer, offsets, access.width);
+    const bool isKnown = grids_.find(pointer) || grids_.find(hull.begin) || grids_.find(hull.end - 1);
+    if (isKnown || (hull.size() > smallestSpread && !(access.must && offsets.exact))) return std::nullopt;
+    return Origin{-1, 0, 0};
+  }
+
+  bool addAccess(Access access) {
+    if (!evaluator_) evaluator_.emplace(footprint_, arguments_, grids_);
+    const bool writes = sweep_.isLoop && access.verb != Verb::Read;
+    const auto origin = locate(access);
+    if (!origin) return false;
+    if (origin->grid < 0) return !writes || offsetsOf(access, sweep_.all()).empty();
+    const auto patternOf = [&](Run run) {
+      return Pattern(offsetsOf(access, run), origin->offset, access.width, origin->size, !writes);
+    };
+    const Pattern whole = patternOf(sweep_.all());
+    Band band{origin->grid, sweep_.all(), whole.hull()};
+    band.reads = !writes || access.verb == Verb::Update;
+    band.writes = writes;
+    if (writes && !band.hull.empty()) {
+      // A rank that is alone cannot tell an array from a variable that other code reads by its name.
+      const bool mayBeVariable =
+          origin->size == allAddresses.end && platform::isInACallersFrame(bytesAt(band.hull.begin));
+      if (!isWrite(access) || whole.unbounded() || access.amidPointers || mayBeVariable) return false;
+      sweep_.written.push_back(
+          {band.grid, whole.region(), access.verb == Verb::Write && access.must && whole.exact()});
+      sweep_.accumulates |= access.verb == Verb::Update || access.readModifyWrite || access.inPlace;
+    }
+    const bool moves = (footprint_.nodes[access.offset].loops & 1U) != 0 ||
+                       (access.when != noExpr && (footprint_.nodes[access.when].loops & 1U) != 0);
+    if (moves)
+      addMoving(band, access, origin->offset, [&](Run run) { return patternOf(run).hull(); });
+    else
+      add(sweep_.isLoop ? sweep_.bands : sweep_.looks, band);
+    return true;
+  }
+
+  /// A steady band for the iterations in the middle, and a fixed one for each end that leaves its line.
+  void addMoving(const Band &whole, const Access &access, Int origin, const std::function<Run(Run)> &hullOf) {
+    const Int edge = std::clamp<Int>((counts_[0] - 2) / 2, 0, edgeLength);
+    Band middle = whole;
+    middle.iterations = {edge, counts_[0] - edge};
+    middle.hull = hullOf(middle.iterations);
+    if (const auto line = lineOf(*evaluator_, access.offset, over(middle.iterations));
+        line && line->slope > 0) {
+      middle.stride = line->slope;
+      middle.row = {origin + line->rest.begin, origin + line->rest.end - 1 + access.width};
+    } else if (!middle.hull.empty()) {
+      return add(sweep_.bands, whole);
+    }
+    for (const bool before : {true, false})
+      for (Int left = edge; left > 0; --left) {
+        const Int t = before ? left - 1 : counts_[0] - left;
+        Band end = whole;
+        end.iterations = {t, t + 1};
+        end.hull = hullOf(end.iterations);
+        const Run row{middle.row.begin + middle.stride * t, middle.row.end + middle.stride * t};
+        if (!middle.isSteady() || row.joined(end.hull) != row) {
+          add(sweep_.bands, end);
+          continue;
+        }
+        middle.iterations = middle.iterations.joined(end.iterations);
+        middle.hull = middle.hull.joined(end.hull);
+      }
+    add(sweep_.bands, middle);
+  }
+
+  const Footprint &original_;
+  /// With the nodes that `flatten` has added.
+  Footprint footprint_;
+  std::span<const Int> arguments_;
+  Counts counts_;
+  Grids &grids_;
+  std::optional<Evaluator> evaluator_;
+  Sweep sweep_;
+};
 
 } // namespace
 
-Sweep describe(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
-               Memory &memory) {
-  Sweep sweep;
-  if (std::ranges::min(counts) <= 0) return sweep;
-  const bool isLoop = footprint.kind == Footprint::Kind::Independent;
-  Evaluator evaluator(footprint, arguments, memory);
-  const Uses uses(evaluator, allIterations(counts));
-  evaluator.stopFetching();
-  if (footprint.anything || footprint.effects || !uses.unplaced().empty() || uses.altersOwnLoads() ||
-      (isLoop && uses.writesAnywhere()))
-    return refused({Reason::UnboundedSweep});
-  if (uses.blocks().size() > mostBlocks) return refused({Reason::SeparateRows});
+Run Band::iterationsAt(Run bytes) const {
+  bytes = bytes & hull;
+  if (bytes.empty()) return {};
+  if (!isSteady()) return iterations;
+  return Run{floorDiv(bytes.begin - row.end, stride) + 1, ceilDiv(bytes.end - row.begin, stride)} &
+         iterations;
+}
 
-  Bands bands;
-  std::map<int, std::vector<const Use *>> writes;
-  for (const Use &use : uses.all()) {
-    const Access &access = *use.access;
-    Band &band = bands[{&access, use.block}];
-    band.access = &access;
-    band.block = uses.blocks()[use.block];
-    band.hull = band.hull.joined(use.pattern.hull());
-    band.writes = isLoop && access.verb != Verb::Read;
-    band.reads = !band.writes || access.verb == Verb::Update;
-    for (Expr part : {access.pointer, access.offset, access.when})
-      band.moves = band.moves || (part != noExpr && footprint.nodes[part].loops != 0);
-    if (band.writes && !writesPlainly(use, band.block)) return refused({Reason::NotPlainData, band.name()});
-    if (band.writes) writes[use.block].push_back(&use);
-  }
-  if (isLoop) {
-    sweep.counts = counts;
-    Tracer tracer(evaluator, uses, counts);
-    findStrides(bands, tracer);
-  }
-  for (const auto &[key, band] : bands) {
-    if (band.writes && band.stride == 0) return refused({Reason::UnsteadyWrite, band.name()});
-    add(sweep, band);
-  }
-  for (const auto &[block, some] : writes) sweep.written.emplace_back(uses.blocks()[block], regionOf(some));
-  const Region loaded = evaluator.loaded();
-  for (Run run : loaded.runs())
-    if (const auto block = memory.find(run.begin))
-      add(sweep, {*block, {run.begin - block->start, run.end - block->start}, 0, {}, true});
-  return sweep;
+Region Band::iterationsAt(const Region &bytes) const {
+  std::vector<Run> runs = (bytes & Region(hull)).runs(isSteady() ? stride : hull.size());
+  for (Run &run : runs) run = iterationsAt(run);
+  std::erase_if(runs, [](Run run) { return run.empty(); });
+  return Region(std::move(runs));
+}
+
+Run Band::bytesOf(Run some) const {
+  some = some & iterations;
+  if (some.empty()) return {};
+  return isSteady() ? Run{row.begin + stride * some.begin, row.end + stride * (some.end - 1)} & hull : hull;
+}
+
+Sweep describe(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
+               Grids &grids) {
+  return Describer(footprint, arguments, counts, grids).describe();
 }
 
 } // namespace hpdl::tiles

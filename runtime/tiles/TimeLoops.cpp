@@ -1,151 +1,190 @@
 #include "tiles/TimeLoops.h"
 
-#include "tiles/Policy.h"
-
 namespace hpdl::tiles {
 namespace {
 
-constexpr std::size_t mostSweeps = 1024, mostDescribed = 128, mostPlanned = 6;
-
-bool isLoop(const Statement &statement) { return statement.footprint().kind == Footprint::Kind::Independent; }
+constexpr std::size_t mostSweeps = 1024;
 
 } // namespace
 
-Assumptions TimeLoops::assumptionsFor(const Statement &statement) const {
-  return {program_.arrays, statement.site()};
-}
-
 bool TimeLoops::isDue(const char *footprint) {
-  return stage_ == Stage::Idle && policy::enabled(program_.comm.size()) && backoff_[footprint].wait-- <= 0;
+  return footprint_ == nullptr && Policy::enabled() && histories_[footprint].wait-- <= 0;
 }
 
-void TimeLoops::start(const char *footprint, const Statement &statement, const Invocation &invocation) {
+void TimeLoops::start(long id, const char *footprint, const Statement &statement,
+                      std::span<const Int> arguments, bool alone, int error) {
+  if (!policy_ || alone != alone_) policy_.emplace(alone ? nullptr : &program_.comm);
+  id_ = id;
   footprint_ = footprint;
   statement_ = &statement;
-  stage_ = Stage::Recording;
-  program_.timeLoop = this;
+  alone_ = alone;
+  runningTimeLoop = this;
   obstacle_ = {};
+  cut_ = false;
   steps_ = 0;
-  record(statement, invocation);
-  Assumptions memory = assumptionsFor(statement);
-  if (!scalars_.save(statement.footprint(), invocation.arguments, memory)) spoil(Reason::MovingScalar);
-  if (obstacle_) finish();
+  counter_ = nullptr;
+  held_.emplace(FE_ALL_EXCEPT);
+  error_ = error;
+  recording_.emplace(Grids(alone ? nullptr : &program_.arrays, statement.site()));
+  if (!scalars_.save(statement.footprint(), arguments, recording_->grids)) spoil(Reason::MovingScalar);
+  recording_->grids.takeLoads();
+  record(statement, {.arguments = {arguments.begin(), arguments.end()}});
+  if (obstacle_) finish(false);
 }
 
 void TimeLoops::record(const Statement &statement, const Invocation &invocation) {
-  if (recording_.size() == mostSweeps) spoil(Reason::TooManySweeps);
-  if (obstacle_) return;
-  const auto known = std::ranges::find_if(described_, [&](const auto &one) {
-    return one->statement == &statement && one->invocation == invocation && one->assumptions.hold();
+  Recording &recording = *recording_;
+  if (recording.sweeps.size() == mostSweeps) spoil(Reason::TooManySweeps);
+  if (obstacle_ || cut_) return;
+  auto known = std::ranges::find_if(recording.described, [&](const Described &one) {
+    return one.statement == &statement && one.invocation == invocation &&
+           std::ranges::all_of(one.sweep.loads, &Grids::Load::holds);
   });
-  if (known != described_.end()) {
-    described_.splice(described_.begin(), described_, known);
-  } else {
-    if (described_.size() == mostDescribed) described_.pop_back();
-    Described &added =
-        *described_.emplace_front(new Described{&statement, invocation, assumptionsFor(statement), {}});
-    added.sweep = describe(statement.footprint(), invocation.arguments, invocation.counts, added.assumptions);
-    added.assumptions.seal();
-    if (observe::active()) added.assumptions.findNames(statement.footprint());
+  const Sweep &sweep = known != recording.described.end()
+                           ? known->sweep
+                           : recording.described
+                                 .emplace_back(&statement, invocation,
+                                               describe(statement.footprint(), invocation.arguments,
+                                                        invocation.counts, recording.grids))
+                                 .sweep;
+  obstacle_ = sweep.obstacle;
+  recording.sweeps.push_back(&sweep);
+  if (sweep.isLoop) recording.statements.push_back(&statement);
+  recording.reduces |= sweep.reduces;
+}
+
+void TimeLoops::touch(const char *footprint, std::va_list arguments) {
+  if (replaying()) return;
+  const RuntimeCall call;
+  Statement &statement = call->statementOf(footprint);
+  if (alone_) {
+    record(statement, {.arguments = readArguments(statement.footprint(), arguments)});
+    return;
   }
-  if (observe::active()) described_.front()->assumptions.giveNames();
-  obstacle_ = wavefront_.add(recording_.emplace_back(described_.front())->sweep);
+  call->touch(call->enter(footprint, {1, 1, 1}, arguments));
+  if (!call->closing.isOpen()) spoil();
+  record(statement, call->invocation);
 }
 
-bool TimeLoops::defer(const Statement &statement, const Invocation &invocation) {
-  if (!isLoop(statement)) spoil(Reason::PlainLoopInStep);
-  record(statement, invocation);
-  return isLoop(statement);
-}
-
-bool TimeLoops::endStep(bool more, const Invocation &invocation) {
-  if (recording()) {
-    ++steps_;
-    if (more && !obstacle_ && policy::wantsAnotherStep(wavefront_, steps_, program_.comm.size()))
-      return false;
-    if (!obstacle_) obstacle_ = {policy::objection(wavefront_, steps_, more, program_.comm.size())};
-    if (!obstacle_) launch();
-    if (!replaying()) finish();
-  } else if (pass_.end >= end_) {
-    finish();
-    return false;
+void TimeLoops::beginLoop(const char *footprint, const Counts &counts, std::va_list arguments) {
+  if (replay_) return replay_->beginLoop(arguments);
+  if (footprint == nullptr) return spoil();
+  const RuntimeCall call;
+  const Statement &statement = call->statementOf(footprint);
+  if (statement.footprint().indices.empty() || statement.history.obstacle) return spoil();
+  if (alone_) {
+    call->invocation = {counts, readArguments(statement.footprint(), arguments)};
   } else {
-    pass_ = {pass_.end, pass_.end + pass_.size()};
+    call->enter(footprint, counts, arguments);
+    call->closing.open();
+  }
+  record(statement, call->invocation);
+  if (!call->invocation.empty()) results_.guess(reducedBy(statement.footprint(), call->invocation.arguments));
+}
+
+bool TimeLoops::wantsAnotherStep() {
+  Recording &recording = *recording_;
+  if (steps_ <= 2) {
+    const Wavefront wavefront(recording.sweeps, recording.grids);
+    obstacle_ = {policy_->objection(wavefront)};
+    if (steps_ == 1) recording.firstLag = wavefront.longestLag();
+    if (steps_ == 2 && !obstacle_) recording.depth = policy_->depth(recording.firstLag, wavefront);
+    if (recording.depth < 2) obstacle_ = {Reason::RowsExceedCache};
+  }
+  return !obstacle_ && steps_ < recording.depth &&
+         !(recording.reduces && steps_ >= histories_[footprint_].speculation);
+}
+
+bool TimeLoops::goesOn(bool more) {
+  if (!replay_ || cut_ || !replay_->holds()) return false;
+  return ++step_ < steps_ && more;
+}
+
+TimeLoops::Outcome TimeLoops::endStep(bool more, std::span<const Int> arguments, int &error) {
+  Outcome outcome = Outcome::WentBack;
+  if (!replay_) {
+    if (!cut_ && !obstacle_) {
+      ++steps_;
+      recording_->ends.emplace_back(recording_->sweeps.size(), recording_->statements.size());
+      if (wantsAnotherStep() && more) return Outcome::GoesOn;
+    }
+    held_.reset();
+    error = error_;
+    if (!obstacle_ && steps_ < 2) {
+      obstacle_ = {cut_ ? Reason::StepActs : Reason::LastStep};
+      if (recording_->reduces && histories_[footprint_].nextWait > 1) results_.guessAgain();
+    }
+    if (!obstacle_) launch(error);
+    if (obstacle_) finish(false);
+  } else if (!replay_->isLastPass()) {
+    HPDL_ASSERT(step_ == steps_);
+    replay_->nextPass(error);
+  } else if (step_ == steps_) {
+    replay_->commit(error);
+    if (counter_ != nullptr) *counter_ += steps_;
+    History &history = histories_[footprint_];
+    history = {.speculation = Policy::nextSpeculation(
+                   more && steps_ >= history.speculation ? steps_ : history.speculation / 2)};
+    finish(true);
+    return Outcome::GoesOn;
+  } else {
+    replay_->undo(error);
+    // The steps before this one were right, and are worth a batch of their own.
+    const bool triesFewer = step_ >= 2;
+    histories_[footprint_].speculation = triesFewer ? step_ : Policy::nextSpeculation(0);
+    obstacle_ = {Reason::WentTooFar};
+    finish(triesFewer);
+    if (triesFewer) outcome = Outcome::WentBackToTryFewer;
   }
   step_ = 0;
-  slice_ = 0;
-  scalars_.restore(invocation.arguments);
-  return true;
+  cut_ = false;
+  scalars_.restore(arguments);
+  return outcome;
 }
 
-TimeLoops::Planned &TimeLoops::plan() {
-  for (auto at = planned_.begin(); at != planned_.end(); ++at)
-    if (at->recording == recording_ && at->assumptions.hold()) {
-      planned_.splice(planned_.begin(), planned_, at);
-      return *at;
-    }
-  if (planned_.size() == mostPlanned) planned_.pop_back();
-  const observe::Span span(observe::Activity::Planning);
-  Planned &planned = planned_.emplace_front(recording_, assumptionsFor(*statement_));
-  planned.batch = planBatch(wavefront_, program_.arrays.ranks(), planned.assumptions);
-  planned.assumptions.seal();
-  if (!planned.batch) return planned;
-  for (auto &[block, state] : planned.batch->changes)
-    planned.changes.emplace_back(planned.assumptions.slotOf(block), program_.arrays.intern(std::move(state)));
-  planned.before = program_.arrays.exchange(planned.batch->before);
-  return planned;
-}
-
-void TimeLoops::launch() {
-  const observe::Site &site = observe::siteAt(statement_->site().place, observe::SiteKind::Tiles);
+void TimeLoops::launch(int &error) {
+  Recording &recording = *recording_;
+  const auto &ends = recording.ends;
+  recording.statements.resize(ends.back().second);
+  const observe::Site &site = observe::siteAt(statement_->place(), observe::SiteKind::Tiles);
   span_.emplace(site);
-  Planned &planned = plan();
-  program_.comm.step(site.place, mixHash(steps_, wavefront_.longestLag()));
-  obstacle_ = {policy::objectionOfAnyRank(program_.comm, planned.batch)};
-  if (obstacle_) return;
-  HPDL_ASSERT(planned.batch);
-  if (program_.comm.isRoot())
-    policy::explain(site.place, std::to_string(steps_) + " steps per exchange, in tiles of " +
-                                    std::to_string(policy::height(wavefront_)) + " iterations");
-
-  observe::tell(&observe::Observer::entered, site);
-  observe::tell(&observe::Observer::received, site, planned.before.run());
-  for (const auto &[slot, state] : planned.changes)
-    program_.arrays.setState(planned.assumptions.arrayIn(slot), state);
-  Run positions;
-  for (std::size_t m = 0; m < recording_.size(); ++m) {
-    const Statement &statement = *recording_[m]->statement;
-    if (!isLoop(statement)) continue;
-    const auto [iterations, lag] = slices_.emplace_back(planned.batch->iterations[m], wavefront_.lag(m));
-    positions = positions.joined({iterations.begin + lag, iterations.end + lag});
-    const Counts &counts = wavefront_.sweeps()[m]->counts;
-    observe::tell(&observe::Observer::entered, statement.site());
-    observe::tell(&observe::Observer::ran, statement.site(), planned.batch->owned[m] * counts[1] * counts[2]);
+  {
+    const observe::Span span(observe::Activity::Planning);
+    wavefront_.emplace(std::span(recording.sweeps).first(ends.back().first), recording.grids);
+    obstacle_ = {scalars_.places().overlaps(recording.grids.tables()) ? Reason::MovingScalar
+                                                                      : wavefront_->objection()};
+    if (obstacle_) return;
+    if (!alone_) program_.comm.step(site.place, mixHash(steps_, wavefront_->longestLag()));
+    batch_.emplace(*wavefront_, recording.grids, alone_ ? nullptr : &program_.arrays, ends[0].second,
+                   ends.back().second - ends[ends.size() - 2].second);
   }
-  pass_ = {positions.begin, positions.begin + policy::height(wavefront_)};
-  end_ = positions.end;
-  stage_ = Stage::Replaying;
+  obstacle_ = {policy_->objection(*wavefront_, *batch_)};
+  if (obstacle_) return;
+  const Int height = policy_->height(*wavefront_);
+  if (program_.comm.isRoot())
+    Policy::explain(site.place, std::to_string(steps_) + " steps at a time, in tiles of " +
+                                    std::to_string(height) + " iterations");
+  if (!alone_) program_.errors.agreeOnErrno(error);
+  replay_.emplace(program_, comm(), *batch_, std::move(recording.statements), results_, height, site, error);
 }
 
-Run TimeLoops::nextSlice() {
-  if (slice_ == slices_.size()) fail(statement_->site().place, "this time loop did not repeat its own steps");
-  const auto [iterations, lag] = slices_[slice_++];
-  return iterations & Run{pass_.begin - lag, pass_.end - lag};
-}
-
-void TimeLoops::finish() {
-  if (!replaying() && program_.comm.isRoot())
-    policy::explain(statement_->site().place, "one step per exchange: " + obstacle_.text());
-  Backoff &backoff = backoff_[footprint_];
-  // The step that follows a failure is one of those that are waited for.
-  backoff = replaying() ? Backoff() : Backoff{backoff.nextWait - 1, 2 * backoff.nextWait};
-  span_.reset();
-  stage_ = Stage::Idle;
-  program_.timeLoop = nullptr;
+void TimeLoops::finish(bool succeeded) {
+  if (!succeeded) {
+    if (program_.comm.isRoot())
+      Policy::explain(statement_->place(), "one step at a time: " + obstacle_.text());
+    History &history = histories_[footprint_];
+    // The step that follows a failure is one of those that are waited for.
+    history.wait = history.nextWait - 1;
+    history.nextWait *= 2;
+  }
+  runningTimeLoop = nullptr;
   footprint_ = nullptr;
-  wavefront_ = {};
-  recording_.clear();
-  slices_.clear();
+  held_.reset();
+  span_.reset();
+  replay_.reset();
+  batch_.reset();
+  wavefront_.reset();
+  recording_.reset();
 }
 
 } // namespace hpdl::tiles

@@ -1,156 +1,106 @@
 #include "tiles/Wavefront.h"
 
 namespace hpdl::tiles {
-namespace {
 
-/// One allocation, while a batch is planned.
-struct Slab {
-  Block block;
-  State state;
-  Region written;
-  /// What every rank reads, wherever its rows are.
-  Region common;
-};
-
-class Planner {
-public:
-  Planner(const Wavefront &wavefront, Ranks ranks, Store &store)
-      : sweeps_(wavefront.sweeps()), ranks_(ranks), store_(store) {}
-
-  std::optional<Batch> plan() {
-    if (!collect()) return std::nullopt;
-    Batch batch;
-    std::map<int, std::vector<Run>> iterations;
-    for (int rank = std::max(ranks_.me - 1, 0); rank <= std::min(ranks_.me + 1, ranks_.size - 1); ++rank)
-      iterations[rank] = iterationsOf(rank);
-    batch.iterations = iterations[ranks_.me];
-    for (const Sweep *sweep : sweeps_) batch.owned.push_back(ownedIn(*sweep));
-
-    for (Slab &slab : slabs_) {
-      State &state = slab.state;
-      gather(slab.block, state, slab.common, ranks_, batch.before);
-      for (const auto &[rank, runs] : iterations) {
-        const Region needed = readBy(runs, slab.block) & state.stale;
-        if (rank != ranks_.me) {
-          lend(slab.block, state, rank, needed, batch.before);
-          continue;
-        }
-        for (const auto &[home, part] : state.layout->byHome(needed))
-          if (!iterations.contains(home)) return std::nullopt;
-        borrow(slab.block, state, needed, batch.before);
-      }
-      state.stale |= slab.written;
-      state.indeterminate -= slab.written;
-      if (!slab.written.empty()) state.dropCopies(slab.written);
-      batch.changes.emplace_back(slab.block, std::move(state));
-    }
-    return batch;
+Wavefront::Wavefront(std::span<const Sweep *const> recorded, Grids &grids)
+    : written_(grids.size()), hullsWritten_(grids.size()) {
+  std::map<const Sweep *, const Sweep *> copies;
+  for (const Sweep *sweep : recorded) {
+    const Sweep *&copy = copies[sweep];
+    if (copy == nullptr) copy = &distinct_.emplace_back(*sweep);
+    if (sweep->isLoop) sweeps_.push_back(copy);
   }
-
-private:
-  Slab &slabOf(const Block &block) {
-    const auto at = std::ranges::find(slabs_, block, &Slab::block);
-    return at != slabs_.end() ? *at : slabs_.emplace_back(Slab{block, store_.state(block), {}, {}});
+  if (!moveIntoTables(grids)) {
+    objection_ = Reason::OverlappingRows;
+    return;
   }
-
-  bool collect() {
-    for (const Sweep *sweep : sweeps_) {
-      for (const Band &band : sweep->bands) {
-        if (store_.find(band.block.start) != band.block) return false;
-        Slab &slab = slabOf(band.block);
-        const Layout &layout = *slab.state.layout;
-        const Region hull(band.hull);
-        const Region mine = layout.mine() & hull;
-        if (band.writes && (!layout.covered().covers(hull) || mine != Region(mine.hull()))) return false;
-        if (band.stride != 0) continue;
-        if (band.moves && slab.state.stale.overlaps(band.hull)) return false;
-        slab.common |= hull;
-      }
-      for (const auto &[block, region] : sweep->written) slabOf(block).written |= region;
-    }
-    return true;
+  for (const Sweep &sweep : distinct_) {
+    for (const Band &band : sweep.bands)
+      if (band.writes) hullsWritten_[band.grid] |= Region(band.hull);
+    for (const Sweep::Written &written : sweep.written) written_[written.grid] |= written.bytes;
   }
-
-  /// Those that write the rank's own bytes, and those that they depend on.
-  std::vector<Run> iterationsOf(int rank) {
-    std::map<Address, Layout> layouts;
-    for (const Slab &slab : slabs_) layouts.try_emplace(slab.block.start, slab.state.layout->pieces(), rank);
-    std::vector<Run> runs(sweeps_.size());
-    for (std::size_t m = sweeps_.size(); m-- > 0;)
-      for (const Band &write : sweeps_[m]->bands) {
-        if (!write.writes) continue;
-        Run wanted = (layouts[write.block.start].mine() & Region(write.hull)).hull();
-        for (std::size_t later = m + 1; later < sweeps_.size(); ++later)
-          for (const Band &read : sweeps_[later]->bands)
-            if (read.reads && read.meets(write))
-              wanted = wanted.joined(read.bytesOf(runs[later]) & read.hull & write.hull);
-        runs[m] = runs[m].joined(write.iterationsAt(wanted) & Run{0, sweeps_[m]->counts[0]});
-      }
-    return runs;
-  }
-
-  Region readBy(const std::vector<Run> &iterations, const Block &block) const {
-    std::vector<Run> runs;
-    for (std::size_t m = 0; m < sweeps_.size(); ++m)
-      for (const Band &band : sweeps_[m]->bands)
-        if (band.reads && band.stride != 0 && band.block == block)
-          runs.push_back(band.bytesOf(iterations[m]) & band.hull);
-    return Region(std::move(runs));
-  }
-
-  /// An iteration counts for the home of the start of its row.
-  Int ownedIn(const Sweep &sweep) {
-    const auto write = std::ranges::find(sweep.bands, true, &Band::writes);
-    const Int count = sweep.counts[0];
-    if (write == sweep.bands.end()) return ranks_.me == 0 ? count : 0;
-    const Run mine = (slabOf(write->block).state.layout->mine() & Region(write->hull)).hull();
-    const auto firstAt = [&](Int byte) -> Int {
-      if (byte == write->hull.begin || byte == write->hull.end) return byte == write->hull.end ? count : 0;
-      return std::clamp<Int>(ceilDiv(byte - write->row.begin, write->stride), 0, count);
-    };
-    return firstAt(mine.end) - firstAt(mine.begin);
-  }
-
-  const std::vector<const Sweep *> &sweeps_;
-  Ranks ranks_;
-  Store &store_;
-  /// In the order in which they first appear, which is that of the parts of a message.
-  std::vector<Slab> slabs_;
-};
-
-} // namespace
-
-Obstacle Wavefront::add(const Sweep &sweep) {
-  if (sweep.obstacle) return sweep.obstacle;
-  sweeps_.push_back(&sweep);
-  Int &lag = lags_.emplace_back(0);
-  for (std::size_t m = 0; m < sweeps_.size(); ++m)
-    for (const Band &earlier : sweeps_[m]->bands)
-      for (const Band &band : sweep.bands) {
-        if (!(earlier.writes || band.writes) || !earlier.meets(band)) continue;
-        if (earlier.stride != band.stride) return {Reason::UnequalStrides, earlier.name(), band.name()};
-        if (m + 1 < sweeps_.size()) lag = std::max(lag, lags_[m] + earlier.iterationsAt(band.row).end - 1);
-      }
-  return {};
+  // While a batch is recorded, its loops do not run.
+  for (const Sweep &sweep : distinct_)
+    if (std::ranges::any_of(sweep.looks, [&](const Band &band) { return isWritten(band); }))
+      objection_ = Reason::LooksAtArray;
+  settleStrides();
+  findLags();
+  measure(grids);
 }
 
-Wavefront::Size Wavefront::size() const {
-  Size size;
-  std::vector<const Band *> arrays;
-  for (const Sweep *sweep : sweeps_)
-    for (const Band &band : sweep->bands) {
-      if (band.stride == 0) continue;
-      size.reach = std::max(size.reach, ceilDiv(band.row.size(), band.stride));
-      if (std::ranges::any_of(arrays, [&](const Band *known) { return known->meets(band); })) continue;
-      arrays.push_back(&band);
-      size.rowBytes += band.stride;
-      size.bytes += band.hull.size();
+/// A loop along a wall reaches one row of a table, and takes that for an array of its own.
+bool Wavefront::moveIntoTables(Grids &grids) {
+  if (!grids.sortRows()) return false;
+  for (Sweep &sweep : distinct_) {
+    for (auto *bands : {&sweep.bands, &sweep.looks})
+      for (Band &band : *bands) {
+        const auto place = grids.placeOf(band.grid, band.hull);
+        if (!place) return false;
+        if (place->grid == band.grid) continue;
+        band.grid = place->grid;
+        band.hull = {band.hull.begin + place->shift, band.hull.end + place->shift};
+        band.stride = 0;
+      }
+    for (Sweep::Written &written : sweep.written) {
+      const auto place = grids.placeOf(written.grid, written.bytes.hull());
+      if (!place) return false;
+      written = {place->grid, written.bytes.shifted(place->shift), written.sure};
     }
-  return size;
+  }
+  return true;
 }
 
-std::optional<Batch> planBatch(const Wavefront &wavefront, Ranks ranks, Store &store) {
-  return Planner(wavefront, ranks, store).plan();
+/// An array has the stride of its longest band. A band with another, as along a wall, counts as fixed.
+void Wavefront::settleStrides() {
+  std::vector<Band *> steady;
+  for (Sweep &sweep : distinct_)
+    for (Band &band : sweep.bands)
+      if (band.isSteady() && isWritten(band)) steady.push_back(&band);
+  std::ranges::stable_sort(steady, std::greater(), [](const Band *band) { return band->hull.size(); });
+  for (auto band = steady.begin(); band != steady.end(); ++band)
+    if (std::any_of(steady.begin(), band, [&](const Band *longer) {
+          return longer->isSteady() && longer->meets(**band) && longer->stride != (*band)->stride;
+        }))
+      (*band)->stride = 0;
+}
+
+void Wavefront::findLags() {
+  // How far one sweep must stay behind another, if at all.
+  std::map<std::pair<const Sweep *, const Sweep *>, std::optional<Int>> distances;
+  const auto distanceOf = [](const Sweep &first, const Sweep &second) {
+    std::optional<Int> distance;
+    for (const Band &earlier : first.bands)
+      for (const Band &band : second.bands)
+        if ((earlier.writes || band.writes) && earlier.isSteady() && band.isSteady() && earlier.meets(band))
+          distance =
+              std::max(distance.value_or(noLow), ceilDiv(band.row.end - earlier.row.begin, band.stride) - 1);
+    return distance;
+  };
+  for (std::size_t m = 0; m < sweeps_.size(); ++m) {
+    Int lag = 0;
+    for (std::size_t earlier = 0; earlier < m; ++earlier) {
+      const auto [known, added] = distances.try_emplace({sweeps_[earlier], sweeps_[m]});
+      if (added) known->second = distanceOf(*sweeps_[earlier], *sweeps_[m]);
+      if (known->second) lag = std::max(lag, lags_[earlier] + *known->second);
+    }
+    lags_.push_back(lag);
+  }
+}
+
+void Wavefront::measure(const Grids &grids) {
+  std::vector<const Band *> steady, arrays;
+  for (const Sweep &sweep : distinct_)
+    for (const Band &band : sweep.bands)
+      if (band.isSteady()) steady.push_back(&band);
+  std::ranges::stable_sort(steady, std::greater(), [](const Band *band) { return band->hull.size(); });
+  for (const Band *band : steady) {
+    if (isWritten(*band)) size_.reach = std::max(size_.reach, ceilDiv(band->row.size(), band->stride));
+    if (std::ranges::any_of(arrays, [&](const Band *known) { return known->meets(*band); })) continue;
+    arrays.push_back(band);
+    const Int rowBytes = grids.bytesIn(band->grid, band->stride);
+    size_.rowBytes += rowBytes;
+    size_.bytes += ceilDiv(band->hull.size(), band->stride) * rowBytes;
+  }
 }
 
 } // namespace hpdl::tiles

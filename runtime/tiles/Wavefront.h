@@ -1,23 +1,31 @@
 // The sweeps of several time steps, skewed so that they can advance through the rows together.
 #pragma once
 
-#include "plan/Plan.h"
 #include "tiles/Sweep.h"
+
+#include <deque>
 
 namespace hpdl::tiles {
 
-/// Iteration t of sweep m stands at position t + lag(m). No iteration stands before one that it depends on,
-/// so any stretch of positions may run, sweep by sweep, once those below it have. All ranks have the same
-/// one.
+/// Iteration t of sweep m stands at position t + lag(m). No iteration stands before one that it depends on
+/// through steady bands, so any stretch of positions may run, sweep by sweep, once those below it have. All
+/// ranks have the same one.
 class Wavefront {
 public:
-  /// Returns why no lag can keep the sweep behind the earlier ones, or else nothing. It must outlive this
-  /// object.
-  Obstacle add(const Sweep &sweep);
+  /// A sweep may come several times. Those that are no loops are left out.
+  Wavefront(std::span<const Sweep *const> recorded, Grids &grids);
 
+  /// Why these sweeps cannot be a batch. The rest is then meaningless.
+  Reason objection() const { return objection_; }
   const std::vector<const Sweep *> &sweeps() const { return sweeps_; }
+  /// Each once, with the replicated code.
+  const std::deque<Sweep> &distinct() const { return distinct_; }
   Int lag(std::size_t sweep) const { return lags_[sweep]; }
   Int longestLag() const { return lags_.empty() ? 0 : std::ranges::max(lags_); }
+  /// By all the sweeps together.
+  const Region &written(int grid) const { return written_[grid]; }
+  /// Whether the band meets one that writes.
+  bool isWritten(const Band &band) const { return hullsWritten_[band.grid].overlaps(band.hull); }
 
   struct Size {
     /// Of all arrays together: one row of each, and all their rows.
@@ -25,24 +33,20 @@ public:
     /// The most rows that one iteration reaches.
     Int reach = 0;
   };
-  Size size() const;
+  const Size &size() const { return size_; }
 
 private:
+  bool moveIntoTables(Grids &grids);
+  void settleStrides();
+  void findLags();
+  void measure(const Grids &grids);
+
+  Reason objection_ = Reason::None;
+  std::deque<Sweep> distinct_;
   std::vector<const Sweep *> sweeps_;
   std::vector<Int> lags_;
+  std::vector<Region> written_, hullsWritten_;
+  Size size_;
 };
-
-/// What one rank does for one wavefront.
-struct Batch {
-  /// By sweep: the iterations that it runs, and how many of them no other rank answers for.
-  std::vector<Run> iterations;
-  std::vector<Int> owned;
-  Transfers before;
-  std::vector<std::pair<Block, State>> changes;
-};
-
-/// Nothing if this rank's share is not a slab whose halo lies with the ranks next to it. Ranks may differ in
-/// that, and must compare notes.
-std::optional<Batch> planBatch(const Wavefront &wavefront, Ranks ranks, Store &store);
 
 } // namespace hpdl::tiles

@@ -13,15 +13,26 @@ static void sweep(int n, const double *u, double *v) {
 
 void loops(int n, double *u, double *v, int *log) {
   double sum = 0;
-  // CHECK: :[[#@LINE+1]]:{{.*}} runs several steps per exchange
+  // CHECK: :[[#@LINE+1]]:{{.*}} runs several steps at a time
   for (int t = 0; t < n; t++) {
     sweep(n, u, v);
     sweep(n, v, u);
   }
-  // CHECK: :[[#@LINE+1]]:{{.*}} one step per exchange: the loop at line [[#@LINE+2]] has a reduction
+  // CHECK: :[[#@LINE+1]]:{{.*}} one step at a time: the loop at line [[#@LINE+2]] has a reduction
   while (sum < 9) {
 #pragma hpdl independent
-    for (int i = 0; i < n; i++) sum += u[i];
+    for (int i = 0; i < n; i++) sum *= u[i];
+  }
+  // CHECK: :[[#@LINE+1]]:{{.*}} 'scale' needs the result of a reduction at once
+  for (int t = 0; t < n; t++) {
+    const double scale = sum > 1 ? 0.5 : 1;
+#pragma hpdl independent
+    for (int i = 0; i < n; i++) sum += u[i] *= scale;
+  }
+  // CHECK: :[[#@LINE+1]]:{{.*}} the loop at line [[#@LINE+2]] might fail in a step that the program never reaches
+  while (sum < 9) {
+#pragma hpdl independent
+    for (int i = 0; i < n; i++) sum += 100 / log[i]--;
   }
   // CHECK: :[[#@LINE+1]]:{{.*}} the loop at line [[#@LINE+2]] writes a single value
   while (*log < 9) {
@@ -43,7 +54,7 @@ void loops(int n, double *u, double *v, int *log) {
   while (u[5] > 1) sweep(n, u, v);
   // CHECK: :[[#@LINE+1]]:{{.*}} 'log[t]' is written outside the shared loops
   for (int t = 0; t < n; log[t] = 1, t++) sweep(n, u, v);
-  // CHECK: :[[#@LINE+1]]:{{.*}} 'break' leaves it
+  // CHECK: :[[#@LINE+1]]:{{.*}} runs several steps at a time
   for (int t = 0; t < n; t++) {
     sweep(n, u, v);
     if (t == 77) break;

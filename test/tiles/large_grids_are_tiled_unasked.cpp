@@ -1,7 +1,7 @@
 // Containers and classes, at sizes on both sides of where tiles pay.
 // RUN: %cxx -O1 %s -o %t.serial && %t.serial > %t.out
 // RUN: %hpdlcxx -O1 -Wall -Wextra -Werror %s -o %t
-// RUN: env HPDL_PROFILE=%t.tiled %mpirun -np 2 %t | diff - %t.out
+// RUN: env HPDL_CACHE=16 HPDL_PROFILE=%t.tiled %mpirun -np 2 %t | diff - %t.out
 // RUN: env HPDL_TILES=off HPDL_PROFILE=%t.plain %mpirun -np 2 %t | diff - %t.out
 // RUN: %python %S/Inputs/profiles.py %s %t.tiled %t.plain
 #include <cmath>

@@ -1,4 +1,4 @@
-"""Random time loops that can run several steps per exchange, and some that only look as if they could."""
+"""Random time loops that can run several steps at a time, and some that only look as if they could."""
 
 from statements import Statement, Writer, block, mentions, nest, show
 from storage import Array
@@ -28,7 +28,8 @@ class StepWriter(Writer):
             v, shift = loop.variable, self.random.randint(-3, 3)
             fits = all(0 <= i + shift < extent.value for i in loop.values)
             indices.append(f"{v} + ({shift})" if fits else
-                           self.random.choice([v, f"clamp({v} + ({shift}), {extent.name})"]))
+                           self.random.choice([v, f"clamp({v} + ({shift}), {extent.name})",
+                                               f"({v} + ({shift}) + 3 * {extent.name}) % {extent.name}"]))
         return array.at(indices)
 
     def rows(self, target: Array) -> Loop:
@@ -56,6 +57,30 @@ class StepWriter(Writer):
             text = f"{self.define(', '.join(parameters.values()), text, False)}({', '.join(parameters)});"
         return f"if (step % 2 == {self.random.randrange(2)}) {block(text)}" if self.chance(0.15) else text
 
+    def wall(self, target: Array) -> str:
+        """A loop with no directive along one or two faces of an array."""
+        axes = range(len(target.shape))
+        if len(axes) == 1:
+            return ""
+        faces = self.random.sample(axes, self.random.randint(1, 2))
+
+        count = min(extent.value for extent in target.shape)
+        parts = []
+        for axis in faces:
+            last = target.shape[axis].value - 1
+            to, source = self.random.choice([0, last]), self.random.choice([min(1, last), max(last - 1, 0)])
+            place = [[str(at) if k == axis else "i" if k == (axis == 0) else "0" for k in axes] for at in (to, source)]
+            parts.append(f"{target.at(place[0])} = {self.random.choice([target.at(place[1]), 'i'])} + carried;")
+        return f"for (int i = 0; i < {count}; i++) {block(*parts)}"
+
+    def test(self, array: Array) -> str:
+        """A reduction, and something that depends on it."""
+        loops = [self.rows(array)] + [whole_loop(v, extent, 0) for v, extent in zip("jk", array.shape[1:])]
+        value = f"(unsigned){self.near(array, loops)}"
+        update = self.random.choice([f"found += {value};", f"if ({value} > found) found = {value};"])
+        use = self.random.choice(["if (found % 7 == 3) break;", f"if (found % 5 == 2) {show('found')}", "seen += found;"])
+        return block("unsigned found = 0;", "#pragma hpdl independent\n" + nest(loops, update), use)
+
     def steps(self) -> str:
         a, b = self.pair()
         alike = [array for array in self.arrays if array.shape == a.shape]
@@ -63,7 +88,12 @@ class StepWriter(Writer):
         for extra in (a.text(a.kind.swap, b.name), self.random.choice(CARRIED)):
             if self.chance(0.6):
                 body.insert(self.random.randint(0, len(body)), extra)
+        for extra in (self.wall(self.random.choice(alike)), self.test(self.random.choice(alike)),
+                      f"if (step % 6 == 4) {show(self.point(a))}"):
+            if self.chance(0.35):
+                body.insert(self.random.randint(0, len(body)), extra)
         if self.chance(0.1):
             body.append(f"carried += {self.point(self.random.choice(self.arrays))};")
         first, last = (part.format(n=self.random.choice([2, 5, 9, 14])) for part in self.random.choice(HEADERS))
-        return block("int step = 0;", "unsigned carried = 1;", f"{first} {block(*body)}{last}", show("carried + step"))
+        return block("int step = 0;", "unsigned carried = 1, seen = 0;", f"{first} {block(*body)}{last}",
+                     show("carried + step + seen"))

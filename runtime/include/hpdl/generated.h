@@ -24,6 +24,12 @@
 /* Debuggers see all the code in a macro's arguments at the line of the macro's name. */
 #define HPDL_GENERATED(...) __VA_ARGS__
 
+#ifdef __OPTIMIZE__
+#define HPDL_OPTIMISED 1
+#else
+#define HPDL_OPTIMISED 0
+#endif
+
 #define HPDL_UNUSED __attribute__((__unused__))
 #define HPDL_FRAME(name) HPDL_UNUSED const int name __attribute__((__cleanup__(hpdl_leave))) = hpdl_enter()
 #define HPDL_LOOP(name) hpdl_loop name __attribute__((__cleanup__(hpdl_loop_leave))) = HPDL_ZERO

@@ -64,7 +64,9 @@ void hpdl_loop_leave(hpdl_loop *loop);
 /* Follows each test of a time loop's condition, whose result is `more`. The footprint writes the scalars that
    a step changes outside its shared loops. Returns non-zero if it has put them back as they were some steps
    ago: the loop must then go on. */
-int hpdl_time_step(int more, const char *footprint, ...);
+int hpdl_time_step(long id, int more, int optimised, const char *footprint, ...);
+/* Comes before code in that loop which cannot be repeated. If it returns non-zero, the step must end here. */
+int hpdl_time_cut(long id);
 
 /* After a shared `single`: whether this rank ran it, and a way to hand its bytes to the others. */
 int hpdl_ran_single(void);
