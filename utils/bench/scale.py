@@ -59,7 +59,7 @@ def messages(options: argparse.Namespace, folder: Path) -> Table:
     settings = argparse.Namespace(**vars(options), ranks=4, flags="-O1", check=False)
     yield ["Program", "Messages", "Baseline's", "Bytes", "Baseline's"], True
     for name, row in ROWS.items():
-        if name == "jacobi-small":
+        if name == "jacobi-small" or not row.has("MPI"):
             continue
         counts = []
         for variant in ("hpdl", "mpi"):

@@ -19,7 +19,7 @@ from harness import PROGRAMS, ROOT, output_of, status_of
 from compare import MPI_ENV, TIMING_MPI_ENV, Mismatch
 
 ONE_RANK_TARGET = 0.97
-OPENMP_ROUNDS = 3  # That column has no target.
+OPENMP_ROUNDS = 3  # Where that column has no target.
 
 
 @dataclass(frozen=True)
@@ -35,15 +35,30 @@ class Row:
     check_size: int = 88
     traffic_size: int = 256
     speedup: float = 0  # The target on 2 ranks against the serial build.
+    alone: float = ONE_RANK_TARGET
+    baseline: str = "MPI"  # The column that `target` is for. With OpenMP, there is no MPI version.
 
     def target_against(self, column: str) -> float:
-        return {"MPI": self.target, "serial": ONE_RANK_TARGET, "speedup": self.speedup}.get(column, 0)
+        return {self.baseline: self.target, "serial": self.alone, "speedup": self.speedup}.get(column, 0)
+
+    def has(self, column: str) -> bool:
+        return column != "MPI" or self.baseline == "MPI"
+
+
+def form(title: str, name: str) -> Row:
+    """Jacobi as people write it."""
+    return Row(f"Jacobi 5000 x 5000, {title}", (f"jacobi/{name}.c",), 5000, 200, 1.8, baseline="OpenMP")
 
 
 ROWS = {
     "fft": Row("2D FFT 2000 x 2000", ("fft.c",), 2000, 60, 1.15, ("-lfftw3",), ("-lfftw3_mpi",)),
-    "jacobi": Row("Jacobi 6000 x 6000", ("jacobi.c",), 6000, 50, 2.0),
-    "stencil3d": Row("7-point stencil 300^3", ("stencil3d.c",), 300, 50, 1.3),
+    "jacobi": Row("Jacobi 6000 x 6000", ("jacobi.c",), 6000, 50, 3.0, alone=1.8),
+    "periodic": form("periodic", "periodic"),
+    "converging": form("tested for convergence", "converging"),
+    "walls": form("with loops along the walls", "walls"),
+    "progress": form("printing every 100 steps", "progress"),
+    "rows": form("with rows allocated one by one", "rows"),
+    "stencil3d": Row("7-point stencil 300^3", ("stencil3d.c",), 300, 50, 2.0),
     "fdtd": Row("FDTD 4000 x 4000", ("fdtd.c",), 4000, 60, 1.3),
     "jacobi-small": Row("Jacobi 200 x 200", ("jacobi.c",), 200, 60000, 0.85),
     "residual": Row("Jacobi 2000 x 2000 with residual", ("residual.c", "residual_step.c"), 2000, 300, 0.95),
@@ -98,14 +113,14 @@ def build(row: Row, variant: str, folder: Path, options: argparse.Namespace) -> 
 
 
 def measure(row: Row, folder: Path, options: argparse.Namespace) -> Times:
-    variants = dict.fromkeys(variant for column in options.against for variant in COLUMNS[column])
+    variants = dict.fromkeys(variant for column in options.against if row.has(column) for variant in COLUMNS[column])
     commands = {variant: build(row, variant, folder, options) for variant in variants}
     env = MPI_ENV if options.check else {**TIMING_MPI_ENV, "OMP_PROC_BIND": "true"}
     times: Times = {variant: [] for variant in variants}
     checksums: dict[str, float] = {}
     for number in range(1 if options.check else options.rounds):
         for variant in reversed(variants) if number % 2 else variants:
-            if variant == "openmp" and number >= OPENMP_ROUNDS:
+            if variant == "openmp" and number >= OPENMP_ROUNDS and row.baseline != "OpenMP":
                 continue
             output = output_of(commands[variant], {**env, "OMP_NUM_THREADS": str(options.ranks)})
             values = {name: float(value) for name, value in map(str.split, output.splitlines())}
@@ -122,7 +137,7 @@ def ratio(times: Times, column: str) -> float:
 
 
 def misses(row: Row, times: Times, column: str) -> bool:
-    return round(ratio(times, column), 2) < row.target_against(column)
+    return row.has(column) and round(ratio(times, column), 2) < row.target_against(column)
 
 
 def cells(row: Row, times: Times, columns: list[str]) -> list[str]:
@@ -130,7 +145,7 @@ def cells(row: Row, times: Times, columns: list[str]) -> list[str]:
     for column in columns:
         target = row.target_against(column)
         goal = f" ({'MISSES' if misses(row, times, column) else 'target'} {target:.2f})" if target else ""
-        line.append(f"{ratio(times, column):.2f}{goal}")
+        line.append(f"{ratio(times, column):.2f}{goal}" if row.has(column) else "")
     return line
 
 
@@ -138,7 +153,7 @@ def publish(table: str, results: dict[str, Times], options: argparse.Namespace) 
     page.publish("speed", f"{table}\nRounds: {options.rounds}. Flags: `{options.flags}`.\n")
     bars = [
         page.Bar(ROWS[name].title, ratio(times, "MPI"), ratio(times, "MPI") / ratio(times, "OpenMP"), ROWS[name].target)
-        for name, times in results.items()
+        for name, times in results.items() if ROWS[name].has("MPI")
     ]
     page.publish_chart(bars, options.ranks)
 
@@ -172,6 +187,8 @@ def run(options: argparse.Namespace, folder: Path) -> bool:
         folder.mkdir(parents=True)
     results = {}
     for name in options.rows or ROWS:
+        if not any(map(ROWS[name].has, options.against)):
+            continue
         results[name] = measure(ROWS[name], folder, options)
         print(f"{name}: {', '.join(results[name])} agree", flush=True)
     if options.json:
