@@ -46,7 +46,8 @@ int main(int argc, char **argv) {
     push(particles, count, grid, dt);
   }
   close_snapshots();
-  printf("It grows at the rate %.3f. Theory gives %.3f.\n", log(last / first) / ((STEPS - FIRST_MEASURED) * dt), theory);
+  printf("It grows at the rate %.3f. Theory gives %.3f.\n",
+         log(last / first) / ((STEPS - FIRST_MEASURED) * dt), theory);
   free(particles);
   free(grid);
 }

@@ -78,7 +78,8 @@ class StepWriter(Writer):
         loops = [self.rows(array)] + [whole_loop(v, extent, 0) for v, extent in zip("jk", array.shape[1:])]
         value = f"(unsigned){self.near(array, loops)}"
         update = self.random.choice([f"found += {value};", f"if ({value} > found) found = {value};"])
-        use = self.random.choice(["if (found % 7 == 3) break;", f"if (found % 5 == 2) {show('found')}", "seen += found;"])
+        use = self.random.choice(["if (found % 7 == 3) break;", f"if (found % 5 == 2) {show('found')}",
+                                  "seen += found;"])
         return block("unsigned found = 0;", "#pragma hpdl independent\n" + nest(loops, update), use)
 
     def steps(self) -> str:
