@@ -293,9 +293,13 @@ Distributions chooseDistributions(PlanBuilder &builder) {
   const bool isTiny = footprint.light && builder.counts[0] * builder.counts[1] * builder.counts[2] <= few;
   if (footprint.schedule == Footprint::Clause::None)
     for (bool inferred : {false, true})
-      for (bool writes : {true, false})
+      // A few samples of an index array say little about the rest of it, so such accesses come last.
+      for (const auto &[indirect, writes] :
+           {std::pair{false, true}, {false, false}, {true, true}, {true, false}})
         for (const Access &access : footprint.accesses) {
-          if (writes ? !isWrite(access) : access.verb != Verb::Read) continue;
+          if ((writes ? !isWrite(access) : access.verb != Verb::Read) ||
+              loadsIndex(footprint, access.offset) != indirect)
+            continue;
           const auto distributions = Aligner(builder, inferred).align(access);
           if (distributions && keepsOrder(*distributions) &&
               ((inferred && isTiny) || isWorthFollowing(*distributions, builder.ranks.size, inferred)))
