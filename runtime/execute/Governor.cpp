@@ -11,8 +11,9 @@ namespace {
 constexpr Duration millisecond = 1'000'000;
 /// A loop may lose this much before anything is done, and a statement may spend this much on its first plans.
 constexpr Duration tolerance = 25 * millisecond, warmUp = 50 * millisecond;
-/// The whole program stops sharing after so many losing periods of this length in a row.
-constexpr Duration period = 50 * millisecond;
+/// The whole program stops sharing after so many losing periods of this length in a row, once they have lost
+/// more than the first steps of a large program do, in which every loop is planned.
+constexpr Duration period = 50 * millisecond, programTolerance = 120 * millisecond;
 constexpr int patience = 3;
 /// A pause lasts so many times as long as the loss that led to it, and each lasts twice as long as the last.
 constexpr Int pausePerLoss = 16;
@@ -178,7 +179,7 @@ void Governor::reviewProgram(const Figures &figures) {
   program_.loss = losing ? program_.loss + loss : 0;
   program_.opened = now_;
   program_.times = {};
-  if (program_.losingPeriods < patience) return;
+  if (program_.losingPeriods < patience || program_.loss < programTolerance) return;
 
   Int bytes = 0;
   for (const Array *array : arrays_.spread()) bytes += array->block.size;
