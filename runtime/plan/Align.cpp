@@ -64,6 +64,8 @@ public:
   Aligner(PlanBuilder &builder, bool inferred) : builder_(builder), inferred_(inferred) {}
 
   std::optional<Distributions> align(const Access &access) {
+    // The pointer of an access that never happens may hold other leftovers in each run, and on each rank.
+    if (!std::ranges::binary_search(builder_.uses.all(), &access, {}, &Use::access)) return std::nullopt;
     Distributions distributions = undivided(builder_.counts);
     for (Level level{access.pointer, access.offset};;) {
       alignLevel(access, level, distributions);

@@ -76,6 +76,13 @@ TEST_F(Plans, IterationsRunWhereTheirWritesLive) {
   EXPECT_EQ(job.bytesMoved, 0);
 }
 
+TEST_F(Plans, IterationsDoNotFollowAnAccessThatNeverHappens) {
+  decompose("a", "block", "whole");
+  decompose("b", "cyclic 2", "whole");
+  run(loop + "write 8 at a, 512*i when 0\nwrite 8 at " + rowsOfB + "\n");
+  EXPECT_EQ(job.bytesMoved, 0);
+}
+
 TEST_F(Plans, ALongLoopOverOneRanksDataIsStillShared) {
   decompose("a", "block", "whole");
   run(loop + "write 8 at a, 8*i\n", 400);
