@@ -95,16 +95,11 @@ bool IndexTables::Table::holds() const {
   });
 }
 
-std::uint64_t IndexTables::poll(const observe::Site &site, const Scans *some, bool (*test)(const Table &)) {
+std::uint64_t IndexTables::poll(const observe::Site &site, const std::function<bool(const Table &)> &test) {
   static_assert(mostTables <= std::numeric_limits<std::uint64_t>::digits);
   std::uint64_t flags = 0;
-  for (std::size_t k = 0; k < tables_.size(); ++k) {
-    const auto isThis = [&](const auto &scan) {
-      return !scan.owner_before(tables_[k].ranges) && !tables_[k].ranges.owner_before(scan);
-    };
-    if ((some == nullptr || std::ranges::any_of(*some, isThis)) && test(tables_[k]))
-      flags |= std::uint64_t{1} << k;
-  }
+  for (std::size_t k = 0; k < tables_.size(); ++k)
+    if (test(tables_[k])) flags |= std::uint64_t{1} << k;
   arrays_.comm().step(site.place, tables_.size());
   return arrays_.comm().unite(flags);
 }
@@ -112,17 +107,29 @@ std::uint64_t IndexTables::poll(const observe::Site &site, const Scans *some, bo
 bool IndexTables::refresh(const observe::Site &site, const Scans *needed) {
   const bool overflowed = tables_.size() > mostTables;
   if (overflowed) tables_.erase(tables_.begin(), tables_.end() - mostTables);
-  const auto hasChanged = [](const Table &table) { return !table.holds(); };
-  if (tables_.empty() || (poll(site, needed, hasChanged) == 0 && !overflowed)) return false;
-
+  const auto isNeeded = [&](const Table &table) {
+    return needed != nullptr && std::ranges::any_of(*needed, [&](const auto &scan) {
+             return !scan.owner_before(table.ranges) && !table.ranges.owner_before(scan);
+           });
+  };
+  for (Table &table : tables_) table.used |= isNeeded(table);
   // A new plan may need any table.
-  const Scans none;
-  const std::uint64_t changed = poll(site, nullptr, hasChanged),
-                      wanted =
-                          poll(site, needed != nullptr ? needed : &none, [](const Table &) { return true; });
+  const auto matters = [&](const Table &table) {
+    return (needed == nullptr || isNeeded(table)) && !table.holds();
+  };
+  if (tables_.empty() || (poll(site, matters) == 0 && !overflowed)) return false;
+
+  // One that has served since its last scan is likely to again, and its plans may last.
+  const std::uint64_t changed = poll(site, [](const Table &table) { return !table.holds(); }),
+                      wanted = poll(site, [](const Table &table) { return table.used; }),
+                      gone = poll(site, [&](const Table &table) {
+                        const Block &block = table.ranges->column().block;
+                        const Array *array = arrays_.recorded(block.start);
+                        return array == nullptr || array->block != block;
+                      });
   for (std::size_t k = tables_.size(); k-- > 0;) {
     if ((changed >> k & 1U) == 0) continue;
-    if ((wanted >> k & 1U) == 0) {
+    if ((wanted >> k & 1U) == 0 || (gone >> k & 1U) != 0) {
       tables_.erase(tables_.begin() + static_cast<Int>(k));
       continue;
     }
@@ -131,6 +138,7 @@ bool IndexTables::refresh(const observe::Site &site, const Scans *needed) {
     HPDL_ASSERT(array != nullptr && array->block == column.block);
     array->unprotect();
     Table later = make(*array, column, site);
+    later.ranges->changes = true;
     if (tables_[k].ranges->renew(*later.ranges)) later.ranges = tables_[k].ranges;
     tables_[k] = std::move(later);
   }
@@ -139,9 +147,10 @@ bool IndexTables::refresh(const observe::Site &site, const Scans *needed) {
 
 std::shared_ptr<const IndexRanges> IndexTables::scan(Array &array, const Column &column,
                                                      const observe::Site &site) {
-  for (const Table &table : tables_)
-    if (table.ranges->column() == column) return table.ranges;
-  return tables_.emplace_back(make(array, column, site)).ranges;
+  auto table = std::ranges::find(tables_, column, [](const Table &one) { return one.ranges->column(); });
+  if (table == tables_.end()) table = tables_.insert(table, make(array, column, site));
+  table->used = true;
+  return table->ranges;
 }
 
 IndexTables::Table IndexTables::make(Array &array, const Column &column, const observe::Site &site) {

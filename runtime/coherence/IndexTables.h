@@ -15,9 +15,8 @@ public:
 
   using Scans = std::vector<std::weak_ptr<const IndexRanges>>;
 
-  /// Collective. Forgets what may have changed on any rank, and returns whether there was any. A rank that
-  /// has a plan at hand names its scans, which are then the only ones that count, and are renewed if they can
-  /// be.
+  /// Collective. Scans again or forgets what may have changed on any rank, and returns whether there was any.
+  /// A rank that has a plan at hand names its scans, which are then the only ones that it looks at.
   bool refresh(const observe::Site &site, const Scans *needed = nullptr);
   /// Collective, unless this column has been scanned before. It counts on a refresh since the program last
   /// ran.
@@ -30,12 +29,14 @@ private:
     /// What this rank has scanned and cannot watch.
     Region compared;
     std::vector<std::byte> copy;
+    /// A plan has rested on it since it was last scanned.
+    bool used = false;
 
     bool holds() const;
   };
 
-  /// Collective. A bit for each table that is among `some` on any rank, and for which `test` is true there.
-  std::uint64_t poll(const observe::Site &site, const Scans *some, bool (*test)(const Table &));
+  /// Collective. A bit for each table that passes the test on any rank.
+  std::uint64_t poll(const observe::Site &site, const std::function<bool(const Table &)> &test);
   Table make(Array &array, const Column &column, const observe::Site &site);
 
   Arrays &arrays_;

@@ -155,6 +155,11 @@ const Values &IndexRanges::valuesOf(const std::vector<Run> &some) const {
       const bool looks = part != whole.entries && holdsIndices(whole);
       std::ranges::copy((looks ? scanEntries(column_, part) : whole).values, std::back_inserter(runs));
     }
+  constexpr Int grain = 8;
+  for (Run &run : runs)
+    if (changes && lattice_ == 1 && !run.empty() && run.begin > noLow && run.end < noHigh)
+      run = {std::max(floorDiv(run.begin, grain) * grain, std::min<Int>(run.begin, 0)),
+             ceilDiv(run.end, grain) * grain};
   thinOut(runs, mostRuns);
   Values values{{}, false};
   for (const Run run : runs)
@@ -166,7 +171,7 @@ const Values &IndexRanges::valuesOf(const std::vector<Run> &some) const {
 bool IndexRanges::renew(const IndexRanges &later) {
   const auto isSame = [](const Box &a, const Box &b) { return a.low() == b.low() && a.high() == b.high(); };
   if (!knowsAllAnswers_ || step_ || later.step_ || lattice_ != 1 || later.lattice_ != 1 ||
-      hasCommonPointers != later.hasCommonPointers || isEverywhere != later.isEverywhere ||
+      hasCommonPointers != later.hasCommonPointers || !changes ||
       !std::ranges::equal(findings_, later.findings_, {}, &Finding::entries, &Finding::entries))
     return false;
   for (const auto &[some, values] : known_)
@@ -196,7 +201,7 @@ Values IndexRanges::at(Int origin, const Values &offsets) const {
     if (const Run entries = column_.entriesIn(run); !entries.empty()) some.push_back(entries);
   // Exact ends keep the ranks' parts of a mesh apart. They cost a scan of two stretches for each run.
   constexpr std::size_t few = 8;
-  if (!isEverywhere || some.size() > few)
+  if (!isEverywhere || changes || some.size() > few)
     for (Run &run : some)
       run = findings_[holderOf(run.begin)].entries.joined(findings_[holderOf(run.end - 1)].entries);
   return valuesOf(Region(std::move(some)).runs());

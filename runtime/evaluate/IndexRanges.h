@@ -58,6 +58,8 @@ public:
   bool hasCommonPointers = true;
   /// Every rank has all the entries, so it can look at those where a finding reaches too far.
   bool isEverywhere = false;
+  /// The table has been seen to change. Its ranges are then rounded, so that small changes keep the plans.
+  bool changes = false;
 
 private:
   /// For runs of entries.
