@@ -87,7 +87,7 @@ public:
     if (auto refusal = loop.enter(depth_)) return *refusal;
     Clauses clauses;
     if (auto refusal = readClauses(clauses)) return *refusal;
-    loop.runIteration();
+    if (auto refusal = loop.runIteration()) return *refusal;
     scope_.list(directive_, interpreter_.effects());
     effects_ = interpreter_.effects();
     if (auto refusal = loop.admit(effects_, clauses)) return *refusal;

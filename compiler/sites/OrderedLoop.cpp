@@ -22,6 +22,28 @@ const VarDecl *assignedBy(const Stmt *statement) {
   return variable && variable->getType()->isScalarType() ? variable : nullptr;
 }
 
+/// The variables that the statement declares or assigns.
+std::vector<const VarDecl *> variablesOf(const Stmt *statement) {
+  std::vector<const VarDecl *> variables;
+  if (const VarDecl *variable = assignedBy(statement)) variables.push_back(variable);
+  if (const auto *declarations = dyn_cast<DeclStmt>(statement))
+    for (const Decl *decl : declarations->decls()) variables.push_back(cast<VarDecl>(decl));
+  return variables;
+}
+
+/// Whether it leads to memory or a handle that the analysed code has made. What happens there leaves no
+/// effect.
+bool leadsToOwnMemory(Interpreter &interpreter, const VarDecl *variable) {
+  const QualType type = variable->getType();
+  if (!type->isReferenceType() && !type->isPointerType() && !type->isIntegerType()) return false;
+  bool found = false;
+  (type->isReferenceType() ? interpreter.addressOf(variable).sym : interpreter.heldIn(variable))
+      .forEachAtom([&](Sym atom) {
+        found |= (atom.kind() == Sym::Local && !atom.is(Sym::Constant)) || atom.is(Sym::Handle);
+      });
+  return found;
+}
+
 std::string describeDistance(const std::vector<std::int64_t> &distance) {
   const std::int64_t sign = distance > std::vector<std::int64_t>(distance.size()) ? 1 : -1;
   std::vector<std::string> parts;
@@ -85,7 +107,7 @@ std::optional<Refusal> OrderedLoop::checkRowVariables() const {
   return std::nullopt;
 }
 
-void OrderedLoop::runIteration() {
+std::optional<Refusal> OrderedLoop::runIteration() {
   const auto blame = [&](const Stmt *maker) {
     makers_.resize(interpreter_.effects().accesses.size(), maker);
   };
@@ -100,13 +122,19 @@ void OrderedLoop::runIteration() {
     else
       interpreter_.runIf(inColumn(0), statement);
     blame(statement);
+    // Each stage would make it anew.
+    for (const VarDecl *variable :
+         isRepeatable(statement) ? variablesOf(statement) : std::vector<const VarDecl *>())
+      if (leadsToOwnMemory(interpreter_, variable))
+        return Refusal{{Reason::RowVariable, variable->getName()}, statement};
   }
   nest_.runIteration();
   blame(nullptr);
-  if (rows.after.empty()) return;
+  if (rows.after.empty()) return std::nullopt;
   const Sym count = interpreter_.loopValue(FootprintArgument::Count, 1, scope_.program.context.LongTy);
   interpreter_.runIf(inColumn(count - 1), rows.after);
   blame(rows.after[0]);
+  return std::nullopt;
 }
 
 std::optional<Refusal> OrderedLoop::checkRowAccesses(const std::vector<Access> &accesses) const {

@@ -14,7 +14,7 @@ public:
 
   /// These stand for the functions of LoopNest, and allow statements around the inner loop.
   std::optional<Refusal> enter(unsigned depth);
-  void runIteration();
+  std::optional<Refusal> runIteration();
 
   /// Before the obstacles are judged. It drops what OpenMP says of its threads, which proves nothing here.
   std::optional<Refusal> admit(Effects &effects, Clauses &clauses) const;

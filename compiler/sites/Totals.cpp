@@ -83,7 +83,7 @@ private:
                                               : nullptr;
   }
 
-  /// Whether the change is to add an integer, which `addends` are the reads of the old value for.
+  /// Whether the change is to add an integer, given all the reads of the object.
   bool adds(const Expr *change, const std::vector<const Access *> &reads) const {
     const auto assignment = assignmentIn(change);
     if (!assignment) return change != nullptr;
@@ -98,18 +98,16 @@ private:
     if (const auto *unary = dyn_cast<UnaryOperator>(change)) return unary->isIncrementOp() ? 1 : -1;
     const Assignment assignment = *assignmentIn(change);
     const auto *sum = dyn_cast<BinaryOperator>(assignment.value->IgnoreImpCasts());
-    std::vector<const Expr *> addends;
-    if (assignment.kind == BO_AddAssign) addends = {assignment.value};
-    if (assignment.kind == BO_Assign && sum && sum->getOpcode() == BO_Add) {
-      addends = {sum->getLHS(), sum->getRHS()};
-      // The other one must be the old value by itself.
-      if (llvm::none_of(addends, [](const Expr *one) { return one->IgnoreParenImpCasts()->isGLValue(); }))
-        return 0;
-    }
-    for (const Expr *addend : addends)
-      if (Expr::EvalResult value; addend->EvaluateAsInt(value, context_))
-        return value.Val.getInt().trySExtValue().value_or(0);
-    return 0;
+    const auto constantIn = [&](const Expr *addend) {
+      Expr::EvalResult value;
+      return addend->EvaluateAsInt(value, context_) ? value.Val.getInt().trySExtValue().value_or(0) : 0;
+    };
+    if (assignment.kind == BO_AddAssign) return constantIn(assignment.value);
+    if (assignment.kind != BO_Assign || !sum || sum->getOpcode() != BO_Add) return 0;
+    // The other operand holds the old value, and must be nothing more.
+    const bool isLeft = constantIn(sum->getLHS()) != 0;
+    const Expr *old = isLeft ? sum->getRHS() : sum->getLHS();
+    return old->IgnoreParenImpCasts()->isGLValue() ? constantIn(isLeft ? sum->getLHS() : sum->getRHS()) : 0;
   }
 
   std::vector<const Access *> neighboursOf(const Access &access) const {
@@ -121,10 +119,10 @@ private:
 
   /// For a variable, as in `out[n++] = x` or `start[i] = n; n += count[i]`.
   std::optional<Refusal> tryCounter(const Access &first) {
-    // With updates, the interpreter does not follow the counter's value, and leaves out some reads.
     if (first.written == Written::Yes ||
         llvm::all_of(neighboursOf(first), [](const Access *other) { return other->kind == Access::Read; }))
       return std::nullopt;
+    // With updates, the interpreter does not follow the counter's value, and leaves out some reads.
     Interpreter exact = scope_.interpreter({.resizesTravel = true});
     LoopNest nest(scope_, exact, directive_);
     if (nest.enter(1) || !objectOf(first)) return std::nullopt;

@@ -47,6 +47,13 @@ static void carried_values(void) {
     last = i;
     for (int j = 0; j < N; j++) last = u[i][j] += u[i - 1][j] * last;
   }
+  // CHECK: [[#@LINE+1]]:{{.*}}cannot carry 'sums' from one to the next
+#pragma hpdl ordered
+  for (int i = 1; i < N; i++) {
+    unsigned *sums = calloc(N, sizeof *sums);
+    for (int j = 1; j < N; j++) u[i][j] = sums[j] = sums[j - 1] + u[i - 1][j];
+    free(sums);
+  }
   // CHECK: [[#@LINE+1]]:{{.*}}an iteration may read in 'pair[1 - k]' what an earlier one wrote
 #pragma hpdl ordered
   for (int i = 1; i < N; i++)
@@ -99,6 +106,11 @@ static void totals(void) {
   // CHECK: [[#@LINE+1]]:{{.*}}the counter 'n' may not step past
 #pragma hpdl ordered
   for (int i = 0; i < N * N; i++) out[n++ % 16] = i;
+  const int one = 1;
+  n = 0;
+  // CHECK: [[#@LINE+1]]:{{.*}}the counter 'n' may not step past
+#pragma hpdl ordered
+  for (int i = 0; i < N * N; i++) out[n + 1] = i, n = one + (n + 1);
   double sum = 0;
   // CHECK: [[#@LINE+1]]:{{.*}}runs serially
 #pragma hpdl ordered
