@@ -90,6 +90,7 @@ public:
     if (auto refusal = loop.runIteration()) return *refusal;
     scope_.list(directive_, interpreter_.effects());
     effects_ = interpreter_.effects();
+    effects_.usesErrno |= loop.reordersErrno();
     if (auto refusal = loop.admit(effects_, clauses)) return *refusal;
     narrowLibraryCalls(interpreter_, directive_, effects_.obstacles, effects_.accesses);
     if (auto refusal = worstObstacle(clauses)) return *refusal;

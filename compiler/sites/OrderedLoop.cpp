@@ -5,6 +5,7 @@
 #include "dependence/NestDistances.h"
 #include "dependence/OrderedRoles.h"
 #include "dependence/Temporaries.h"
+#include "program/Linkage.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -42,6 +43,25 @@ bool leadsToOwnMemory(Interpreter &interpreter, const VarDecl *variable) {
         found |= (atom.kind() == Sym::Local && !atom.is(Sym::Constant)) || atom.is(Sym::Handle);
       });
   return found;
+}
+
+/// Whether the code itself calls a library function, other than those that certainly leave errno alone.
+bool maySetErrno(const Stmt *code, const Program &program) {
+  static constexpr StringRef harmless[] = {"min",  "max",  "abs",  "fabs",   "fmin",    "fmax",
+                                           "size", "data", "move", "memcpy", "memmove", "memset"};
+  if (const auto *call = dyn_cast_or_null<CallExpr>(code)) {
+    const FunctionDecl *callee = call->getDirectCallee();
+    if (!callee) return true;
+    const FunctionDecl *definition = program.linkage.definitionOf(callee);
+    const unsigned builtin = callee->getBuiltinID();
+    const bool isOwn = definition && definition->hasBody() && !isSystem(definition);
+    if (!isOwn && !(builtin && program.context.BuiltinInfo.isConst(builtin)) &&
+        !(isSystem(callee) &&
+          (callee->getOverloadedOperator() == OO_Subscript || llvm::is_contained(harmless, nameOf(callee)))))
+      return true;
+  }
+  return code &&
+         llvm::any_of(code->children(), [&](const Stmt *child) { return maySetErrno(child, program); });
 }
 
 std::string describeDistance(const std::vector<std::int64_t> &distance) {
@@ -249,6 +269,14 @@ std::optional<Refusal> OrderedLoop::describe(FootprintBuilder &builder, const Ef
     builder.add(ir::Verb::Read, read);
   }
   return std::nullopt;
+}
+
+bool OrderedLoop::reordersErrno() const {
+  return nest_.loops.size() > 1 && (maySetErrno(directive_.body, scope_.program) ||
+                                    llvm::any_of(interpreter_.callees(), [&](const FunctionDecl *callee) {
+                                      return !isSystem(callee) &&
+                                             maySetErrno(callee->getBody(), scope_.program);
+                                    }));
 }
 
 void OrderedLoop::explain(const Effects &effects, const std::vector<Role> &roles) const {

@@ -21,6 +21,8 @@ public:
   std::variant<std::vector<Role>, Refusal> assignRoles(Effects &effects, const Clauses &clauses);
   /// Completes a footprint that has all that an `independent` loop would have.
   std::optional<Refusal> describe(FootprintBuilder &builder, const Effects &effects) const;
+  /// Whether a pipeline has to keep track of which iteration is the last to set errno.
+  bool reordersErrno() const;
   void explain(const Effects &effects, const std::vector<Role> &roles) const;
 
   RowStatements rows;

@@ -32,8 +32,8 @@ private:
     }
     // Ties between extremes, and the last value of errno, go by where a chunk starts in the serial order. So
     // nothing may come between its iterations in that order.
-    const bool byRow =
-        plan_.skew > 0 || errors_.errnoIsDeferred() || (cached_.reducer && cached_.reducer->preparesChunks());
+    const bool byRow = plan_.skew > 0 || (statement_.footprint().usesErrno && errors_.errnoIsDeferred()) ||
+                       (cached_.reducer && cached_.reducer->preparesChunks());
     chunk = {Run{rows_.begin, byRow ? rows_.begin + 1 : rows_.end}, plan_.columnsOf(stage_, rows_.begin),
              Run{0, 1}};
     rows_.begin = chunk[0].end;
