@@ -44,7 +44,14 @@ Batch::Batch(const Wavefront &wavefront, Grids &grids, Arrays *arrays, std::size
   std::vector<Run> hulls(grids.size());
   for (const Sweep &sweep : wavefront.distinct())
     for (const Band &band : sweep.bands) hulls[band.grid] = hulls[band.grid].joined(band.hull);
-  for (int grid = 0; grid < std::ssize(hulls); ++grid) homes_.push_back(grids.homesIn(grid, hulls[grid]));
+  for (int grid = 0; grid < std::ssize(hulls); ++grid) {
+    std::optional<Grids::Homes> homes = grids.homesIn(grid, hulls[grid]);
+    if (!homes) {
+      objection_ = Reason::NotRowBlocks;
+      return;
+    }
+    homes_.push_back(std::move(*homes));
+  }
 
   const Shares shares = exchangeShares(findInterior(wavefront, homes_));
   double all = 0, tiled = 0;

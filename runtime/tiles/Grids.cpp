@@ -128,11 +128,15 @@ std::optional<Grids::Place> Grids::placeOf(int grid, Run bytes) {
   return Place{row->place.grid, row->place.shift + start};
 }
 
-Grids::Homes Grids::homesIn(int grid, Run hull) {
-  if (isAlone()) return {Region(hull), Region(hull), {}};
+std::optional<Grids::Homes> Grids::homesIn(int grid, Run hull) {
+  if (isAlone()) return Homes{Region(hull), Region(hull), {}};
   std::array<std::vector<Region>, 3> parts;
+  bool isCyclic = false;
   forEachBlock(grid, hull, [&](const Block &block, Run bytes, Int shift) {
     const State &state = *arrays_->find(block.start)->state;
+    for (const Piece &piece : state.layout->pieces())
+      isCyclic |= std::ranges::any_of(piece.axes,
+                                      [](const Piece::Axis &axis) { return axis.distribution.cycle > 0; });
     const std::array regions{&state.layout->mine(), &state.layout->covered(), &state.stale};
     for (std::size_t k = 0; k < parts.size(); ++k) {
       Region part = (*regions[k] & Region(bytes)).shifted(shift);
@@ -142,7 +146,8 @@ Grids::Homes Grids::homesIn(int grid, Run hull) {
       if (!part.empty()) parts[k].push_back(std::move(part));
     }
   });
-  return {Region::unionOf(parts[0]), Region::unionOf(parts[1]), Region::unionOf(parts[2])};
+  if (isCyclic) return std::nullopt;
+  return Homes{Region::unionOf(parts[0]), Region::unionOf(parts[1]), Region::unionOf(parts[2])};
 }
 
 void Grids::forEachPart(int grid, const Region &bytes,

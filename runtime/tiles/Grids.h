@@ -56,7 +56,8 @@ public:
   struct Homes {
     Region mine, covered, stale;
   };
-  Homes homesIn(int grid, Run hull);
+  /// Nothing if its rows are dealt out in turn. That is the same on every rank.
+  std::optional<Homes> homesIn(int grid, Run hull);
   /// Visits the allocations that hold these bytes, in an order that is the same on every rank.
   void forEachPart(int grid, const Region &bytes, const std::function<void(const Block &, Region)> &visit);
   Region addressesOf(int grid, const Region &bytes);
