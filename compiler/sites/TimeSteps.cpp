@@ -296,6 +296,10 @@ private:
   /// While a batch is recorded the shared loops do not run, so plain code must not see what they write.
   void checkOverlaps() {
     for (const Access &write : shared_) {
+      // A footprint leaves out the reads of such an array, which another loop may write through a pointer.
+      if (const VarDecl *variable = variableAt(write.base);
+          variable && variable->getTLSKind() != VarDecl::TLS_None && !isScalarVariable(write.base))
+        return refuse(write.source, Reason::StepOverlap);
       // The scalars that are left are temporaries.
       if (write.kind == Access::Read || isScalarVariable(write.base)) continue;
       for (const Access &plain : interpreter_.effects().accesses) {

@@ -133,6 +133,17 @@ private:
     return Origin{-1, 0, 0};
   }
 
+  /// A rank that is alone cannot tell an array from a variable, whose reads a footprint leaves out.
+  bool mayBeVariable(Run addresses) const {
+    constexpr Int largestScalar = 32;
+    return addresses.size() <= largestScalar || platform::isInACallersFrame(bytesAt(addresses.begin)) ||
+           std::ranges::any_of(original_.variables, [&](const Variable &variable) {
+             const Address start = arguments_[variable.argument];
+             return variable.storage == Storage::Object &&
+                    !(addresses & Run{start, start + arguments_[variable.argument + 1]}).empty();
+           });
+  }
+
   bool addAccess(Access access) {
     if (!evaluator_) evaluator_.emplace(footprint_, arguments_, grids_);
     const bool writes = sweep_.isLoop && access.verb != Verb::Read;
@@ -147,10 +158,9 @@ private:
     band.reads = !writes || access.verb == Verb::Update;
     band.writes = writes;
     if (writes && !band.hull.empty()) {
-      // A rank that is alone cannot tell an array from a variable that other code reads by its name.
-      const bool mayBeVariable =
-          origin->size == allAddresses.end && platform::isInACallersFrame(bytesAt(band.hull.begin));
-      if (!isWrite(access) || whole.unbounded() || access.amidPointers || mayBeVariable) return false;
+      if (!isWrite(access) || whole.unbounded() || access.amidPointers ||
+          (grids_.isAlone() && mayBeVariable(band.hull)))
+        return false;
       sweep_.written.push_back(
           {band.grid, whole.region(), access.verb == Verb::Write && access.must && whole.exact()});
       sweep_.accumulates |= access.verb == Verb::Update || access.readModifyWrite || access.inPlace;
