@@ -8,8 +8,8 @@
 namespace hpdl {
 namespace {
 
-/// Enough for the levels and swaps of a multigrid cycle, unless the plans are large.
-constexpr std::size_t fewestPlans = 6, mostPlans = 64, mostWeight = std::size_t{1} << 18;
+/// Enough for the levels of a multigrid cycle, or for the planes of a cube, unless the plans are large.
+constexpr std::size_t fewestPlans = 6, mostPlans = 256, mostWeight = std::size_t{1} << 18;
 
 Region deliveredBy(const Plan &plan) {
   std::vector<Run> runs;
