@@ -18,6 +18,9 @@ struct Role {
   bool readModifyWrite = false;
   /// For Write: it builds on the old value, and the addresses will show whether iterations stay apart.
   bool inPlace = false;
+  /// In an OpenMP loop: other iterations may use it without a race; and for a Write, no proof keeps them
+  /// apart.
+  bool unvouched = false, mayMeet = false;
 
   ir::Verb verb() const;
 };

@@ -59,6 +59,8 @@ struct OpenMpOrigin {
   bool asserted = false;
   /// It has an `ordered` clause.
   bool ordered = false;
+  /// A clause keeps some iterations on one thread, and hpdl's schedule may part them.
+  bool fixesGroups = false;
   bool simd = false;
   /// Clauses for a rank's threads and for `simd`, and those that reduce arrays, as they are written.
   std::string threadClauses, simdClauses, arrayReductions;
@@ -66,6 +68,8 @@ struct OpenMpOrigin {
   std::set<std::string> named;
   /// The generated variable that holds the value of its `if` clause.
   std::string condition;
+  /// An expression that is above 1 unless the program has asked for one thread.
+  std::string size;
 };
 
 /// A block that stands for an OpenMP construct which is no directive of hpdl's.

@@ -11,10 +11,6 @@ using clang::Token;
 namespace tok = clang::tok;
 using enum OpenMpSyntax::Trait;
 
-/// Only real regions give these the right answers.
-constexpr llvm::StringRef levelQueries[] = {"omp_get_level", "omp_get_team_size",
-                                            "omp_get_ancestor_thread_num"};
-
 class Lowerer {
 public:
   Lowerer(Source &source, clang::Preprocessor &preprocessor, const OpenMpReview &known, bool threads)
@@ -42,9 +38,9 @@ private:
       if (token.is(tok::identifier)) {
         const llvm::StringRef name = token.getIdentifierInfo()->getName();
         if (targets > 0) lowering_.onDevice.emplace(name);
-        if (llvm::is_contained(levelQueries, name) &&
+        if (name.starts_with("omp_") &&
             !preprocessor_.getSourceManager().isInSystemHeader(token.getLocation()))
-          levelQuery_ = name;
+          routines_.insert(name);
       }
       if (token.isNot(tok::unknown) || !constructs_.contains(index)) continue;
       const auto &words = in_.pragmas.at(index).openMp;
@@ -178,10 +174,16 @@ private:
   std::string unsupportedIn(TokenRange range) {
     for (auto at = constructs_.lower_bound(range.first); at != constructs_.upper_bound(range.last); ++at) {
       if (at->second.is(Unknown)) return at->second.unknown;
+      if (const OpenMpClause *map = at->second.find("defaultmap");
+          map && map->text().starts_with("defaultmap(firstprivate"))
+        return map->text();
+      // One thread runs all the teams of a league in turn.
+      for (const char *query : {"omp_get_team_num", "omp_get_num_teams"})
+        if (llvm::StringRef(at->second.name).contains("teams") && routines_.contains(query)) return query;
       const OpenMpCopies copies = copiesOf(at->first, at->second);
       if (!copies.unsupported.empty()) return copies.unsupported;
     }
-    return levelQuery_;
+    return "";
   }
 
   void leaveAlone(TokenRange range, const std::string &culprit) {
@@ -248,7 +250,7 @@ private:
   /// The clauses that are expressions are evaluated once, whether or not their values matter.
   std::string evaluate(size_t index, const OpenMpSyntax &syntax, OpenMpOrigin &origin) const {
     std::string text;
-    Spellings conditions;
+    Spellings conditions, counts;
     for (const OpenMpClause &clause : syntax.clauses) {
       if (!llvm::is_contained({"if", "num_threads", "num_teams", "thread_limit", "device", "grainsize",
                                "num_tasks", "final", "priority"},
@@ -256,14 +258,20 @@ private:
         continue;
       const std::string name = "hpdl_clause" + std::to_string(numberOf(index)) + "_" +
                                std::to_string(&clause - &syntax.clauses[0]);
+      const bool isCount = clause.name.starts_with("num_") || clause.name == "thread_limit";
       text += "const int " + name + " __attribute__((__unused__)) = (" + joined(clause.split(":").back()) +
-              ") ? 1 : 0;";
+              (isCount ? ") > 1 ? 1 : 0;" : ") ? 1 : 0;");
+      if (isCount) counts.push_back(name);
       if (clause.name == "if" && syntax.is(Team | Task) && clause.modifier() != "target" &&
           clause.modifier() != "simd")
         conditions.push_back(name);
       if (clause.text() == "num_threads(1)") conditions.emplace_back("0");
     }
     origin.condition = llvm::join(conditions, " && ");
+    origin.size = syntax.find("num_threads") ? "2"
+                  : syntax.is(Team)          ? "hpdl_default_team()"
+                                             : "hpdl_in_team()";
+    if (!counts.empty()) origin.size = "(" + llvm::join(counts, " && ") + " ? " + origin.size + " : 1)";
     return text;
   }
 
@@ -285,17 +293,28 @@ private:
     drop(index);
     const std::optional<size_t> outerTeam = team_;
     const std::string outerCondition = condition_;
+    const std::set<std::string> outerNamed = named_;
+    for (const OpenMpClause &clause : syntax.clauses)
+      if (llvm::is_contained({"lastprivate", "linear", "reduction"}, clause.name))
+        for (const Spellings &item : clause.items())
+          if (!item.empty()) named_.insert(item[0]);
     const size_t first = out_.tokens.size();
     if (syntax.is(Team | Target)) team_ = first;
     OpenMpOrigin origin = {.team = team_, .combined = syntax.is(Team)};
     const OpenMpCopies copies = copiesOf(index, syntax);
     std::string outer = evaluate(index, syntax, origin), ending;
-    if (syntax.is(Team) && !syntax.is(Worksharing | Sections)) {
+    if (syntax.is(Team | Target)) {
+      if (!syntax.is(Team)) origin.size = "0";
       const std::string name = "hpdl_team" + std::to_string(numberOf(index));
       outer += "const int " + name + " = hpdl_begin_team(" +
-               (origin.condition.empty() ? "1" : origin.condition) + ");";
+               (origin.condition.empty() ? origin.size : origin.condition + " ? " + origin.size + " : 0") +
+               (llvm::StringRef(syntax.name).contains("parallel") ? ", 1);" : ", 0);");
       ending = "hpdl_end_team(" + name + ");";
+      origin.size = "hpdl_in_team()";
     }
+    const std::string directive = independent(index, syntax, outer);
+    origin.fixesGroups = fixesGroups(syntax);
+    origin.named = named_;
     outer += copies.outer + copies.preparations;
     if (origin.condition.empty() && !syntax.is(Team)) origin.condition = condition_;
     if (syntax.is(Team)) condition_ = origin.condition;
@@ -308,7 +327,7 @@ private:
       if (syntax.is(Worksharing)) asserted->syntax->record.openMp = describeLoop(syntax, copies, origin);
       add(std::move(*asserted));
     } else if (syntax.is(Worksharing)) {
-      addDirective(independent(syntax) + copies.clauses, index, describeLoop(syntax, copies, origin));
+      addDirective(directive + copies.clauses, index, describeLoop(syntax, copies, origin));
     } else if (syntax.is(Simd)) {
       keep(index);
     }
@@ -321,9 +340,22 @@ private:
     add((copies.inner.empty() ? "" : copies.saves + "}") + copies.combinations + ending + "}");
     team_ = outerTeam;
     condition_ = outerCondition;
+    named_ = outerNamed;
   }
 
-  static std::string independent(const OpenMpSyntax &syntax) {
+  /// Whether a clause or a routine that hpdl does not follow may say which iterations one thread runs in a
+  /// row.
+  bool fixesGroups(const OpenMpSyntax &syntax) const {
+    const OpenMpClause *schedule = syntax.find("schedule"), *teams = syntax.find("dist_schedule");
+    const std::string kind = schedule ? joined(schedule->items()[0]) : "";
+    return syntax.find("grainsize") || (teams && teams->items().size() > 1) ||
+           (kind == "guided" && schedule->items().size() > 1) ||
+           (kind == "runtime" && routines_.contains("omp_set_schedule")) ||
+           routines_.contains("omp_set_max_active_levels") || routines_.contains("omp_set_num_teams");
+  }
+
+  /// Iterations may count on the size of the chunks, so a variable in `declarations` holds it.
+  std::string independent(size_t index, const OpenMpSyntax &syntax, std::string &declarations) const {
     if (const OpenMpClause *ordered = syntax.find("ordered"); ordered && !ordered->words.empty())
       return "ordered";
     std::string text = "independent";
@@ -331,7 +363,11 @@ private:
     const OpenMpClause *schedule = syntax.find("schedule");
     if (!schedule) return text;
     const std::vector<Spellings> parts = schedule->items();
-    const std::string kind = joined(parts[0]), chunk = parts.size() > 1 ? ", " + joined(parts[1]) : "";
+    const std::string kind = joined(parts[0]), name = "hpdl_size" + std::to_string(numberOf(index));
+    const std::string chunk = parts.size() > 1 ? ", " + name : "";
+    if (!chunk.empty())
+      declarations +=
+          "const long " + name + " __attribute__((__unused__)) = (long)(" + joined(parts[1]) + ");";
     // Plain `static` leaves the size of the blocks open, so they may follow the data.
     if (kind == "static" && !chunk.empty()) text += " schedule(cyclic" + chunk + ")";
     if (kind == "dynamic") text += " schedule(dynamic" + chunk + ")";
@@ -345,9 +381,6 @@ private:
     origin.simd = syntax.is(Simd);
     origin.arrayReductions = copies.arrayReductions;
     for (const OpenMpClause &clause : syntax.clauses) {
-      if (llvm::is_contained({"lastprivate", "linear", "reduction"}, clause.name))
-        for (const Spellings &item : clause.items())
-          if (!item.empty()) origin.named.insert(item[0]);
       if (clause.name == "schedule") origin.threadClauses += " " + clause.text();
       if (llvm::is_contained({"safelen", "simdlen", "aligned"}, clause.name))
         origin.simdClauses += " " + clause.text();
@@ -381,11 +414,12 @@ private:
 
   void capture(const OpenMpSyntax &syntax, OpenMpLowering::Capture capture) {
     const bool isTarget = capture.isTarget;
+    capture.isSplit = syntax.find("num_tasks") || syntax.find("grainsize");
     for (const OpenMpClause &clause : syntax.clauses) {
       const bool sharesAll = isTarget
                                  ? clause.name == "defaultmap" && llvm::is_contained(clause.words, "tofrom")
                                  : clause.text() == "default(shared)";
-      if (sharesAll) return;
+      capture.copiesOthers &= !sharesAll;
       if (llvm::is_contained({"map", "lastprivate", "linear", "reduction", "in_reduction"}, clause.name) ||
           (clause.name == "shared" && !isTarget))
         for (const Spellings &item : clause.items())
@@ -395,7 +429,7 @@ private:
     if (copiesByDefault(syntax))
       capture.team.reset();
     else if (syntax.is(Task) && syntax.is(Team) && !isTarget)
-      return;
+      capture.copiesOthers = false;
     lowering_.captures.push_back(std::move(capture));
   }
 
@@ -406,12 +440,15 @@ private:
   const bool threads_;
   std::map<size_t, OpenMpSyntax> constructs_;
   DeclaredReductions reductions_;
-  std::string levelQuery_;
+  /// Those of OpenMP that the program's own code names.
+  std::set<llvm::StringRef> routines_;
   OpenMpLowering lowering_;
   SourceLocation anchor_;
   /// Of the enclosing `parallel`: where it starts, and what holds the value of its `if` clause.
   std::optional<size_t> team_;
   std::string condition_;
+  /// As OpenMpOrigin::named.
+  std::set<std::string> named_;
 };
 
 } // namespace

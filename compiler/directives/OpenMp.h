@@ -28,6 +28,8 @@ struct OpenMpLowering {
     std::optional<size_t> team;
     /// The variables that its clauses name.
     std::set<std::string> named;
+    /// Whether it copies any others, and whether it is a `taskloop` that says how many tasks it makes.
+    bool copiesOthers = true, isSplit = false;
   };
   /// A loop, or a block of sections, in a construct that is left to the underlying compiler.
   struct Kept {

@@ -90,6 +90,10 @@ OpenMpCopies::OpenMpCopies(const OpenMpSyntax &syntax, const Spellings &loopVari
     if (done_.insert(variable).second && !syntax.is(OpenMpSyntax::Simd)) makePrivate(variable);
   for (const std::string &variable : findings.implicit)
     if (done_.insert(variable).second) makeFirstPrivate(variable);
+  // Each task starts from a new copy, even on one thread.
+  for (const std::string &variable : findings.changed)
+    if (initialised.contains(variable) || findings.implicit.contains(variable))
+      unsupported = "firstprivate(" + variable + ")";
 }
 
 std::string OpenMpCopies::nameFor(const char *part, const std::string &variable) const {

@@ -23,6 +23,8 @@ struct OpenMpFindings {
   std::set<std::string> constructed;
   /// The variables that it may change, and that are `firstprivate` although no clause says so.
   std::set<std::string> implicit;
+  /// The variables of which a task may change its own copy.
+  std::set<std::string> changed;
 
   bool operator==(const OpenMpFindings &) const = default;
 };

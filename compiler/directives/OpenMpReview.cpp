@@ -79,9 +79,11 @@ private:
     const size_t use = source_.indices.lookup(name.getLocation());
     const size_t declaration = source_.indices.lookup(variable->getLocation());
     for (const OpenMpLowering::Capture &capture : lowering_.captures) {
-      if (!capture.body.contains(use) || declaration >= capture.start ||
+      if (!capture.body.contains(use) || declaration >= capture.body.first ||
           capture.named.contains(variable->getNameAsString()))
         continue;
+      if (capture.isSplit) known_[capture.construct].changed.insert(variable->getNameAsString());
+      if (declaration >= capture.start || !capture.copiesOthers) continue;
       const bool isLocal = variable->hasLocalStorage();
       if (capture.isTarget ? name.getType()->isScalarType() &&
                                  (isLocal || !lowering_.onDevice.contains(variable->getNameAsString()))

@@ -118,8 +118,9 @@ Words flagsForOpenMp(const CommandLine &command) {
       }))
     return flags;
   append(flags, {command.hasOpenMp() ? "-DHPDL_THREADS=1" : "-DHPDL_THREADS=0", "-include", "hpdl/openmp.h"});
-  for (const std::string routine : {"get_thread_num", "get_num_threads", "get_max_threads", "set_num_threads",
-                                    "get_num_procs", "in_parallel"})
+  for (const std::string routine :
+       {"get_thread_num", "get_num_threads", "get_max_threads", "set_num_threads", "get_num_procs",
+        "in_parallel", "get_level", "get_team_size", "get_ancestor_thread_num"})
     flags.push_back(("-Domp_" + routine).append("=hpdl_omp_").append(routine));
   return flags;
 }

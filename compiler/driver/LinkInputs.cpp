@@ -35,12 +35,14 @@ bool namesMember(StringRef line, const std::string &archive, const std::string &
   return !path.empty() && fs::equivalent(line, path);
 }
 
-/// GSL itself has the variable that holds the handler. A library that names `xerbla` is taken for a BLAS.
+/// GSL itself has the variable that holds the handler. A BLAS or a LAPACK has a `xerbla` of its own, which
+/// only prints, and is known by routines that few programs call.
 bool namesErrorHandler(StringRef contents) {
   const auto names = [&](const std::string &symbol) { return contents.contains(symbol + '\0'); };
-  const llvm::file_magic kind = llvm::identify_magic(contents);
+  const bool isLinearAlgebra = llvm::identify_magic(contents) != llvm::file_magic::elf_relocatable &&
+                               (names("zhpr2_") || names("cblas_zhpr2") || names("LAPACKE_zhptrd"));
   return (names("gsl_set_error_handler") && !names("gsl_error_handler")) ||
-         (kind == llvm::file_magic::elf_relocatable && (names("xerbla_") || names("_xerbla")));
+         (!isLinearAlgebra && (names("xerbla_") || names("_xerbla")));
 }
 
 } // namespace

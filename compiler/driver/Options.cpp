@@ -43,7 +43,7 @@ std::vector<Option> makeTable() {
       {Parse, Flag, {"-fPIC", "-fpic", "-fPIE", "-fpie", "-fno-pic", "-fno-pie", "-ffreestanding"}},
       {Parse, Flag, {"-ffast-math", "-fno-fast-math", "-ffinite-math-only", "-fno-finite-math-only"}},
       {Parse, Flag, {"-fmath-errno", "-fno-math-errno", "-fwrapv", "-fgnu89-inline", "-fms-extensions"}},
-      {Parse, Flag, {"-fno-wrapv", "-fstrict-overflow", "-fno-strict-overflow"}},
+      {Parse, Flag, {"-fno-elide-constructors", "-fno-wrapv", "-fstrict-overflow", "-fno-strict-overflow"}},
       {Parse, Flag, {"-fsigned-char", "-funsigned-char", "-fno-signed-char", "-fno-unsigned-char"}},
       {Parse, Flag, {"-fshort-enums", "-fno-short-enums", "-fshort-wchar", "-fchar8_t", "-fno-char8_t"}},
       {Parse, Flag, {"-fexceptions", "-fno-exceptions", "-frtti", "-fno-rtti", "-fno-operator-names"}},

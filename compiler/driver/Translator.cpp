@@ -26,6 +26,11 @@ Words parserFlags(const CommandLine &command, const Argument &source) {
     else
       append(flags, option.words);
   }
+  // These change what the bytes of numbers and of characters mean, and Clang has no equivalent.
+  for (const Argument &option : command.options({Other}))
+    for (const char *start : {"-fsso-struct=", "-fexec-charset=IBM", "-fexec-charset=EBCDIC"})
+      if (llvm::StringRef(option.words[0]).starts_with_insensitive(start))
+        flags.push_back("-DHPDL_UNFOLLOWED=" + option.words[0]);
   append(flags, includeFlags());
   append(flags, {"-isystem", installed("libexec/hpdl/include")});
   return flags;

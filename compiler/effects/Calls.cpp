@@ -190,6 +190,8 @@ Value invoke(Machine &m, const Call &call) {
   Value result;
   if (isSystem(callee) ? !mayBeTheProgramsOwn(callee) : m.models.knows(*callee)) {
     result = m.models.callLibrary(m, call);
+  } else if (callee->isMultiVersion() && !callee->isTargetClonesMultiVersion()) {
+    result = unseen(m, call, {Reason::UnfollowedCall, callee->getNameAsString()});
   } else if (!callee->hasBody() || callee->hasAttr<WeakAttr>()) {
     result = unseenBeforeLink(m, call, {Reason::BodyElsewhere, callee->getNameAsString()});
   } else {

@@ -116,6 +116,13 @@ bool mayBeNegative(Sym value) {
                       [](const Sym::Term &term) { return term.coefficient < 0; });
 }
 
+/// As in `i + shift`, where an unsigned `shift` may stand for a negative number.
+bool hasVariableShift(Sym value) {
+  return !value.invariant() && llvm::any_of(withoutWraps(value).terms(), [](const Sym::Term &term) {
+    return !term.factors.empty() && llvm::all_of(term.factors, [](Sym factor) { return factor.invariant(); });
+  });
+}
+
 } // namespace
 
 void runLoop(Machine &m, const Stmt *statement) {
@@ -329,7 +336,9 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
   if (isUnsigned && !upwards && !complete && !origin.has(Sym::Uncertain))
     limit = select(Sym::apply(Fn::Lt, {withoutWraps(origin), 0}), Sym(-hugeCount), limit);
   // If the lower end of an unsigned range is below zero, it has wrapped round, and the loop does not run.
-  const bool mayBeSkipped = isUnsigned && mayBeNegative(upwards ? origin : origin + limit);
+  const bool mayBeSkipped =
+      isUnsigned && (mayBeNegative(upwards ? origin : origin + limit) ||
+                     (upwards && !isPointer && coreOf(bounding).is(Fn::Ult) && hasVariableShift(origin)));
 
   Sym counted = 0, rounds = Sym::unknown(), runs = truth(Sym::unknown());
   if (counter) {

@@ -49,8 +49,10 @@ std::optional<Value> callOpenMp(Machine &m, const Call &call) {
     m.hasLocked = true;
     return Value();
   }
-  if (!isAlone || !name.starts_with("omp_")) return std::nullopt;
-  return name == "omp_get_num_procs" ? Sym::unknown() : Sym(name.ends_with("_threads"));
+  const bool isConstant =
+      name.ends_with("_threads") || name == "omp_get_thread_num" || name == "omp_in_parallel";
+  if (!isAlone || !(isConstant || name == "omp_get_num_procs")) return std::nullopt;
+  return isConstant ? Sym(name.ends_with("_threads")) : Sym::unknown();
 }
 
 /// The global `operator new` and `operator delete`, unless the program has replaced them.

@@ -117,7 +117,7 @@ std::vector<CFunction> systemFunctions() {
       {"clock sleep usleep getpid sysconf "
        "omp_get_{wtime,wtick,thread_num,num_threads,max_threads,num_procs} omp_in_parallel",
        {untouched}},
-      {"hpdl_{begin,end}_team", {untouched}},
+      {"hpdl_{begin,end,default}_team", {untouched}},
       {"time clock_gettime gettimeofday timespec_get getrusage", {writesElement}},
       {"nanosleep", {readsElement, mayWriteElement}},
       {"{gm,local}time_r", {readsElement, own}, External, returnsInto(1)},

@@ -114,7 +114,7 @@ bool Program::isConfined(const VarDecl *variable, bool pointee, bool passed,
 
   for (std::size_t k = 0; k < ways.size(); k++) {
     const VarDecl *way = ways[k];
-    if (strangersCanName(way) && !way->isStaticLocal()) return false;
+    if (strangersCanName(way) && (!way->isStaticLocal() || way->hasAttr<SectionAttr>())) return false;
     llvm::DenseSet<const FunctionDecl *> checked;
     std::function<bool(const Reference &)> inside = [&](const Reference &use) {
       if (use.directive && setsFirst(*use.directive, use.function, way)) return true;

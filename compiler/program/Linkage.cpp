@@ -63,8 +63,8 @@ const std::string &Linkage::symbolOf(const NamedDecl *decl) {
 }
 
 const FunctionDecl *Linkage::definitionOf(const FunctionDecl *function) {
-  if (units.size() == 1 || (function->isDefined() && !function->isWeak()) || function->getBuiltinID() ||
-      function->isTrivial() || function->isReplaceableGlobalAllocationFunction())
+  if (units.size() == 1 || (function->isDefined() && !function->isWeak()) || function->isTrivial() ||
+      function->isReplaceableGlobalAllocationFunction())
     return function;
   const FunctionDecl *definition = definitions_.lookup(symbolOf(function));
   return definition ? definition : function;

@@ -2,6 +2,8 @@
 #include "basic/Types.h"
 #include "program/Linkage.h"
 
+#include <clang/AST/Attr.h>
+#include <clang/AST/StmtCXX.h>
 #include <clang/Analysis/CFG.h>
 #include <clang/Basic/SourceManager.h>
 
@@ -9,10 +11,57 @@ using namespace clang;
 
 namespace hpdlc {
 
+using Variables = llvm::DenseSet<const Decl *>;
+
+static void addNamed(const Stmt *code, Variables &found) {
+  if (!code) return;
+  if (const auto *name = dyn_cast<DeclRefExpr>(code)) found.insert(name->getDecl());
+  for (const Stmt *child : code->children()) addNamed(child, found);
+}
+
+static void addSizes(QualType type, Variables &found) {
+  for (; !type.isNull() && type->isVariablyModifiedType() && (type->isArrayType() || type->isPointerType());
+       type = type->isArrayType() ? type->getAsArrayTypeUnsafe()->getElementType() : type->getPointeeType())
+    if (const auto *array = dyn_cast_or_null<VariableArrayType>(type->getAsArrayTypeUnsafe()))
+      addNamed(array->getSizeExpr(), found);
+}
+
+/// Adds the variables that are read where no reference is recorded: in types, and in the operands of
+/// directives.
+static void addHiddenReads(const Stmt *code, const Pragmas &pragmas, Variables &found) {
+  if (!code) return;
+  if (const Directive *directive = pragmas.directiveAt(code)) {
+    addNamed(directive->chunk, found);
+    addNamed(directive->every, found);
+    if (directive->kind != Directive::Independent && directive->kind != Directive::Tasks)
+      addNamed(cast<IfStmt>(code)->getThen(), found);
+    return addHiddenReads(directive->body, pragmas, found);
+  }
+  if (isa<ExplicitCastExpr, CompoundLiteralExpr>(code)) addSizes(cast<Expr>(code)->getType(), found);
+  if (const auto *declarations = dyn_cast<DeclStmt>(code))
+    for (const Decl *decl : declarations->decls()) {
+      if (const auto *alias = dyn_cast<TypedefNameDecl>(decl)) addSizes(alias->getUnderlyingType(), found);
+      if (const auto *variable = dyn_cast<VarDecl>(decl); variable && variable->getType()->isPointerType())
+        addSizes(variable->getType(), found);
+    }
+  for (const Stmt *child : code->children()) addHiddenReads(child, pragmas, found);
+}
+
 bool Program::isLiveAfter(const VarDecl *variable, const Directive &directive, const FunctionDecl *function) {
   // A volatile variable keeps its value across a longjmp, which the graph does not show.
   if (escapes(variable) || !variable->hasLocalStorage() || variable->getDeclContext() != function ||
       (usesLongjmp_ && variable->getType().isVolatileQualified()))
+    return true;
+  const auto [hidden, added] = findings<std::map<const FunctionDecl *, Variables>>().try_emplace(function);
+  if (added) addHiddenReads(function->getBody(), pragmas, hidden->second);
+  // The loop's own header reads before the iterations, and so in its next run.
+  Variables header;
+  if (const auto *loop = dyn_cast_or_null<ForStmt>(directive.body)) addNamed(loop->getInit(), header);
+  if (const auto *loop = dyn_cast_or_null<CXXForRangeStmt>(directive.body)) {
+    addNamed(loop->getInit(), header);
+    addNamed(loop->getRangeInit(), header);
+  }
+  if (variable->hasAttr<CleanupAttr>() || hidden->second.contains(variable) || header.contains(variable))
     return true;
   if (llvm::all_of(references(variable), [&](const Reference &use) { return use.directive == &directive; }))
     return false;

@@ -292,6 +292,8 @@ bool Program::overridesWhat() const {
 }
 
 bool Program::strangersCanName(const NamedDecl *decl) const {
+  // The linker gives the bounds of a section names of their own, and `used` is for assembly.
+  if (decl->hasAttr<SectionAttr>() || decl->hasAttr<UsedAttr>()) return true;
   return !linkage.isClosed() &&
          (linkage.units.size() > 1 ? decl->isExternallyVisible() : othersCanName(decl));
 }

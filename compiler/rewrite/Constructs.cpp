@@ -246,15 +246,17 @@ private:
                                                                      {BO_GE, "GREATER_EQUAL"},
                                                                      {BO_NE, "UNEQUAL"}};
     const char *family = arithmetic(form.variable->getType());
-    const bool mayGoRound = form.comparison == BO_NE && form.variable->getType()->isUnsignedIntegerType() &&
-                            sites.size() == 1 && !model->directive->openMp;
+    // Another instantiation may have an unsigned variable. OpenMP's own pragmas need a loop that does not
+    // wrap.
+    const bool mayGoRound = form.comparison == BO_NE && model->threads.empty() && model->simd.empty() &&
+                            (form.variable->getType()->isUnsignedIntegerType() || (!isC && sites.size() > 1));
     constant(name("count"), format("{0}_TRIPS({1}, HPDL_{2}{3}{4}, ({5}), {6})", family, name("first"),
                                    tests.at(form.comparison), wraps ? " | HPDL_WRAPS" : "",
                                    mayGoRound ? " | HPDL_GOES_ROUND" : "",
                                    copy(edits.rangeOf(form.bound->getSourceRange())), name("step")));
     if (mayGoRound)
-      evenSteps.push_back(format("({0} <= 1 || ({1} > 0) == ({2} < {3}))", name("count"), name("step"),
-                                 name("first"), valueAt(family, depth, name("count") + " - 1")));
+      evenSteps.push_back(
+          format("HPDL_STEPS_EVENLY({0}, {1}, {2})", name("first"), name("step"), name("count")));
     level.constants = {{name("from"), valueAt(family, depth, chunkEdge("begin", depth))},
                        {name("to"), valueAt(family, depth, chunkEdge("end", depth))}};
     if (!isOwn)
@@ -458,11 +460,10 @@ private:
         edits.wrap({keyword, keyword}, Edits::Header, pragma, "");
     };
     if (!model->threads.empty()) {
-      const std::string condition = hasTeam();
-      precede(levels.front(),
-              "\n#pragma omp " + model->threads +
-                  format(condition.empty() ? " num_threads({1})\n" : " num_threads({0} ? {1} : 1)\n",
-                         condition, "hpdl_threads()"));
+      const OpenMpOrigin &origin = *model->directive->openMp;
+      const std::string condition = origin.condition.empty() ? "" : origin.condition + " && ";
+      precede(levels.front(), format("\n#pragma omp {0} num_threads({1}{2} > 1 ? hpdl_threads() : 1)\n",
+                                     model->threads, condition, origin.asserted ? "2" : origin.size));
     }
     // The option that HPDL_SIMD needs would also wake the pragmas that the serial build ignores.
     const auto isAsleep = [&](const auto &pragma) {

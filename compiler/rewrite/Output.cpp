@@ -1,6 +1,7 @@
 #include "rewrite/Output.h"
 
 #include "basic/Diagnostics.h"
+#include "basic/Identity.h"
 #include "rewrite/Text.h"
 
 #include <clang/Basic/SourceManager.h>
@@ -183,10 +184,19 @@ private:
     }
   }
 
+  /// Whether the compilers may differ on this token of a condition. Clang has the real one's version macros.
+  bool asksCompiler(const Token &token) const {
+    const llvm::StringRef name = token.is(tok::raw_identifier) ? token.getRawIdentifier() : "";
+    return name.starts_with("__") && name != "__cplusplus" &&
+           !llvm::is_contained(identityMacros, std::string_view(name));
+  }
+
   void scan(FileID file, const std::string &name, std::vector<Splice> &list) {
     clang::Lexer lexer(file, files.getBufferOrFake(file), files, language);
     Token token;
     lexer.LexFromRawLexer(token);
+    // For each open `#if`, whether it or one around it asks the compiler.
+    std::vector<bool> doubts{false};
     for (bool afterDirective = false; token.isNot(tok::eof);) {
       std::vector<Token> line;
       do {
@@ -195,10 +205,21 @@ private:
       } while (token.isNot(tok::eof) && !token.isAtStartOfLine());
       const SourceLocation start = line[0].getLocation();
       const bool isDirective = line[0].is(tok::hash);
-      if (isDirective) directive(line, name, list);
+      const std::string word = isDirective && line.size() > 1 ? spell(line[1]) : "";
+      if (word.starts_with("if")) doubts.push_back(doubts.back());
+      if (word.starts_with("if") || word.starts_with("elif"))
+        doubts.back() =
+            doubts.back() || llvm::any_of(line, [&](const Token &one) { return asksCompiler(one); });
+      if (word == "endif" && doubts.size() > 1) doubts.pop_back();
+      // Sizes and layouts may follow from a branch outside functions. Headers have many that change nothing.
+      const bool decides =
+          doubts.back() && file == files.getMainFileID() && (!isDirective || word == "define");
       // Code that the analysis never saw would run on data that is not current.
-      if (!isDirective && afterDirective && encloses(analysed, start) && encloses(source.skipped, start))
-        list.push_back({files.getFileOffset(start), files.getFileOffset(start), "HPDL_UNSEEN_BRANCH "});
+      if (afterDirective && (decides || (!isDirective && encloses(analysed, start))) &&
+          encloses(source.skipped, start))
+        list.push_back({files.getFileOffset(start), files.getFileOffset(start),
+                        isDirective ? "HPDL_UNSEEN_BRANCH\n" : "HPDL_UNSEEN_BRANCH "});
+      if (isDirective) directive(line, name, list);
       afterDirective = isDirective;
     }
   }

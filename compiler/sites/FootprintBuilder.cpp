@@ -278,6 +278,9 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   line.inPlace = flags.inPlace;
   line.copied = flags.copied;
   std::tie(line.total, line.perRow) = std::pair(access.total, access.perRow);
+  line.unvouched = flags.unvouched;
+  line.mayMeet = flags.mayMeet;
+  line.sameValue = flags.sameValue;
   line.amidPointers = access.kind != Access::Read && access.amidPointers;
   line.altersLoads = access.altersLoads() && !copies_.contains(access.base);
   bool complete = true;
@@ -363,6 +366,12 @@ void FootprintBuilder::addStream(Sym address) {
 void FootprintBuilder::addIndex(Sym index, Sym from, Sym step) {
   const ir::Expr first = expression(from), stride = expression(step);
   named_[index] = footprint().declareIndex(claim(index.name()), first, stride);
+}
+
+void FootprintBuilder::addTeam(const OpenMpOrigin &origin) {
+  if (origin.asserted) return;
+  result_.arguments.push_back({FootprintArgument::Integer, origin.size});
+  footprint().team = footprint().declareArgument(ir::Declaration::Integer, claim("threads"));
 }
 
 SiteFootprint FootprintBuilder::finish() {

@@ -11,7 +11,7 @@ class FootprintBuilder {
 public:
   /// The flags of an access that only its policy knows.
   struct Flags {
-    bool must, uniform, readModifyWrite, inPlace, copied;
+    bool must, uniform, readModifyWrite, inPlace, copied, unvouched, mayMeet, sameValue;
   };
 
   /// `accesses` are all that the code makes. Lambdas whose captures the footprint loads are added to
@@ -38,6 +38,8 @@ public:
                                       llvm::function_ref<bool(Sym)> isExempt = nullptr);
   void addStream(Sym address);
   void addIndex(Sym index, Sym from, Sym step);
+  /// Passes the size of the team that runs an OpenMP construct.
+  void addTeam(const OpenMpOrigin &origin);
   /// The local scalar at `variable` goes through a temporary.
   void passByCopy(Sym variable, bool writeOnly);
   /// The value as an expression of the footprint, with whatever it needs declared.

@@ -305,10 +305,16 @@ private:
       }
       if (!builder.canName(access.base))
         return Refusal{{Reason::CannotName, scope_.textOf(access.source), "at the loop"}, access.source};
-      builder.add(
-          role.verb(), access,
-          {.uniform = role.uniform, .readModifyWrite = role.readModifyWrite, .inPlace = role.inPlace});
+      builder.add(role.verb(), access,
+                  {.uniform = role.uniform,
+                   .readModifyWrite = role.readModifyWrite,
+                   .inPlace = role.inPlace,
+                   .unvouched = role.unvouched,
+                   .mayMeet = role.mayMeet,
+                   .sameValue = directive_.openMp && role.kind == Role::Write &&
+                                access.kind == Access::Write && access.rule == ir::Rule::Flag});
     }
+    if (directive_.openMp && !ordered_) openMp().describe(builder, roles);
     std::multimap<Sym, const Access *> reductions;
     for (const Role &role : roles)
       if (role.kind == Role::Reduce) reductions.emplace(role.access.base, &role.access);

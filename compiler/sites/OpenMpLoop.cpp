@@ -1,5 +1,6 @@
 #include "sites/OpenMpLoop.h"
 #include "basic/Types.h"
+#include "dependence/Carried.h"
 #include "program/Linkage.h"
 #include "sites/Clauses.h"
 
@@ -7,112 +8,113 @@ using namespace clang;
 
 namespace hpdlc {
 
-bool OpenMpLoop::mayBePerThread(const Access &access) const {
-  bool found = effects_.asksThread;
-  access.address().forEachAtom([&](Sym atom) {
-    if ((atom.kind() != Sym::Input && atom.kind() != Sym::Variable) || !interpreter_.names().isNamed(atom))
-      return;
-    const Root &root = interpreter_.names().rootOf(atom);
+bool mayBePerThread(const Interpreter &interpreter, const OpenMpOrigin &origin, const Access &access) {
+  const Names &names = interpreter.names();
+  bool found = interpreter.effects().asksThread;
+  const auto visit = [&](Sym atom) {
+    // It may have been computed from anything.
+    found |= atom.kind() == Sym::Unknown && !atom.has(Sym::Distinct) && !origin.combined;
+    if ((atom.kind() != Sym::Input && atom.kind() != Sym::Variable) || !names.isNamed(atom)) return;
+    const Root &root = names.rootOf(atom);
     if (!root.variable) {
-      found |= root.name == "this" && !origin_.team;
+      found |= root.name == "this" ? !origin.team : atom.base() != 0 && !origin.combined;
       return;
     }
+    // An array that is reduced or `lastprivate` stands for the thread's copy.
+    found |= origin.named.contains(root.name) &&
+             (atom == access.base || root.variable->getType()->isPointerType());
     // In a `parallel for`, a copy has had no time to get a value of its thread's own, and leads to shared
     // data.
-    const bool isCopy = origin_.combined && root.variable->hasLocalStorage();
+    const bool isCopy = origin.combined && root.variable->hasLocalStorage();
     const bool isItself =
         atom == access.base ? atom.kind() == Sym::Variable : root.variable->getType()->isRecordType();
     if (isCopy && !isItself) return;
-    found |= scope_.program.linkage.unitOf(root.variable).pragmas.mayBePerThread(*root.variable, origin_);
-  });
+    found |=
+        interpreter.program().linkage.unitOf(root.variable).pragmas.mayBePerThread(*root.variable, origin);
+  };
+  access.address().forEachAtom(visit);
+  // Under `if (me == 0)`, all memory is one thread's.
+  for (const Sym condition : access.path)
+    if (condition.kind() != Sym::Runs && !condition.has(Sym::Iterated | Sym::Inner))
+      condition.forEachAtom(visit);
   return found;
 }
 
-/// Whether it may be memory that has just been made.
-static bool mayBeNew(const Expr *value) {
-  if (!value) return false;
-  const auto *call = dyn_cast<CallExpr>(value->IgnoreParenCasts());
-  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
-  return isa<CXXNewExpr>(value->IgnoreParenCasts()) ||
-         (callee && (nameOf(callee).contains("alloc") || !isa<CXXMethodDecl>(callee)));
+/// A narrow integer may come round to the same value.
+static bool isOwnPlace(const Access &write, const std::vector<Iterations> &loops) {
+  bool wraps = false;
+  write.address().forEachAtom([&](Sym atom) { wraps |= atom.is(Fn::Wrap) && atom.type().bits() < 32; });
+  return !wraps && (staysApart(write, loops) || hasOwnRow(write, loops));
 }
 
-static bool getsNewMemory(const VarDecl *variable, const Stmt *code) {
-  if (!code) return false;
-  if (const auto *assignment = dyn_cast<BinaryOperator>(code);
-      assignment && assignment->getOpcode() == BO_Assign)
-    if (const auto *name = dyn_cast<DeclRefExpr>(assignment->getLHS()->IgnoreParens());
-        name && name->getDecl() == variable && mayBeNew(assignment->getRHS()))
-      return true;
-  return llvm::any_of(code->children(), [&](const Stmt *child) { return getsNewMemory(variable, child); });
-}
-
-/// Whether the memory at the base was made for the variable that leads to it, so that a thread with its own
-/// variable has its own memory.
-static bool isOwned(const Names &names, Sym base) {
-  const Sym holder = base.kind() == Sym::Load ? base.operands()[0] : base;
-  const VarDecl *variable = (holder.kind() == Sym::Variable || holder.kind() == Sym::Input)
-                                ? names.rootOf(holder).variable
-                                : nullptr;
-  if (!variable || variable->getType()->isReferenceType()) return false;
-  const auto *function = dyn_cast<FunctionDecl>(variable->getDeclContext());
-  return base.kind() == Sym::Variable || variable->hasGlobalStorage() || isContainer(variable->getType()) ||
-         mayBeNew(variable->getInit()) || (function && getsNewMemory(variable, function->getBody()));
-}
-
-bool OpenMpLoop::readsOthersInOwnMemory(const Access &write) const {
-  const Sym holder = write.base.kind() == Sym::Load ? write.base.operands()[0] : write.base;
-  const bool readsOthers = llvm::any_of(effects_.accesses, [&](const Access &read) {
-    return read.kind != Access::Write && read.mayOverlap(write) && read.offset != write.offset &&
-           !stayApart({&write, &read}, loops_);
-  });
-  if (!readsOthers || effects_.asksThread) return readsOthers;
-  if (!isOwned(interpreter_.names(), write.base)) return false;
-  const VarDecl &variable = *interpreter_.names().rootOf(holder).variable;
-  const bool isCopy = origin_.combined && variable.hasLocalStorage() && variable.getType()->isPointerType();
-  return !isCopy && scope_.program.linkage.unitOf(&variable).pragmas.mayBePerThread(variable, origin_);
+bool OpenMpLoop::mayBeMet(const Role &role) const {
+  const Access &write = role.access;
+  return role.mayMeet || llvm::any_of(effects_.accesses, [&](const Access &other) {
+           return other.mayOverlap(write) && other.offset != write.offset &&
+                  !stayApart({&write, &other}, loops_);
+         });
 }
 
 std::optional<Refusal> OpenMpLoop::review(std::vector<Role> &roles) const {
   if (origin_.asserted) return std::nullopt;
+  // The sizes of containers are read without a trace, so no address would show a dependence.
+  for (const Access &access : interpreter_.effects().accesses)
+    if (access.resize && !access.isCell() && (origin_.fixesGroups || mayBePerThread(access)))
+      return Refusal{{Reason::PerThread, scope_.textOf(access.source)}, access.source};
+  std::set<Sym> temporaries;
   for (Role &role : roles) {
     const Access &write = role.access;
-    // A private variable that one iteration sets up for the rest, as in `if (i == first) sum = 0`.
-    const auto readsOldValue = [&](const Access &read) {
-      return read.kind != Access::Write && read.mayOverlap(write) && read.written < Written::Usually &&
-             read.path != write.path;
+    const auto refusal = [&](Reason reason) {
+      return Refusal{{reason, scope_.textOf(write.source)}, write.source};
     };
-    if ((role.kind == Role::Private || role.kind == Role::Unneeded) && write.isCell() &&
-        isPinned(write, loops_[0]) && llvm::any_of(effects_.accesses, readsOldValue))
-      return Refusal{{Reason::PerThread, scope_.textOf(write.source)}, write.source};
+    role.unvouched = !write.declared && (write.exclusive || origin_.fixesGroups || mayBePerThread(write));
+    if (role.kind == Role::Private || role.kind == Role::Unneeded || role.kind == Role::Scratch)
+      if (temporaries.insert(write.base).second && mayCarryValues(effects_.accesses, write.base))
+        return refusal(Reason::PerThread);
     if (role.kind != Role::Write && role.kind != Role::Update) continue;
+    role.mayMeet = !isOwnPlace(write, loops_);
+    if (!role.unvouched || (role.kind == Role::Write && write.rule == ir::Rule::Flag)) continue;
+
+    // The runtime would find these too, but the user is better served by a warning.
     bool isRead = role.kind == Role::Write && write.kind == Access::Update, strays = false;
     for (const Access &other : effects_.accesses) {
-      // Another pointer that is used under the same lock may lead into the same array.
-      strays |= other.exclusive && other.base != write.base && other.type == write.type && !other.isCell() &&
-                (other.base.kind() != Sym::Variable || write.base.kind() != Sym::Variable);
       if (!write.mayOverlap(other)) continue;
       isRead |= other.kind == Access::Read;
       strays |= other.offset != write.offset;
     }
-    const auto refusal = [&](Reason reason) {
-      return Refusal{{reason, scope_.textOf(write.source)}, write.source};
-    };
-    const bool isFlag = write.rule == ir::Rule::Flag && role.kind == Role::Write;
-    if (write.exclusive && !isFlag &&
-        (role.kind == Role::Update ? isRead : strays || !staysApart(write, loops_)))
+    if (write.exclusive && (role.kind == Role::Update ? isRead : strays || role.mayMeet))
       return refusal(Reason::Exclusive);
-
     const bool moves =
         hasOwnRow(write, loops_) || llvm::any_of(loops_, [&](const Iterations &loop) {
           return withoutWraps(write.offset).coefficientOf(loop.index) != 0 || isPinned(write, loop);
         });
-    if (moves && readsOthersInOwnMemory(write)) return refusal(Reason::PerThread);
-    if (moves || isFlag || write.declared || !mayBePerThread(write)) continue;
-    if (isRead) return refusal(Reason::PerThread);
-    if (role.kind == Role::Write) role.readModifyWrite = role.access.partial = true;
+    if (!moves && isRead && mayBePerThread({.base = write.base})) return refusal(Reason::PerThread);
   }
   return std::nullopt;
+}
+
+void OpenMpLoop::describe(FootprintBuilder &builder, const std::vector<Role> &roles) const {
+  if (origin_.asserted) return;
+  builder.addTeam(origin_);
+  // Reads of what is never out of date are otherwise left out.
+  std::set<Sym> written;
+  bool throughPointer = false;
+  for (const Role &role : roles) {
+    if (role.kind == Role::Write || role.kind == Role::Update) written.insert(role.access.base);
+    throughPointer |=
+        role.access.base.kind() != Sym::Variable && (role.unvouched || role.kind != Role::Write);
+  }
+  for (Access read : effects_.accesses) {
+    if (read.kind != Access::Read || read.type.isPointer() || !builder.isAlwaysCurrent(read.base) ||
+        !builder.canName(read.base))
+      continue;
+    const VarDecl *variable = interpreter_.names().variableAt(read.base);
+    read.partial = true;
+    if (written.contains(read.base) ||
+        (throughPointer && variable && !variable->getType().isConstQualified() &&
+         scope_.program.escapes(variable)))
+      builder.add(ir::Verb::Read, read);
+  }
 }
 
 bool OpenMpLoop::showsRace(const Refusal &refusal) const {
@@ -173,13 +175,17 @@ std::optional<std::string> OpenMpLoop::clauseFor(const Role &role, const Clauses
   const std::string name = variable ? variable->getNameAsString() : "";
   const bool isScalar = variable && variable->getType()->isScalarType();
   switch (role.kind) {
-  case Role::Write: return role.readModifyWrite && mayBePerThread(access) ? std::nullopt : std::optional("");
+  case Role::Write:
+    return role.unvouched && access.rule != ir::Rule::Flag && mayBeMet(role) ? std::nullopt
+                                                                             : std::optional("");
   case Role::Update:
   case Role::Reduce: {
     const bool isDeclared =
         llvm::any_of(clauses.reductions, [&](const Access &clause) { return clause.mayOverlap(access); });
     if (access.rule == ir::Rule::Flag || (isDeclared && !isScalar && !origin_.arrayReductions.empty()))
       return "";
+    // Only the rank's first thread would notice a NaN.
+    if (access.takesNan) return std::nullopt;
     const char *op = access.rule ? operatorFor(*access.rule) : nullptr;
     const QualType element =
         variable ? scope_.program.context.getBaseElementType(variable->getType()) : QualType();

@@ -7,6 +7,9 @@
 
 namespace hpdlc {
 
+/// Whether the threads that run the construct might each make the access in memory of their own.
+bool mayBePerThread(const Interpreter &interpreter, const OpenMpOrigin &origin, const Access &access);
+
 class OpenMpLoop {
 public:
   OpenMpLoop(Scope &scope, const Interpreter &interpreter, const Directive &directive, const Effects &effects,
@@ -16,6 +19,8 @@ public:
 
   /// Refuses what nobody has vouched for, or has the runtime check it.
   std::optional<Refusal> review(std::vector<Role> &roles) const;
+  /// Adds what the runtime needs for that.
+  void describe(FootprintBuilder &builder, const std::vector<Role> &roles) const;
   /// Whether this refusal shows that the OpenMP program has a data race.
   bool showsRace(const Refusal &refusal) const;
   /// Warns of the variables that all threads write, which hpdlc takes for temporaries or reductions.
@@ -26,9 +31,11 @@ public:
                    llvm::ArrayRef<Sym> variables) const;
 
 private:
-  bool mayBePerThread(const Access &access) const;
-  /// Whether it is certainly in a thread's own memory, where the loop may read what another iteration wrote.
-  bool readsOthersInOwnMemory(const Access &write) const;
+  bool mayBePerThread(const Access &access) const {
+    return hpdlc::mayBePerThread(interpreter_, origin_, access);
+  }
+  /// Whether another iteration may use what it writes, through the same base.
+  bool mayBeMet(const Role &role) const;
   /// The local variable, or vector, that a thread can be given its own copy of in order to have this memory.
   const clang::VarDecl *copyableAt(const Access &access) const;
   /// The clause that keeps threads apart, which may be empty; or nothing, if none does.

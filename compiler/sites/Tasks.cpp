@@ -6,6 +6,7 @@
 #include "dependence/Roles.h"
 #include "dependence/Temporaries.h"
 #include "sites/Clauses.h"
+#include "sites/OpenMpLoop.h"
 #include "sites/Policies.h"
 #include "sites/ProxiedCalls.h"
 
@@ -237,6 +238,10 @@ private:
     return task ? guarded(access, Sym::apply(Fn::Eq, {index_, task - tasks_.data()})) : access;
   }
 
+  bool isUnvouched(const Access &write) const {
+    return directive_.openMp && (write.exclusive || mayBePerThread(interpreter_, *directive_.openMp, write));
+  }
+
   void describe(FootprintBuilder &builder) {
     for (const auto &[task, role] : roles_)
       if (localScalar(interpreter_, role.access.base)) builder.passByCopy(role.access.base, false);
@@ -257,8 +262,13 @@ private:
       const bool must = task && builder.isMust(guarded(access, 1)) &&
                         !(access.isCell() && builder.isAlwaysCurrent(access.base));
       builder.add(role.verb(), within(task, access),
-                  {.must = must, .uniform = !must && role.uniform, .inPlace = role.inPlace});
+                  {.must = must,
+                   .uniform = !must && role.uniform,
+                   .inPlace = role.inPlace,
+                   .unvouched = isUnvouched(access),
+                   .mayMeet = directive_.openMp && task});
     }
+    if (directive_.openMp) builder.addTeam(*directive_.openMp);
     for (const Task &task : tasks_) {
       for (const Resized &container : task.containers) {
         if (!builder.canName(container.access.base))

@@ -90,6 +90,7 @@ bool isRepeatable(const CallExpr &call, const FunctionDecl &callee) {
       id && (context.BuiltinInfo.isConst(id) || context.BuiltinInfo.isConstWithoutErrnoAndExceptions(id) ||
              context.BuiltinInfo.isConstWithoutExceptions(id)))
     return true;
+  if (nameOf(&callee).starts_with("hpdl_") && nameOf(&callee).ends_with("_team")) return true;
   if (!context.getLangOpts().CPlusPlus || callee.isExternC()) return false;
   const auto allArguments = [&](auto holds) {
     return call.getNumArgs() > 0 &&

@@ -110,6 +110,33 @@ bool ParsedUnit::readsOnlyKnownFiles(const clang::SourceManager &files) const {
   });
 }
 
+/// The first thing in the file that changes the meaning of code for the real compiler, and that Clang
+/// ignores.
+static llvm::StringRef ignoredByClang(const Source &source, const TranslateRequest &request) {
+  for (llvm::StringRef flag : request.parserFlags)
+    if (flag.consume_front("-DHPDL_UNFOLLOWED=")) return flag;
+  const auto ordersBytes = [](llvm::StringRef word) { return word.trim('_') == "scalar_storage_order"; };
+  for (const auto &[index, token] : llvm::enumerate(source.tokens)) {
+    if (token.isNot(clang::tok::identifier)) continue;
+    const llvm::StringRef name = token.getIdentifierInfo()->getName();
+    if (ordersBytes(name)) return "scalar_storage_order";
+    if (name.trim('_') == "optimize" && index + 2 < source.tokens.size())
+      if (const clang::Token &options = source.tokens[index + 2];
+          options.is(clang::tok::string_literal) && options.getLiteralData() &&
+          llvm::StringRef(options.getLiteralData(), options.getLength()).contains("wrapv"))
+        return "optimize(\"wrapv\")";
+    if (name == "omp" && index > 0 && source.tokens[index - 1].is(clang::tok::l_square) &&
+        source.tokens[index + 1].is(clang::tok::coloncolon))
+      return "[[omp::";
+  }
+  for (const auto &[index, pragma] : source.pragmas) {
+    if (llvm::any_of(pragma.words, ordersBytes)) return "scalar_storage_order";
+    if (llvm::is_contained(pragma.openMp, "declare") && llvm::is_contained(pragma.openMp, "variant"))
+      return "declare variant";
+  }
+  return "";
+}
+
 void ParsedUnit::parse(clang::CompilerInstance &compiler) {
   clang::Preprocessor &preprocessor = compiler.getPreprocessor();
   clang::DiagnosticsEngine &engine = compiler.getDiagnostics();
@@ -132,6 +159,10 @@ void ParsedUnit::parse(clang::CompilerInstance &compiler) {
   }
   if (!readsOnlyKnownFiles(compiler.getSourceManager())) {
     printer.first = "it includes a file that may have changed";
+    return;
+  }
+  if (const llvm::StringRef culprit = ignoredByClang(source, request_); !culprit.empty()) {
+    printer.first = "it uses '" + culprit.str() + "'";
     return;
   }
   source.makeIndices();

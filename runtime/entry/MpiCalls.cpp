@@ -88,6 +88,13 @@ HPDL_INTERPOSE(int, MPI_Get_processor_name, (char *name, int *length)) {
                   {io::bytesAt(name, MPI_MAX_PROCESSOR_NAME), io::bytesOf(length)});
 }
 
+HPDL_INTERPOSE(int, MPI_Comm_compare, (MPI_Comm first, MPI_Comm second, int *result)) {
+  if (first == second || !isSerialCode(__builtin_return_address(0))) return original()(first, second, result);
+  const int error = original()(narrowedToOneRank(symbol, first), narrowedToOneRank(symbol, second), result);
+  if (error == MPI_SUCCESS && *result == MPI_IDENT) *result = MPI_CONGRUENT;
+  return error;
+}
+
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and statements.
 
 /// `index` is the place of the communicator among the arguments.

@@ -19,11 +19,14 @@ constexpr int patience = 3;
 constexpr Int pausePerLoss = 16;
 constexpr int mostDoublings = 16;
 
-bool alwaysShares() {
+/// 0 for the governor's own judgement, 1 for `always`, and otherwise the seed of `random:SEED`, plus 2.
+std::uint64_t sharingSetting() {
   const char *value = std::getenv("HPDL_SHARE");
-  const std::string_view text = value == nullptr ? "" : value;
+  const std::string_view text = value == nullptr ? "" : value, random = "random:";
+  if (text.starts_with(random))
+    return std::uint64_t{2} + static_cast<unsigned>(std::atoi(value + random.size()));
   if (!text.empty() && text != "always") fail({}, "HPDL_SHARE must be 'always', or not be set");
-  return !text.empty();
+  return text.empty() ? 0 : 1;
 }
 
 Duration pauseAfter(Duration loss, int &pauses) {
@@ -60,8 +63,16 @@ Governor::Overhead::~Overhead() {
 }
 
 void Governor::start() {
-  idle_ = alwaysShares();
-  arrays_.comm().broadcast(std::as_writable_bytes(std::span(&idle_, 1)), 0);
+  std::uint64_t setting = sharingSetting();
+  arrays_.comm().broadcast(std::as_writable_bytes(std::span(&setting, 1)), 0);
+  idle_ = setting != 0;
+  if (setting > 1) dice_.emplace(setting);
+}
+
+bool Governor::decideAtRandom() {
+  const auto throwOfDice = (*dice_)() >> 16 & 15U;
+  if (throwOfDice == 0) arrays_.gatherAll(observe::siteAt({"the end of sharing"}, observe::SiteKind::Call));
+  return throwOfDice < 6;
 }
 
 bool Governor::begin(Statement &statement, const Invocation &invocation) {
@@ -74,6 +85,7 @@ bool Governor::begin(Statement &statement, const Invocation &invocation) {
   }
   run_ = {
       .statement = &statement, .account = account, .start = clock_(), .planning = statement.planningTime()};
+  if (dice_ && statement.footprint().kind == Footprint::Kind::Independent) return decideAtRandom();
   return account != nullptr && account->until != 0;
 }
 

@@ -3,6 +3,8 @@
 
 #include "coherence/Statement.h"
 
+#include <random>
+
 namespace hpdl {
 
 /// Nanoseconds.
@@ -88,6 +90,7 @@ private:
   void review(Account &account, const observe::Site &site);
   void reviewLoop(Account &account, const Figures &figures) const;
   void reviewProgram(const Figures &figures);
+  bool decideAtRandom();
   bool isPaused() const { return now_ < program_.until; }
 
   Arrays &arrays_;
@@ -96,6 +99,8 @@ private:
   /// The job's clock: the time from the start to the last review.
   Duration now_ = 0;
   bool idle_ = true;
+  /// For tests, which need pauses that can be repeated.
+  std::optional<std::minstd_rand> dice_;
   std::map<std::pair<const Statement *, int>, Account> accounts_;
 
   /// The account of the whole program, since `opened`.

@@ -3,6 +3,7 @@
 #include "io/CoveredCall.h"
 
 #include <csignal>
+#include <linux/prctl.h>
 #include <sys/resource.h>
 
 // The linker defines these as the bounds of the runtime's image.
@@ -38,6 +39,19 @@ HPDL_TOUCHES(int, getgroups, (int count, gid_t *to), (count, to), to, count * si
 HPDL_TOUCHES(int, clock_getres, (clockid_t clock, timespec *to), (clock, to), to, sizeof *to)
 HPDL_TOUCHES(int, sched_getaffinity, (pid_t process, size_t size, void *to), (process, size, to), to, size)
 HPDL_TOUCHES(int, sigpending, (sigset_t *to), (to), to, sizeof *to)
+HPDL_TOUCHES(ssize_t, getxattr, (const char *path, const char *key, void *to, size_t size), (path, key, to, size), to, size)
+HPDL_TOUCHES(ssize_t, lgetxattr, (const char *path, const char *key, void *to, size_t size), (path, key, to, size), to, size)
+HPDL_TOUCHES(ssize_t, fgetxattr, (int file, const char *key, void *to, size_t size), (file, key, to, size), to, size)
+HPDL_TOUCHES(ssize_t, listxattr, (const char *path, char *to, size_t size), (path, to, size), to, size)
+HPDL_TOUCHES(ssize_t, llistxattr, (const char *path, char *to, size_t size), (path, to, size), to, size)
+HPDL_TOUCHES(ssize_t, flistxattr, (int file, char *to, size_t size), (file, to, size), to, size)
+HPDL_TOUCHES(int, setxattr, (const char *path, const char *key, const void *from, size_t size, int flags), (path, key, from, size, flags), from, size)
+HPDL_TOUCHES(int, fsetxattr, (int file, const char *key, const void *from, size_t size, int flags), (file, key, from, size, flags), from, size)
+HPDL_TOUCHES(int, getresgid, (gid_t *real, gid_t *effective, gid_t *saved), (real, effective, saved), real, sizeof *real)
+HPDL_TOUCHES(int, sched_getparam, (pid_t process, int *to), (process, to), to, sizeof *to)
+HPDL_TOUCHES(int, sched_rr_get_interval, (pid_t process, timespec *to), (process, to), to, sizeof *to)
+HPDL_TOUCHES(int, prctl, (int what, void *to, long b, long c, long d), (what, to, b, c, d), what == PR_GET_NAME ? to : nullptr, 16)
+HPDL_TOUCHES(int, mlock, (const void *start, size_t size), (start, size), start, size)
 HPDL_TOUCHES(int, madvise, (void *start, size_t size, int advice), (start, size, advice), start, size)
 HPDL_TOUCHES(int, mprotect, (void *start, size_t size, int access), (start, size, access), start, size)
 // clang-format on

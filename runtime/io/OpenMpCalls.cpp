@@ -34,8 +34,10 @@ bool isLowered = false;
 int ownThreads = 0;
 /// hpdl_threads has announced a generated region.
 thread_local bool isGenerated = false;
-/// The OpenMP program might have several threads here.
-thread_local int inTeam = 0;
+/// Teams as <hpdl/openmp.h> counts them: the one that runs this code, and one that has no `num_threads`.
+thread_local int inTeam = 0, defaultTeam = 2;
+/// How many lowered `parallel` regions stand around this code.
+thread_local int level = 0;
 
 /// What the user asks for, or else the cores that the rank may use and that other ranks leave it.
 int chooseThreads() {
@@ -153,12 +155,17 @@ using namespace hpdl;
 int hpdl_threads() {
   // A loop that every rank runs whole has to give all of them the same bits.
   static thread_local const bool isFirst = platform::isFirstThread();
-  const bool mayFork = isFirst && (context() != Context::Replicated || io::communicator().size() == 1);
+  // Each thread has its own rounding mode and flags.
+  static const bool usesEnvironment = std::ranges::any_of(
+      std::array{"fesetround", "fesetenv", "feenableexcept", "fetestexcept", "fegetexceptflag"},
+      platform::programNames);
+  const bool mayFork =
+      isFirst && !usesEnvironment && (context() != Context::Replicated || io::communicator().size() == 1);
   io::isGenerated = true;
   return mayFork ? std::max(io::ownThreads, 1) : 1;
 }
 
-// <hpdl/openmp.h> declares the first four. The driver renames OpenMP's routines to the others, which answer
+// <hpdl/openmp.h> declares the first five. The driver renames OpenMP's routines to the others, which answer
 // for a team of one: the code that the compiler generates for a rank's threads needs the real ones.
 #pragma GCC visibility push(default)
 extern "C" {
@@ -167,14 +174,30 @@ void hpdl_lower_openmp(int threads) {
   io::isLowered = true;
   if (threads && io::ownThreads == 0) io::ownThreads = io::chooseThreads();
 }
-int hpdl_begin_team(int hasThreads) { return std::exchange(io::inTeam, hasThreads); }
-void hpdl_end_team(int outer) { io::inTeam = outer; }
+int hpdl_default_team() { return io::defaultTeam; }
+int hpdl_begin_team(int team, int isParallel) {
+  const int outer = 16 * io::level + 4 * io::defaultTeam + io::inTeam;
+  // A nested region has one thread, unless the user asks for more. So it may under a `thread_limit`.
+  io::inTeam = isParallel && (io::level > 0 || io::inTeam == 1) ? std::min(team, 1) : team;
+  io::level += isParallel;
+  return outer;
+}
+void hpdl_end_team(int outer) {
+  io::level = outer / 16;
+  io::defaultTeam = outer / 4 % 4;
+  io::inTeam = outer % 4;
+}
 int hpdl_in_team() { return io::inTeam; }
 int hpdl_omp_get_thread_num() { return 0; }
 int hpdl_omp_get_num_threads() { return 1; }
 int hpdl_omp_get_max_threads() { return 1; }
-void hpdl_omp_set_num_threads(int /*threads*/) {}
+void hpdl_omp_set_num_threads(int threads) {
+  if (context() != Context::Apart) io::defaultTeam = threads > 1 ? 2 : 1;
+}
 int hpdl_omp_in_parallel() { return 0; }
+int hpdl_omp_get_level() { return io::level + (omp_get_level != nullptr ? omp_get_level() : 0); }
+int hpdl_omp_get_team_size(int level) { return level >= 0 && level <= hpdl_omp_get_level() ? 1 : -1; }
+int hpdl_omp_get_ancestor_thread_num(int level) { return std::min(hpdl_omp_get_team_size(level), 0); }
 int hpdl_omp_get_num_procs() {
   return io::once({"omp_get_num_procs", io::role()},
                   [] { return static_cast<int>(sysconf(_SC_NPROCESSORS_ONLN)); });

@@ -143,6 +143,8 @@ struct Access {
        takesNan = false, inPlace = false, copied = false;
   /// Of a read in an `ordered` loop.
   bool total = false, perRow = false;
+  /// Of a write in an OpenMP construct.
+  bool unvouched = false, mayMeet = false, sameValue = false;
   /// The user's expression.
   std::string text;
   bool operator==(const Access &) const = default;
@@ -208,6 +210,8 @@ struct Footprint {
   bool clauses = false;
   Clause schedule = Clause::None;
   Expr chunk = noExpr;
+  /// Of an OpenMP construct: unless this is above 1, every write counts as `unvouched`.
+  Expr team = noExpr;
   /// The number on the `proxy` line.
   std::optional<long> proxy;
 

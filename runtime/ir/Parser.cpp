@@ -208,6 +208,8 @@ private:
     } else if (word == "schedule") {
       result_.schedule = oneOf<Footprint::Clause>(clauseNames, take());
       if (!peek().empty()) result_.chunk = sum();
+    } else if (word == "team") {
+      result_.team = sum();
     } else if (word == "spread") {
       Spread &spread = result_.spreads.emplace_back();
       place(spread.pointer, spread.offset);

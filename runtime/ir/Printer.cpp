@@ -101,6 +101,7 @@ std::vector<std::string> printLines(const Footprint &footprint) {
     for (const Spread::Axis &axis : spread.axes) lines.push_back(printer.line(axis));
   }
   for (const OutputStream &stream : footprint.streams) lines.push_back(printer.line(stream));
+  if (footprint.team != noExpr) lines.push_back(printer.teamLine());
   for (std::size_t k = 0; k < traitNames.size(); ++k)
     if (footprint.*traitMembers[k]) lines.emplace_back(traitNames[k]);
   if (footprint.proxy) lines.push_back("proxy " + std::to_string(*footprint.proxy));

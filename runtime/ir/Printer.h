@@ -18,6 +18,7 @@ public:
     return "stream" + place(stream.pointer, stream.offset);
   }
   std::string scheduleLine() const;
+  std::string teamLine() const { return "team " + expression(footprint_.team); }
 
 private:
   enum Precedence { Sum, Product, Factor };

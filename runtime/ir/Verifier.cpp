@@ -27,6 +27,7 @@ public:
     }
     require(footprint_.indices.size() <= (footprint_.ordered ? 2 : mostIndices), "too many indices");
     checkOptional(footprint_.chunk, 'i');
+    checkOptional(footprint_.team, 'i');
     if (!error_.empty()) return error_;
     const Access *previous = nullptr;
     for (const Access &access : footprint_.accesses) {

@@ -26,11 +26,12 @@ inline constexpr auto typeNames =
                          "f64", "f80", "f128", "c32", "c64", "c80"});
 inline constexpr auto flagNames =
     std::to_array<Word>({"must", "uniform", "read_modify_write", "amid_pointers", "alters_loads", "takes_nan",
-                         "in_place", "copied", "total", "per_row"});
+                         "in_place", "copied", "total", "per_row", "unvouched", "may_meet", "same_value"});
 inline constexpr std::array flagMembers{&Access::must,         &Access::uniform,     &Access::readModifyWrite,
                                         &Access::amidPointers, &Access::altersLoads, &Access::takesNan,
                                         &Access::inPlace,      &Access::copied,      &Access::total,
-                                        &Access::perRow};
+                                        &Access::perRow,       &Access::unvouched,   &Access::mayMeet,
+                                        &Access::sameValue};
 /// Lines of one word.
 inline constexpr auto traitNames =
     std::to_array<Word>({"anything", "effects", "throws", "uses_errno", "shifts", "shifts_blocks", "light",
@@ -41,7 +42,7 @@ inline constexpr std::array traitMembers{
     &Footprint::clauses,  &Footprint::ordered};
 inline constexpr auto otherWords =
     std::to_array<Word>({"from", "step", "at", "when", "stream", "schedule", "proxy", "spread", "axis",
-                         "block", "whole", "rows", "at_most"});
+                         "block", "whole", "rows", "at_most", "team"});
 
 struct Function {
   Word name;

@@ -265,7 +265,7 @@ Int chunkOf(PlanBuilder &builder) {
 } // namespace
 
 std::optional<Int> dynamicChunk(PlanBuilder &builder) {
-  if (builder.footprint.schedule != Footprint::Clause::Dynamic) return std::nullopt;
+  if (builder.footprint.schedule != Footprint::Clause::Dynamic || builder.keepsOrder) return std::nullopt;
   const Int chunk = chunkOf(builder);
   return ceilDiv(builder.counts[0], chunk) > builder.ranks.size ? std::optional(chunk) : std::nullopt;
 }

@@ -28,6 +28,7 @@ namespace hpdl {
   ROW(InexactPart, "a write is exact for the whole loop, but not for a part of it")                          \
   ROW(ReadByAll, "every iteration reads all that {} writes")                                                 \
   ROW(NotProved, "OpenMP would not divide it, and its iterations may depend on each other")                  \
+  ROW(Unvouched, "iterations may meet in {}, which OpenMP allows in a thread's own memory or on one thread") \
   ROW(NotWorthSharing, "sharing it has cost more than it saved")                                             \
   ROW(UnknownDistance, "{} may meet another access, at a distance that is not known")                        \
   ROW(LongDistance, "{} reaches too far along another row for a pipeline")                                   \

@@ -10,8 +10,9 @@ bool mayReorder(const PlanBuilder &builder) {
     return access.verb == Verb::Read || (access.verb == Verb::Write && !access.uniform);
   };
   return builder.footprint.kind == Footprint::Kind::Independent && !builder.footprint.effects &&
-         !builder.plan.undo && !builder.footprint.anything && builder.plan.merges.empty() &&
-         builder.plan.containers.empty() && std::ranges::all_of(builder.footprint.accesses, isPlain) &&
+         !builder.keepsOrder && !builder.plan.undo && !builder.footprint.anything &&
+         builder.plan.merges.empty() && builder.plan.containers.empty() &&
+         std::ranges::all_of(builder.footprint.accesses, isPlain) &&
          std::ranges::all_of(builder.distributions,
                              [](const Distribution &distribution) { return distribution.cycle == 0; });
 }

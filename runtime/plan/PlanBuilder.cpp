@@ -1,5 +1,7 @@
 #include "plan/PlanBuilder.h"
 
+#include "plan/Unvouched.h"
+
 namespace hpdl {
 
 bool PlanBuilder::dependsOnIndex(const Access &access) const {
@@ -88,12 +90,15 @@ void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolv
   planContainers(builder);
   if (resolved->crowded != nullptr) builder.refuse(*resolved->crowded, Reason::CrowdedUpdate);
   findCollisions(builder);
+  const Unvouched unvouched(builder.evaluator, builder.uses);
+  builder.keepsOrder = unvouched.suspect() != nullptr;
   builder.distributions = chooseDistributions(builder);
   if (const auto chunk = dynamicChunk(builder))
     planDynamic(builder, *chunk, resolved);
   else
     builder.plan.schedule = std::make_unique<StaticSchedule>(builder.distributions);
   if (builder.footprint.ordered) planOrdered(builder);
+  if (builder.keepsOrder) unvouched.checkRanks(builder);
   planAround(builder);
   if (!builder.plan.obstacle) planUndo(builder);
   if (builder.plan.scan && builder.plan.doubt) builder.plan.obstacle = {Reason::ScanInDoubt};

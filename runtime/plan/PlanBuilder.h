@@ -60,6 +60,8 @@ struct PlanBuilder {
   std::vector<BlockPlan> blocks;
   Distributions distributions;
   Plan plan;
+  /// Iterations may depend on others of the same rank, so each rank's are fixed beforehand, and run in order.
+  bool keepsOrder = false;
 
   bool isSingle() const { return footprint.kind == Footprint::Kind::Single; }
   bool dependsOnIndex(const Access &access) const;

@@ -39,7 +39,9 @@ public:
     sweep_.isLoop = !original_.indices.empty();
     if (std::ranges::min(counts_) <= 0) return std::move(sweep_);
     sweep_.counts = counts_;
-    sweep_.unasserted = original_.kind == Footprint::Kind::Plain || original_.unasserted;
+    sweep_.unasserted = original_.kind == Footprint::Kind::Plain || original_.unasserted ||
+                        std::ranges::any_of(original_.accesses, &Access::unvouched) ||
+                        (original_.team != noExpr && arguments_[original_.nodes[original_.team].value] <= 1);
     if (original_.anything || original_.effects) sweep_.obstacle = {Reason::UnboundedSweep};
     for (std::size_t k = 0; k < original_.accesses.size() && !sweep_.obstacle; ++k) {
       const Access &access = original_.accesses[k];

@@ -27,7 +27,7 @@ struct Span {
 #pragma omp declare reduction(widen:Span : omp_out = {omp_out.low + omp_in.low, omp_out.high + omp_in.high}) \
     initializer(omp_priv = {0, 1})
 
-// CHECK: 5 of 13 loops are shared. These are not:
+// CHECK: 6 of 13 loops are shared. These are not:
 int main() {
 #pragma omp parallel for
   for (int i = 0; i < n; i++) a[i] = i * 37 % 101;
@@ -57,7 +57,7 @@ int main() {
   for (int i = 0; i < n; i++) b[i] = seed = seed * 5 % 8191;
   show();
 
-  // CHECK-DAG: .cpp:[[@LINE+1]]:{{.*}} 'mine[i]' may be a thread's own
+  // The runtime finds this one.
 #pragma omp parallel for
   for (int i = 0; i < n; i++) {
     mine[i] = a[i] + 1;

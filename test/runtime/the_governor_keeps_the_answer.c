@@ -1,6 +1,7 @@
 // What the governor decides depends on the clock, so only the answer is tested here.
 // RUN: %cc -O1 %s -o %t.serial && %t.serial > %t.expected && %hpdlc -O1 %s -o %t
 // RUN: env -u HPDL_SHARE %mpirun -np 3 %t | diff - %t.expected
+// RUN: env HPDL_SHARE=random:1 %mpirun -np 2 %t | diff - %t.expected
 // RUN: env HPDL_SHARE=sometimes not %mpirun -np 2 %t 2>&1 | FileCheck %s
 // CHECK: hpdl: HPDL_SHARE must be 'always', or not be set
 #include <stdio.h>

@@ -74,6 +74,7 @@ class Tester:
         profile = folder / "profile.json"
         settings = {"HPDL_TILES": self.options.tiles} if self.options.tiles else {}
         settings |= {"HPDL_PIPELINE_WIDTH": self.options.ordered or "5"}
+        settings |= {"HPDL_SHARE": f"random:{self.options.pauses}"} if self.options.pauses is not None else {}
         settings |= {"HPDL_PROFILE": str(profile)} if profiled else {}
         result = execute(["timeout", str(seconds), *command], folder, env=settings, timeout=seconds + 30)
         if profile.exists():
@@ -166,6 +167,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--timeout", type=int, default=30, help="seconds for a build or run, plus 2 per program")
     parser.add_argument("--tiles", metavar="STEPSxROWS", help="generate time loops, and force tiles of this size")
     parser.add_argument("--ordered", metavar="WIDTH", help="generate mostly ordered loops, with strips of this width")
+    parser.add_argument("--pauses", type=int, metavar="SEED", help="have the governor pause loops at random")
     parser.add_argument("--save", type=Path, metavar="FOLDER", help="write each failing program to FOLDER/SEED")
     parser.add_argument("--reduce", action="store_true", help="shorten failing programs before saving them")
     parser.add_argument("--hpdlc", default=str(ROOT / "build/bin/hpdlc"), type=lambda text: str(Path(text).absolute()))

@@ -154,6 +154,8 @@ static __attribute__((__noinline__, __unused__)) long hpdl_trips(long double fir
              HPDL_TOP(first, bound), __FILE__, __LINE__)
 #define HPDL_ADVANCE(first, step, count)                                                                     \
   ((__typeof__(first))((unsigned long)(first) + (unsigned long)(step) * (unsigned long)(count)))
+#define HPDL_STEPS_EVENLY(first, step, count)                                                                \
+  ((count) <= 1 || ((step) > 0) == ((first) < HPDL_ADVANCE(first, step, (count) - 1)))
 
 /* In bytes first, because Clang warns of subtracting pointers to rows of variable length. */
 #define HPDL_DISTANCE(first, bound)                                                                          \

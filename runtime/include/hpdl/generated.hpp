@@ -12,6 +12,7 @@
 #define HPDL_ADDRESS(variable) ((const volatile void *)__builtin_addressof(variable))
 #define HPDL_TRIPS(first, test, bound, step) hpdl::trips(first, test, bound, step, __FILE__, __LINE__, 0)
 #define HPDL_ADVANCE(first, step, count) hpdl::advance(first, step, count, 0)
+#define HPDL_STEPS_EVENLY(first, step, count) hpdl::stepsEvenly(first, step, count, 0)
 #define HPDL_BYTES_FOR(variable, name) hpdl::BytesFor<__typeof__(variable)> name = {}
 #define HPDL_CLOSE_FIRST __attribute__((__cleanup__(hpdl_close_first)))
 
@@ -70,6 +71,12 @@ template <class T> T advance(T first, long step, long count, long) {
   first += step * count;
   return first;
 }
+
+template <class T> auto stepsEvenly(T first, long step, long count, int) -> decltype(first % 2, true) {
+  return count <= 1 || (step > 0) == (first < hpdl::advance(first, step, count - 1, 0));
+}
+
+template <class T> bool stepsEvenly(const T &, long, long, long) { return true; }
 
 // Range-for: the same three ways to find an iterator that the language has.
 

@@ -8,9 +8,10 @@
 extern "C" {
 #endif
 __attribute__((__visibility__("default"))) void hpdl_lower_openmp(int threads);
-/* These stand around a region that may call functions with worksharing constructs. The second takes what the
-   first has returned. */
-__attribute__((__visibility__("default"))) int hpdl_begin_team(int has_threads);
+/* A team is 0 if there is none, 1 if the program has asked for one thread, and 2 if it might have more. */
+__attribute__((__visibility__("default"))) int hpdl_default_team(void);
+/* These stand around a region. The second takes what the first has returned. */
+__attribute__((__visibility__("default"))) int hpdl_begin_team(int team, int is_parallel);
 __attribute__((__visibility__("default"))) void hpdl_end_team(int outer);
 __attribute__((__visibility__("default"))) int hpdl_in_team(void);
 #ifdef __cplusplus

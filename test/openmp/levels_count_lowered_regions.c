@@ -4,7 +4,7 @@
 #include <omp.h>
 #include <stdio.h>
 
-static void report(void) { printf("%d\n", omp_get_level()); }
+static void report(void) { printf("%d %d %d\n", omp_get_level(), omp_get_team_size(2), omp_get_ancestor_thread_num(1)); }
 
 int main(void) {
 #pragma omp parallel
