@@ -393,6 +393,8 @@ std::optional<TimeLoop> analyse(const Stmt *loop, const Stmt *body, const Expr *
 
 void collect(const Stmt *code, Scope &scope, const SiteIndex &sites, std::vector<TimeLoop> &found) {
   if (!code || isa<LambdaExpr>(code) || scope.program.pragmas.directiveAt(code)) return;
+  // OpenMP needs the condition of its loop as it was written.
+  if (scope.program.pragmas.isThreaded(code)) return;
   std::optional<TimeLoop> loop;
   if (const auto *counted = dyn_cast<ForStmt>(code); counted && !counted->getConditionVariable())
     loop = analyse(code, counted->getBody(), counted->getInc(), counted->getCond(), scope, sites);
