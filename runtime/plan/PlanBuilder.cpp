@@ -90,7 +90,7 @@ void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolv
   planContainers(builder);
   if (resolved->crowded != nullptr) builder.refuse(*resolved->crowded, Reason::CrowdedUpdate);
   findCollisions(builder);
-  const Unvouched unvouched(builder.evaluator, builder.uses);
+  const Unvouched unvouched(builder.evaluator, builder.uses, builder.counts);
   builder.keepsOrder = unvouched.suspect() != nullptr;
   builder.distributions = chooseDistributions(builder);
   if (const auto chunk = dynamicChunk(builder))

@@ -30,6 +30,24 @@ bool overlap(const Use &a, const Use &b) {
   return !common.empty() && a.pattern.region(common).overlaps(b.pattern.region(common));
 }
 
+/// A read has no Use in memory whose extent is not known, so only its hull shows where it goes.
+bool mayBeReadElsewhere(Evaluator &evaluator, const Access &write, const Block &block,
+                        const Iterations &all) {
+  const Footprint &footprint = evaluator.footprint();
+  for (const Access &read : footprint.accesses) {
+    const bool isOwn =
+        isSame(footprint, read.pointer, footprint, write.pointer) &&
+        (isTemporary(write) || (!write.mayMeet && isSame(footprint, read.offset, footprint, write.offset)));
+    if (read.verb != Verb::Read || isOwn) continue;
+    for (const Reach &reach : evaluator.reach(read, all))
+      for (const Address pointer : reach.pointers.addresses)
+        if (!evaluator.find(pointer) &&
+            !(hullOf(pointer, reach.offsets, read.width) & block.addresses()).empty())
+          return true;
+  }
+  return false;
+}
+
 Group those(const Group &uses, const auto &wanted) {
   Group some;
   std::ranges::copy_if(uses, std::back_inserter(some), [&](const Use *use) { return wanted(*use->access); });
@@ -38,7 +56,7 @@ Group those(const Group &uses, const auto &wanted) {
 
 } // namespace
 
-Unvouched::Unvouched(Evaluator &evaluator, const Uses &uses)
+Unvouched::Unvouched(Evaluator &evaluator, const Uses &uses, const Counts &counts)
     : footprint_(evaluator.footprint()),
       coversAll_(footprint_.team != noExpr && evaluator.integers(footprint_.team).single() <= 1) {
   if (std::ranges::none_of(footprint_.accesses, [&](const Access &access) { return covers(access); })) return;
@@ -51,6 +69,9 @@ Unvouched::Unvouched(Evaluator &evaluator, const Uses &uses)
     const Block &block = uses.blocks()[use.block];
     if (block.storage != Storage::Object &&
         (footprint_.anything || uses.unplaced().overlaps(block.addresses())))
+      suspect_ = hopeless_ = use.access;
+    if (block.storage == Storage::Unknown &&
+        mayBeReadElsewhere(evaluator, *use.access, block, allIterations(counts)))
       suspect_ = hopeless_ = use.access;
     // A footprint leaves out what looks only at the size of a container.
     if (resizes(*use.access)) suspect_ = hopeless_ = use.access;

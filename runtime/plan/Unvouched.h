@@ -12,7 +12,7 @@ struct PlanBuilder;
 
 class Unvouched {
 public:
-  Unvouched(Evaluator &evaluator, const Uses &uses);
+  Unvouched(Evaluator &evaluator, const Uses &uses, const Counts &counts);
 
   /// A write that another iteration may meet, or null if the iterations can run in any order.
   const Access *suspect() const { return suspect_; }

@@ -87,6 +87,10 @@ int main(void) {
     orphan(own + 1, own);
     show();
     orphan(own, own);
+    long *unrecorded = __builtin_alloca((N + 1) * sizeof *own);
+    unrecorded[0] = 0;
+    orphan(unrecorded + 1, unrecorded);
+    show();
     char *last = calloc(101, 1);
     mark(last);
     for (int k = 0; k < 101; k++) b[k] += last[k];
