@@ -4,6 +4,7 @@
 #include "basic/Reasons.h"
 #include "directives/LoopForm.h"
 #include "rewrite/Text.h"
+#include "rewrite/ThreadPragmas.h"
 
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
@@ -89,7 +90,7 @@ public:
     headers.reserve(levels.size());
     for (const Level &level : levels) headers.push_back(level.header);
     if (!levels.empty()) shareWithThreads({pragma, headers.back().first});
-    if (!levels.empty()) startThreads();
+    if (!levels.empty()) startThreads(sites, *model, headers, edits);
     return headers;
   }
 
@@ -447,35 +448,6 @@ private:
 
   std::string bufferName(size_t index) const { return call.name("buffer") + "_" + std::to_string(index); }
 
-  /// The text of a template has to do for all its instantiations.
-  void startThreads() {
-    if (!llvm::all_of(sites, [&](const DirectiveSite *site) {
-          return site && site->threads == model->threads && site->simd == model->simd &&
-                 site->fitsVectors == model->fitsVectors;
-        }))
-      return;
-    const auto precede = [&](const Level &level, const std::string &pragma) {
-      const size_t keyword = level.header.first - 1;
-      if (!edits.source.pragmaAt(keyword - 1) || edits.source.pragmaAt(keyword - 1)->isHpdl)
-        edits.wrap({keyword, keyword}, Edits::Header, pragma, "");
-    };
-    if (!model->threads.empty()) {
-      const OpenMpOrigin &origin = *model->directive->openMp;
-      const std::string condition = origin.condition.empty() ? "" : origin.condition + " && ";
-      precede(levels.front(), format("\n#pragma omp {0} num_threads({1}{2} > 1 ? hpdl_threads() : 1)\n",
-                                     model->threads, condition, origin.asserted ? "2" : origin.size));
-    }
-    // The option that HPDL_SIMD needs would also wake the pragmas that the serial build ignores.
-    const auto isAsleep = [&](const auto &pragma) {
-      return pragma.second.isThreading() && !edits.source.isLowered;
-    };
-    if (!model->simd.empty())
-      precede(levels.back(), "\n#pragma omp " + model->simd + "\n");
-    else if (model->fitsVectors && (model->threads.empty() || levels.size() > 1) &&
-             llvm::none_of(edits.source.pragmas, isAsleep))
-      precede(levels.back(), "HPDL_SIMD ");
-  }
-
   /// Under OpenMP's `default(none)`, every variable that a loop names must be in a clause.
   void shareWithThreads(TokenRange range) {
     for (size_t i = range.first; i <= range.last; i++)
@@ -503,32 +475,6 @@ private:
 };
 
 } // namespace
-
-TokenRange statementRange(const Stmt &statement, const Edits &edits) {
-  TokenRange range = edits.rangeOf(statement.getSourceRange());
-  const Stmt *last = &statement;
-  while (isa<IfStmt, ForStmt, CXXForRangeStmt, WhileStmt, SwitchStmt, SwitchCase, LabelStmt, AttributedStmt>(
-      last)) {
-    const Stmt *outer = last;
-    for (const Stmt *child : outer->children())
-      if (child) last = child;
-  }
-  // Clang leaves the `;` out of the range of most statements.
-  const std::vector<Token> &tokens = edits.source.tokens;
-  if (!isa<CompoundStmt, DeclStmt, NullStmt, CXXTryStmt>(last))
-    while (!tokens[range.last].isOneOf(tok::semi, tok::eof)) range.last++;
-  // What `if constexpr` discards is an empty block with the range of the statement that was there.
-  const bool isDiscarded = isa<CompoundStmt>(last) && !edits.source.pragmaAt(range.last) &&
-                           tokens[edits.indexOf(last->getBeginLoc())].isNot(tok::l_brace);
-  if (isDiscarded && tokens[range.last + 1].is(tok::semi)) range.last++;
-  // An instantiated fold expression does not cover its parentheses.
-  const auto count = [&](tok::TokenKind kind) {
-    return llvm::count_if(ArrayRef(&tokens[range.first], &tokens[range.last]),
-                          [&](const Token &token) { return token.is(kind); });
-  };
-  while (isa<Expr>(statement) && count(tok::l_paren) < count(tok::r_paren)) range.first--;
-  return range;
-}
 
 std::vector<TokenRange> rewriteConstruct(std::vector<const DirectiveSite *> sites, const Workbench &bench) {
   return Construct(std::move(sites), bench).write();

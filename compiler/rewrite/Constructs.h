@@ -18,9 +18,6 @@ struct Workbench {
   TranslateRequest::Severity serialLoops;
 };
 
-/// The tokens of a statement, with its `;`.
-TokenRange statementRange(const clang::Stmt &statement, const Edits &edits);
-
 /// `sites` has the directive's facts in each instantiation, or null where it is not translated. Returns the
 /// tokens of the loop headers, whose expressions have moved.
 std::vector<TokenRange> rewriteConstruct(std::vector<const DirectiveSite *> sites, const Workbench &bench);

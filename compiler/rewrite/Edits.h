@@ -6,6 +6,10 @@
 
 #include <clang/Basic/LangOptions.h>
 
+namespace clang {
+class Stmt;
+} // namespace clang
+
 namespace hpdlc {
 
 /// Text that takes the place of the bytes `begin <= offset < end` of a file.
@@ -77,5 +81,8 @@ private:
   const clang::LangOptions &language;
   Changes changes;
 };
+
+/// The tokens of a statement, with its `;`.
+TokenRange statementRange(const clang::Stmt &statement, const Edits &edits);
 
 } // namespace hpdlc

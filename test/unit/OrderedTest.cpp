@@ -136,7 +136,8 @@ TEST(Pipelines, TheReachAndTheSkewAreThoseOfAllPairsOfIterations) {
   for (unsigned seed = 0; seed < 300; ++seed) {
     std::mt19937 random(seed);
     const Stencil stencil(random, 2 * margin + 1 + random() % 8, 2 * margin + 1 + random() % 8);
-    const Access read{.verb = Verb::Read, .width = 8}, write{.verb = Verb::Write, .width = 8};
+    const Access read{.verb = Verb::Read, .width = 8, .text = ""},
+        write{.verb = Verb::Write, .width = 8, .text = ""};
     std::vector<AffineAccess> forms;
     // For each element: the iterations that touch it, and whether they write it.
     std::map<Int, std::vector<std::tuple<Int, Int, bool>>> users;
