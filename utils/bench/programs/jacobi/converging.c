@@ -1,15 +1,12 @@
 // Jacobi sweeps that test for convergence in each step.
-#include "../bench.h"
+#include "grid.h"
 
 #include <math.h>
 
 int main(int argc, char **argv) {
   const int n = argument(argc, argv, 1), steps = argument(argc, argv, 2);
   double(*u)[n] = malloc(n * sizeof *u), (*v)[n] = malloc(n * sizeof *v);
-#pragma hpdl independent
-#pragma omp parallel for
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < n; j++) u[i][j] = v[i][j] = pattern(i, j);
+  fill(n, u, v);
 
   const double start = now();
   double change = 1;
@@ -27,13 +24,5 @@ int main(int argc, char **argv) {
     u = v;
     v = old;
   }
-
-  double sum = 0;
-#pragma hpdl independent
-#pragma omp parallel for reduction(+ : sum)
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < n; j++) sum += pattern(j, i) * u[i][j];
-  report(start, sum);
-  free(u);
-  free(v);
+  finish(start, n, u, v);
 }

@@ -1,13 +1,10 @@
 // Jacobi sweeps, after each of which plain loops set the walls.
-#include "../bench.h"
+#include "grid.h"
 
 int main(int argc, char **argv) {
   const int n = argument(argc, argv, 1), steps = argument(argc, argv, 2);
   double(*u)[n] = malloc(n * sizeof *u), (*v)[n] = malloc(n * sizeof *v);
-#pragma hpdl independent
-#pragma omp parallel for
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < n; j++) u[i][j] = v[i][j] = pattern(i, j);
+  fill(n, u, v);
 
   const double start = now();
   for (int step = 0; step < steps; step++) {
@@ -28,13 +25,5 @@ int main(int argc, char **argv) {
     u = v;
     v = old;
   }
-
-  double sum = 0;
-#pragma hpdl independent
-#pragma omp parallel for reduction(+ : sum)
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < n; j++) sum += pattern(j, i) * u[i][j];
-  report(start, sum);
-  free(u);
-  free(v);
+  finish(start, n, u, v);
 }
