@@ -26,7 +26,7 @@ static void rows(long count, long length, int oneBlock) {
     if (pass == 2) hpdl_touch("decompose" HERE "pointer u\nspread at u, 0\naxis ?, 8 block rows 0\naxis ?, 8 block\n", u);
     INDEPENDENT(count, "pointer u\nint n\n", "update sum i64 at load_pointer(u, 8*i), 8*range(0, n - 1, 1)\n", u, length)
     for (long j = 0; j < length; j++) u[i][j] += i * j + pass;
-    INDEPENDENT(count - 1, "pointer u\nobject total\n", "read 8 at load_pointer(u, 8*i + 8*range(0, 1, 1)), 8*?\nreduce sum i64 at total, 0\n",
+    INDEPENDENT(count - 1, "pointer u\nobject tally\n", "read 8 at load_pointer(u, 8*i + 8*range(0, 1, 1)), 8*?\nreduce sum i64 at tally, 0\n",
                 u, &total, (long)sizeof total)
     total += u[i][i % length] * u[i + 1][1];
   }
