@@ -230,10 +230,15 @@ int hpdl_check_begin(hpdl_loop *loop, int depth, const long *counts, const char 
   va_end(list);
   Counts all{1, 1, 1};
   std::copy_n(counts, depth, all.begin());
-  // A plain or an `ordered` loop asserts nothing, and a `single` only its clauses.
+  // A plain or an `ordered` loop asserts nothing, and a `single` only its clauses. Nor does an OpenMP loop
+  // say that its iterations stay apart in a thread's own variable.
+  const auto mayBeOwn = [&nodes = text.footprint.nodes](const Access &access) {
+    return access.unvouched && nodes[access.pointer].op == Op::Variable;
+  };
   const bool single = text.footprint.kind == Footprint::Kind::Single;
   const bool asserts = single ? canCheckClauses(text.footprint)
-                              : text.footprint.kind != Footprint::Kind::Plain && !text.footprint.ordered;
+                              : text.footprint.kind != Footprint::Kind::Plain && !text.footprint.ordered &&
+                                    std::ranges::none_of(text.footprint.accesses, mayBeOwn);
   if (asserts && std::ranges::min(all) > 0) check::open(*loop, text, std::move(arguments), all);
   return !single;
 }
