@@ -3,6 +3,8 @@
 import importlib
 import os
 import shlex
+import shutil
+import subprocess
 import sys
 from dataclasses import dataclass
 from typing import Any
@@ -16,6 +18,27 @@ class Build:
     binary: str
     llvm_tools: str
     mpirun: str
+
+
+def add_cluster(config: Any, build: Build) -> None:
+    """The features `hosts` and `slurm`, and the commands of the private cluster that test/tools/cluster describes."""
+    cluster = f"{build.source}/test/tools/cluster"
+    if subprocess.run([cluster, "possible"], capture_output=True).returncode == 0:
+        config.available_features.add("hosts")
+        path = config.environment["PATH"] + ":/usr/sbin"
+        if all(shutil.which(name, path=path) for name in ("slurmctld", "slurmd", "srun", "munged")):
+            config.available_features.add("slurm")
+    cluster = shlex.quote(cluster)
+    start = f"export CLUSTER=%t.cluster && {cluster} start"
+    head = f"{cluster} on head timeout 120"
+    config.substitutions += [
+        ("%start-hosts", start),
+        ("%start-slurm", f"{start} slurm"),
+        ("%cluster", cluster),
+        ("%on-hosts", f"{head} {shlex.quote(build.mpirun)} -host host1,host2,host3"),
+        ("%srun", f"{head} srun --mpi=pmix"),
+        ("%head", head),
+    ]
 
 
 def configure(config: Any, params: dict[str, str], build: Build) -> None:
@@ -56,3 +79,4 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
     }
     config.substitutions.append(("%in-empty-folder", "rm -rf %t && mkdir -p %t && cd %t"))
     config.substitutions.extend((name, shlex.join(words)) for name, words in commands.items())
+    add_cluster(config, build)
