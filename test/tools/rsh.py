@@ -78,7 +78,7 @@ class Session(socketserver.BaseRequestHandler):
 
 
 def serve(ready: Path) -> None:
-    if not Path("/run/cluster").is_dir():
+    if not Path("/run/cluster/hpdl-test").exists():
         sys.exit("rsh.py serves only inside the private cluster")
     with socketserver.ThreadingTCPServer(("", PORT), Session) as server:
         ready.touch()
