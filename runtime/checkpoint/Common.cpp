@@ -2,8 +2,10 @@
 
 #include <cerrno>
 #include <fcntl.h>
+#include <random>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <utility>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -18,11 +20,18 @@ std::uint64_t checksum(const void *bytes, Int size, Int seed) {
   return XXH3_64bits_withSeed(bytes, size, seed);
 }
 
+std::string uniqueWord() {
+  std::random_device source;
+  return std::to_string(std::uint64_t{source()} << 32 | source());
+}
+
 File::File(const std::string &path, int flags)
     : fd_(open(path.c_str(), flags | O_CLOEXEC, 0666)), error_(fd_ < 0 ? errno : 0) {}
 
-File::~File() {
-  if (fd_ >= 0) close(fd_);
+File::~File() { close(); }
+
+void File::close() {
+  if (fd_ >= 0 && ::close(std::exchange(fd_, -1)) != 0 && error_ == 0) error_ = errno;
 }
 
 template <class Move> void File::transfer(Int size, Move move) {

@@ -21,6 +21,10 @@ void report(const Communicator &comm, const std::string &message);
 
 std::uint64_t checksum(const void *bytes, Int size, Int seed = 0);
 
+/// A word that no other run or call gives. NFS clients remember what a name has led to, so a file that other
+/// hosts are to open must have a name that they have never looked up.
+std::string uniqueWord();
+
 /// A descriptor that remembers its first error, and does nothing after it.
 class File {
 public:
@@ -32,6 +36,8 @@ public:
   void read(void *to, Int size, Int offset);
   void write(const void *from, Int size, Int offset);
   void sync();
+  /// NFS may report a failed write only now.
+  void close();
   Int size() const;
   int fd() const { return fd_; }
   int error() const { return error_; }

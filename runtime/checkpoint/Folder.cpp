@@ -1,6 +1,5 @@
 #include "checkpoint/Folder.h"
 
-#include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <fcntl.h>
@@ -28,21 +27,9 @@ std::map<long, std::string> numbered(const fs::path &folder) {
 
 } // namespace
 
-Folder::Folder(fs::path path) : path_(std::move(path)) {
-  std::error_code error;
-  fs::create_directories(path_, error);
-  const File &lock = lock_.emplace(path_ / "lock", O_RDWR | O_CREAT);
-  if (lock.error() != 0)
-    throw Refusal("cannot keep checkpoints in " + path_.string() + ": " +
-                  (error ? error.message() : std::strerror(lock.error())));
-  // This kind of lock ends with the process, and its children do not inherit it.
-  struct flock whole{};
-  whole.l_type = F_WRLCK;
-  if (fcntl(lock.fd(), F_SETLK, &whole) != 0)
-    throw Refusal(errno == EAGAIN || errno == EACCES
-                      ? "another job is using " + path_.string() + "; give each job a folder of its own"
-                      : "cannot lock " + path_.string() + ": " + std::strerror(errno));
-  fs::remove(draft(path_));
+Folder::Folder(fs::path path) : path_(std::move(path)), lock_(path_) {
+  for (const fs::path &file : fs::directory_iterator(path_))
+    if (file.filename().string().starts_with("saving") && file.extension() == ".tmp") fs::remove(file);
   if (!fs::exists(path_ / "finished")) return;
   for (const std::string &save : saves()) fs::remove(save);
   fs::remove_all(path_ / "hpdl-files");
@@ -56,10 +43,12 @@ std::vector<std::string> Folder::saves() const {
   return paths;
 }
 
-std::string Folder::publish(const std::string &previous) const {
+std::string Folder::newDraft() const { return path_ / ("saving-" + uniqueWord() + ".tmp"); }
+
+std::string Folder::publish(const std::string &draft, const std::string &previous) const {
   const std::map<long, std::string> old = numbered(path_);
   std::string path = path_ / nameOf(old.empty() ? 1 : old.rbegin()->first + 1);
-  fs::rename(draft(path_), path);
+  fs::rename(draft, path);
   sync();
   for (const auto &[number, save] : old)
     if (save != previous) fs::remove(save);

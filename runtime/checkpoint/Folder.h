@@ -1,10 +1,7 @@
 // The folder that HPDL_CHECKPOINT names. Only rank 0 uses these functions.
 #pragma once
 
-#include "checkpoint/Common.h"
-
-#include <filesystem>
-#include <optional>
+#include "checkpoint/FolderLock.h"
 
 namespace hpdl::checkpoint {
 
@@ -16,16 +13,16 @@ public:
   /// The newest comes first.
   std::vector<std::string> saves() const;
   /// Where a save is written until it is complete.
-  static std::string draft(const std::filesystem::path &folder) { return folder / "saving.tmp"; }
+  std::string newDraft() const;
   /// Makes the draft the newest save, and removes all others but `previous`. Returns its path.
-  std::string publish(const std::string &previous) const;
+  std::string publish(const std::string &draft, const std::string &previous) const;
   void markFinished() const;
 
 private:
   void sync() const;
 
   std::filesystem::path path_;
-  std::optional<File> lock_;
+  FolderLock lock_;
 };
 
 } // namespace hpdl::checkpoint

@@ -1,5 +1,6 @@
 #include "checkpoint/Outputs.h"
 
+#include "io/Descriptors.h"
 #include "platform/Process.h"
 
 #include <cstring>
@@ -18,7 +19,10 @@ namespace fs = std::filesystem;
 /// Negative unless it is a regular file.
 Int lengthOf(const std::string &path) {
   struct stat status{};
-  return stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) ? status.st_size : -1;
+  if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return -1;
+  // NFS asks its server only when a file is opened.
+  const File file(path, O_RDONLY);
+  return file.error() == 0 ? file.size() : status.st_size;
 }
 
 /// Names below the first working folder are relative, so that a run may be moved.
@@ -57,6 +61,7 @@ void Outputs::opening(int at, const char *given, int flags) {
   log.write(record.data(), std::ssize(record), 0);
   if (overwrites) return;
   log.sync();
+  log.close();
   if (log.error() != 0) fail({}, "cannot write to " + folder_.string() + ": " + std::strerror(log.error()));
 }
 
@@ -66,14 +71,23 @@ std::optional<std::string> Outputs::nameOf(const std::string &path) const {
   return opened_.contains(name) ? std::optional(std::move(name)) : std::nullopt;
 }
 
+bool Outputs::sync(const std::vector<std::string> &open) {
+  const std::scoped_lock lock(mutex_);
+  bool synced = true;
+  const auto syncFile = [&](int fd) { synced &= fd < 0 || fsync(fd) == 0 || errno == EINVAL; };
+  unsynced_.insert(open.begin(), open.end());
+  for (const std::string &name : unsynced_) syncFile(File(pathOf(name), O_RDONLY | O_NONBLOCK).fd());
+  // Iterations write through their own rank's copy of a descriptor.
+  for (const auto &[id, fd] : io::knownDescriptors())
+    if (const io::Descriptor &file = io::descriptor(fd); file.real && file.writable && file.seekable)
+      syncFile(fd);
+  return comm_.unite(!synced) == 0;
+}
+
 std::vector<OutputFile> Outputs::save(const std::vector<std::string> &open) {
   const std::scoped_lock lock(mutex_);
   std::string news;
-  unsynced_.insert(open.begin(), open.end());
-  for (const std::string &name : unsynced_) {
-    File(pathOf(name), O_RDONLY | O_NONBLOCK).sync();
-    news += (written_[name] ? '1' : '0') + name + '\0';
-  }
+  for (const std::string &name : unsynced_) news += (written_[name] ? '1' : '0') + name + '\0';
   unsynced_ = {open.begin(), open.end()};
   for (const std::vector<std::byte> &piece : comm_.gather(std::as_bytes(std::span(news)), 0)) {
     std::istringstream in({reinterpret_cast<const char *>(piece.data()), piece.size()});

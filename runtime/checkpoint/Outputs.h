@@ -24,7 +24,9 @@ public:
   std::optional<std::string> nameOf(const std::string &path) const;
   std::string pathOf(const std::string &name) const { return home_ / name; }
 
-  /// Collective. Syncs the files, of which those in `open` are still being written. Rank 0 gets the list.
+  /// Collective. Returns whether the files are on the disk. Those in `open` are still being written.
+  bool sync(const std::vector<std::string> &open);
+  /// Collective, after `sync`. Rank 0 gets the list.
   std::vector<OutputFile> save(const std::vector<std::string> &open);
 
   // The rest is for rank 0.

@@ -4,6 +4,7 @@
 #include "checkpoint/hdf5/Hdf5.h"
 #include "memory/WriteWatch.h"
 #include "platform/Objects.h"
+#include "platform/Sanitizers.h"
 
 #include <array>
 #include <cinttypes>
@@ -140,10 +141,15 @@ int createFile(const std::string &path, const std::string &manifest, std::vector
     const std::string room(manifest.size() + 4096 * (datasets.size() + 16), '\0');
     File probe(path, O_WRONLY | O_CREAT | O_TRUNC);
     probe.write(room.data(), std::ssize(room), 0);
+    probe.close();
     if (probe.error() != 0) return probe.error();
   }
   errno = EIO;
-  return hdf5->create(path, manifest, datasets, chunkSize) ? 0 : errno;
+  return hdf5->create(path, manifest, datasets, chunkSize) ? 0 : errno != 0 ? errno : EIO;
+}
+
+bool readFile(const std::string &path, std::string &manifest, std::vector<Dataset> &datasets) {
+  return hdf5->read(path, manifest, datasets, [](std::string &text, std::size_t size) { text.resize(size); });
 }
 
 /// Reads the wanted addresses of a run that lies at `offset` in the file.
@@ -165,7 +171,11 @@ void readRun(File &file, Run run, Int offset, const Region &wanted) {
 } // namespace
 
 void loadHdf5() {
-  hdf5 = static_cast<const Hdf5 *>(platform::loadModule("libhpdl_hdf5.so", "hpdlHdf5"));
+  constexpr const char *module = "libhpdl_hdf5.so";
+  const bool apart = platform::moduleHasRival(module, "H5open");
+  if (apart && platform::underSanitizer())
+    throw Refusal("under a sanitizer, checkpoints need a program that links the same HDF5 as hpdl, or none");
+  hdf5 = static_cast<const Hdf5 *>(platform::loadModule(module, "hpdlHdf5", apart));
   if (hdf5 == nullptr) throw Refusal(std::string("checkpoints need HDF5: ") + platform::loaderError());
 }
 
@@ -198,6 +208,7 @@ int writeSave(Arrays &arrays, const std::string &path, const std::string &manife
   sum = total(comm, sum);
   if (root) file.write(trailer(version, sum).data(), trailerSize, end);
   file.sync();
+  file.close();
   return anyError(comm, file.error());
 }
 
@@ -220,7 +231,7 @@ std::optional<std::string> checkSave(Communicator &comm, const std::string &path
   if (line != trailer(version, sum)) return std::nullopt;
   std::string manifest;
   std::vector<Dataset> none;
-  if (comm.isRoot() && !hdf5->read(path, manifest, none)) throw Refusal("HDF5 cannot open " + path);
+  if (comm.isRoot() && !readFile(path, manifest, none)) throw Refusal("HDF5 cannot open " + path);
   return comm.fromRoot(manifest);
 }
 
@@ -228,7 +239,7 @@ void readSave(Arrays &arrays, const std::string &path, const std::vector<Item> &
   Communicator &comm = arrays.comm();
   std::vector<Dataset> datasets = datasetsFor(items);
   std::string manifest;
-  if (comm.isRoot() && !hdf5->read(path, manifest, datasets))
+  if (comm.isRoot() && !readFile(path, manifest, datasets))
     throw Refusal(path + " does not hold the arrays of this loop");
   shareOffsets(comm, datasets);
 

@@ -111,6 +111,7 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
   if (!open.sameAs(openAtFirst_))
     throw Refusal("other files are open than when the loop began; open them before the loop, or close them "
                   "in the same step");
+  outputIsWhole &= outputs_.sync(open.writable());
   const platform::RandomState random = platform::randomState();
   const Manifest manifest{identity_,
                           loop,
@@ -124,7 +125,7 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
   observe::tell(&observe::Observer::entered, site);
   const observe::Span span(site);
 
-  const std::string draft = Folder::draft(path_);
+  const std::string draft = comm_.fromRoot(folder_ ? folder_->newDraft() : "");
   std::string problem = "the program's own output could not be written";
   if (outputIsWhole) {
     const int error =
@@ -132,7 +133,7 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
     problem = error != 0 ? std::strerror(error) : "";
   }
   try {
-    if (comm_.isRoot() && problem.empty()) latest_ = folder_->publish(latest_);
+    if (comm_.isRoot() && problem.empty()) latest_ = folder_->publish(draft, latest_);
   } catch (const fs::filesystem_error &error) {
     problem = error.code().message();
   }
@@ -148,7 +149,7 @@ void Session::finish() {
     abandon();
     return report(comm_, "the program ended before it reached the loop of " + latest_ + ", which is kept");
   }
-  outputs_.save({});
+  outputs_.sync({});
   if (folder_) folder_->markFinished();
 }
 

@@ -8,16 +8,18 @@
 #include "platform/Process.h"
 #include "platform/Sanitizers.h"
 
+#include <csignal>
 #include <cstdlib>
 #include <string>
 #include <sys/mman.h>
+#include <thread>
 
 namespace hpdl::memory {
 namespace {
 
 Abilities agreed;
 const Communicator *job = nullptr;
-long threadsBeforeMpi = 0, threadsOfMpi = 0;
+long threadsBeforeMpi = 0, threadsOfMpi = 0, ownThreads = 0;
 
 long threadCount() {
   const ContextScope scope(Context::Runtime);
@@ -74,8 +76,21 @@ const Abilities &abilities() { return agreed; }
 
 bool hasOtherRanks() { return job != nullptr && job->size() > 1; }
 
+void startOwnThread(std::function<void()> work) {
+  const ContextScope scope(Context::Runtime);
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  std::thread([work = std::move(work)] {
+    setContext(Context::Runtime);
+    work();
+  }).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  ++ownThreads;
+}
+
 bool canProtect() { return agreed.protection; }
 
-bool programHasThreads() { return threadCount() != threadsOfMpi + 1; }
+bool programHasThreads() { return threadCount() != threadsOfMpi + ownThreads + 1; }
 
 } // namespace hpdl::memory

@@ -19,4 +19,7 @@ struct Abilities {
 const Abilities &abilities();
 bool hasOtherRanks();
 
+/// Runs `work` until the process ends, on a thread that takes no signals and does not count as the program's.
+void startOwnThread(std::function<void()> work);
+
 } // namespace hpdl::memory

@@ -143,10 +143,24 @@ void *loadFrom(const char *library, const char *symbol) {
   return handle ? dlsym(handle, symbol) : nullptr;
 }
 
-void *loadModule(const char *file, const char *symbol) {
+static std::string pathOfModule(const char *file) {
   const LoadedObject runtime = *objectHolding(systemLibraries);
-  const std::string folder(runtime.path.substr(0, runtime.path.size() - runtime.name.size()));
-  return loadFrom((folder + file).c_str(), symbol);
+  return std::string(runtime.path.substr(0, runtime.path.size() - runtime.name.size())) + file;
+}
+
+void *loadModule(const char *file, const char *symbol, bool apart) {
+  void *handle = dlopen(pathOfModule(file).c_str(), RTLD_NOW | RTLD_LOCAL | (apart ? RTLD_DEEPBIND : 0));
+  return handle ? dlsym(handle, symbol) : nullptr;
+}
+
+bool moduleHasRival(const char *file, const char *symbol) {
+  void *programs = definitionOf(symbol);
+  void *handle = programs ? dlopen(pathOfModule(file).c_str(), RTLD_LAZY | RTLD_LOCAL) : nullptr;
+  if (!handle) return false;
+  const bool differs = dlsym(handle, symbol) != programs;
+  // Its symbols are bound to the program's, so it has to be loaded afresh.
+  dlclose(handle);
+  return differs;
 }
 
 const char *loaderError() { return dlerror(); }

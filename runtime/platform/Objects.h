@@ -58,8 +58,11 @@ void *definitionOf(const char *name);
 
 /// Loads a library, and finds a symbol in it. If that fails, the result is null, and `loaderError` says why.
 void *loadFrom(const char *library, const char *symbol);
-/// The same for a library in the runtime's own folder.
-void *loadModule(const char *file, const char *symbol);
+/// The same for a library in the runtime's own folder. One that is loaded `apart` uses the libraries that it
+/// was linked with, whatever the program has loaded. Sanitizers forbid that.
+void *loadModule(const char *file, const char *symbol, bool apart = false);
+/// Whether the program has another definition of this symbol than the module's libraries have.
+bool moduleHasRival(const char *file, const char *symbol);
 const char *loaderError();
 
 /// Changes a pointer in an object's data, also in its sealed part. Returns false if the system refuses.

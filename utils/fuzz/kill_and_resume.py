@@ -69,13 +69,15 @@ class Trial:
                                     env={**os.environ, **settings}, stdin=subprocess.DEVNULL, stdout=output,
                                     stderr=errors)
 
+    def has_draft(self) -> bool:
+        return any(self.saves.glob("saving-*.tmp"))
+
     def attempt(self, chance: random.Random, disturb: bool) -> str:
         """Says how the run ended."""
         ranks = chance.randint(0, self.options.most_ranks)
         lines, delay, victim = chance.randint(1, len(self.lines) // 3), chance.random() / 100, chance.random()
         way = chance.choice(["kill", "kill", "kill", "kill in a save", "kill in a save", "kill at the start", "stop"])
         number = chance.choice([signal.SIGUSR1, signal.SIGTERM]) if way == "stop" else signal.SIGKILL
-        draft = self.saves / "saving.tmp"
         job = self.start(ranks)
         deadline = time.monotonic() + PATIENCE
 
@@ -90,7 +92,7 @@ class Trial:
             if way != "kill at the start":
                 wait_for(lambda: self.output.read_bytes().count(b"\n") >= lines)
             if way == "kill in a save":
-                wait_for(draft.exists)
+                wait_for(self.has_draft)
             else:
                 time.sleep(delay * (8 if way == "kill at the start" else 1))
             if pids and job.poll() is None:
@@ -111,7 +113,7 @@ class Trial:
         complaint = re.search(r"hpdl: (?!resuming|stopped)", errors)
         if not disturb or complaint or (way == "stop" and job.returncode != STOPPED):
             raise Mismatch(f"status {job.returncode} on {ranks} ranks after a {way}:\n{errors}")
-        return "kill" if way == "kill in a save" and not draft.exists() else way
+        return "kill" if way == "kill in a save" and not self.has_draft() else way
 
     def compare(self, whole: bool) -> None:
         expected, found = files_in(self.work / "serial"), files_in(self.work / "run")

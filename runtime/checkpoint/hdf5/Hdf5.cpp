@@ -2,6 +2,11 @@
 
 #include <hdf5.h>
 
+// The program may have loaded another release under the same name. That has the same binary interface, but
+// the check that these flags carry would abort.
+#undef H5CHECK
+#define H5CHECK
+
 namespace hpdl::checkpoint {
 namespace {
 
@@ -88,7 +93,8 @@ bool create(const std::string &path, const std::string &manifest, std::vector<Da
   return H5Fclose(file) >= 0 && filled;
 }
 
-bool read(const std::string &path, std::string &manifest, std::vector<Dataset> &datasets) {
+bool read(const std::string &path, std::string &manifest, std::vector<Dataset> &datasets,
+          void (*resize)(std::string &, std::size_t)) {
   const Quiet quiet;
   const Handle access = withoutLocks(), file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
   for (Dataset &dataset : datasets) {
@@ -97,7 +103,7 @@ bool read(const std::string &path, std::string &manifest, std::vector<Dataset> &
     if (dataset.offset < 0 || H5Dget_storage_size(found) != static_cast<hsize_t>(dataset.bytes)) return false;
   }
   const Handle found = H5Dopen2(file, manifestName, H5P_DEFAULT), text = H5Dget_type(found);
-  manifest.resize(H5Tget_size(text));
+  resize(manifest, H5Tget_size(text));
   return H5Dread(found, text, H5S_ALL, H5S_ALL, H5P_DEFAULT, manifest.data()) >= 0;
 }
 

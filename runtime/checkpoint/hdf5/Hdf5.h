@@ -21,7 +21,9 @@ struct Hdf5 {
   /// `alignment` if the dataset is at least as large.
   bool (*create)(const std::string &path, const std::string &manifest, std::vector<Dataset> &datasets,
                  std::int64_t alignment);
-  bool (*read)(const std::string &path, std::string &manifest, std::vector<Dataset> &datasets);
+  /// This library may have another allocator than its caller, which therefore says how to resize a string.
+  bool (*read)(const std::string &path, std::string &manifest, std::vector<Dataset> &datasets,
+               void (*resize)(std::string &, std::size_t));
 };
 
 } // namespace hpdl::checkpoint
