@@ -4,6 +4,7 @@
 #include "program/Linkage.h"
 #include "sites/Policies.h"
 #include "sites/TimeSteps.h"
+#include "sites/Transforms.h"
 
 using namespace clang;
 
@@ -266,11 +267,11 @@ std::vector<Facts> analyse(ArrayRef<UnitToAnalyse> units, const ProgramRequest &
   SiteIndex sites;
   for (const auto &[unit, program, facts] : llvm::zip(units, linkage.units, all)) {
     findReplicatedSingles(program, models);
-    for (const FunctionDecl *function : program.functions())
-      if (program.isAware(function)) {
-        Scope scope(program, models, function, unit.request, facts, reporting);
-        facts.functions.push_back(FunctionWalk(scope).run());
-      }
+    for (const FunctionDecl *function : program.functions()) {
+      Scope scope(program, models, function, unit.request, facts, reporting);
+      if (!isSystem(function)) explainTransforms(scope, function->getBody());
+      if (program.isAware(function)) facts.functions.push_back(FunctionWalk(scope).run());
+    }
     for (const FunctionFacts &function : facts.functions)
       for (const DirectiveSite &site : function.directives)
         sites[site.directive->marker ? site.directive->marker : site.directive->body] = &site;

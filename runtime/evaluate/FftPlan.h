@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 namespace hpdl::fftw {
@@ -10,10 +11,15 @@ namespace hpdl::fftw {
 struct Pattern {
   struct Axis {
     std::int64_t stride, count;
+    bool operator==(const Axis &) const = default;
   };
   std::int64_t width = 0;
   std::vector<Axis> axes;
+  bool operator==(const Pattern &) const = default;
 };
+
+class Columns;
+class Lines;
 
 struct Plan {
   void *source = nullptr, *target = nullptr;
@@ -22,6 +28,12 @@ struct Plan {
   bool spoilsInput = false;
   /// Differs between plans, even where a later one has the address of an earlier one.
   std::uint64_t serial = 0;
+  /// Null unless the ranks can share it.
+  std::shared_ptr<Lines> lines = nullptr;
+  /// FFTW has not timed the program's own plan, so `lines` always runs in its place.
+  bool untimed = false;
+  /// Null unless it is for a column that can be gathered with its neighbours.
+  std::shared_ptr<Columns> columns = nullptr;
 };
 
 } // namespace hpdl::fftw

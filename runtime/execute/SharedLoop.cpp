@@ -54,6 +54,7 @@ SharedLoop::SharedLoop(Launch &launch)
   }
   if (!plan.containers.empty()) containers_.emplace(plan.containers);
   if (cached_.reducer) cached_.reducer->start();
+  if (!plan.onlyTransformed.empty()) columns_.emplace(plan.onlyTransformed);
   if (!effects_) return;
 
   const bool single = footprint.kind == Footprint::Kind::Single, expected = !single && undo_.isExpected();
@@ -67,6 +68,7 @@ SharedLoop::SharedLoop(Launch &launch)
 }
 
 const Chunk *SharedLoop::next() {
+  if (columns_) columns_->flush();
   std::optional<Reducer> &reducer = cached_.reducer;
   if (reducer && iterations_ > 0) reducer->afterChunk(firstOf(chunk_, cached_.invocation.counts));
   if (failure_ != Reason::None || (effects_ && io::awaitsRerun()) || !advance(chunk_)) return nullptr;

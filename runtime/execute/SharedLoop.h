@@ -4,6 +4,7 @@
 #include "execute/ContainerChanges.h"
 #include "execute/Executor.h"
 #include "execute/Undo.h"
+#include "fftw/Columns.h"
 #include "plan/Merger.h"
 
 namespace hpdl {
@@ -46,6 +47,7 @@ private:
   const bool effects_;
   Undo undo_;
   std::optional<ContainerChanges> containers_;
+  std::optional<fftw::ColumnQueue> columns_;
   /// Why this rank thinks that the construct must be undone, and after the delivery, why all ranks do.
   std::atomic<Reason> failure_ = Reason::None;
   Chunk chunk_{};

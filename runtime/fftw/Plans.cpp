@@ -4,21 +4,22 @@
 
 #include "base/CheckMode.h"
 #include "base/Context.h"
-#include "fftw/Patterns.h"
-#include "memory/BlockTable.h"
-#include "memory/Pages.h"
+#include "fftw/Columns.h"
+#include "fftw/Lines.h"
+#include "fftw/Wisdom.h"
 
-#include <algorithm>
-#include <atomic>
-#include <cstdlib>
 #include <map>
-#include <mutex>
-#include <string>
+#include <utility>
 
 namespace hpdl::fftw {
 namespace {
 
+/// Of the arrays: from these sizes on, a transform is worth sharing, columns are worth gathering, and timing
+/// the whole transform on one rank takes too much of its memory.
+constexpr Int smallestShared = Int{4} << 10, smallestGathered = Int{256} << 10, smallestUntimed = Int{8} << 20;
+
 Communicator *ranks = nullptr;
+std::atomic<bool> ownPlans = false;
 std::mutex mutex;
 /// Never destroyed, since the program's destructors may destroy plans.
 std::map<const void *, Plan> &plans() {
@@ -26,71 +27,38 @@ std::map<const void *, Plan> &plans() {
   return *instance;
 }
 
-/// The precisions, as bits, in which this rank has timed plans on its own.
-std::atomic<int> privateWisdom = 0;
+Wisdom &wisdomOf(const Library &library) {
+  const ContextScope scope(Context::Runtime);
+  const std::lock_guard lock(mutex);
+  static auto *const byPrecision = new std::map<int, Wisdom>;
+  return byPrecision->try_emplace(library.realSize, library).first->second;
+}
 
 bool timesPlans(unsigned flags) { return !(flags & (estimate | wisdomOnly)); }
 
-unsigned withoutTiming(unsigned flags) { return (flags & ~(patient | exhaustive)) | estimate; }
-
-/// Memory with the alignment of one of the program's arrays. Timing overwrites the arrays, which FFTW's
-/// manual leaves undefined; on these, the real ones stay identical on all ranks and need not be gathered.
-class StandIn {
-public:
-  StandIn(const void *array, Reach reach) {
-    const std::size_t page = memory::pageSize();
-    const std::size_t before =
-        (page - reach.low) / page * page + reinterpret_cast<std::uintptr_t>(array) % page;
-    const std::size_t size = before + reach.high;
-    block_ = memory::table::allocate(memory::Heap::Runtime, size, size, page);
-    array_ = block_ ? static_cast<std::byte *>(block_) + before : nullptr;
-  }
-  ~StandIn() {
-    if (block_) memory::table::remove(block_, memory::Disposal::Reuse);
-  }
-  StandIn(const StandIn &) = delete;
-  StandIn &operator=(const StandIn &) = delete;
-
-  void *array() const { return array_; }
-
-private:
-  void *block_, *array_;
-};
-
-void gainWisdom(const Request &request, const Plan &plan) {
-  const Reach in = reach(plan.in), out = reach(plan.out);
-  const Reach both{std::min(in.low, out.low), std::max(in.high, out.high)};
-  const StandIn source(request.in, both), target(request.out, both);
-  if (!source.array() || !target.array()) return;
-  void *output = request.in == request.out ? source.array() : target.array();
-  request.library.destroyPlan(request.planner(request.closure, source.array(), output, request.flags));
-}
-
-bool anyPrivateWisdom(const Library &library) {
-  const auto mine = std::byte((privateWisdom.fetch_and(~library.realSize) & library.realSize) != 0);
-  const std::vector<std::byte> all = ranks->fromAll(mine);
-  return std::ranges::count(all, std::byte{1}) > 0;
-}
-
-void shareWisdom(const Library &library) {
-  std::string wisdom;
-  if (char *text = ranks->rank() == 0 ? library.exportWisdom() : nullptr) {
-    wisdom = text;
-    std::free(text);
-  }
-  wisdom = ranks->fromRoot(std::move(wisdom));
-  library.forgetWisdom();
-  if (!library.importWisdom(wisdom.c_str()))
-    fail({}, "FFTW on rank " + std::to_string(ranks->rank()) +
-                 " cannot use the plans of rank 0, so they would round differently; "
-                 "run on one kind of processor, with one build of FFTW");
-}
+unsigned withoutTiming(unsigned flags) { return (flags & ~(patient | exhaustive | wisdomOnly)) | estimate; }
 
 void record(const void *handle, Plan plan) {
   static std::uint64_t count = 0;
   plan.serial = ++count;
+  if (plan.lines || plan.columns) ownPlans = true;
   const std::lock_guard lock(mutex);
   plans()[handle] = std::move(plan);
+}
+
+/// Collective. Makes the plans of Lines or Columns. Null if FFTW cannot.
+template <class Way> std::shared_ptr<Way> planOwn(std::optional<Way> way, Wisdom &wisdom, unsigned flags) {
+  if (!way) return nullptr;
+  const std::function<void()> time = [&] {
+    way->plan(flags);
+    way->destroyPlans();
+  };
+  bool planned = false;
+  // Under a time limit, FFTW may not have timed anything.
+  wisdom.planApart(*ranks, timesPlans(flags) ? time : nullptr, [&] {
+    planned = (timesPlans(flags) && way->plan(flags | wisdomOnly)) || way->plan(withoutTiming(flags));
+  });
+  return planned ? std::make_shared<Way>(std::move(*way)) : nullptr;
 }
 
 void *planTogether(const Request &request) {
@@ -98,14 +66,37 @@ void *planTogether(const Request &request) {
     return request.planner(request.closure, request.in, request.out, flags);
   };
   ranks->step({"an FFTW planner"}, request.flags);
-  Plan plan = request.shape ? describe(request) : Plan();
-  const bool timed = request.shape && timesPlans(request.flags);
-  if (timed && ranks->rank() == 0) gainWisdom(request, plan);
-  if (anyPrivateWisdom(request.library) || timed) shareWisdom(request.library);
-
+  Wisdom &wisdom = wisdomOf(request.library);
+  if (request.flags & wisdomOnly)
+    wisdom.settle(ranks);
+  else
+    wisdom.agree(*ranks);
   void *handle = planWith(timesPlans(request.flags) ? request.flags | wisdomOnly : request.flags);
-  if (!handle && timesPlans(request.flags)) handle = planWith(withoutTiming(request.flags));
-  if (handle && request.shape) record(handle, std::move(plan));
+  if (handle == nullptr && !timesPlans(request.flags)) return nullptr;
+  if (!request.shape) return handle != nullptr ? handle : planWith(withoutTiming(request.flags));
+
+  const Problem problem(request);
+  Plan plan = problem.touches();
+  const Int size = ranks->size() > 1 && check::mode == check::Mode::Off ? reach(plan.in).size() : 0;
+  const bool keepsBits = request.flags & estimate;
+  if (!keepsBits && size >= smallestShared)
+    plan.lines = planOwn(Lines::of(problem, ranks->size()), wisdom, measure);
+  plan.untimed = handle == nullptr && plan.lines && size >= smallestUntimed;
+  if (plan.untimed) {
+    wisdom.owe(problem);
+  } else if (handle == nullptr) {
+    wisdom.time(*ranks, problem);
+    handle = planWith(request.flags | wisdomOnly);
+  }
+  if (handle == nullptr) handle = planWith(withoutTiming(request.flags));
+  if (handle != nullptr && size >= smallestGathered)
+    plan.columns = planOwn(Columns::of(problem), wisdom, request.flags & ~(patient | exhaustive | wisdomOnly));
+  if (plan.columns && keepsBits && !plan.columns->roundsLike(handle))
+    std::exchange(plan.columns, nullptr)->destroyPlans();
+  if (handle != nullptr)
+    record(handle, std::move(plan));
+  else if (plan.lines)
+    plan.lines->destroyPlans();
   return handle;
 }
 
@@ -118,18 +109,32 @@ void *hpdl_fftw_plan(const Request &request) {
     const ContextScope scope(Context::Runtime);
     return planTogether(request);
   }
+  if (request.flags & wisdomOnly) hpdl_fftw_wisdom(request.library, WisdomUse::Read);
   // In a static FFTW, one planner calls another through its wrapper.
-  if (context() != Context::Runtime && timesPlans(request.flags)) privateWisdom |= request.library.realSize;
+  if (context() != Context::Runtime && timesPlans(request.flags)) wisdomOf(request.library).becomePrivate();
   void *handle = request.planner(request.closure, request.in, request.out, request.flags);
   if (handle && request.shape && context() == Context::Alone && check::mode != check::Mode::Off)
-    record(handle, describe(request));
+    record(handle, Problem(request).touches());
   return handle;
+}
+
+void hpdl_fftw_wisdom(const Library &library, WisdomUse use) {
+  const Context caller = context();
+  if (caller == Context::Runtime || !anyOwnPlans()) return;
+  const ContextScope scope(Context::Runtime);
+  if (use == WisdomUse::Forget) return wisdomOf(library).forgetDebts();
+  if (caller == Context::Replicated) ranks->step({"an export of FFTW's wisdom"});
+  wisdomOf(library).settle(caller == Context::Replicated ? ranks : nullptr);
 }
 
 void hpdl_fftw_forget(const void *plan) {
   const ContextScope scope(Context::Runtime);
-  const std::lock_guard lock(mutex);
-  plans().erase(plan);
+  std::unique_lock lock(mutex);
+  const auto forgotten = plans().extract(plan);
+  // In a static FFTW, destroying a plan may come here again.
+  lock.unlock();
+  if (forgotten && forgotten.mapped().lines) forgotten.mapped().lines->destroyPlans();
+  if (forgotten && forgotten.mapped().columns) forgotten.mapped().columns->destroyPlans();
 }
 
 const Plan *findPlan(const void *handle) {
@@ -138,5 +143,7 @@ const Plan *findPlan(const void *handle) {
   const auto found = plans().find(handle);
   return found == plans().end() ? nullptr : &found->second;
 }
+
+bool anyOwnPlans() { return ownPlans; }
 
 } // namespace hpdl::fftw

@@ -11,5 +11,7 @@ void start(Communicator &comm);
 
 /// Null if the plan was not recorded.
 const Plan *findPlan(const void *handle);
+/// Whether any plan has had `lines` or `columns`. It takes no lock.
+bool anyOwnPlans();
 
 } // namespace hpdl::fftw

@@ -6,9 +6,9 @@
 
 namespace hpdl::fftw {
 
-constexpr unsigned destroyInput = 1U << 0, preserveInput = 1U << 4, patient = 1U << 5, exhaustive = 1U << 3,
+constexpr unsigned measure = 0, destroyInput = 1U << 0, preserveInput = 1U << 4, patient = 1U << 5, exhaustive = 1U << 3,
                    estimate = 1U << 6, wisdomOnly = 1U << 21;
-constexpr int halfComplexToReal = 1;
+constexpr int halfComplexToReal = 1, forward = -1, backward = 1;
 
 enum class Transform { Complex, RealToComplex, ComplexToReal, Real };
 
@@ -44,6 +44,12 @@ struct Library {
   char *(*exportWisdom)();
   int (*importWisdom)(const char *wisdom);
   void (*forgetWisdom)();
+  /// `kinds` is as in a Request.
+  void *(*plan)(Transform transform, int rank, const Guru<std::ptrdiff_t> &shape, const int *kinds, void *in,
+                void *out, unsigned flags);
+  void (*execute)(Transform transform, void *plan, void *in, void *out);
+  int (*alignmentOf)(void *array);
+  char *(*print)(void *plan);
 };
 
 struct Request {
@@ -51,7 +57,7 @@ struct Request {
   Transform transform;
   /// Null for split arrays, whose plans are not recorded.
   const Shape *shape;
-  /// One for each dimension of a Transform::Real.
+  /// One for each dimension of a Transform::Real, or the sign of a Transform::Complex.
   const int *kinds;
   void *in, *out;
   unsigned flags;
@@ -62,5 +68,11 @@ struct Request {
 
 extern "C" [[gnu::visibility("default")]] void *hpdl_fftw_plan(const Request &request);
 extern "C" [[gnu::visibility("default")]] void hpdl_fftw_forget(const void *plan);
+/// Returns false if FFTW is to run the plan itself. Null arrays stand for the plan's own.
+extern "C" [[gnu::visibility("default")]] bool hpdl_fftw_execute(const void *handle, void *in, void *out);
+
+enum class WisdomUse { Read, Forget };
+/// Comes before the program does that.
+extern "C" [[gnu::visibility("default")]] void hpdl_fftw_wisdom(const Library &library, WisdomUse use);
 
 } // namespace hpdl::fftw

@@ -1,6 +1,7 @@
 // Replicated code. What it looks at becomes current on every rank. What it only overwrites is not fetched,
 // and what it only copies has to be right at the home of the copy alone.
 #include "plan/PlanBuilder.h"
+#include "plan/Transforms.h"
 
 namespace hpdl {
 namespace {
@@ -177,7 +178,8 @@ Plan planReplicated(const Footprint &footprint, std::span<const Int> arguments, 
   Plan plan;
   Evaluator evaluator(footprint, arguments, store);
   const Uses uses(evaluator, allIterations(counts));
-  if ((!uses.unplaced().empty() && store.anySpreadIn(uses.unplaced())) || uses.altersOwnLoads()) {
+  if ((!uses.unplaced().empty() && store.anySpreadIn(uses.unplaced())) || uses.altersOwnLoads() ||
+      (footprint.kind == Footprint::Kind::Plain && sharesTransform(evaluator, uses, store))) {
     plan.obstacle = {Reason::UnboundedAccess};
     return plan;
   }

@@ -150,6 +150,8 @@ struct Plan {
   std::optional<PipelinePlan> pipeline;
   std::optional<ScanPlan> scan;
   Doubt doubt;
+  /// The addresses of the arrays that nothing touches but FFTW.
+  Region onlyTransformed;
   /// An access for which a whole array travels, for want of bounds.
   const Access *unbounded = nullptr;
   /// There is one if the construct is in doubt, has effects, may throw or resizes containers, unless it is

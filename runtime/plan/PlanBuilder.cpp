@@ -1,5 +1,6 @@
 #include "plan/PlanBuilder.h"
 
+#include "plan/Transforms.h"
 #include "plan/Unvouched.h"
 
 namespace hpdl {
@@ -154,10 +155,14 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
 
   for (Int count : counts) builder.plan.digest = mixHash(builder.plan.digest, count);
   if (plain && !mayRunOnOwners(builder)) {
-    planFetches(footprint, uses, ranks, store, builder.plan);
+    if (sharesTransform(evaluator, uses, store))
+      builder.plan.obstacle = {Reason::UnboundedAccess};
+    else
+      planFetches(footprint, uses, ranks, store, builder.plan);
     return std::move(builder.plan);
   }
   if (footprint.unasserted && !isIndependent(builder)) builder.plan.obstacle = {Reason::NotProved};
+  builder.plan.onlyTransformed = onlyTransformed(footprint, uses);
   share(builder, resolved);
   for (BlockPlan &block : builder.blocks)
     if (isTracked(block.block) && !(block.state == store.state(block.block)))

@@ -25,12 +25,13 @@ OPENMP_ROUNDS = 3  # Where that column has no target.
 @dataclass(frozen=True)
 class Row:
     title: str
-    sources: tuple[str, ...]  # The baseline is the first one's name with _mpi.
+    sources: tuple[str, ...]
     size: int
     steps: int
     target: float
     libraries: tuple[str, ...] = ()
     baseline_libraries: tuple[str, ...] = ()
+    mpi_source: str = ""  # The default is the first source's name with _mpi.
     kernels: tuple[str, ...] = ()  # More sources, which the baseline has too.
     check_size: int = 88
     traffic_size: int = 256
@@ -50,8 +51,19 @@ def form(title: str, name: str) -> Row:
     return Row(f"Jacobi 5000 x 5000, {title}", (f"jacobi/{name}.c",), 5000, 200, 1.8, baseline="OpenMP")
 
 
+def fft(title: str, name: str, size: int) -> Row:
+    """A 2D FFT as people write it."""
+    return Row(f"2D FFT {size} x {size}, {title}", (f"fft/{name}.c",), size, 20, 1.2, *FFTW, "fft/plan_mpi.c")
+
+
+FFTW = ("-lfftw3",), ("-lfftw3_mpi",)
 ROWS = {
-    "fft": Row("2D FFT 2000 x 2000", ("fft.c",), 2000, 60, 1.15, ("-lfftw3",), ("-lfftw3_mpi",)),
+    "fft": Row("2D FFT 2000 x 2000, staged by hand", ("fft/staged.c",), 2000, 60, 1.15, *FFTW, "fft/plan_mpi.c"),
+    "fft-plan": fft("by one plan", "plan", 2000),
+    "fft-plan-2048": fft("by one plan", "plan", 2048),
+    "fft-columns": fft("by rows and columns", "columns", 2000),
+    "fft-columns-2048": fft("by rows and columns", "columns", 2048),
+    "fft3d": Row("Real 3D FFT 256^3", ("fft/real3d.c",), 256, 10, 1.1, *FFTW, check_size=30, traffic_size=64),
     "jacobi": Row("Jacobi 6000 x 6000", ("jacobi.c",), 6000, 50, 3.0, alone=1.8),
     "periodic": form("periodic", "periodic"),
     "converging": form("tested for convergence", "converging"),
@@ -102,7 +114,7 @@ def build(row: Row, variant: str, folder: Path, options: argparse.Namespace) -> 
     }[variant]
     libraries = [*row.libraries, "-lm"]
     if variant == "mpi":
-        sources = [sources[0].with_stem(sources[0].stem + "_mpi")]
+        sources = [PROGRAMS / row.mpi_source if row.mpi_source else sources[0].with_stem(sources[0].stem + "_mpi")]
         libraries[:0] = row.baseline_libraries
     sources += [PROGRAMS / name for name in row.kernels]
     program = folder / f"{Path(row.sources[0]).stem}-{variant.removesuffix('-1')}"

@@ -1,9 +1,5 @@
 // Repeated 2D FFTs in place. Columns go eight at a time through a scratch array, where they are contiguous.
-#include "bench.h"
-
-#include <complex.h>
-#include <fftw3.h>
-#include <math.h>
+#include "square.h"
 
 enum { BATCH = 8 };
 
@@ -16,10 +12,7 @@ int main(int argc, char **argv) {
   double complex(*a)[n] = fftw_malloc(n * sizeof *a);
   fftw_plan line = fftw_plan_dft_1d(n, a[0], a[0], FFTW_FORWARD, FFTW_MEASURE);
 #pragma hpdl decompose a(block, *)
-#pragma hpdl independent
-#pragma omp parallel for
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < n; j++) a[i][j] = pattern(i, j) + I * pattern(j, i);
+  fill(n, a);
 
   const double start = now();
   for (int step = 0; step < steps; step++) {
@@ -42,12 +35,6 @@ int main(int argc, char **argv) {
   }
 
 #pragma hpdl decompose a(block, *)
-  double sum = 0;
-#pragma hpdl independent
-#pragma omp parallel for reduction(+ : sum)
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < n; j++) sum += pattern(j, i) * (fabs(creal(a[i][j])) + 2 * fabs(cimag(a[i][j])));
-  report(start, sum);
+  finish(start, n, a);
   fftw_destroy_plan(line);
-  fftw_free(a);
 }

@@ -1,4 +1,4 @@
-#include "slab.h"
+#include "../slab.h"
 
 #include <complex.h>
 #include <fftw3-mpi.h>

@@ -1,8 +1,8 @@
 // Takes the runtime's place behind the wrappers, and holds each plan's description against what FFTW does.
-// RUN: %hpdlcxx -std=c++20 -I %root/runtime %s %root/runtime/fftw/Patterns.cpp -lfftw3 -lfftw3f -lfftw3l -o %t
+// RUN: %hpdlcxx -std=c++20 -I %root/runtime %s %root/runtime/fftw/Problem.cpp -lfftw3 -lfftw3f -lfftw3l -o %t
 // RUN: %t | FileCheck %s --implicit-check-not=wrong
 // CHECK: 105 plans checked
-#include "fftw/Patterns.h"
+#include "fftw/Problem.h"
 
 #include <cmath>
 #include <cstdio>
@@ -15,7 +15,7 @@ static Plan last;
 static int checked;
 
 void *hpdl::fftw::hpdl_fftw_plan(const Request &request) {
-  last = describe(request);
+  last = Problem(request).touches();
   return request.planner(request.closure, request.in, request.out, request.flags);
 }
 

@@ -1,7 +1,6 @@
-#include "fftw/Patterns.h"
+#include "fftw/Problem.h"
 
 #include <algorithm>
-#include <span>
 
 namespace hpdl::fftw {
 namespace {
@@ -47,32 +46,57 @@ Pattern patternOf(const Request &request, bool input) {
   if (halved && shape.rank > 0 && !axes.empty()) axes.back().count = axes.back().count / 2 + 1;
 
   Pattern pattern{request.library.realSize * (isComplex ? 2 : 1), {}};
-  for (const Pattern::Axis &axis : axes)
-    if (axis.count != 1) pattern.axes.push_back({axis.stride * pattern.width, axis.count});
+  for (const Pattern::Axis &axis : axes) pattern.axes.push_back({axis.stride * pattern.width, axis.count});
   return pattern;
 }
 
-bool same(const Pattern &a, const Pattern &b) {
-  return a.width == b.width && std::ranges::equal(a.axes, b.axes, [](const auto &x, const auto &y) {
-           return x.stride == y.stride && x.count == y.count;
-         });
+Pattern squeezed(Pattern pattern) {
+  std::erase_if(pattern.axes, [](const Pattern::Axis &axis) { return axis.count == 1; });
+  return pattern;
 }
 
-bool spoilsByDefault(const Request &request) {
-  const std::span kinds(request.kinds, request.kinds ? std::max(request.shape->rank, 0) : 0);
-  return request.transform == Transform::ComplexToReal || std::ranges::count(kinds, halfComplexToReal) > 0;
+int kindOf(const Request &request, int dimension) {
+  switch (request.transform) {
+  case Transform::RealToComplex: return forward;
+  case Transform::ComplexToReal: return backward;
+  case Transform::Complex: return request.kinds[0];
+  case Transform::Real: break;
+  }
+  return request.kinds[dimension];
 }
 
 } // namespace
 
-Plan describe(const Request &request) {
-  Plan plan{request.in, request.out, patternOf(request, true), patternOf(request, false)};
-  if (request.in == request.out)
-    plan.spoilsInput = !same(plan.in, plan.out);
-  else
-    plan.spoilsInput =
-        !(request.flags & preserveInput) && ((request.flags & destroyInput) || spoilsByDefault(request));
-  return plan;
+Problem::Problem(const Request &request)
+    : library(&request.library), transform(request.transform),
+      patterns{patternOf(request, true), patternOf(request, false)},
+      arrays{static_cast<std::byte *>(request.in), static_cast<std::byte *>(request.out)},
+      flags(request.flags) {
+  for (int dimension = 0; dimension < request.shape->rank; ++dimension)
+    kinds.push_back(kindOf(request, dimension));
+}
+
+bool Problem::spoilsInput() const {
+  if (isInPlace()) return squeezed(patterns[In]) != squeezed(patterns[Out]);
+  const bool byDefault = transform == Transform::ComplexToReal ||
+                         (transform == Transform::Real && std::ranges::count(kinds, halfComplexToReal) > 0);
+  return !(flags & preserveInput) && ((flags & destroyInput) || byDefault);
+}
+
+Plan Problem::touches() const {
+  return {arrays[In], arrays[Out], squeezed(patterns[In]), squeezed(patterns[Out]), spoilsInput()};
+}
+
+void *Problem::plan(Ends where, unsigned how) const {
+  const auto &[in, out] = patterns;
+  std::vector<Dimension<std::ptrdiff_t>> axes(axisCount());
+  // Of a halved axis, FFTW wants the real length.
+  for (std::size_t axis = 0; axis < axes.size(); ++axis)
+    axes[axis] = {(transform == Transform::ComplexToReal ? out : in).axes[axis].count,
+                  in.axes[axis].stride / in.width, out.axes[axis].stride / out.width};
+  const auto loops = static_cast<int>(firstDimension());
+  return library->plan(transform, static_cast<int>(kinds.size()), {axes.data() + loops, loops, axes.data()},
+                       kinds.empty() ? &forward : kinds.data(), where[In], where[Out], how);
 }
 
 Reach reach(const Pattern &pattern) {

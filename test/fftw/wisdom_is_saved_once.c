@@ -1,6 +1,6 @@
 // RUN: %compare %s
 // FLAGS: -lfftw3
-#include "Inputs/agreed.h"
+#include "../io/Inputs/agreed.h"
 
 #include <fftw3.h>
 #include <unistd.h>
