@@ -102,7 +102,8 @@ Words flagsForGenerated(const CommandLine &command, const Argument &source, cons
   // Debug information and __BASE_FILE__ name the original. For the headers beside it, see Translation::text.
   Words flags = {"-ffile-prefix-map=" + generated.path + "=" + mappedName(command, source.value),
                  "-ffile-prefix-map=" + absolute(".") + "/="};
-  if (llvm::StringRef(readFile(generated.path)).contains("HPDL_SIMD "))
+  if (const std::string text = readFile(generated.path);
+      llvm::StringRef(text).contains("HPDL_SIMD ") || llvm::StringRef(text).contains("HPDL_IN_LANES("))
     append(flags, {"-fopenmp-simd", "-DHPDL_HAS_SIMD"});
   return flags;
 }

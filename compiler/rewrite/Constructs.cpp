@@ -3,6 +3,7 @@
 #include "basic/Diagnostics.h"
 #include "basic/Reasons.h"
 #include "directives/LoopForm.h"
+#include "rewrite/LaneCode.h"
 #include "rewrite/Text.h"
 #include "rewrite/ThreadPragmas.h"
 
@@ -66,6 +67,9 @@ public:
       }
       hoistHeader(*loop, depth);
     }
+    if (sites.size() == 1 && model->lanes &&
+        copyIntoLanes(*model->lanes, call.name("lanes"), bench.context.getSourceManager(), edits))
+      levels.back().constants.emplace_back(call.name("lanes"), "HPDL_HAS_LANES()");
     if (model->directive->kind == Directive::Tasks) guardTasks();
     if (model->rows.innerLoop) guardRowStatements();
     const unsigned outside = begin();

@@ -5,6 +5,11 @@ using namespace clang;
 
 namespace hpdlc {
 
+bool wouldWakePragmas(const Source &source) {
+  return !source.isLowered &&
+         llvm::any_of(source.pragmas, [](const auto &pragma) { return pragma.second.isThreading(); });
+}
+
 void startThreads(ArrayRef<const DirectiveSite *> sites, const DirectiveSite &model,
                   ArrayRef<TokenRange> headers, Edits &edits) {
   if (!llvm::all_of(sites, [&](const DirectiveSite *site) {
@@ -23,14 +28,10 @@ void startThreads(ArrayRef<const DirectiveSite *> sites, const DirectiveSite &mo
     precede(headers.front(), format("\n#pragma omp {0} num_threads({1}{2} > 1 ? hpdl_threads() : 1)\n",
                                     model.threads, condition, origin.asserted ? "2" : origin.size));
   }
-  // The option that HPDL_SIMD needs would also wake the pragmas that the serial build ignores.
-  const auto isAsleep = [&](const auto &pragma) {
-    return pragma.second.isThreading() && !edits.source.isLowered;
-  };
   if (!model.simd.empty())
     precede(headers.back(), "\n#pragma omp " + model.simd + "\n");
   else if (model.fitsVectors && (model.threads.empty() || headers.size() > 1) &&
-           llvm::none_of(edits.source.pragmas, isAsleep))
+           !wouldWakePragmas(edits.source))
     precede(headers.back(), "HPDL_SIMD ");
 }
 

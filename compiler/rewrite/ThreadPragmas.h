@@ -6,6 +6,9 @@
 
 namespace hpdlc {
 
+/// Whether the option that `omp simd` needs would also wake pragmas that the serial build ignores.
+bool wouldWakePragmas(const Source &source);
+
 /// `sites` has the loop in each instantiation of a template, whose text has to do for all of them.
 void startThreads(llvm::ArrayRef<const DirectiveSite *> sites, const DirectiveSite &model,
                   llvm::ArrayRef<TokenRange> headers, Edits &edits);

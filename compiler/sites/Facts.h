@@ -42,6 +42,16 @@ struct RowStatements {
   std::vector<const clang::Stmt *> before, after;
 };
 
+/// An inner loop whose reductions may be kept in the lanes of vectors, while these conditions hold.
+struct Lanes {
+  const clang::ForStmt *loop = nullptr;
+  std::vector<std::string> conditions;
+  /// Of `omp simd`.
+  std::string clauses;
+  /// The names of `fmax` where it reduces. GCC cannot vectorise that function.
+  std::vector<clang::SourceLocation> calls;
+};
+
 struct DirectiveSite {
   const Directive *directive = nullptr;
   /// For evaluating a loop's start, bound, step or range, which is replicated code.
@@ -66,6 +76,7 @@ struct DirectiveSite {
   std::string threads, simd;
   /// The innermost loop may be told to run in vectors, though the user has not said so.
   bool fitsVectors = false;
+  std::optional<Lanes> lanes;
   /// It holds even if iterations depend on each other, and the runtime can tell whether they do.
   bool isProvable = false;
   /// The variables that it reduces into. Anything else that it reduces into is a null.

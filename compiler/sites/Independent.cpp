@@ -5,6 +5,7 @@
 #include "dependence/Temporaries.h"
 #include "sites/Clauses.h"
 #include "sites/Explain.h"
+#include "sites/Lanes.h"
 #include "sites/LoopContainers.h"
 #include "sites/LoopNest.h"
 #include "sites/OpenMpLoop.h"
@@ -117,6 +118,7 @@ public:
       // Threads and vectors would run the other case too.
       site->threads = site->simd = "";
       site->fitsVectors = false;
+      site->lanes.reset();
       scope_.refuseAtTimes(directive_, refusal,
                            "unless " + llvm::join(names, " and ") + (names.size() > 1 ? " are 0" : " is 0"));
       return std::move(*site);
@@ -364,6 +366,7 @@ private:
     }
     if (directive_.openMp) openMp().planThreads(site, roles, clauses, nest_.variables);
     site.fitsVectors = fitsVectors(interpreter_, directive_, nest_, roles);
+    if (depth_ == 1 && running_.empty()) site.lanes = planLanes(scope_, interpreter_, directive_, roles);
     if (directive_.openMp && isChecked(context_)) openMp().reportRaces(roles);
     return site;
   }

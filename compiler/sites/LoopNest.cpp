@@ -7,8 +7,6 @@ using namespace clang;
 
 namespace hpdlc {
 
-namespace {
-
 const Stmt *soleStatement(const Stmt *code) {
   for (;;) {
     if (const auto *attributed = dyn_cast<AttributedStmt>(code))
@@ -19,6 +17,8 @@ const Stmt *soleStatement(const Stmt *code) {
       return code;
   }
 }
+
+namespace {
 
 bool canJump(QualType iterator) {
   const CXXRecordDecl *record = iterator->getAsCXXRecordDecl();

@@ -6,6 +6,9 @@
 
 namespace hpdlc {
 
+/// Looks through attributes, and through blocks of one statement.
+const clang::Stmt *soleStatement(const clang::Stmt *code);
+
 class LoopNest {
 public:
   LoopNest(Scope &scope, Interpreter &interpreter, const Directive &directive)

@@ -39,6 +39,14 @@ bool isOwnArray(const Names &names, Sym base) {
 
 } // namespace
 
+std::optional<std::int64_t> rateOf(const Access &access, Sym index) {
+  const Sym offset = withoutWraps(access.offset), rate = offset.coefficientOf(index);
+  if (offset.has(Sym::Uncertain | Sym::Inner) || (offset - rate * index).mentions(index) ||
+      (rate != 0 && rate != access.width))
+    return std::nullopt;
+  return rate.constant();
+}
+
 bool fitsVectors(const Interpreter &interpreter, const Directive &directive, const LoopNest &nest,
                  const std::vector<Role> &roles) {
   const ASTContext &context = interpreter.program().context;
@@ -72,10 +80,7 @@ bool fitsVectors(const Interpreter &interpreter, const Directive &directive, con
       llvm::all_of(written, [&](const auto &one) { return isOwnArray(interpreter.names(), one.first); });
   return llvm::all_of(effects.accesses, [&](const Access &access) {
     if (localScalar(interpreter, access.base)) return true;
-    const Sym offset = withoutWraps(access.offset), rate = offset.coefficientOf(inner.index);
-    if (!access.base.invariant() || offset.has(Sym::Uncertain | Sym::Inner) ||
-        (offset - rate * inner.index).mentions(inner.index) || (rate != 0 && rate != access.width))
-      return false;
+    if (!access.base.invariant() || !rateOf(access, inner.index)) return false;
     const auto write = written.find(access.base);
     if (write != written.end()) return access.offset == write->second && (written.size() == 1 || allOwn);
     return written.empty() || (allOwn && isOwnArray(interpreter.names(), access.base));

@@ -7,6 +7,9 @@
 
 namespace hpdlc {
 
+/// How far an access moves with the index, if that is 0 or its own width.
+std::optional<std::int64_t> rateOf(const Access &access, Sym index);
+
 /// Whether the innermost loop of the nest has a constant length, and its iterations can run in lockstep even
 /// when the loop is not shared.
 bool fitsVectors(const Interpreter &interpreter, const Directive &directive, const LoopNest &nest,

@@ -149,6 +149,7 @@ private:
   bool addAccess(Access access) {
     if (!evaluator_) evaluator_.emplace(footprint_, arguments_, grids_);
     const bool writes = sweep_.isLoop && access.verb != Verb::Read;
+    const Expr originalPointer = access.pointer;
     const auto origin = locate(access);
     if (!origin) return false;
     if (origin->grid < 0) return !writes || offsetsOf(access, sweep_.all()).empty();
@@ -159,6 +160,9 @@ private:
     Band band{origin->grid, sweep_.all(), whole.hull()};
     band.reads = !writes || access.verb == Verb::Update;
     band.writes = writes;
+    for (const auto &[pointer, other] : reached_)
+      sweep_.aliases |= pointer != originalPointer && (writes || other.writes) && band.meets(other);
+    reached_.emplace_back(originalPointer, band);
     if (writes && !band.hull.empty()) {
       if (!isWrite(access) || whole.unbounded() || access.amidPointers ||
           (grids_.isAlone() && mayBeVariable(band.hull)))
@@ -214,6 +218,8 @@ private:
   Grids &grids_;
   std::optional<Evaluator> evaluator_;
   Sweep sweep_;
+  /// The pointer and the hull of each access so far.
+  std::vector<std::pair<Expr, Band>> reached_;
 };
 
 } // namespace

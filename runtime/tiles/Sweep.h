@@ -45,6 +45,8 @@ struct Sweep {
   bool unasserted = false;
   /// Its iterations may have to write one element in order.
   bool accumulates = false;
+  /// What it writes through one pointer may be touched through another.
+  bool aliases = false;
   std::vector<Grids::Load> loads;
 
   Run all() const { return {0, counts[0]}; }

@@ -15,6 +15,7 @@ public:
   explicit TimeLoops(Program &program) : program_(program) {}
 
   bool replaying() const override { return replay_.has_value(); }
+  bool allowsLanes() const { return replay_ && !replay_->sweep().aliases; }
 
   /// Whether a batch should be tried from the step that is about to run.
   bool isDue(const char *footprint);

@@ -66,3 +66,5 @@ int hpdl_time_cut(long id) {
   timeLoops().cut();
   return 1;
 }
+
+int hpdl_time_lanes() { return runningTimeLoop != nullptr && timeLoops().allowsLanes(); }

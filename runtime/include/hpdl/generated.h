@@ -73,6 +73,18 @@
 #define HPDL_SIMD
 #endif
 
+/* For the copy of an inner loop that keeps its reductions in lanes. With narrower vectors, that is slower. */
+#if defined(HPDL_HAS_SIMD) && defined(__AVX__) && !defined(__clang__) && defined(__OPTIMIZE__)
+#define HPDL_HAS_LANES() hpdl_time_lanes()
+#define HPDL_IN_LANES(clauses) HPDL_PRAGMA(omp simd clauses)
+#else
+#define HPDL_HAS_LANES() 0
+#define HPDL_IN_LANES(clauses)
+#endif
+static __inline__ double hpdl_fmax(double a, double b) {
+  return __builtin_isgreater(b, a) || __builtin_isnan(a) ? b : a;
+}
+
 /* These are functions because the user may have macros with the names of the fields. */
 static __inline__ long hpdl_chunk_begin(const hpdl_loop *loop, int depth) { return loop->begin[depth]; }
 static __inline__ long hpdl_chunk_end(const hpdl_loop *loop, int depth) { return loop->end[depth]; }

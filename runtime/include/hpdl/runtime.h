@@ -67,6 +67,9 @@ void hpdl_loop_leave(hpdl_loop *loop);
 int hpdl_time_step(long id, int more, int optimised, const char *footprint, ...);
 /* Comes before code in that loop which cannot be repeated. If it returns non-zero, the step must end here. */
 int hpdl_time_cut(long id);
+/* Whether this chunk is part of a batch, and what it writes through one pointer lies apart from all that it
+   touches through another. */
+int hpdl_time_lanes(void);
 
 /* After a shared `single`: whether this rank ran it, and a way to hand its bytes to the others. */
 int hpdl_ran_single(void);
