@@ -36,7 +36,7 @@ bool copyIntoLanes(const Lanes &lanes, const std::string &allowed, const SourceM
   llvm::append_range(conditions, lanes.conditions);
   edits.wrap(range, Edits::Header,
              format("{{ if ({0}) {{ HPDL_IN_LANES({1}) {2} } else {{ ", llvm::join(conditions, " && "),
-                    StringRef(lanes.clauses).trim(), edits.copy(range, calls, "hpdl_fmax")),
+                    lanes.clauses.substr(1), edits.copy(range, calls, "hpdl_fmax")),
              " } }");
   return true;
 }

@@ -159,7 +159,7 @@ std::optional<Lanes> planLanes(Scope &scope, const Interpreter &outer, const Dir
         !addVariable(lanes, *variable, uses, reduced.contains(variable)))
       return std::nullopt;
   }
-  return lanes;
+  return lanes.clauses.empty() ? std::nullopt : std::optional(lanes);
 }
 
 } // namespace hpdlc
