@@ -11,7 +11,8 @@ namespace {
 
 Words wrappedFftwFunctions() {
   Words names = {"destroy_plan", "execute", "forget_wisdom", "cleanup"};
-  for (const std::string to : {"", "_to_string", "_to_file", "_to_filename"}) names.push_back("export_wisdom" + to);
+  for (const std::string to : {"", "_to_string", "_to_file", "_to_filename"})
+    names.push_back("export_wisdom" + to);
   for (const std::string transform : {"dft", "dft_r2c", "dft_c2r", "r2r"}) {
     names.push_back("execute_" + transform);
     for (const char *rank : {"", "_1d", "_2d", "_3d"}) names.push_back("plan_" + transform + rank);
@@ -39,7 +40,8 @@ Words wrapFftw(const CommandLine &command) {
     const std::string prefix = "fftw" + precision + "_", wrap = "--wrap=" + prefix;
     for (const std::string &name : wrappedFftwFunctions()) words.push_back(wrap + name);
     // This takes the wrappers from their archive now, wherever on the line their callers come.
-    for (const char *name : {"destroy_plan", "execute"}) words.push_back("--undefined=__wrap_" + prefix + name);
+    for (const char *name : {"destroy_plan", "execute"})
+      words.push_back("--undefined=__wrap_" + prefix + name);
   }
   if (!words.empty()) words.push_back(installed("lib/libhpdl_fftw.a"));
   return words;

@@ -14,7 +14,8 @@ namespace hpdlc {
 /// It would not be with `__LINE__`, or with a directive of the preprocessor in it.
 static bool isSameElsewhere(TokenRange range, const SourceManager &files, const Source &source) {
   for (size_t i = range.first; i <= range.last; i++)
-    if (source.pragmaAt(i) || files.isWrittenInScratchSpace(files.getSpellingLoc(source.tokens[i].getLocation())))
+    if (source.pragmaAt(i) ||
+        files.isWrittenInScratchSpace(files.getSpellingLoc(source.tokens[i].getLocation())))
       return false;
   const SourceLocation first = source.tokens[range.first].getLocation(),
                        last = source.tokens[range.last].getLocation();

@@ -8,6 +8,7 @@ namespace hpdlc {
 
 /// Puts it before the user's loop, to run in its place if `allowed` is true. Returns false if the text cannot
 /// be copied.
-bool copyIntoLanes(const Lanes &lanes, const std::string &allowed, const clang::SourceManager &files, Edits &edits);
+bool copyIntoLanes(const Lanes &lanes, const std::string &allowed, const clang::SourceManager &files,
+                   Edits &edits);
 
 } // namespace hpdlc

@@ -6,8 +6,13 @@ using namespace clang;
 namespace hpdlc {
 
 bool wouldWakePragmas(const Source &source) {
-  return !source.isLowered &&
-         llvm::any_of(source.pragmas, [](const auto &pragma) { return pragma.second.isThreading(); });
+  // These are the directives that GCC's manual lists under -fopenmp-simd.
+  static constexpr StringRef woken[] = {"simd", "declare", "assume", "assumes", "ordered", "scan", "loop"};
+  const auto wakes = [](const auto &entry) {
+    return entry.second.isThreading() &&
+           llvm::any_of(entry.second.words, [](StringRef word) { return llvm::is_contained(woken, word); });
+  };
+  return !source.isLowered && llvm::any_of(source.pragmas, wakes);
 }
 
 void startThreads(ArrayRef<const DirectiveSite *> sites, const DirectiveSite &model,

@@ -35,7 +35,8 @@ void explainTransforms(const Scope &scope, const Stmt *code) {
   const ASTContext &context = scope.program.context;
   const auto *call = dyn_cast<CallExpr>(code);
   if (call && !call->isValueDependent() && plansSeveralLines(*call, context))
-    if (const auto flags = constantAt(*call, call->getNumArgs() - 1, context); flags && !(*flags & wisdomOnly))
+    if (const auto flags = constantAt(*call, call->getNumArgs() - 1, context);
+        flags && !(*flags & wisdomOnly))
       scope.remark(call->getExprLoc(),
                    *flags & estimate
                        ? "outside shared loops, every rank runs the whole of this transform, since "

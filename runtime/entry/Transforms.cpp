@@ -61,8 +61,7 @@ std::vector<Loop> loopsFor(const Lines &lines, Ends arrays) {
   if (call->closing.isOpen() || !call->arrays.anySpread()) return {};
   const Pattern &input = lines.patternOf(In);
   const Array *in = arrayAround(call->arrays, arrays[In], input);
-  if (in == nullptr || arrayAround(call->arrays, arrays[Out], lines.patternOf(Out)) == nullptr)
-    return {};
+  if (in == nullptr || arrayAround(call->arrays, arrays[Out], lines.patternOf(Out)) == nullptr) return {};
   const Int start = addressOf(arrays[In]) - in->block.start;
   if (!in->state->stale.overlaps(bytesOf(input, start))) return {};
 
@@ -103,7 +102,8 @@ bool hpdl_fftw_execute(const void *handle, void *in, void *out) {
                     static_cast<std::byte *>(out != nullptr ? out : plan.target)};
   if (ColumnQueue *queue = ColumnQueue::current(); queue != nullptr && queue->add(plan.columns.get(), arrays))
     return true;
-  if (plan.lines && runningTimeLoop == nullptr && directivesCount() && share(*plan.lines, arrays)) return true;
+  if (plan.lines && runningTimeLoop == nullptr && directivesCount() && share(*plan.lines, arrays))
+    return true;
   if (plan.lines && plan.untimed) runWhole(*plan.lines, arrays);
   return plan.untimed;
 }

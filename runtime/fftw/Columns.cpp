@@ -49,10 +49,10 @@ std::optional<Columns> Columns::of(const Problem &problem) {
 }
 
 Int Columns::scratchBytes() const {
-  return (narrow_.isInPlace() ? 1 : 2) * ceilDiv(std::max(reach(narrow_.patterns[In]).size(),
-                                                          reach(narrow_.patterns[Out]).size()) +
-                                                     groupBytes + cacheLine,
-                                                 cacheLine) *
+  return (narrow_.isInPlace() ? 1 : 2) *
+         ceilDiv(std::max(reach(narrow_.patterns[In]).size(), reach(narrow_.patterns[Out]).size()) +
+                     groupBytes + cacheLine,
+                 cacheLine) *
          cacheLine;
 }
 
@@ -94,7 +94,8 @@ void Columns::run(Ends first, Int count, std::byte *scratch) const {
   const Int inWidth = wide_.patterns[In].width, outWidth = wide_.patterns[Out].width;
   copy(group(narrow_, near, In), group(wide_, first, In), lineOf(wide_, In).count, count, inWidth);
   for (Int column = 0; column < count; ++column)
-    wide_.library->execute(wide_.transform, plan_, near[In] + column * inWidth, near[Out] + column * outWidth);
+    wide_.library->execute(wide_.transform, plan_, near[In] + column * inWidth,
+                           near[Out] + column * outWidth);
   copy(group(wide_, first, Out), group(narrow_, near, Out), lineOf(wide_, Out).count, count, outWidth);
 }
 

@@ -100,7 +100,8 @@ void Lines::destroyPlans() {
 
 std::vector<Lines::Phase> Lines::phases(bool outerFirst) const {
   const std::size_t last = problem_.axisCount() - 1;
-  const bool toHalf = problem_.transform == Transform::RealToComplex, fromHalf = problem_.transform == Transform::ComplexToReal;
+  const bool toHalf = problem_.transform == Transform::RealToComplex,
+             fromHalf = problem_.transform == Transform::ComplexToReal;
   const bool isBatch = !isDimension(outer_) || !isDimension(inner_);
   std::vector<Phase> phases{{isBatch && isDimension(outer_) ? inner_ : outer_, {}}};
   // The finest axis comes first, unless it is the one that makes the array real.
@@ -140,7 +141,8 @@ void Lines::run(const Phase &phase, Run positions, Ends arrays) const {
       phase.passes.size() > 1 && patternOf(phase.passes[0].from).axes[phase.split].stride > groupBytes;
   const Int step = byPlane ? 1 : positions.size();
   for (Int first = positions.begin; first < positions.end; first += step)
-    for (const Pass &pass : phase.passes) run(pass, phase.split, {first, first + step}, arrays, scratch.start);
+    for (const Pass &pass : phase.passes)
+      run(pass, phase.split, {first, first + step}, arrays, scratch.start);
 }
 
 void Lines::run(const Pass &pass, std::size_t split, Run positions, Ends arrays, std::byte *scratch) const {
@@ -172,13 +174,12 @@ void Lines::run(const Pass &pass, std::size_t split, Run positions, Ends arrays,
   const auto transformGroup = [&](std::byte *in, std::byte *out, Int lines) {
     const bool readsArray = isUsable(in, source.stride, from.width);
     if (!readsArray)
-      copy({line(1), from.width, pitch}, {in, source.stride, finest.fromStride}, source.count,
-           lines, from.width);
+      copy({line(1), from.width, pitch}, {in, source.stride, finest.fromStride}, source.count, lines,
+           from.width);
     if (isUsable(out, target.stride, to.width) && !(readsArray && in == out))
       return transform(readsArray ? in : line(1), out);
     for (Int k = 0; k < lines; ++k) transform(readsArray ? in : line(k + 1), line(k));
-    copy({out, target.stride, finest.toStride}, {line(0), to.width, pitch}, target.count, lines,
-         to.width);
+    copy({out, target.stride, finest.toStride}, {line(0), to.width, pitch}, target.count, lines, to.width);
   };
 
   Int rows = 1;

@@ -16,7 +16,8 @@ namespace {
 
 /// Of the arrays: from these sizes on, a transform is worth sharing, columns are worth gathering, and timing
 /// the whole transform on one rank takes too much of its memory.
-constexpr Int smallestShared = Int{4} << 10, smallestGathered = Int{256} << 10, smallestUntimed = Int{8} << 20;
+constexpr Int smallestShared = Int{4} << 10, smallestGathered = Int{256} << 10,
+              smallestUntimed = Int{8} << 20;
 
 Communicator *ranks = nullptr;
 std::atomic<bool> ownPlans = false;
@@ -90,7 +91,8 @@ void *planTogether(const Request &request) {
   }
   if (handle == nullptr) handle = planWith(withoutTiming(request.flags));
   if (handle != nullptr && size >= smallestGathered)
-    plan.columns = planOwn(Columns::of(problem), wisdom, request.flags & ~(patient | exhaustive | wisdomOnly));
+    plan.columns =
+        planOwn(Columns::of(problem), wisdom, request.flags & ~(patient | exhaustive | wisdomOnly));
   if (plan.columns && keepsBits && !plan.columns->roundsLike(handle))
     std::exchange(plan.columns, nullptr)->destroyPlans();
   if (handle != nullptr)

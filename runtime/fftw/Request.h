@@ -6,8 +6,8 @@
 
 namespace hpdl::fftw {
 
-constexpr unsigned measure = 0, destroyInput = 1U << 0, preserveInput = 1U << 4, patient = 1U << 5, exhaustive = 1U << 3,
-                   estimate = 1U << 6, wisdomOnly = 1U << 21;
+constexpr unsigned measure = 0, destroyInput = 1U << 0, preserveInput = 1U << 4, patient = 1U << 5,
+                   exhaustive = 1U << 3, estimate = 1U << 6, wisdomOnly = 1U << 21;
 constexpr int halfComplexToReal = 1, forward = -1, backward = 1;
 
 enum class Transform { Complex, RealToComplex, ComplexToReal, Real };

@@ -15,7 +15,8 @@ constexpr Int groupBytes = 4 * cacheLine;
 class Scratch {
 public:
   explicit Scratch(Int bytes)
-      : start(static_cast<std::byte *>(std::aligned_alloc(cacheLine, ceilDiv(bytes, cacheLine) * cacheLine))) {
+      : start(
+            static_cast<std::byte *>(std::aligned_alloc(cacheLine, ceilDiv(bytes, cacheLine) * cacheLine))) {
     if (start == nullptr) fail({}, "there is no memory left for the lines of an FFTW transform");
   }
   ~Scratch() { std::free(start); }

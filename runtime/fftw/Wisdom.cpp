@@ -46,7 +46,8 @@ bool isSparse(const Pattern &pattern) {
 void gain(const Problem &problem) {
   const auto &[in, out] = problem.patterns;
   const Reach both{std::min(reach(in).low, reach(out).low), std::max(reach(in).high, reach(out).high)};
-  const StandIn source(problem.arrays[In], both, isSparse(in)), target(problem.arrays[Out], both, isSparse(out));
+  const StandIn source(problem.arrays[In], both, isSparse(in)),
+      target(problem.arrays[Out], both, isSparse(out));
   if (!source.array() || !target.array()) return;
   problem.library->destroyPlan(
       problem.plan({source.array(), problem.isInPlace() ? source.array() : target.array()}, problem.flags));

@@ -44,7 +44,8 @@ Region onlyTransformed(const Footprint &footprint, const Uses &uses) {
   for (const Use &use : uses.all()) {
     const Block &block = uses.blocks()[use.block];
     if (block.storage == Storage::Unknown) return {};
-    (transformIn(footprint, use.access->offset) != nullptr ? transformed : touched) |= Region(block.addresses());
+    (transformIn(footprint, use.access->offset) != nullptr ? transformed : touched) |=
+        Region(block.addresses());
   }
   return transformed - touched;
 }

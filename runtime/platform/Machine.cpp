@@ -20,21 +20,22 @@ std::int64_t physicalMemory() { return sysconf(_SC_PHYS_PAGES) * pageSize(); }
 
 std::int64_t coreCount() { return std::max(sysconf(_SC_NPROCESSORS_ONLN), 1L); }
 
-std::int64_t cachePerCore() {
+std::int64_t cachePerCore(int lastLevel) {
   std::int64_t total = 0;
   for (int index = 0;; ++index) {
     const std::string folder = "/sys/devices/system/cpu/cpu0/cache/index" + std::to_string(index);
-    std::int64_t kibibytes = 0, cores = 0;
+    std::int64_t kibibytes = 0, cores = 0, level = 0;
     std::string mask;
     if (!(std::ifstream(folder + "/size") >> kibibytes) ||
-        !(std::ifstream(folder + "/shared_cpu_map") >> mask))
+        !(std::ifstream(folder + "/shared_cpu_map") >> mask) ||
+        !(std::ifstream(folder + "/level") >> level) || level > lastLevel)
       break;
     for (const char digit : mask)
       if (digit != ',') cores += std::popcount(std::stoul(std::string(1, digit), nullptr, 16));
     total += (kibibytes << 10) / std::max<std::int64_t>(cores, 1);
   }
   // Some virtual machines describe no caches.
-  return std::max(total, std::int64_t{1} << 20);
+  return total > 0 ? total : std::int64_t{1} << 20;
 }
 
 std::int64_t monotonicTime() {

@@ -15,8 +15,8 @@ constexpr std::int64_t hugePageSize = std::int64_t{2} << 20;
 /// In bytes.
 std::int64_t physicalMemory();
 std::int64_t coreCount();
-/// The bytes of the caches that one core has to itself if all cores are busy. Slow.
-std::int64_t cachePerCore();
+/// The bytes of the caches that one core has to itself if all cores are busy, up to this level. Slow.
+std::int64_t cachePerCore(int lastLevel = 4);
 
 /// Nanoseconds on this machine's monotonic clock, whoever is running.
 std::int64_t monotonicTime();

@@ -11,10 +11,6 @@
 namespace hpdl::tiles {
 namespace {
 
-/// The least that a sweep should cover in one pass, so that replaying the plain code costs nothing.
-constexpr Int tileBytes = Int{64} << 10;
-/// The same for each of several threads, which have to be woken.
-constexpr Int threadBytes = Int{256} << 10;
 constexpr int mostSteps = 32, firstSpeculation = 4;
 /// The edges grow with each step, and in the last they are at most this fraction of a rank's rows.
 constexpr Int edgeFraction = 8;
@@ -65,11 +61,15 @@ bool Policy::enabled() { return !setting().off; }
 Policy::Policy(Communicator *comm)
     : ranks_(comm == nullptr ? 1 : comm->size()), threads_(io::threadsOfRank()) {
   cache_ = cachePerCore() * threads_;
+  // What one sweep leaves in the second level, the next finds there.
+  tile_ = std::min(platform::cachePerCore(2) / 2, cache_ / threads_ / 8);
   // Half of a node's memory, if a rank runs on each of its cores.
   memory_ = platform::physicalMemory() / 2 / std::min(ranks_, platform::coreCount());
   if (comm == nullptr) return;
-  for (const auto &[cache, memory, threads] : comm->fromAll(std::array{cache_, memory_, threads_})) {
+  for (const auto &[cache, tile, memory, threads] :
+       comm->fromAll(std::array{cache_, tile_, memory_, threads_})) {
     cache_ = std::min(cache_, cache);
+    tile_ = std::min(tile_, tile);
     memory_ = std::min(memory_, memory);
     threads_ = std::max(threads_, threads);
   }
@@ -87,7 +87,7 @@ int Policy::depth(Int firstLag, const Wavefront &twoSteps) const {
   const auto [rowBytes, bytes, reach] = twoSteps.size();
   const Int lagOfStep = std::max<Int>(twoSteps.longestLag() - firstLag, 1);
   // Rows that come and go cannot use the whole cache.
-  const Int longestLag = std::min(cache_ * 3 / 4 / rowBytes + 1 - reach - height(twoSteps),
+  const Int longestLag = std::min(cache_ * 2 / 3 / rowBytes + 1 - reach - height(twoSteps),
                                   bytes / ranks_ / rowBytes / edgeFraction);
   return static_cast<int>(std::clamp<Int>(floorDiv(longestLag - firstLag, lagOfStep) + 1, 0, mostSteps));
 }
@@ -104,7 +104,7 @@ Reason Policy::objection(const Wavefront &wavefront, const Batch &batch) const {
 
 Int Policy::height(const Wavefront &wavefront) const {
   if (forced()) return setting().rows;
-  return threads_ * ceilDiv(threads_ > 1 ? threadBytes : tileBytes, wavefront.size().rowBytes);
+  return threads_ * std::max<Int>(tile_ / wavefront.size().rowBytes, 1);
 }
 
 void Policy::explain(Place place, const std::string &decision) {

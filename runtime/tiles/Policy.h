@@ -29,8 +29,9 @@ public:
 
 private:
   Int ranks_;
-  /// The least of any rank: its share of the caches, and of memory.
-  Int cache_, memory_;
+  /// The least of any rank: its share of the caches, what a sweep covers in one pass, and its share of
+  /// memory.
+  Int cache_, tile_, memory_;
   /// The most of any rank.
   Int threads_;
 };

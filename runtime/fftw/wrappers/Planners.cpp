@@ -23,7 +23,8 @@ void ORIGINAL(execute_r2r)(void *plan, void *in, void *out);
 namespace hpdl::fftw {
 namespace {
 
-void *planGuru(Transform transform, int rank, const Guru<std::ptrdiff_t> &shape, const int *kinds, void *in, void *out, unsigned flags);
+void *planGuru(Transform transform, int rank, const Guru<std::ptrdiff_t> &shape, const int *kinds, void *in,
+               void *out, unsigned flags);
 
 void execute(Transform transform, void *plan, void *in, void *out) {
   switch (transform) {
@@ -34,8 +35,15 @@ void execute(Transform transform, void *plan, void *in, void *out) {
   }
 }
 
-constexpr Library library{sizeof(REAL), ORIGINAL(destroy_plan), ORIGINAL(export_wisdom_to_string),
-                          FFTW(import_wisdom_from_string), ORIGINAL(forget_wisdom), planGuru, execute, FFTW(alignment_of), FFTW(sprint_plan)};
+constexpr Library library{sizeof(REAL),
+                          ORIGINAL(destroy_plan),
+                          ORIGINAL(export_wisdom_to_string),
+                          FFTW(import_wisdom_from_string),
+                          ORIGINAL(forget_wisdom),
+                          planGuru,
+                          execute,
+                          FFTW(alignment_of),
+                          FFTW(sprint_plan)};
 
 template <class Planner>
 void *plan(Transform transform, const Shape *shape, const int *kinds, void *in, void *out, unsigned flags,
@@ -132,12 +140,16 @@ ANY_RANK(r2r, Real, (, const int *kinds), (, kinds), kinds)
 
 namespace {
 
-void *planGuru(Transform transform, int rank, const Guru<std::ptrdiff_t> &shape, const int *kinds, void *in, void *out, unsigned flags) {
+void *planGuru(Transform transform, int rank, const Guru<std::ptrdiff_t> &shape, const int *kinds, void *in,
+               void *out, unsigned flags) {
   const auto [dimensions, loopRank, loops] = shape;
   switch (transform) {
-  case Transform::Complex: return ORIGINAL(plan_guru64_dft)(rank, dimensions, loopRank, loops, in, out, kinds[0], flags);
-  case Transform::RealToComplex: return ORIGINAL(plan_guru64_dft_r2c)(rank, dimensions, loopRank, loops, in, out, flags);
-  case Transform::ComplexToReal: return ORIGINAL(plan_guru64_dft_c2r)(rank, dimensions, loopRank, loops, in, out, flags);
+  case Transform::Complex:
+    return ORIGINAL(plan_guru64_dft)(rank, dimensions, loopRank, loops, in, out, kinds[0], flags);
+  case Transform::RealToComplex:
+    return ORIGINAL(plan_guru64_dft_r2c)(rank, dimensions, loopRank, loops, in, out, flags);
+  case Transform::ComplexToReal:
+    return ORIGINAL(plan_guru64_dft_c2r)(rank, dimensions, loopRank, loops, in, out, flags);
   case Transform::Real: break;
   }
   return ORIGINAL(plan_guru64_r2r)(rank, dimensions, loopRank, loops, in, out, kinds, flags);

@@ -18,7 +18,7 @@ void WRAPPER(execute)(void *plan) {
   void ORIGINAL(name)(void *plan, void *in, void *out);                                                      \
   void WRAPPER(name)(void *plan, void *in, void *out) {                                                      \
     hpdl_check_transform(plan, in, out);                                                                     \
-    if (!hpdl_fftw_execute(plan, in, out)) ORIGINAL(name)(plan, in, out);                                                                           \
+    if (!hpdl_fftw_execute(plan, in, out)) ORIGINAL(name)(plan, in, out);                                    \
   }
 TRANSFORM(execute_dft)
 TRANSFORM(execute_dft_r2c)
