@@ -20,6 +20,7 @@ from compare import MPI_ENV, TIMING_MPI_ENV, Mismatch
 
 ONE_RANK_TARGET = 0.97
 OPENMP_ROUNDS = 3  # Where that column has no target.
+FFTW = ("-lfftw3",), ("-lfftw3_mpi",)
 
 
 @dataclass(frozen=True)
@@ -53,12 +54,13 @@ def form(title: str, name: str) -> Row:
 
 def fft(title: str, name: str, size: int) -> Row:
     """A 2D FFT as people write it."""
-    return Row(f"2D FFT {size} x {size}, {title}", (f"fft/{name}.c",), size, 20, 1.2, *FFTW, "fft/plan_mpi.c")
+    return Row(f"2D FFT {size} x {size}, {title}", (f"fft/{name}.c",), size, 20, 1.2, *FFTW,
+               mpi_source="fft/plan_mpi.c")
 
 
-FFTW = ("-lfftw3",), ("-lfftw3_mpi",)
 ROWS = {
-    "fft": Row("2D FFT 2000 x 2000, staged by hand", ("fft/staged.c",), 2000, 60, 1.15, *FFTW, "fft/plan_mpi.c"),
+    "fft": Row("2D FFT 2000 x 2000, staged by hand", ("fft/staged.c",), 2000, 60, 1.15, *FFTW,
+               mpi_source="fft/plan_mpi.c"),
     "fft-plan": fft("by one plan", "plan", 2000),
     "fft-plan-2048": fft("by one plan", "plan", 2048),
     "fft-columns": fft("by rows and columns", "columns", 2000),

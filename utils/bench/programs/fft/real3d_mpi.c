@@ -7,7 +7,8 @@ int main(int argc, char **argv) {
   const Slab s = start_slab(n);
   fftw_mpi_init();
   ptrdiff_t rows, first;
-  fftw_complex *hat = fftw_alloc_complex(fftw_mpi_local_size_3d(n, n, n / 2 + 1, MPI_COMM_WORLD, &rows, &first));
+  fftw_complex *hat =
+      fftw_alloc_complex(fftw_mpi_local_size_3d(n, n, n / 2 + 1, MPI_COMM_WORLD, &rows, &first));
   double(*a)[n][padded] = (void *)hat;
   fftw_plan forward = fftw_mpi_plan_dft_r2c_3d(n, n, n, a[0][0], hat, MPI_COMM_WORLD, FFTW_MEASURE),
             back = fftw_mpi_plan_dft_c2r_3d(n, n, n, hat, a[0][0], MPI_COMM_WORLD, FFTW_MEASURE);
