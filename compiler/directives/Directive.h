@@ -97,6 +97,8 @@ struct Directive {
   std::optional<std::vector<Section>> reads, writes;
   /// An Independent of which the user asserts nothing: `ordered`, or OpenMP's `ordered(n)`.
   bool ordered = false;
+  /// A Proxy whose function runs in another program, if in any other process: `remote`.
+  bool remote = false;
   unsigned collapse = 1;
   enum Schedule { Unspecified, Static, Cyclic, Dynamic } schedule = Unspecified;
   const clang::Expr *chunk = nullptr;

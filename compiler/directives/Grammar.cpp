@@ -368,6 +368,12 @@ private:
     return readsAndWrites(tokens);
   }
 
+  // remote = clauses
+  bool remote(Tokens tokens) {
+    syntax.record.remote = true;
+    return proxy(tokens);
+  }
+
   bool local(Tokens tokens) {
     syntax.record.kind = Directive::Local;
     syntax.position = Syntax::BeforeStatement;
@@ -416,7 +422,7 @@ bool Grammar::directive(Tokens tokens, SourceLocation hpdl) {
       {"single", &Grammar::single},       {"tasks", &Grammar::tasks},
       {"task", &Grammar::task},           {"proxy", &Grammar::proxy},
       {"local", &Grammar::local},         {"checkpoint", &Grammar::checkpoint},
-      {"ordered", &Grammar::ordered}};
+      {"ordered", &Grammar::ordered},     {"remote", &Grammar::remote}};
   context = hpdl;
   const SourceLocation last = tokens.empty() ? hpdl : tokens.back().getLocation();
   const auto *row = keyword(tokens, table, "directive");

@@ -33,14 +33,32 @@ static std::vector<Argument> evaluateArguments(Machine &m, const FunctionDecl *c
   return arguments;
 }
 
+/// What `remote`, or else `proxy`, says of the function. Null if it has no such directive.
+static const Proxy *proxyOf(Machine &m, const FunctionDecl *callee, bool remote) {
+  const Proxy *proxy = m.program.linkage.unitOf(callee).proxies.find(callee);
+  return proxy && proxy->directive->remote == remote ? proxy : nullptr;
+}
+
+/// It is an ordinary call, but its clauses also say what libraries without a model do to the caller's data.
+static Value callRemote(Machine &m, const Call &call, const Proxy &remote) {
+  const EffectLog::Mark mark = m.log.mark();
+  const Value result = invoke(m, call);
+  const std::vector<Obstacle> libraries = m.log.takeObstaclesSince(mark, Reason::NoModel);
+  if (!libraries.empty()) readAnything(m, call.source);
+  if (llvm::any_of(libraries, [](const Obstacle &one) { return !one.exposed.empty(); }))
+    m.models.callProxy(m, call, remote);
+  return result;
+}
+
 /// The function whose body the call runs, as far as the analysis may look.
 static const FunctionDecl *resolve(Machine &m, const FunctionDecl *callee) {
-  const bool isProxied = m.program.linkage.unitOf(callee).proxies.find(callee);
-  return m.options.staysInFile || isProxied ? callee : m.program.linkage.definitionOf(callee);
+  return m.options.staysInFile || proxyOf(m, callee, false) ? callee : m.program.linkage.definitionOf(callee);
 }
 
 /// `mark` is from before its arguments.
 static Value callTarget(Machine &m, const Call &call, const EffectLog::Mark &mark) {
+  if (const Proxy *remote = m.options.findsUpdates ? proxyOf(m, call.callee, true) : nullptr)
+    return callRemote(m, call, *remote);
   if (m.options.entersDirectiveFunctions || m.frames.size() > 1 ||
       !m.program.isAware(resolve(m, call.callee)))
     return invoke(m, call);
@@ -182,8 +200,7 @@ Value invoke(Machine &m, const Call &call) {
       copy(m, call.object->value, call.arguments[0].value, call.object->type, call.source);
     return call.object->value;
   }
-  if (const Proxy *proxy = m.program.linkage.unitOf(callee).proxies.find(callee))
-    return m.models.callProxy(m, call, *proxy);
+  if (const Proxy *proxy = proxyOf(m, callee, false)) return m.models.callProxy(m, call, *proxy);
   if (!m.options.entersDirectiveFunctions && m.program.isAware(callee))
     return unseen(m, call, Reason::HasDirectives);
 

@@ -22,6 +22,15 @@ Effects EffectLog::takeSince(const Mark &mark) {
   return taken;
 }
 
+std::vector<Obstacle> EffectLog::takeObstaclesSince(const Mark &mark, Reason reason) {
+  std::vector<Obstacle> &all = effects_.obstacles;
+  const auto first = std::stable_partition(all.begin() + mark.obstacles, all.end(),
+                                           [&](const Obstacle &one) { return one.cause.reason != reason; });
+  std::vector<Obstacle> taken(first, all.end());
+  all.erase(first, all.end());
+  return taken;
+}
+
 void EffectLog::markPartial(const Mark &since, bool alike) {
   for (Access &access : accessesSince(since)) {
     access.alike = alike && (access.alike || !access.partial);

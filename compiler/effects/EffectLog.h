@@ -31,6 +31,8 @@ public:
   /// Rolls back, and returns the accesses and obstacles that this removes.
   Effects takeSince(const Mark &mark);
   void dropAccessesSince(const Mark &mark) { effects_.accesses.resize(mark.accesses); }
+  /// Removes and returns those with this reason.
+  std::vector<Obstacle> takeObstaclesSince(const Mark &mark, Reason reason);
 
   /// A rule may add what it knows to the accesses of the code that it has just run.
   llvm::MutableArrayRef<Access> accessesSince(const Mark &mark) {

@@ -126,7 +126,7 @@ class Registry : public Models {
   }
 
   Value callProxy(Machine &m, const Call &call, const Proxy &proxy) const override {
-    m.log.addProxiedCall();
+    if (!proxy.directive->remote) m.log.addProxiedCall();
     const EffectLog::Mark mark = m.log.mark();
     for (std::size_t k = 0; k < std::min(call.arguments.size(), proxy.parameters.size()); k++)
       if (proxy.parameters[k] == Proxy::String) readString(m, call, k);
@@ -136,7 +136,7 @@ class Registry : public Models {
       // Unlike a loop's own clause, this one does not say that iterations write different places.
       access.declared = false;
     }
-    if (readsGlobals(m, proxy)) readAnything(m, call.source);
+    if (!proxy.directive->remote && readsGlobals(m, proxy)) readAnything(m, call.source);
     return resultOf(m, call, heap());
   }
 

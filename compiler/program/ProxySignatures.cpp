@@ -40,7 +40,8 @@ public:
   void read() {
     const FunctionDecl &function = *proxy_.function;
     if (function.isVariadic() || function.isConstexpr() || function.isCXXClassMember())
-      return fail(function.getLocation(), Reason::ProxyKind);
+      return fail(function.getLocation(),
+                  {Reason::ProxyKind, proxy_.directive->remote ? "remote" : "proxied"});
     for (const auto *clause : {&proxy_.directive->reads, &proxy_.directive->writes})
       for (const Section &section : clause->value_or(std::vector<Section>())) check(section);
     for (const ParmVarDecl *parameter : proxy_.marker->parameters())
@@ -50,6 +51,7 @@ public:
       proxy_.result = *passing;
     else
       fail(function.getLocation(), {Reason::ProxyResult, result.getAsString()});
+    if (proxy_.directive->remote) refuseHandles();
     findUses();
   }
 
@@ -67,7 +69,7 @@ private:
     if (endless && (section.ranges.empty() || !(section.ranges[0].subscript || section.ranges[0].length)))
       return fail(place, {Reason::ProxyNeedsLength, name});
     const ParmVarDecl *parameter = parameterOf(section);
-    if (!parameter) return fail(place, Reason::ProxySection);
+    if (!parameter) return fail(place, {Reason::ProxySection, proxy_.directiveName()});
     named_.insert(parameter);
     for (std::size_t k = 0; k < section.ranges.size(); k++) {
       if (k > 0 && !type->isArrayType()) return fail(place, {Reason::ProxyRows, name});
@@ -94,10 +96,19 @@ private:
     if (!(type->isPointerType() || type->isLValueReferenceType()) || !isPlain(type->getPointeeType()))
       fail(parameter.getLocation(), {Reason::ProxyParameter, type.getAsString()});
     else
-      fail(parameter.getLocation(),
-           {Reason::ProxyNeedsClause, (type->getPointeeType().isConstQualified() ? "reads(" : "writes(") +
-                                          name + (type->isPointerType() ? "[0:n])" : ")")});
+      fail(parameter.getLocation(), {Reason::ProxyNeedsClause, proxy_.directiveName(),
+                                     (type->getPointeeType().isConstQualified() ? "reads(" : "writes(") +
+                                         name + (type->isPointerType() ? "[0:n])" : ")")});
     return Proxy::Value;
+  }
+
+  void refuseHandles() {
+    for (const auto &[parameter, passing] : llvm::zip(proxy_.marker->parameters(), proxy_.parameters))
+      if (passing == Proxy::Handle)
+        fail(parameter->getLocation(), {Reason::RemoteHandle, parameter->getType().getAsString()});
+    if (proxy_.result == Proxy::Handle)
+      fail(proxy_.function->getLocation(),
+           {Reason::RemoteHandle, proxy_.function->getReturnType().getAsString()});
   }
 
   void findUses() {
@@ -106,7 +117,8 @@ private:
       if (files.isBeforeInTranslationUnit(proxy_.function->getEndLoc(), use->getLocation()))
         proxy_.uses.push_back(use);
       else if (files.isBeforeInTranslationUnit(use->getLocation(), proxy_.function->getLocation()))
-        fail(use->getLocation(), {Reason::ProxyTooLate, proxy_.function->getNameAsString()});
+        fail(use->getLocation(),
+             {Reason::ProxyTooLate, proxy_.function->getNameAsString(), proxy_.directiveName()});
     }
   }
 
@@ -130,9 +142,13 @@ void findIn(const DeclContext &scope, Program &program, const FunctionDecl *&pre
     if (!directive || directive->kind != Directive::Proxy) {
       previous = function;
     } else if (!previous || previous->getLocation() != function->getLocation()) {
-      reportError(program.context.getDiagnostics(), directive->location, Cause(Reason::ProxyPlace).text());
-    } else if (!program.proxies.find(previous)) {
+      reportError(program.context.getDiagnostics(), directive->location,
+                  Cause(Reason::ProxyPlace, directive->remote ? "remote" : "proxy").text());
+    } else if (const Proxy *earlier = program.proxies.find(previous); !earlier) {
       Signature(program, program.proxies.functions.emplace_back(Proxy{previous, function, directive})).read();
+    } else if (earlier->directive->remote != directive->remote) {
+      reportError(program.context.getDiagnostics(), directive->location,
+                  Cause(Reason::ProxyAndRemote, previous->getNameAsString()).text());
     }
   }
 }

@@ -1,4 +1,4 @@
-// The functions that `proxy` names, and where iterations have finished calling them.
+// The functions that `proxy` or `remote` names, and where iterations have finished calling them.
 #pragma once
 
 #include "directives/Directive.h"
@@ -6,7 +6,9 @@
 #include <string>
 
 namespace clang {
+class CXXNewExpr;
 class DeclRefExpr;
+class DeclStmt;
 class FunctionDecl;
 class ParmVarDecl;
 } // namespace clang
@@ -14,6 +16,17 @@ class ParmVarDecl;
 namespace hpdlc {
 
 class Program;
+
+/// What a remote function depends on besides its arguments.
+struct RemoteNeeds {
+  /// Definitions, in any unit.
+  std::vector<const clang::VarDecl *> globals;
+  std::set<std::string> environment;
+  /// One of the globals that the program may change, and that only a run of `main` gives its value.
+  std::string setByProgram;
+  /// It prints through std::cout, std::cerr or std::clog.
+  bool usesStreams = false;
+};
 
 struct Proxy {
   /// How a parameter or a result travels. The clauses say what a Buffer leads to. A Handle is a pointer of
@@ -29,6 +42,11 @@ struct Proxy {
   Passing result = Value;
   /// The names that have to become the wrapper's.
   std::vector<const clang::DeclRefExpr *> uses;
+  /// For `remote`: a name that tells it from overloads; and its needs, unless only the link can find them.
+  std::string symbol;
+  std::optional<RemoteNeeds> needs;
+
+  const char *directiveName() const { return directive->remote ? "remote" : "proxy"; }
 };
 
 /// An iteration of the loop with this number makes no proxied call after the statement.
@@ -37,9 +55,19 @@ struct LastCall {
   unsigned loop;
 };
 
+/// Memory that starts with no value, and may be handed to a remote function. On a farm it starts with zeros,
+/// so that equal calls have equal bytes.
+struct UnsetMemory {
+  std::vector<std::pair<const clang::DeclStmt *, const clang::VarDecl *>> variables;
+  /// The callees of calls of malloc.
+  std::vector<const clang::DeclRefExpr *> allocations;
+  std::vector<const clang::CXXNewExpr *> arrays;
+};
+
 struct Proxies {
   std::vector<Proxy> functions;
   std::vector<LastCall> lastCalls;
+  UnsetMemory unset;
 
   const Proxy *find(const clang::FunctionDecl *function) const;
 };

@@ -341,6 +341,18 @@ private:
                                                                           : "hpdl_in_team()";
   }
 
+  /// What precedes the start of the loop, so that a farm may run it instead.
+  std::string unlessFarmed() const {
+    if (llvm::none_of(sites, [](const DirectiveSite *site) { return site && site->farmed; })) return "";
+    std::vector<std::string> conditions = evenSteps;
+    conditions.push_back(
+        format("hpdl_farm_loop(&{0}, {1}, {2})", call.name("loop"), model->depth, call.name("counts")));
+    if (sites.size() == 1)
+      for (const std::string &address : model->farmTemporaries)
+        conditions.push_back("hpdl_farm_temporary(" + address + ")");
+    return "if (!(" + llvm::join(conditions, " && ") + "))\n  ";
+  }
+
   /// Returns the depth outside the loop over chunks.
   unsigned begin() {
     const std::string loop = call.name("loop");
@@ -401,7 +413,7 @@ private:
       return conditions.empty() ? shared
                                 : either(llvm::join(conditions, " && "), shared, head + " HPDL_NULL)");
     };
-    blocks.run(choose(start, head + " HPDL_NULL)") + ";");
+    blocks.run(unlessFarmed() + choose(start, head + " HPDL_NULL)") + ";");
     const unsigned outside = blocks.open("while (hpdl_loop_next(&" + loop + "))");
     for (const Level &level : levels)
       for (const auto &[name, value] : level.constants) {

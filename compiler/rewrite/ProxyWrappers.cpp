@@ -13,10 +13,23 @@ using namespace clang;
 
 constexpr const char *passingNames[] = {"HPDL_BY_VALUE", "HPDL_STRING", "HPDL_BUFFER", "HPDL_HANDLE"};
 
+/// As <hpdl/remote.h> defines it.
+std::string codeOf(QualType type, Proxy::Passing passing, const ASTContext &context) {
+  if (passing == Proxy::String) return "s";
+  if (type->isVoidType()) return "v";
+  const bool isReal = type->isRealFloatingType() && !type->isFloat128Type();
+  if (!isReal && (!type->isIntegralOrEnumerationType() || context.getTypeSize(type) > 64)) return "?";
+  const char *kind = isReal                                       ? "f"
+                     : type->isBooleanType()                      ? "b"
+                     : type->isUnsignedIntegerOrEnumerationType() ? "u"
+                                                                  : "i";
+  return kind + std::to_string(context.getTypeSizeInChars(type).getQuantity());
+}
+
 class Wrapper {
 public:
-  Wrapper(const Proxy &proxy, size_t number, const ASTContext &context)
-      : proxy(proxy), context(context), policy(context.getPrintingPolicy()),
+  Wrapper(const Proxy &proxy, size_t number, RuntimeCalls &calls, const ASTContext &context)
+      : proxy(proxy), calls(calls), context(context), policy(context.getPrintingPolicy()),
         isC(!context.getLangOpts().CPlusPlus), result(proxy.function->getReturnType().getUnqualifiedType()),
         name(format("hpdl_proxy{0}_{1}", number, proxy.function->getNameAsString())) {
     policy.SuppressUnwrittenScope = true;
@@ -64,7 +77,7 @@ private:
                   proxy.function->getNameAsString(), llvm::join(arguments, ", "));
   }
 
-  /// What rank 0 runs, and the constructor that makes it known before any call.
+  /// What rank 0 or a worker runs, and the constructor that makes it known before any call.
   std::string server() const {
     std::vector<std::string> arguments;
     for (const ParmVarDecl *parameter : proxy.marker->parameters())
@@ -78,12 +91,27 @@ private:
       code.run(format("__builtin_memcpy(hpdl_at[{0}], &hpdl_result, sizeof hpdl_result);", arguments.size()));
     code.closeTo(0);
     code.open(format("HPDL_AT_START static void {0}_add(void)", name));
-    code.run(format("{0}_number = hpdl_proxy_add({0}_serve, {1}, __FILE__, {2}, {3}, {4});", name,
-                    stringLiteral(proxy.function->getNameAsString()),
+    code.run(format("{0}_number = hpdl_{1}_add({0}_serve, {2}, __FILE__, {3}, {4}, {5});", name,
+                    proxy.directiveName(), stringLiteral(proxy.function->getNameAsString()),
                     context.getSourceManager().getPresumedLineNumber(proxy.directive->location),
                     passingNames[proxy.result], returns ? "sizeof(" + declaration(result, "") + ")" : "0"));
+    if (proxy.needs) describeNeeds(*proxy.needs, code);
     code.closeTo(0);
     return code.take();
+  }
+
+  void describeNeeds(const RemoteNeeds &needs, Blocks &code) const {
+    std::string types = codeOf(result, proxy.result, context);
+    for (const auto &[parameter, passing] : llvm::zip(proxy.marker->parameters(), proxy.parameters))
+      types += " " + codeOf(parameter->getType(), passing, context);
+    code.run(format("hpdl_remote_describe({0}_number, {1}, \"{2}\", {3}, {4});", name,
+                    stringLiteral(proxy.symbol), types, stringLiteral(needs.setByProgram),
+                    needs.usesStreams ? 1 : 0));
+    for (const VarDecl *global : needs.globals)
+      code.run(format("hpdl_remote_global({0}_number, {1});", name,
+                      calls.argument({.kind = FootprintArgument::Variable, .global = global}, {})));
+    for (const std::string &variable : needs.environment)
+      code.run(format("hpdl_remote_environment({0}_number, {1});", name, stringLiteral(variable)));
   }
 
   std::string integer(const Expr *value) const {
@@ -130,7 +158,6 @@ private:
 
     const auto *prototype = proxy.function->getType()->getAs<FunctionProtoType>();
     const bool returns = !result->isVoidType();
-    const std::string remote = format("hpdl_proxy_call({0}_number, hpdl_parts)", name);
     Blocks code(false);
     code.open(format("HPDL_UNUSED static {0}({1}){2}", declaration(result, name),
                      parameters.empty() ? "void" : llvm::join(parameters, ", "),
@@ -141,14 +168,33 @@ private:
     code.run("HPDL_NO_MORE_PARTS");
     code.closeTo(outside);
     const std::string head = code.take() + ";\n";
-    code.run(returns
-                 ? format("return hpdl_proxy_is_direct() ? {0} : {1};", call(names), objectAt(remote, result))
-                 : format("if (hpdl_proxy_is_direct()) {0}; else {1};", call(names), remote));
+    std::string answer = format("hpdl_{0}_call({1}_number, hpdl_parts)", proxy.directiveName(), name);
+    std::string isDirect = "hpdl_proxy_is_direct()";
+    if (proxy.directive->remote) {
+      code.run("void *hpdl_answer;");
+      clearPadding(names, code);
+      code.run("hpdl_answer = " + std::exchange(answer, "hpdl_answer") + ";");
+      isDirect = "!hpdl_answer";
+    }
+    code.run(returns ? format("return {0} ? {1} : {2};", isDirect, call(names), objectAt(answer, result))
+                     : format("if ({0}) {1}; else (void){2};", isDirect, call(names), answer));
     code.closeTo(0);
     return head + code.take();
   }
 
+  /// A farm knows a call by its bytes.
+  void clearPadding(const std::vector<std::string> &names, Blocks &code) const {
+    for (const auto &[parameter, variable] : llvm::zip(proxy.marker->parameters(), names)) {
+      const QualType type = parameter->getType().getUnqualifiedType();
+      const RecordDecl *record = type->getAsRecordDecl();
+      if (record ? type.isTriviallyCopyableType(context) && !record->hasFlexibleArrayMember()
+                 : type->isFloatingType() && context.getTypeSize(type) > 64)
+        code.run(format("HPDL_CLEAR_PADDING(&{0});", objectAt("HPDL_ADDRESS(" + variable + ")", type)));
+    }
+  }
+
   const Proxy &proxy;
+  RuntimeCalls &calls;
   const ASTContext &context;
   PrintingPolicy policy;
   bool isC;
@@ -156,19 +202,37 @@ private:
   std::string name;
 };
 
+/// `number` tells the call from the others that follow statements.
+void callAfter(const Stmt &statement, const std::string &call, unsigned number, Edits &edits,
+               const ASTContext &context) {
+  const bool amongDeclarations = !context.getLangOpts().CPlusPlus && isa<DeclStmt>(statement);
+  edits.wrap({edits.indexOf(statement.getBeginLoc()), statementRange(statement, edits).last}, Edits::Lifetime,
+             "", " " + (amongDeclarations ? asDeclaration(call, number) : call + ";"));
+}
+
+void clearOnFarm(const UnsetMemory &unset, Edits &edits, const ASTContext &context) {
+  // Beyond the numbers of loops and of a function's own statements.
+  unsigned number = 1U << 31U;
+  for (const auto &[statement, variable] : unset.variables)
+    callAfter(*statement, format("HPDL_FARM_CLEAR({0})", variable->getNameAsString()), number++, edits,
+              context);
+  for (const DeclRefExpr *callee : unset.allocations)
+    edits.replace(edits.rangeOf(callee->getSourceRange()), "hpdl_farm_malloc");
+  for (const CXXNewExpr *array : unset.arrays)
+    edits.wrap(edits.rangeOf(array->getSourceRange()), Edits::Expression, "", "()");
+}
+
 } // namespace
 
-void rewriteProxies(const Proxies &proxies, Edits &edits, const ASTContext &context) {
-  // A wrapper that nothing uses would still make the linker look for the function.
+void rewriteProxies(const Proxies &proxies, Edits &edits, RuntimeCalls &calls, const ASTContext &context) {
+  // A wrapper that nothing uses would still make the linker look for the function. A remote one may be
+  // called from a command line.
   for (const auto &[number, proxy] : llvm::enumerate(proxies.functions))
-    if (!proxy.uses.empty()) Wrapper(proxy, number + 1, context).write(edits);
-  for (const auto &[statement, loop] : proxies.lastCalls) {
-    const std::string done = format("hpdl_proxy_done({0})", loop);
-    const size_t last = statementRange(*statement, edits).last;
-    const bool amongDeclarations = !context.getLangOpts().CPlusPlus && isa<DeclStmt>(statement);
-    edits.wrap({edits.indexOf(statement->getBeginLoc()), last}, Edits::Lifetime, "",
-               " " + (amongDeclarations ? asDeclaration(done, loop) : done + ";"));
-  }
+    if (!proxy.uses.empty() || (proxy.directive->remote && (proxy.function->isDefined() || proxy.needs)))
+      Wrapper(proxy, number + 1, calls, context).write(edits);
+  for (const auto &[statement, loop] : proxies.lastCalls)
+    callAfter(*statement, format("hpdl_proxy_done({0})", loop), loop, edits, context);
+  clearOnFarm(proxies.unset, edits, context);
 }
 
 } // namespace hpdlc

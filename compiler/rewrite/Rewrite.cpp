@@ -328,7 +328,8 @@ Changes rewrite(const Facts &facts, const Records &records, const Source &source
   for (const auto &[index, pragma] : source.pragmas)
     if (pragma.isHpdl) edits.replace({index, index}, "");
   for (const size_t index : source.generated) edits.spellOut(index);
-  rewriteProxies(facts.proxies, edits, context);
+  RuntimeCalls calls(context, exports);
+  rewriteProxies(facts.proxies, edits, calls, context);
   std::set<SourceLocation> pinned;
   for (const LambdaExpr *lambda : facts.pinnedLambdas)
     if (pinned.insert(lambda->getBeginLoc()).second) pinCaptures(*lambda, edits);
@@ -345,7 +346,6 @@ Changes rewrite(const Facts &facts, const Records &records, const Source &source
         text != texts.end() && !function->isDependentContext())
       text->second.insert({function->getBody(), {function, nullptr}});
 
-  RuntimeCalls calls(context, exports);
   Fingerprints fingerprints(edits);
   unsigned counter = 0;
   std::vector<SourceRange> analysed;

@@ -2,7 +2,9 @@
 #include "basic/Types.h"
 #include "models/Registry.h"
 #include "program/Linkage.h"
+#include "sites/FarmedLoops.h"
 #include "sites/Policies.h"
+#include "sites/RemoteFunctions.h"
 #include "sites/TimeSteps.h"
 #include "sites/Transforms.h"
 
@@ -265,6 +267,7 @@ std::vector<Facts> analyse(ArrayRef<UnitToAnalyse> units, const ProgramRequest &
   std::vector<Facts> all(units.size());
   Reporting reporting{request.awaitsLink};
   SiteIndex sites;
+  checkRemoteFunctions(linkage, models, request.awaitsLink);
   for (const auto &[unit, program, facts] : llvm::zip(units, linkage.units, all)) {
     findReplicatedSingles(program, models);
     for (const FunctionDecl *function : program.functions()) {
@@ -282,6 +285,10 @@ std::vector<Facts> analyse(ArrayRef<UnitToAnalyse> units, const ProgramRequest &
       scope.stackArrays = function.stackArrays;
       function.timeLoops = findTimeLoops(scope, sites);
       function.stackArrays = scope.stackArrays;
+    }
+    for (const FunctionDecl *function : program.functions()) {
+      Scope scope(program, models, function, unit.request, facts, reporting);
+      reviewRemoteCaller(scope);
     }
     facts.proxies = program.proxies;
   }

@@ -85,6 +85,10 @@ struct DirectiveSite {
   bool mayDerail = false;
   /// The footprint holds only if all of these are 0. Otherwise the loop runs serially.
   std::vector<FootprintArgument> switches;
+  /// On a farm, the remote calls of its iterations are put out together.
+  bool farmed = false;
+  /// Source text for the addresses of the buffers that such iterations use afresh.
+  std::vector<std::string> farmTemporaries;
 };
 
 /// A loop whose steps may be replayed, once the cells that the footprint writes have been put back.

@@ -5,6 +5,7 @@
 #include "dependence/Temporaries.h"
 #include "sites/Clauses.h"
 #include "sites/Explain.h"
+#include "sites/FarmedLoops.h"
 #include "sites/Lanes.h"
 #include "sites/LoopContainers.h"
 #include "sites/LoopNest.h"
@@ -368,6 +369,7 @@ private:
     site.fitsVectors = fitsVectors(interpreter_, directive_, nest_, roles);
     if (depth_ == 1 && running_.empty()) site.lanes = planLanes(scope_, interpreter_, directive_, roles);
     if (directive_.openMp && isChecked(context_)) openMp().reportRaces(roles);
+    planFarm(scope_, interpreter_, roles, site);
     return site;
   }
 

@@ -177,7 +177,8 @@ private:
                            .getPresumedLineNumber(directive.location));
     if (directive.kind != Directive::Independent || (site && site->footprint.body.ordered))
       return refuse({Reason::StepOtherDirective, line});
-    if (!site || !site->translated || !site->switches.empty()) return refuse({Reason::StepSerialLoop, line});
+    if (!site || !site->translated || !site->switches.empty() || site->farmed)
+      return refuse({Reason::StepSerialLoop, line});
     if (directive.openMp && !directive.openMp->condition.empty())
       return refuse({Reason::StepSerialLoop, line});
     if (const auto reason = obstacleToTiling(site->footprint.body)) return refuse({*reason, line});

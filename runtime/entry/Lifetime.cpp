@@ -8,6 +8,7 @@
 #include "entry/Launcher.h"
 #include "entry/Strategies.h"
 #include "execute/Program.h"
+#include "farm/Farm.h"
 #include "fftw/Plans.h"
 #include "io/Setup.h"
 #include "io/Signals.h"
@@ -60,11 +61,15 @@ void leaveJob() {
   int ranks = job::launchedRanks();
   if (job::runsMpiItself()) return;
   inCharge = true;
+  farm::prepare();
   pthread_atfork(nullptr, nullptr, leaveJob);
   // Checkpoints need the sizes of allocations and the names of files, on one rank as on several.
   keepsCheckpoints = checkpoint::wanted();
   if (job::hasLauncher()) io::noteLauncher();
-  if (ranks == 1 && !keepsCheckpoints) return observe::start(*comm);
+  if (ranks == 1 && !keepsCheckpoints) {
+    observe::start(*comm);
+    return farm::start();
+  }
 
   if (const char *need = platform::brokenAssumption())
     fail({}, std::string("this system is not supported: the runtime needs ") + need);
@@ -87,10 +92,12 @@ void leaveJob() {
     if (comm->unite(memory::programsNewHasState()) != 0)
       hooks::continueAlone("has an operator new that changes its variables");
   }
+  farm::start();
   errno = 0;
 }
 
 [[gnu::destructor]] void shutDown() {
+  farm::finish();
   if (context() == Context::Replicated) io::flushAtExit();
   hooks::endJob();
 }

@@ -1,11 +1,15 @@
 // The functions that generated code calls around loops and statements.
 #include "base/Hooks.h"
 #include "execute/Program.h"
+#include "farm/Farm.h"
+#include "hpdl/remote.h"
 #include "hpdl/runtime.h"
 #include "io/Ordering.h"
 #include "io/Signals.h"
 #include "memory/Heaps.h"
 #include "platform/Process.h"
+
+#include <algorithm>
 
 namespace hpdl {
 namespace {
@@ -26,7 +30,8 @@ enum Stage : long {
   Marking,
   /// The running time loop hands them out.
   Batched,
-
+  /// The farm cuts the one chunk into iterations. The stage that follows that chunk is in state[1].
+  Farmed,
 };
 
 /// The buffers that containers had before a `single`. Each rank has retired them all by the next construct.
@@ -110,6 +115,17 @@ OldBuffers *oldBuffers = nullptr;
   return nextChunk(loop);
 }
 
+[[gnu::noinline]] void leaveFarm(hpdl_loop &loop) {
+  farm::endLoop();
+  loop.state[0] = loop.state[1];
+}
+
+[[gnu::noinline]] int nextOnFarm(hpdl_loop &loop, const void *caller) {
+  if (farm::nextIteration(loop, caller)) return 1;
+  leaveFarm(loop);
+  return hpdl_loop_next(&loop);
+}
+
 } // namespace
 } // namespace hpdl
 
@@ -188,18 +204,33 @@ void hpdl_loop_begin(hpdl_loop *loop, int depth, const long *counts, const char 
   va_end(arguments);
 }
 
+int hpdl_farm_loop(hpdl_loop *loop, int depth, const long *counts) {
+  if (!farm::takesCalls() || std::any_of(counts, counts + depth, [](long count) { return count <= 0; }))
+    return 0;
+  // A copy of the process will run this code, with no other ranks to ask.
+  if (program().comm.size() > 1) hooks::makeAllCurrent();
+  hpdl_loop_begin(loop, depth, counts, nullptr);
+  if (farm::beginLoop(*loop)) {
+    hpdl_loop_next(loop);
+    loop->state[1] = std::exchange(loop->state[0], Farmed);
+  }
+  return 1;
+}
+
 int hpdl_loop_next(hpdl_loop *loop) {
   switch (loop->state[0]) {
   case OneChunk: loop->state[0] = Finished; return 1;
   case OneObservedChunk: loop->state[0] = Observed; return 1;
   case Executing: return nextChunk(*loop);
   case Batched: return nextOfBatch(*loop);
+  case Farmed: return nextOnFarm(*loop, __builtin_dwarf_cfa());
   case Marking: return firstChunk(*loop, __builtin_dwarf_cfa());
   default: hpdl_loop_leave(loop); return 0;
   }
 }
 
 void hpdl_loop_leave(hpdl_loop *loop) {
+  if (loop->state[0] == Farmed) leaveFarm(*loop);
   const long stage = std::exchange(loop->state[0], Finished);
   if (stage == Finished || stage == OneChunk) return;
   const RuntimeCall call;

@@ -1,6 +1,7 @@
 // The covered calls that make or take a descriptor.
 #include "base/Hooks.h"
 #include "io/Descriptors.h"
+#include "io/Detour.h"
 #include "io/LargeReads.h"
 #include "io/OpenedFiles.h"
 #include "io/Rollback.h"
@@ -43,12 +44,14 @@ template <class Make> int openShared(Call call, int folder, const char *path, By
 
 template <class Original>
 int openFile(Call call, int folder, const char *path, int flags, Original original) {
+  routed(call, {PathUse::Open, folder, &path, flags});
   if (!announceOpening(call, folder, path, flags)) return -1;
   if (opensAlone(call, path)) return original(path, flags);
   return openShared(call, folder, path, {}, [&] { return original(path, flags); });
 }
 
 template <class Make> int openTemporary(Call call, char *pattern, Make make) {
+  routed(call, {PathUse::Other});
   if (call.role == Role::Apart && !rollback::allowIrreversible()) return -1;
   if (call.role != Role::Replicated) return make();
   return openShared(call, AT_FDCWD, pattern, bytesAt(pattern, std::strlen(pattern)), make);
@@ -129,6 +132,7 @@ template <class Make> auto onceFor(Call call, int fd, Make make, std::initialize
 /// As onceFor, for calls that would go wrong unnoticed on /dev/null.
 template <class Make>
 auto onceOnFile(Call call, int fd, Make make, std::initializer_list<Bytes> outputs = {}) {
+  if (outputs.size() > 0) routed(call, {PathUse::Measure, fd});
   if (call.role == Role::Apart && handled(call, fd)) {
     requireReal(fd);
     if (descriptor(fd).writable && !rollback::allowIrreversible()) return decltype(make()){-1};
@@ -259,9 +263,13 @@ HPDL_TRANSFER(writev, (int fd, const iovec *pieces, int count), (fd, pieces, cou
               false, HPDL_PIECES(writeAny, here))
 HPDL_TRANSFER(pwritev, (int fd, const iovec *pieces, int count, off_t offset), (fd, pieces, count, offset),
               offset < 0, HPDL_PIECES(writeAny, offset))
-HPDL_TRANSFER(lseek, (int fd, off_t offset, int whence), (fd, offset, whence),
-              !handled(call, fd), seekIn(call, fd, offset, whence))
 // clang-format on
+
+HPDL_INTERPOSE(off_t, lseek, (int fd, off_t offset, int whence)) {
+  const Call call = routed(HPDL_CALL, {PathUse::Measure, fd});
+  const bool passes = call.role == Role::Private || !handled(call, fd);
+  return passes ? original()(fd, offset, whence) : seekIn(call, fd, offset, whence);
+}
 
 // Calls that rank 0 makes on its descriptor. The last arguments of a row are what the call fills in.
 

@@ -1,5 +1,6 @@
 // The covered calls that take a path.
 #include "io/Descriptors.h"
+#include "io/Detour.h"
 #include "io/Rollback.h"
 #include "io/TouchedFiles.h"
 #include "platform/Machine.h"
@@ -27,19 +28,29 @@ template <class Make> char *onceNaming(Call call, char *buffer, std::size_t size
   return once(call, [&] { return make() != nullptr; }, {bytesAt(buffer, size)}) ? buffer : nullptr;
 }
 
+/// `path` is the variable that `make` uses.
 template <class Make>
-auto query(Call call, const char *path, std::initializer_list<Bytes> outputs, Make make) {
+auto query(Call call, int at, const char *&path, std::initializer_list<Bytes> outputs, Make make) {
+  routed(call, {outputs.size() > 0 ? PathUse::Status : PathUse::Test, at, &path});
   // Whether a file exists is the same in a second run.
   if (call.role == Role::Apart && outputs.size() > 0) touched::noteLookup();
   fetch(path);
   return once(call, make, outputs);
 }
 
-template <class Make> int makeFolder(Call call, int at, const char *path, Make make) {
+template <class Make> int makeFolder(Call call, int at, const char *&path, Make make) {
+  routed(call, {PathUse::MakeFolder, at, &path});
   if (call.role == Role::Apart && !touched::allowOpening(at, path, O_CREAT | O_EXCL)) return -1;
   fetch(path);
   return once(call, make);
 }
+
+PathUse renaming(int fromAt, const char *&from, int toAt, const char *&to, unsigned flags = 0) {
+  return {fromAt == toAt && flags == 0 ? PathUse::Rename : PathUse::Other, fromAt, &from, 0, &to};
+}
+
+/// The folder of the calls that have no such parameter.
+constexpr int at = AT_FDCWD;
 
 /// The latest entry of each open folder, on every rank.
 std::map<DIR *, dirent> entries;
@@ -49,23 +60,24 @@ std::map<DIR *, dirent> entries;
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
 
 // Rank 0 makes these for all. The last arguments of a query are what it fills in.
-#define HPDL_CHANGE(name, parameters, arguments)                                                             \
+#define HPDL_CHANGE(name, parameters, arguments) HPDL_CHANGE_AS(name, parameters, arguments, {PathUse::Other})
+#define HPDL_CHANGE_AS(name, parameters, arguments, ...)                                                     \
   HPDL_INTERPOSE(int, name, parameters) {                                                                    \
-    const Call call = HPDL_CALL;                                                                             \
+    const Call call = routed(HPDL_CALL, __VA_ARGS__);                                                        \
     if (call.role == Role::Apart && !rollback::allowIrreversible()) return -1;                               \
     fetchArguments arguments;                                                                                \
     return once(call, [&] { return original() arguments; });                                                 \
   }
 #define HPDL_QUERY(Result, name, parameters, arguments, ...)                                                 \
   HPDL_INTERPOSE(Result, name, parameters) {                                                                 \
-    return query(HPDL_CALL, path, {__VA_ARGS__}, [&] { return original() arguments; });                      \
+    return query(HPDL_CALL, at, path, {__VA_ARGS__}, [&] { return original() arguments; });                  \
   }
 
 // Every rank makes these itself, at the same moment.
-#define HPDL_TOGETHER(name, parameters, arguments)                                                           \
+#define HPDL_TOGETHER(name, parameters, arguments, ...)                                                      \
   HPDL_INTERPOSE(int, name, parameters) {                                                                    \
     fetchArguments arguments;                                                                                \
-    return together(HPDL_CALL, [&] { return original() arguments; });                                        \
+    return together(routed(HPDL_CALL, __VA_ARGS__), [&] { return original() arguments; });                   \
   }
 
 using Path = const char *;
@@ -75,12 +87,14 @@ HPDL_CHANGE(mkfifo, (Path path, mode_t mode), (path, mode))
 HPDL_CHANGE(mkfifoat, (int at, Path path, mode_t mode), (at, path, mode))
 HPDL_CHANGE(mknod, (Path path, mode_t mode, dev_t device), (path, mode, device))
 HPDL_CHANGE(rmdir, (Path path), (path))
-HPDL_CHANGE(remove, (Path path), (path))
-HPDL_CHANGE(unlink, (Path path), (path))
-HPDL_CHANGE(unlinkat, (int at, Path path, int flags), (at, path, flags))
-HPDL_CHANGE(rename, (Path from, Path to), (from, to))
-HPDL_CHANGE(renameat, (int fromAt, Path from, int toAt, Path to), (fromAt, from, toAt, to))
-HPDL_CHANGE(renameat2, (int fromAt, Path from, int toAt, Path to, unsigned flags), (fromAt, from, toAt, to, flags))
+HPDL_CHANGE_AS(remove, (Path path), (path), {PathUse::Remove, at, &path})
+HPDL_CHANGE_AS(unlink, (Path path), (path), {PathUse::Remove, at, &path})
+HPDL_CHANGE_AS(unlinkat, (int at, Path path, int flags), (at, path, flags), {PathUse::Remove, at, &path})
+HPDL_CHANGE_AS(rename, (Path from, Path to), (from, to), renaming(at, from, at, to))
+HPDL_CHANGE_AS(renameat, (int fromAt, Path from, int toAt, Path to), (fromAt, from, toAt, to),
+               renaming(fromAt, from, toAt, to))
+HPDL_CHANGE_AS(renameat2, (int fromAt, Path from, int toAt, Path to, unsigned flags), (fromAt, from, toAt, to, flags),
+               renaming(fromAt, from, toAt, to, flags))
 HPDL_CHANGE(link, (Path from, Path to), (from, to))
 HPDL_CHANGE(linkat, (int fromAt, Path from, int toAt, Path to, int flags), (fromAt, from, toAt, to, flags))
 HPDL_CHANGE(symlink, (Path target, Path path), (target, path))
@@ -111,8 +125,10 @@ HPDL_QUERY(ssize_t, readlinkat, (int at, Path path, char *to, size_t size), (at,
 HPDL_QUERY(ssize_t, __readlink_chk, (Path path, char *to, size_t size, size_t room), (path, to, size, room),
            bytesAt(to, size))
 
-HPDL_TOGETHER(glob, (Path pattern, int flags, void *onError, glob_t *found), (pattern, flags, onError, found))
-HPDL_TOGETHER(scandir, (Path path, dirent ***found, void *keep, void *compare), (path, found, keep, compare))
+HPDL_TOGETHER(glob, (Path pattern, int flags, void *onError, glob_t *found), (pattern, flags, onError, found),
+              {PathUse::Other})
+HPDL_TOGETHER(scandir, (Path path, dirent ***found, void *keep, void *compare), (path, found, keep, compare),
+              {PathUse::List, at, &path})
 // clang-format on
 
 HPDL_INTERPOSE(int, mkdir, (Path path, mode_t mode)) {
@@ -128,7 +144,8 @@ HPDL_INTERPOSE(char *, mktemp, (char *pattern)) {
 }
 
 HPDL_INTERPOSE(char *, mkdtemp, (char *pattern)) {
-  return onceNaming(HPDL_CALL, pattern, std::strlen(pattern), [&] { return original()(pattern); });
+  return onceNaming(routed(HPDL_CALL, {PathUse::Other}), pattern, std::strlen(pattern),
+                    [&] { return original()(pattern); });
 }
 
 HPDL_INTERPOSE(char *, tmpnam, (char *buffer)) {
@@ -154,7 +171,7 @@ HPDL_INTERPOSE(char *, tempnam, (Path folder, const char *prefix)) {
 }
 
 HPDL_INTERPOSE(char *, realpath, (Path path, char *buffer)) {
-  Call call = HPDL_CALL;
+  Call call = routed(HPDL_CALL, {PathUse::Resolve, at, &path});
   if (call.role != Role::Replicated) return original()(path, buffer);
   fetch(path);
   char found[PATH_MAX] = "";
@@ -166,7 +183,7 @@ HPDL_INTERPOSE(char *, __realpath_chk, (Path path, char *buffer, size_t room)) {
 }
 
 HPDL_INTERPOSE(DIR *, opendir, (Path path)) {
-  Call call = HPDL_CALL;
+  Call call = routed(HPDL_CALL, {PathUse::List, at, &path});
   if (call.role != Role::Replicated) return original()(path);
   fetch(path);
   DIR *folder = nullptr;
@@ -216,7 +233,7 @@ HPDL_INTERPOSE(int, closedir, (DIR * folder)) {
 // What stat and its relatives were called before glibc 2.33. Later versions keep them only for old binaries.
 #define HPDL_OLD_STAT(name, parameters, at, flags)                                                           \
   HPDL_INTERPOSE_VERSIONED(int, name, parameters) {                                                          \
-    return query(HPDL_CALL, path, {bytesOf(status)}, [&] {                                                   \
+    return query(HPDL_CALL, at, path, {bytesOf(status)}, [&] {                                               \
       return static_cast<int>(platform::systemCall(SYS_newfstatat, at, reinterpret_cast<long>(path),         \
                                                    reinterpret_cast<long>(status), flags));                  \
     });                                                                                                      \
@@ -228,7 +245,7 @@ HPDL_OLD_STAT(__lxstat64, (int, Path path, struct stat *status), AT_FDCWD, AT_SY
 
 /// Its version is another than the oldest.
 HPDL_INTERPOSE(int, __fxstatat, (int, int at, Path path, struct stat *status, int flags)) {
-  return query(HPDL_CALL, path, {bytesOf(status)}, [&] {
+  return query(HPDL_CALL, at, path, {bytesOf(status)}, [&] {
     return static_cast<int>(platform::systemCall(SYS_newfstatat, at, reinterpret_cast<long>(path),
                                                  reinterpret_cast<long>(status), flags));
   });

@@ -3,6 +3,7 @@
 #include "base/Hooks.h"
 #include "io/Children.h"
 #include "io/Descriptors.h"
+#include "io/Detour.h"
 #include "io/Ordering.h"
 #include "io/Rollback.h"
 #include "io/Setup.h"
@@ -29,6 +30,7 @@ template <class Result> Result afterChild(Call call, Result result) {
 }
 
 template <class Make> auto startChild(Call call, decltype(std::declval<Make>()()) failure, Make make) {
+  routed(call, {PathUse::StartProgram});
   if (call.role == Role::Apart && !rollback::allowIrreversible()) return failure;
   const ChildOutputScope scope(call);
   return make();
@@ -51,7 +53,7 @@ HPDL_INTERPOSE(pid_t, getpid, ()) {
 }
 
 HPDL_INTERPOSE(int, kill, (pid_t target, int number)) {
-  Call call = HPDL_CALL;
+  Call call = routed(HPDL_CALL, {PathUse::Communicate});
   if (call.role != Role::Private && target == sharedId) return original()(ownId, number);
   return once(call, [&] { return original()(target, number); });
 }
@@ -67,6 +69,7 @@ HPDL_INTERPOSE(FILE *, popen, (const char *command, const char *mode)) {
   Call call = HPDL_CALL;
   if (call.role != Role::Replicated)
     return startChild(call, nullptr, [&] { return original()(command, mode); });
+  routed(call, {PathUse::StartProgram});
   fetch(command);
   fetch(mode);
   FILE *stream = nullptr;
@@ -96,6 +99,7 @@ HPDL_INTERPOSE(int, pclose, (FILE * stream)) {
 HPDL_INTERPOSE(pid_t, fork, ()) {
   Call call = HPDL_CALL;
   if (call.role != Role::Replicated) return startChild(call, -1, original());
+  routed(call, {PathUse::StartProgram});
   // The child has no other ranks to ask.
   hooks::makeAllCurrent();
   pid_t child = isRoot() ? original()() : -1;

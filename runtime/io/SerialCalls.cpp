@@ -2,6 +2,7 @@
 // gathers the data and goes on alone, as the serial program.
 #include "base/Hooks.h"
 #include "io/Descriptors.h"
+#include "io/Detour.h"
 #include "io/Ordering.h"
 #include "io/Stdio.h"
 #include "platform/Machine.h"
@@ -28,6 +29,7 @@ void beforeThread(Call call, const char *action) {
 }
 
 void beforeExec(Call call) {
+  routed(call, {PathUse::StartProgram});
   if (call.role == Role::Apart && inConstruct())
     fail(constructPlace(), "code that the ranks share calls exec; move the call after it");
   continueAlone(call, "replaces itself with another", hooks::Mpi::End);
@@ -76,6 +78,9 @@ template <class Make> void *map(const char *name, const void *caller, int flags,
 } // namespace
 
 #define HPDL_ALONE(name, action) HPDL_INTERPOSE_WORDS(name, 7, continueAlone(HPDL_CALL, action))
+/// A detour hears of these.
+#define HPDL_OUTSIDE(name, kind, action)                                                                     \
+  HPDL_INTERPOSE_WORDS(name, 7, continueAlone(routed(HPDL_CALL, {PathUse::kind}), action))
 /// These may start a thread that runs the program's code.
 #define HPDL_THREAD(name, action) HPDL_INTERPOSE_WORDS(name, 7, beforeThread(HPDL_CALL, action))
 #define HPDL_EXEC(name) HPDL_INTERPOSE_WORDS(name, 5, beforeExec(HPDL_CALL))
@@ -93,22 +98,22 @@ HPDL_ALONE(socketpair, "uses a socket")
 HPDL_ALONE(bind, "uses a socket")
 HPDL_ALONE(listen, "uses a socket")
 HPDL_ALONE(accept, "uses a socket")
-HPDL_ALONE(connect, "uses a socket")
+HPDL_OUTSIDE(connect, Communicate, "uses a socket")
 HPDL_ALONE(send, "uses a socket")
-HPDL_ALONE(sendto, "uses a socket")
-HPDL_ALONE(sendmsg, "uses a socket")
-HPDL_ALONE(sendmmsg, "uses a socket")
+HPDL_OUTSIDE(sendto, Communicate, "uses a socket")
+HPDL_OUTSIDE(sendmsg, Communicate, "uses a socket")
+HPDL_OUTSIDE(sendmmsg, Communicate, "uses a socket")
 HPDL_ALONE(recv, "uses a socket")
 HPDL_ALONE(recvfrom, "uses a socket")
 HPDL_ALONE(recvmsg, "uses a socket")
 
-HPDL_ALONE(shm_open, "communicates with other processes")
-HPDL_ALONE(shmget, "communicates with other processes")
-HPDL_ALONE(sem_open, "communicates with other processes")
-HPDL_ALONE(semget, "communicates with other processes")
+HPDL_OUTSIDE(shm_open, Communicate, "communicates with other processes")
+HPDL_OUTSIDE(shmget, Communicate, "communicates with other processes")
+HPDL_OUTSIDE(sem_open, Communicate, "communicates with other processes")
+HPDL_OUTSIDE(semget, Communicate, "communicates with other processes")
 HPDL_THREAD(mq_open, "communicates with other processes")
-HPDL_ALONE(msgget, "communicates with other processes")
-HPDL_ALONE(openlog, "communicates with other processes")
+HPDL_OUTSIDE(msgget, Communicate, "communicates with other processes")
+HPDL_OUTSIDE(openlog, Communicate, "communicates with other processes")
 HPDL_ALONE(eventfd, "communicates with other processes")
 HPDL_ALONE(posix_openpt, "communicates with other processes")
 HPDL_ALONE(openpty, "communicates with other processes")
@@ -137,9 +142,9 @@ HPDL_ALONE(sigwait, "waits for events")
 HPDL_ALONE(sigwaitinfo, "waits for events")
 HPDL_ALONE(sigtimedwait, "waits for events")
 
-HPDL_ALONE(ftw, "walks a tree of folders")
-HPDL_ALONE(nftw, "walks a tree of folders")
-HPDL_ALONE(fts_open, "walks a tree of folders")
+HPDL_OUTSIDE(ftw, Other, "walks a tree of folders")
+HPDL_OUTSIDE(nftw, Other, "walks a tree of folders")
+HPDL_OUTSIDE(fts_open, Other, "walks a tree of folders")
 HPDL_ALIAS(ftw64, ftw);
 HPDL_ALIAS(nftw64, nftw);
 HPDL_ALIAS(fts64_open, fts_open);

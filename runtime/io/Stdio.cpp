@@ -2,6 +2,7 @@
 
 #include "io/CoveredCall.h"
 #include "io/Descriptors.h"
+#include "io/Detour.h"
 #include "io/Diversion.h"
 #include "io/LargeReads.h"
 #include "io/OpenedFiles.h"
@@ -129,6 +130,7 @@ std::string without(char letter, const char *mode) {
 
 /// `make` is fopen or freopen. A mode's `x` is not for /dev/null, and `m` would select another table.
 template <class Make> FILE *openStream(Call call, const char *path, const char *mode, Make make) {
+  routed(call, {PathUse::Open, AT_FDCWD, &path, flagsOf(mode)});
   if (!announceOpening(call, AT_FDCWD, path, flagsOf(mode))) return nullptr;
   if (opensAlone(call, path)) return make(path, mode);
   fetch(path);
@@ -240,6 +242,13 @@ HPDL_INTERPOSE(void, perror, (const char *prefix)) {
   }
 HPDL_MEMORY_STREAM(open_memstream)
 HPDL_MEMORY_STREAM(open_wmemstream)
+
+HPDL_INTERPOSE(long, ftell, (FILE * stream)) {
+  if (detour != nullptr) routed(HPDL_CALL, {PathUse::Measure, descriptorOf(stream)});
+  return original()(stream);
+}
+HPDL_ALIAS(ftello, ftell);
+HPDL_ALIAS(ftello64, ftell);
 
 HPDL_INTERPOSE(int, fclose, (FILE * stream)) {
   if (context() == Context::Replicated) std::erase(memoryStreams, stream);

@@ -25,14 +25,20 @@ bool mapWithFlags(std::uintptr_t start, std::size_t size, int flags) {
 using Main = int (*)(int, char **, char **);
 
 bool stackIsWanted = false;
+void (*beforeMain)() = nullptr;
 struct {
   Main function;
   int count;
   char **words, **environment;
 } mainCall;
 
+int runMain() {
+  if (beforeMain != nullptr) beforeMain();
+  return mainCall.function(mainCall.count, mainCall.words, mainCall.environment);
+}
+
 /// Exit handlers run on the same stack as `main`, and with the signal mask and rounding that it leaves.
-void callMain() { std::exit(mainCall.function(mainCall.count, mainCall.words, mainCall.environment)); }
+void callMain() { std::exit(runMain()); }
 
 /// Returns only if it cannot.
 void callMainOnFixedStack() {
@@ -58,8 +64,8 @@ void callMainOnFixedStack() {
 
 int mainInPlaceOfThePrograms(int count, char **words, char **environment) {
   mainCall = {mainCall.function, count, words, environment};
-  callMainOnFixedStack();
-  return mainCall.function(count, words, environment);
+  if (stackIsWanted) callMainOnFixedStack();
+  return runMain();
 }
 
 } // namespace
@@ -68,13 +74,15 @@ bool mapAt(std::uintptr_t start, std::size_t size) { return mapWithFlags(start, 
 
 void useFixedStack() { stackIsWanted = true; }
 
+void runBeforeMain(void (*function)()) { beforeMain = function; }
+
 /// An executable's first instructions call this, after the constructors of its libraries have run.
 HPDL_INTERPOSE(int, __libc_start_main,
                (Main function, int count, char **words, void *init, void *fini, void *loaderFini,
                 void *stackEnd)) {
   mainCall.function = function;
-  return original()(stackIsWanted ? mainInPlaceOfThePrograms : function, count, words, init, fini, loaderFini,
-                    stackEnd);
+  return original()(stackIsWanted || beforeMain != nullptr ? mainInPlaceOfThePrograms : function, count,
+                    words, init, fini, loaderFini, stackEnd);
 }
 
 } // namespace hpdl::platform

@@ -19,4 +19,7 @@ bool mapAt(std::uintptr_t start, std::size_t size);
 /// Before `main` is called: it will run on a stack that ends at fixedStackEnd, if that place can be had.
 void useFixedStack();
 
+/// The function will run after the program's constructors, on the stack of `main` and just before it.
+void runBeforeMain(void (*function)());
+
 } // namespace hpdl::platform

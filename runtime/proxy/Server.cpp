@@ -1,5 +1,6 @@
 #include "proxy/Server.h"
 
+#include "call/Arrival.h"
 #include "execute/Program.h"
 #include "hpdl/proxy.h"
 #include "io/Diversion.h"
@@ -10,95 +11,40 @@
 #include <csetjmp>
 #include <cxxabi.h>
 #include <deque>
-#include <memory>
 #include <set>
 
 namespace hpdl::proxy {
 namespace {
 
-/// A copy of a caller's bytes, aligned as they were.
-class Copy {
-public:
-  Copy(std::uintptr_t origin, std::string_view bytes)
-      : origin_(origin), room_(new char[bytes.size() + most]) {
-    start_ = room_.get() + (origin - reinterpret_cast<std::uintptr_t>(room_.get())) % most;
-    std::memcpy(start_, bytes.data(), bytes.size());
-  }
-
-  /// A pointer may lie outside the sections that it leads to.
-  char *at(std::uintptr_t address) const {
-    return reinterpret_cast<char *>(reinterpret_cast<std::uintptr_t>(start_) + (address - origin_));
-  }
-
-private:
-  static constexpr std::size_t most = 64;
-  std::uintptr_t origin_;
-  std::unique_ptr<char[]> room_;
-  char *start_;
-};
-
 class Call final : io::Diversion {
 public:
   Call(std::string_view letter, std::set<void *> &handles)
       : in_(letter), request_(in_.get<Request>()), function_(functions()[request_.function]),
-        handles_(handles) {}
+        arrival_(function_, in_.getBytes()), handles_(handles) {}
 
   std::string answer() {
-    for (int k = 0; k < request_.spans; k++) {
-      const auto origin = in_.get<std::uintptr_t>();
-      spans_.emplace_back(origin, in_.getBytes());
-    }
-    for (int k = 0; k < request_.arguments; k++) readArgument();
-    char *result = addValue(std::string(function_.resultSize, '\0'));
+    for (const auto &[position, handle] : arrival_.handles())
+      if (!handles_.contains(handle))
+        fail(function_, "got a pointer that no proxied function has returned, as argument " +
+                            std::to_string(position + 1) + "; name its data in 'reads' or 'writes'");
     run();
-
-    std::string_view value(result, function_.resultSize);
-    if (function_.resultKind == HPDL_HANDLE) handles_.insert(Reader(value).get<void *>());
-    if (function_.resultKind == HPDL_STRING) {
-      const char *text = Reader(value).get<const char *>();
-      reply_.nullString = text == nullptr;
-      value = text ? text : "";
-    }
+    if (function_.resultKind == HPDL_HANDLE) handles_.insert(Reader(arrival_.result()).get<void *>());
     Writer out;
     out.put(reply_);
-    out.putBytes(value);
-    while (!in_.atEnd()) {
-      const Copy &copy = spans_[in_.get<int>()];
-      const auto written = in_.get<Span>();
-      out.putBytes({copy.at(written.begin), written.size()});
-    }
+    out.putBytes(arrival_.results());
     out.bytes += printed_.bytes;
     checkSize(function_, out.bytes.size());
     return std::move(out.bytes);
   }
 
 private:
-  char *addValue(std::string_view bytes) {
-    char *value = values_.emplace_back(0, bytes).at(0);
-    addresses_.push_back(value);
-    return value;
-  }
-
-  void readArgument() {
-    const auto argument = in_.get<Argument>();
-    const std::string_view bytes = in_.getBytes();
-    char *value = addValue(bytes);
-    if (argument.span >= 0) {
-      const char *moved = spans_[argument.span].at(Reader(bytes).get<std::uintptr_t>());
-      std::memcpy(value, static_cast<const void *>(&moved), sizeof moved);
-    }
-    if (argument.kind == HPDL_HANDLE && !handles_.contains(Reader(bytes).get<void *>()))
-      fail(function_, "got a pointer that no proxied function has returned, as argument " +
-                          std::to_string(addresses_.size()) + "; name its data in 'reads' or 'writes'");
-  }
-
   void run() {
     reply_.ticket = request_.ticket;
     io::diversion = this;
     errno = request_.error;
     try {
       // As `exit` does, the jump leaves the function's objects alive.
-      if (setjmp(exited_) == 0) function_.serve(addresses_.data());
+      if (setjmp(exited_) == 0) arrival_.run();
     } catch (const abi::__forced_unwind &) {
       throw;
     } catch (const std::exception &error) {
@@ -127,9 +73,8 @@ private:
   Reader in_;
   const Request request_;
   const Function &function_;
+  call::Arrival arrival_;
   std::set<void *> &handles_;
-  std::vector<Copy> spans_, values_;
-  std::vector<void *> addresses_;
   Reply reply_;
   Writer printed_;
   std::jmp_buf exited_{};

@@ -2,20 +2,14 @@
 // thread.
 #pragma once
 
-#include "base/Place.h"
+#include "call/Function.h"
 #include "comm/Service.h"
 
 #include <vector>
 
 namespace hpdl::proxy {
 
-struct Function {
-  void (*serve)(void **);
-  const char *name;
-  Place place;
-  int resultKind;
-  std::size_t resultSize;
-};
+using call::Function;
 
 /// By number.
 std::vector<Function> &functions();

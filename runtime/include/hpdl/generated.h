@@ -6,6 +6,7 @@
 
 #include "local.h"
 #include "proxy.h"
+#include "remote.h"
 #include "runtime.h"
 
 #ifdef HPDL_CHECK

@@ -1,0 +1,297 @@
+#include "sites/RemoteFunctions.h"
+
+#include "basic/Diagnostics.h"
+#include "basic/Types.h"
+#include "effects/Interpreter.h"
+#include "models/CFunction.h"
+#include "program/Reach.h"
+
+using namespace clang;
+
+namespace hpdlc {
+namespace {
+
+/// The variables and the functions of libraries that a worker has, but not as the caller has them. The models
+/// know of more.
+constexpr StringRef processState[] = {"stdin",       "cin",      "wcin",      "wcout",  "wcerr",
+                                      "wclog",       "environ",  "optarg",    "optind", "getopt",
+                                      "getopt_long", "gets",     "getwchar",  "vscanf", "seed48",
+                                      "lcong48",     "setstate", "initstate", "signal", "secure_getenv"};
+constexpr StringRef processChanges[] = {"atexit",   "at_quick_exit", "on_exit",  "sigaction",
+                                        "putenv",   "fchdir",        "clearenv", "setrlimit",
+                                        "fesetenv", "feenableexcept"};
+/// Their first argument is a descriptor.
+constexpr StringRef descriptorCalls[] = {"read",    "pread", "write", "pwrite",   "lseek",
+                                         "fstat",   "fsync", "close", "send",     "fdopen",
+                                         "dprintf", "recv",  "ioctl", "ftruncate"};
+/// Words in the names of functions that set a library up.
+constexpr StringRef setUpWords[] = {"init", "set", "open", "connect", "load", "config", "seed", "start"};
+
+/// Whether the value is the same wherever and whenever the program starts.
+bool isFixed(const Stmt *code) {
+  if (!code) return true;
+  if (const auto *name = dyn_cast<DeclRefExpr>(code)) {
+    const auto *variable = dyn_cast<VarDecl>(name->getDecl());
+    if (variable)
+      return variable->getType().isConstant(variable->getASTContext()) && variable->getAnyInitializer() &&
+             !variable->getAnyInitializer()->isValueDependent() &&
+             variable->getAnyInitializer()->isConstantInitializer(variable->getASTContext(), false);
+    const auto *function = dyn_cast<FunctionDecl>(name->getDecl());
+    const CFunction *model = function ? findCFunction(*function) : nullptr;
+    const bool isArithmetic = model && model->flags == 0 && function->getReturnType()->isFloatingType();
+    return !function || function->isConstexpr() || isArithmetic;
+  }
+  const auto *made = dyn_cast<CXXConstructExpr>(code);
+  const auto *member = dyn_cast<MemberExpr>(code);
+  if (made && !made->getConstructor()->isConstexpr() && !made->getConstructor()->isTrivial() &&
+      !isOfLibrary(made->getConstructor()))
+    return false;
+  if (member && !isa<FieldDecl>(member->getMemberDecl()) && !isOfLibrary(member->getMemberDecl()))
+    return false;
+  return !isa<CXXNewExpr>(code) && llvm::all_of(code->children(), isFixed);
+}
+
+/// As `double *p = (double[]){1, 2}` does: memory that may change, and that no name leads to.
+bool makesNamelessObject(const Stmt *code) {
+  if (!code) return false;
+  const auto *literal = dyn_cast<CompoundLiteralExpr>(code);
+  return (literal && !literal->getType()->getBaseElementTypeUnsafe()->isRecordType() &&
+          !literal->getType().isConstQualified()) ||
+         llvm::any_of(code->children(), makesNamelessObject);
+}
+
+/// The header that declares a library's function, unless that is a part of the C library.
+std::string headerOf(const FunctionDecl &function) {
+  const SourceManager &files = function.getASTContext().getSourceManager();
+  const SourceLocation place = files.getExpansionLoc(function.getFirstDecl()->getLocation());
+  if (place.isInvalid() || function.getBuiltinID() || function.isInStdNamespace() ||
+      files.getBufferData(files.getFileID(place)).take_front(1000).contains("GNU C Library"))
+    return "";
+  return files.getFilename(place).str();
+}
+
+/// Whether a library's function can only be called for what it leaves behind in the library.
+bool setsUpLibrary(const FunctionDecl &function) {
+  const auto isSetting = [](const ParmVarDecl *parameter) {
+    const QualType type = parameter->getType(), target = type->getPointeeType();
+    return target.isNull() || target->isFunctionType() || (target.isConstQualified() && target->isCharType());
+  };
+  const CFunction *model = findCFunction(function);
+  return isOfLibrary(&function) && !isa<CXXMethodDecl>(function) && !function.hasBody() &&
+         (!model || model->has(CFunction::Global)) && !function.getReturnType()->isPointerType() &&
+         llvm::all_of(function.parameters(), isSetting) && llvm::any_of(setUpWords, [&](StringRef word) {
+           return nameOf(&function).contains_insensitive(word);
+         });
+}
+
+bool isHdf5Handle(QualType type) {
+  const auto *name = type->getAs<TypedefType>();
+  return name && name->getDecl()->getName() == "hid_t";
+}
+
+struct Findings {
+  RemoteNeeds needs;
+  std::vector<Refusal> faults;
+  /// Faults that the link may take away.
+  std::vector<Refusal> doubts;
+};
+
+class Check {
+public:
+  Check(const FunctionDecl &function, Linkage &linkage, const Models &models,
+        const llvm::DenseSet<const VarDecl *> &changeable)
+      : function_(function), linkage_(linkage), models_(models), changeable_(changeable),
+        reach_(reachOf(function, linkage)) {}
+
+  Findings run() {
+    const llvm::DenseSet<const Decl *> written = findWrites();
+    for (const auto &[global, source] : reach_.globals)
+      if (!written.contains(linkage_.declarationsOf(global).front())) checkGlobal(*global, source);
+    for (const auto &[callee, source] : reach_.outside) checkOutside(*callee, source);
+    for (const CallExpr *call : reach_.calls)
+      if (const FunctionDecl *callee = call->getDirectCallee()) checkArguments(*call, *callee);
+    for (const ParmVarDecl *parameter : function_.parameters())
+      if (isHdf5Handle(parameter->getType()))
+        fault({Reason::RemoteDescriptor, parameter->getName()}, nullptr);
+    checkSetUp();
+    return std::move(found_);
+  }
+
+private:
+  void fault(const Cause &cause, const Stmt *source) { found_.faults.push_back({cause, source}); }
+  void doubt(const Cause &cause, const Stmt *source) { found_.doubts.push_back({cause, source}); }
+
+  /// A worker also notices the changes that the analysis does not see, and hands the call back.
+  llvm::DenseSet<const Decl *> findWrites() {
+    llvm::DenseSet<const Decl *> written;
+    if (!function_.hasBody()) return written;
+    const FunctionDecl *definition = function_.getDefinition();
+    Interpreter body(linkage_.unitOf(definition), models_, definition, {});
+    body.run(definition->getBody());
+    for (const Access &access : body.effects().accesses) {
+      const VarDecl *variable = body.names().variableAt(access.base);
+      if (access.kind != Access::Read && variable && variable->hasGlobalStorage() && !isOfLibrary(variable) &&
+          written.insert(linkage_.declarationsOf(variable).front()).second)
+        fault({Reason::RemoteWritesGlobal, variable->getName()}, access.source);
+    }
+    return written;
+  }
+
+  void checkGlobal(const VarDecl &global, const Stmt *source) {
+    const std::string name = global.getNameAsString();
+    if (isOfLibrary(&global)) {
+      if (llvm::is_contained(processState, name)) fault({Reason::RemoteHiddenState, name}, source);
+      found_.needs.usesStreams |= name == "cout" || name == "cerr" || name == "clog";
+      return;
+    }
+    ASTContext &context = global.getASTContext();
+    const QualType type = global.getType();
+    const Expr *init = global.getAnyInitializer();
+    const CXXRecordDecl *record = type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+    const bool isMutable = record && record->hasDefinition() && record->hasMutableFields();
+    const bool isConstant = (type.isConstant(context) || type->isReferenceType()) && !isMutable;
+    if (!global.hasDefinition() && !(isConstant && init)) return doubt({Reason::RemoteUnseen, name}, source);
+
+    const bool changes = !isConstant && (isMutable || changeable_.contains(&global));
+    const bool strangersMayChange =
+        !isConstant && global.isExternallyVisible() && !global.isStaticLocal() && !linkage_.isClosed();
+    const bool startsAlike =
+        !init || ((global.hasConstantInitialization() || init->isConstantInitializer(context, false))
+                      ? !makesNamelessObject(init)
+                      : isSelfContained(type) && isFixed(init));
+    const bool isSame = startsAlike && !changes;
+    if (global.isStaticLocal()) {
+      if (!isSame) fault({Reason::RemoteStatic, name}, source);
+    } else if (!isPlain(type)) {
+      if (!isSame) fault({Reason::RemoteGlobal, name}, source);
+      if (isSame && strangersMayChange) doubt({Reason::RemoteGlobal, name}, source);
+    } else if (!isSame || !isConstant) {
+      send(global, source, changes || strangersMayChange);
+    }
+  }
+
+  void send(const VarDecl &global, const Stmt *source, bool mayChange) {
+    const std::string name = global.getNameAsString();
+    if (isHdf5Handle(global.getType())) return fault({Reason::RemoteDescriptor, name}, source);
+    if (name.empty() || isa<VarTemplateSpecializationDecl>(global) ||
+        (global.isStaticDataMember() &&
+         (global.getAccess() != AS_public || global.getTemplateSpecializationKind() != TSK_Undeclared)))
+      return fault({Reason::RemoteCannotName, name}, source);
+    found_.needs.globals.push_back(&global);
+    if (mayChange && found_.needs.setByProgram.empty()) found_.needs.setByProgram = name;
+  }
+
+  bool restartsTokens() const {
+    return llvm::any_of(reach_.calls, [](const CallExpr *call) {
+      const FunctionDecl *callee = call->getDirectCallee();
+      return callee && nameOf(callee) == "strtok" && call->getNumArgs() > 0 &&
+             !call->getArg(0)->isNullPointerConstant(callee->getASTContext(), Expr::NPC_ValueDependentIsNull);
+    });
+  }
+
+  void checkOutside(const FunctionDecl &callee, const Stmt *source) {
+    const StringRef name = nameOf(&callee);
+    if (!isOfLibrary(&callee) && !models_.knows(callee)) {
+      if (!callee.isImplicit() && !callee.isDefaulted() && !callee.isDeleted() &&
+          !callee.isTemplateInstantiation())
+        doubt({Reason::RemoteUnseen, callee.getNameAsString()}, source);
+      return;
+    }
+    if (!isCFunction(callee) || (name == "strtok" && restartsTokens())) return;
+    const CFunction *model = findCFunction(callee);
+    // A function may set a library up for itself.
+    const bool changesProcess =
+        model && model->has(CFunction::Global) && headerOf(callee).empty() && !name.starts_with("omp_");
+    if (llvm::is_contained(processState, name) || (model && model->has(CFunction::HiddenState)))
+      fault({Reason::RemoteHiddenState, name}, source);
+    else if (changesProcess || llvm::is_contained(processChanges, name))
+      fault({Reason::RemoteChangesProcess, name}, source);
+  }
+
+  void checkArguments(const CallExpr &call, const FunctionDecl &callee) {
+    if (!isCFunction(callee) || !isOfLibrary(&callee) || call.getNumArgs() == 0) return;
+    if (nameOf(&callee) == "getenv") {
+      const auto *literal = dyn_cast<StringLiteral>(call.getArg(0)->IgnoreParenImpCasts());
+      if (!literal) return fault(Reason::RemoteEnvironment, &call);
+      found_.needs.environment.insert(literal->getBytes().str());
+    }
+    const CFunction *model = findCFunction(callee);
+    const bool takesDescriptor = llvm::is_contained(descriptorCalls, nameOf(&callee));
+    if (!takesDescriptor && !(model && model->useOf(0).kind == Use::Handle)) return;
+    const Expr *argument = call.getArg(0)->IgnoreParenImpCasts();
+    const auto constant = argument->getIntegerConstantExpr(callee.getASTContext());
+    if (constant && *constant == 0 && takesDescriptor) fault({Reason::RemoteHiddenState, "stdin"}, &call);
+    while (const auto *member = dyn_cast<MemberExpr>(argument))
+      argument = member->getBase()->IgnoreParenImpCasts();
+    const auto *name = dyn_cast<DeclRefExpr>(argument);
+    const auto *variable = name && !constant ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    if (!variable || isOfLibrary(variable) || isHdf5Handle(variable->getType())) return;
+    if (variable->hasGlobalStorage() ||
+        (isa<ParmVarDecl>(variable) && variable->getDeclContext() == function_.getDefinition()))
+      fault({Reason::RemoteDescriptor, variable->getName()}, &call);
+  }
+
+  /// Nothing tells what state a library has, so this goes by the look of its functions.
+  void checkSetUp() {
+    std::set<std::string> headers, called;
+    for (const auto &[callee, source] : reach_.outside) {
+      if (isOfLibrary(callee)) headers.insert(headerOf(*callee));
+      called.insert(nameOf(callee).str());
+    }
+    headers.erase("");
+    for (const Program &unit : linkage_.units)
+      for (const auto &[call, caller] : unit.calls())
+        if (const FunctionDecl *callee = call->getDirectCallee();
+            callee && setsUpLibrary(*callee) && !nameOf(callee).contains("omp_") &&
+            headers.contains(headerOf(*callee)) && called.insert(nameOf(callee).str()).second)
+          fault({Reason::RemoteSetUp, nameOf(callee)}, call);
+  }
+
+  const FunctionDecl &function_;
+  Linkage &linkage_;
+  const Models &models_;
+  const llvm::DenseSet<const VarDecl *> &changeable_;
+  const Reach reach_;
+  Findings found_;
+};
+
+/// At the pragma, since the other place may be in a unit that has no directive, and so cannot fail.
+void report(const Refusal &fault, const Proxy &remote, Program &unit) {
+  DiagnosticsEngine &engine = unit.context.getDiagnostics();
+  reportError(engine, remote.directive->location,
+              "the remote function '" + remote.function->getNameAsString() + "' " + fault.cause.text());
+  if (!fault.culprit) return;
+  DiagnosticsEngine &other = unit.linkage.unitOf(fault.culprit).context.getDiagnostics();
+  other.notePriorDiagnosticFrom(engine);
+  other.Report(fault.culprit->getBeginLoc(), other.getCustomDiagID(DiagnosticsEngine::Note, "here"))
+      << fault.culprit->getSourceRange();
+}
+
+} // namespace
+
+void checkRemoteFunctions(Linkage &linkage, const Models &models, bool awaitsLink) {
+  std::optional<llvm::DenseSet<const VarDecl *>> changeable;
+  std::map<const FunctionDecl *, Findings> checked;
+  for (Program &unit : linkage.units)
+    for (Proxy &remote : unit.proxies.functions) {
+      const FunctionDecl *function = linkage.definitionOf(remote.function);
+      if (!remote.directive->remote || (remote.uses.empty() && !function->isDefined())) continue;
+      if (function->isDefined()) function = function->getDefinition();
+      if (!changeable) changeable = changeableGlobals(linkage);
+      const auto [entry, isNew] = checked.try_emplace(function);
+      Findings &found = entry->second;
+      if (isNew) {
+        found = Check(*function, linkage, models, *changeable).run();
+        if (!awaitsLink) llvm::append_range(found.faults, found.doubts);
+        for (const Refusal &fault : found.faults) report(fault, remote, unit);
+      }
+      if (found.faults.empty() && found.doubts.empty()) remote.needs = found.needs;
+      remote.symbol = linkage.symbolOf(function);
+      if (remote.symbol.empty())
+        remote.symbol = function->getQualifiedNameAsString() + " " + function->getType().getAsString() + " " +
+                        std::to_string(function->getASTContext().getSourceManager().getPresumedLineNumber(
+                            function->getLocation()));
+    }
+}
+
+} // namespace hpdlc

@@ -1,0 +1,140 @@
+// The submitter's side of a remote call. Whatever a worker cannot do as this process would, this process
+// does.
+#include "base/Hooks.h"
+#include "execute/Program.h"
+#include "farm/Agent.h"
+#include "farm/Farm.h"
+#include "farm/Rehearsal.h"
+#include "farm/Surroundings.h"
+#include "farm/Values.h"
+#include "hpdl/remote.h"
+#include "io/CoveredCall.h"
+#include "io/Setup.h"
+#include "ticket/Files.h"
+#include "ticket/Text.h"
+
+#include <cfenv>
+
+namespace hpdl::farm {
+namespace {
+
+using ticket::Outcome;
+using ticket::Reply;
+using ticket::Request;
+
+/// Once for each function and kind.
+void note(const Function &function, const char *kind, const std::string &reason) {
+  const ContextScope scope(Context::Runtime);
+  static auto *const said = new std::set<std::pair<const Function *, const char *>>;
+  if (said->emplace(&function, kind).second)
+    io::printNote({}, "'" + std::string(function.name) + "' " + kind + ": " + ticket::printable(reason));
+}
+
+void *callHere(const Function &function, const std::string &reason) {
+  if (!reason.empty()) note(function, "is called by the program itself, and not by a worker", reason);
+  return nullptr;
+}
+
+[[noreturn]] void giveUp(const Function &function, const std::string &problem) {
+  std::fflush(stdout);
+  if (program().comm.isRoot()) printMessage(function.place, problem);
+  std::exit(1);
+}
+
+Request requestFor(int number, const call::Parcel &parcel, int position) {
+  // What malloc and the stack promise. More would make equal calls differ.
+  constexpr std::size_t alignment = 16;
+  const Function &function = functions()[number];
+  Request request{.position = position,
+                  .function = function.name,
+                  .label = labelOf(function, parcel),
+                  .arguments = ticket::encode(ticket::Arguments{number, parcel.pack(alignment), {}}),
+                  .slot = number,
+                  .surroundingsKey = keyOfSurroundings(function)};
+  request.key =
+      ticket::hashOfBytes(build() + request.surroundingsKey + ticket::hashOfBytes(request.arguments));
+  if (!agentHolds(number, request.surroundingsKey))
+    request.surroundings = ticket::encode(surroundingsOf(function));
+  return request;
+}
+
+/// Rank 0 runs `ask`, and all get the reply.
+template <class Ask> Reply together(const Function &function, Ask ask) {
+  const ContextScope scope(Context::Runtime);
+  Communicator &comm = program().comm;
+  if (comm.size() == 1) return ticket::decode<Reply>(ask());
+  comm.step(function.place);
+  return ticket::decode<Reply>(comm.fromRoot(comm.isRoot() ? ask() : ""));
+}
+
+Reply submit(int number, const call::Parcel &parcel, int position) {
+  const Function &function = functions()[number];
+  const auto await = [] { return askAgent({.kind = Request::Await}); };
+  Reply reply = together(function, [&] {
+    Request request = requestFor(number, parcel, position);
+    if (request.arguments.size() > ticket::mostBytes || request.surroundings.size() > ticket::mostBytes)
+      return ticket::encode(Reply{Reply::Absent, "", "its arguments or its globals are too large"});
+    request.mayRehearse = mayRehearse(position);
+    if (const auto why = whyUnforeseeable(position); why && !request.mayRehearse)
+      note(function, "has only one ticket out at a time", *why);
+    return askAgent(request);
+  });
+  if (reply.kind != Reply::Unforeseen) return reply;
+  // The copy has no other ranks to ask.
+  if (program().comm.size() > 1) hooks::makeAllCurrent();
+  return together(function, [&] {
+    rehearse(position);
+    return await();
+  });
+}
+
+void print(const Function &function, const Outcome &outcome) {
+  const bool hasOwnBuffers = function.usesStreams && streamsAreUnsynchronised();
+  for (const auto &[text, file] : {std::pair(&outcome.output, stdout), std::pair(&outcome.errors, stderr)}) {
+    if (text->empty()) continue;
+    if (hasOwnBuffers) flushStreams();
+    std::fwrite(text->data(), 1, text->size(), file);
+    if (hasOwnBuffers) std::fflush(file);
+  }
+}
+
+void *makeCall(int number, const hpdl_part *parts, int &error) {
+  const Function &function = functions()[number];
+  hpdl_close();
+  const call::Parcel parcel(parts);
+  for (const call::Span global : function.globals) io::fetch(global.start(), global.size());
+  const int position = countCall(parcel);
+  if (const char *why = whyOnlyHere(function, parcel)) {
+    if (isRehearsal()) skipIteration();
+    return callHere(function, why);
+  }
+
+  Outcome outcome;
+  if (isRehearsal()) {
+    outcome = rehearseCall(requestFor(number, parcel, position));
+  } else {
+    const Reply reply = submit(number, parcel, position);
+    if (reply.kind == Reply::Failure) giveUp(function, reply.text);
+    if (reply.kind == Reply::Absent) return callHere(function, reply.text);
+    outcome = ticket::decode<Outcome>(reply.outcome);
+    if (outcome.kind == Outcome::HandedBack) return callHere(function, outcome.problem);
+    if (const std::string problem = ticket::carryOut(outcome.changes); !problem.empty())
+      giveUp(function, "'" + std::string(function.name) + "' " + problem);
+    print(function, outcome);
+    if (outcome.kind == Outcome::Exited) std::exit(outcome.status);
+  }
+  setStreamFormats(outcome.formats);
+  fesetexcept(outcome.exceptions);
+  if (outcome.error != 0) error = outcome.error;
+  return parcel.unpack(function, outcome.results);
+}
+
+} // namespace
+} // namespace hpdl::farm
+
+void *hpdl_remote_call(int function, const hpdl_part *parts) {
+  using namespace hpdl;
+  if (!farm::takesCalls() || static_cast<std::size_t>(function) >= farm::functionsInBuild) return nullptr;
+  KeepErrno error;
+  return farm::makeCall(function, parts, error.value);
+}
