@@ -3,6 +3,7 @@ project(HPDL VERSION 0.1.0 LANGUAGES C CXX
   DESCRIPTION "Compiler that turns serial C and C++ with directives into MPI programs")
 
 option(HPDL_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+set(HPDL_CLANG 19 CACHE STRING "The major version of Clang: 19 or 22")
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -20,7 +21,7 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
 add_compile_options(-Wall -Wextra)
 
 find_package(MPI REQUIRED COMPONENTS C CXX)
-find_package(Clang 19.1 REQUIRED CONFIG)
+find_package(Clang ${HPDL_CLANG}.1 REQUIRED CONFIG)
 
 add_subdirectory(runtime)
 add_subdirectory(utils/bench)

@@ -27,10 +27,16 @@ target_link_libraries(hpdl_translator PUBLIC ${HPDL_LAYERS})
 
 # Clang is linked statically: loading its shared library takes as long as compiling a small file. Its archives are
 # named as files, in the order of their dependencies, because Debian's targets would bring in the shared LLVM.
-foreach(part Frontend Driver Parse Serialization Sema APINotes Edit Analysis Rewrite ASTMatchers AST Lex Basic Support)
+if(LLVM_VERSION_MAJOR LESS 22)
+  set(parts Frontend Driver Parse Serialization Sema APINotes Edit Analysis)
+else()
+  set(parts Driver Frontend Options Parse Serialization Sema APINotes Edit AnalysisLifetimeSafety Analysis Format
+    ToolingInclusions ToolingCore)
+endif()
+foreach(part IN LISTS parts ITEMS Rewrite ASTMatchers AST Lex Basic Support)
   target_link_libraries(hpdl_translator PUBLIC $<TARGET_FILE:clang${part}>)
 endforeach()
 target_link_libraries(hpdl_translator PUBLIC LLVMFrontendDriver LLVMFrontendHLSL LLVMFrontendOpenMP LLVMOption
-  LLVMWindowsDriver)
+  LLVMWindowsDriver $<TARGET_NAME_IF_EXISTS:LLVMPlugins>)
 
 add_subdirectory(driver)

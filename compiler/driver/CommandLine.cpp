@@ -51,13 +51,15 @@ std::vector<Argument> classify(const Words &words) {
 }
 
 const char *languageBySuffix(llvm::StringRef path, bool isCxx) {
-  return llvm::StringSwitch<const char *>(llvm::sys::path::extension(path))
+  const llvm::StringRef suffix = llvm::sys::path::extension(path);
+  if (llvm::is_contained({".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C"}, suffix)) return "c++";
+  if (llvm::is_contained({".hh", ".H", ".hp", ".hxx", ".hpp", ".HPP", ".h++", ".tcc"}, suffix))
+    return "c++-header";
+  return llvm::StringSwitch<const char *>(suffix)
       .Case(".c", isCxx ? "c++" : "c")
-      .Cases(".cc", ".cp", ".cxx", ".cpp", ".CPP", ".c++", ".C", "c++")
       .Case(".i", isCxx ? "c++-cpp-output" : "cpp-output")
       .Case(".ii", "c++-cpp-output")
       .Case(".h", isCxx ? "c++-header" : "c-header")
-      .Cases(".hh", ".H", ".hp", ".hxx", ".hpp", ".HPP", ".h++", ".tcc", "c++-header")
       .Default("");
 }
 

@@ -1,5 +1,6 @@
 #include "effects/Accesses.h"
 
+#include "basic/AnyClang.h"
 #include "basic/Types.h"
 #include "effects/Variables.h"
 
@@ -29,7 +30,7 @@ Value member(Machine &m, Value object, const FieldDecl *field) {
                         field->getName());
   address.field = record->isUnion() ? nullptr : field;
   address.inUnion |= record->isUnion();
-  address.amidPointers |= !isPlain(m.context.getRecordType(record));
+  address.amidPointers |= !isPlain(declaredType(record));
   return field->getType()->isReferenceType() ? peek(m, address, field->getType()) : address;
 }
 
@@ -184,8 +185,7 @@ void touchBitField(Machine &m, Access::Kind kind, const Value &address, const Ex
   const FieldDecl *field = source->getSourceBitField();
   if (!field) return m.obstacle(Obstacle::Opaque, source, {Reason::Unfollowed, excerpt(source, m.context)});
   const ASTContext &context = field->getASTContext();
-  const auto bytes =
-      static_cast<std::int64_t>(context.getFieldOffset(field) % 8 + field->getBitWidthValue(context) + 7) / 8;
+  const auto bytes = static_cast<std::int64_t>(context.getFieldOffset(field) % 8 + bitWidthOf(field) + 7) / 8;
   const EffectLog::Mark mark = m.log.mark();
   // A write keeps the other bits of these bytes.
   touchBytes(m, Access::Read, address, bytes, true, source);

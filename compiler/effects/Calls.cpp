@@ -1,5 +1,6 @@
 #include "effects/Calls.h"
 
+#include "basic/AnyClang.h"
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/Expressions.h"
@@ -192,8 +193,7 @@ Value invoke(Machine &m, const Call &call) {
   if (method && method->isLambdaStaticInvoker()) {
     if (method->getParent()->isGenericLambda()) return unseen(m, call, Reason::GenericLambdaPointer);
     return invoke(m, {method->getParent()->getLambdaCallOperator(),
-                      Argument{heap(), m.context.getRecordType(method->getParent())}, call.arguments,
-                      call.source});
+                      Argument{heap(), declaredType(method->getParent())}, call.arguments, call.source});
   }
   if (method && method->isTrivial()) {
     if (call.arguments.size() == 1)
@@ -258,7 +258,7 @@ static void runConstructor(Machine &m, const CXXConstructorDecl *constructor, co
     record(m, accessTo(m, Access::Write, m.context.VoidPtrTy), m.frame().self, source);
   for (const CXXCtorInitializer *initializer : constructor->inits()) {
     Value part = m.frame().self;
-    QualType type = m.context.getRecordType(constructor->getParent());
+    QualType type = declaredType(constructor->getParent());
     if (const FieldDecl *field = initializer->getAnyMember()) {
       const ValueDecl *named = initializer->getIndirectMember();
       part = part + static_cast<std::int64_t>(m.context.getFieldOffset(named ? named : field) / 8);

@@ -1,5 +1,6 @@
 #include "effects/Lifetimes.h"
 
+#include "basic/AnyClang.h"
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/Calls.h"
@@ -79,7 +80,7 @@ void destroy(Machine &m, const Value &object, QualType type, const Expr *source)
   if (!isSystem(record) || !m.models.destroy(m, {address, element}, source)) {
     const CXXDestructorDecl *destructor = record->getDestructor();
     if (destructor && destructor->isUserProvided())
-      invoke(m, {destructor, Argument{address, m.context.getRecordType(record)}, {}, source});
+      invoke(m, {destructor, Argument{address, declaredType(record)}, {}, source});
     for (const FieldDecl *field : record->fields())
       if (!field->getType()->isReferenceType() && !record->isUnion())
         destroy(m, member(m, address, field), field->getType(), source);

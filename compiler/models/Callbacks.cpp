@@ -1,5 +1,6 @@
 #include "models/Callbacks.h"
 
+#include "basic/AnyClang.h"
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/InnerLoops.h"
@@ -65,7 +66,7 @@ void callRepeatedly(Machine &m, const FunctionDecl *body, std::optional<Value> o
   const auto callOnce = [&] {
     Call call{body, std::nullopt, {}, source};
     if (const auto *method = dyn_cast<CXXMethodDecl>(body)) {
-      const QualType type = m.context.getRecordType(method->getParent());
+      const QualType type = declaredType(method->getParent());
       // The library's own summary covers the bytes of an element that it makes or replaces.
       const bool made = isa<CXXConstructorDecl>(method) || (!method->isConst() && isSelfContained(type));
       call.object = Argument{object ? *object : made ? Value(heap()) : anyObject(type), type};

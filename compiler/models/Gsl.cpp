@@ -1,5 +1,6 @@
 // The model of the GNU Scientific Library. A function's row describes its arrays of numbers, and the type of
 // each other parameter says which kind of object it is.
+#include "basic/AnyClang.h"
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/InnerLoops.h"
@@ -145,7 +146,7 @@ private:
 
   /// Each function in such a struct gets numbers, arrays of the library's, and the struct's `params`.
   void callOnce(const Value &callbacks, const RecordDecl &record) {
-    touch(m_, Access::Read, {callbacks, m_.context.getRecordType(&record)}, call_.source, true);
+    touch(m_, Access::Read, {callbacks, declaredType(&record)}, call_.source, true);
     for (const FieldDecl *field : record.fields()) {
       const Sym target = field->getType()->isFunctionPointerType()
                              ? peek(m_, member(m_, callbacks, field), field->getType()).sym

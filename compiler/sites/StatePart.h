@@ -2,6 +2,7 @@
 // changes.
 #pragma once
 
+#include "basic/AnyClang.h"
 #include "basic/Types.h"
 #include "ir/SavedState.h"
 
@@ -181,9 +182,8 @@ private:
                                                                  : name + '.' + member;
       StatePart &part = parts_.emplace_back(context_, field->getType(), full, fieldOffset(field));
       if (field->isBitField())
-        part.size_ = static_cast<std::int64_t>(context_.getFieldOffset(field) % 8 +
-                                               field->getBitWidthValue(context_) + 7) /
-                     8;
+        part.size_ =
+            static_cast<std::int64_t>(context_.getFieldOffset(field) % 8 + bitWidthOf(field) + 7) / 8;
       if (field->isZeroSize(context_) || part.size_ == 0) parts_.pop_back();
     }
   }

@@ -3,14 +3,15 @@
 #pragma once
 
 #include "directives/Records.h"
+#include "translate/Instance.h"
 #include <clang/Frontend/TextDiagnosticPrinter.h>
 
 namespace hpdlc {
 
 class Complaints : public clang::TextDiagnosticPrinter {
 public:
-  Complaints(llvm::raw_ostream &stream, clang::DiagnosticOptions *options, const Source &source)
-      : TextDiagnosticPrinter(stream, options), source_(source) {}
+  Complaints(llvm::raw_ostream &stream, clang::DiagnosticOptions &options, const Source &source)
+      : TextDiagnosticPrinter(stream, forClang(options)), source_(source) {}
 
   void HandleDiagnostic(clang::DiagnosticsEngine::Level level, const clang::Diagnostic &diagnostic) override;
   /// A syntax error in a marker means that the directive stands where no statement can. This says so, in

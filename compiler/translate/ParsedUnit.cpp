@@ -10,7 +10,6 @@
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendAction.h>
-#include <clang/Frontend/Utils.h>
 #include <clang/Parse/Parser.h>
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Support/VirtualFileSystem.h>
@@ -205,26 +204,16 @@ void ParsedUnit::parse(clang::CompilerInstance &compiler) {
 
 void ParsedUnit::run() {
   Messages &messages = frontend_->messages;
-  const auto driverOptions = llvm::makeIntrusiveRefCnt<clang::DiagnosticOptions>();
-  clang::TextDiagnosticPrinter driverPrinter(messages, driverOptions.get());
-  driverPrinter.setPrefix("hpdlc");
-  clang::CreateInvocationOptions options;
-  options.Diags = clang::CompilerInstance::createDiagnostics(driverOptions.get(), &driverPrinter, false);
-  options.RecoverOnError = true;
-  const std::shared_ptr<clang::CompilerInvocation> invocation =
-      clang::createInvocation(commandLine(request_), options);
-  if (!invocation || driverPrinter.getNumErrors() > 0) return;
-  invocation->getDependencyOutputOpts() = {};
-  invocation->getFileSystemOpts().WorkingDir = request_.folder;
-
-  messages.enable_colors(invocation->getDiagnosticOpts().ShowColors);
-  Complaints &printer = frontend_->printer.emplace(messages, &invocation->getDiagnosticOpts(), source);
   clang::CompilerInstance &compiler = frontend_->compiler;
-  compiler.setInvocation(invocation);
-  compiler.createDiagnostics(&printer, false);
-  compiler.createFileManager(fileSystemFor(request_));
+  if (!readOptions(compiler, commandLine(request_), messages)) return;
+  compiler.getDependencyOutputOpts() = {};
+  compiler.getFileSystemOpts().WorkingDir = request_.folder;
+
+  messages.enable_colors(compiler.getDiagnosticOpts().ShowColors);
+  Complaints &printer = frontend_->printer.emplace(messages, compiler.getDiagnosticOpts(), source);
+  connect(compiler, printer, fileSystemFor(request_));
   frontend_->begun = compiler.createTarget() &&
-                     frontend_->action.BeginSourceFile(compiler, invocation->getFrontendOpts().Inputs[0]);
+                     frontend_->action.BeginSourceFile(compiler, compiler.getFrontendOpts().Inputs[0]);
   if (frontend_->begun) llvm::consumeError(frontend_->action.Execute());
   if (!records && translation.outcome == Outcome::Failed && printer.getNumErrors() == 0 &&
       !printer.first.empty())

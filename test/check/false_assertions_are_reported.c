@@ -1,6 +1,6 @@
 // RUN: %cc -O2 -c %S/Inputs/unchecked.c -o %t.o
 // RUN: %hpdlc --hpdl-check -O2 -Wall -Werror %s %S/Inputs/calls.c %t.o -lfftw3 -o %t
-// RUN: %hpdlc --hpdl-check --hpdl-cc=clang-19 -O2 -Wall -Werror %s %S/Inputs/calls.c %t.o -lfftw3 -o %t.clang
+// RUN: %hpdlc --hpdl-check --hpdl-cc=clang -O2 -Wall -Werror %s %S/Inputs/calls.c %t.o -lfftw3 -o %t.clang
 // RUN: for fault in $(seq 20); do not %t $fault || exit; done 2>&1 | FileCheck %s
 // RUN: for fault in $(seq 20); do not %t.clang $fault || exit; done 2>&1 | FileCheck %s
 // RUN: not %mpirun -np 3 %t 1 2>&1 | FileCheck %s --check-prefix=ONCE

@@ -1,5 +1,5 @@
 // RUN: env OMP_NUM_THREADS=3 %compare %s
-// RUN: clang-19 -fopenmp -O1 %s -o %t.serial && env HPDL_CC=clang-19 %hpdlc -fopenmp -O1 %s -o %t
+// RUN: clang -fopenmp -O1 %s -o %t.serial && env HPDL_CC=clang %hpdlc -fopenmp -O1 %s -o %t
 // RUN: rm -rf %t.dir && mkdir %t.dir && cd %t.dir && %t.serial > serial.txt
 // RUN: env OMP_NUM_THREADS=3 %mpirun -np 2 %t 2>&1 | diff serial.txt -
 // FLAGS: -fopenmp

@@ -6,7 +6,7 @@
 // RUN: %hpdlc -O2 %s -o %t -lm
 // RUN: env HPDL_PRINT_PLANS=1 %mpirun -np 2 %t 2>&1 | grep 'rank 1: [so]' | FileCheck %s
 // Without optimisation, Clang would compare in a way that a NaN does not show in.
-// RUN: %hpdlc --hpdl-cc=clang-19 %s -o %t.clang -lm && clang-19 %s -o %t.serial -lm
+// RUN: %hpdlc --hpdl-cc=clang %s -o %t.clang -lm && clang %s -o %t.serial -lm
 // RUN: %t.serial > %t.expected && %mpirun -np 2 %t.clang | diff - %t.expected
 #define _GNU_SOURCE
 #include <fenv.h>

@@ -42,11 +42,15 @@ MPI_ENV = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "OMPI_MCA_mpi_yield_when_idle": "1",
+    # What Open MPI 5's launcher calls those.
+    "PRTE_MCA_prte_if_include": "lo",
+    "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
+    "PRTE_MCA_hwloc_default_binding_policy": "none",
     "HPDL_SHARE": "always",
 }
 # For timing: ranks stay on their cores and spin.
 TIMING_MPI_ENV = {**MPI_ENV, "OMPI_MCA_hwloc_base_binding_policy": "core", "OMPI_MCA_mpi_yield_when_idle": "0",
-                  "HPDL_SHARE": ""}
+                  "PRTE_MCA_hwloc_default_binding_policy": "core", "HPDL_SHARE": ""}
 
 BOUNDED_RANKS = 4
 NOTE = re.compile(rb"^.*hpdl: note: .*\n", re.M)

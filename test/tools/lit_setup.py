@@ -18,6 +18,18 @@ class Build:
     binary: str
     llvm_tools: str
     mpirun: str
+    mpicc: str
+
+
+def add_features(config: Any, build: Build) -> None:
+    """What tests may ask of the machine and of the MPI library."""
+    version = subprocess.run([build.mpirun, "--version"], capture_output=True, text=True, env=config.environment).stdout
+    features = {
+        "mpich" if "HYDRA" in version else "open-mpi": True,
+        "fuse": os.access("/dev/fuse", os.R_OK | os.W_OK),
+        "huge-pages": os.path.exists("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size"),
+    }
+    config.available_features.update(name for name, present in features.items() if present)
 
 
 def add_cluster(config: Any, build: Build) -> None:
@@ -31,12 +43,14 @@ def add_cluster(config: Any, build: Build) -> None:
     cluster = shlex.quote(cluster)
     start = f"export CLUSTER=%t.cluster && {cluster} start"
     head = f"{cluster} on head timeout 120"
+    plugin = "pmi2" if "mpich" in config.available_features else "pmix"
     config.substitutions += [
         ("%start-hosts", start),
         ("%start-slurm", f"{start} slurm"),
         ("%cluster", cluster),
         ("%on-hosts", f"{head} {shlex.quote(build.mpirun)} -host host1,host2,host3"),
-        ("%srun", f"{head} srun --mpi=pmix"),
+        ("%srun", f"{head} srun --mpi={plugin}"),
+        ("%slurm-mpi", plugin),
         ("%head", head),
     ]
 
@@ -68,6 +82,7 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
         "%cc": ["cc"],
         "%cxx": ["c++"],
         "%mpirun": mpirun,
+        "%mpicc": [build.mpicc],
         "%compare": [sys.executable, f"{tools}/compare.py", "--hpdlc", hpdlc, "--mpirun", build.mpirun],
         "%calls": [sys.executable, f"{tools}/calls.py", "--hpdlc", hpdlc, "--mpirun", build.mpirun],
         "%run-squares": [f"{build.source}/test/driver/Inputs/run-shared", *mpirun, "-np", "2"],
@@ -79,4 +94,5 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
     }
     config.substitutions.append(("%in-empty-folder", "rm -rf %t && mkdir -p %t && cd %t"))
     config.substitutions.extend((name, shlex.join(words)) for name, words in commands.items())
+    add_features(config, build)
     add_cluster(config, build)

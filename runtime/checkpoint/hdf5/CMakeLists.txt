@@ -1,5 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(HDF5 REQUIRED IMPORTED_TARGET hdf5>=1.10.7)
 add_library(hpdl_hdf5 MODULE Hdf5.cpp)
 target_include_directories(hpdl_hdf5 PRIVATE ../..)
 target_link_libraries(hpdl_hdf5 PRIVATE PkgConfig::HDF5)

@@ -132,16 +132,21 @@ typename EnableIf<!IsScalar<T>::value, const volatile void *>::Type pointer(cons
   return nullptr;
 }
 
+inline const char &noElement() {
+  static const char none = 0;
+  return none;
+}
+
 /// Names one element of a parameter pack.
 template <unsigned index> struct Element {
-  static const char &of() { return *""; }
+  static const char &of() { return hpdl::noElement(); }
   template <class First, class... Rest>
   static auto of(First & /*first*/, Rest &...rest) -> decltype(Element<index - 1>::of(rest...)) {
     return Element<index - 1>::of(rest...);
   }
 };
 template <> struct Element<0> {
-  static const char &of() { return *""; }
+  static const char &of() { return hpdl::noElement(); }
   template <class First, class... Rest> static First &of(First &first, Rest &.../*rest*/) { return first; }
 };
 

@@ -1,6 +1,3 @@
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(OTF2 REQUIRED IMPORTED_TARGET otf2>=3.0)
-
 add_library(hpdl_trace MODULE Archive.cpp Clocks.cpp Tracer.cpp)
 target_include_directories(hpdl_trace PRIVATE ../..)
 target_compile_definitions(hpdl_trace PRIVATE OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
