@@ -13,11 +13,12 @@ set(quick_start -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-section
 
 add_executable(hpdlc Check.cpp CommandLine.cpp Compile.cpp EmbeddedSource.cpp FftwLink.cpp Generate.cpp Installation.cpp
   Link.cpp LinkInputs.cpp LinkStep.cpp Main.cpp Options.cpp PragmaScan.cpp Preprocess.cpp Process.cpp Translator.cpp
-  ../basic/Reasons.cpp)
+  Underlying.cpp ../basic/Reasons.cpp)
 target_include_directories(hpdlc PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(hpdlc SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_options(hpdlc PRIVATE -O1 -Wno-missing-field-initializers)
 target_link_libraries(hpdlc PRIVATE LLVMObject)
+add_dependencies(hpdlc hpdl_first1)
 target_link_options(hpdlc PRIVATE -no-pie ${quick_start})
 set_target_properties(hpdlc PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
 
@@ -32,15 +33,9 @@ file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/include)
 file(CREATE_LINK hpdlc ${PROJECT_BINARY_DIR}/bin/hpdlc++ SYMBOLIC)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/runtime/include/hpdl ${PROJECT_BINARY_DIR}/include/hpdl SYMBOLIC)
 
-# Clang has no quadmath.h. It cannot be given GCC's whole folder, where its stdatomic.h would find GCC's.
-execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=include/quadmath.h
-  OUTPUT_VARIABLE quadmath OUTPUT_STRIP_TRAILING_WHITESPACE)
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/libexec/hpdl/include/quadmath.h CONTENT "#include \"${quadmath}\"\n")
-
-# glibc declares _Float128 and its functions only for GCC 4.3 or later, and Clang calls itself 4.2.
-configure_file(floatn.h.in ${PROJECT_BINARY_DIR}/libexec/hpdl/include/bits/floatn.h COPYONLY)
-
-# GCC's locks have another size than those in Clang's omp.h.
-execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=include/omp.h
-  OUTPUT_VARIABLE omp_header OUTPUT_STRIP_TRAILING_WHITESPACE)
-configure_file(omp.h.in ${PROJECT_BINARY_DIR}/libexec/hpdl/include/omp.h)
+# The translator reads these in place of the system's. glibc declares _Float128 and its functions only for GCC 4.3 or
+# later, and Clang calls itself 4.2.
+foreach(header bits/floatn.h omp.h quadmath.h)
+  cmake_path(GET header FILENAME name)
+  configure_file(${name}.in ${PROJECT_BINARY_DIR}/libexec/hpdl/include/${header} COPYONLY)
+endforeach()

@@ -44,6 +44,22 @@ bool needsDefinitions(const CommandLine &command, Scratch &scratch) {
   });
 }
 
+/// ccache knows hpdlc, but not the compiler underneath, which the environment chooses. It takes what the
+/// preprocessor says on standard error for part of the identity too, and does not show it.
+void describeCompilerToCcache(const CommandLine &command, Words &added) {
+  // ccache sets this for the commands that it runs. A user may have set it too, but gives no such output.
+  const Argument *output = command.last({"-o"});
+  if (!std::getenv("CCACHE_DISABLE") || !output || !llvm::StringRef(output->value).contains("cpp_stdout"))
+    return;
+  const std::string path = findProgram(command.compiler[0]);
+  llvm::sys::fs::file_status status;
+  if (llvm::sys::fs::status(path, status)) return;
+  llvm::errs() << path << ' ' << status.getSize() << ' '
+               << llvm::sys::toTimeT(status.getLastModificationTime());
+  for (const std::string &word : llvm::drop_begin(command.compiler)) llvm::errs() << ' ' << word;
+  append(added, {"-include", installed("include/hpdl/ccache.h")});
+}
+
 /// The command for the underlying compiler.
 Words assemble(const CommandLine &command, const Replacements &replaced, Words added, Scratch &scratch) {
   const auto hasIncludes = [&](const Argument &input) {
@@ -126,6 +142,7 @@ int compile(const CommandLine &command, Scratch &scratch) {
   if (translated) writeDepfiles(command, scratch);
   if (translated) omit(command, Role::Depfile, step.replaced);
   if (onlyPreprocess && needsDefinitions(command, scratch)) step.added.emplace_back("-dD");
+  if (onlyPreprocess) describeCompilerToCcache(command, step.added);
   const int status = run(assemble(command, step.replaced, step.added, scratch), scratch, redirects);
   for (auto &[source, copy] : embedded)
     if (status == 0) embed(copy, command, *source);

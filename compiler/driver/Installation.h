@@ -8,6 +8,10 @@ namespace hpdlc {
 /// A path below the prefix, which is the parent of the driver's folder.
 std::string installed(const std::string &path);
 
+/// These are where CMake found them.
+std::string clangResourceFolder();
+Words mpiLibraries();
+
 /// Makes <hpdl/...> and <mpi.h> visible, after the user's own folders.
 Words includeFlags();
 

@@ -1,6 +1,5 @@
 #include "driver/Link.h"
 
-#include "Config.h"
 #include "driver/Check.h"
 #include "driver/Failure.h"
 #include "driver/FftwLink.h"
@@ -42,7 +41,10 @@ LinkFlags linkFlags(const CommandLine &command) {
   append(before, {"--wrap=mmap", "--wrap=mmap64"});
 
   // MPI is for programs that call it themselves.
-  Words after = {"--push-state", "--as-needed", "-Bdynamic", HPDL_MPI_LIBRARIES};
+  Words after = {"--push-state", "--as-needed", "-Bdynamic"};
+  append(after, mpiLibraries());
+  // See runtime/first.
+  if (!command.has("-shared")) append(after, {"--no-as-needed", installed("lib/libhpdl_first1.so")});
   append(after, {"--pop-state", "-rpath", installed("lib")});
   LinkFlags flags{forLinker(before), forLinker(after)};
   // Static variables then have the same addresses on every rank.

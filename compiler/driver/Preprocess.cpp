@@ -1,8 +1,8 @@
 #include "driver/Preprocess.h"
 
-#include "basic/Identity.h"
 #include "driver/Failure.h"
 #include "driver/Installation.h"
+#include "driver/Underlying.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>
@@ -34,7 +34,7 @@ std::string withSuffix(llvm::StringRef path, llvm::StringRef suffix) {
 
 /// Turns -MD or -MMD into a run of its own, which has to be told the names that -o implied. Empty without
 /// them.
-Words depfileFlags(const CommandLine &command, const Argument &source) {
+Words depfileFlags(const CommandLine &command, const Argument &source, Scratch &scratch) {
   std::string mode;
   Words flags;
   bool hasFile = false, hasTarget = false;
@@ -51,6 +51,8 @@ Words depfileFlags(const CommandLine &command, const Argument &source) {
   const std::string target =
       output ? output->value : withSuffix(llvm::sys::path::filename(source.value), "o");
   if (!hasFile) append(flags, {"-MF", withSuffix(target, "d")});
+  // GCC's driver does not look into -Wp, so its preprocessor never hears of the output.
+  if (!command.last({"-MD", "-MMD"}) && !askUnderlying(command, source, scratch).isClang) hasTarget = true;
   if (!hasTarget) append(flags, {"-MQ", target});
   flags.push_back(mode);
   return flags;
@@ -76,33 +78,11 @@ bool compilerAccepts(const CommandLine &command, const Argument &source, Scratch
   return run(words, scratch, {"", "", scratch.path("errors")}) == 0;
 }
 
-Words identityFlags(const CommandLine &command, const Argument &source, Scratch &scratch) {
-  Words words = command.compiler;
-  if (command.hasOpenMp()) words.emplace_back("-fopenmp");
-  static std::map<std::pair<Words, std::string>, Words> known;
-  const auto [entry, added] = known.try_emplace({words, source.language});
-  Words &flags = entry->second;
-  if (!added) return flags;
-  // With a file of its own for dependencies, GCC adds nothing to that of DEPENDENCIES_OUTPUT.
-  append(words, {"-MD", "-MF", scratch.path("unused"), "-dM", "-E", "-x", source.language, "/dev/null"});
-  const Redirects files = {"", scratch.path("macros"), scratch.path("errors")};
-  if (run(words, scratch, files)) return {};
-  const std::string define = "-D" + std::string(realPrefix), macros = readFile(files.output);
-  flags = {define};
-  for (const llvm::StringRef line : llvm::split(macros, '\n'))
-    if (const auto [name, value] = line.split(' ').second.split(' ');
-        llvm::is_contained(identityMacros, std::string_view(name)))
-      flags.push_back(define + name.str() + "=" + value.str());
-    else if (name == "_OPENMP")
-      flags.push_back("-D_OPENMP=" + value.str());
-  return flags;
-}
-
 void writeDepfiles(const CommandLine &command, Scratch &scratch) {
   const bool byVariable = std::getenv("DEPENDENCIES_OUTPUT") || std::getenv("SUNPRO_DEPENDENCIES");
   for (const Argument &input : command.arguments) {
     if (!input.isSource() && !input.value.ends_with(".S")) continue;
-    Words flags = depfileFlags(command, input);
+    Words flags = depfileFlags(command, input, scratch);
     if (flags.empty() && byVariable) flags = {"-E", "-o", "/dev/null"};
     if (flags.empty()) continue;
     Words words = preprocessor(command);

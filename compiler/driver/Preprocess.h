@@ -13,10 +13,6 @@ Preprocessed preprocess(const CommandLine &command, const std::string &language,
 /// Whether the underlying compiler finds no error in the source.
 bool compilerAccepts(const CommandLine &command, const Argument &source, Scratch &scratch);
 
-/// Flags that tell the translator by which macros the underlying compiler makes itself, and its OpenMP,
-/// known.
-Words identityFlags(const CommandLine &command, const Argument &source, Scratch &scratch);
-
 /// Writes the dependency files that the command asks for, from the original sources. The compilation of
 /// generated source must then write none, since it would name a temporary file.
 void writeDepfiles(const CommandLine &command, Scratch &scratch);

@@ -1,10 +1,10 @@
 #include "driver/Translator.h"
 
-#include "Config.h"
 #include "basic/Packing.h"
 #include "driver/Failure.h"
 #include "driver/Installation.h"
 #include "driver/Preprocess.h"
+#include "driver/Underlying.h"
 
 namespace hpdlc {
 namespace {
@@ -14,7 +14,7 @@ using Severity = TranslateRequest::Severity;
 Words parserFlags(const CommandLine &command, const Argument &source) {
   using enum Role;
   // Warnings are the real compiler's business. This also admits old C that GCC accepts, such as implicit int.
-  Words flags = {"-x", source.language, "-resource-dir", HPDL_CLANG_RESOURCE_FOLDER, "-Wno-everything"};
+  Words flags = {"-x", source.language, "-resource-dir", clangResourceFolder(), "-Wno-everything"};
   for (const Argument &option : command.options({Parse, IncludeFolder, IncludeFile, Relocate})) {
     // One command may hold both C and C++, with a standard for one of them.
     const bool isStandard = option.name == "-std=" || option.name == "--std";
@@ -59,7 +59,7 @@ TranslateRequest requestFor(const CommandLine &command, const Argument &source, 
                               command.has("--hpdl-effects"), serialSeverity(command)};
   if (command.has("--hpdl-openmp"))
     request.openMp = llvm::is_contained(request.parserFlags, "-DHPDL_THREADS=1") ? Threads : OneThread;
-  append(request.parserFlags, identityFlags(command, source, scratch));
+  append(request.parserFlags, askUnderlying(command, source, scratch).flags);
   return request;
 }
 
