@@ -1,3 +1,6 @@
+if(NOT TARGET hpdl_hdf5 OR NOT TARGET hpdl_trace)
+  message(FATAL_ERROR "The tests need HDF5 and OTF2. Install them, or configure with -DHPDL_BUILD_TESTS=OFF.")
+endif()
 find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
@@ -11,6 +14,12 @@ set_target_properties(hpdl-unit-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAK
 # The tests of checkpoints load this module.
 add_dependencies(hpdl-unit-tests hpdl_hdf5)
 set_target_properties(hpdl-unit-tests PROPERTIES BUILD_RPATH ${PROJECT_BINARY_DIR}/lib)
+
+add_executable(hpdl-scale-model ../utils/bench/model.cpp)
+target_include_directories(hpdl-scale-model PRIVATE unit)
+target_compile_options(hpdl-scale-model PRIVATE -O1)
+target_link_libraries(hpdl-scale-model PRIVATE ${HPDL_RUNTIME_LAYERS})
+set_target_properties(hpdl-scale-model PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/utils/bench)
 
 # These link the translator and the runtime together.
 file(GLOB sources CONFIGURE_DEPENDS unit/compiler/*.cpp)

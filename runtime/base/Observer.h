@@ -90,7 +90,7 @@ struct Traffic {
   std::uint64_t serial = 0;
 };
 
-enum class Activity { Site, Planning, Transfer, Broadcast, Allgather, Gather, Barrier };
+enum class Activity { Site, Planning, Transfer, Broadcast, Allgather, Gather, Barrier, Allreduce };
 
 /// Something that takes time. Frames nest.
 struct Frame {

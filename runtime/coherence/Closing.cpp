@@ -83,8 +83,7 @@ bool Closing::reserveRuns(Int runs) {
   if (runs_ + runs > fewRuns && runLimit_ == 0) {
     // A run splits a mapping in three, and the program and MPI need mappings too.
     arrays_.comm().step({"the protection of spread data"});
-    runLimit_ =
-        std::max(fewRuns, std::ranges::min(arrays_.comm().fromAll(platform::spareMappings())) * 2 / 5);
+    runLimit_ = std::max(fewRuns, -arrays_.comm().largest(-platform::spareMappings()) * 2 / 5);
   }
   if (runs_ + runs > std::max(fewRuns, runLimit_)) return false;
   runs_ += runs;
@@ -186,7 +185,7 @@ void Closing::fetchPage(Address address, Place place) {
   const observe::Span span(site);
   arrays_.comm().step({"an access to spread data"});
   const std::array<Int, 2> mine{array->spreadOrder, offset};
-  if (std::ranges::count(arrays_.comm().fromAll(mine), mine) == arrays_.comm().size()) {
+  if (arrays_.comm().allHave(mine)) {
     const int doublings = std::clamp(array->faults.extend(closings_) - singlePages, 0, 40);
     const Int size = memory::pageSize() << doublings,
               first = offset - floorMod(floorDiv(offset, memory::pageSize()), Int{1} << doublings) *

@@ -78,7 +78,7 @@ bool hasCommonPointers(Communicator &comm, const Column &column, const Region &s
     for (Int k = entries.begin; k < entries.end && first == 0; ++k)
       std::memcpy(&first, bytesAt(column.block.start + column.offsetOf(k)), sizeof first);
   });
-  return std::ranges::count(comm.fromAll(first), first) == comm.size();
+  return comm.allHave(first);
 }
 
 } // namespace

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <numeric>
 
 namespace hpdl {
 namespace {
@@ -73,32 +74,74 @@ void Communicator::allgather(std::span<const std::byte> mine, std::span<std::byt
 
 std::vector<std::vector<std::byte>> Communicator::allgather(std::span<const std::byte> mine) {
   const std::vector<std::size_t> lengths = fromAll(mine.size());
-  std::vector<std::vector<std::byte>> pieces(size_);
-  pieces[rank_].assign(mine.begin(), mine.end());
-  for (int from = 0; from < size_; from++) {
-    pieces[from].resize(lengths[from]);
-    broadcast(pieces[from], from);
+  const observe::Span span(observe::Activity::Allgather);
+  std::vector<std::size_t> starts{0};
+  for (int k = 0; k < size_; ++k) starts.push_back(starts.back() + lengths[ahead(k)]);
+  std::vector<std::byte> all(starts.back());
+  std::ranges::copy(mine, all.begin());
+  const auto part = [&](int first, int count) {
+    return std::span(all).subspan(starts[first], starts[first + count] - starts[first]);
+  };
+  for (int held = 1; held < size_; held *= 2) {
+    const int count = std::min(held, size_ - held);
+    sendAndReceive(part(0, count), ahead(-held), part(held, count), ahead(held));
   }
+  std::vector<std::vector<std::byte>> pieces(size_);
+  for (int k = 0; k < size_; ++k) pieces[ahead(k)].assign(part(k, 1).begin(), part(k, 1).end());
   return pieces;
 }
 
+// Recursive doubling among a power of two of the ranks. To leave so many, the first few ranks form pairs, of
+// which the even one takes part for both.
+std::int64_t Communicator::allreduce(std::span<std::byte> piece, const Fold &fold) {
+  const ContextScope scope(Context::Runtime);
+  const observe::Span span(observe::Activity::Allreduce);
+  const int players = static_cast<int>(std::bit_floor(static_cast<unsigned>(size_))), pairs = size_ - players;
+  const bool isPaired = rank_ < 2 * pairs;
+  if (isPaired && rank_ % 2 == 1) {
+    sendAndReceive(piece, rank_ - 1, {}, nobody);
+    sendAndReceive({}, nobody, piece, rank_ - 1);
+    return std::ssize(piece);
+  }
+  std::vector<std::byte> theirs(piece.size());
+  if (isPaired) {
+    sendAndReceive({}, nobody, theirs, rank_ + 1);
+    fold(piece, theirs);
+  }
+  const int player = isPaired ? rank_ / 2 : rank_ - pairs;
+  for (int bit = 1; bit < players; bit *= 2) {
+    const int other = player ^ bit, peer = other + std::min(other, pairs);
+    sendAndReceive(piece, peer, theirs, peer);
+    if (other < player) std::ranges::swap_ranges(piece, theirs);
+    fold(piece, theirs);
+  }
+  if (isPaired) sendAndReceive(piece, rank_ + 1, {}, nobody);
+  return std::ssize(piece) * (std::countr_zero(static_cast<unsigned>(players)) + (isPaired ? 1 : 0));
+}
+
+// Up the tree of `broadcast`. A rank passes on its own piece, and then those of the ranks below it.
 std::vector<std::vector<std::byte>> Communicator::gather(std::span<const std::byte> mine, int root) {
   const ContextScope scope(Context::Runtime);
   const observe::Span span(observe::Activity::Gather, root);
-  std::uint64_t length = mine.size();
-  if (rank_ != root) {
-    sendAndReceive(bytesOf(length), root, {}, nobody);
-    sendAndReceive(mine, root, {}, nobody);
-    return {};
+  const int position = ahead(-root);
+  std::vector<std::uint64_t> lengths{mine.size()};
+  std::vector<std::byte> all(mine.begin(), mine.end());
+  for (int bit = 1; bit < size_; bit *= 2) {
+    if ((position & bit) != 0) {
+      sendAndReceive(std::as_bytes(std::span(lengths)), ahead(-bit), {}, nobody);
+      sendAndReceive(all, ahead(-bit), {}, nobody);
+      return {};
+    }
+    if (position + bit >= size_) continue;
+    lengths.resize(std::min(2 * bit, size_ - position));
+    sendAndReceive({}, nobody, std::as_writable_bytes(std::span(lengths).subspan(bit)), ahead(bit));
+    const std::size_t held = all.size();
+    all.resize(std::reduce(lengths.begin(), lengths.end()));
+    sendAndReceive({}, nobody, std::span(all).subspan(held), ahead(bit));
   }
   std::vector<std::vector<std::byte>> pieces(size_);
-  pieces[root].assign(mine.begin(), mine.end());
-  for (int from = 0; from < size_; from++) {
-    if (from == root) continue;
-    sendAndReceive({}, nobody, bytesOf(length), from);
-    pieces[from].resize(length);
-    sendAndReceive({}, nobody, pieces[from], from);
-  }
+  const std::byte *next = all.data();
+  for (int k = 0; k < size_; next += lengths[k++]) pieces[ahead(k)].assign(next, next + lengths[k]);
   return pieces;
 }
 

@@ -8,6 +8,7 @@
 
 #include <array>
 #include <chrono>
+#include <cstring>
 #include <functional>
 #include <list>
 #include <memory>
@@ -54,6 +55,32 @@ public:
     std::vector<T> all(size_);
     allgather(std::as_bytes(std::span(&mine, 1)), std::as_writable_bytes(std::span(all)));
     return all;
+  }
+  /// Folds `higher`, which stands for the ranks just above those that `lower` stands for, into `lower`.
+  using Fold = std::function<void(std::span<std::byte> lower, std::span<const std::byte> higher)>;
+  /// Every rank gets the same bits: all ranks' pieces, which have one length, folded in a tree that keeps
+  /// their order. Unlike an allgather, it costs each rank only log P pieces. Returns the bytes received.
+  std::int64_t allreduce(std::span<std::byte> piece, const Fold &fold);
+  template <class T, class Operation> T reduce(T value, Operation operation) {
+    allreduce(std::as_writable_bytes(std::span(&value, 1)), [&](auto lower, auto higher) {
+      T a = value, b = value;
+      std::memcpy(static_cast<void *>(&a), lower.data(), sizeof a);
+      std::memcpy(static_cast<void *>(&b), higher.data(), sizeof b);
+      a = operation(a, b);
+      std::memcpy(lower.data(), &a, sizeof a);
+    });
+    return value;
+  }
+  template <class T> T largest(const T &mine) {
+    return reduce(mine, [](const T &a, const T &b) { return a < b ? b : a; });
+  }
+  template <class T> bool allHave(const T &mine) {
+    struct Vote {
+      T value;
+      std::int64_t same;
+    };
+    const auto both = [](Vote a, Vote b) { return Vote{a.value, a.same && b.same && a.value == b.value}; };
+    return reduce(Vote{mine, 1}, both).same != 0;
   }
   /// The root gets every rank's piece, in rank order; the others get nothing.
   std::vector<std::vector<std::byte>> gather(std::span<const std::byte> mine, int root);

@@ -43,6 +43,8 @@ public:
 
   [[noreturn]] void abort(int status) override { _exit(status); }
 
+  SentTotals sent() const { return sent_; }
+
 private:
   /// A message on its way to this rank. Whichever end comes first makes it, and the other completes it.
   struct Envelope {
@@ -124,5 +126,7 @@ std::vector<SentTotals> runInProcess(int ranks, const std::function<void(Communi
   threads.clear();
   return totals;
 }
+
+SentTotals sentSoFar(const Communicator &comm) { return static_cast<const ThreadRank &>(comm).sent(); }
 
 } // namespace hpdl

@@ -14,4 +14,7 @@ struct SentTotals {
 /// the address space, so each must allocate its own data. A send never waits for its receiver.
 std::vector<SentTotals> runInProcess(int ranks, const std::function<void(Communicator &)> &program);
 
+/// For a communicator that `runInProcess` has given.
+SentTotals sentSoFar(const Communicator &comm);
+
 } // namespace hpdl

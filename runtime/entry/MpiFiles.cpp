@@ -138,7 +138,7 @@ bool openCopies(MPI_Comm communicator, const char *path, int mode, MPI_Info info
   if (io::isRoot() || PMPI_File_open(communicator, path, mode & ~rootOnly, info, file) == MPI_SUCCESS)
     PMPI_File_get_size(*file, &size);
   // On another node, the path may name another file.
-  return std::ranges::count(io::communicator().fromAll(size), size) == io::communicator().size();
+  return io::communicator().allHave(size);
 }
 
 } // namespace

@@ -52,7 +52,7 @@ bool isPlainData(Communicator &comm, const void *start, std::size_t size) {
     sum += word;
     if (word - 1 < platform::fixedPagesEnd && pointers == 0) pointers = isPointer(word);
   }
-  return std::ranges::count(comm.fromAll(mine), mine) == comm.size() && pointers == 0;
+  return comm.allHave(mine) && pointers == 0;
 }
 
 void spreadHugePage(Program &program, Array &array, Run bytes) {

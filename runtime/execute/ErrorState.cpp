@@ -63,7 +63,7 @@ void ErrorState::agree(int &error) {
   chunk_.reset();
   if (error != unchanged) latest_ = {constructs_ + 1, 0, error};
   comm_.step({"the end of a shared loop"});
-  error = static_cast<int>(std::ranges::max(comm_.fromAll(latest_)).value);
+  error = static_cast<int>(comm_.largest(latest_).value);
 }
 
 void ErrorState::agreeOnFlags() {

@@ -50,6 +50,18 @@ struct Governor::Figures {
   Times program = {};
   /// The bytes of arrays that every rank has room for.
   Int room = noHigh;
+  /// On the clock of the lowest rank.
+  Duration now = 0;
+
+  Figures with(const Figures &higher) const {
+    return {ranks + higher.ranks,
+            allCompute + higher.allCompute,
+            std::max(mostCompute, higher.mostCompute),
+            std::min(leastOverhead, higher.leastOverhead),
+            {program.compute + higher.program.compute, program.overhead + higher.program.overhead},
+            std::min(room, higher.room),
+            now};
+  }
 };
 
 Governor::Overhead::Overhead(Governor &governor, const Statement *statement)
@@ -120,30 +132,20 @@ void Governor::end() {
 }
 
 void Governor::review(Account &account, const observe::Site &site) {
-  struct Report {
-    Times loop, program;
-    Duration now;
-    Int room;
-  };
-
   Communicator &comm = arrays_.comm();
   // Half of a node's memory, if a rank runs on each of its cores.
   static const Int room = platform::physicalMemory() / 2 / std::min<Int>(comm.size(), platform::coreCount());
   comm.step(site.place, account.runs);
-  const std::vector<Report> reports =
-      comm.fromAll(Report{account.times, program_.times, clock_() - started_, room});
-  observe::tell(&observe::Observer::received, site, Int{sizeof(Report)} * (comm.size() - 1));
+  const Times &loop = account.times;
+  const Figures mine{1, loop.compute, loop.compute, loop.overhead, program_.times, room, clock_() - started_};
+  Int received = 0;
+  const Figures figures = comm.reduce(mine, [&](const Figures &a, const Figures &b) {
+    received += sizeof b;
+    return a.with(b);
+  });
+  observe::tell(&observe::Observer::received, site, received);
 
-  now_ = reports[0].now;
-  Figures figures{comm.size()};
-  for (const Report &report : reports) {
-    figures.allCompute += report.loop.compute;
-    figures.mostCompute = std::max(figures.mostCompute, report.loop.compute);
-    figures.leastOverhead = std::min(figures.leastOverhead, report.loop.overhead);
-    figures.program.compute += report.program.compute;
-    figures.program.overhead += report.program.overhead;
-    figures.room = std::min(figures.room, report.room);
-  }
+  now_ = figures.now;
   reviewProgram(figures);
   if (std::exchange(account.warm, true)) reviewLoop(account, figures);
 

@@ -99,7 +99,7 @@ Obstacle SharedLoop::finish() {
   const bool rerun = effects_ && io::endEffects();
   deliver();
   if (rerun || (!effects_ && undo_.restoresAll()) || (cached_.plan.doubt && !cached_.reducer))
-    failure_ = std::ranges::max(comm_.fromAll(failure_.load()));
+    failure_ = comm_.largest(failure_.load());
   if (rerun && failure_ == Reason::None) failure_ = Reason::EffectsInOrder;
   if (failure_ == Reason::None) {
     observe::tell(&observe::Observer::ran, statement_.site(), iterations_);
@@ -144,13 +144,14 @@ Int SharedLoop::deliverMerges() {
 
 Int SharedLoop::deliverReductions() {
   Reducer &reducer = *cached_.reducer;
-  const std::span<const std::byte> mine = reducer.contribution(failure_);
-  std::vector<std::byte> all(mine.size() * comm_.size());
-  comm_.allgather(mine, all);
-  if (const Reason failure = reducer.finish(all); failure != Reason::None) failure_ = failure;
-  // Every rank has folded the same numbers, so all of them see this or none does.
-  if (failure_ == Reason::None && undo_.orderMattered()) failure_ = Reason::OrderMatters;
-  return static_cast<Int>(all.size() - mine.size());
+  const std::span<std::byte> record = reducer.contribution(failure_);
+  const Int received = comm_.allreduce(record, [&](auto lower, auto higher) {
+    reducer.merge(lower, higher);
+    // Not every rank makes this merge.
+    if (undo_.orderMattered()) Reducer::addFailure(lower, Reason::OrderMatters);
+  });
+  if (const Reason failure = reducer.finish(record); failure != Reason::None) failure_ = failure;
+  return received;
 }
 
 void SharedLoop::deliver() {

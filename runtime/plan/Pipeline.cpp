@@ -138,18 +138,28 @@ void planPipeline(PlanBuilder &builder, AffineAccesses &accesses, const Dependen
     return builder.refuse(*dependences.steepest, Reason::LongDistance);
   if (dependences.spoiltRead != nullptr) return builder.refuse(*dependences.spoiltRead, Reason::SpoiltRead);
 
-  std::vector<Handovers::Share> shares;
-  for (int rank = 0; rank < builder.ranks.size; ++rank)
-    if (Chunk chunk{}; builder.plan.schedule->advance(rank, chunk)) shares.push_back({rank, chunk[0]});
-  std::ranges::sort(shares, {}, &Handovers::Share::rows);
+  const Schedule &schedule = *builder.plan.schedule;
   PipelinePlan &pipeline = builder.plan.pipeline.emplace();
   pipeline.columns = builder.counts[1];
   pipeline.skew = dependences.skew;
-  pipeline.width = std::max(chooseWidth(builder, std::ssize(shares)), pipeline.skew);
+  pipeline.width =
+      std::max(chooseWidth(builder, std::abs(schedule.lastRank() - schedule.firstRank()) + 1), pipeline.skew);
   builder.plan.digest = mixHash(builder.plan.digest, pipeline.width, pipeline.skew);
 
+  Chunk mine{};
+  if (!schedule.advance(builder.ranks.me, mine)) return;
+  // Only the ranks within reach matter.
+  const Distribution &outer = builder.distributions[0];
+  const Run near =
+      Run{mine[0].begin - dependences.rows, mine[0].end + dependences.rows} & Run{0, builder.counts[0]};
+  std::vector<Handovers::Share> shares;
+  for (Int row = near.begin; row < near.end; row = shares.back().rows.end) {
+    const int rank = outer.owner(row) * outer.rankStride;
+    Chunk chunk{};
+    HPDL_ASSERT(schedule.advance(rank, chunk) && chunk[0].holds(row));
+    shares.push_back({rank, chunk[0]});
+  }
   const auto me = std::ranges::find(shares, builder.ranks.me, &Handovers::Share::rank);
-  if (me == shares.end()) return;
   pipeline.rows = me->rows;
   // Within a stage, all ranks take the messages by sender and then by receiver.
   Handovers handovers(builder, accesses, dependences.rows);

@@ -66,14 +66,15 @@ struct Reduction {
   Int step = 0, growth = 0;
 };
 
-/// All that travels in the loop's one allgather.
+/// All that travels in the loop's one allreduce.
 struct Reductions {
   std::vector<Reduction> items;
   /// Addresses whose value is that of `lastRank`.
   std::vector<Run> lastValues;
-  int lastRank = 0;
-  /// The ranks that have iterations, in iteration order.
-  std::vector<int> order;
+  /// Those that run the first iteration and the last.
+  int firstRank = 0, lastRank = 0;
+  /// Whether this rank has any.
+  bool hasIterations = false;
   /// The first index in iteration 0, and its step.
   Int firstIndex = 0, indexStep = 1;
   Int iterations = 0;

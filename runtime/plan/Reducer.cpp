@@ -10,6 +10,10 @@ namespace {
 
 constexpr Int neverSet = -1;
 
+/// A contribution ends with a byte of these, and a byte for a failure.
+constexpr std::byte hasIterations{1}, hasLastIteration{2};
+auto &flagsOf(auto contribution) { return contribution[contribution.size() - 2]; }
+
 Int bytesIn(const std::vector<Run> &places) {
   Int size = 0;
   for (Run place : places) size += place.size();
@@ -67,7 +71,7 @@ Reducer::Reducer(const Reductions &reductions, int rank) : reductions_(reduction
     }
   }
   lastValuesOffset_ = offset;
-  record_.resize(offset + bytesIn(reductions.lastValues) + (reductions.inDoubt ? 1 : 0));
+  record_.resize(offset + bytesIn(reductions.lastValues) + 2);
   initial_.resize(offset);
 }
 
@@ -95,7 +99,7 @@ void Reducer::start() {
     const Reduction &item = *fold.item;
     if (!needsIdentity(item.rule)) {
       save(fold.places, initial_.data() + fold.offset);
-    } else if (rank_ != reductions_.order[0]) {
+    } else if (rank_ != reductions_.firstRank) {
       for (Run place : fold.places)
         for (Address at = place.begin; at < place.end; at += sizeOf(item.type))
           storeIdentity(item.rule, item.type, bytesAt(at));
@@ -133,9 +137,12 @@ void Reducer::afterChunk(Int first) {
   }
 }
 
-std::span<const std::byte> Reducer::contribution(Reason failure) {
+std::span<std::byte> Reducer::contribution(Reason failure) {
   for (const Fold &fold : folds_) save(fold.places, record_.data() + fold.offset);
   save(reductions_.lastValues, record_.data() + lastValuesOffset_);
+  flagsOf(std::span(record_)) = (reductions_.hasIterations ? hasIterations : std::byte{}) |
+                                (rank_ == reductions_.lastRank ? hasLastIteration : std::byte{});
+  record_.back() = {};
   if (!reductions_.inDoubt) return record_;
   const auto hasNan = [&](const auto &part) {
     return isExtremeWithNan(*part.item, record_.data() + part.offset);
@@ -147,55 +154,73 @@ std::span<const std::byte> Reducer::contribution(Reason failure) {
   return record_;
 }
 
-bool Reducer::finishExtremum(const Extremum &extremum, std::span<const std::byte> all) {
-  const Reduction &item = *extremum.item;
-  const std::byte *winner = nullptr;
-  Int lastUnseen = neverSet;
-  for (int rank : reductions_.order) {
-    const std::byte *entry = &all[rank * record_.size() + extremum.offset];
-    const Int when = loadAs<Int>(entry + extremum.size);
-    lastUnseen = std::max(lastUnseen, loadAs<Int>(entry + extremum.size + sizeof(Int)));
-    if (when == neverSet) continue;
-    if (winner != nullptr) {
-      const bool byValue = item.rule != Rule::LastIndex;
-      if (byValue && beats(item.rule, item.type, winner, entry)) continue;
-      const bool inTurn = (when > loadAs<Int>(winner + extremum.size)) == lastOfEqualsWins(item.rule);
-      if (!inTurn && !(byValue && beats(item.rule, item.type, entry, winner))) continue;
-    }
-    winner = entry;
-  }
-  if (winner == nullptr) return true;
-  restore(extremum.places, winner);
-  // What went unseen had the worst value, so it loses to any other.
-  return item.companions.empty() || lastUnseen <= loadAs<Int>(winner + extremum.size) ||
-         !isWorst(item.rule, item.type, winner);
+void Reducer::addFailure(std::span<std::byte> contribution, Reason failure) {
+  contribution.back() = std::max(contribution.back(), static_cast<std::byte>(failure));
 }
 
-void Reducer::finishFold(const Fold &fold, std::span<const std::byte> all) {
+void Reducer::mergeExtremum(const Extremum &extremum, std::byte *winner, const std::byte *other) {
+  const Reduction &item = *extremum.item;
+  const auto [when, unseen] = loadAs<std::array<Int, 2>>(winner + extremum.size);
+  const auto [otherWhen, otherUnseen] = loadAs<std::array<Int, 2>>(other + extremum.size);
+  const auto isBetter = [&](const std::byte *a, const std::byte *b) {
+    return item.rule != Rule::LastIndex && beats(item.rule, item.type, a, b);
+  };
+  const bool inTurn = (otherWhen > when) == lastOfEqualsWins(item.rule);
+  if (otherWhen != neverSet &&
+      (when == neverSet || isBetter(other, winner) || (inTurn && !isBetter(winner, other))))
+    std::copy_n(other, extremum.size + sizeof(Int), winner);
+  storeAs(winner + extremum.size + sizeof(Int), std::max(unseen, otherUnseen));
+}
+
+void Reducer::mergeFold(const Fold &fold, std::byte *lower, const std::byte *higher) const {
   const Reduction &item = *fold.item;
   const Int unit = sizeOf(item.type);
-  const bool skipsUnchanged = !needsIdentity(item.rule);
-  const auto entryOf = [&](int rank) { return all.data() + rank * record_.size() + fold.offset; };
-  restore(fold.places, entryOf(reductions_.order[0]));
-  for (int rank : std::span(reductions_.order).subspan(1)) {
-    const std::byte *later = entryOf(rank), *initial = initial_.data() + fold.offset;
-    for (Run place : fold.places)
-      for (Address at = place.begin; at < place.end; at += unit, later += unit, initial += unit)
-        if (!skipsUnchanged || !sameValue(item.type, later, initial))
-          combine(item.rule, item.type, bytesAt(at), later);
+  const bool skipsUnchanged = !needsIdentity(item.rule),
+             descends = reductions_.firstRank > reductions_.lastRank;
+  std::array<std::byte, 2 * sizeof(long double)> spare{};
+  for (Int at = fold.offset; at < fold.offset + fold.size; at += unit) {
+    const std::byte *later = higher + at;
+    if (descends) {
+      std::copy_n(lower + at, unit, spare.begin());
+      std::copy_n(later, unit, lower + at);
+      later = spare.data();
+    }
+    if (!skipsUnchanged || !sameValue(item.type, later, &initial_[at]))
+      combine(item.rule, item.type, lower + at, later);
   }
+}
+
+void Reducer::merge(std::span<std::byte> lower, std::span<const std::byte> higher) const {
+  if ((flagsOf(lower) & hasIterations) == std::byte{}) {
+    std::copy_n(higher.begin(), lastValuesOffset_, lower.begin());
+  } else if ((flagsOf(higher) & hasIterations) != std::byte{}) {
+    for (const Extremum &extremum : extrema_)
+      mergeExtremum(extremum, &lower[extremum.offset], &higher[extremum.offset]);
+    for (const Fold &fold : folds_) mergeFold(fold, lower.data(), higher.data());
+  }
+  if ((flagsOf(higher) & hasLastIteration) != std::byte{})
+    std::copy(&higher[lastValuesOffset_], &flagsOf(higher), &lower[lastValuesOffset_]);
+  flagsOf(lower) |= flagsOf(higher);
+  addFailure(lower, static_cast<Reason>(higher.back()));
+}
+
+bool Reducer::finishExtremum(const Extremum &extremum, const std::byte *entry) {
+  const Reduction &item = *extremum.item;
+  const auto [when, unseen] = loadAs<std::array<Int, 2>>(entry + extremum.size);
+  if (when == neverSet) return true;
+  restore(extremum.places, entry);
+  // What went unseen had the worst value, so it loses to any other.
+  return item.companions.empty() || unseen <= when || !isWorst(item.rule, item.type, entry);
 }
 
 Reason Reducer::finish(std::span<const std::byte> all) {
   bool certain = true;
-  for (const Extremum &extremum : extrema_) certain &= finishExtremum(extremum, all);
-  for (const Fold &fold : folds_) finishFold(fold, all);
+  for (const Extremum &extremum : extrema_) certain &= finishExtremum(extremum, &all[extremum.offset]);
+  for (const Fold &fold : folds_) restore(fold.places, all.data() + fold.offset);
   runTo(reductions_.iterations);
-  restore(reductions_.lastValues, all.data() + reductions_.lastRank * record_.size() + lastValuesOffset_);
-  std::byte failure{};
-  for (std::size_t end = record_.size(); reductions_.inDoubt && end <= all.size(); end += record_.size())
-    failure = std::max(failure, all[end - 1]);
-  return failure == std::byte{} && !certain ? Reason::HiddenTie : static_cast<Reason>(failure);
+  restore(reductions_.lastValues, &all[lastValuesOffset_]);
+  const auto failure = static_cast<Reason>(all.back());
+  return failure == Reason::None && !certain ? Reason::HiddenTie : failure;
 }
 
 } // namespace hpdl

@@ -5,7 +5,8 @@
 
 namespace hpdl {
 
-/// Every rank folds the same contributions in the same order, and so gets the same bits.
+/// The ranks' contributions are merged in pairs, as by Communicator::allreduce, and every rank gets the same
+/// bits.
 class Reducer {
 public:
   /// `reductions` must outlive it. One reducer serves any number of runs of its loop.
@@ -18,9 +19,11 @@ public:
   /// Whether beforeChunk does anything. It may step a floating-point value out of the normal range.
   bool preparesChunks() const { return !extrema_.empty() || !running_.empty(); }
   /// The same size on every rank. In a loop that is in doubt, it also says why this rank would undo the loop.
-  std::span<const std::byte> contribution(Reason failure = Reason::None);
-  /// `all` holds every rank's contribution, in rank order. Returns the same one of their failures on every
-  /// rank.
+  std::span<std::byte> contribution(Reason failure = Reason::None);
+  /// Merges the contribution of some ranks into that of the ranks just below them.
+  void merge(std::span<std::byte> lower, std::span<const std::byte> higher) const;
+  static void addFailure(std::span<std::byte> contribution, Reason failure);
+  /// `all` is the merged contribution of every rank. Returns one of their failures.
   Reason finish(std::span<const std::byte> all);
 
 private:
@@ -49,8 +52,9 @@ private:
   /// Gives each running index the value that it has before this iteration.
   void runTo(Int iteration);
   /// Returns false if a chunk that came after the winner may have tied with it unseen.
-  bool finishExtremum(const Extremum &extremum, std::span<const std::byte> all);
-  void finishFold(const Fold &fold, std::span<const std::byte> all);
+  static bool finishExtremum(const Extremum &extremum, const std::byte *entry);
+  static void mergeExtremum(const Extremum &extremum, std::byte *winner, const std::byte *other);
+  void mergeFold(const Fold &fold, std::byte *lower, const std::byte *higher) const;
 
   const Reductions &reductions_;
   int rank_;

@@ -122,10 +122,8 @@ void planReductions(PlanBuilder &builder) {
 
   const Schedule &schedule = *builder.plan.schedule;
   reductions.lastRank = schedule.lastRank();
-  std::map<Int, int> turns;
-  for (int rank = 0; rank < builder.ranks.size; ++rank)
-    if (const Int turn = schedule.orderOf(rank); turn != noHigh) turns[turn] = rank;
-  for (const auto &[turn, rank] : turns) reductions.order.push_back(rank);
+  reductions.firstRank = schedule.firstRank();
+  reductions.hasIterations = schedule.orderOf(builder.ranks.me) != noHigh;
 }
 
 void planTemporaries(PlanBuilder &builder) {

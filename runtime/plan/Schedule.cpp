@@ -50,6 +50,13 @@ Int StaticSchedule::orderOf(int rank) const {
          chunk[2].begin;
 }
 
+int StaticSchedule::firstRank() const {
+  int rank = 0;
+  for (const Distribution &distribution : distributions_)
+    rank += distribution.owner(0) * distribution.rankStride;
+  return rank;
+}
+
 int StaticSchedule::lastRank() const {
   int rank = 0;
   for (const Distribution &distribution : distributions_)
@@ -92,6 +99,11 @@ std::optional<Iterations> ListedSchedule::hullOf(int first, int last) const {
 // The rank only breaks ties, while every rank may still run everything.
 Int ListedSchedule::orderOf(int rank) const {
   return byRank_[rank].empty() ? noHigh : byRank_[rank].hull().begin * std::ssize(byRank_) + rank;
+}
+
+int ListedSchedule::firstRank() const {
+  const auto start = [](const Region &ran) { return ran.empty() ? noHigh : ran.hull().begin; };
+  return static_cast<int>(std::ranges::min_element(byRank_, {}, start) - byRank_.begin());
 }
 
 int ListedSchedule::lastRank() const {

@@ -24,7 +24,8 @@ public:
   virtual std::optional<Iterations> hullOf(int first, int last) const = 0;
   /// Results are combined in the order of this number: the rank's first iteration, or noHigh if it has none.
   virtual Int orderOf(int rank) const = 0;
-  /// The rank that runs the last iteration.
+  /// The ranks that run the first iteration and the last.
+  virtual int firstRank() const = 0;
   virtual int lastRank() const = 0;
   /// Moves to the rank's next chunk, or from an empty one to its first. Returns false when there is none.
   virtual bool advance(int rank, Chunk &chunk) const = 0;
@@ -41,6 +42,7 @@ public:
   std::vector<Iterations> iterationsOf(int rank) const override;
   std::optional<Iterations> hullOf(int first, int last) const override;
   Int orderOf(int rank) const override;
+  int firstRank() const override;
   int lastRank() const override;
   bool advance(int rank, Chunk &chunk) const override;
 
@@ -61,6 +63,7 @@ public:
   std::vector<Iterations> iterationsOf(int rank) const override;
   std::optional<Iterations> hullOf(int first, int last) const override;
   Int orderOf(int rank) const override;
+  int firstRank() const override;
   int lastRank() const override;
   bool advance(int rank, Chunk &chunk) const override;
 

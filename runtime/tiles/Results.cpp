@@ -105,26 +105,31 @@ void Results::endChunk(std::span<const Reduced> variables) {
 
 bool Results::finish(std::size_t number, const Batch::Part &part, std::span<const Reduced> variables,
                      Communicator *comm) {
+  /// For some neighbouring ranks.
   struct Report {
     Int first;
-    Partial partial;
-    /// To compare with a NaN is an invalid operation.
-    Int isInvalid;
+    Value value;
+    Int holds;
   };
   bool holds = true;
   for (std::size_t k = 0; k < variables.size(); ++k) {
     const Access &access = *variables[k].access;
-    const Report mine{part.owned.begin, partialOf(number, variables, k), std::fetestexcept(FE_INVALID)};
-    std::vector<Report> reports = comm == nullptr ? std::vector{mine} : comm->fromAll(mine);
-    std::ranges::stable_sort(reports, {}, &Report::first);
+    const Partial &partial = partialOf(number, variables, k);
+    // An extreme that is kept from step to step has started from a guess. To compare with a NaN is an invalid
+    // operation.
+    Report all{
+        part.owned.begin, partial.start,
+        (needsIdentity(access.rule) || sameValue(access.type, partial.start.data(), starts_[k].data())) &&
+            !(access.takesNan && std::fetestexcept(FE_INVALID) != 0)};
+    for (const Value &value : partial.parts) all.holds &= fold(access, all.value, value, partial.start);
+    if (comm != nullptr)
+      all = comm->reduce(all, [&](Report early, Report late) {
+        if (late.first < early.first) std::swap(early, late);
+        early.holds &= late.holds & fold(access, early.value, late.value, partial.start);
+        return early;
+      });
     Value result = starts_[k];
-    for (const auto &[first, partial, isInvalid] : reports) {
-      // An extreme that is kept from step to step has started from a guess.
-      holds &=
-          (needsIdentity(access.rule) || sameValue(access.type, partial.start.data(), starts_[k].data())) &&
-          !(access.takesNan && isInvalid != 0);
-      for (const Value &value : partial.parts) holds &= fold(access, result, value, partial.start);
-    }
+    holds &= fold(access, result, all.value, partial.start) && all.holds != 0;
     std::memcpy(bytesAt(variables[k].address), result.data(), access.width);
     firstResults_.try_emplace(&access, result);
   }

@@ -1,5 +1,5 @@
 // RUN: %cc %with-runtime && %t > %t.serial && rm -f %t.log %t.small
-// RUN: mpicc -shared -fPIC %S/Inputs/count_messages.c -o %t.so
+// RUN: %mpicc -shared -fPIC %S/Inputs/count_messages.c -o %t.so
 // RUN: env HPDL_PROFILE=%t.json MESSAGE_LOG=%t.log %mpirun -np 4 env LD_PRELOAD=%t.so %t | diff %t.serial -
 // RUN: %python %S/Inputs/check_bytes.py %t.json %t.log | FileCheck %s --check-prefixes=CHECK,WHOLE
 // RUN: env HPDL_PROFILE=%t.json MESSAGE_LOG=%t.small HPDL_MESSAGE_LIMIT=1001 \
@@ -31,7 +31,8 @@ int main(void) {
 
   // Closing counts for the last line that the program passed.
   // CHECK: fault {{[0-9]+}} [0, 0, 0, 0] 720000
-  // CHECK: independent 1 [50, 50, 50, 50] 96000
+  // Each rank receives two records of 8,002 bytes.
+  // CHECK: independent 1 [50, 50, 50, 50] 64016
   INDEPENDENT(200, "pointer b\nobject sums\n", "read 8 at b, 1600*range(0, 199, 1) + 8*i\nreduce sum i64 at sums, 8*range(0, 999, 1)\n",
               b, sums, (long)sizeof sums)
   for (int j = 0; j < 200; j++) sums[j] += b[j][i];

@@ -29,6 +29,15 @@ TEST_P(Ranked, CollectivesGiveEachRankWhatItShouldHave) {
     std::vector<int> ranks(size);
     std::iota(ranks.begin(), ranks.end(), 0);
     EXPECT_EQ(comm.fromAll(comm.rank()), ranks);
+    // Joining stretches of ranks works only in their order.
+    using Stretch = std::array<int, 2>;
+    const auto join = [](Stretch a, Stretch b) {
+      return a[1] == b[0] ? Stretch{a[0], b[1]} : Stretch{-1, -2};
+    };
+    EXPECT_EQ(comm.reduce(Stretch{comm.rank(), comm.rank() + 1}, join), (Stretch{0, size}));
+    EXPECT_EQ(comm.largest(comm.rank() % 5), std::min(size - 1, 4));
+    EXPECT_TRUE(comm.allHave(size));
+    EXPECT_EQ(comm.allHave(comm.rank() == 2), size <= 2);
     EXPECT_EQ(comm.unite(1U << comm.rank()), (1U << size) - 1);
     EXPECT_EQ(comm.fromRoot(std::string(comm.rank() + 2, 'x')), "xx");
   });

@@ -1,5 +1,7 @@
 #include "RunningRank.h"
 
+#include <gtest/gtest.h>
+
 #include <random>
 
 namespace hpdl::test {

@@ -1,6 +1,8 @@
 // The governor, in jobs whose clocks advance only as the tests say.
 #include "RunningRank.h"
 
+#include <gtest/gtest.h>
+
 namespace hpdl::test {
 namespace {
 

@@ -1,5 +1,7 @@
 #include "RunningRank.h"
+
 #include "plan/Dependences.h"
+#include <gtest/gtest.h>
 
 #include <random>
 

@@ -103,7 +103,6 @@ private:
   void iterate(std::deque<Plan> &plans, const Body &body) {
     std::deque<Merger> mergers;
     std::deque<Reducer> reducers;
-    std::vector<std::byte> contributions;
     for (int r = 0; r < std::ssize(plans); ++r) {
       mergers.emplace_back(plans[r].merges, r);
       Reducer &reducer = reducers.emplace_back(plans[r].reductions, r);
@@ -119,9 +118,13 @@ private:
     exchange([&](int r) { return mergers[r].pack(); });
     for (Merger &merger : mergers) merger.apply();
     exchange([&](int r) { return plans[r].after; });
-    for (Reducer &reducer : reducers)
-      std::ranges::copy(reducer.contribution(), std::back_inserter(contributions));
-    for (Reducer &reducer : reducers) reducer.finish(contributions);
+    if (plans[0].reductions.items.empty()) return;
+    std::vector<std::span<std::byte>> records;
+    for (Reducer &reducer : reducers) records.push_back(reducer.contribution());
+    for (std::size_t width = 1; width < records.size(); width *= 2)
+      for (std::size_t r = 0; r + width < records.size(); r += 2 * width)
+        reducers[r].merge(records[r], records[r + width]);
+    for (Reducer &reducer : reducers) reducer.finish(records[0]);
   }
 
   /// Each send must meet a receive of the same length.

@@ -7,7 +7,6 @@
 #include "memory/Abilities.h"
 
 #include <csignal>
-#include <gtest/gtest.h>
 #include <sys/mman.h>
 
 namespace hpdl::test {

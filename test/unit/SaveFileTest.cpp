@@ -2,6 +2,8 @@
 
 #include "RunningRank.h"
 
+#include <gtest/gtest.h>
+
 #include <filesystem>
 #include <fstream>
 

@@ -33,7 +33,8 @@ public:
 };
 
 constexpr Int rowsEach = 4;
-constexpr const char *head = "independent 1 planning\npointer u\npointer v\nint n\nindex i from 0 step 1\n";
+constexpr const char *head =
+    "independent 1 planning\npointer u\npointer v\nint n\nint rows\nindex i from 0 step 1\n";
 constexpr const char *fill = "write 8 at u, 8*n*i + 8*range(0, n - 1, 1) must\n";
 constexpr const char *result = "write 8 at v, 8*n*i + 8*range(0, n - 1, 1) must\n";
 
@@ -44,12 +45,13 @@ struct Kernel {
 constexpr Kernel kernels[] = {
     {"halo", "read 8 at u, 8*n*i + 8*n*range(-1, 1, 1) + 8*range(0, n - 1, 1)\n", false},
     {"transpose", "read 8 at u, 8*i + 8*n*range(0, n - 1, 1)\n", true},
+    {"gather", "read 8 at u, 8*range(0, n*rows - 1, 1)\n", false},
 };
 
 void measure(const Kernel &kernel, int size) {
-  const Int rows = rowsEach * size, columns = kernel.square ? rows : 1024;
+  const Int rows = rowsEach * size, columns = kernel.square ? rows : 256;
   Imagined store(8 * rows * columns);
-  const std::array arguments{store.blocks[0].start, store.blocks[1].start, columns};
+  const std::array arguments{store.blocks[0].start, store.blocks[1].start, columns, rows};
   const auto plan = [&](const Footprint &footprint) {
     return planConstruct(footprint, arguments, {rows, 1, 1}, {size / 2, size}, store);
   };
@@ -68,12 +70,17 @@ void measure(const Kernel &kernel, int size) {
   }
   std::size_t runs = planned.before.weight() + planned.after.weight();
   for (const auto &[block, state] : planned.changes) runs += state.weight();
-  std::printf("%s %d %.9f %zu %zu\n", kernel.name, size, best.count(), runs, planned.before.receives.size());
+  Int bytes = 0;
+  for (const auto &[peer, parts] : planned.before.sends)
+    for (const auto &part : parts) bytes += part.region.bytes();
+  std::printf("%s %d %.9f %zu %zu %ld\n", kernel.name, size, best.count(), runs,
+              planned.before.receives.size(), bytes);
 }
 
 } // namespace
 
-/// Prints the kernel, the ranks, the seconds, the runs of bytes in the plan and its states, and the peers.
+/// Prints the kernel, the ranks, the seconds, the runs of bytes in the plan and its states, the peers, and
+/// the bytes sent.
 int main() {
   for (const Kernel &kernel : kernels)
     for (int size = 16; size <= 65536; size *= 16) measure(kernel, size);

@@ -2,6 +2,7 @@
 """Checks that memory, traffic, planning and translation scale. Fails if a figure is over its bound."""
 
 import argparse
+import math
 import re
 import sys
 import tempfile
@@ -72,13 +73,39 @@ def messages(options: argparse.Namespace, folder: Path) -> Table:
 
 
 def planning(options: argparse.Namespace, _: Path) -> Table:
-    """A halo's plan must keep its size, and a transpose's may grow as the ranks do."""
+    """A halo's plan must keep its size, and a transpose's or a gather's may grow as the ranks do."""
     yield ["Loop", "Ranks", "Microseconds", "Runs of bytes kept", "Peers"], True
     first: dict[str, float] = {}
     for line in output_of([str(options.build / "utils/bench/hpdl-time-planning")]).splitlines():
-        loop, ranks, seconds, runs, peers = line.split()
+        loop, ranks, seconds, runs, peers, _bytes = line.split()
         state = int(runs) / (1 if loop == "halo" else int(ranks))
         yield [loop, ranks, f"{1e6 * float(seconds):.0f}", runs, peers], state <= 1.1 * first.setdefault(loop, state)
+
+
+LATENCY, BANDWIDTH = 2e-6, 10e9
+MODELLED = {"reviewed": "fdtd, with a review", "transpose": "fft, transpose", "gather": "nbody, matmul"}
+
+
+def model(options: argparse.Namespace, _: Path) -> Table:
+    """One step on the busiest rank. Unless every rank needs data from every other, it may grow as log P."""
+    tools = options.build / "utils/bench"
+    sizes = [str(ranks) for ranks in (16, 256, 4096) if ranks <= options.most_ranks]
+    rows = [line.split() for line in output_of([str(tools / "hpdl-scale-model"), *sizes]).splitlines()]
+    planned = output_of([str(tools / "hpdl-time-planning")]).splitlines()
+    for name, ranks, seconds, _runs, peers, sent in map(str.split, planned):
+        if name != "halo" and ranks in sizes:
+            rows.append([name, ranks, peers, sent, seconds])
+
+    yield ["Benchmark", "Ranks", "Messages", "Bytes", "Modelled µs", "Planning µs"], True
+    first: dict[str, list[float]] = {}
+    for name, ranks, count, sent, seconds in rows:
+        allowed = int(ranks) - 1 if name in ("transpose", "gather") else math.log2(int(ranks))
+        scaled = [float(figure) / allowed for figure in (count, sent, seconds)]
+        # Planning is timed, so it has room for noise, and is judged only when it is published.
+        slack = (1.01, 1.01, 2 if options.publish else math.inf)
+        within = all(now <= room * base for now, base, room in zip(scaled, first.setdefault(name, scaled), slack))
+        time = int(count) * LATENCY + int(sent) / BANDWIDTH
+        yield [MODELLED.get(name, name), ranks, count, sent, f"{1e6 * time:.0f}", f"{1e6 * float(seconds):.0f}"], within
 
 
 def source_with_loops(count: int, per_function: int) -> str:
@@ -130,7 +157,7 @@ def examples(options: argparse.Namespace, folder: Path) -> Table:
 
 
 CHECKS: dict[str, Callable[[argparse.Namespace, Path], Table]] = {
-    run.__name__: run for run in (memory, messages, planning, translation, examples)
+    run.__name__: run for run in (memory, messages, planning, model, translation, examples)
 }
 
 
@@ -139,6 +166,7 @@ def main() -> int:
     parser.add_argument("checks", nargs="*", metavar="CHECK", help=f"any of {', '.join(CHECKS)}; the default is all")
     parser.add_argument("--publish", action="store_true", help="rewrite their tables in docs/performance.md")
     parser.add_argument("--mebibytes", type=int, default=1024, help="of each array in the check of memory")
+    parser.add_argument("--most-ranks", type=int, default=4096, help="in the model")
     parser.add_argument("--build", type=Path, default=ROOT / "build", metavar="FOLDER")
     parser.add_argument("--hpdlc", help="the default is the build folder's")
     parser.add_argument("--mpirun", default="mpirun")

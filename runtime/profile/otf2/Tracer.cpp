@@ -22,7 +22,8 @@ constexpr Meaning meanings[] = {
     {"hpdl broadcast", OTF2_REGION_ROLE_COLL_ONE2ALL, OTF2_COLLECTIVE_OP_BCAST, true},
     {"hpdl allgather", OTF2_REGION_ROLE_COLL_ALL2ALL, OTF2_COLLECTIVE_OP_ALLGATHER},
     {"hpdl gather", OTF2_REGION_ROLE_COLL_ALL2ONE, OTF2_COLLECTIVE_OP_GATHERV, true},
-    {"hpdl barrier", OTF2_REGION_ROLE_BARRIER, OTF2_COLLECTIVE_OP_BARRIER}};
+    {"hpdl barrier", OTF2_REGION_ROLE_BARRIER, OTF2_COLLECTIVE_OP_BARRIER},
+    {"hpdl allreduce", OTF2_REGION_ROLE_COLL_ALL2ALL, OTF2_COLLECTIVE_OP_ALLREDUCE}};
 
 const Meaning &meaningOf(const Frame &frame) { return meanings[static_cast<int>(frame.activity)]; }
 

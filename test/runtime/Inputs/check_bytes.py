@@ -4,8 +4,8 @@ import json
 import sys
 from pathlib import Path
 
-# Barriers, the addresses of faults, and the profile itself.
-BOOKKEEPING = 10000
+# Barriers, the addresses of faults, and the profile itself, in which the last rank's part travels twice.
+BOOKKEEPING = 12000
 
 profile = json.loads(Path(sys.argv[1]).read_text())
 ranks = [[int(word) for word in line.split()] for line in Path(sys.argv[2]).read_text().splitlines()]
