@@ -67,7 +67,7 @@ private:
   std::list<Derived *>::iterator entry_;
 };
 
-void MpiCommunicator::initialise(int launchedRanks) {
+void MpiCommunicator::initialise() {
   // Page faults on other threads call MPI, one at a time.
   int provided = 0, rank = 0, size = 0, *largestTag = nullptr, found = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
@@ -77,9 +77,6 @@ void MpiCommunicator::initialise(int launchedRanks) {
   for (MPI_Comm &lane : lanes) MPI_Comm_dup(MPI_COMM_WORLD, &lane);
   running_ = true;
   join(rank, size, *largestTag);
-  if (launchedRanks > 1 && size == 1)
-    fail({}, "the launcher started " + std::to_string(launchedRanks) +
-                 " ranks, but MPI sees one; use the launcher of the MPI library that hpdl was built with");
 }
 
 void MpiCommunicator::finalise() {
@@ -144,11 +141,15 @@ void MpiCommunicator::pause(std::chrono::nanoseconds waited) {
     std::this_thread::sleep_for(50us);
 }
 
+void MpiCommunicator::abortThroughMpi(int status) {
+  if (running_) MPI_Abort(MPI_COMM_WORLD, status);
+}
+
 void MpiCommunicator::abort(int status) {
   setContext(Context::Runtime);
   // A launcher ends the job when a rank fails. MPI_Abort adds a banner and can overtake this rank's last
   // output.
-  if (status == 0 && running_) MPI_Abort(MPI_COMM_WORLD, 0);
+  if (status == 0) abortThroughMpi(0);
   _exit(status);
 }
 

@@ -8,12 +8,13 @@ namespace hpdl {
 /// A process has at most one.
 class MpiCommunicator final : public Communicator {
 public:
-  /// Starts MPI, and fails unless it has as many ranks as the launcher announced (0 if unknown).
-  void initialise(int launchedRanks);
+  void initialise();
   /// Collective. Ends MPI, if it was started.
   void finalise();
   /// Collective. From now on rank 0 is a job of one rank, and all that the others may do is to finalise.
   void dissolve();
+  /// Has MPI end every rank, if it is running.
+  void abortThroughMpi(int status);
 
   std::unique_ptr<Datatype> describe(std::span<const Strip> strips) override;
   [[noreturn]] void abort(int status) override;

@@ -1,30 +1,127 @@
 #include "entry/Launcher.h"
 
+#include "base/Context.h"
 #include "platform/Objects.h"
+#include "platform/Process.h"
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
+#include <fcntl.h>
+#include <map>
+#include <sys/stat.h>
+#include <thread>
+#include <unistd.h>
 
 namespace hpdl::job {
 namespace {
 
+using Settings = std::map<std::string, std::string, std::less<>>;
+
 // mpirun comes first, since under Slurm its daemons are a step of their own. SLURM_NTASKS is no sign of a
 // launcher: a batch script has it too.
-constexpr const char *sizeVariables[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
-constexpr const char *childVariable = "HPDL_STARTED_BY_RANK";
+constexpr std::string_view openMpi = "OMPI_COMM_WORLD_SIZE", pmi = "PMI_SIZE", srun = "SLURM_STEP_NUM_TASKS";
+constexpr std::string_view sizeNames[] = {openMpi, pmi, srun};
+
+/// Whatever the launcher, MPI has to learn the rank from somewhere.
+bool namesRank(std::string_view name) {
+  constexpr std::string_view starts[] = {"PMI", "MPI", "OMPI_", "I_MPI_", "MV2_"};
+  return name == "PMI_ID" || name == "PALS_RANKID" || name == "ALPS_APP_PE" ||
+         (name.ends_with("_RANK") &&
+          std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); }));
+}
+
+/// These lead MPI to the launcher that has started this process, and mislead it under any other.
+bool namesConnection(std::string_view name) {
+  constexpr std::string_view starts[] = {"OMPI_MCA_ess", "OMPI_MCA_orte_", "OMPI_MCA_pmix", "OMPI_UNIVERSE_",
+                                         "PMIX_DSTORE_", "PMIX_NAMESPACE", "PMIX_SERVER_",  "PMIX_ID",
+                                         "PMI_FD",       "PMI_PORT",       "PRTE_LAUNCHED"};
+  return std::ranges::any_of(starts, [&](std::string_view start) { return name.starts_with(start); });
+}
+
+template <class Wanted> Settings environment(Wanted wanted) {
+  Settings found;
+  for (char **entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string_view text = *entry, name = text.substr(0, text.find('='));
+    if (name != text && wanted(name)) found.emplace(name, text.substr(name.size() + 1));
+  }
+  return found;
+}
+
+/// The sizes and ranks that a launcher has set for this very process. `hideLauncher` puts a space before
+/// each, which leaves its value as a number and lasts until another launcher sets it.
+Settings numbers() {
+  Settings found =
+      environment([](auto name) { return namesRank(name) || std::ranges::count(sizeNames, name); });
+  std::erase_if(found, [](const auto &entry) { return entry.second[0] < '0' || entry.second[0] > '9'; });
+  return found;
+}
+
+/// Whether this variable for the rank comes with one for the size.
+bool hasSize(std::string_view name, const Settings &settings) {
+  if (name.starts_with("OMPI_")) return settings.contains(openMpi);
+  if (name == "PMIX_RANK")
+    return settings.contains(openMpi) || settings.contains(pmi) || settings.contains(srun);
+  return name.starts_with("PMI") && name != "PMI_ID" && settings.contains(pmi);
+}
+
+/// The process that srun has started, which may be a script around this one; 0 if there is none.
+pid_t slurmTask() {
+  const char *value = std::getenv("SLURM_TASK_PID");
+  return value != nullptr ? std::atoi(value) : 0;
+}
 
 } // namespace
 
-int launchedRanks() {
-  if (std::getenv(childVariable)) return 1;
-  for (const char *name : sizeVariables)
-    if (const char *value = std::getenv(name)) return std::atoi(value);
-  return std::getenv("PMIX_RANK") ? 0 : 1;
+Launch findLaunch() {
+  Settings settings = numbers();
+  // Then any other launcher's variables are left over from the process that submitted the job.
+  if (settings.contains(srun) && slurmTask() == platform::ownProcessId())
+    std::erase_if(settings, [](const auto &entry) { return entry.first != srun; });
+
+  Launch launch;
+  const auto *size = std::ranges::find_if(sizeNames, [&](auto name) { return settings.contains(name); });
+  if (size != std::end(sizeNames)) {
+    const auto &[name, value] = *settings.find(*size);
+    const int ranks = std::atoi(value.c_str());
+    launch = {ranks, true, name == srun, ranks > 1 ? name + '=' + value : ""};
+  }
+  if (launch.ranks != 1) return launch;
+  for (const auto &[name, value] : settings) {
+    const bool isRank = namesRank(name), hasOthers = std::atoi(value.c_str()) > (isRank ? 0 : 1);
+    if (hasOthers || (isRank && !hasSize(name, settings))) launch.ranks = 0;
+    if (hasOthers && isRank) launch.signOfOthers.assign(name).append("=").append(value);
+  }
+  return launch;
 }
 
-bool hasLauncher() { return !std::getenv(childVariable) && std::ranges::any_of(sizeVariables, std::getenv); }
+void hideLauncher() {
+  const Settings settings = numbers();
+  for (const auto &[name, value] : settings) setenv(name.c_str(), (' ' + value).c_str(), 1);
+  if (settings.empty() || programUsesMpi()) return;
+  for (const auto &[name, value] : environment(namesConnection)) unsetenv(name.c_str());
+}
 
-void hideLauncher() { setenv(childVariable, "1", 1); }
+void drainInputFromSrun() {
+  // Any other input may be the one that rank 0 reads, or have no end.
+  struct stat status{};
+  if (fstat(STDIN_FILENO, &status) != 0 || !S_ISFIFO(status.st_mode) ||
+      platform::pathOf(STDIN_FILENO) != platform::pathOf(STDIN_FILENO, slurmTask()))
+    return;
+  // To close the pipe is not enough: Slurm keeps what it cannot deliver.
+  const int input = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0);
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  std::thread([input] {
+    setContext(Context::Runtime);
+    for (char bytes[4096]; read(input, bytes, sizeof bytes) > 0;) continue;
+  }).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+// Slurm's plugin for PMIx ends the job. That for PMI-2 does so only when MPI asks it to.
+bool outlivesFailures(const Launch &launch) { return launch.bySrun && std::getenv("PMI_FD") != nullptr; }
 
 bool runsMpiItself() {
   const auto namesAny = [](std::initializer_list<const char *> symbols) {

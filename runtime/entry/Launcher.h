@@ -1,16 +1,33 @@
 // How this process was started, and what it wants of MPI.
 #pragma once
 
+#include <string>
+
 namespace hpdl::job {
 
-/// The number of ranks that a launcher announced: 1 without one, and 0 if it did not say.
-int launchedRanks();
+/// What the environment says of the launcher.
+struct Launch {
+  /// 1 without a launcher, and 0 if only MPI can tell.
+  int ranks = 1;
+  /// Also with one rank.
+  bool hasLauncher = false;
+  /// Slurm's own launcher, and not one that runs inside a Slurm job.
+  bool bySrun = false;
+  /// A setting, as NAME=VALUE, that shows this process to be one of several. Empty if there is none.
+  std::string signOfOthers;
+};
 
-/// Also with one rank.
-bool hasLauncher();
+/// Call it before `hideLauncher`.
+Launch findLaunch();
 
-/// Keeps the programs that this one starts from taking its launcher for their own.
+/// Keeps the programs and jobs that this one starts from taking its launcher for their own.
 void hideLauncher();
+
+/// srun gives its standard input to every rank, and stops when one of them has 1 MiB unread. Call this on
+/// the ranks that never read it.
+void drainInputFromSrun();
+/// Whether the launcher leaves the other ranks running when one fails.
+bool outlivesFailures(const Launch &launch);
 
 /// The program refers to MPI_Init and has no directives.
 bool runsMpiItself();

@@ -1,5 +1,6 @@
 // The runtime starts before the program's constructors and ends after its destructors, because the program
-// depends on this library. What start-up uses must be constant-initialised, or have an init_priority.
+// depends on this library. For those of other libraries, see runtime/first. What start-up uses must be
+// constant-initialised, or have an init_priority.
 #include "base/Context.h"
 #include "base/Hash.h"
 #include "base/Hooks.h"
@@ -10,6 +11,7 @@
 #include "execute/Program.h"
 #include "farm/Farm.h"
 #include "fftw/Plans.h"
+#include "io/Exits.h"
 #include "io/Setup.h"
 #include "io/Signals.h"
 #include "memory/Abilities.h"
@@ -19,6 +21,7 @@
 #include "profile/Observers.h"
 
 #include <cerrno>
+#include <netdb.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -35,10 +38,29 @@ bool keepsCheckpoints = false;
 
 enum class MpiState { Absent, Starting, Started, Ending, Ended } mpi = MpiState::Absent;
 
-void startMpi(int ranks) {
+/// srun goes on giving input to the other ranks when rank 0 is alone, so they have to stay.
+bool bySrun = false;
+
+void startMpi() {
   mpi = MpiState::Starting;
-  comm->initialise(ranks);
+  comm->initialise();
   mpi = MpiState::Started;
+}
+
+void joinOtherRanks(const job::Launch &launch) {
+  startMpi();
+  if (comm->size() == 1 && !launch.signOfOthers.empty())
+    fail({}, "a launcher has started several ranks (" + launch.signOfOthers +
+                 "), but MPI sees one; use the launcher of the MPI library that hpdl was built with, or give "
+                 "srun that library's --mpi option");
+  // UCX installs handlers when it is loaded, whatever is there.
+  io::catchCrashSignals();
+  bySrun = launch.bySrun;
+  if (bySrun && !comm->isRoot()) job::drainInputFromSrun();
+  if (job::outlivesFailures(launch))
+    io::endOtherRanksBy([](int status) {
+      if (inCharge) comm->abortThroughMpi(status);
+    });
 }
 
 void endMpi() {
@@ -58,15 +80,16 @@ void leaveJob() {
 [[gnu::constructor]] void startUp() {
   comm = new MpiCommunicator;
   processProgram = new Program(*comm, strategies);
-  int ranks = job::launchedRanks();
+  const job::Launch launch = job::findLaunch();
   if (job::runsMpiItself()) return;
   inCharge = true;
   farm::prepare();
   pthread_atfork(nullptr, nullptr, leaveJob);
   // Checkpoints need the sizes of allocations and the names of files, on one rank as on several.
   keepsCheckpoints = checkpoint::wanted();
-  if (job::hasLauncher()) io::noteLauncher();
-  if (ranks == 1 && !keepsCheckpoints) {
+  if (launch.hasLauncher) io::noteLauncher();
+  if (launch.ranks == 1 && !keepsCheckpoints) {
+    job::hideLauncher();
     observe::start(*comm);
     return farm::start();
   }
@@ -75,7 +98,7 @@ void leaveJob() {
     fail({}, std::string("this system is not supported: the runtime needs ") + need);
   memory::prepare();
   io::prepare(*comm);
-  if (ranks != 1) io::withRuntimeDescriptors([&] { startMpi(ranks); });
+  if (launch.ranks != 1) io::withRuntimeDescriptors([&] { joinOtherRanks(launch); });
   memory::start(*comm);
   fftw::start(*comm);
   const bool running = comm->size() > 1 || keepsCheckpoints;
@@ -93,13 +116,16 @@ void leaveJob() {
       hooks::continueAlone("has an operator new that changes its variables");
   }
   farm::start();
-  errno = 0;
+  errno = h_errno = 0;
 }
 
 [[gnu::destructor]] void shutDown() {
   farm::finish();
   if (context() == Context::Replicated) io::flushAtExit();
+  const bool inStep = inCharge && context() == Context::Replicated;
   hooks::endJob();
+  // The destructors that remain, such as those of a library loaded by dlopen, must act once.
+  if (inStep && !comm->isRoot()) _exit(0);
 }
 
 } // namespace
@@ -108,7 +134,7 @@ bool hooks::provideMpi() {
   if (inCharge && mpi == MpiState::Absent) {
     const ContextScope scope(Context::Runtime);
     static const bool wanted = job::programUsesMpi();
-    if (wanted) startMpi(1);
+    if (wanted) startMpi();
   }
   return inCharge && (mpi == MpiState::Started || mpi == MpiState::Ended);
 }
@@ -132,7 +158,7 @@ void hooks::continueAlone(const std::string &action, Mpi ending) {
       comm->finalise();
       _exit(0);
     }
-    if (!job::programUsesMpi()) endMpi();
+    if (!job::programUsesMpi() && !bySrun) endMpi();
     platform::useLaunchersCores();
   }
   if (ending == Mpi::End) endMpi();

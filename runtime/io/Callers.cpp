@@ -16,9 +16,10 @@ struct Library {
 };
 
 /// These have threads whose timing never shows in a result. They read the clock as often as they like, and
-/// name shared memory after the process id. FFTW opens wisdom files.
-constexpr Library privateLibraries[] = {{"libomp"},      {"libiomp"}, {"libgomp"}, {"libfftw3", "fopen"},
-                                        {"libopenblas"}, {"libblis"}, {"libmkl"}};
+/// name shared memory after the process id. FFTW opens wisdom files. The allocators make raw system calls.
+constexpr Library privateLibraries[] = {{"libomp"},      {"libiomp"},    {"libgomp"}, {"libfftw3", "fopen"},
+                                        {"libopenblas"}, {"libblis"},    {"libmkl"},  {"libjemalloc"},
+                                        {"libtcmalloc"}, {"libmimalloc"}};
 [[gnu::init_priority(101)]] std::vector<Library> loaded;
 
 platform::AddressRange sanitizer;

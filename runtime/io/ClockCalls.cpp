@@ -1,5 +1,6 @@
 // The covered calls that read a clock or a source of randomness.
 #include "io/CoveredCall.h"
+#include "io/Deadlines.h"
 #include "io/Readings.h"
 #include "io/Rollback.h"
 #include "platform/Machine.h"
@@ -48,6 +49,18 @@ std::int64_t leadOfClock[CLOCK_TAI + 1];
 std::int64_t nanosecondsOf(const timespec &time) { return time.tv_sec * nanosecondsPerSecond + time.tv_nsec; }
 
 } // namespace
+
+const timespec *onOwnClock(Call call, clockid_t clock, const timespec *deadline, timespec &moved) {
+  if (call.role == Role::Private || deadline == nullptr || clock < 0 || clock > CLOCK_TAI) return deadline;
+  // The call rejects a bad time, and one that stands for "never" would overflow.
+  constexpr std::int64_t never = std::int64_t{1} << 32;
+  if (deadline->tv_sec < 0 || deadline->tv_sec >= never || deadline->tv_nsec < 0 ||
+      deadline->tv_nsec >= nanosecondsPerSecond)
+    return deadline;
+  const std::int64_t own = std::max<std::int64_t>(nanosecondsOf(*deadline) - leadOfClock[clock], 0);
+  moved = {own / nanosecondsPerSecond, own % nanosecondsPerSecond};
+  return &moved;
+}
 
 HPDL_INTERPOSE(int, clock_gettime, (clockid_t clock, timespec *time)) {
   // AddressSanitizer's allocator reads the clock, possibly from inside dlsym.

@@ -1,5 +1,6 @@
 // The covered calls that make or take a descriptor.
 #include "base/Hooks.h"
+#include "io/CachedFiles.h"
 #include "io/Descriptors.h"
 #include "io/Detour.h"
 #include "io/LargeReads.h"
@@ -136,6 +137,8 @@ auto onceOnFile(Call call, int fd, Make make, std::initializer_list<Bytes> outpu
   if (call.role == Role::Apart && handled(call, fd)) {
     requireReal(fd);
     if (descriptor(fd).writable && !rollback::allowIrreversible()) return decltype(make()){-1};
+    const auto result = make();
+    return cached::syncDirectWrite(fd) ? result : -1;
   }
   return onceFor(call, fd, make, outputs);
 }

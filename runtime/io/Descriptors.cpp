@@ -1,6 +1,7 @@
 #include "io/Descriptors.h"
 
 #include "base/Hooks.h"
+#include "io/CachedFiles.h"
 #include "io/LargeReads.h"
 #include "io/Ordering.h"
 #include "io/Rollback.h"
@@ -82,6 +83,21 @@ void takePosition(int fd) {
   if (file.positioned) return;
   file.position = askInOrder(fd, 0).result;
   file.positioned = true;
+  cached::noteOrderedUse(fd);
+}
+
+ssize_t readCopy(int fd, void *buffer, std::size_t size, off_t offset) {
+  if (!cached::readsThroughRoot(fd)) return pread(fd, buffer, size, offset);
+  std::size_t done = 0;
+  for (off_t count = 1; done < size && count > 0; done += count) {
+    const Answer answer = askInOrder(fd, size - done, offset + static_cast<off_t>(done));
+    if (answer.result < 0) {
+      errno = answer.error;
+      return -1;
+    }
+    count = static_cast<off_t>(answer.bytes.copy(static_cast<char *>(buffer) + done, size - done));
+  }
+  return static_cast<ssize_t>(done);
 }
 
 ssize_t readApart(int fd, void *buffer, std::size_t size, off_t offset) {
@@ -89,9 +105,9 @@ ssize_t readApart(int fd, void *buffer, std::size_t size, off_t offset) {
   if (offset != here || (file.seekable && file.real)) {
     requireReal(fd);
     touched::noteRead(file.identity);
-    if (offset != here) return pread(fd, buffer, size, offset);
+    if (offset != here) return readCopy(fd, buffer, size, offset);
     takePosition(fd);
-    const ssize_t count = pread(fd, buffer, size, file.position);
+    const ssize_t count = readCopy(fd, buffer, size, file.position);
     file.position += std::max<ssize_t>(count, 0);
     return count;
   }
@@ -129,13 +145,15 @@ void adopt(int fd, int folder, const char *path) {
   struct {
     struct stat status;
     off_t position;
-    long flags, isMapped;
+    long flags, isMapped, mayBeStale;
   } file{};
   if (isRoot()) {
     fstat(fd, &file.status);
     file.position = lseek(fd, 0, SEEK_CUR);
     file.flags = fcntl(fd, F_GETFL);
     file.isMapped = hasMappedFile && S_ISREG(file.status.st_mode) && platform::isMapped(file.status.st_ino);
+    file.mayBeStale = cached::mayBeStale(fd);
+    if (file.mayBeStale) cached::publish(file.status.st_ino);
   }
   share(bytesOf(&file));
 
@@ -150,6 +168,7 @@ void adopt(int fd, int folder, const char *path) {
              .seekable = file.position >= 0,
              .appends = (file.flags & O_APPEND) != 0,
              .writable = writable,
+             .mayBeStale = file.mayBeStale != 0,
              .position = file.position,
              .identity = file.status.st_ino});
   if (writable && file.isMapped) hooks::continueAlone("writes to a file that it has mapped");
@@ -224,12 +243,13 @@ ssize_t writeTo(Call call, int fd, const void *buffer, std::size_t size, off_t o
     }
     if (offset == here) file.advanced = true;
     if (offset != here && !rollback::allowWrite(fd, offset)) return -1;
-    if (journal().isRootOnly() || (offset != here && file.real)) {
+    if (journal().isRootOnly() || (offset != here && file.real && !cached::writesThroughRoot(fd))) {
       const ssize_t count = writeReal(fd, buffer, size, offset);
       if (count > 0)
         rollback::noteOutput(fd, {static_cast<const char *>(buffer), static_cast<std::size_t>(count)});
-      return count;
+      return cached::syncDirectWrite(fd) ? count : -1;
     }
+    cached::noteOrderedUse(fd);
     writeInOrder(fd, {static_cast<const char *>(buffer), size}, offset);
     return all;
   }
@@ -284,7 +304,7 @@ int closeDescriptor(Call call, int fd) {
 }
 
 void requireReal(int fd) {
-  if (descriptor(fd).real) return;
+  if (descriptor(fd).real) return cached::refresh(fd);
   fail(constructPlace(), "an iteration uses a file that only rank 0 can reach, such as a pipe; use it "
                          "beforehand, or in a `single`");
 }

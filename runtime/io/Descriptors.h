@@ -25,6 +25,8 @@ struct Descriptor {
   /// This rank holds the file itself.
   bool real = false;
   bool seekable = false, appends = false, writable = false;
+  /// Hosts may cache it apart: see CachedFiles.h.
+  bool mayBeStale = false;
   /// MPI's or the runtime's. The program never opened it, so it cannot close it.
   bool isRuntimes = false;
   /// On rank 0: `takeBack` has bytes.
@@ -76,7 +78,7 @@ inline bool handled(Call call, int fd) {
   return call.role != Role::Private && descriptor(fd).kind != Descriptor::Own;
 }
 
-/// Ends the job unless this rank holds the file itself.
+/// Before a rank uses its own copy. Ends the job unless it holds the file itself.
 void requireReal(int fd);
 /// Moves a late error to errno.
 bool takeLateError(int fd);

@@ -10,6 +10,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <unistd.h>
+#include <utility>
 
 namespace hpdl::io {
 namespace {
@@ -24,8 +25,20 @@ volatile std::sig_atomic_t fatalSignal = 0;
 struct sigaction programsAlarm;
 unsigned programsSeconds = 0;
 
+void (*otherRanksEnder)(int) = nullptr;
+/// MPI ends this process by `exit`, which must not run the program's handlers.
+bool endingOtherRanks = false;
+
+void endOtherRanks(int status) {
+  if (otherRanksEnder == nullptr || status == 0 || std::exchange(endingOtherRanks, true)) return;
+  const ContextScope scope(Context::Runtime);
+  otherRanksEnder(status);
+  endingOtherRanks = false;
+}
+
 [[noreturn]] void die(int number) {
   setContext(Context::Runtime);
+  endOtherRanks(128 + number);
   const struct sigaction fatal{};
   HPDL_ORIGINAL(sigaction)(number, &fatal, nullptr);
   sigset_t only;
@@ -101,14 +114,20 @@ void catchCrashes() {
   [[maybe_unused]] static thread_local ExitWatcher watcher;
   // An iteration that overflows the stack has its place in the order too.
   if (!platform::underSanitizer()) memory::provideSignalStack();
+  catchCrashSignals();
+  std::at_quick_exit(hooks::endJob);
+}
+
+void catchCrashSignals() {
   for (int number : crashSignals) {
     struct sigaction action{};
     sigaction(number, nullptr, &action);
     // A sanitizer's report is worth keeping. A handler that MPI's libraries installed on loading is not.
     if (action.sa_handler == SIG_DFL || !platform::underSanitizer()) catchCrash(number);
   }
-  std::at_quick_exit(hooks::endJob);
 }
+
+void endOtherRanksBy(void (*end)(int)) { otherRanksEnder = end; }
 
 void endingIsRecorded() {
   if (fatalSignal) alarm(0);
@@ -135,6 +154,7 @@ void carryOutEnding(Ending ending) {
 }
 
 HPDL_INTERPOSE(void, exit, (int status)) {
+  if (endingOtherRanks) HPDL_ORIGINAL(_exit)(status);
   leave(Ending::Exit, status);
   original()(status);
 }
@@ -145,6 +165,7 @@ HPDL_INTERPOSE(void, quick_exit, (int status)) {
 HPDL_INTERPOSE(void, _exit, (int status)) {
   leave(Ending::ImmediateExit, status);
   if (context() == Context::Replicated) hooks::endJob();
+  endOtherRanks(status);
   original()(status);
 }
 HPDL_ALIAS(_Exit, _exit);

@@ -7,6 +7,11 @@ namespace hpdl::io {
 
 /// On the first thread, and before MPI starts, so that it adds no signal handlers of its own.
 void catchCrashes();
+/// The part of that which can be repeated.
+void catchCrashSignals();
+
+/// For a launcher that would leave them running: `end` is called when this rank fails.
+void endOtherRanksBy(void (*end)(int status));
 
 /// From here on the iteration's ending is on its way to rank 0, so waiting is no sign of a damaged process.
 void endingIsRecorded();

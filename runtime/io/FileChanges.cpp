@@ -27,13 +27,15 @@ bool FileChanges::write(int id, std::string_view bytes, off_t offset) {
   return true;
 }
 
-Answer FileChanges::answer(int id, std::size_t size) {
+Answer FileChanges::answer(int id, std::size_t size, off_t offset) {
   const int fd = numberOf(id);
   Answer answer{.bytes = std::string(size, '\0')};
-  answer.result = size == 0 ? lseek(fd, 0, SEEK_CUR) : read(fd, answer.bytes.data(), size);
+  answer.result = size == 0        ? lseek(fd, 0, SEEK_CUR)
+                  : offset == here ? read(fd, answer.bytes.data(), size)
+                                   : pread(fd, answer.bytes.data(), size, offset);
   answer.error = errno;
   if (size > 0) answer.bytes.resize(std::max<off_t>(answer.result, 0));
-  rollback::noteInput(fd, answer.bytes);
+  if (offset == here) rollback::noteInput(fd, answer.bytes);
   return answer;
 }
 

@@ -20,7 +20,7 @@ struct FileChange {
 class FileChanges final : public Journal::Target {
 public:
   bool write(int id, std::string_view bytes, off_t offset) override;
-  Answer answer(int id, std::size_t size) override;
+  Answer answer(int id, std::size_t size, off_t offset) override;
   void unread(int id, std::string_view bytes) override;
   void move(int id, off_t position, int indicators) override;
   void close(int id) override;

@@ -32,12 +32,11 @@ std::int64_t coarseTime() {
 
 } // namespace
 
-/// `size` bytes follow it.
+/// `size` bytes follow it. Those of Ask hold the size that is wanted.
 struct Journal::Entry {
   enum Kind { Write, Ask, Unread, Move, Close, End, Doubted };
   Kind kind = Write;
   int id = 0;
-  /// The size, for Ask.
   off_t offset = here;
   int indicators = 0;
   bool promised = false;
@@ -85,9 +84,9 @@ void Journal::write(int id, std::string_view bytes, off_t offset, bool promised)
 
 void Journal::move(int id, off_t position, int indicators) { add({Entry::Move, id, position, indicators}); }
 
-void Journal::ask(int id, std::size_t size) {
+void Journal::ask(int id, std::size_t size, off_t offset) {
   state_.urgent = true;
-  add({Entry::Ask, id, static_cast<off_t>(std::min(size, largestLetter))});
+  add({Entry::Ask, id, offset}, textOf(std::min(size, largestLetter)));
 }
 
 void Journal::unread(int id, std::string_view bytes) { add({Entry::Unread, id}, bytes); }
@@ -226,7 +225,9 @@ void Journal::carryOut(const Entry &entry, std::string_view bytes) {
     state_.batch += bytes;
     state_.batchIsPromised |= entry.promised;
     break;
-  case Entry::Ask: reply(entry.rank, target_.answer(entry.id, entry.offset)); break;
+  case Entry::Ask:
+    reply(entry.rank, target_.answer(entry.id, Reader(bytes).get<std::size_t>(), entry.offset));
+    break;
   case Entry::Unread: target_.unread(entry.id, bytes); break;
   case Entry::Doubted: noteDoubt(entry.doubt); break;
   case Entry::Move: target_.move(entry.id, entry.offset, entry.indicators); break;

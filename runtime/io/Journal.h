@@ -41,7 +41,7 @@ public:
     /// Returns false if that fails.
     virtual bool write(int id, std::string_view bytes, off_t offset) = 0;
     /// Reads up to `size` bytes, or with a size of 0 gives the position.
-    virtual Answer answer(int id, std::size_t size) = 0;
+    virtual Answer answer(int id, std::size_t size, off_t offset) = 0;
     /// The next read gets these bytes again.
     virtual void unread(int id, std::string_view bytes) = 0;
     /// A chunk has read or sought, and has left the file and its streams like this.
@@ -74,7 +74,7 @@ public:
   /// With `promised`, the program has been told that the write has worked, so a failure is a doubt.
   void write(int id, std::string_view bytes, off_t offset = here, bool promised = false);
   /// Rank 0 answers once all earlier iterations are done. Call `exchange` until `takeAnswer` has it.
-  void ask(int id, std::size_t size);
+  void ask(int id, std::size_t size, off_t offset = here);
   std::optional<Answer> takeAnswer() { return std::exchange(state_.answer, std::nullopt); }
   void unread(int id, std::string_view bytes);
   void move(int id, off_t position, int indicators);

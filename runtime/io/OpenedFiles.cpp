@@ -1,9 +1,11 @@
 #include "io/OpenedFiles.h"
 
 #include "comm/Packing.h"
+#include "io/CachedFiles.h"
 #include "io/CoveredCall.h"
 #include "io/Ordering.h"
 #include "io/TouchedFiles.h"
+#include "platform/Machine.h"
 #include "platform/Process.h"
 
 #include <algorithm>
@@ -24,6 +26,8 @@ struct Piece {
   off_t begin = 0, end = 0;
   int rank = 0;
   bool appended = false;
+  /// The host may have read the pages, and then writes them back whole: see CachedFiles.h.
+  bool coversPages = false;
 };
 
 /// By path, in the order in which a rank wrote them.
@@ -58,6 +62,12 @@ std::int64_t unpack(std::span<const std::byte> bytes, Writes &all) {
 }
 
 bool overlapAcrossRanks(std::vector<Piece> pieces) {
+  const off_t page = platform::pageSize();
+  for (Piece &piece : pieces)
+    if (piece.coversPages) {
+      piece.begin -= piece.begin % page;
+      piece.end += -piece.end & (page - 1);
+    }
   std::ranges::sort(pieces, {}, &Piece::begin);
   const Piece *furthest = &pieces.front();
   for (const Piece &piece : pieces) {
@@ -106,7 +116,8 @@ ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset) {
   if (fstat(fd, &status) != 0 || !S_ISREG(status.st_mode) || status.st_nlink == 0) return count;
   const std::string path = platform::pathOf(fd);
   const off_t begin = offset == here ? lseek(fd, 0, SEEK_CUR) - count : offset;
-  const bool appended = offset == here && (fcntl(fd, F_GETFL) & O_APPEND) != 0;
+  const int flags = fcntl(fd, F_GETFL);
+  const bool appended = offset == here && (flags & O_APPEND) != 0;
 
   if (!appended) touched::noteChange(status.st_ino, status.st_dev);
   std::scoped_lock lock(journal().mutex());
@@ -114,7 +125,8 @@ ssize_t noteWrite(Call call, int fd, ssize_t count, off_t offset) {
   std::vector<Piece> &pieces = writes[path];
   if (pieces.empty() || pieces.back().chunk != chunk || pieces.back().end != begin ||
       pieces.back().appended != appended)
-    pieces.push_back({chunk, begin, begin, communicator().rank(), appended});
+    pieces.push_back({chunk, begin, begin, communicator().rank(), appended,
+                      (flags & O_ACCMODE) == O_RDWR && cached::mayBeStale(fd)});
   pieces.back().end += count;
   return count;
 }

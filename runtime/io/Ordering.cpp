@@ -1,6 +1,7 @@
 #include "io/Ordering.h"
 
 #include "hpdl/runtime.h"
+#include "io/CachedFiles.h"
 #include "io/Children.h"
 #include "io/CoveredCall.h"
 #include "io/Descriptors.h"
@@ -117,7 +118,7 @@ std::string objection(const std::string &overwrittenFile) {
 }
 
 /// What the ranks have to settle at the end.
-enum Events : std::uint8_t { InJournal = 1, InOpenedFiles = 2 };
+enum Events : std::uint8_t { InJournal = 1, InOpenedFiles = 2, InCachedFiles = 4 };
 
 bool needsFinishing() { return journal().needsFinishing() || !changes.byId.empty(); }
 
@@ -128,6 +129,7 @@ Outcome shareOutcome(std::uint64_t events) {
   Outcome outcome;
   std::vector<FileChange> list;
   if (isRoot()) {
+    if (events & (InOpenedFiles | InCachedFiles)) cached::refreshAll();
     reasonForRerun = objection(overwrittenFile);
     if (!reasonForRerun.empty() && !undoable) fail(place, reasonForRerun);
     list = streams.complete(changes);
@@ -153,7 +155,8 @@ void conclude() {
   if (needsFinishing()) journal().exchange();
   endingIsRecorded();
   makeProgress();
-  const std::uint64_t mine = (needsFinishing() ? InJournal : 0) | (opened::anyWrites() ? InOpenedFiles : 0);
+  const std::uint64_t mine = (needsFinishing() ? InJournal : 0) | (opened::anyWrites() ? InOpenedFiles : 0) |
+                             (cached::anyDirectWrites() ? InCachedFiles : 0);
   const std::uint64_t events = journal().isRootOnly() ? std::uint64_t{InJournal} : communicator().unite(mine);
   lastOutcome = events ? shareOutcome(events) : Outcome();
   const Ending ending = lastOutcome.ending;
@@ -206,14 +209,14 @@ void writeInOrder(int fd, std::string_view bytes, off_t offset) {
   makeProgress();
 }
 
-Answer askInOrder(int fd, std::size_t size) {
+Answer askInOrder(int fd, std::size_t size, off_t offset) {
   const std::scoped_lock lock(journal().mutex());
-  if (journal().isLive()) return changes.answer(descriptor(fd).id, size);
+  if (journal().isLive()) return changes.answer(descriptor(fd).id, size, offset);
   // In `local`, and with a proxy's server held, the earlier ones may be waiting for this one.
   if (std::this_thread::get_id() != mpiThread || endingTask != nullptr)
     fail(place, "this code cannot wait for its turn to read standard input or a pipe, or to use a file's "
                 "position; do that beforehand, or in a `single`");
-  journal().ask(descriptor(fd).id, size);
+  journal().ask(descriptor(fd).id, size, offset);
   std::optional<Answer> answer;
   while (!answer) {
     communicator().waitUntil([&] {
@@ -308,6 +311,7 @@ void beginEffects(Place where, Runners who, Undoing undoing) {
   opened::forgetAppends();
   if (single && undoable) generators = platform::randomState();
   streams.begin();
+  if (!single) cached::beginConstruct();
   forgetHiddenChanges();
   mpiThread = std::this_thread::get_id();
   concluding = false;

@@ -72,7 +72,7 @@ Journal &journal();
 /// In Context::Runtime, for descriptors that ranks share.
 void writeInOrder(int fd, std::string_view bytes, off_t offset);
 /// Waits for all earlier iterations. See Journal::Target::answer.
-Answer askInOrder(int fd, std::size_t size);
+Answer askInOrder(int fd, std::size_t size, off_t offset = here);
 
 /// Lets output flow, and leaves the construct for good if an earlier iteration has ended the program. For any
 /// moment at which the first thread may call MPI; it does nothing on other threads.

@@ -1,6 +1,7 @@
 // The calls that ranks cannot make in step, nor rank 0 for all. Before replicated code makes one, rank 0
 // gathers the data and goes on alone, as the serial program.
 #include "base/Hooks.h"
+#include "io/Deadlines.h"
 #include "io/Descriptors.h"
 #include "io/Detour.h"
 #include "io/Ordering.h"
@@ -9,6 +10,7 @@
 
 #include <algorithm>
 #include <fcntl.h>
+#include <linux/futex.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -184,6 +186,10 @@ HPDL_EXEC_LIST(execle, execve(path, list.data(), va_arg(rest, char **)))
 HPDL_INTERPOSE(long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
   if (context() == Context::Replicated && std::ranges::count(privateSystemCalls, number) == 0)
     continueAlone(HPDL_CALL, "makes a raw system call");
+  // As for a std::future.
+  timespec moved{};
+  if (number == SYS_futex && (static_cast<int>(b) & ~FUTEX_PRIVATE_FLAG) == FUTEX_WAIT_BITSET)
+    d = onOwnClock(HPDL_CALL, CLOCK_MONOTONIC, d, moved);
   return platform::systemCall(number, a, b, c, d, e, f);
 }
 

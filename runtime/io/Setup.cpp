@@ -1,5 +1,6 @@
 #include "io/Setup.h"
 
+#include "io/CachedFiles.h"
 #include "io/Callers.h"
 #include "io/CoveredCall.h"
 #include "io/Descriptors.h"
@@ -95,6 +96,7 @@ void start() {
   journal(); // A signal's handler must not be the first to ask for it.
   findPrivateCode();
   shareProcessId();
+  cached::start();
   adoptStandardDescriptors();
   redirectTableOf(stdout);
   bufferStandardOutput();

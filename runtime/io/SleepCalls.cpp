@@ -1,5 +1,6 @@
 // The covered calls that only wait.
 #include "io/CoveredCall.h"
+#include "io/Deadlines.h"
 #include "io/Ordering.h"
 #include "io/Readings.h"
 #include "io/Signals.h"
@@ -54,7 +55,9 @@ HPDL_INTERPOSE(int, nanosleep, (const timespec *time, timespec *left)) {
 
 HPDL_INTERPOSE(int, clock_nanosleep, (clockid_t clock, int flags, const timespec *time, timespec *left)) {
   const Call call = HPDL_CALL;
-  const auto make = [&] { return original()(clock, flags, time, left); };
+  timespec moved{};
+  const timespec *own = flags & TIMER_ABSTIME ? onOwnClock(call, clock, time, moved) : time;
+  const auto make = [&] { return original()(clock, flags, own, left); };
   // A moment that the program has worked out is one on rank 0's clock.
   if ((flags & TIMER_ABSTIME) && handledSignals == 0) return once(call, make);
   const auto interrupted = [&] {
@@ -62,6 +65,27 @@ HPDL_INTERPOSE(int, clock_nanosleep, (clockid_t clock, int flags, const timespec
     return EINTR;
   };
   return sleepFor(call, make, interrupted, left);
+}
+
+// Each rank makes these waits itself. The second argument of a row is the place of the deadline, which
+// follows its clock.
+#define HPDL_CLOCK_WAIT(name, place)                                                                         \
+  HPDL_INTERPOSE_WORDS(name, (place) + 1, timespec moved{};                                                  \
+                       words[place] = onOwnClock(HPDL_CALL, words[(place) - 1], words[place], moved))
+HPDL_CLOCK_WAIT(pthread_cond_clockwait, 3)
+HPDL_CLOCK_WAIT(pthread_mutex_clocklock, 2)
+HPDL_CLOCK_WAIT(pthread_rwlock_clockrdlock, 2)
+HPDL_CLOCK_WAIT(pthread_rwlock_clockwrlock, 2)
+HPDL_CLOCK_WAIT(pthread_clockjoin_np, 3)
+HPDL_CLOCK_WAIT(sem_clockwait, 2)
+
+/// The other timed waits go by the time of day, on which hosts agree. This one may have been given either
+/// clock, and no host has been up for as long as the time of day has run.
+HPDL_INTERPOSE(int, pthread_cond_timedwait, (void *condition, void *mutex, const timespec *deadline)) {
+  constexpr time_t thirtyYears = 1'000'000'000;
+  timespec moved{};
+  if (deadline->tv_sec < thirtyYears) deadline = onOwnClock(HPDL_CALL, CLOCK_MONOTONIC, deadline, moved);
+  return original()(condition, mutex, deadline);
 }
 
 } // namespace hpdl::io

@@ -17,6 +17,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+extern "C" int checkedVasprintf(char **, int, const char *, std::va_list) asm("__vasprintf_chk");
+
 namespace hpdl::io {
 namespace {
 
@@ -228,6 +230,44 @@ HPDL_INTERPOSE(void, perror, (const char *prefix)) {
   if (HPDL_CALL.role == Role::Private || std::fwide(stderr, 0) != 0) return original()(prefix);
   const bool hasPrefix = prefix && *prefix;
   std::fprintf(stderr, "%s%s%s\n", hasPrefix ? prefix : "", hasPrefix ? ": " : "", std::strerror(errno));
+}
+
+// From glibc 2.37 on, dprintf goes through no stream.
+HPDL_INTERPOSE(int, __vdprintf_chk, (int fd, int checks, const char *format, std::va_list arguments)) {
+  if (HPDL_CALL.role == Role::Private) return original()(fd, checks, format, arguments);
+  char *text = nullptr;
+  const int size = checkedVasprintf(&text, checks, format, arguments);
+  if (size < 0) return -1;
+  ssize_t done = 0, count = 0;
+  while (done < size && (count = write(fd, text + done, size - done)) >= 0) done += count;
+  std::free(text);
+  return count < 0 ? -1 : size;
+}
+HPDL_INTERPOSE(int, vdprintf, (int fd, const char *format, std::va_list arguments)) {
+  if (HPDL_CALL.role == Role::Private) return original()(fd, format, arguments);
+  return interposed___vdprintf_chk::replacement(fd, 0, format, arguments);
+}
+HPDL_INTERPOSE(int, __dprintf_chk, (int fd, int checks, const char *format, ...)) {
+  std::va_list arguments;
+  va_start(arguments, format);
+  const int size = interposed___vdprintf_chk::replacement(fd, checks, format, arguments);
+  va_end(arguments);
+  return size;
+}
+HPDL_INTERPOSE(int, dprintf, (int fd, const char *format, ...)) {
+  std::va_list arguments;
+  va_start(arguments, format);
+  const int size = interposed_vdprintf::replacement(fd, format, arguments);
+  va_end(arguments);
+  return size;
+}
+
+// Nor do these, in any version.
+HPDL_INTERPOSE(void, herror, (const char *prefix)) {
+  once(HPDL_CALL, [&] { return original()(prefix), 0; });
+}
+HPDL_INTERPOSE(void, psiginfo, (const void *info, const char *prefix)) {
+  once(HPDL_CALL, [&] { return original()(info, prefix), 0; });
 }
 
 // glibc does not list these streams with the others.

@@ -95,7 +95,7 @@ void release(const Block &block) {
 
 std::size_t usableSize(void *start) {
   const std::optional<Block> block = trackedBlock(start);
-  return block ? block->size : HPDL_ORIGINAL(malloc_usable_size)(start);
+  return block ? block->size : platform::libc::usableSize(start);
 }
 
 [[gnu::noinline]] void deallocateSlowly(void *start) {

@@ -197,7 +197,7 @@ PageRun takePages(Heap heap, std::size_t size, std::size_t alignment) {
   std::byte *begin = supply.addresses.mapIsolated(length, std::max(alignment, hugePage));
   if (!begin) begin = supply.addresses.map(length, std::max(alignment, hugePage));
   if (!begin) return {};
-  madvise(begin, length, MADV_HUGEPAGE);
+  platform::adviseHugePages(begin, length, true);
   return {begin, begin + stagger, begin + length, heap};
 }
 

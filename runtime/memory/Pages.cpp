@@ -47,7 +47,7 @@ bool isResident(void *page) {
 void useHugePages(void *start, std::int64_t size, bool wanted) {
   if (size < hugePageSize) return;
   const std::span<std::byte> pages = padded(start, size);
-  madvise(pages.data(), pages.size(), wanted ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+  platform::adviseHugePages(pages.data(), pages.size(), wanted);
 }
 
 void peek(const void *from, void *to, std::int64_t size) {

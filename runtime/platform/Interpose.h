@@ -85,7 +85,8 @@ namespace hpdl::platform {
 
 static_assert(sizeof(long) == 8, "the calls whose names end in 64 are taken to be the plain ones");
 
-/// The definition that follows the runtime's own in the loader's order; null if there is none.
+/// The definition that follows the runtime's own in the loader's order, or else one of Substitutes.h; null if
+/// there is neither.
 void *nextDefinition(const char *name);
 
 /// Both processors pass each such argument in a register or a stack slot of its own, also to variadic

@@ -5,9 +5,11 @@
 #include <bit>
 #include <cerrno>
 #include <ctime>
+#include <fcntl.h>
 #include <fstream>
 #include <linux/futex.h>
 #include <string>
+#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -15,6 +17,21 @@
 namespace hpdl::platform {
 
 std::int64_t pageSize() { return getpagesize(); }
+
+void adviseHugePages(void *start, std::size_t size, bool wanted) {
+  // This runs inside malloc.
+  static constinit std::atomic<std::int64_t> kernels = -1;
+  if (kernels < 0) {
+    char text[32] = "";
+    const char *path = "/sys/kernel/mm/transparent_hugepage/hpage_pmd_size";
+    if (const long fd = systemCall(SYS_openat, AT_FDCWD, reinterpret_cast<long>(path), O_RDONLY); fd >= 0) {
+      systemCall(SYS_read, fd, reinterpret_cast<long>(text), sizeof text - 1);
+      systemCall(SYS_close, fd);
+    }
+    kernels = std::atoll(text);
+  }
+  madvise(start, size, wanted && kernels <= hugePageSize ? MADV_HUGEPAGE : MADV_NOHUGEPAGE);
+}
 
 std::int64_t physicalMemory() { return sysconf(_SC_PHYS_PAGES) * pageSize(); }
 

@@ -9,8 +9,12 @@ namespace hpdl::platform {
 std::int64_t pageSize();
 /// No supported machine has smaller pages.
 constexpr std::int64_t smallestPageSize = 4096;
-/// What the kernel's transparent huge pages are taken to measure. Only speed depends on it.
+/// The unit in which large arrays are aligned, spread and given back, and the largest huge page that they
+/// use.
 constexpr std::int64_t hugePageSize = std::int64_t{2} << 20;
+/// Asks for transparent huge pages, or for none. Where the kernel's are larger than that unit, as with its
+/// 512 MiB on some Arm systems, a rank would hold much of the others' data, so it always asks for none.
+void adviseHugePages(void *start, std::size_t size, bool wanted);
 
 /// In bytes.
 std::int64_t physicalMemory();

@@ -2,6 +2,7 @@
 
 #include "platform/Interpose.h"
 #include "platform/Machine.h"
+#include "platform/Substitutes.h"
 
 #include <algorithm>
 #include <cstring>
@@ -133,9 +134,13 @@ const char *symbolAt(const void *address) {
 void *definitionOf(const char *name) { return dlsym(RTLD_DEFAULT, name); }
 
 void *nextDefinition(const char *name) {
-  // dlsym goes by its return address, which a tail call would take from the caller.
-  void *volatile found = dlsym(RTLD_NEXT, name);
-  return found;
+  void *found = nullptr;
+#ifdef __x86_64__
+  // Before glibc 2.36, dlsym finds the version for binaries from before 2003.
+  if (std::strcmp(name, "pthread_cond_timedwait") == 0) found = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
+#endif
+  if (found == nullptr) found = dlsym(RTLD_NEXT, name);
+  return found ? found : substituteFor(name);
 }
 
 void *loadFrom(const char *library, const char *symbol) {

@@ -140,6 +140,10 @@ std::vector<int> openDescriptors() {
 
 std::string pathOf(int fd) { return targetOf("/proc/self/fd/" + std::to_string(fd)); }
 
+std::string pathOf(int fd, pid_t process) {
+  return targetOf("/proc/" + std::to_string(process) + "/fd/" + std::to_string(fd));
+}
+
 bool isMapped(ino_t inode) {
   std::ifstream maps("/proc/self/maps");
   for (std::string line; std::getline(maps, line);) {

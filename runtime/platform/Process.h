@@ -43,6 +43,7 @@ std::vector<std::string> commandLine();
 std::vector<int> openDescriptors();
 /// Where the file is now, or a description such as `pipe:[4711]`. Empty if `fd` is not open.
 std::string pathOf(int fd);
+std::string pathOf(int fd, pid_t process);
 
 /// Whether a file with this inode is mapped. The device cannot be compared, since an overlay file system
 /// shows another one for a mapping than for its file.

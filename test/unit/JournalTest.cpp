@@ -18,7 +18,7 @@ struct Files final : Journal::Target {
       texts[id].replace(offset, bytes.size(), bytes);
     return id != fullDisk;
   }
-  Answer answer(int, std::size_t size) override {
+  Answer answer(int, std::size_t size, off_t) override {
     const std::string bytes = input.substr(0, size);
     input.erase(0, size);
     return {std::ssize(bytes), 0, bytes};
