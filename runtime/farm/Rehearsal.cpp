@@ -47,6 +47,8 @@ struct Loop {
   std::map<int, Attempts> attempts;
   Clock::time_point began = Clock::now();
   std::chrono::microseconds spentRehearsing{};
+  /// How long the loop took to get to its first call.
+  Clock::duration beforeCall{};
 };
 
 /// From the copy to the process.
@@ -98,24 +100,28 @@ bool hasLeakedMuch() {
   loop->start.go();
 }
 
-/// A copy has only one thread, and so waits for ever for a lock that another held, or for OpenMP's team.
+/// A copy has only one thread, and so waits for ever for a lock that another held, or for OpenMP's team. Or
+/// it may ask for ever for input that it does not get.
 bool waitForNote(const ticket::Socket &child, pid_t process) {
   constexpr int patience = 3000;
+  if (child.isReady(patience)) return true;
+  const Clock::time_point limit = Clock::now() + 3s + 10 * loop->beforeCall;
   clockid_t clock{};
   clock_getcpuclockid(process, &clock);
-  for (timespec before{}, now{};; before = now) {
-    const Clock::time_point start = Clock::now();
-    while (Clock::now() - start < patience * 1ms)
-      if (child.isReady(patience)) return true;
+  for (timespec before{}, now{}; Clock::now() < limit; before = now) {
     if (clock_gettime(clock, &now) != 0 || (now.tv_sec == before.tv_sec && now.tv_nsec == before.tv_nsec))
-      return false;
+      break;
+    for (const Clock::time_point start = Clock::now(); Clock::now() - start < patience * 1ms;)
+      if (child.isReady(patience)) return true;
   }
+  return false;
 }
 
 /// Returns the copy's last note.
 Note relay(const ticket::Socket &child, pid_t process) {
   for (;;) {
-    if (!waitForNote(child, process)) return {.trouble = "the code before it waits for something"};
+    if (!waitForNote(child, process))
+      return {.trouble = "the code before it waits for something, or takes long"};
     const std::optional<std::string> bytes = child.receive();
     if (!bytes) return {.trouble = "the code before it cannot run in a copy of the process"};
     auto note = ticket::decode<Note>(*bytes);
@@ -192,6 +198,7 @@ void endLoop() {
 int countCall(const call::Parcel &parcel) {
   if (loop == nullptr) return 0;
   const ContextScope scope(Context::Runtime);
+  if (loop->beforeCall == Clock::duration()) loop->beforeCall = Clock::now() - loop->began;
   for (const auto &[section, target] : parcel.written())
     if (std::ranges::count(loop->temporaries, target) > 0)
       loop->overwritten.emplace_back(section.start(), section.bytes());

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from compare import MPI_ENV
+from farms import postgres_programs
 
 
 @dataclass
@@ -55,6 +56,12 @@ def add_cluster(config: Any, build: Build) -> None:
     ]
 
 
+def add_farm(config: Any, prefix: str) -> None:
+    needs = {"farm": os.path.exists(f"{prefix}/bin/hpdl-farm"), "postgresql": postgres_programs(),
+             "chromium": shutil.which("chromedriver"), "qsub": shutil.which("qsub")}
+    config.available_features.update(feature for feature, found in needs.items() if found)
+
+
 def configure(config: Any, params: dict[str, str], build: Build) -> None:
     prefix = os.path.abspath(params.get("prefix", build.binary))
     hpdlc = f"{prefix}/bin/hpdlc"
@@ -79,9 +86,11 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
         "%hpdlcxx": [hpdlc + "++"],
         "%hpdlc": [hpdlc],
         "%report": [f"{prefix}/bin/hpdl-report"],
+        "%farm": [f"{prefix}/bin/hpdl-farm"],
         "%cc": ["cc"],
         "%cxx": ["c++"],
         "%mpirun": mpirun,
+        "%launcher": [build.mpirun],
         "%mpicc": [build.mpicc],
         "%compare": [sys.executable, f"{tools}/compare.py", "--hpdlc", hpdlc, "--mpirun", build.mpirun],
         "%calls": [sys.executable, f"{tools}/calls.py", "--hpdlc", hpdlc, "--mpirun", build.mpirun],
@@ -96,3 +105,4 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
     config.substitutions.extend((name, shlex.join(words)) for name, words in commands.items())
     add_features(config, build)
     add_cluster(config, build)
+    add_farm(config, prefix)

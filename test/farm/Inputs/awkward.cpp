@@ -1,0 +1,69 @@
+#include <cstdio>
+#include <cstdlib>
+#include <stdexcept>
+#include <string>
+#include <unistd.h>
+
+// A worker runs this too, and must not repeat what it does.
+static const int logged = [] {
+  std::FILE *file = std::fopen("started", "a");
+  std::fputs("once\n", file);
+  return std::fclose(file);
+}();
+
+#pragma hpdl remote
+static int throwing(int i) {
+  std::printf("trying %d\n", i);
+  if (i == 3) throw std::runtime_error("odd");
+  return i;
+}
+
+#pragma hpdl remote
+static int square(int i) { return i * i; }
+
+// What it writes depends on what the calls before it have written.
+#pragma hpdl remote
+static void record(int i) {
+  std::FILE *file = std::fopen("table", "a");
+  if (std::ftell(file) == 0) std::fputs("heading\n", file);
+  std::fprintf(file, "%d\n", i);
+  std::fclose(file);
+}
+
+#pragma hpdl remote
+static int external(int i) { return std::system(("echo " + std::to_string(i) + " > echo" + std::to_string(i)).c_str()); }
+
+// It never returns for the argument that a rehearsal gives it.
+#pragma hpdl remote
+static int touchy(int value) {
+  while (value < 0) pause();
+  return value;
+}
+
+static void prepare(int i) {
+  std::FILE *file = std::fopen(("prepared" + std::to_string(i)).c_str(), "wx");
+  std::printf("%d\n", file != nullptr && std::fclose(file) == 0);
+}
+
+int main() {
+  int results[8] = {};
+  try {
+#pragma hpdl independent
+    for (int i = 0; i < 8; i++) results[i] = throwing(i);
+  } catch (const std::exception &error) {
+    std::printf("%s after %d, before %d\n", error.what(), results[2], results[4]);
+  }
+#pragma hpdl independent
+  for (int i = 0; i < 8; i++) {
+    prepare(i);
+    results[i] = square(i);
+  }
+#pragma hpdl independent
+  for (int i = 0; i < 8; i++) record(i);
+#pragma hpdl independent
+  for (int i = 0; i < 4; i++) results[i] += external(i);
+  const int process = getpid();
+#pragma hpdl independent
+  for (int i = 0; i < 2; i++) results[i] = touchy(getpid() == process ? i : -1);
+  std::printf("%d %d %d\n", results[3], results[7], logged);
+}

@@ -1,0 +1,35 @@
+# hpdl-farm. docs/internals/farm.md says what each layer is for.
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(SQLITE IMPORTED_TARGET sqlite3>=3.35)
+pkg_check_modules(LIBPQ IMPORTED_TARGET libpq>=12)
+pkg_check_modules(HTTPLIB IMPORTED_TARGET cpp-httplib>=0.11)
+if(NOT (SQLITE_FOUND AND LIBPQ_FOUND AND HTTPLIB_FOUND))
+  message(NOTICE "SQLite 3.35, libpq 12 or cpp-httplib 0.11 was not found, so there will be no task farm.")
+  return()
+endif()
+find_package(Threads REQUIRED)
+
+include(../cmake/Layers.cmake)
+# Its time goes to the database.
+add_compile_options(-O1)
+set(CMAKE_UNITY_BUILD ON)
+hpdl_add_layer(NAME system USES runtime/ticket)
+hpdl_add_layer(NAME sql USES system LINKS PkgConfig::SQLITE PkgConfig::LIBPQ)
+hpdl_add_layer(NAME workspace USES sql)
+hpdl_add_layer(NAME worker USES workspace)
+hpdl_add_layer(NAME agent USES worker LINKS Threads::Threads)
+hpdl_add_layer(NAME monitor USES workspace LINKS PkgConfig::HTTPLIB)
+hpdl_add_layer(NAME commands USES agent monitor)
+
+foreach(part html css js)
+  file(READ monitor/page.${part} page_${part})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS monitor/page.${part})
+endforeach()
+configure_file(monitor/Page.h.in layers/monitor/Page.h @ONLY)
+
+add_executable(hpdl-farm)
+target_link_libraries(hpdl-farm PRIVATE ${HPDL_LAYERS} hpdl-runtime-ticket)
+# The layers below the tickets name MPI, which this program never calls.
+target_link_options(hpdl-farm PRIVATE LINKER:--as-needed)
+set_target_properties(hpdl-farm PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS hpdl-farm DESTINATION bin)
