@@ -1,26 +1,27 @@
 #include "archive.h"
 
 #include <hdf5.h>
+#include <stdlib.h>
 
-static hid_t shot = H5I_INVALID_HID;
-
-int open_shot(const char *path) {
+void *open_shot(const char *path) {
   H5Eset_auto(H5E_DEFAULT, NULL, NULL);
-  shot = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
-  return shot >= 0;
+  hid_t file = H5Fopen(path, H5F_ACC_RDONLY, H5P_DEFAULT);
+  hid_t *shot = file >= 0 ? malloc(sizeof *shot) : NULL;
+  if (shot) *shot = file;
+  return shot;
 }
 
-long signal_length(const char *name) {
-  hid_t data = H5Dopen(shot, name, H5P_DEFAULT), space = H5Dget_space(data);
+long signal_length(void *shot, const char *name) {
+  hid_t data = H5Dopen(*(hid_t *)shot, name, H5P_DEFAULT), space = H5Dget_space(data);
   long length = H5Sget_simple_extent_ndims(space) == 1 ? H5Sget_simple_extent_npoints(space) : 0;
   H5Sclose(space);
   H5Dclose(data);
   return length;
 }
 
-int read_signal(const char *name, long first, long count, float *samples) {
+int read_signal(void *shot, const char *name, long first, long count, float *samples) {
   hsize_t start = first, size = count;
-  hid_t data = H5Dopen(shot, name, H5P_DEFAULT);
+  hid_t data = H5Dopen(*(hid_t *)shot, name, H5P_DEFAULT);
   hid_t from = H5Dget_space(data), to = H5Screate_simple(1, &size, NULL);
   int done = H5Sget_simple_extent_ndims(from) == 1 &&
              H5Sselect_hyperslab(from, H5S_SELECT_SET, &start, NULL, &size, NULL) >= 0 &&
@@ -31,4 +32,7 @@ int read_signal(const char *name, long first, long count, float *samples) {
   return done;
 }
 
-void close_shot(void) { H5Fclose(shot); }
+void close_shot(void *shot) {
+  H5Fclose(*(hid_t *)shot);
+  free(shot);
+}

@@ -4,6 +4,8 @@
 //   hpdlc -O2 *.c $(pkg-config --cflags --libs hdf5) -lfftw3 -lcairo -lm -o modes
 //   ./modes generate shot.h5 [MILLISECONDS]
 //   mpirun -np 2 ./modes analyse shot.h5 modes.png
+//
+// The script `daemon` has a task farm do the same for each new shot in a folder.
 #include "archive.h"
 #include "picture.h"
 
@@ -20,9 +22,11 @@ enum { WINDOW = SAMPLES_PER_MS, HOP = WINDOW / 2, MODES = 2 * HIGHEST_MODE + 1, 
 // A frequency counts if its power is this many times the noise's, and its phases fit a mode this well.
 static const double threshold = 4, least_fit = 0.85;
 
-static double taper[WINDOW];
-// What undoes the phase that each mode has at each coil.
-static double complex unwind[MODES][COILS];
+struct tables {
+  double taper[WINDOW];
+  // What undoes the phase that each mode has at each coil.
+  double complex unwind[MODES][COILS];
+};
 
 static void give_up(const char *problem, const char *path) {
   fprintf(stderr, "modes: %s %s\n", problem, path);
@@ -37,14 +41,14 @@ static double now(void) {
 
 static double power_of(double complex z) { return creal(z) * creal(z) + cimag(z) * cimag(z); }
 
-static int fit_mode(double complex transform[COILS][WINDOW / 2 + 1], int f) {
+static int fit_mode(const struct tables *tables, double complex transform[COILS][WINDOW / 2 + 1], int f) {
   double complex phase[COILS];
   for (int c = 0; c < COILS; c++) phase[c] = transform[c][f] / sqrt(power_of(transform[c][f]));
   int mode = NO_MODE;
   double best = least_fit * least_fit;
   for (int m = 0; m < MODES; m++) {
     double complex sum = 0;
-    for (int c = 0; c < COILS; c++) sum += phase[c] * unwind[m][c];
+    for (int c = 0; c < COILS; c++) sum += phase[c] * tables->unwind[m][c];
     if (power_of(sum / COILS) > best) {
       best = power_of(sum / COILS);
       mode = m - HIGHEST_MODE;
@@ -53,12 +57,12 @@ static int fit_mode(double complex transform[COILS][WINDOW / 2 + 1], int f) {
   return mode;
 }
 
-static void analyse_window(fftw_plan plan, long length, float signal[COILS][length], long first,
-                           struct point points[BINS]) {
+static void analyse_window(fftw_plan plan, const struct tables *tables, long length,
+                           float signal[COILS][length], long first, struct point points[BINS]) {
   _Alignas(64) double samples[COILS][WINDOW];
   _Alignas(64) double complex transform[COILS][WINDOW / 2 + 1];
   for (int c = 0; c < COILS; c++)
-    for (int t = 0; t < WINDOW; t++) samples[c][t] = taper[t] * signal[c][first + t];
+    for (int t = 0; t < WINDOW; t++) samples[c][t] = tables->taper[t] * signal[c][first + t];
   fftw_execute_dft_r2c(plan, samples[0], transform[0]);
 
   double power[WINDOW / 2] = {0}, noise = 0;
@@ -67,7 +71,7 @@ static void analyse_window(fftw_plan plan, long length, float signal[COILS][leng
   // Above the frequencies of interest there is only noise.
   for (int f = BINS; f < WINDOW / 2; f++) noise += power[f] / (WINDOW / 2.0 - BINS);
   for (int f = 0; f < BINS; f++) {
-    points[f].mode = (signed char)(power[f] > threshold * noise ? fit_mode(transform, f) : NO_MODE);
+    points[f].mode = (signed char)(power[f] > threshold * noise ? fit_mode(tables, transform, f) : NO_MODE);
     points[f].level = (unsigned char)fmin(40 * log10(fmax(power[f] / noise, 1)), 255);
   }
 }
@@ -89,6 +93,7 @@ static void list_modes(int windows, struct point spectrum[][BINS]) {
   }
 }
 
+#pragma hpdl remote
 static void analyse(const char *shot, const char *picture) {
   double *in = fftw_alloc_real(COILS * WINDOW);
   double complex *out = fftw_alloc_complex(COILS * (WINDOW / 2 + 1));
@@ -97,8 +102,9 @@ static void analyse(const char *shot, const char *picture) {
 
   double started = now();
   float degrees[COILS];
-  if (!open_shot(shot) || !read_signal("angles", 0, COILS, degrees)) give_up("cannot read", shot);
-  long length = signal_length("coil0");
+  void *archive = open_shot(shot);
+  if (!archive || !read_signal(archive, "angles", 0, COILS, degrees)) give_up("cannot read", shot);
+  long length = signal_length(archive, "coil0");
   int windows = (int)(length / HOP) - 1, failures = 0;
   if (windows < 1) give_up("there is less than a millisecond in", shot);
   float(*signal)[length] = malloc(COILS * sizeof *signal);
@@ -108,19 +114,21 @@ static void analyse(const char *shot, const char *picture) {
     for (int c = 0; c < COILS; c++) {
       char name[16];
       snprintf(name, sizeof name, "coil%d", c);
-      failures +=
-          !read_signal(name, first, length - first < PIECE ? length - first : PIECE, &signal[c][first]);
+      failures += !read_signal(archive, name, first, length - first < PIECE ? length - first : PIECE,
+                               &signal[c][first]);
     }
-  close_shot();
+  close_shot(archive);
   if (failures > 0) give_up("cannot read every coil in", shot);
   double read = now();
 
-  for (int t = 0; t < WINDOW; t++) taper[t] = pow(sin(M_PI * t / WINDOW), 2);
+  struct tables tables;
+  for (int t = 0; t < WINDOW; t++) tables.taper[t] = pow(sin(M_PI * t / WINDOW), 2);
   for (int m = 0; m < MODES; m++)
-    for (int c = 0; c < COILS; c++) unwind[m][c] = cexp(I * (m - HIGHEST_MODE) * degrees[c] * M_PI / 180);
+    for (int c = 0; c < COILS; c++)
+      tables.unwind[m][c] = cexp(I * (m - HIGHEST_MODE) * degrees[c] * M_PI / 180);
   struct point(*spectrum)[BINS] = malloc(windows * sizeof *spectrum);
 #pragma hpdl independent
-  for (int w = 0; w < windows; w++) analyse_window(plan, length, signal, (long)w * HOP, spectrum[w]);
+  for (int w = 0; w < windows; w++) analyse_window(plan, &tables, length, signal, (long)w * HOP, spectrum[w]);
   double analysed = now();
   free(signal);
 
