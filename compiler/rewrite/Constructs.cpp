@@ -68,7 +68,7 @@ public:
       hoistHeader(*loop, depth);
     }
     if (sites.size() == 1 && model->lanes &&
-        copyIntoLanes(*model->lanes, call.name("lanes"), bench.context.getSourceManager(), edits))
+        copyIntoLanes(*model->lanes, call.name("lanes"), bench.context, edits))
       levels.back().constants.emplace_back(call.name("lanes"), "HPDL_HAS_LANES()");
     if (model->directive->kind == Directive::Tasks) guardTasks();
     if (model->rows.innerLoop) guardRowStatements();

@@ -3,6 +3,7 @@
 #include "rewrite/Text.h"
 #include "rewrite/ThreadPragmas.h"
 
+#include <clang/AST/ASTContext.h>
 #include <clang/AST/Stmt.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
@@ -25,10 +26,19 @@ static bool isSameElsewhere(TokenRange range, const SourceManager &files, const 
               .contains('#');
 }
 
-bool copyIntoLanes(const Lanes &lanes, const std::string &allowed, const SourceManager &files, Edits &edits) {
+/// The words of an OpenMP pragma are open to the program's macros.
+static std::string withoutMacros(std::string pragma, const ASTContext &context) {
+  for (const char *word : {"simd", "private", "reduction", "max"})
+    if (context.Idents.get(word).hadMacroDefinition())
+      pragma = format("\n#pragma push_macro(\"{0}\")\n#undef {0}\n{1}\n#pragma pop_macro(\"{0}\")\n", word,
+                      pragma);
+  return pragma;
+}
+
+bool copyIntoLanes(const Lanes &lanes, const std::string &allowed, const ASTContext &context, Edits &edits) {
   const TokenRange range = statementRange(*lanes.loop, edits);
-  if (edits.source.pragmaAt(range.first - 1) || !isSameElsewhere(range, files, edits.source) ||
-      wouldWakePragmas(edits.source))
+  if (edits.source.pragmaAt(range.first - 1) ||
+      !isSameElsewhere(range, context.getSourceManager(), edits.source) || wouldWakePragmas(edits.source))
     return false;
   std::vector<size_t> calls;
   calls.reserve(lanes.calls.size());
@@ -36,8 +46,9 @@ bool copyIntoLanes(const Lanes &lanes, const std::string &allowed, const SourceM
   std::vector<std::string> conditions = {allowed};
   llvm::append_range(conditions, lanes.conditions);
   edits.wrap(range, Edits::Header,
-             format("{{ if ({0}) {{ HPDL_IN_LANES({1}) {2} } else {{ ", llvm::join(conditions, " && "),
-                    lanes.clauses.substr(1), edits.copy(range, calls, "hpdl_fmax")),
+             format("{{ if ({0}) {{ {1} {2} } else {{ ", llvm::join(conditions, " && "),
+                    withoutMacros("HPDL_IN_LANES(" + lanes.clauses.substr(1) + ")", context),
+                    edits.copy(range, calls, "hpdl_fmax")),
              " } }");
   return true;
 }

@@ -8,7 +8,7 @@ namespace hpdlc {
 
 /// Puts it before the user's loop, to run in its place if `allowed` is true. Returns false if the text cannot
 /// be copied.
-bool copyIntoLanes(const Lanes &lanes, const std::string &allowed, const clang::SourceManager &files,
+bool copyIntoLanes(const Lanes &lanes, const std::string &allowed, const clang::ASTContext &context,
                    Edits &edits);
 
 } // namespace hpdlc

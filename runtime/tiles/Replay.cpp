@@ -43,7 +43,11 @@ void Replay::nextPass(int &error) {
   if (!isLastPass()) return;
   batch_.endTiles();
   if (speculates_) platform::setExceptionFlags(flags_);
-  error = errorBefore_;
+  error = 0;
+}
+
+void Replay::noteError(Int iteration, int error) {
+  if (error != 0) lastError_ = std::max(lastError_, {static_cast<Int>(sweep_), iteration, error});
 }
 
 void Replay::beginLoop(std::va_list arguments) {
@@ -81,9 +85,9 @@ Run Replay::nextChunk() {
   Batch::Part &part = batch_.parts()[sweep_];
   const bool guesses = !isLastPass() && speculates_;
   if (chunks_ == 0) {
-    plainError_ = errno;
+    if (isLastPass()) noteError(-1, errno);
   } else {
-    if (errno != 0) error_ = errno;
+    noteError(chunkStart_, errno);
     if (guesses) flags_ = std::fetestexcept(FE_ALL_EXCEPT);
     results_.endChunk(variables_);
   }
@@ -98,7 +102,8 @@ Run Replay::nextChunk() {
     results_.beginChunk(sweep_, part, chunk, variables_);
     if (guesses && std::fetestexcept(FE_ALL_EXCEPT) != flags_) platform::setExceptionFlags(flags_);
   }
-  errno = chunk.empty() ? plainError_ : 0;
+  chunkStart_ = chunk.begin;
+  errno = 0;
   return chunk;
 }
 
@@ -113,8 +118,9 @@ void Replay::commit(int &error) {
     observe::tell(&observe::Observer::ran, statements_[m]->site(),
                   part.owned.size() * part.sweep->counts[1] * part.sweep->counts[2]);
   }
-  if (comm_ != nullptr) error_ = std::ranges::max(comm_->fromAll(error_));
-  if (error_ != 0) error = error_;
+  noteError(-1, error);
+  if (comm_ != nullptr) lastError_ = std::ranges::max(comm_->fromAll(lastError_));
+  error = lastError_[0] < 0 ? errorBefore_ : static_cast<int>(lastError_[2]);
 }
 
 void Replay::undo(int &error) {

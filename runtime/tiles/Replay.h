@@ -37,6 +37,7 @@ private:
   Run nextEdge(Batch::Part &part);
   void fetch(Batch::Part &part);
   void holdSignals();
+  void noteError(Int iteration, int error);
 
   Program &program_;
   Communicator *comm_;
@@ -56,7 +57,10 @@ private:
 
   /// The floating-point flags and errno before the batch, and as its iterations have left them. Plain code
   /// that computes with guesses must leave no trace in them.
-  int flagsBefore_, flags_ = 0, errorBefore_, error_ = 0, plainError_ = 0;
+  int flagsBefore_, flags_ = 0, errorBefore_;
+  /// The last value that errno has been given, after the numbers of its sweep and its iteration.
+  std::array<Int, 3> lastError_{-1, 0, 0};
+  Int chunkStart_ = 0;
   std::optional<sigset_t> signalsBefore_;
 };
 

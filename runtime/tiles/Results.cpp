@@ -17,6 +17,12 @@ Value valueOf(const Reduced &variable) {
   return value;
 }
 
+bool isZero(const Access &access, const Value &value, bool negative) {
+  Value zero{};
+  withType(access.type, [&]<class T>(T) { storeAs<T>(zero.data(), static_cast<T>(negative ? -0.0 : 0.0)); });
+  return !isInteger(access.type) && sameValue(access.type, value.data(), zero.data());
+}
+
 /// Returns false for two zeros of unlike signs, of which neither wins.
 bool fold(const Access &access, Value &sum, const Value &later, const Value &start) {
   const auto [rule, type] = std::pair(access.rule, access.type);
@@ -78,7 +84,8 @@ void Results::beginRun(std::span<const Reduced> variables) {
 Results::Partial &Results::partialOf(std::size_t number, std::span<const Reduced> variables,
                                      std::size_t reduction) {
   std::vector<Partial> &partials = partials_[number];
-  while (partials.size() <= reduction) {
+  // All at once, since `targets_` points into them.
+  while (partials.size() < variables.size()) {
     const Access &access = *variables[partials.size()].access;
     Value start = starts_[partials.size()];
     if (needsIdentity(access.rule)) storeIdentity(access.rule, access.type, start.data());
@@ -130,6 +137,8 @@ bool Results::finish(std::size_t number, const Batch::Part &part, std::span<cons
       });
     Value result = starts_[k];
     holds &= fold(access, result, all.value, partial.start) && all.holds != 0;
+    // Only terms that are all -0 keep a sum at -0, and the lanes of a vector start from +0.
+    holds &= access.rule != Rule::Sum || !isZero(access, starts_[k], true) || !isZero(access, result, false);
     std::memcpy(bytesAt(variables[k].address), result.data(), access.width);
     firstResults_.try_emplace(&access, result);
   }

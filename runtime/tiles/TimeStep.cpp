@@ -1,6 +1,7 @@
 // The functions that generated code calls in a time loop.
 #include "hpdl/runtime.h"
 #include "io/Signals.h"
+#include "platform/Objects.h"
 #include "platform/Process.h"
 #include "tiles/TimeLoops.h"
 
@@ -16,6 +17,15 @@ TimeLoops &timeLoops() {
     return new TimeLoops(*call);
   }();
   return *loops;
+}
+
+bool readsFlags() {
+  static const bool reads = [] {
+    const KeepErrno error;
+    const ContextScope scope(Context::Runtime);
+    return std::ranges::any_of(std::array{"fetestexcept", "fegetexceptflag"}, platform::programNames);
+  }();
+  return reads;
 }
 
 /// A program that is alone and was not optimised may well be running in a debugger.
@@ -67,4 +77,7 @@ int hpdl_time_cut(long id) {
   return 1;
 }
 
-int hpdl_time_lanes() { return runningTimeLoop != nullptr && timeLoops().allowsLanes(); }
+int hpdl_time_lanes() {
+  // Vectors may compare a NaN in a way that raises an exception, where `fmax` does not.
+  return runningTimeLoop != nullptr && timeLoops().allowsLanes() && !readsFlags();
+}
