@@ -8,6 +8,8 @@ foreach(prefix real IN ZIP_LISTS prefixes reals)
   # The user's compiler links these, and may not be this one.
   target_compile_options(hpdl_${prefix}_planners PRIVATE -fno-exceptions -fno-lto)
   set_target_properties(hpdl_${prefix}_planners PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  # The linker also wraps what a shared library calls, as FFTW's for threads does, and refuses a hidden wrapper.
+  set_target_properties(hpdl_${prefix}_planners PROPERTIES CXX_VISIBILITY_PRESET default)
   target_link_libraries(hpdl_fftw PRIVATE hpdl_${prefix}_planners)
 endforeach()
 set_target_properties(hpdl_fftw PROPERTIES ARCHIVE_OUTPUT_DIRECTORY $<1:${PROJECT_BINARY_DIR}/lib>)
