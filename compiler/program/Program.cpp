@@ -39,34 +39,6 @@ static bool isElsewhere(const Decl *decl) {
                              (variable && !variable->hasDefinition()));
 }
 
-/// As in `table - 1850`, `&table[-1850]` and `parameter -= first`.
-static const Expr *shiftedPointer(const Stmt *code, const ASTContext &context) {
-  const Expr *pointer = nullptr, *distance = nullptr;
-  if (const auto *difference = dyn_cast<BinaryOperator>(code);
-      difference && llvm::is_contained({BO_Sub, BO_SubAssign}, difference->getOpcode()) &&
-      difference->getType()->isPointerType())
-    std::tie(pointer, distance) = std::pair(difference->getLHS(), difference->getRHS());
-  if (const auto *element = dyn_cast<ArraySubscriptExpr>(code))
-    if (const auto *minus = dyn_cast<UnaryOperator>(element->getIdx()->IgnoreParenImpCasts());
-        minus && minus->getOpcode() == UO_Minus)
-      std::tie(pointer, distance) = std::pair(element->getBase(), minus->getSubExpr());
-  if (!pointer || !pointer->getType()->isPointerType() || distance->isValueDependent()) return nullptr;
-  const auto constant = distance->getIntegerConstantExpr(context);
-  // The runtime allows for one element, if that is not a row or a struct.
-  const bool isFar = !constant || *constant > (pointer->getType()->getPointeeType()->isScalarType() ? 1 : 0);
-  return isFar ? pointer->IgnoreParenCasts() : nullptr;
-}
-
-void Program::noteShift(const Stmt *code) {
-  const Expr *pointer = shiftedPointer(code, context);
-  if (!pointer) return;
-  const auto *name = dyn_cast<DeclRefExpr>(pointer);
-  const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
-  shiftsVariables_ |= name && (name->getType()->isArrayType() || isa<CompoundAssignOperator>(code));
-  const Expr *origin = variable && variable->getInit() ? variable->getInit()->IgnoreParenCasts() : pointer;
-  shiftsBlocks_ |= isa<CallExpr, CXXNewExpr>(origin) && isFresh(origin);
-}
-
 Program::Program(ASTContext &context, const Pragmas &pragmas, const Allocators &allocators, Linkage &linkage)
     : context(context), pragmas(pragmas), linkage(linkage), allocators_(allocators) {
   for (const Decl *decl : context.getTranslationUnitDecl()->decls()) visit(decl);
@@ -177,7 +149,6 @@ void Program::visit(const Stmt *code, Scope &scope) {
   if (const auto *call = dyn_cast<CallExpr>(code)) noteCall(*call);
   if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(code); size && !size->isArgumentType()) return;
   if (isa<LabelStmt>(code)) withLabels_.insert(scope.function);
-  noteShift(code);
   hasHandlers_ |= isa<CXXTryStmt>(code);
   if (const auto *declarations = dyn_cast<DeclStmt>(code))
     for (const Decl *decl : declarations->decls()) {
@@ -266,8 +237,11 @@ Program::Reference::Use Program::classify(const DeclRefExpr *name, const Scope &
     } else if (const auto *call = dyn_cast<CallExpr>(parent)) {
       // std::max(m, e) takes a reference and keeps none.
       const bool borrowed = constant && call->getDirectCallee() && isSystem(call->getDirectCallee()) &&
-                            name->getType()->isScalarType();
-      return borrowed ? Reference::Value : Reference::Escape;
+                            name->getType()->isScalarType() && !isView(call->getType());
+      // It may return the reference, which the program can keep.
+      if (!borrowed || !call->isGLValue() ||
+          !context.hasSameType(call->getType(), name->getType().withConst()))
+        return borrowed ? Reference::Value : Reference::Escape;
     } else if (!cast && !isa<ParenExpr, ConditionalOperator>(parent)) {
       return Reference::Escape;
     }

@@ -1,6 +1,8 @@
 #include "sites/FootprintBuilder.h"
 
 #include "basic/Types.h"
+#include "effects/Models.h"
+#include "program/Shifts.h"
 #include "sites/Clauses.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -308,8 +310,9 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   const bool countsBack = access.offset.has(Sym::Uncertain) &&
                           llvm::all_of(withoutWraps(access.offset).terms(),
                                        [](const Sym::Term &term) { return term.coefficient < 0; });
-  footprint().shifts |= countsBack || interpreter_.program().shiftsVariables();
-  footprint().shiftsBlocks = interpreter_.program().shiftsBlocks();
+  const Shifts shifts = shiftsIn(interpreter_.program().linkage, interpreter_.models());
+  footprint().shifts |= countsBack || shifts.variables;
+  footprint().shiftsBlocks = shifts.blocks;
 }
 
 bool FootprintBuilder::addRead(const Access &access) {

@@ -48,7 +48,7 @@ Target Evaluator::search(Expr pointer, Address address, const Values &offsets, I
 
   // A pointer that counts from 1 lies in the gap before its block, where the block before may end.
   const Address second = address + std::max(width, std::min(offsets.lattice(), smallElement));
-  if (const auto next = holder ? std::nullopt : find(second);
+  if (const auto next = holder || footprint_.shiftsBlocks ? std::nullopt : find(second);
       meets(next) && next->start == second && next->storage == Storage::Heap)
     return {next, hull.begin < address ? find(address - 1) : std::nullopt};
 

@@ -1,6 +1,6 @@
 // Data picks the subscripts, so only the pointers could say which arrays are meant, and they lie in others.
 // RUN: %compare %s --ranks 2,3
-// Blocks of 16 KiB and more lie far apart, so their loops stay shared. So do those that count from 1.
+// Blocks of 16 KiB and more lie far apart, so their loops stay shared.
 // RUN: %hpdlc %s -o %t && env HPDL_PRINT_PLANS=1 %mpirun -np 2 %t large > %t.log 2>&1
 // RUN: FileCheck %s --implicit-check-not serial < %t.log
 // CHECK: rank 0: static
@@ -36,7 +36,6 @@ static void on_the_stack(void) {
 
 int main(int argc, char **argv) {
   for (int low = 1; low < 30000000; low *= 70) shuffle(vector(low, 4096), vector(low, 4096), low, 4096);
-  shuffle(vector(1, 251), vector(1, 251), 1, 251);
   if (argc > 1) return 0;
 
   // Small and large blocks, side by side; the last bounds leave pointers inside their own arrays.
