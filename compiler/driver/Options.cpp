@@ -45,6 +45,7 @@ std::vector<Option> makeTable() {
       {Parse, Flag, {"-fmath-errno", "-fno-math-errno", "-fwrapv", "-fgnu89-inline", "-fms-extensions"}},
       {Parse, Flag, {"-fno-elide-constructors", "-fno-wrapv", "-fstrict-overflow", "-fno-strict-overflow"}},
       {Parse, Flag, {"-fsigned-char", "-funsigned-char", "-fno-signed-char", "-fno-unsigned-char"}},
+      {Parse, Flag, {"-ftrapv", "-fno-trapv"}},
       {Parse, Flag, {"-fshort-enums", "-fno-short-enums", "-fshort-wchar", "-fchar8_t", "-fno-char8_t"}},
       {Parse, Flag, {"-fexceptions", "-fno-exceptions", "-frtti", "-fno-rtti", "-fno-operator-names"}},
       {Parse, Flag, {"-fno-access-control", "-fpermissive", "-fcolor-diagnostics", "-fno-color-diagnostics"}},

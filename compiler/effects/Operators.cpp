@@ -144,7 +144,10 @@ static Value arithmetic(Machine &m, BinaryOperatorKind op, const Value &a, const
   const bool wraps = scalar == ir::Type::U32 ||
                      (scalar == ir::Type::I32 && m.context.getLangOpts().isSignedOverflowDefined());
   auto wrapped = [&](Sym value) { return wraps ? Sym::wrap(scalar, value) : value; };
-  if ((op == BO_Div || op == BO_Rem) && y.has(Sym::Uncertain)) m.log.addDerailing();
+  const auto isUncertain = [](Sym value) { return value.has(Sym::Uncertain); };
+  if ((op == BO_Div || op == BO_Rem) && !y.constant() &&
+      (isUncertain(y) || llvm::any_of(m.state.path, isUncertain)))
+    m.log.addDerailing();
   const auto shift = y.constant();
   const bool smallShift = shift && *shift >= 0 && *shift < 62;
   switch (op) {

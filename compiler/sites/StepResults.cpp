@@ -13,16 +13,18 @@ namespace {
 /// It takes no account of the order of statements, or of which call a function's variable belongs to.
 class Guesses {
 public:
-  Guesses(Program &program, const SiteIndex &sites, ArrayRef<const Stmt *> cuts)
-      : program_(program), sites_(sites), cuts_(cuts) {}
+  Guesses(Program &program, const SiteIndex &sites, const LoopReads &reads, ArrayRef<const Stmt *> cuts)
+      : program_(program), sites_(sites), reads_(reads), cuts_(cuts) {}
 
-  const Stmt *follow(ArrayRef<const Stmt *> step) {
+  NeedForResults follow(ArrayRef<const Stmt *> step) {
     for (std::size_t known = SIZE_MAX;
          !culprit_ && std::exchange(known, guessed_.size()) != guessed_.size();) {
       entered_.clear();
-      for (const Stmt *part : step) visit(part, false);
+      checked_.clear();
+      for (const Stmt *part : step.drop_back()) visit(part, false);
+      steers_ |= visit(step.back(), false);
     }
-    return culprit_;
+    return {culprit_, steers_};
   }
 
 private:
@@ -31,7 +33,8 @@ private:
   static const VarDecl *variableIn(const Stmt *code) {
     const auto *value = dyn_cast<Expr>(code);
     const auto *name = value ? dyn_cast<DeclRefExpr>(value->IgnoreParens()) : nullptr;
-    return name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    const auto *member = value ? dyn_cast<MemberExpr>(value->IgnoreParens()) : nullptr;
+    return dyn_cast_or_null<VarDecl>(name ? name->getDecl() : member ? member->getMemberDecl() : nullptr);
   }
 
   void blame(const Stmt *code) {
@@ -55,18 +58,19 @@ private:
     return callee && !isSystem(callee) && callee->hasBody() ? callee->getDefinition() : nullptr;
   }
 
-  void checkLoop(const Stmt *code, const DirectiveSite &site, llvm::DenseSet<const FunctionDecl *> &seen) {
-    if (!code) return;
-    const VarDecl *variable = variableIn(code);
+  bool isForeignGuess(const VarDecl *variable, const DirectiveSite &site) const {
     const auto isOwn = [&](const VarDecl *reduced) { return keyOf(reduced) == keyOf(variable); };
-    if (variable && guessed_.contains(keyOf(variable)) && llvm::none_of(site.reduced, isOwn)) blame(code);
-    // A call through a pointer may read a global one.
-    if (const auto *call = dyn_cast<CallExpr>(code); call && !call->getDirectCallee()) blame(code);
-    if (const FunctionDecl *callee = definitionFor(code); callee && seen.insert(callee).second) {
-      if (const auto *method = dyn_cast<CXXMethodDecl>(callee); method && method->isVirtual()) blame(code);
-      checkLoop(callee->getBody(), site, seen);
-    }
-    for (const Stmt *child : code->children()) checkLoop(child, site, seen);
+    return variable && guessed_.contains(keyOf(variable)) && llvm::none_of(site.reduced, isOwn);
+  }
+
+  /// The variables of the functions that a step calls leave no trace in LoopReads.
+  void checkNames(const Stmt *code, const DirectiveSite &site) {
+    if (!code) return;
+    if (isForeignGuess(variableIn(code), site)) blame(code);
+    if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(code)) checkNames(argument->getExpr(), site);
+    if (const FunctionDecl *callee = definitionFor(code); callee && checked_.emplace(&site, callee).second)
+      checkNames(callee->getBody(), site);
+    for (const Stmt *child : code->children()) checkNames(child, site);
   }
 
   bool visitCall(const Expr *code, ArrayRef<const Expr *> arguments, const FunctionDecl &callee,
@@ -97,12 +101,19 @@ private:
 
   /// Returns whether its value may come from a guess. With `swayed`, a guess may decide whether it runs.
   bool visit(const Stmt *code, bool swayed) {
-    if (!code || llvm::is_contained(cuts_, code)) return false;
+    if (!code) return false;
+    if (llvm::is_contained(cuts_, code)) {
+      steers_ |= swayed;
+      return false;
+    }
+    if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(code)) return visit(argument->getExpr(), swayed);
+    if (const auto *member = dyn_cast<CXXDefaultInitExpr>(code)) return visit(member->getExpr(), swayed);
     if (const DirectiveSite *site = sites_.lookup(code)) {
       if (swayed) blame(site->directive->body);
       for (const VarDecl *variable : site->reduced) mark(variable, site->directive->body);
-      llvm::DenseSet<const FunctionDecl *> seen;
-      checkLoop(site->directive->body, *site, seen);
+      checkNames(site->directive->body, *site);
+      for (const auto &[loop, variable] : llvm::make_range(reads_.equal_range(site)))
+        if (isForeignGuess(variable, *site)) blame(site->directive->body);
       return false;
     }
     if (const VarDecl *variable = variableIn(code)) return guessed_.contains(keyOf(variable));
@@ -110,6 +121,13 @@ private:
       for (const Decl *decl : declarations->decls())
         if (const auto *variable = dyn_cast<VarDecl>(decl); variable && visit(variable->getInit(), swayed))
           mark(variable, variable->getInit());
+      // The lengths of arrays are among its children.
+      const auto hasLength = [](const Decl *decl) {
+        return isa<TypedefNameDecl>(decl) ||
+               (isa<VarDecl>(decl) && cast<VarDecl>(decl)->getType()->isVariablyModifiedType());
+      };
+      for (const Stmt *child : code->children())
+        if (llvm::any_of(declarations->decls(), hasLength) && visit(child, swayed)) blame(child);
       return false;
     }
     if (const auto *branch = dyn_cast<IfStmt>(code)) {
@@ -165,6 +183,10 @@ private:
         binary && code.getType()->isIntegerType() &&
         llvm::is_contained({BO_Div, BO_Rem, BO_DivAssign, BO_RemAssign}, binary->getOpcode());
     const auto *call = dyn_cast<CallExpr>(&code);
+    // A library may assign to what it takes by reference, as std::exchange does.
+    if (call)
+      for (const Expr *argument : call->arguments())
+        if (argument->isLValue() && !argument->getType().isConstQualified()) blame(&code);
     const bool follows = isa<ArraySubscriptExpr>(code) || (unary && unary->getOpcode() == UO_Deref) ||
                          (call && !llvm::all_of(call->arguments(), [](const Expr *one) {
                             return one->getType()->isArithmeticType();
@@ -176,19 +198,22 @@ private:
 
   Program &program_;
   const SiteIndex &sites_;
+  const LoopReads &reads_;
   ArrayRef<const Stmt *> cuts_;
   /// Variables, and functions that may return one.
   llvm::DenseSet<const Decl *> guessed_;
   llvm::DenseSet<const FunctionDecl *> entered_;
+  std::set<std::pair<const DirectiveSite *, const FunctionDecl *>> checked_;
   const FunctionDecl *function_ = nullptr;
   const Stmt *culprit_ = nullptr;
+  bool steers_ = false;
 };
 
 } // namespace
 
-const Stmt *findNeedForResults(Program &program, const SiteIndex &sites, ArrayRef<const Stmt *> step,
-                               ArrayRef<const Stmt *> cuts) {
-  return Guesses(program, sites, cuts).follow(step);
+NeedForResults findNeedForResults(Program &program, const SiteIndex &sites, const LoopReads &reads,
+                                  ArrayRef<const Stmt *> step, ArrayRef<const Stmt *> cuts) {
+  return Guesses(program, sites, reads, cuts).follow(step);
 }
 
 } // namespace hpdlc

@@ -5,6 +5,7 @@
 #include "directives/LoopForm.h"
 #include "program/Linkage.h"
 #include "sites/Clauses.h"
+#include "sites/StepDrift.h"
 #include "sites/StepResults.h"
 
 #include <clang/Basic/Builtins.h>
@@ -46,7 +47,7 @@ std::optional<Reason> obstacleToTiling(const ir::Footprint &footprint) {
   for (const ir::Access &access : footprint.accesses)
     if (const auto reason = obstacleToTiling(footprint, access)) reasons.insert(*reason);
   if (!footprint.limits.empty()) reasons.insert(Reason::StepLimit);
-  if (footprint.anything) reasons.insert(Reason::StepLoopReadsAnything);
+  if (footprint.anything || footprint.usesErrno) reasons.insert(Reason::StepLoopReadsAnything);
   if (footprint.effects || footprint.throws) reasons.insert(Reason::StepLoopActs);
   if (footprint.schedule != ir::Footprint::Clause::None &&
       footprint.schedule != ir::Footprint::Clause::Static)
@@ -143,14 +144,12 @@ public:
     for (const Stmt *part : parts) survey(part);
     if (!hasDirectives_) return std::nullopt;
     if (!condition) refuse(Reason::StepNoCondition);
-    if (!why_ && reduces_) {
-      if (const Stmt *culprit = findNeedForResults(program_, sites_, parts, skipped_))
-        refuse(culprit, Reason::StepNeedsResult);
-      if (derailing_) refuse({Reason::StepMayDerail, *derailing_});
-    }
     if (!why_) interpret(body, increment, condition);
+    const bool steers = !why_ && reduces_ && checkGuesses(parts);
     if (!why_) checkOverlaps();
     SiteFootprint cells = !why_ ? describeCells() : SiteFootprint();
+    if (!why_ && steers && !survivesAnotherStep(body, increment, condition))
+      refuse({Reason::StepMayDerail, lineOf(condition, condition->getBeginLoc())});
     return !why_ ? std::optional(TimeLoop{condition, std::move(cells), cuts_}) : std::nullopt;
   }
 
@@ -169,12 +168,31 @@ private:
   }
   void refuse(const Stmt *culprit, Reason why) { refuse({why, scope_.textOf(culprit)}); }
 
+  std::string lineOf(const Stmt *code, SourceLocation location) const {
+    return std::to_string(
+        program_.linkage.unitOf(code).context.getSourceManager().getPresumedLineNumber(location));
+  }
+
+  /// Returns whether a guess may lead to steps that the program never reaches.
+  bool checkGuesses(ArrayRef<const Stmt *> parts) {
+    const auto [culprit, steers] = findNeedForResults(program_, sites_, reads_, parts, skipped_);
+    if (culprit) refuse(culprit, Reason::StepNeedsResult);
+    if (derailing_) refuse({Reason::StepMayDerail, *derailing_});
+    return steers;
+  }
+
+  /// It spoils the interpreter's state, by running the step again with any values in the integers that
+  /// change.
+  bool survivesAnotherStep(const Stmt *body, const Expr *increment, const Expr *condition) {
+    if (trapsOverflow(program_.context) || reliesOnDrift(interpreter_, shared_, bounds_)) return false;
+    forgetChangedIntegers(interpreter_);
+    interpret(body, increment, condition);
+    return !interpreter_.effects().mayDerail && !iterationsMayDerail_;
+  }
+
   void surveyDirective(const Directive &directive, const DirectiveSite *site) {
     hasDirectives_ |= directive.marker != nullptr;
-    const std::string line =
-        std::to_string(program_.linkage.unitOf(directive.marker ? directive.marker : directive.body)
-                           .context.getSourceManager()
-                           .getPresumedLineNumber(directive.location));
+    const std::string line = lineOf(directive.marker ? directive.marker : directive.body, directive.location);
     if (directive.kind != Directive::Independent || (site && site->footprint.body.ordered))
       return refuse({Reason::StepOtherDirective, line});
     if (!site || !site->translated || !site->switches.empty() || site->farmed)
@@ -216,7 +234,11 @@ private:
   }
 
   void surveyVariable(const VarDecl &variable) {
+    // The first pass would give a static one its value for good.
+    const Expr *init = variable.isStaticLocal() ? variable.getInit() : nullptr;
     if (variable.needsDestruction(variable.getASTContext()) ||
+        (init &&
+         !init->isConstantInitializer(variable.getASTContext(), variable.getType()->isReferenceType())) ||
         (!variable.getType().isConstant(program_.context) &&
          (variable.getType()->isArrayType() || !variable.hasLocalStorage())))
       refuse({Reason::StepVariable, variable.getName()});
@@ -249,8 +271,11 @@ private:
     for (const Stmt *part : headerOf(loop)) interpreter_.run(part);
     const auto *counted = dyn_cast<ForStmt>(loop);
     if (counted) {
-      const VarDecl *index =
-          std::get<CountedLoop>(countedLoop(*counted, program_.linkage.unitOf(counted).context)).variable;
+      const auto form =
+          std::get<CountedLoop>(countedLoop(*counted, program_.linkage.unitOf(counted).context));
+      const VarDecl *index = form.variable;
+      bounds_.push_back(interpreter_.heldIn(index));
+      interpreter_.aside([&] { bounds_.push_back(interpreter_.valueOf(form.bound).sym); });
       interpreter_.overwrite({interpreter_.addressOf(index), index->getType()}, counted->getInc());
       if (depth > 1) return runShared(firstLoopIn(counted->getBody()), depth - 1);
     }
@@ -258,6 +283,7 @@ private:
     const Effects iteration = interpreter_.aside([&] {
       if (!counted) interpreter_.run(cast<CXXForRangeStmt>(loop)->getLoopVarStmt());
       interpreter_.runIteration(counted ? counted->getBody() : cast<CXXForRangeStmt>(loop)->getBody());
+      iterationsMayDerail_ |= interpreter_.effects().mayDerail;
     });
     inLoop_ = false;
     llvm::append_range(shared_, iteration.accesses);
@@ -273,7 +299,10 @@ private:
         refuse(Reason::StepNestedDirective);
         return true;
       }
+      const std::size_t first = shared_.size();
       runShared(firstLoopIn(directive->body), site->depth);
+      for (const Access &access : llvm::drop_begin(shared_, first))
+        if (const VarDecl *variable = variableAt(access.base)) reads_.emplace(site, variable);
       for (const VarDecl *variable : site->reduced)
         interpreter_.overwrite({interpreter_.addressOf(variable), variable->getType()}, nullptr);
       return true;
@@ -350,7 +379,10 @@ private:
   llvm::DenseSet<const FunctionDecl *> surveyed_;
   /// The accesses of the shared loops' iterations.
   std::vector<Access> shared_;
-  bool hasDirectives_ = false, inLoop_ = false, reduces_ = false;
+  LoopReads reads_;
+  /// The first and last values of their variables.
+  std::vector<Sym> bounds_;
+  bool hasDirectives_ = false, inLoop_ = false, reduces_ = false, iterationsMayDerail_ = false;
   /// The line of a loop that may not survive a step too many.
   std::optional<std::string> derailing_;
   std::optional<Cause> why_;
