@@ -92,6 +92,11 @@ public:
     if (const auto *refusal = std::get_if<Refusal>(&assigned)) return *refusal;
     for (Role &role : std::get<Roles>(assigned).all) {
       if (auto refusal = prove(role)) return *refusal;
+      // Each rank has its own extreme so far, and would make the write too often.
+      for (const Role &element : roles)
+        if (element.kind == Role::Write && element.access.extreme == role.access.address())
+          return Refusal{
+              {Reason::CarriedValue, textOf(role.access)}, role.access.source, element.access.source};
       role.readModifyWrite = role.inPlace = false;
       roles.push_back(role);
     }
@@ -120,7 +125,8 @@ private:
            (llvm::all_of(loops_, moves) && !access.address().has(Sym::Uncertain) &&
             haveBoundedDistance(access, access, loops_)) ||
            llvm::any_of(accesses_, [&](const Access &other) {
-             return other.kind != Access::Update && mayShareElements(access, other);
+             return other.extreme == access.address() ||
+                    (other.kind != Access::Update && mayShareElements(access, other));
            });
   }
 

@@ -4,6 +4,7 @@
 #include "dependence/Hints.h"
 #include "dependence/Temporaries.h"
 #include "sites/Clauses.h"
+#include "sites/ErrnoReads.h"
 #include "sites/Explain.h"
 #include "sites/FarmedLoops.h"
 #include "sites/Lanes.h"
@@ -54,6 +55,11 @@ public:
     }
     if (!whole_) scope_.list(directive_, interpreter_.effects());
     effects_ = interpreter_.effects();
+    const bool readsErrno = mayReadOldErrno(interpreter_, nest_.body);
+    effects_.usesErrno |= readsErrno;
+    // Each thread has its own. A loop that acts may report the failure of its own call.
+    if (directive_.openMp && !directive_.openMp->asserted && readsErrno && !effects_.external())
+      return Refusal{{Reason::PerThread, "errno"}, directive_.body};
     narrowLibraryCalls(interpreter_, directive_, effects_.obstacles, effects_.accesses);
     const bool mayLackTeam = directive_.openMp && !directive_.openMp->asserted &&
                              (!directive_.openMp->team || !directive_.openMp->condition.empty());
@@ -92,6 +98,8 @@ public:
     if (auto refusal = loop.runIteration()) return *refusal;
     scope_.list(directive_, interpreter_.effects());
     effects_ = interpreter_.effects();
+    if (effects_.usesErrno || mayReadOldErrno(interpreter_, directive_.body))
+      return Refusal{{Reason::CarriedValue, "errno"}, directive_.body};
     effects_.usesErrno |= loop.reordersErrno();
     if (auto refusal = loop.admit(effects_, clauses)) return *refusal;
     narrowLibraryCalls(interpreter_, directive_, effects_.obstacles, effects_.accesses);

@@ -1,0 +1,90 @@
+#include "sites/ErrnoReads.h"
+
+#include "basic/Types.h"
+#include "program/Linkage.h"
+
+using namespace clang;
+
+namespace hpdlc {
+
+static bool isErrno(const Stmt *code) {
+  const auto *object = dyn_cast<UnaryOperator>(code);
+  const auto *call = object ? dyn_cast<CallExpr>(object->getSubExpr()->IgnoreParenImpCasts()) : nullptr;
+  return call && call->getDirectCallee() && nameOf(call->getDirectCallee()) == "__errno_location";
+}
+
+static bool setsErrno(const Stmt *statement) {
+  const auto *assignment = dyn_cast<BinaryOperator>(statement);
+  return assignment && assignment->getOpcode() == BO_Assign &&
+         isErrno(assignment->getLHS()->IgnoreParens()) &&
+         isa<IntegerLiteral>(assignment->getRHS()->IgnoreParenImpCasts());
+}
+
+static bool printsErrno(const Stmt *code) {
+  if (const auto *format = dyn_cast<StringLiteral>(code))
+    return format->getCharByteWidth() == 1 && format->getString().contains("%m");
+  const auto *call = dyn_cast<CallExpr>(code);
+  return call && call->getDirectCallee() &&
+         llvm::is_contained({"perror", "err", "warn", "error"}, nameOf(call->getDirectCallee()));
+}
+
+static bool readsOld(const Stmt *code) {
+  if (!code) return false;
+  if (isErrno(code) || printsErrno(code)) return true;
+  const bool isStraight =
+      isa<CompoundStmt>(code) && llvm::none_of(code->children(), llvm::IsaPred<LabelStmt, SwitchCase>);
+  for (const Stmt *child : code->children()) {
+    if (isStraight && setsErrno(child)) return false;
+    if (readsOld(child)) return true;
+  }
+  return false;
+}
+
+static bool mentionsErrno(const Stmt *code) {
+  return code && (isErrno(code) || llvm::any_of(code->children(), mentionsErrno));
+}
+
+/// Whether the code does anything with errno but to load and to assign it, such as to bind a reference.
+static bool pointsToErrno(const Stmt *code) {
+  if (!code) return false;
+  if (isErrno(code)) return true;
+  const auto *load = dyn_cast<ImplicitCastExpr>(code);
+  if (load && load->getCastKind() == CK_LValueToRValue && isErrno(load->getSubExpr()->IgnoreParens()))
+    return false;
+  const auto *assignment = dyn_cast<BinaryOperator>(code);
+  if (assignment && assignment->isAssignmentOp() && isErrno(assignment->getLHS()->IgnoreParens()))
+    return pointsToErrno(assignment->getRHS());
+  return llvm::any_of(code->children(), pointsToErrno);
+}
+
+static bool pointsToErrnoIn(const Decl *decl) {
+  if (isSystem(decl)) return false;
+  if (const auto *variable = dyn_cast<VarDecl>(decl)) return pointsToErrno(variable->getInit());
+  if (const auto *field = dyn_cast<FieldDecl>(decl)) return pointsToErrno(field->getInClassInitializer());
+  if (const auto *constructor = dyn_cast<CXXConstructorDecl>(decl))
+    return llvm::any_of(constructor->inits(), [](const auto *one) { return pointsToErrno(one->getInit()); });
+  return isa<NamespaceDecl, LinkageSpecDecl, RecordDecl>(decl) &&
+         llvm::any_of(cast<DeclContext>(decl)->decls(), pointsToErrnoIn);
+}
+
+static bool keepsAddress(Program &unit) {
+  struct Known : std::optional<bool> {};
+  std::optional<bool> &known = unit.findings<Known>();
+  const auto keeps = [](const FunctionDecl *one) { return !isSystem(one) && pointsToErrno(one->getBody()); };
+  if (!known)
+    known =
+        unit.namesErrno() && (llvm::any_of(unit.functions(), keeps) ||
+                              llvm::any_of(unit.context.getTranslationUnitDecl()->decls(), pointsToErrnoIn));
+  return *known;
+}
+
+bool mayReadOldErrno(const Interpreter &interpreter, const Stmt *body) {
+  if (llvm::any_of(interpreter.program().linkage.units, keepsAddress)) return true;
+  if (!interpreter.effects().usesErrno) return false;
+  std::vector<const Stmt *> bodies{body};
+  for (const FunctionDecl *callee : interpreter.callees()) bodies.push_back(callee->getBody());
+  // With no mention, it is a library that looks.
+  return llvm::none_of(bodies, mentionsErrno) || llvm::any_of(bodies, readsOld);
+}
+
+} // namespace hpdlc
