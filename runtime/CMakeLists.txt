@@ -30,7 +30,7 @@ hpdl_add_layer(NAME local USES execute)
 hpdl_add_layer(NAME checkpoint USES execute)
 hpdl_add_layer(NAME check USES execute)
 hpdl_add_layer(NAME profile USES comm)
-hpdl_add_layer(NAME entry USES proxy farm checkpoint profile)
+hpdl_add_layer(NAME entry USES tiles proxy farm checkpoint profile)
 set(HPDL_RUNTIME_LAYERS ${HPDL_LAYERS} PARENT_SCOPE)
 
 add_library(hpdl SHARED)

@@ -23,6 +23,22 @@ bool picksIterations(Sym condition, bool isCell) {
   return dependsOnIndex(condition);
 }
 
+/// Whether two spellings of the value would be seen to be the same.
+bool isFollowed(Sym value) {
+  bool followed = true;
+  value.forEachAtom([&](Sym atom) { followed &= atom.kind() != Sym::Unknown; });
+  return followed;
+}
+
+/// Whether the read's conditions may hold only if this one does, as far as their forms show.
+bool mayImply(const Access &read, Sym condition) {
+  return condition.kind() == Sym::Runs || condition.invariant() || !isFollowed(condition) ||
+         read.offset.has(Sym::Uncertain) || llvm::any_of(read.path, [&](Sym other) {
+           return !isFollowed(other) ||
+                  other.mentions(condition.is(Fn::Not) ? condition.operands()[0] : condition);
+         });
+}
+
 /// Whether the iterations that make the read seem to have made the write, or one of its alternatives. A
 /// condition that is the same for all iterations matters only if something else sets the place, `later`.
 bool accompanies(const Access &write, const Access &read, const Writes &earlier, const Writes &later) {
@@ -42,7 +58,7 @@ bool accompanies(const Access &write, const Access &read, const Writes &earlier,
     const bool isVague = isSwitch || condition.has(Sym::Uncertain) || condition.kind() == Sym::Runs;
     return !(isSwitch || picksIterations(condition, write.isCell())) ||
            llvm::is_contained(read.path, condition) || llvm::any_of(earlier, isOtherArm) ||
-           (isVague && (readIsGuarded || hasAlternatives));
+           (isVague && ((readIsGuarded && mayImply(read, condition)) || hasAlternatives));
   });
 }
 
@@ -63,11 +79,56 @@ Sym endOf(const Access &access, bool last) {
   });
 }
 
-/// As in `for (j = 0; j < length[i]; j++) w[j] = ...`, where the read does not depend on that length.
+/// The range, if the access goes through one stretch with a constant stride; and that stride in bytes.
+std::optional<std::pair<Sym, std::int64_t>> stretchOf(const Access &access) {
+  const Sym offset = withoutWraps(access.offset);
+  for (const Sym::Term &term : offset.terms())
+    if (const Sym range = term.factors.size() == 1 ? term.factors[0] : Sym(0);
+        range.kind() == Sym::Range && range.operands()[2].constant() && isFollowed(range) &&
+        (offset - range * term.coefficient).invariant())
+      return std::pair{range, std::abs(term.coefficient * *range.operands()[2].constant())};
+  return std::nullopt;
+}
+
+/// As in `for (j = 0; j < length[i]; j++) w[j] = ...`, where the read has no length that goes with that one.
 bool mayStopShort(const Access &write, const Access &read) {
   const auto varies = [](Sym value) { return value.has(Sym::Iterated | Sym::Uncertain); };
-  return dependsOnIndex(write.offset) && !varies(read.offset) && llvm::none_of(read.path, varies) &&
-         endOf(read, true) != endOf(write, false);
+  const auto isGuard = [&](Sym condition) { return condition.kind() != Sym::Runs && varies(condition); };
+  if (!dependsOnIndex(write.offset)) return false;
+  if (!varies(read.offset))
+    return llvm::none_of(read.path, varies) && endOf(read, true) != endOf(write, false);
+  if (!stretchOf(write) || !stretchOf(read) || llvm::any_of(read.path, isGuard)) return false;
+  bool isRelated = false;
+  endOf(write, true).forEachAtom([&](Sym atom) {
+    isRelated |= (atom.kind() == Sym::Load || endOf(write, true).coefficientOf(atom) != 0) && varies(atom) &&
+                 withoutWraps(read.offset).mentions(atom);
+  });
+  return varies(endOf(write, true)) && !isRelated;
+}
+
+/// Whether the two are seen to have no byte in common.
+bool areApart(const Access &a, const Access &b) {
+  if (endOf(a, true).gapTo(endOf(b, false)) >= a.width || endOf(b, true).gapTo(endOf(a, false)) >= b.width)
+    return true;
+  const auto first = stretchOf(a), second = stretchOf(b);
+  const auto gap = endOf(a, false).gapTo(endOf(b, false));
+  if (!first || !second || !gap || first->second != second->second) return false;
+  const std::int64_t phase = (*gap % first->second + first->second) % first->second;
+  return phase >= a.width && phase + b.width <= first->second;
+}
+
+/// Whether the read may reach a part that only a later write sets. It does if it goes through that part, and
+/// may if it is at one place that cannot be compared with anything.
+bool seesLaterWrite(const Access &read, const Writes &setters, const Access &write) {
+  if (llvm::any_of(setters, [&](const Access *setter) { return !areApart(*setter, write); })) return false;
+  const Sym start = endOf(write, false);
+  if (const auto stretch = stretchOf(read))
+    return stretch->second == read.width && endOf(read, false).gapTo(start) >= 0 &&
+           start.gapTo(endOf(read, true)) >= 0;
+  return read.offset.invariant() && !read.isCell() && stretchOf(write) &&
+         llvm::none_of(setters, [&](const Access *setter) {
+           return endOf(*setter, false).gapTo(read.offset) || endOf(*setter, true).gapTo(read.offset);
+         });
 }
 
 bool reachesBeyond(const Access &read, const Writes &writes) {
@@ -128,8 +189,10 @@ bool mayCarryValues(llvm::ArrayRef<Access> all, Sym base) {
     const auto isFed = [&] {
       return llvm::any_of(later, [&](const Access *write) { return feeds(*write, read); });
     };
-    if (setters.empty() ? !earlier.empty() || !isFed()
-                        : !later.empty() && reachesBeyond(read, setters) && !isFed())
+    const auto isSeen = [&](const Access *write) { return seesLaterWrite(read, setters, *write); };
+    if (setters.empty()
+            ? !earlier.empty() || !isFed()
+            : !later.empty() && (reachesBeyond(read, setters) || llvm::any_of(later, isSeen)) && !isFed())
       return true;
   }
   return false;

@@ -177,6 +177,7 @@ private:
       if (const OpenMpClause *map = at->second.find("defaultmap");
           map && map->text().starts_with("defaultmap(firstprivate"))
         return map->text();
+      if (at->second.find("final") && routines_.contains("omp_in_final")) return "omp_in_final";
       // One thread runs all the teams of a league in turn.
       for (const char *query : {"omp_get_team_num", "omp_get_num_teams"})
         if (llvm::StringRef(at->second.name).contains("teams") && routines_.contains(query)) return query;

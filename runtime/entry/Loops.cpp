@@ -1,9 +1,11 @@
 // The functions that generated code calls around loops and statements.
 #include "base/Hooks.h"
+#include "entry/Aliases.h"
 #include "execute/Program.h"
 #include "farm/Farm.h"
 #include "hpdl/remote.h"
 #include "hpdl/runtime.h"
+#include "io/OpenMpCalls.h"
 #include "io/Ordering.h"
 #include "io/Signals.h"
 #include "memory/Heaps.h"
@@ -63,6 +65,20 @@ OldBuffers *oldBuffers = nullptr;
   if (loop.state[0] == OneChunk) loop.state[0] = OneObservedChunk;
 }
 
+[[gnu::noinline]] void decideOnThreads(const hpdl_loop &loop, const char *footprint, std::va_list arguments) {
+  static thread_local const bool firstThread = platform::isFirstThread();
+  if (!firstThread || platform::isInOpenMpRegion()) return;
+  // The loop around an iteration may have more chunks to come.
+  if (context() != Context::Apart || runningTimeLoop != nullptr) io::loopKeepsOrder = false;
+  // Every rank runs such a loop whole, on one thread, or else only records it.
+  if (context() == Context::Replicated && !loop.shared &&
+      (program().comm.size() > 1 || runningTimeLoop != nullptr))
+    return;
+  if (footprint != nullptr && loop.state[0] != Finished &&
+      mayMeetThroughAliases(footprint, {loop.end[0], loop.end[1], loop.end[2]}, arguments))
+    io::loopKeepsOrder = true;
+}
+
 [[gnu::noinline]] void beginReplicated(hpdl_loop &loop, const char *footprint, std::va_list arguments) {
   const RuntimeCall call;
   const Counts counts{loop.end[0], loop.end[1], loop.end[2]};
@@ -81,6 +97,23 @@ OldBuffers *oldBuffers = nullptr;
     loop.state[0] = OneChunk;
   }
   if (alone && observe::active()) observeAlone(loop, footprint);
+}
+
+[[gnu::always_inline]] inline void beginLoop(hpdl_loop &loop, const char *footprint, std::va_list arguments) {
+  if (runningTimeLoop != nullptr) {
+    runningTimeLoop->beginLoop(footprint, {loop.end[0], loop.end[1], loop.end[2]}, arguments);
+    loop.state[0] = Batched;
+    return;
+  }
+  if (observe::active() && context() == Context::Alone) observeAlone(loop, footprint);
+  if (directivesCount()) {
+    // The runtime could not fetch the pages of a stack that lies in a protected array.
+    if (!platform::isOnFirstStack()) hooks::continueAlone("runs a loop on a stack of its own");
+    io::deliverSignals();
+  }
+  if (!directivesCount()) return;
+  if (oldBuffers != nullptr) reuseOldBuffers();
+  beginReplicated(loop, footprint, arguments);
 }
 
 [[gnu::noinline]] int nextChunk(hpdl_loop &loop) {
@@ -182,25 +215,13 @@ void hpdl_loop_begin(hpdl_loop *loop, int depth, const long *counts, const char 
     loop->end[k] = k < depth ? counts[k] : 1;
     if (loop->end[k] <= 0) loop->state[0] = Finished;
   }
-  if (runningTimeLoop != nullptr) {
-    std::va_list arguments;
-    va_start(arguments, footprint);
-    runningTimeLoop->beginLoop(footprint, {loop->end[0], loop->end[1], loop->end[2]}, arguments);
-    va_end(arguments);
-    loop->state[0] = Batched;
-    return;
-  }
-  if (observe::active() && context() == Context::Alone) observeAlone(*loop, footprint);
-  if (directivesCount()) {
-    // The runtime could not fetch the pages of a stack that lies in a protected array.
-    if (!platform::isOnFirstStack()) hooks::continueAlone("runs a loop on a stack of its own");
-    io::deliverSignals();
-  }
-  if (!directivesCount()) return;
-  if (oldBuffers != nullptr) reuseOldBuffers();
   std::va_list arguments;
   va_start(arguments, footprint);
-  beginReplicated(*loop, footprint, arguments);
+  beginLoop(*loop, footprint, arguments);
+  va_end(arguments);
+  if (io::ownThreads <= 1) return;
+  va_start(arguments, footprint);
+  decideOnThreads(*loop, footprint, arguments);
   va_end(arguments);
 }
 

@@ -12,12 +12,15 @@
 #include "platform/Objects.h"
 #include "platform/Process.h"
 
+#include <climits>
+#include <mutex>
 #include <sched.h>
 #include <unistd.h>
 #include <utility>
 
 // The runtime interposes others, so this one tells whether the program has OpenMP.
 extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_level();
+extern "C" [[gnu::weak, gnu::visibility("default")]] int omp_get_ancestor_thread_num(int);
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
 
@@ -30,8 +33,6 @@ bool knowsTeamSize = false;
 int announcedSize = 0;
 /// The program is built with --hpdl-openmp.
 bool isLowered = false;
-/// The threads that this rank has for a generated region, once some file has such regions.
-int ownThreads = 0;
 /// hpdl_threads has announced a generated region.
 thread_local bool isGenerated = false;
 /// Teams as <hpdl/openmp.h> counts them: the one that runs this code, and one that has no `num_threads`.
@@ -82,6 +83,41 @@ bool runsOnOneThread(Call call, int clause) {
   return false;
 }
 
+/// Runs the threads of a generated region, and then gives the first the errno of the last that has set one.
+class TeamErrno {
+public:
+  ~TeamErrno() {
+    if (last_ != 0) errno = static_cast<int>(last_ & INT_MAX);
+  }
+
+  /// The other threads have later iterations than the first, unless the schedule is cyclic or dynamic.
+  void runThread(const auto &body) {
+    const long thread = omp_get_ancestor_thread_num(omp_get_level());
+    if (thread != 0) errno = 0;
+    body();
+    if (thread == 0 || errno == 0) return;
+    const std::scoped_lock lock(mutex_);
+    last_ = std::max(last_, thread << 32 | errno);
+  }
+
+private:
+  std::mutex mutex_;
+  long last_ = 0;
+};
+
+/// `words` are the arguments of GCC's call, which start with the region's function and its data.
+template <std::size_t count> long runTeam(void *start, std::array<long, count> words) {
+  struct Region {
+    long function, data;
+    TeamErrno errors = {};
+  } region{words[0], words[1]};
+  words[0] = reinterpret_cast<long>(+[](Region *self) {
+    self->errors.runThread([&] { reinterpret_cast<void (*)(long)>(self->function)(self->data); });
+  });
+  words[1] = reinterpret_cast<long>(&region);
+  return platform::callWithWords(start, words);
+}
+
 } // namespace
 
 #define HPDL_TEAM_SIZE(name)                                                                                 \
@@ -108,7 +144,8 @@ int threadsOfRank() {
 #define HPDL_REGION(name, count)                                                                             \
   HPDL_INTERPOSE_WORDS(name, count, {                                                                        \
     if (runsOnOneThread(HPDL_CALL, static_cast<int>(words[2]))) words[2] = 1;                                \
-    openMp<#name>(original());                                                                               \
+    void *start = reinterpret_cast<void *>(openMp<#name>(original()));                                       \
+    if (isLowered && words[2] != 1 && omp_get_level != nullptr) return runTeam(start, words);                \
   })
 HPDL_REGION(GOMP_parallel, 4)
 HPDL_REGION(GOMP_parallel_reductions, 4)
@@ -145,7 +182,15 @@ HPDL_INTERPOSE(void, __kmpc_fork_call, (void *place, int count, void *region, ..
     openMp<"__kmpc_push_num_threads">(interposed___kmpc_push_num_threads::original())(place,
                                                                                       threadNumber(place), 1);
   }
-  std::apply([&](auto... word) { fork(place, count, region, word...); }, words);
+  if (!isLowered || omp_get_level == nullptr)
+    return std::apply([&](auto... word) { fork(place, count, region, word...); }, words);
+  TeamErrno errors;
+  const auto run = [&](int *global, int *bound) {
+    const auto function = reinterpret_cast<void (*)(int *, int *, ...)>(region);
+    errors.runThread([&] { std::apply([&](auto... word) { function(global, bound, word...); }, words); });
+  };
+  const auto start = +[](int *global, int *bound, decltype(&run) body) { (*body)(global, bound); };
+  fork(place, 1, reinterpret_cast<void *>(start), &run);
 }
 
 } // namespace hpdl::io
@@ -159,8 +204,8 @@ int hpdl_threads() {
   static const bool usesEnvironment = std::ranges::any_of(
       std::array{"fesetround", "fesetenv", "feenableexcept", "fetestexcept", "fegetexceptflag"},
       platform::programNames);
-  const bool mayFork =
-      isFirst && !usesEnvironment && (context() != Context::Replicated || io::communicator().size() == 1);
+  const bool mayFork = isFirst && !usesEnvironment && !io::loopKeepsOrder &&
+                       (context() != Context::Replicated || io::communicator().size() == 1);
   io::isGenerated = true;
   return mayFork ? std::max(io::ownThreads, 1) : 1;
 }

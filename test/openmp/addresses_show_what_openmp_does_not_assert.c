@@ -1,8 +1,10 @@
 // Iterations may depend on each other in a thread's own memory, in a team of one, and within a chunk.
 // RUN: %compare --ranks 1,3 %s
-// RUN: %hpdlc --hpdl-openmp -w %s -o %t && env HPDL_PRINT_PLANS=1 %mpirun -np 2 %t 2>&1 | FileCheck %s
+// RUN: %hpdlc --hpdl-openmp -w %s -o %t -lm && env HPDL_PRINT_PLANS=1 %mpirun -np 2 %t 2>&1 | FileCheck %s
 // OPENMP: yes
 // EXPECT: serial
+#include <errno.h>
+#include <math.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -71,6 +73,39 @@ static void keepTemporaries(int resets) {
   for (int i = 0; i < 8; i++) b[i] += total++;
 }
 
+static void keepParts(int split, int at) {
+  long line[64] = {0}, last = 0;
+#pragma omp parallel for firstprivate(last)
+  for (int i = 0; i < N; i++) {
+    if (a[i] < 3) last = i;
+    if (a[i] > 50) b[i] = last;
+  }
+#pragma omp parallel for firstprivate(line)
+  for (int i = 0; i < N; i++) {
+    for (int j = 0; j < a[i] % 64; j++) line[j] = i;
+    for (int j = 0; j < i % 64; j++) b[i] += line[j];
+  }
+#pragma omp parallel for firstprivate(line)
+  for (int i = 0; i < N; i++) {
+    for (int j = 0; j < split; j++) line[j] = a[i];
+    b[i] += line[at];
+    for (int j = split; j < 64; j++) line[j] = i;
+  }
+#pragma omp parallel for firstprivate(line)
+  for (int i = 0; i < N; i++) {
+    for (int j = 0; j < 64; j += 2) line[j] = a[i];
+    line[63] = 0;
+    for (int j = 0; j < 64; j++) b[i] += line[j];
+    for (int j = 1; j < 63; j += 2) line[j] = i;
+  }
+}
+
+static void keepErrno(void) {
+  errno = 0;
+#pragma omp parallel for
+  for (int i = 0; i < N; i++) a[i] = sqrt(i - 9.0) > 3, b[i] = errno;
+}
+
 static void inCopies(int by) {
 #pragma omp parallel for reduction(+ : b)
   for (int i = 0; i < N - 1; i++) b[i + by] = b[i] + a[i];
@@ -102,8 +137,14 @@ int main(void) {
   show();
   keepTemporaries(0);
   show();
+  keepParts(10, 20);
+  show();
+  keepErrno();
+  show();
   inCopies(1);
   show();
+#pragma omp task final(1)
+  printf("%d\n", omp_in_final());
   omp_set_num_threads(1);
   lag(&scalar);
   show();

@@ -1,10 +1,12 @@
 // RUN: env OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive %compare --ranks 1,2 %s
-// RUN: %hpdlc --hpdl-openmp -fopenmp --hpdl-explain -DCOUNT %s -o %t 2>&1 | FileCheck %s --check-prefix=EXPLAIN
+// RUN: %hpdlc --hpdl-openmp -fopenmp --hpdl-explain -DCOUNT %s -o %t -lm 2>&1 | FileCheck %s --check-prefix=EXPLAIN
 // RUN: env OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive %mpirun -np 2 %t | FileCheck %s
 // RUN: env OMP_NUM_THREADS=2 %t | FileCheck %s --check-prefix=ALONE
-// RUN: %hpdlc --hpdl-openmp -DCOUNT %s -o %t && env OMP_NUM_THREADS=3 %t | FileCheck %s --check-prefix=NONE
+// RUN: %hpdlc --hpdl-openmp -DCOUNT %s -o %t -lm && env OMP_NUM_THREADS=3 %t | FileCheck %s --check-prefix=NONE
 // OPENMP: yes
 // FLAGS: -fopenmp -Wall -Werror
+#include <errno.h>
+#include <math.h>
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -15,6 +17,11 @@
 
 enum { N = 100003, M = 40 };
 static long a[N], grid[M][M][M], bins[16];
+
+static void accumulate(long *to, const long *from) {
+#pragma omp for
+  for (int i = 0; i < N - 3; i++) to[i] = i == 0 || i == 50000 ? i : from[i] + 1;
+}
 
 int main(void) {
   long sum = 0, top = 0, hits = 0, last = 0;
@@ -58,6 +65,19 @@ int main(void) {
     a[i] = mine[i % 4];
   }
   printf("%ld %ld %ld %ld %ld %d %ld\n", sum, last, bins[5], hits, top, where, a[N - 2]);
+
+  // Iterations may meet in a thread's own array.
+#pragma omp parallel
+  {
+    long *own = calloc(N, sizeof *own);
+    accumulate(own + 1, own);
+    printf("%ld %ld\n", own[45000], own[N - 9]);
+  }
+
+  errno = 0;
+#pragma omp parallel for
+  for (i = 0; i < N; i++) a[i] = sqrt(N - 2.0 - i) > 9;
+  printf("%d\n", errno);
 
 #ifdef COUNT
   int most = 0;
