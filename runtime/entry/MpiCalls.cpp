@@ -20,8 +20,20 @@ bool isSerialCode(const void *caller) {
   return !runtime.holds(caller);
 }
 
+/// MPI_COMM_WORLD as serial code knows it.
+static MPI_Comm worldOfOne() {
+  static const auto world = [] {
+    const ContextScope scope(Context::Runtime);
+    MPI_Comm copy = MPI_COMM_NULL;
+    PMPI_Comm_split(MPI_COMM_SELF, 0, 0, &copy);
+    PMPI_Comm_set_errhandler(copy, MPI_ERRORS_ARE_FATAL);
+    return copy;
+  }();
+  return world;
+}
+
 MPI_Comm narrowedToOneRank(const char *call, MPI_Comm communicator) {
-  if (communicator == MPI_COMM_WORLD) return MPI_COMM_SELF;
+  if (communicator == MPI_COMM_WORLD) return worldOfOne();
   int size = 1;
   if (communicator != MPI_COMM_NULL) PMPI_Comm_size(communicator, &size);
   if (size > 1)
@@ -31,6 +43,25 @@ MPI_Comm narrowedToOneRank(const char *call, MPI_Comm communicator) {
 }
 
 namespace {
+
+/// Whether the program has made these calls.
+bool hasInitialised = false, hasFinalised = false;
+
+/// Whether the runtime answers such a call in MPI's place, as it does not for its own.
+bool standsIn(bool &hasCalled) { return hasCalled = hooks::provideMpi(); }
+
+bool isProgram() { return context() != Context::Runtime; }
+
+/// One that never calls MPI_Init relies on the runtime for that.
+bool callsInit() {
+  const ContextScope scope(Context::Runtime);
+  static const bool starts = platform::programNames("MPI_Init") || platform::programNames("MPI_Init_thread");
+  return starts && job::sharesMpiWorld;
+}
+
+MPI_Comm holderOfAttributes(MPI_Comm communicator, const void *caller) {
+  return communicator == MPI_COMM_WORLD && isSerialCode(caller) ? worldOfOne() : communicator;
+}
 
 /// A handle is a pointer in Open MPI, and an int in MPICH.
 constexpr std::size_t handleSize = sizeof(std::array<MPI_Comm, 1>);
@@ -66,14 +97,49 @@ long callAsOneRank(const char *name, void *function, std::array<long, count> wor
 } // namespace
 
 HPDL_INTERPOSE(int, MPI_Init, (int *count, char ***words)) {
-  return hooks::provideMpi() ? MPI_SUCCESS : original()(count, words);
+  return standsIn(hasInitialised) ? MPI_SUCCESS : original()(count, words);
 }
 
 HPDL_INTERPOSE(int, MPI_Init_thread, (int *count, char ***words, int required, int *provided)) {
-  return hooks::provideMpi() ? MPI_Query_thread(provided) : original()(count, words, required, provided);
+  return standsIn(hasInitialised) ? MPI_Query_thread(provided) : original()(count, words, required, provided);
 }
 
-HPDL_INTERPOSE(int, MPI_Finalize, ()) { return hooks::provideMpi() ? MPI_SUCCESS : original()(); }
+HPDL_INTERPOSE(int, MPI_Finalize, ()) { return standsIn(hasFinalised) ? MPI_SUCCESS : original()(); }
+
+HPDL_INTERPOSE(int, MPI_Initialized, (int *flag)) {
+  const int error = original()(flag);
+  if (isProgram() && !io::inLocalBlock() && !hasInitialised && callsInit()) *flag = 0;
+  return error;
+}
+
+HPDL_INTERPOSE(int, MPI_Finalized, (int *flag)) {
+  const int error = original()(flag);
+  if (isProgram() && !io::inLocalBlock() && hasFinalised) *flag = 1;
+  return error;
+}
+
+/// The handler holds in `local` blocks too, and for calls that have no communicator.
+HPDL_INTERPOSE(int, MPI_Comm_set_errhandler, (MPI_Comm communicator, MPI_Errhandler handler)) {
+  if (communicator == MPI_COMM_WORLD && isSerialCode(__builtin_return_address(0)))
+    original()(worldOfOne(), handler);
+  return original()(communicator, handler);
+}
+
+/// The real MPI_COMM_WORLD has MPI's own attributes, and those that `local` blocks have set.
+HPDL_INTERPOSE(int, MPI_Comm_get_attr, (MPI_Comm communicator, int key, void *value, int *found)) {
+  if (communicator == MPI_COMM_WORLD && job::sharesMpiWorld && isProgram() &&
+      original()(worldOfOne(), key, value, found) == MPI_SUCCESS && *found != 0)
+    return MPI_SUCCESS;
+  return original()(communicator, key, value, found);
+}
+
+HPDL_INTERPOSE(int, MPI_Comm_set_attr, (MPI_Comm communicator, int key, void *value)) {
+  return original()(holderOfAttributes(communicator, __builtin_return_address(0)), key, value);
+}
+
+HPDL_INTERPOSE(int, MPI_Comm_delete_attr, (MPI_Comm communicator, int key)) {
+  return original()(holderOfAttributes(communicator, __builtin_return_address(0)), key);
+}
 
 HPDL_INTERPOSE(double, MPI_Wtime, ()) {
   if (!job::sharesMpiWorld || context() == Context::Runtime) return original()();
@@ -90,9 +156,7 @@ HPDL_INTERPOSE(int, MPI_Get_processor_name, (char *name, int *length)) {
 
 HPDL_INTERPOSE(int, MPI_Comm_compare, (MPI_Comm first, MPI_Comm second, int *result)) {
   if (first == second || !isSerialCode(__builtin_return_address(0))) return original()(first, second, result);
-  const int error = original()(narrowedToOneRank(symbol, first), narrowedToOneRank(symbol, second), result);
-  if (error == MPI_SUCCESS && *result == MPI_IDENT) *result = MPI_CONGRUENT;
-  return error;
+  return original()(narrowedToOneRank(symbol, first), narrowedToOneRank(symbol, second), result);
 }
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and statements.

@@ -8,6 +8,8 @@
 enum { N = 20000 };
 
 int main(int argc, char **argv) {
+  int wasRunning, hasEnded;
+  MPI_Initialized(&wasRunning);
   MPI_Init(&argc, &argv);
   long *cells = malloc(N * sizeof *cells), *copy = malloc(N * sizeof *copy), mine = 0, total;
   int rank, size;
@@ -22,6 +24,17 @@ int main(int argc, char **argv) {
   // CHECK: rank 0 of 1: 199990000 19999
   printf("rank %d of %d: %ld %ld\n", rank, size, total, copy[N - 1]);
 
+  int key, inherited;
+  void *value;
+  MPI_Comm child;
+  MPI_Comm_create_keyval(MPI_COMM_DUP_FN, MPI_COMM_NULL_DELETE_FN, &key, NULL);
+  MPI_Comm_set_attr(MPI_COMM_WORLD, key, cells);
+  MPI_Comm_dup(MPI_COMM_WORLD, &child);
+  MPI_Comm_get_attr(child, key, &value, &inherited);
+  MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+  // CHECK-NEXT: inherited 1, refused 1
+  printf("inherited %d, refused %d\n", inherited, MPI_Send(&key, 1, MPI_INT, 1, 0, MPI_COMM_WORLD) != MPI_SUCCESS);
+
   MPI_Comm all;
 #pragma hpdl local
   {
@@ -35,7 +48,6 @@ int main(int argc, char **argv) {
 
   // NOTE: hpdl: note: {{.*}}calls MPI_Win_create, so rank 0 goes on alone
   MPI_Win window;
-  MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
   if (MPI_Win_create(cells, sizeof *cells, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window) == MPI_SUCCESS)
     MPI_Win_free(&window);
   total = cells[N - 2];
@@ -44,4 +56,7 @@ int main(int argc, char **argv) {
   // CHECK-NEXT: 19998 on 1
   printf("%ld on %d\n", total, size);
   MPI_Finalize();
+  MPI_Finalized(&hasEnded);
+  // CHECK-NEXT: running before 0, ended after 1
+  printf("running before %d, ended after %d\n", wasRunning, hasEnded);
 }
