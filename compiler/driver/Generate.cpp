@@ -58,7 +58,15 @@ std::vector<FoundPragma> missedPragmas(const CommandLine &command, const Argumen
   const bool written = !generated.path.empty();
   CommandLine plain = command;
   std::erase_if(plain.arguments, [](const Argument &option) { return option.name == "--hpdl-openmp"; });
-  if (written && !llvm::StringRef(readFile(generated.path)).contains("HPDL_UNSEEN_BRANCH") &&
+  const std::string text = written ? readFile(generated.path) : "";
+  if (text.find("HPDL_CONFIRMS") != std::string::npos) {
+    CommandLine confirming = command;
+    confirming.arguments.push_back({Role::Parse, "-D", "HPDL_CONFIRMS", {"-DHPDL_CONFIRMS"}, ""});
+    Argument copy = source;
+    copy.value = generated.path;
+    if (!compilerAccepts(confirming, copy, scratch)) return {{source.value, "unconfirmed"}};
+  }
+  if (written && text.find("HPDL_UNSEEN_BRANCH") == std::string::npos &&
       scanSource(plain, generated.path).pragmas != Pragmas::Likely)
     return {};
   return preprocess(plain, source.language, written ? generated.path : source.value, scratch).pragmas;
@@ -75,6 +83,11 @@ Generated generate(const CommandLine &command, const Argument &source, bool awai
 
   Generated generated = store(translation, source, scratch);
   const std::vector<FoundPragma> missed = missedPragmas(command, source, generated, scratch);
+  if (!missed.empty() && missed[0].name == "unconfirmed") {
+    const std::string what =
+        "it has a size or a constant on which '" + command.compiler.back() + "' disagrees";
+    return ignorePragmas(command, source, source.value, Cause(Reason::ClangCannotRead, what).text(), scratch);
+  }
   for (const FoundPragma &pragma : missed)
     if (pragma.name != "unseen")
       throw Failure(pragma.place + ": '" + command.compiler.back() +

@@ -32,6 +32,7 @@ Generated generate(const CommandLine &command, const Argument &source, bool awai
 Generated store(const Translation &translation, const Argument &source, Scratch &scratch);
 
 /// The two compilers do not predefine all macros alike, so the real one may reach code that Clang skipped.
+/// That is a pragma named "unseen". One named "unconfirmed" says that they differ on a size or a constant.
 std::vector<FoundPragma> missedPragmas(const CommandLine &command, const Argument &source,
                                        const Generated &generated, Scratch &scratch);
 

@@ -1,5 +1,6 @@
 #include "driver/Translator.h"
 
+#include "basic/Identity.h"
 #include "basic/Packing.h"
 #include "driver/Failure.h"
 #include "driver/Installation.h"
@@ -26,9 +27,10 @@ Words parserFlags(const CommandLine &command, const Argument &source) {
     else
       append(flags, option.words);
   }
-  // These change what the bytes of numbers and of characters mean, and Clang has no equivalent.
-  for (const Argument &option : command.options({Other}))
-    for (const char *start : {"-fsso-struct=", "-fexec-charset=IBM", "-fexec-charset=EBCDIC"})
+  // These change what the bytes of numbers and of characters mean, or which of two numbers is the greater.
+  for (const Argument &option : command.options({Parse, Other}))
+    for (const char *start : {"-fsso-struct=", "-fexec-charset=IBM", "-fexec-charset=EBCDIC", "-mfpmath=387",
+                              "-mfpmath=both", "-mfpmath=sse,", "-mfpmath=sse+"})
       if (llvm::StringRef(option.words[0]).starts_with_insensitive(start))
         flags.push_back("-DHPDL_UNFOLLOWED=" + option.words[0]);
   append(flags, includeFlags());
@@ -60,6 +62,10 @@ TranslateRequest requestFor(const CommandLine &command, const Argument &source, 
   if (command.has("--hpdl-openmp"))
     request.openMp = llvm::is_contained(request.parserFlags, "-DHPDL_THREADS=1") ? Threads : OneThread;
   append(request.parserFlags, askUnderlying(command, source, scratch).flags);
+  // Clang ignores GCC's option, but has the same one for OpenCL.
+  if (command.has("-fsingle-precision-constant") &&
+      !llvm::is_contained(request.parserFlags, "-D" + std::string(realPrefix) + "__clang__=1"))
+    append(request.parserFlags, {"-Xclang", "-cl-single-precision-constant"});
   return request;
 }
 

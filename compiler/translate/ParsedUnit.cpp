@@ -1,10 +1,12 @@
 #include "translate/ParsedUnit.h"
 
 #include "basic/Diagnostics.h"
+#include "basic/Identity.h"
 #include "basic/Reasons.h"
 #include "directives/Markers.h"
 #include "rewrite/Output.h"
 #include "translate/Complaints.h"
+#include "translate/Confirmations.h"
 #include "translate/Impersonation.h"
 
 #include <clang/AST/ASTConsumer.h>
@@ -112,10 +114,14 @@ bool ParsedUnit::readsOnlyKnownFiles(const clang::SourceManager &files) const {
 /// The first thing in the file that changes the meaning of code for the real compiler, and that Clang
 /// ignores.
 static llvm::StringRef ignoredByClang(const Source &source, const TranslateRequest &request) {
+  // By now, a `-D` is a word of its own.
   for (llvm::StringRef flag : request.parserFlags)
-    if (flag.consume_front("-DHPDL_UNFOLLOWED=")) return flag;
+    if (flag.consume_front("HPDL_UNFOLLOWED=")) return flag;
   const auto ordersBytes = [](llvm::StringRef word) { return word.trim('_') == "scalar_storage_order"; };
   for (const auto &[index, token] : llvm::enumerate(source.tokens)) {
+    if (token.is(clang::tok::kw___PRETTY_FUNCTION__) && index >= 2 &&
+        source.tokens[index - 1 - source.tokens[index - 1].is(clang::tok::l_paren)].is(clang::tok::kw_sizeof))
+      return "sizeof __PRETTY_FUNCTION__";
     if (token.isNot(clang::tok::identifier)) continue;
     const llvm::StringRef name = token.getIdentifierInfo()->getName();
     if (ordersBytes(name)) return "scalar_storage_order";
@@ -188,6 +194,13 @@ void ParsedUnit::parse(clang::CompilerInstance &compiler) {
   if (engine.hasErrorOccurred() || lessons_ != before ||
       !printer.areContained(*found, compiler.getSourceManager()))
     return;
+
+  if (const auto culprit = findDisputed(source, context());
+      culprit && !preprocessor.isMacroDefined(std::string(realPrefix) + "__clang__")) {
+    printer.first = "it uses " + *culprit;
+    return;
+  }
+  confirmations = confirmationsFor(source, context(), preprocessor);
 
   const auto fallBack = [&](clang::SourceLocation location, bool isLoop, const Cause &cause) {
     translation.verdicts.push_back({placeText(location, compiler.getSourceManager()), isLoop, cause.text()});

@@ -29,6 +29,8 @@ public:
   /// Null unless it can be analysed. `translation` then says why not.
   std::unique_ptr<Records> records;
   Translation translation;
+  /// See Confirmations.h.
+  std::string confirmations;
 
 private:
   /// What one reading finds that the next has to know beforehand.

@@ -65,7 +65,8 @@ void translateTogether(llvm::ArrayRef<ParsedUnit *> units, llvm::ArrayRef<UnitTo
     translation.digest = changed.digest();
     if (!translation.digest.empty())
       translation.text = joinFiles(changed, unit->source, one.request, one.context.getSourceManager(),
-                                   one.context.getLangOpts());
+                                   one.context.getLangOpts()) +
+                         unit->confirmations;
     if (!one.context.getDiagnostics().hasErrorOccurred())
       translation.outcome = translation.digest.empty() ? Outcome::Unchanged : Outcome::Translated;
   }

@@ -16,6 +16,7 @@
 #include "io/Signals.h"
 #include "memory/Abilities.h"
 #include "memory/ProgramsAllocator.h"
+#include "platform/Objects.h"
 #include "platform/Process.h"
 #include "platform/SelfTest.h"
 #include "profile/Observers.h"
@@ -72,6 +73,15 @@ void endMpi() {
   mpi = MpiState::Ended;
 }
 
+/// They run in each call that an iteration makes, and no footprint has what they do.
+bool hasHooksForCalls() {
+  return std::ranges::any_of(std::array{"__cyg_profile_func_enter", "__cyg_profile_func_exit"},
+                             [](auto name) {
+                               const auto object = platform::objectHolding(platform::definitionOf(name));
+                               return object && object->name.empty();
+                             });
+}
+
 void leaveJob() {
   inCharge = false;
   setRunning(false);
@@ -114,6 +124,7 @@ void leaveJob() {
     program().governor.start();
     if (comm->unite(memory::programsNewHasState()) != 0)
       hooks::continueAlone("has an operator new that changes its variables");
+    if (hasHooksForCalls()) hooks::continueAlone("has its own hooks for -finstrument-functions");
   }
   farm::start();
   errno = h_errno = 0;
