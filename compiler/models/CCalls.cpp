@@ -130,7 +130,7 @@ public:
     if (function_.has(CFunction::HiddenState)) block(Obstacle::HiddenState, Reason::HiddenState);
     if (function_.has(CFunction::Restarts) && !m_.log.obstaclesSince(mark).empty()) m_.log.addRestart();
     if (function_.has(CFunction::Global)) block(Obstacle::Unshareable, Reason::ChangesProcess);
-    if (function_.has(CFunction::NamesErrno)) m_.log.addUseOfErrno();
+    if (function_.has(CFunction::NamesErrno) || printsErrno()) m_.log.addUseOfErrno();
     if (function_.has(CFunction::Closed)) m_.log.addNeedForClosedData(call_.source);
     if (function_.has(CFunction::SetsSignOfGamma)) setSignOfGamma();
     return result();
@@ -141,6 +141,11 @@ private:
     m_.obstacle(kind, call_.source, {reason, nameOf(call_.callee)});
   }
   const Value &valueAt(int position) const { return call_.arguments[position].value; }
+
+  bool isVariable(Sym address) const {
+    const VarDecl *variable = m_.names.variableAt(address);
+    return address.base().kind() == Sym::Local || (variable && !variable->getType()->isArrayType());
+  }
 
   static bool isNumber(const Expr *source) { return source->IgnoreParenCasts()->getType()->isIntegerType(); }
 
@@ -326,6 +331,8 @@ private:
     case Use::ScannedList: return touchList(true, source);
     case Use::ReadsElement: return touch(m_, Access::Read, {address, element}, source, false);
     case Use::WritesElement:
+      if (function_.has(CFunction::MayFail) && !isVariable(address.sym))
+        return touch(m_, Access::Write, {address, element}, source, true);
       return element->isVoidType() ? touchAnyPart(m_, Access::Write, address, source)
                                    : touch(m_, Access::Write, {address, element}, source, false);
     case Use::MayWriteElement:

@@ -95,6 +95,9 @@ struct CFunction {
     NamesErrno = 256,
     /// It stores the bytes of its second argument in its first, and does not look at them.
     Copies = 512,
+    /// It may fail and write nothing. That matters for an element of an array, whose old value may be out of
+    /// date. A variable counts as written, so that it can be a loop's temporary.
+    MayFail = 1024,
   };
   /// See NameList.h.
   llvm::StringRef names;

@@ -2,12 +2,14 @@
 // RUN: %compare %s --ranks 2,3
 #define _GNU_SOURCE
 #include <poll.h>
+#include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { n = 5003 };
@@ -43,6 +45,7 @@ int main(void) {
   all.file.fd = -1;
   gather(all.table, prlimit(0, RLIMIT_CORE, NULL, &all.limit));
   gather(all.table, poll(&all.file, 1, 0));
+  gather(all.table, pthread_getname_np(pthread_self(), all.folder, 16));
   gather(all.table, pipe(all.ends));
 
   gather(table, 0);
@@ -50,4 +53,11 @@ int main(void) {
   mprotect(table, 20480, PROT_READ | PROT_WRITE);
   table[4900] = 7;
   gather(table, 0);
+
+  // A call that fails leaves its result as it was.
+  static struct timespec times[n];
+#pragma hpdl independent
+  for (int i = 0; i < n; i++) times[i] = (struct timespec){i, 1};
+  clock_gettime(9999, &times[n - 1]);
+  printf("%ld\n", times[n - 1].tv_sec);
 }
