@@ -279,9 +279,8 @@ private:
     const Value address = argument.value;
     if (use.kind == Use::Handle && !(argument.type->isPointerType() ? isOwn(address) || address.sym == 0
                                                                     : isOwnHandle(m_, address.sym))) {
-      block(Obstacle::Unshareable, Reason::OuterHandle);
-      // Earlier calls may have given it buffers and callbacks.
-      m_.log.addNeedForClosedData(call_.source);
+      // A call changes only what its first handle stands for.
+      useOuterHandle(m_, call_, position == 0 ? &argument : nullptr);
     }
     if (!argument.type->isPointerType() || address.sym == 0) return;
     const Expr *source = sourceOf(argument, call_);
@@ -361,6 +360,15 @@ private:
 };
 
 } // namespace
+
+void useOuterHandle(Machine &m, const Call &call, const Argument *changed) {
+  Obstacle obstacle{Obstacle::Unshareable, m.blame(call.source), {Reason::OuterHandle, nameOf(call.callee)}};
+  if (changed)
+    obstacle.exposed = {{changed->value.sym, changed->type->getPointeeType(), changed->expression}};
+  if (m.state.running()) m.log.add(std::move(obstacle));
+  // Earlier calls may have given it buffers and callbacks.
+  m.log.addNeedForClosedData(call.source);
+}
 
 void readString(Machine &m, const Call &call, std::size_t position) {
   const Argument &argument = call.arguments[position];

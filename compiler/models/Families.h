@@ -22,6 +22,9 @@ bool isLinearAlgebra(const clang::FunctionDecl &function);
 bool isGsl(const clang::FunctionDecl &function);
 /// Whether destroying an object of this class of the C++ library only gives memory back.
 bool onlyOwnsMemory(clang::QualType type);
+/// The call is given a handle that the code has not made. The obstacle exposes `changed`, if that is not
+/// null.
+void useOuterHandle(Machine &m, const Call &call, const Argument *changed);
 /// The call reads the string that this argument points to.
 void readString(Machine &m, const Call &call, std::size_t position);
 

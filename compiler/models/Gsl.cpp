@@ -59,8 +59,7 @@ public:
 
   Value run() {
     if (nameOf(call_.callee).ends_with("_free")) {
-      if (kinds_[0] != Kind::Inert && !isOwn(call_.arguments[0].value))
-        useOuter(Reason::ReleasesOuterResource);
+      if (kinds_[0] != Kind::Inert && !isOwn(call_.arguments[0].value)) releaseOuter();
       return {};
     }
     BoundCall bound(m_, call_, parameters_);
@@ -70,7 +69,7 @@ public:
       const QualType held = argument.type->getPointeeType();
       Parameter::Role role = position < parameters_.size() ? parameters_[position].role : Parameter::Plain;
       const bool described = role != Parameter::Plain;
-      if (kinds_[position] == Kind::State && !isOwn(argument.value)) useOuter(Reason::OuterHandle);
+      if (kinds_[position] == Kind::State && !isOwn(argument.value)) useOuterHandle(m_, call_, &argument);
       if (kinds_[position] == Kind::Callbacks && function_.has(GslFunction::KeepsCallbacks))
         m_.store.history.callbacks.emplace(argument.value.sym, held->getAsRecordDecl());
       if (kinds_[position] != Kind::Numbers && kinds_[position] != Kind::Array) continue;
@@ -129,8 +128,8 @@ private:
     return table && held.isConstQualified() ? Kind::Table : Kind::State;
   }
 
-  void useOuter(Reason reason) {
-    m_.obstacle(Obstacle::Unshareable, call_.source, {reason, nameOf(call_.callee)});
+  void releaseOuter() {
+    m_.obstacle(Obstacle::Unshareable, call_.source, {Reason::ReleasesOuterResource, nameOf(call_.callee)});
     // Earlier calls may have given it arrays and callbacks.
     m_.log.addNeedForClosedData(call_.source);
   }

@@ -4,6 +4,7 @@
 
 #include <clang/Basic/SourceManager.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/xxhash.h>
 
 namespace hpdlc {
@@ -57,13 +58,15 @@ void rewriteCheckpoint(const std::vector<const DirectiveSite *> &sites, const St
              " }");
 }
 
-// The hash covers what the user wrote, in headers and -D options too. Comments, directives and the system's
-// headers may change between a save and the run that resumes it.
-std::string checkpointPrologue(const Source &source, const SourceManager &files) {
-  if (llvm::none_of(source.pragmas, [](const auto &entry) {
-        return entry.second.syntax && entry.second.syntax->record.kind == Directive::Checkpoint;
-      }))
-    return "";
+static bool hasCheckpoint(const Source &source) {
+  return llvm::any_of(source.pragmas, [](const auto &entry) {
+    return entry.second.syntax && entry.second.syntax->record.kind == Directive::Checkpoint;
+  });
+}
+
+/// It covers what the user wrote, in headers and -D options too. Comments, directives and the system's
+/// headers may change between a save and the run that resumes it.
+static std::string hashOf(const Source &source, const SourceManager &files) {
   std::string text;
   for (const Token &token : source.tokens) {
     const SourceLocation place = files.getSpellingLoc(token.getLocation());
@@ -72,8 +75,21 @@ std::string checkpointPrologue(const Source &source, const SourceManager &files)
       continue;
     text.append(files.getCharacterData(place), token.getLength()) += ' ';
   }
-  return "#include <hpdl/checkpoint.h>\nHPDL_CHECKPOINT_SOURCE(\"" +
-         llvm::utohexstr(llvm::xxh3_64bits(text), true) + "\")\n";
+  return llvm::utohexstr(llvm::xxh3_64bits(text), true);
+}
+
+std::string checkpointPrologue(const Source &source, const SourceManager &files) {
+  if (!hasCheckpoint(source)) return "";
+  return "#include <hpdl/checkpoint.h>\nHPDL_CHECKPOINT_TEXT(hpdl_checkpoint_source, \"" +
+         hashOf(source, files) + "\")\n";
+}
+
+std::string checkpointEpilogue(const Source &source, ArrayRef<SourceOfUnit> program, bool hasOtherCode) {
+  if ((program.size() < 2 && !hasOtherCode) || !hasCheckpoint(source)) return "";
+  std::string lines = hasOtherCode ? "? other code\n" : "";
+  for (const auto &[name, other, files] : program)
+    lines += hashOf(*other, *files) + ' ' + llvm::sys::path::filename(name).str() + '\n';
+  return "HPDL_CHECKPOINT_TEXT(hpdl_checkpoint_units, " + stringLiteral(lines) + ")\n";
 }
 
 } // namespace hpdlc

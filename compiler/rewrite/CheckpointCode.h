@@ -12,4 +12,12 @@ void rewriteCheckpoint(const std::vector<const DirectiveSite *> &sites, const cl
 /// What a file with the directive starts with; nothing for any other.
 std::string checkpointPrologue(const Source &source, const clang::SourceManager &files);
 
+struct SourceOfUnit {
+  std::string name;
+  const Source *source;
+  const clang::SourceManager *files;
+};
+/// What such a file ends with, once the link has shown the others: a hash of each.
+std::string checkpointEpilogue(const Source &source, llvm::ArrayRef<SourceOfUnit> program, bool hasOtherCode);
+
 } // namespace hpdlc

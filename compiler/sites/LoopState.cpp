@@ -1,28 +1,16 @@
 // The policy for a `checkpoint`: it describes what its time loop changes.
 #include "dependence/Hints.h"
 #include "dependence/Temporaries.h"
-#include "program/Linkage.h"
-
+#include "sites/LibraryState.h"
 #include "sites/Policies.h"
-#include "sites/StatePart.h"
+#include "sites/StateTree.h"
 
 #include <clang/AST/ParentMap.h>
-#include <clang/Basic/SourceManager.h>
 
 using namespace clang;
 
 namespace hpdlc {
 namespace {
-
-Reach reachOf(Sym offset, std::int64_t width) {
-  Reach reach{0, 0, width};
-  for (const Sym::Term &term : offset.terms())
-    if (term.factors.empty())
-      reach.first = term.coefficient;
-    else
-      reach.period = std::gcd(reach.period, term.coefficient);
-  return reach;
-}
 
 /// The allocations that a pointer may lead into.
 std::vector<Sym> basesOf(Sym pointer) {
@@ -36,6 +24,18 @@ std::vector<Sym> basesOf(Sym pointer) {
 /// A later run has no such memory, or has it where the runtime cannot find it.
 bool isBeyondNaming(Sym base) {
   return base.kind() == Sym::Local || base.kind() == Sym::Settled || base.kind() == Sym::Function;
+}
+
+/// Whether the code has an assignment of null to this expression.
+bool clears(const Stmt *code, const Expr *target) {
+  if (!code) return false;
+  if (const auto *assignment = dyn_cast<BinaryOperator>(code);
+      assignment && assignment->getOpcode() == BO_Assign && assignment->getLHS()->IgnoreParens() == target) {
+    const Expr *value = assignment->getRHS()->IgnoreParenCasts();
+    const auto *number = dyn_cast<IntegerLiteral>(value);
+    return isa<CXXNullPtrLiteralExpr, GNUNullExpr>(value) || (number && number->getValue() == 0);
+  }
+  return llvm::any_of(code->children(), [&](const Stmt *part) { return clears(part, target); });
 }
 
 /// Giving something back matters only if the loop goes on to use a new one, which is refused for itself.
@@ -65,6 +65,7 @@ public:
     site.directive = &directive_;
     if (!runStep()) return site;
     scope_.list(directive_, interpreter_.effects());
+    tree_.emplace(scope_, interpreter_, body_, [&](const Cause &cause) { refuse(culprit_, cause); });
     findTemporaries();
     const Effects &effects = interpreter_.effects();
     for (const Obstacle &obstacle : effects.obstacles) consider(obstacle);
@@ -72,11 +73,13 @@ public:
       if (access.kind != Access::Read) change(access);
     for (const auto &[cell, entry] : State(interpreter_.state()).entries)
       followPointer(cell, entry.value.sym);
-    site.every = directive_.every ? spell(directive_.every, context_) : "1";
+    site.every = directive_.every ? spell(directive_.every, context_) : "HPDL_ANY_STEP";
     if (directive_.keep)
       for (const Section &section : *directive_.keep) keep(section);
     addLocalArrays();
     describe();
+    if (usesHandles_) saved_.push_back({.kind = ir::SavedPart::Data, .name = "handles"});
+    describeInputs();
     site.translated = !refused_;
     site.saved = std::move(saved_);
     site.footprint.arguments = std::move(arguments_);
@@ -84,13 +87,7 @@ public:
   }
 
 private:
-  struct Variable {
-    Sym address;
-    FootprintArgument argument;
-    StatePart part;
-    /// It is passed even if nothing in it changes, so that the runtime knows its extent.
-    bool pointedTo = false;
-  };
+  using Variable = StateTree::Variable;
 
   void refuse(const Stmt *culprit, const Cause &cause, const Hint &clause = {}) {
     refused_ = true;
@@ -100,12 +97,6 @@ private:
   /// The clause may have been written for something else.
   void trustKeep(const std::string &reason) {
     scope_.warn(culprit_ ? culprit_ : directive_.marker, reason + ", so 'keep' must name what this changes");
-  }
-
-  void cannotSave(const StatePart *part) {
-    if (part)
-      refuse(culprit_,
-             {Reason::UnsavedType, part->name, part->type.getAsString(context_.getPrintingPolicy())});
   }
 
   bool runStep() {
@@ -157,67 +148,10 @@ private:
     }
   }
 
-  Variable *variableAt(Sym address) {
-    for (Variable &variable : variables_)
-      if (variable.address == address) return &variable;
-    const Root &root = interpreter_.names().rootOf(address);
-    const VarDecl *declaration = root.variable;
-    const SourceManager &files = scope_.program.context.getSourceManager();
-    if (!root.declaration ||
-        (declaration && scope_.program.owns(declaration) &&
-         files.isPointWithin(declaration->getLocation(), body_->getBeginLoc(), body_->getEndLoc()))) {
-      refuse(culprit_, {Reason::UnsavedName, root.name});
-      return nullptr;
-    }
-    const bool self = root.name == "this";
-    const auto *method = dyn_cast<CXXMethodDecl>(scope_.function->getNonClosureContext());
-    QualType type = declaration ? declaration->getType()
-                    : self      ? method->getFunctionObjectParameterType()
-                                : static_cast<const BindingDecl *>(address.key())->getType();
-    type = type.getNonReferenceType();
-    if (type->isIncompleteType()) {
-      refuse(culprit_, {Reason::UnsavedSize, root.name});
-      return nullptr;
-    }
-    FootprintArgument argument = root.argument;
-    if (argument.kind != FootprintArgument::Variable)
-      argument = {FootprintArgument::Variable, self ? "*this" : root.name};
-    return &variables_.emplace_back(Variable{address, argument, {context_, type, root.name}});
-  }
-
-  /// Whether the atom is the address of an object that has a name, and not the value of a pointer.
-  bool isNamed(Sym base) const {
-    return base.kind() == Sym::Variable ||
-           (base.kind() == Sym::Input && !interpreter_.names().rootOf(base).variable);
-  }
-
-  /// Visits the pointers and containers that the atom may have come from.
-  void findHolders(Sym base, StatePart::Visitor visit) {
-    const auto holders = [&](StatePart &part) {
-      if (part.holdsElements()) visit(part);
-      if (part.kind == StatePart::Other) cannotSave(&part);
-    };
-    if (base.kind() == Sym::Load) find(base.operands()[0] + base.operands()[1], 1, holders);
-    if (base.kind() == Sym::Input)
-      find(interpreter_.addressOf(interpreter_.names().rootOf(base).variable).sym, 1, holders);
-  }
-
-  void find(Sym address, std::int64_t width, StatePart::Visitor visit) {
-    const Sym base = address.base();
-    const Reach reach = reachOf(address.offset(), width);
-    if (base.is(Fn::Select)) {
-      for (const int arm : {1, 2}) find(address - base + base.operands()[arm], width, visit);
-    } else if (!isNamed(base)) {
-      findHolders(base, [&](StatePart &holder) { holder.findBeyond(reach, visit); });
-    } else if (Variable *variable = variableAt(base)) {
-      variable->part.find(reach, visit);
-    }
-  }
-
   /// `mark` says whether the part is one that the code could mean.
   void markAt(Sym address, std::int64_t width, llvm::function_ref<bool(StatePart &)> mark) {
     bool found = false;
-    find(address, width, [&](StatePart &part) { found |= mark(part); });
+    tree_->find(address, width, [&](StatePart &part) { found |= mark(part); });
     if (found || refused_) return;
     const std::string reason = Cause(Reason::UnknownObject, scope_.textOf(culprit_)).text();
     if (directive_.keep) return trustKeep(reason);
@@ -225,7 +159,7 @@ private:
   }
 
   bool changeAll(StatePart &part) {
-    cannotSave(part.changeAll());
+    tree_->cannotSave(part.changeAll());
     return true;
   }
 
@@ -233,11 +167,21 @@ private:
     culprit_ = access.source;
     if (temporaries_.contains(access.base)) return;
     if (access.base.is(Fn::FftSource) || access.base.is(Fn::FftTarget))
-      return findHolders(access.base.operands()[0], [](StatePart &plan) { plan.executed = true; });
+      return tree_->findHolders(access.base.operands()[0], [](StatePart &plan) { plan.executed = true; });
     markAt(access.address(), access.width, [&](StatePart &part) {
       if (part.kind == StatePart::Plain) return !access.type.isPointer() && (part.changed = true);
       return (access.cannotTravel || part.kind == StatePart::Other) && changeAll(part);
     });
+  }
+
+  bool isClearedAtLast(Cell cell) const {
+    const Expr *last = nullptr;
+    for (const Access &access : interpreter_.effects().accesses)
+      if (access.kind == Access::Write && access.address() == cell.base + cell.offset) last = access.source;
+    return last && (clears(body_, last->IgnoreParens()) ||
+                    llvm::any_of(interpreter_.callees(), [&](const FunctionDecl *callee) {
+                      return clears(callee->getBody(), last->IgnoreParens());
+                    }));
   }
 
   /// Makes sure that the runtime knows whatever the step leaves in a pointer.
@@ -248,19 +192,20 @@ private:
       return access.kind == Access::Write && access.address() == cell.base + cell.offset;
     });
     culprit_ = write == accesses.end() ? nullptr : write->source;
-    find(cell.base + cell.offset, 1, [&](StatePart &pointer) {
+    tree_->find(cell.base + cell.offset, 1, [&](StatePart &pointer) {
       if (pointer.kind != StatePart::Pointer || !pointer.changed) return;
       const bool writable = !pointer.element().type.isConstQualified();
       for (const Sym base : basesOf(value))
         if (isBeyondNaming(base)) {
-          refuse(culprit_, {Reason::UnsavedPointer, pointer.name});
-        } else if (!isNamed(base)) {
-          findHolders(base, [&](StatePart &source) {
+          // A work array is given back before the step ends. The runtime checks that it has been.
+          if (!isClearedAtLast(cell)) refuse(culprit_, {Reason::UnsavedPointer, pointer.name});
+        } else if (!tree_->isNamed(base)) {
+          tree_->findHolders(base, [&](StatePart &source) {
             source.copied = source.many = true;
             if (writable && source.element().kind == StatePart::Plain) source.element().changed = true;
             if (writable && pointer.element().kind == StatePart::Record) changeAll(source.element());
           });
-        } else if (Variable *variable = variableAt(base)) {
+        } else if (Variable *variable = tree_->variableAt(base)) {
           variable->pointedTo = true;
           if (writable) changeAll(variable->part);
         }
@@ -271,7 +216,7 @@ private:
     // No container is smaller than this, and a valarray has its pointer in the second word.
     constexpr std::int64_t smallest = 16;
     markAt(obstacle.address, smallest, [&](StatePart &part) {
-      if (part.kind == StatePart::Vector && !part.isResizable()) cannotSave(&part);
+      if (part.kind == StatePart::Vector && !part.isResizable()) tree_->cannotSave(&part);
       return changeAll(part);
     });
   }
@@ -293,12 +238,64 @@ private:
     return true;
   }
 
+  /// Whether the handle has the value that it had at the top of the step.
+  bool comesFromOutside(Sym handle) const {
+    if (handle.is(Fn::Wrap)) return comesFromOutside(handle.operands()[0]);
+    const auto maySetIt = [&](const Obstacle &call) {
+      return call.kind == Obstacle::Unseen &&
+             (call.cause.reason != Reason::NoModel || llvm::any_of(call.exposed, [&](const Exposed &exposed) {
+                return exposed.address.base() == handle.operands()[0];
+              }));
+    };
+    return handle.kind() == Sym::Input ||
+           (handle.kind() == Sym::Load && llvm::none_of(interpreter_.effects().obstacles, maySetIt));
+  }
+
+  void useHandle(const std::string &function, const Exposed &handle) {
+    using libraryState::Change;
+    const Change change = libraryState::changeBy(function, handle.type);
+    if (change == Change::Generator) return saveGenerator(handle);
+    if (change == Change::Nothing) return;
+    usesHandles_ |= change != Change::Perhaps;
+    if (change == Change::Opens || !comesFromOutside(handle.address)) return;
+    const std::string name = scope_.textOf(handle.expression ? handle.expression : culprit_);
+    if (change == Change::Perhaps && directive_.keep)
+      scope_.warn(culprit_, "what '" + function + "' changes behind the handle '" + name + "' is not saved");
+    else
+      refuse(culprit_, {Reason::UnsavedLibraryState, function, name});
+  }
+
+  void saveGenerator(const Exposed &generator) {
+    const auto fields = generator.type->getAsRecordDecl()->fields();
+    const FieldDecl *state =
+        *llvm::find_if(fields, [](const auto *one) { return one->getName() == "state"; });
+    markAt(generator.address + fieldOffset(state), 1, [](StatePart &part) {
+      return part.kind == StatePart::Pointer && (part.many = part.element().changed = true);
+    });
+  }
+
+  /// Returns false if the call needs what any unseen one does.
+  bool callWithoutModel(const Obstacle &call) {
+    const std::string &function = call.cause.words[0];
+    usesHandles_ |= libraryState::isOfFileFormat(function);
+    for (const Exposed &exposed : call.exposed)
+      if (libraryState::isGenerator(exposed.type) && exposed.address.base().kind() != Sym::Unknown)
+        saveGenerator(exposed);
+    if (!changeExposed(call)) return false;
+    if (!directive_.keep && !libraryState::keepsNone(function))
+      refuse(culprit_, {Reason::NeedsKeep, "'" + function + "' may keep state inside its library"},
+             Hint("keep", {}));
+    return true;
+  }
+
   void consider(const Obstacle &obstacle) {
     culprit_ = obstacle.source;
     if (obstacle.kind == Obstacle::Jump || onlyReleases(obstacle)) return;
-    // The state of a library is beyond saving, but what the library is given is known.
-    if (obstacle.cause.reason == Reason::OuterHandle) return;
-    if (obstacle.cause.reason == Reason::NoModel && changeExposed(obstacle)) return;
+    if (obstacle.cause.reason == Reason::OuterHandle) {
+      for (const Exposed &handle : obstacle.exposed) useHandle(obstacle.cause.words[0], handle);
+      return;
+    }
+    if (obstacle.cause.reason == Reason::NoModel && callWithoutModel(obstacle)) return;
     if (obstacle.kind == Obstacle::Resizes) return resize(obstacle);
     if (obstacle.kind == Obstacle::HiddenState) {
       if (readsStandardInput(obstacle.source)) refuse(obstacle.source, Reason::UnsavedInput);
@@ -327,7 +324,7 @@ private:
     }
     bool found = false;
     const std::int64_t size = interpreter_.sizeOf(area.type).constant().value_or(1);
-    find(area.address.sym, size, [&](StatePart &part) {
+    tree_->find(area.address.sym, size, [&](StatePart &part) {
       found = changeAll(part);
       if (part.type == area.type && part.kind == StatePart::Pointer && part.isHandle())
         refuse(culprit_, {Reason::UnsavedHandle, part.name});
@@ -339,7 +336,7 @@ private:
   /// Pointers may lead into these, and the runtime has no other way to learn their sizes.
   void addLocalArrays() {
     bool needed = false;
-    for (Variable &variable : variables_)
+    for (Variable &variable : tree_->variables())
       variable.part.forEach([&](StatePart &part) {
         needed |= part.kind == StatePart::Pointer && (part.many || part.executed);
       });
@@ -354,16 +351,14 @@ private:
               !scope_.program.escapes(array) || !scope_.program.isOnlyOneNamed(array, scope_.function))
             continue;
           if (const Sym address = interpreter_.addressOf(array).sym; address.kind() == Sym::Variable)
-            if (Variable *variable = variableAt(address)) variable->pointedTo = true;
+            if (Variable *variable = tree_->variableAt(address)) variable->pointedTo = true;
         }
       }
   }
 
   void describe() {
-    // Saves must not depend on the order in which the analysis came across things.
-    variables_.sort([](const Variable &a, const Variable &b) { return a.part.name < b.part.name; });
     std::string names;
-    for (Variable &variable : variables_) {
+    for (Variable &variable : tree_->variables()) {
       std::vector<ir::SavedPart> parts;
       variable.part.describe(0, parts);
       if (parts.empty() && !variable.pointedTo) continue;
@@ -384,6 +379,43 @@ private:
     if (!refused_) scope_.remark(directive_.location, "saves " + (names.empty() ? "only files" : names));
   }
 
+  /// What the loop reads must be the same in a run that resumes. What cannot be named or followed is left
+  /// out.
+  void describeInputs() {
+    StateTree inputs(scope_, interpreter_, body_, [](const Cause &) {});
+    for (const Access &access : interpreter_.effects().accesses)
+      if (access.kind == Access::Read && !temporaries_.contains(access.base) && !access.type.isPointer())
+        inputs.find(access.address(), access.width,
+                    [](StatePart &part) { part.changed |= part.kind == StatePart::Plain; });
+    saved_.push_back({.kind = ir::SavedPart::Data, .name = "inputs"});
+    for (Variable &variable : inputs.variables()) {
+      const VarDecl *declaration = interpreter_.names().rootOf(variable.address).variable;
+      if (declaration && (isSystem(declaration) || declaration->isConstexpr() ||
+                          (declaration->isStaticDataMember() && !declaration->hasDefinition())))
+        continue;
+      ir::SavedPart root{.kind = ir::SavedPart::Variable, .name = variable.part.name};
+      variable.part.describe(0, root.parts);
+      const VarDecl *scalar = localScalar(interpreter_, variable.address);
+      if (root.parts.empty() || (scalar && !passByValue(*scalar, root, variable.argument))) continue;
+      variable.part.forEach([&](StatePart &part) { pinClosure(part); });
+      saved_.push_back(std::move(root));
+      arguments_.push_back(variable.argument);
+    }
+  }
+
+  /// Returns false if it does not fit in a word.
+  bool passByValue(const VarDecl &scalar, ir::SavedPart &root, FootprintArgument &argument) const {
+    const ScalarType type = scalarTypeOf(scalar.getType(), context_);
+    root.kind = ir::SavedPart::Value;
+    argument.kind = type.isPointer() ? FootprintArgument::Pointer : FootprintArgument::Integer;
+    if (type.isPointer()) return true;
+    if (type.isFloating()) argument.expression = "HPDL_BITS(" + argument.expression + ")";
+    root.parts[0].size = sizeof(long);
+    // It may hold leftovers.
+    if (!scalar.hasInit() && !isa<ParmVarDecl>(scalar)) root.parts[0].type = "bytes";
+    return type.isInteger() || (type.isFloating() && !type.isComplex());
+  }
+
   void pinClosure(const StatePart &part) {
     const CXXRecordDecl *closure = part.type->getAsCXXRecordDecl();
     if (!closure || !closure->isLambda() || part.kind == StatePart::Plain) return;
@@ -397,10 +429,12 @@ private:
   Interpreter interpreter_;
   const Stmt *body_ = nullptr, *culprit_ = nullptr;
   std::set<Sym> temporaries_;
-  std::list<Variable> variables_;
+  std::optional<StateTree> tree_;
   std::vector<ir::SavedPart> saved_;
   std::vector<FootprintArgument> arguments_;
   bool refused_ = false;
+  /// A library may write a file through a handle whose origin is not known.
+  bool usesHandles_ = false;
 };
 
 } // namespace

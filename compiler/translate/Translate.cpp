@@ -1,6 +1,7 @@
 #include "translate/Translate.h"
 
 #include "basic/Reasons.h"
+#include "rewrite/CheckpointCode.h"
 #include "rewrite/Rewrite.h"
 #include "translate/ParsedUnit.h"
 
@@ -53,6 +54,9 @@ void translateTogether(llvm::ArrayRef<ParsedUnit *> units, llvm::ArrayRef<UnitTo
   const std::vector<Facts> facts = analyse(parsed, request);
   Exports exports;
   std::vector<Changes> changes(units.size());
+  std::vector<SourceOfUnit> sources;
+  for (const auto &[unit, one] : llvm::zip(units, parsed))
+    sources.push_back({one.request.source, &unit->source, &one.context.getSourceManager()});
   for (const auto &[unit, one, own, changed] : llvm::zip(units, parsed, facts, changes)) {
     unit->translation.effects = own.effects;
     llvm::append_range(unit->translation.verdicts, own.verdicts);
@@ -62,6 +66,8 @@ void translateTogether(llvm::ArrayRef<ParsedUnit *> units, llvm::ArrayRef<UnitTo
   for (const auto &[unit, one, changed] : llvm::zip(units, parsed, changes)) {
     Translation &translation = unit->translation;
     changed.epilogue += defineExports(exports, one.context);
+    if (!changed.prologue.empty() && !request.awaitsLink)
+      changed.epilogue += checkpointEpilogue(unit->source, sources, !request.closed);
     translation.digest = changed.digest();
     if (!translation.digest.empty())
       translation.text = joinFiles(changed, unit->source, one.request, one.context.getSourceManager(),

@@ -6,15 +6,15 @@
 #include "checkpoint/Session.h"
 #include "execute/Program.h"
 #include "hpdl/checkpoint.h"
-#include "io/Descriptors.h"
 
+#include <bit>
 #include <csignal>
 #include <cstdlib>
 #include <sysexits.h>
 #include <unistd.h>
 
 // NOLINTNEXTLINE(readability-redundant-declaration): this one makes it weak.
-extern "C" [[gnu::weak]] const char hpdl_checkpoint_source[];
+extern "C" [[gnu::weak]] const char hpdl_checkpoint_source[], hpdl_checkpoint_units[];
 
 namespace hpdl::checkpoint {
 namespace {
@@ -29,8 +29,6 @@ struct {
   /// Counts from 0, at the top of the body.
   Int step = -1;
   bool stopping = false;
-  /// The program has left this loop by `exit(0)`.
-  bool succeeded = false;
 } timeLoop;
 
 /// A refusal is usually the same on every rank. The others give rank 0 time to tidy up and say it once.
@@ -88,18 +86,16 @@ void start() {
   for (const int number : {SIGUSR1, SIGTERM}) sigaction(number, &action, nullptr);
   program().comm.step({"the start of checkpoints"});
   orRefuse({}, [] {
-    session = new Session(program().arrays, std::getenv("HPDL_CHECKPOINT"), hpdl_checkpoint_source);
+    session = new Session(program().arrays, std::getenv("HPDL_CHECKPOINT"), hpdl_checkpoint_source,
+                          hpdl_checkpoint_units);
     session->open();
   });
-  io::watchOpenings([](int at, const char *path, int flags) {
-    if (session != nullptr) session->outputs().opening(at, path, flags);
-  });
+  io::watcher = &session->witness();
 }
 
 void finish() {
-  if (session == nullptr) return;
-  if (timeLoop.running && !timeLoop.succeeded && session->pending() == nullptr) return;
-  orRefuse({}, [] { session->finish(); });
+  io::watcher = nullptr;
+  if (session != nullptr) orRefuse({}, [] { session->finish(timeLoop.running); });
 }
 
 } // namespace hpdl::checkpoint
@@ -111,7 +107,11 @@ int hpdl_time_loop_begin() {
   if (session == nullptr || context() != Context::Replicated || program().inSerialConstruct() ||
       timeLoop.running)
     return 0;
-  if (timeLoop.number == 0) on_exit([](int status, void *) { timeLoop.succeeded = status == 0; }, nullptr);
+  // The return from `main` passes no covered call. A handler from start-up would run after the destructors.
+  const auto noteStatus = [](int status, void *) {
+    if (io::watcher != nullptr) io::watcher->exiting(status);
+  };
+  if (timeLoop.number == 0) on_exit(noteStatus, nullptr);
   timeLoop = {.number = timeLoop.number + 1, .running = true};
   return 1;
 }
@@ -120,7 +120,10 @@ void hpdl_time_loop_end(const int *active) {
   if (*active != 0) timeLoop.running = false;
 }
 
+long hpdl_bits(double value) { return std::bit_cast<long>(value); }
+
 int hpdl_checkpoint_due(long every) {
+  if (every == HPDL_ANY_STEP) every = 1;
   // A loop that comes before the saved one is only being repeated.
   if (session->pending() != nullptr && session->pending()->loop != timeLoop.number) return 0;
   constexpr std::uint64_t dueFlag = 1, stopFlag = 2;

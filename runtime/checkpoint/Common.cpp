@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <fcntl.h>
+#include <filesystem>
 #include <random>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -23,6 +24,24 @@ std::uint64_t checksum(const void *bytes, Int size, Int seed) {
 std::string uniqueWord() {
   std::random_device source;
   return std::to_string(std::uint64_t{source()} << 32 | source());
+}
+
+Int lengthOf(const std::string &path) {
+  struct stat status{};
+  if (lstat(path.c_str(), &status) != 0) return -1;
+  if (!S_ISREG(status.st_mode)) return S_ISLNK(status.st_mode) ? 0 : -1;
+  // NFS asks its server only when a file is opened.
+  const File file(path, O_RDONLY);
+  return file.error() == 0 ? file.size() : status.st_size;
+}
+
+void discardFolder(const std::string &path) {
+  const std::filesystem::path parent = std::filesystem::path(path).parent_path();
+  const std::string trash = parent / ("discarded-" + uniqueWord() + ".tmp");
+  if (rename(path.c_str(), trash.c_str()) != 0) return;
+  File(parent, O_RDONLY).sync();
+  std::error_code ignored;
+  std::filesystem::remove_all(trash, ignored);
 }
 
 File::File(const std::string &path, int flags)

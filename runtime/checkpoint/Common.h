@@ -25,6 +25,12 @@ std::uint64_t checksum(const void *bytes, Int size, Int seed = 0);
 /// hosts are to open must have a name that they have never looked up.
 std::string uniqueWord();
 
+/// Negative unless it is a regular file, or a symbolic link, which has none.
+Int lengthOf(const std::string &path);
+
+/// Removes it so that no part of it is left under its name, even if the process is killed.
+void discardFolder(const std::string &path);
+
 /// A descriptor that remembers its first error, and does nothing after it.
 class File {
 public:

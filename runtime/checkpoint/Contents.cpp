@@ -12,6 +12,8 @@ namespace hpdl::checkpoint {
 namespace {
 
 constexpr Int pointerSize = sizeof(void *);
+/// Each element that holds pointers costs about 100 bytes in a walk.
+constexpr Int mostInputElements = Int{1} << 18;
 
 template <class T> T &at(Address address) { return *reinterpret_cast<T *>(address); }
 
@@ -63,20 +65,12 @@ private:
 class Walk {
 public:
   /// With no origins it only looks. With them it writes links, or else sets what `given` links say.
-  Walk(Arrays &arrays, const Description &description, const std::vector<Origins::Target> *origins,
+  Walk(Arrays &arrays, const Roots &description, const std::vector<Origins::Target> *origins,
        const std::vector<Int> *given)
       : arrays_(arrays), description_(description), origins_(origins), given_(given) {
     for (std::size_t k = 0; origins && k < origins->size(); ++k)
       byStart_.emplace((*origins)[k].extent.begin, k);
-    for (std::size_t k = 0; k < description.roots.size(); ++k) {
-      const Run &argument = description.arguments[k];
-      const Address slot = addressOf(&argument.begin);
-      const bool value = description.roots[k].kind == Part::Value;
-      if (!value) targets.push_back({argument.begin, argument});
-      if (!value) reached.insert(argument.begin);
-      for (const Part &part : description.roots[k].parts)
-        visit(part, value ? Run{slot, slot + pointerSize} : argument);
-    }
+    visitRoots();
     for (const auto &[start, name] : resizable_)
       if (followed.contains(start))
         throw Refusal("a pointer leads into '" + *name + "', which the loop may move; use an index instead");
@@ -86,11 +80,45 @@ public:
     gatherItems();
   }
 
+  /// Finds what the loop reads, other than the `saved` items. A pointer that only some steps use may lead
+  /// nowhere, so it passes over whatever it cannot follow.
+  Walk(Arrays &arrays, const Roots &inputs, const std::vector<Item> &saved)
+      : arrays_(arrays), description_(inputs), origins_(nullptr), given_(nullptr), isForInputs_(true) {
+    visitRoots();
+    for (const auto &[extent, part] : wholes_)
+      if (itemOf_.contains(part) && holdsOtherPointers(extent, *part))
+        contents.items[itemOf_[part]].mayHaveLeftovers = true;
+    for (const Item &item : saved)
+      for (const Run run : item.runs) claims_.claim(run);
+    gatherItems();
+  }
+
   Contents contents;
   std::vector<Origins::Target> targets;
   std::set<Address> followed, reached;
 
 private:
+  void visitRoots() {
+    for (std::size_t k = 0; k < description_.roots.size(); ++k) {
+      const Run &argument = description_.arguments[k];
+      const Address slot = addressOf(&argument.begin);
+      const bool value = description_.roots[k].kind == Part::Value;
+      if (!value) targets.push_back({argument.begin, argument});
+      if (!value) reached.insert(argument.begin);
+      slot_ = slot;
+      for (const Part &part : description_.roots[k].parts)
+        visit(part, value ? Run{slot, slot + pointerSize} : argument);
+    }
+  }
+
+  bool isReadable(Run area) const {
+    if (area.empty()) return true;
+    if (const auto extent = extentOf(area.begin)) return area.end <= extent->end;
+    char byte = 0;
+    return area.size() <= static_cast<Int>(memory::pageSize()) &&
+           memory::tryLoad(bytesAt(area.begin), &byte, 1) && memory::tryLoad(bytesAt(area.end - 1), &byte, 1);
+  }
+
   /// Records a number, or replaces it by the saved one.
   Int link(Int value) {
     if (given_ != nullptr) value = given_->at(contents.links.size());
@@ -165,6 +193,8 @@ private:
     claims_.claim({slot, slot + pointerSize});
     if (part.kind == Part::Moving && origins_ != nullptr) move(pointer, part);
     const bool enters = pointer != 0 && (!part.type.empty() || !part.parts.empty());
+    if (isForInputs_ && (part.size > 0 ? !isReadable({pointer, pointer + part.size}) : !extentOf(pointer)))
+      return;
     const Run extent = !enters         ? extentOf(pointer).value_or(Run{pointer, pointer})
                        : part.size > 0 ? Run{pointer, pointer + part.size}
                                        : requireExtent(pointer, part);
@@ -182,6 +212,7 @@ private:
     const bool table =
         part.stride == pointerSize && part.parts.size() == 1 && part.parts[0].kind != Part::Data;
     for (Address element = area.begin; element + part.stride <= area.end; element += part.stride) {
+      if (isForInputs_ && ++elementsVisited_ > mostInputElements) return;
       for (const Part &inner : part.parts) visit(inner, {element, element + part.stride});
       // The rows may follow their table in one allocation.
       if (table && Run{element + 1, area.end}.holds(at<Address>(element))) area.end = at<Address>(element);
@@ -191,7 +222,11 @@ private:
   void data(const Part &part, Run area) {
     const auto [entry, isNew] = itemOf_.emplace(&part, contents.items.size());
     if (isNew) contents.items.push_back({part.name, part.type, {}, 0});
-    contents.items[entry->second].runs.push_back(area);
+    Item &item = contents.items[entry->second];
+    item.runs.push_back(area);
+    // The heap and static variables start as zeros.
+    if (origins_ == nullptr && !item.mayHaveLeftovers && !area.empty() && area.begin != slot_)
+      item.mayHaveLeftovers = !memory::findExtent(bytesAt(area.begin));
   }
 
   void container(const Part &part, Address head) {
@@ -208,6 +243,7 @@ private:
       if (part.kind == Part::Resized && given_ != nullptr) resize(vector, contents.links.back());
       area = {vector.begin, vector.end};
     }
+    if (isForInputs_ && !isReadable(area)) return;
     if (part.kind == Part::Vector) {
       targets.push_back({area.begin, area});
       reached.insert(area.begin);
@@ -258,7 +294,7 @@ private:
   }
 
   Arrays &arrays_;
-  const Description &description_;
+  const Roots &description_;
   const std::vector<Origins::Target> *origins_;
   const std::vector<Int> *given_;
   std::multimap<Address, Int> byStart_;
@@ -267,6 +303,10 @@ private:
   /// Allocations that are taken to be plain data throughout.
   std::vector<std::pair<Run, const Part *>> wholes_;
   Claims claims_;
+  bool isForInputs_ = false;
+  Int elementsVisited_ = 0;
+  /// Where the value of the current root is, if it is passed by value.
+  Address slot_ = 0;
 };
 
 } // namespace
@@ -276,6 +316,8 @@ Origins::Origins(Arrays &arrays, const Description &description) : arrays_(array
   targets_ = std::move(walk.targets);
   followed_ = std::move(walk.followed);
   for (const Item &item : walk.contents.items) sizes_.emplace_back(item.name, item.bytes);
+  starting_ = Walk(arrays_, description.inputs, walk.contents.items).contents.items;
+  std::ranges::move(walk.contents.items, std::back_inserter(starting_));
 }
 
 Contents Origins::collect(const Description &description) const {

@@ -14,6 +14,8 @@ struct Item {
   std::string name, type;
   std::vector<Run> runs;
   Int bytes = 0;
+  /// It is on the stack, or holds pointers, or may do. That is found out only before the first step.
+  bool mayHaveLeftovers = false;
 };
 
 struct Contents {
@@ -30,6 +32,8 @@ public:
 
   /// Names and sizes, which must be the same in a run that resumes.
   const std::vector<std::pair<std::string, Int>> &sizes() const { return sizes_; }
+  /// All that the loop changes or reads, as it was found at first. It can be taken once.
+  std::vector<Item> takeStartingItems() { return std::move(starting_); }
   Contents collect(const Description &description) const;
   /// Sets the pointers, lengths and formats, and returns the items that are then to be read.
   std::vector<Item> relink(const Description &description, const std::vector<Int> &links) const;
@@ -45,6 +49,7 @@ private:
   /// The start of each extent whose contents the loop may change.
   std::set<Int> followed_;
   std::vector<std::pair<std::string, Int>> sizes_;
+  std::vector<Item> starting_;
 };
 
 } // namespace hpdl::checkpoint

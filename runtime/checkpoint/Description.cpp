@@ -15,10 +15,16 @@ Description::Description(const char *text, std::va_list values) {
   std::getline(in, word);
   place.file = files.insert(word).first->c_str();
 
-  roots = ir::parseSavedParts(in);
-  for (const Part &root : roots) {
+  Roots *list = this;
+  for (Part &root : ir::parseSavedParts(in)) {
+    if (root.kind == Part::Data) {
+      usesHandles |= root.name == "handles";
+      if (root.name == "inputs") list = &inputs;
+      continue;
+    }
     const Address start = addressOf(va_arg(values, void *));
-    arguments.push_back({start, root.kind == Part::Value ? start : start + va_arg(values, long)});
+    list->arguments.push_back({start, root.kind == Part::Value ? start : start + va_arg(values, long)});
+    list->roots.push_back(std::move(root));
   }
 }
 

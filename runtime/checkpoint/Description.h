@@ -12,14 +12,22 @@ namespace hpdl::checkpoint {
 
 using Part = ir::SavedPart;
 
-struct Description {
+struct Roots {
+  std::vector<Part> roots;
+  /// For each root, its addresses. Those of a Value begin at the pointer itself.
+  std::vector<Run> arguments;
+};
+
+/// Its own roots are those that are saved.
+struct Description : Roots {
   /// Takes the arguments of each root.
   Description(const char *text, std::va_list arguments);
 
   Place place;
-  std::vector<Part> roots;
-  /// For each root, its addresses. Those of a Value begin at the pointer itself.
-  std::vector<Run> arguments;
+  /// What the loop reads.
+  Roots inputs;
+  /// A library may write a file through a handle from before the step.
+  bool usesHandles = false;
 };
 
 } // namespace hpdl::checkpoint

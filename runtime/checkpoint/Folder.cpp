@@ -19,20 +19,25 @@ std::string nameOf(long number) {
 std::map<long, std::string> numbered(const fs::path &folder) {
   std::map<long, std::string> saves;
   for (const fs::path &path : fs::directory_iterator(folder))
-    if (long number = 0;
-        std::sscanf(path.filename().c_str(), "save-%18ld", &number) == 1 && path.filename() == nameOf(number))
-      saves[number] = path;
+    if (const long number = numberOf(path); path.filename() == nameOf(number)) saves[number] = path;
   return saves;
 }
 
 } // namespace
 
+long numberOf(const fs::path &save) {
+  long number = 0;
+  return std::sscanf(save.filename().c_str(), "save-%18ld", &number) == 1 ? number : 0;
+}
+
 Folder::Folder(fs::path path) : path_(std::move(path)), lock_(path_) {
   for (const fs::path &file : fs::directory_iterator(path_))
-    if (file.filename().string().starts_with("saving") && file.extension() == ".tmp") fs::remove(file);
+    if (const std::string name = file.filename();
+        (name.starts_with("saving") || name.starts_with("discarded-")) && name.ends_with(".tmp"))
+      fs::remove_all(file);
   if (!fs::exists(path_ / "finished")) return;
   for (const std::string &save : saves()) fs::remove(save);
-  fs::remove_all(path_ / "hpdl-files");
+  discardFolder(path_ / "hpdl-files");
   sync();
   fs::remove(path_ / "finished");
 }
@@ -50,9 +55,16 @@ std::string Folder::publish(const std::string &draft, const std::string &previou
   std::string path = path_ / nameOf(old.empty() ? 1 : old.rbegin()->first + 1);
   fs::rename(draft, path);
   sync();
+  // The save counts from now on, so nothing may fail.
   for (const auto &[number, save] : old)
-    if (save != previous) fs::remove(save);
+    if (save != previous) std::remove(save.c_str());
   return path;
+}
+
+void Folder::removeAfter(const std::string &save) const {
+  for (const auto &[number, path] : numbered(path_))
+    if (number > numberOf(save)) fs::remove(path);
+  sync();
 }
 
 void Folder::markFinished() const {

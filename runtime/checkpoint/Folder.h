@@ -5,6 +5,9 @@
 
 namespace hpdl::checkpoint {
 
+/// 0 if the path is not that of a save.
+long numberOf(const std::filesystem::path &save);
+
 class Folder {
 public:
   /// Takes the folder for this job, and clears out a run that has finished.
@@ -16,6 +19,7 @@ public:
   std::string newDraft() const;
   /// Makes the draft the newest save, and removes all others but `previous`. Returns its path.
   std::string publish(const std::string &draft, const std::string &previous) const;
+  void removeAfter(const std::string &save) const;
   void markFinished() const;
 
 private:

@@ -30,7 +30,35 @@ namespace hpdl::checkpoint {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Identity, program, source, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, path, length, continues)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenFile, path, position)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Manifest, identity, loop, step, sizes, links, random, outputs, open)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Digest, bytes, hash, exact)
+
+/// The keys of a JSON object must be text, so each map is a list of pairs.
+template <class Map> using Pairs = std::vector<std::pair<std::string, typename Map::mapped_type>>;
+
+template <class Visit> static void forEachMap(auto &prelude, Visit visit) {
+  visit("units", prelude.units);
+  visit("files", prelude.files);
+  visit("readings", prelude.readings);
+  visit("origins", prelude.origins);
+  visit("values", prelude.values);
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming): the library's name.
+static void to_json(nlohmann::json &to, const Prelude &from) {
+  forEachMap(from, [&]<class Map>(const char *key, const Map &map) {
+    to[key] = Pairs<Map>(map.begin(), map.end());
+  });
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming): the library's name.
+static void from_json(const nlohmann::json &from, Prelude &to) {
+  forEachMap(to, [&]<class Map>(const char *key, Map &map) {
+    for (const auto &pair : from.at(key).get<Pairs<Map>>()) map.insert(pair);
+  });
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Manifest, identity, loop, step, sizes, links, random, outputs,
+                                                open, prelude, process, clocks)
 
 std::string Manifest::toJson() const { return nlohmann::json(*this).dump(); }
 

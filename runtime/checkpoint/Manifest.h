@@ -3,6 +3,7 @@
 
 #include "geometry/Region.h"
 
+#include <map>
 #include <string>
 
 namespace hpdl::checkpoint {
@@ -26,6 +27,27 @@ struct OpenFile {
   Int position = 0;
 };
 
+struct Digest {
+  Int bytes = 0;
+  std::uint64_t hash = 0;
+  /// Two runs that are given the same are sure to have the same bytes.
+  bool exact = true;
+};
+
+/// What the code before the loop was given, and what it made of that. It is empty in format 1.
+struct Prelude {
+  /// The names of the source files, by their hashes.
+  std::map<std::string, std::string> units;
+  /// What each file held that the program has read and not written, in the loop too.
+  std::map<std::string, std::string> files;
+  /// The results of each call that reads a clock or a source of randomness, end to end.
+  std::map<std::string, std::string> readings;
+  /// Hashes of whatever else values may come from, such as variables of the environment.
+  std::map<std::string, std::uint64_t> origins;
+  /// Of all that the loop reads or changes, before its first step.
+  std::map<std::string, Digest> values;
+};
+
 struct Manifest {
   Identity identity;
   /// How many time loops the program had entered, and how many steps of the last one it had finished.
@@ -35,6 +57,10 @@ struct Manifest {
   std::vector<std::uint32_t> random;
   std::vector<OutputFile> outputs;
   std::vector<OpenFile> open;
+  Prelude prelude = {};
+  /// The process id that the code before the loop has seen, and the steady clocks at the save.
+  Int process = 0;
+  std::vector<Int> clocks = {};
 
   std::string toJson() const;
   static Manifest fromJson(const std::string &text);

@@ -6,6 +6,7 @@
 
 #include <cstring>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -47,11 +48,13 @@ OpenFiles::OpenFiles(Communicator &comm, const Outputs &outputs) : comm_(comm) {
   for (const int fd : platform::openDescriptors()) {
     const std::string path = platform::pathOf(fd);
     const int flags = fcntl(fd, F_GETFL);
-    if (const auto name = outputs.nameOf(path); name && io::descriptor(fd).kind != Descriptor::Console)
+    if (const auto name = outputs.nameOfOpen(path); name && io::descriptor(fd).kind != Descriptor::Console)
       entries_.push_back({fd, flags, *name});
     else if (isBeyondSaving(fd, flags))
       throw Refusal("the program has a pipe or a temporary file open (" + path + "), which cannot be saved");
   }
+  for (platform::SharedMapping &mapping : platform::sharedMappings())
+    if (const auto name = outputs.nameOfOpen(mapping.path)) mappings_.emplace_back(*name, std::move(mapping));
   std::ranges::sort(entries_, {}, [](const Entry &entry) { return std::tie(entry.name, entry.fd); });
 }
 
@@ -70,7 +73,24 @@ std::vector<std::string> OpenFiles::writable() const {
   std::vector<std::string> names;
   for (const Entry &entry : entries_)
     if (writes(entry.flags)) names.push_back(entry.name);
+  for (const auto &[name, mapping] : mappings_)
+    if (mapping.writable) names.push_back(name);
   return names;
+}
+
+void OpenFiles::requireNoHandles() const {
+  const std::vector<Stream> streams = allStreams();
+  // HDF5 and netCDF open a file in this way, and the program's own output hardly ever is.
+  for (const Entry &entry : entries_)
+    if ((entry.flags & O_ACCMODE) == O_RDWR && std::ranges::count(streams, entry.fd, &Stream::fd) == 0)
+      throw Refusal("a library has " + entry.name +
+                    " open for writing, and its state cannot be saved; open the "
+                    "file inside the step, and close it there");
+}
+
+void OpenFiles::keepMapped(Outputs &outputs) const {
+  for (const auto &[name, mapping] : mappings_)
+    if (mapping.writable) outputs.replacing(name, false);
 }
 
 bool OpenFiles::sameAs(const std::vector<OpenFile> &others) const {
@@ -99,6 +119,13 @@ void OpenFiles::reopen(const std::vector<OpenFile> &saved, const Outputs &output
       throw Refusal("cannot reopen " + saved[k].path + ": " + std::strerror(file.error()));
     dup3(copy ? last.fd : file.fd(), now.fd, (fcntl(now.fd, F_GETFD) & FD_CLOEXEC) != 0 ? O_CLOEXEC : 0);
     lseek(now.fd, saved[k].position, SEEK_SET);
+  }
+  for (const auto &[name, mapping] : mappings_) {
+    const File file(outputs.pathOf(name), mapping.writable ? O_RDWR : O_RDONLY);
+    if (mmap(mapping.start, mapping.size, PROT_READ | (mapping.writable ? PROT_WRITE : 0),
+             MAP_SHARED | MAP_FIXED, file.fd(), mapping.offset) == MAP_FAILED)
+      throw Refusal("cannot map " + name +
+                    " again: " + std::strerror(file.error() != 0 ? file.error() : errno));
   }
 }
 

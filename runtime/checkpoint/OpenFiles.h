@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checkpoint/Outputs.h"
+#include "platform/Mappings.h"
 
 namespace hpdl::checkpoint {
 
@@ -16,8 +17,12 @@ public:
   /// Where the program is in each.
   std::vector<OpenFile> positions() const;
   std::vector<std::string> writable() const;
+  /// Refuses if a library seems to be writing one.
+  void requireNoHandles() const;
+  /// No call announces a write to a mapping, so those files are kept whole after each save.
+  void keepMapped(Outputs &outputs) const;
   bool sameAs(const std::vector<OpenFile> &others) const;
-  /// Collective. Points each descriptor at the file that has its name now, at the saved position.
+  /// Collective. Points each descriptor and mapping at the file that has its name now, at the saved position.
   void reopen(const std::vector<OpenFile> &saved, const Outputs &outputs) const;
 
 private:
@@ -27,6 +32,7 @@ private:
   };
   Communicator &comm_;
   std::vector<Entry> entries_;
+  std::vector<std::pair<std::string, platform::SharedMapping>> mappings_;
 };
 
 } // namespace hpdl::checkpoint

@@ -19,7 +19,7 @@
 namespace hpdl::checkpoint {
 namespace {
 
-constexpr int version = 1;
+constexpr int version = 2;
 /// The unit of the checksum, and of what one rank writes. No two nodes ever write to one page of the file.
 constexpr Int chunkSize = Int{1} << 20;
 constexpr Int trailerSize = 64;
@@ -228,7 +228,7 @@ std::optional<std::string> checkSave(Communicator &comm, const std::string &path
   if (std::sscanf(line.c_str(), "\nhpdl checkpoint %9d", &format) != 1) return std::nullopt;
   if (format > version)
     throw Refusal(path + " has format " + std::to_string(format) + ", which needs a later release of hpdl");
-  if (line != trailer(version, sum)) return std::nullopt;
+  if (line != trailer(format, sum)) return std::nullopt;
   std::string manifest;
   std::vector<Dataset> none;
   if (comm.isRoot() && !readFile(path, manifest, none)) throw Refusal("HDF5 cannot open " + path);

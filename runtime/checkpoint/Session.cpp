@@ -1,10 +1,12 @@
 #include "checkpoint/Session.h"
 
+#include "checkpoint/Digests.h"
 #include "checkpoint/OpenFiles.h"
 #include "checkpoint/SaveFile.h"
 #include "platform/Generators.h"
 #include "platform/Process.h"
 
+#include <cstdlib>
 #include <cstring>
 
 namespace hpdl::checkpoint {
@@ -24,10 +26,17 @@ std::string commandOf(const Identity &identity) {
   return command;
 }
 
-/// Only a run of the same command may undo what a killed one wrote.
-std::string logNameOf(const Identity &identity) {
+std::string hashOf(const Identity &identity) {
   const std::string text = identity.source + commandOf(identity);
-  return "log-" + std::to_string(checksum(text.data(), std::ssize(text))) + '-';
+  return std::to_string(checksum(text.data(), std::ssize(text)));
+}
+
+bool userInsists() {
+  const char *setting = std::getenv("HPDL_RESUME");
+  if (setting == nullptr || *setting == '\0') return false;
+  if (std::strcmp(setting, "anyway") != 0)
+    throw Refusal("HPDL_RESUME is '" + std::string(setting) + "'; it must be 'anyway', or not be set");
+  return true;
 }
 
 [[noreturn]] void refuse(const std::string &save, const std::string &reason) {
@@ -45,9 +54,15 @@ void compareSizes(const std::string &save, const Manifest &saved, const Origins 
 
 } // namespace
 
-Session::Session(Arrays &arrays, const std::string &folder, const char *source)
+Session::Session(Arrays &arrays, const std::string &folder, const char *source, const char *units)
     : arrays_(arrays), comm_(arrays.comm()), path_(fs::absolute(folder)), identity_(identify(source)),
-      outputs_(comm_, path_ / "hpdl-files", logNameOf(identity_)) {}
+      outputs_(comm_, path_ / "hpdl-files"), inputs_(comm_, outputs_, units), isInsisting_(userInsists()) {}
+
+void Session::objectTo(const std::string &difference) const {
+  if (isInsisting_) return report(comm_, latest_ + " was saved " + difference + "; resuming anyway");
+  throw Refusal(latest_ + " was saved " + difference +
+                "; remove the folder to start again, or set HPDL_RESUME=anyway to go on from that state");
+}
 
 void Session::open() {
   if (comm_.isRoot()) {
@@ -55,7 +70,21 @@ void Session::open() {
     folder_.emplace(path_);
   }
   choose();
-  if (comm_.isRoot()) outputs_.setAside(pending_ ? pending_->outputs : std::vector<OutputFile>());
+  if (comm_.isRoot()) {
+    // The files will no longer suit a later save, even if that can be read another time.
+    folder_->removeAfter(latest_);
+    outputs_.rollBack(numberOf(latest_), pending_ ? pending_->outputs : std::vector<OutputFile>(),
+                      hashOf(identity_));
+    if (const std::string file = pending_ ? inputs_.changedFile(pending_->prelude) : ""; !file.empty())
+      objectTo("with other contents in " + file);
+  }
+  process_ = pending_ && pending_->process != 0 ? pending_->process : platform::ownProcessId();
+  comm_.broadcast(io::bytesOf(&process_), 0);
+  io::showProcessId(static_cast<pid_t>(process_));
+  if (pending_)
+    inputs_.replay(pending_->prelude, isInsisting_);
+  else
+    outputs_.logFrom(0);
   comm_.barrier();
 }
 
@@ -71,15 +100,24 @@ void Session::choose() {
     const Identity &saved = pending_.emplace(Manifest::fromJson(*text)).identity;
     if (saved.program != identity_.program) refuse(latest_, "by another program, '" + saved.program + "'");
     if (saved.source != identity_.source)
-      refuse(latest_, "by another program of this name, or another version of it");
-    if (saved.arguments != identity_.arguments) refuse(latest_, "with other arguments: " + commandOf(saved));
+      objectTo("by another program of this name, or another version of it");
+    if (saved.arguments != identity_.arguments) objectTo("with other arguments: " + commandOf(saved));
+    if (const std::string file = inputs_.changedSource(pending_->prelude); !file.empty())
+      objectTo("by a program with another version of " + file);
     return;
   }
 }
 
 Int Session::begin(const Description &description) {
+  const std::scoped_lock lock(witness_.mutex());
   origins_.emplace(arrays_, description);
-  openAtFirst_ = OpenFiles(comm_, outputs_).positions();
+  const OpenFiles open(comm_, outputs_);
+  if (description.usesHandles) open.requireNoHandles();
+  openAtFirst_ = open.positions();
+  inputs_.loopBegins(digestsOf(arrays_, origins_->takeStartingItems()));
+  outputs_.shareReads();
+  outputs_.loopBegins();
+  io::showProcessId(0);
   if (!pending_) return 0;
   const Int step = pending_->step;
   resume(description, *pending_);
@@ -91,6 +129,8 @@ void Session::resume(const Description &description, const Manifest &saved) {
   compareSizes(latest_, saved, *origins_);
   const OpenFiles open(comm_, outputs_);
   if (!open.sameAs(saved.open)) refuse(latest_, "with other files open");
+  const std::string value = comm_.fromRoot(comm_.isRoot() ? inputs_.changedValue(saved.prelude) : "");
+  if (!value.empty()) objectTo("by a run whose loop began with another value of " + value);
   readSave(arrays_, latest_, origins_->relink(description, saved.links));
 
   platform::RandomState random;
@@ -102,15 +142,20 @@ void Session::resume(const Description &description, const Manifest &saved) {
   }
   comm_.barrier();
   open.reopen(saved.open, outputs_);
+  outputs_.logFrom(numberOf(latest_));
+  open.keepMapped(outputs_);
+  io::continueClocks(saved.clocks);
   report(comm_, "resuming after " + std::to_string(saved.step) + " steps, from " + latest_);
 }
 
 bool Session::save(const Description &description, Int loop, Int step, bool outputIsWhole) {
+  const std::scoped_lock lock(witness_.mutex());
   Contents contents = origins_->collect(description);
   const OpenFiles open(comm_, outputs_);
   if (!open.sameAs(openAtFirst_))
     throw Refusal("other files are open than when the loop began; open them before the loop, or close them "
                   "in the same step");
+  outputs_.shareReads();
   outputIsWhole &= outputs_.sync(open.writable());
   const platform::RandomState random = platform::randomState();
   const Manifest manifest{identity_,
@@ -120,12 +165,15 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
                           std::move(contents.links),
                           {random.begin(), random.end()},
                           outputs_.save(open.writable()),
-                          open.positions()};
+                          open.positions(),
+                          inputs_.prelude(),
+                          process_,
+                          io::steadyClocks()};
   const observe::Site &site = observe::siteAt(description.place, observe::SiteKind::Checkpoint);
   observe::tell(&observe::Observer::entered, site);
   const observe::Span span(site);
 
-  const std::string draft = comm_.fromRoot(folder_ ? folder_->newDraft() : "");
+  const std::string draft = comm_.fromRoot(folder_ ? folder_->newDraft() : ""), previous = latest_;
   std::string problem = "the program's own output could not be written";
   if (outputIsWhole) {
     const int error =
@@ -133,24 +181,33 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
     problem = error != 0 ? std::strerror(error) : "";
   }
   try {
-    if (comm_.isRoot() && problem.empty()) latest_ = folder_->publish(draft, latest_);
+    if (comm_.isRoot() && problem.empty()) {
+      latest_ = folder_->publish(draft, previous);
+      outputs_.forgetBefore(numberOf(previous));
+    }
   } catch (const fs::filesystem_error &error) {
     problem = error.code().message();
   }
-  if (problem = comm_.fromRoot(problem); problem.empty()) return true;
+  if (const std::string latest = comm_.fromRoot(latest_); latest != previous) {
+    latest_ = latest;
+    outputs_.logFrom(numberOf(latest_));
+    open.keepMapped(outputs_);
+    return true;
+  }
   std::error_code ignored;
   if (comm_.isRoot()) fs::remove(draft, ignored);
   report(comm_, "cannot save in " + path_.string() + ": " + problem + "; earlier saves are kept");
   return false;
 }
 
-void Session::finish() {
+void Session::finish(bool isInLoop) {
+  const std::scoped_lock lock(witness_.mutex());
   if (pending_) {
     abandon();
     return report(comm_, "the program ended before it reached the loop of " + latest_ + ", which is kept");
   }
   outputs_.sync({});
-  if (folder_) folder_->markFinished();
+  if (folder_ && (witness_.status() == 0 || (!isInLoop && latest_.empty()))) folder_->markFinished();
 }
 
 } // namespace hpdl::checkpoint

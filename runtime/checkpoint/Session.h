@@ -3,13 +3,13 @@
 
 #include "checkpoint/Contents.h"
 #include "checkpoint/Folder.h"
-#include "checkpoint/Outputs.h"
+#include "checkpoint/Witness.h"
 
 namespace hpdl::checkpoint {
 
 class Session {
 public:
-  Session(Arrays &arrays, const std::string &folder, const char *source);
+  Session(Arrays &arrays, const std::string &folder, const char *source, const char *units);
   /// Finds the newest complete save, and readies the files for the code before the loop.
   void open();
 
@@ -19,14 +19,17 @@ public:
   Int begin(const Description &description);
   /// Returns false, having said why, if nothing was saved.
   bool save(const Description &description, Int loop, Int step, bool outputIsWhole);
-  void finish();
+  /// The saves are kept for another run, unless the program has succeeded, or there is nothing to resume.
+  void finish(bool isInLoop);
   /// Not collective. Leaves the files as a later run expects them.
   void abandon() { outputs_.putBack(); }
 
-  Outputs &outputs() { return outputs_; }
+  Witness &witness() { return witness_; }
 
 private:
   void choose();
+  /// Refuses, unless the user insists.
+  void objectTo(const std::string &difference) const;
   void resume(const Description &description, const Manifest &saved);
 
   Arrays &arrays_;
@@ -34,6 +37,11 @@ private:
   std::filesystem::path path_;
   Identity identity_;
   Outputs outputs_;
+  Inputs inputs_;
+  Witness witness_{inputs_, outputs_};
+  bool isInsisting_;
+  /// The process id that the code before the first loop sees.
+  Int process_ = 0;
   std::optional<Folder> folder_;
   /// The newest save that is known to be good.
   std::string latest_;

@@ -1,5 +1,6 @@
 #include "execute/Program.h"
 
+#include "execute/Rounding.h"
 #include "io/Ordering.h"
 #include "io/Signals.h"
 #include "platform/Process.h"
@@ -34,7 +35,13 @@ Place Program::place() const {
 }
 
 Statement &Program::statementOf(const char *footprint) {
-  return statements_.try_emplace(footprint, footprint, arrays, indexTables).first->second;
+  const auto [entry, isNew] = statements_.try_emplace(footprint, footprint, arrays, indexTables);
+  const auto rounds = [](const Access &access) {
+    return (access.verb == Verb::Reduce || access.verb == Verb::Update) && access.type >= Type::F32 &&
+           (access.rule == Rule::Sum || access.rule == Rule::Product);
+  };
+  if (isNew && std::ranges::any_of(entry->second.footprint().accesses, rounds)) hasRoundedReduction = true;
+  return entry->second;
 }
 
 Statement &Program::enter(const char *footprint, const Counts &counts, std::va_list arguments) {

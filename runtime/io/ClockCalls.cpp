@@ -3,8 +3,10 @@
 #include "io/Deadlines.h"
 #include "io/Readings.h"
 #include "io/Rollback.h"
+#include "io/Watcher.h"
 #include "platform/Machine.h"
 
+#include <algorithm>
 #include <cstdint>
 #include <ctime>
 #include <sys/resource.h>
@@ -19,7 +21,8 @@ namespace {
 
 /// Reading a clock changes nothing, so unlike `once` this has no need to wait for ranks that use a mapped
 /// file.
-template <class Make> auto readClock(Call call, Make make, std::initializer_list<Bytes> outputs = {}) {
+template <class Make>
+auto readClock(Call call, Make make, std::initializer_list<Bytes> outputs = {}, clockid_t clock = 0) {
   if (call.role == Role::Apart) rollback::noteClock();
   if (call.role != Role::Replicated) return make();
   KeepErrno error;
@@ -34,19 +37,45 @@ template <class Make> auto readClock(Call call, Make make, std::initializer_list
     errno = error.value;
     reply.result = make();
     reply.error = errno;
+    if (watcher != nullptr)
+      watcher->haveReading(call.name + std::to_string(clock), bytesOf(&reply.result), outputs);
   }
   shareReading(call.name, bytesOf(&reply), outputs);
   error.value = reply.error;
   return reply.result;
 }
 
+template <class Make> auto readRandom(Call call, Make make, std::initializer_list<Bytes> outputs = {}) {
+  const auto makeAndTell = [&] {
+    auto result = make();
+    if (watcher != nullptr && call.role == Role::Replicated)
+      watcher->haveReading(call.name, bytesOf(&result), outputs);
+    return result;
+  };
+  return once(call, makeAndTell, outputs);
+}
+
 constexpr std::int64_t nanosecondsPerSecond = 1'000'000'000;
 
 /// How far rank 0's clocks were ahead of this rank's at the last common reading. Each node's monotonic clock
-/// has its own origin, and an iteration may subtract a time that was read before the loop.
+/// has its own origin, and an iteration may subtract a time that was read before the loop. In a resumed run,
+/// rank 0 has a lead too.
 std::int64_t leadOfClock[CLOCK_TAI + 1];
 
 std::int64_t nanosecondsOf(const timespec &time) { return time.tv_sec * nanosecondsPerSecond + time.tv_nsec; }
+
+constexpr clockid_t steady[] = {CLOCK_MONOTONIC, CLOCK_MONOTONIC_RAW, CLOCK_MONOTONIC_COARSE, CLOCK_BOOTTIME};
+
+std::int64_t ownReading(clockid_t clock) {
+  timespec own{};
+  HPDL_ORIGINAL(clock_gettime)(clock, &own);
+  return nanosecondsOf(own);
+}
+
+void addLead(clockid_t clock, timespec &time) {
+  const std::int64_t shifted = nanosecondsOf(time) + leadOfClock[clock];
+  time = {shifted / nanosecondsPerSecond, shifted % nanosecondsPerSecond};
+}
 
 } // namespace
 
@@ -68,17 +97,31 @@ HPDL_INTERPOSE(int, clock_gettime, (clockid_t clock, timespec *time)) {
     return static_cast<int>(platform::systemCall(SYS_clock_gettime, clock, reinterpret_cast<long>(time)));
   Call call = HPDL_CALL;
   if (call.role == Role::Private) return original()(clock, time);
-  int result = readClock(call, [&] { return original()(clock, time); }, {bytesOf(time)});
-  if (result != 0 || isRoot() || clock < 0 || clock > CLOCK_TAI) return result;
-  if (call.role == Role::Replicated) {
-    timespec own{};
-    original()(clock, &own);
-    leadOfClock[clock] = nanosecondsOf(*time) - nanosecondsOf(own);
-  } else if (call.role == Role::Apart) {
-    std::int64_t shifted = nanosecondsOf(*time) + leadOfClock[clock];
-    *time = {shifted / nanosecondsPerSecond, shifted % nanosecondsPerSecond};
-  }
-  return 0;
+  const bool hasLead = clock >= 0 && clock <= CLOCK_TAI;
+  std::int64_t own = 0;
+  const auto make = [&] {
+    if (original()(clock, time) != 0) return -1;
+    own = nanosecondsOf(*time);
+    if (hasLead && (call.role == Role::Apart || std::ranges::count(steady, clock) != 0))
+      addLead(clock, *time);
+    return 0;
+  };
+  const int result = readClock(call, make, {bytesOf(time)}, clock);
+  if (result == 0 && hasLead && call.role == Role::Replicated)
+    leadOfClock[clock] = nanosecondsOf(*time) - (isRoot() ? own : ownReading(clock));
+  return result;
+}
+
+std::vector<std::int64_t> steadyClocks() {
+  std::vector<std::int64_t> values;
+  for (const clockid_t clock : steady) values.push_back(ownReading(clock) + leadOfClock[clock]);
+  return values;
+}
+
+void continueClocks(const std::vector<std::int64_t> &values) {
+  std::ranges::fill(leadOfClock, 0);
+  for (std::size_t k = 0; k < std::min(values.size(), std::size(steady)); k++)
+    leadOfClock[steady[k]] = values[k] - ownReading(steady[k]);
 }
 
 /// Has no use for the original, which the linker drops if this is all that the program wants from OpenMP.
@@ -94,6 +137,10 @@ double openMpTime() {
   HPDL_INTERPOSE(Result, name, parameters) {                                                                 \
     return readClock(HPDL_CALL, [&] { return original() arguments; }, {__VA_ARGS__});                        \
   }
+#define HPDL_RANDOM(Result, name, parameters, arguments, ...)                                                \
+  HPDL_INTERPOSE(Result, name, parameters) {                                                                 \
+    return readRandom(HPDL_CALL, [&] { return original() arguments; }, {__VA_ARGS__});                       \
+  }
 
 // clang-format off
 HPDL_CLOCK(time_t, time, (time_t *to), (to), bytesOf(to))
@@ -105,15 +152,15 @@ HPDL_CLOCK(int, getrusage, (int who, rusage *to), (who, to), bytesOf(to))
 
 HPDL_ONCE(int, sysinfo, (struct sysinfo *to), (to), bytesOf(to))
 HPDL_ONCE(int, getloadavg, (double *to, int count), (to, count), bytesAt(to, std::clamp(count, 0, 3) * sizeof *to))
-HPDL_ONCE(ssize_t, getrandom, (void *to, size_t size, unsigned flags), (to, size, flags), bytesAt(to, size))
-HPDL_ONCE(int, getentropy, (void *to, size_t size), (to, size), bytesAt(to, size))
-HPDL_ONCE(std::uint32_t, arc4random, (), ())
-HPDL_ONCE(std::uint32_t, arc4random_uniform, (std::uint32_t bound), (bound))
-HPDL_ONCE(unsigned, HPDL_RANDOM_DEVICE_SYMBOL, (void *device), (device))
+HPDL_RANDOM(ssize_t, getrandom, (void *to, size_t size, unsigned flags), (to, size, flags), bytesAt(to, size))
+HPDL_RANDOM(int, getentropy, (void *to, size_t size), (to, size), bytesAt(to, size))
+HPDL_RANDOM(std::uint32_t, arc4random, (), ())
+HPDL_RANDOM(std::uint32_t, arc4random_uniform, (std::uint32_t bound), (bound))
+HPDL_RANDOM(unsigned, HPDL_RANDOM_DEVICE_SYMBOL, (void *device), (device))
 // clang-format on
 
 HPDL_INTERPOSE(void, arc4random_buf, (void *to, size_t size)) {
-  once(HPDL_CALL, [&] { return original()(to, size), 0; }, {bytesAt(to, size)});
+  readRandom(HPDL_CALL, [&] { return original()(to, size), 0; }, {bytesAt(to, size)});
 }
 
 } // namespace hpdl::io

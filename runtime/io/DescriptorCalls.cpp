@@ -8,6 +8,7 @@
 #include "io/Rollback.h"
 #include "io/Setup.h"
 #include "io/Signals.h"
+#include "io/Watcher.h"
 #include "platform/Machine.h"
 #include "platform/Process.h"
 
@@ -54,8 +55,11 @@ int openFile(Call call, int folder, const char *path, int flags, Original origin
 template <class Make> int openTemporary(Call call, char *pattern, Make make) {
   routed(call, {PathUse::Other});
   if (call.role == Role::Apart && !rollback::allowIrreversible()) return -1;
-  if (call.role != Role::Replicated) return make();
-  return openShared(call, AT_FDCWD, pattern, bytesAt(pattern, std::strlen(pattern)), make);
+  const int fd = call.role != Role::Replicated
+                     ? make()
+                     : openShared(call, AT_FDCWD, pattern, bytesAt(pattern, std::strlen(pattern)), make);
+  tellWatcher(call, [&](Watcher &told) { told.haveLearnt("a temporary name", pattern); });
+  return fd;
 }
 
 /// Every rank makes a copy of its own descriptor.
@@ -120,6 +124,7 @@ ssize_t writeAny(Call call, int fd, const void *buffer, std::size_t size, off_t 
     return count;
   }
   fetch(buffer, size);
+  announceWrite(call, fd, offset, size);
   ContextScope scope(Context::Runtime);
   const ssize_t count = offset == here ? write(fd, buffer, size) : pwrite(fd, buffer, size, offset);
   return opened::noteWrite(call, fd, count, offset);
@@ -234,7 +239,7 @@ HPDL_INTERPOSE(void, closefrom, (int first)) {
 #define HPDL_TRANSFER(name, parameters, arguments, passes, transfer)                                         \
   HPDL_INTERPOSE(ssize_t, name, parameters) {                                                                \
     Call call = HPDL_CALL;                                                                                   \
-    if (call.role == Role::Private || (passes)) return original() arguments;                                 \
+    if ((call.role == Role::Private && !isWatchedThread()) || (passes)) return original() arguments;         \
     return transfer;                                                                                         \
   }
 #define HPDL_PIECES(transfer, offset)                                                                        \
@@ -280,13 +285,21 @@ HPDL_INTERPOSE(off_t, lseek, (int fd, off_t offset, int whence)) {
   HPDL_INTERPOSE(Result, name, parameters) {                                                                 \
     return onceOnFile(HPDL_CALL, fd, [&] { return original() arguments; }, {__VA_ARGS__});                   \
   }
+/// These may overwrite the file from `offset` on.
+#define HPDL_WRITES_FILE(Result, name, parameters, arguments, offset, size, ...)                             \
+  HPDL_INTERPOSE(Result, name, parameters) {                                                                 \
+    const Call call = HPDL_CALL;                                                                             \
+    announceWrite(call, fd, offset, size);                                                                   \
+    return onceOnFile(call, fd, [&] { return original() arguments; }, {__VA_ARGS__});                        \
+  }
 
 // clang-format off
 HPDL_ON_FILE(int, fstat, (int fd, struct stat *status), (fd, status), bytesOf(status))
 HPDL_ON_FILE(int, fstatvfs, (int fd, struct statvfs *status), (fd, status), bytesOf(status))
 HPDL_ON_FILE(int, fstatfs, (int fd, struct statfs *status), (fd, status), bytesOf(status))
-HPDL_ON_FILE(int, ftruncate, (int fd, off_t size), (fd, size))
-HPDL_ON_FILE(int, fallocate, (int fd, int mode, off_t offset, off_t size), (fd, mode, offset, size))
+HPDL_WRITES_FILE(int, ftruncate, (int fd, off_t size), (fd, size), size, toTheEnd)
+HPDL_WRITES_FILE(int, fallocate, (int fd, int mode, off_t offset, off_t size), (fd, mode, offset, size),
+                 offset, (mode & ~FALLOC_FL_KEEP_SIZE) != 0 ? toTheEnd : 0)
 HPDL_ON_FILE(int, posix_fallocate, (int fd, off_t offset, off_t size), (fd, offset, size))
 HPDL_ON_FILE(int, fsync, (int fd), (fd))
 HPDL_ON_FILE(int, fdatasync, (int fd), (fd))
@@ -297,10 +310,10 @@ HPDL_ON_FILE(int, fchown, (int fd, uid_t user, gid_t group), (fd, user, group))
 HPDL_ON_FILE(int, futimens, (int fd, const timespec *times), (fd, times))
 HPDL_ON_FILE(int, tcsetattr, (int fd, int when, const termios *settings), (fd, when, settings))
 HPDL_ON_FILE(int, tcgetattr, (int fd, termios *settings), (fd, settings), bytesOf(settings))
-HPDL_ON_FILE(ssize_t, sendfile, (int fd, int from, off_t *offset, size_t size), (fd, from, offset, size),
-             bytesOf(offset))
-HPDL_ON_FILE(ssize_t, copy_file_range, (int from, off_t *fromAt, int fd, off_t *toAt, size_t size, unsigned flags),
-             (from, fromAt, fd, toAt, size, flags), bytesOf(fromAt), bytesOf(toAt))
+HPDL_WRITES_FILE(ssize_t, sendfile, (int fd, int from, off_t *offset, size_t size), (fd, from, offset, size),
+                 here, size, bytesOf(offset))
+HPDL_WRITES_FILE(ssize_t, copy_file_range, (int from, off_t *fromAt, int fd, off_t *toAt, size_t size, unsigned flags),
+                 (from, fromAt, fd, toAt, size, flags), toAt ? *toAt : here, size, bytesOf(fromAt), bytesOf(toAt))
 // clang-format on
 
 // What fstat was called before glibc 2.33.

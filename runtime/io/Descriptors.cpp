@@ -7,6 +7,7 @@
 #include "io/Rollback.h"
 #include "io/Signals.h"
 #include "io/TouchedFiles.h"
+#include "io/Watcher.h"
 #include "platform/Process.h"
 
 #include <fcntl.h>
@@ -21,7 +22,6 @@ namespace {
 constexpr int descriptorLimit = 1 << 20;
 Descriptor table[descriptorLimit];
 int lastId = 0;
-void (*openingWatcher)(int, const char *, int) = nullptr;
 
 [[gnu::init_priority(101)]] std::map<int, int> numbers;
 [[gnu::init_priority(101)]] std::map<int, std::string> givenBack;
@@ -51,10 +51,13 @@ bool openCopy(int fd, int folder, const char *path, int flags, const struct stat
 }
 
 ssize_t readReal(int fd, void *buffer, std::size_t size, off_t offset) {
-  return offset == here ? read(fd, buffer, size) : pread(fd, buffer, size, offset);
+  const ssize_t count = offset == here ? read(fd, buffer, size) : pread(fd, buffer, size, offset);
+  if (watcher != nullptr && count > 0) watcher->haveRead(fd, bytesAt(buffer, count));
+  return count;
 }
 
 ssize_t writeReal(int fd, const void *buffer, std::size_t size, off_t offset) {
+  announceWrite(fd, offset, size);
   if (offset != here) return pwrite(fd, buffer, size, offset);
   const std::string_view rest = rollback::notYetWritten(fd, {static_cast<const char *>(buffer), size});
   const ssize_t count = rest.empty() && size > 0 ? 0 : write(fd, rest.data(), rest.size());
@@ -187,20 +190,14 @@ void forget(int fd) {
   table[fd] = {};
 }
 
-void watchOpenings(void (*watcher)(int, const char *, int)) { openingWatcher = watcher; }
-
 bool announceOpening(Call call, int folder, const char *path, int flags) {
   if (call.role == Role::Apart) {
     if ((flags & O_ACCMODE) != O_RDONLY) refuseInHandler();
     if (!touched::allowOpening(folder, path, flags)) return false;
   }
-  // On one rank, other threads are the program's.
-  const bool isThread = context() == Context::OtherThread && communicator().size() == 1;
-  if (!openingWatcher || !path || (call.role == Role::Private && !isThread)) return true;
-  KeepErrno error;
-  fetch(path);
-  ContextScope scope(Context::Runtime);
-  if (call.role == Role::Apart || isRoot()) openingWatcher(folder, path, flags);
+  if (watcher == nullptr || path == nullptr) return true;
+  if (call.role != Role::Private) fetch(path);
+  tellWatcher(call, [&](Watcher &told) { told.opening(folder, path, flags); });
   return true;
 }
 

@@ -60,8 +60,6 @@ void adopt(int fd, int folder, const char *path);
 void copyDescriptor(int from, int to);
 void forget(int fd);
 
-/// The watcher hears of each file that the program is about to open, on the rank that opens it.
-void watchOpenings(void (*watcher)(int folder, const char *path, int flags));
 /// Returns false if the call must fail: see rollback::allowIrreversible.
 bool announceOpening(Call call, int folder, const char *path, int flags);
 

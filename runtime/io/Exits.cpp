@@ -4,6 +4,7 @@
 #include "io/CoveredCall.h"
 #include "io/Diversion.h"
 #include "io/Ordering.h"
+#include "io/Watcher.h"
 #include "memory/Faults.h"
 #include "platform/Sanitizers.h"
 
@@ -70,6 +71,7 @@ void onCrash(int number) {
     dieSoonInAnyCase(number);
     endInOrder({Ending::Signal, number, communicator().rank()});
   }
+  if (now != Role::Private && watcher != nullptr) watcher->crashing(128 + number);
   if (now == Role::Replicated && !isRoot()) {
     // Rank 0 is about to crash too, and never joins this step. If it takes another, the ranks disagree.
     dieSoonInAnyCase(number);
@@ -91,8 +93,10 @@ void catchCrash(int number) {
 void leave(Ending::Kind kind, int status) {
   if (diversion) diversion->leave({kind, status});
   Role now = role();
-  if (now == Role::Private || now == Role::Replicated) return;
   if (now == Role::Apart && inConstruct()) endInOrder({kind, status, communicator().rank()});
+  if (now == Role::Private) return;
+  if (watcher != nullptr) watcher->exiting(status);
+  if (now == Role::Replicated) return;
   // The other ranks cannot be told, and without them exit handlers could not see current data.
   if (kind == Ending::Exit) flushAllStreams();
   letRootFinish();
@@ -145,6 +149,7 @@ void carryOutEnding(Ending ending) {
   if (ending.kind == Ending::Exit) std::exit(ending.code);
   if (ending.kind == Ending::QuickExit) std::quick_exit(ending.code);
   if (ending.kind == Ending::ImmediateExit) _exit(ending.code);
+  if (watcher != nullptr) watcher->crashing(128 + ending.code);
   // The rank that crashed dies first, so that the core file and the launcher's message are about it.
   for (unsigned waited = 0; ending.rank != communicator().rank() && waited < 1000 * secondsInStep; waited++) {
     communicator().collect(Channel::Journal);

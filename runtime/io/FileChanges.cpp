@@ -2,6 +2,7 @@
 
 #include "io/Descriptors.h"
 #include "io/Rollback.h"
+#include "io/Watcher.h"
 
 #include <unistd.h>
 
@@ -12,6 +13,7 @@ bool FileChanges::write(int id, std::string_view bytes, off_t offset) {
   if (fd < 0) return true;
   const bool isConsole = descriptor(fd).kind == Descriptor::Console;
   if (!isConsole) of(id);
+  announceWrite(fd, offset, bytes.size());
   while (!bytes.empty()) {
     const ssize_t count = offset == here ? ::write(fd, bytes.data(), bytes.size())
                                          : pwrite(fd, bytes.data(), bytes.size(), offset);

@@ -3,6 +3,7 @@
 #include "io/Detour.h"
 #include "io/Rollback.h"
 #include "io/TouchedFiles.h"
+#include "io/Watcher.h"
 #include "platform/Machine.h"
 
 #include <climits>
@@ -42,8 +43,18 @@ template <class Make> int makeFolder(Call call, int at, const char *&path, Make 
   routed(call, {PathUse::MakeFolder, at, &path});
   if (call.role == Role::Apart && !touched::allowOpening(at, path, O_CREAT | O_EXCL)) return -1;
   fetch(path);
-  return once(call, make);
+  bool isNeeded = true;
+  tellWatcher(call, [&](Watcher &told) { isNeeded = told.makingFolder(at, path); });
+  return once(call, [&] { return isNeeded ? make() : 0; });
 }
+
+template <class Make> char *nameTemporary(Call call, char *buffer, std::size_t size, Make make) {
+  char *name = onceNaming(call, buffer, size, make);
+  if (name) tellWatcher(call, [&](Watcher &told) { told.haveLearnt("a temporary name", name); });
+  return name;
+}
+
+PathUse removal(int at, const char *&path) { return {PathUse::Remove, at, &path}; }
 
 PathUse renaming(int fromAt, const char *&from, int toAt, const char *&to, unsigned flags = 0) {
   return {fromAt == toAt && flags == 0 ? PathUse::Rename : PathUse::Other, fromAt, &from, 0, &to};
@@ -59,13 +70,16 @@ std::map<DIR *, dirent> entries;
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
 
-// Rank 0 makes these for all. The last arguments of a query are what it fills in.
-#define HPDL_CHANGE(name, parameters, arguments) HPDL_CHANGE_AS(name, parameters, arguments, {PathUse::Other})
-#define HPDL_CHANGE_AS(name, parameters, arguments, ...)                                                     \
+// Rank 0 makes these for all. The last argument of a change is what the watcher is told, and those of a query
+// are what it fills in.
+#define HPDL_CHANGE(name, parameters, arguments, ...)                                                        \
+  HPDL_CHANGE_AS(name, parameters, arguments, {PathUse::Other}, __VA_ARGS__)
+#define HPDL_CHANGE_AS(name, parameters, arguments, use, ...)                                                \
   HPDL_INTERPOSE(int, name, parameters) {                                                                    \
-    const Call call = routed(HPDL_CALL, __VA_ARGS__);                                                        \
+    const Call call = routed(HPDL_CALL, use);                                                                \
     if (call.role == Role::Apart && !rollback::allowIrreversible()) return -1;                               \
     fetchArguments arguments;                                                                                \
+    __VA_OPT__(tellWatcher(call, [&](Watcher &told) { told.__VA_ARGS__; });)                                 \
     return once(call, [&] { return original() arguments; });                                                 \
   }
 #define HPDL_QUERY(Result, name, parameters, arguments, ...)                                                 \
@@ -83,23 +97,24 @@ std::map<DIR *, dirent> entries;
 using Path = const char *;
 
 // clang-format off
-HPDL_CHANGE(mkfifo, (Path path, mode_t mode), (path, mode))
-HPDL_CHANGE(mkfifoat, (int at, Path path, mode_t mode), (at, path, mode))
+HPDL_CHANGE(mkfifo, (Path path, mode_t mode), (path, mode), making(AT_FDCWD, path))
+HPDL_CHANGE(mkfifoat, (int at, Path path, mode_t mode), (at, path, mode), making(at, path))
 HPDL_CHANGE(mknod, (Path path, mode_t mode, dev_t device), (path, mode, device))
-HPDL_CHANGE(rmdir, (Path path), (path))
-HPDL_CHANGE_AS(remove, (Path path), (path), {PathUse::Remove, at, &path})
-HPDL_CHANGE_AS(unlink, (Path path), (path), {PathUse::Remove, at, &path})
-HPDL_CHANGE_AS(unlinkat, (int at, Path path, int flags), (at, path, flags), {PathUse::Remove, at, &path})
-HPDL_CHANGE_AS(rename, (Path from, Path to), (from, to), renaming(at, from, at, to))
+HPDL_CHANGE(rmdir, (Path path), (path), removing(at, path))
+HPDL_CHANGE_AS(remove, (Path path), (path), removal(at, path), removing(at, path))
+HPDL_CHANGE_AS(unlink, (Path path), (path), removal(at, path), removing(at, path))
+HPDL_CHANGE_AS(unlinkat, (int at, Path path, int flags), (at, path, flags), removal(at, path), removing(at, path))
+HPDL_CHANGE_AS(rename, (Path from, Path to), (from, to), renaming(at, from, at, to), renaming(at, from, at, to))
 HPDL_CHANGE_AS(renameat, (int fromAt, Path from, int toAt, Path to), (fromAt, from, toAt, to),
-               renaming(fromAt, from, toAt, to))
+               renaming(fromAt, from, toAt, to), renaming(fromAt, from, toAt, to))
 HPDL_CHANGE_AS(renameat2, (int fromAt, Path from, int toAt, Path to, unsigned flags), (fromAt, from, toAt, to, flags),
-               renaming(fromAt, from, toAt, to, flags))
-HPDL_CHANGE(link, (Path from, Path to), (from, to))
-HPDL_CHANGE(linkat, (int fromAt, Path from, int toAt, Path to, int flags), (fromAt, from, toAt, to, flags))
-HPDL_CHANGE(symlink, (Path target, Path path), (target, path))
-HPDL_CHANGE(symlinkat, (Path target, int at, Path path), (target, at, path))
-HPDL_CHANGE(truncate, (Path path, off_t size), (path, size))
+               renaming(fromAt, from, toAt, to, flags), renaming(fromAt, from, toAt, to))
+HPDL_CHANGE(link, (Path from, Path to), (from, to), making(at, to))
+HPDL_CHANGE(linkat, (int fromAt, Path from, int toAt, Path to, int flags), (fromAt, from, toAt, to, flags),
+            making(toAt, to))
+HPDL_CHANGE(symlink, (Path target, Path path), (target, path), making(at, path))
+HPDL_CHANGE(symlinkat, (Path target, int at, Path path), (target, at, path), making(at, path))
+HPDL_CHANGE(truncate, (Path path, off_t size), (path, size), truncating(path))
 HPDL_CHANGE(chmod, (Path path, mode_t mode), (path, mode))
 HPDL_CHANGE(fchmodat, (int at, Path path, mode_t mode, int flags), (at, path, mode, flags))
 HPDL_CHANGE(chown, (Path path, uid_t user, gid_t group), (path, user, group))
@@ -140,18 +155,18 @@ HPDL_INTERPOSE(int, mkdirat, (int at, Path path, mode_t mode)) {
 }
 
 HPDL_INTERPOSE(char *, mktemp, (char *pattern)) {
-  return onceNaming(HPDL_CALL, pattern, std::strlen(pattern), [&] { return original()(pattern); });
+  return nameTemporary(HPDL_CALL, pattern, std::strlen(pattern), [&] { return original()(pattern); });
 }
 
 HPDL_INTERPOSE(char *, mkdtemp, (char *pattern)) {
-  return onceNaming(routed(HPDL_CALL, {PathUse::Other}), pattern, std::strlen(pattern),
-                    [&] { return original()(pattern); });
+  return nameTemporary(routed(HPDL_CALL, {PathUse::Other}), pattern, std::strlen(pattern),
+                       [&] { return original()(pattern); });
 }
 
 HPDL_INTERPOSE(char *, tmpnam, (char *buffer)) {
   static char own[L_tmpnam];
   if (!buffer) buffer = own;
-  return onceNaming(HPDL_CALL, buffer, L_tmpnam, [&] { return original()(buffer); });
+  return nameTemporary(HPDL_CALL, buffer, L_tmpnam, [&] { return original()(buffer); });
 }
 
 HPDL_INTERPOSE(char *, tmpnam_r, (char *buffer)) {
@@ -167,7 +182,7 @@ HPDL_INTERPOSE(char *, tempnam, (Path folder, const char *prefix)) {
     const std::unique_ptr<char, void (*)(void *)> name(original()(folder, prefix), std::free);
     return name ? std::strncpy(found, name.get(), sizeof found - 1) : nullptr;
   };
-  return onceNaming(call, found, sizeof found, make) ? strdup(found) : nullptr;
+  return nameTemporary(call, found, sizeof found, make) ? strdup(found) : nullptr;
 }
 
 HPDL_INTERPOSE(char *, realpath, (Path path, char *buffer)) {

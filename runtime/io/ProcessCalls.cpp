@@ -9,6 +9,7 @@
 #include "io/Setup.h"
 #include "io/Signals.h"
 #include "io/Stdio.h"
+#include "io/Watcher.h"
 #include "platform/StreamTables.h"
 
 #include <csignal>
@@ -21,6 +22,9 @@ namespace hpdl::io {
 namespace {
 
 pid_t sharedId = 0, ownId = 0;
+/// That of the run whose save this one resumes.
+pid_t earlierId = 0;
+bool showsEarlierId = false;
 
 /// For a call that waits for a child, which may have printed or sent a signal.
 template <class Result> Result afterChild(Call call, Result result) {
@@ -47,14 +51,28 @@ void shareProcessId() {
   share(bytesOf(&sharedId));
 }
 
+void showProcessId(pid_t id) {
+  showsEarlierId = id != 0;
+  if (showsEarlierId) earlierId = id;
+}
+
 HPDL_INTERPOSE(pid_t, getpid, ()) {
   // MPI's threads need the real one.
-  return HPDL_CALL.role == Role::Private || context() == Context::OtherThread ? original()() : sharedId;
+  if (HPDL_CALL.role == Role::Private || context() == Context::OtherThread) return original()();
+  return showsEarlierId ? earlierId : sharedId;
+}
+
+HPDL_INTERPOSE(char *, getenv, (const char *name)) {
+  char *value = original()(name);
+  if (watcher != nullptr)
+    tellWatcher(HPDL_CALL, [&](Watcher &told) { told.haveLearnt(name, value ? value : "\n"); });
+  return value;
 }
 
 HPDL_INTERPOSE(int, kill, (pid_t target, int number)) {
   Call call = routed(HPDL_CALL, {PathUse::Communicate});
-  if (call.role != Role::Private && target == sharedId) return original()(ownId, number);
+  if (call.role != Role::Private && target != 0 && (target == sharedId || target == earlierId))
+    return original()(ownId, number);
   return once(call, [&] { return original()(target, number); });
 }
 

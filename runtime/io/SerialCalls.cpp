@@ -6,6 +6,7 @@
 #include "io/Detour.h"
 #include "io/Ordering.h"
 #include "io/Stdio.h"
+#include "io/Watcher.h"
 #include "platform/Machine.h"
 
 #include <algorithm>
@@ -63,6 +64,7 @@ template <class Make> void *map(const char *name, const void *caller, int flags,
   const bool anonymous = flags & MAP_ANONYMOUS;
   if (anonymous && (flags & MAP_TYPE) == MAP_PRIVATE) return make();
   const Call call{name, role(caller, name)};
+  if (!anonymous && (flags & MAP_TYPE) != MAP_PRIVATE) announceWrite(call, fd, 0, toTheEnd);
   if (call.role == Role::Apart && !anonymous && handled(call, fd) && descriptor(fd).seekable) requireReal(fd);
   if (call.role != Role::Replicated) return make();
 

@@ -6,6 +6,7 @@
 #include "io/Diversion.h"
 #include "io/LargeReads.h"
 #include "io/OpenedFiles.h"
+#include "io/Watcher.h"
 #include "platform/StreamBuffer.h"
 #include "platform/StreamTables.h"
 
@@ -62,6 +63,7 @@ ssize_t writeStream(FILE *stream, const void *buffer, ssize_t size) {
   Call call{"a write to a stream", role()};
   if (!handled(call, fd)) {
     fetch(buffer, size);
+    announceWrite(call, fd, here, size);
     return opened::noteWrite(call, fd, libcOperations.write(stream, buffer, size));
   }
   if (stream == stdout && (call.role == Role::Replicated || context() == Context::Alone)) countLine();

@@ -13,7 +13,8 @@
 void sweep(int n, double *to, const double *from);
 
 int main(void) {
-  const int n = 5003, dies = getenv("DIE") != NULL;
+  const int n = 5003;
+  const char *dies = getenv("DIE");
   double *u = malloc(n * sizeof *u), *v = malloc(n * sizeof *v);
 #pragma hpdl independent
   for (int i = 0; i < n; i++) u[i] = v[i] = i * 37 % 23;

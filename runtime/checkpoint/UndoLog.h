@@ -1,0 +1,61 @@
+// How the program's files were at one moment, as far as they have changed since. Every rank adds to one log,
+// and of several records about the same thing the first counts. docs/reference/checkpoint-format.md has the
+// layout.
+#pragma once
+
+#include "checkpoint/Common.h"
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <set>
+
+namespace hpdl::checkpoint {
+
+/// Each function throws if it cannot do its work. A name is relative to `home`, or absolute.
+class UndoLog {
+public:
+  struct Record {
+    enum Kind : char { Absent = '-', Regular = 'f', Folder = 'd', Link = 'l', Other = '?' } kind = Absent;
+    Int length = 0, mode = 0, changed = 0;
+    std::string name = {}, target = {};
+  };
+
+  UndoLog(std::filesystem::path home, std::filesystem::path folder);
+
+  // These come before the change.
+
+  enum class Opening { Other, Truncates, GivesUpContents };
+  /// Enough to take back a creation, or an addition at the end.
+  void note(const std::string &name, Opening opening = Opening::Other) { known(name, opening); }
+  void keep(const std::string &name, Run bytes);
+  /// A file that `isRemoved`, and that nothing can change afterwards, need not be copied.
+  void keepAll(const std::string &name, bool isRemoved = false);
+
+  void add(const Record &record, bool mustLast = true) const;
+  std::optional<Record> find(const std::string &name) const;
+
+  /// Puts all files back, and removes the log. If that is cut short, it can be done again.
+  void rollBack() const;
+  /// Makes the file anew as it was, from the log and from its present contents, which are in `present`.
+  void recreate(const std::string &name, const std::filesystem::path &present) const;
+
+private:
+  struct Known {
+    Record record;
+    std::set<Int> blocks = {};
+    bool isWhole = false;
+  };
+
+  std::string entryOf(const std::string &name) const;
+  Known &known(const std::string &name, Opening opening = Opening::Other);
+  bool hasWhole(const std::string &name) const;
+  void publish(const std::string &entry, const std::function<bool(File &)> &fill, bool mustLast = true) const;
+  void patch(const Record &record, bool mayGrow) const;
+  void restore(const Record &record) const;
+
+  std::filesystem::path home_, folder_;
+  std::map<std::string, Known> known_;
+};
+
+} // namespace hpdl::checkpoint

@@ -1,0 +1,44 @@
+// Passes what the program does outside its process on to the inputs and the outputs.
+#pragma once
+
+#include "checkpoint/Inputs.h"
+#include "io/Watcher.h"
+
+#include <mutex>
+
+namespace hpdl::checkpoint {
+
+class Witness final : public io::Watcher {
+public:
+  Witness(Inputs &inputs, Outputs &outputs) : inputs_(inputs), outputs_(outputs) {}
+
+  void opening(int at, const char *path, int flags) override;
+  void truncating(const char *path) override;
+  void making(int at, const char *path) override;
+  void removing(int at, const char *path) override;
+  void renaming(int fromAt, const char *from, int toAt, const char *to) override;
+  bool makingFolder(int at, const char *path) override;
+  void writing(int fd, off_t offset, std::size_t size) override;
+  void haveRead(int fd, io::Bytes bytes) override;
+  void haveReading(std::string_view call, io::Bytes result,
+                   std::initializer_list<io::Bytes> outputs) override;
+  void haveLearnt(std::string_view name, std::string_view value) override;
+  void exiting(int status) override { status_ = status & 0xff; }
+  void crashing(int status) override { status_ = status; }
+
+  /// With which the program is ending; negative if that is not known.
+  int status() const { return status_; }
+  /// Whoever else uses the inputs or the outputs holds this.
+  std::recursive_mutex &mutex() { return mutex_; }
+
+private:
+  template <class Action> void record(Action action);
+  template <class Action> void withName(int at, const char *path, bool followLink, Action action);
+
+  Inputs &inputs_;
+  Outputs &outputs_;
+  std::recursive_mutex mutex_;
+  std::atomic<int> status_ = -1;
+};
+
+} // namespace hpdl::checkpoint
