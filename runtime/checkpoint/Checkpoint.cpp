@@ -3,6 +3,7 @@
 
 #include "base/Hooks.h"
 #include "checkpoint/OpenFiles.h"
+#include "checkpoint/Pace.h"
 #include "checkpoint/Session.h"
 #include "execute/Program.h"
 #include "hpdl/checkpoint.h"
@@ -20,7 +21,14 @@ namespace hpdl::checkpoint {
 namespace {
 
 Session *session = nullptr;
-std::atomic<bool> signalled = false;
+Pace *pace = nullptr;
+/// Null unless hpdl-run has started the job.
+Supervisor *supervisor = nullptr;
+
+/// Why a step saves. hpdl-run is told these bits if the job then stops, with the first for a save that has
+/// failed.
+enum Cause : unsigned { Due = 1, Terminated = 2, Warned = 4, Ordered = 8 };
+std::atomic<unsigned> signals = 0;
 
 struct {
   /// How many the program has entered. One inside another is not counted.
@@ -28,7 +36,8 @@ struct {
   bool running = false;
   /// Counts from 0, at the top of the body.
   Int step = -1;
-  bool stopping = false;
+  /// Those for which the job stops after this save.
+  unsigned causes = 0;
 } timeLoop;
 
 /// A refusal is usually the same on every rank. The others give rank 0 time to tidy up and say it once.
@@ -40,6 +49,7 @@ template <class Action> void orRefuse(const Place &place, Action action) {
     std::signal(SIGTERM, SIG_DFL);
     if (!program().comm.isRoot()) sleep(10);
     if (session != nullptr) session->abandon();
+    if (supervisor != nullptr) supervisor->tell("refused");
     fail(place, problem.what());
   }
 }
@@ -54,40 +64,68 @@ bool saveOrResume(Program &program, const Description &description, bool outputI
   bool saved = true;
   if (timeLoop.step == 0) {
     timeLoop.step = session->begin(description);
+    if (supervisor != nullptr) supervisor->noteStep(timeLoop.number, timeLoop.step);
   } else {
+    const Int began = platform::monotonicTime();
     saved =
         session->save(description, timeLoop.number, timeLoop.step, program.comm.unite(!outputIsWhole) == 0);
+    pace->noteSave(began, platform::monotonicTime());
   }
   if (!wasOpen) program.closing.close(description.place);
   return saved;
 }
 
 [[noreturn]] void stop(bool saved) {
-  if (saved)
+  if (supervisor != nullptr) {
+    const ContextScope scope(Context::Runtime);
+    supervisor->tell("stopped", timeLoop.causes | (saved ? 0 : 1));
+  } else if (saved) {
     report(program().comm,
            "stopped by a signal after " + std::to_string(timeLoop.step) + " steps; run again to resume");
+  }
   session = nullptr;
   hooks::endJob();
-  _exit(saved ? EX_TEMPFAIL : EX_IOERR);
+  // A launcher reports any other status at length.
+  _exit(supervisor != nullptr ? 0 : saved ? EX_TEMPFAIL : EX_IOERR);
+}
+
+/// This rank's share of them.
+unsigned causesAt(Int step, long every) {
+  if (step == 0) return Due;
+  if (!program().comm.isRoot()) return signals;
+  const bool due = pace->isDue(step, every);
+  using Order = Supervisor::Order;
+  const Order order = supervisor != nullptr ? supervisor->order() : Order::GoOn;
+  const bool isOrdered = order == Order::Stop || (due && order == Order::StopAtNextSave);
+  return signals | (due ? Due : 0U) | (isOrdered ? Ordered : 0U);
 }
 
 } // namespace
 
 bool wanted() {
   const char *folder = std::getenv("HPDL_CHECKPOINT"), *source = hpdl_checkpoint_source;
-  return source != nullptr && folder != nullptr && *folder != '\0';
+  return Supervisor::isWanted() || (source != nullptr && folder != nullptr && *folder != '\0');
+}
+
+void noteAlone() {
+  if (supervisor != nullptr) supervisor->tell("alone");
 }
 
 void start() {
   const ContextScope scope(Context::Runtime);
   struct sigaction action{};
-  action.sa_handler = [](int) { signalled = true; };
+  action.sa_handler = [](int number) { signals |= number == SIGTERM ? Terminated : Warned; };
   action.sa_flags = SA_RESTART;
   for (const int number : {SIGUSR1, SIGTERM}) sigaction(number, &action, nullptr);
   program().comm.step({"the start of checkpoints"});
+  if (Supervisor::isWanted()) supervisor = new Supervisor(program().comm.rank());
   orRefuse({}, [] {
-    session = new Session(program().arrays, std::getenv("HPDL_CHECKPOINT"), hpdl_checkpoint_source,
-                          hpdl_checkpoint_units);
+    const char *source = hpdl_checkpoint_source;
+    if (source == nullptr) throw Refusal("hpdl-run needs a program that has a 'checkpoint' directive");
+    pace = new Pace(supervisor != nullptr);
+    session = new Session(program().arrays,
+                          supervisor != nullptr ? supervisor->folder() : std::getenv("HPDL_CHECKPOINT"),
+                          source, hpdl_checkpoint_units, supervisor);
     session->open();
   });
   io::watcher = &session->witness();
@@ -123,25 +161,22 @@ void hpdl_time_loop_end(const int *active) {
 long hpdl_bits(double value) { return std::bit_cast<long>(value); }
 
 int hpdl_checkpoint_due(long every) {
-  if (every == HPDL_ANY_STEP) every = 1;
   // A loop that comes before the saved one is only being repeated.
   if (session->pending() != nullptr && session->pending()->loop != timeLoop.number) return 0;
-  constexpr std::uint64_t dueFlag = 1, stopFlag = 2;
   if (runningTimeLoop != nullptr && runningTimeLoop->replaying()) return 0;
   const RuntimeCall call;
   const Int step =
       runningTimeLoop != nullptr ? timeLoop.step + 1 + runningTimeLoop->stepsRecorded() : ++timeLoop.step;
-  const bool due = step == 0 || (every > 0 && step % every == 0);
   program().comm.step({"a checkpoint"});
-  const std::uint64_t flags =
-      program().comm.unite((due ? dueFlag : 0) | (signalled && step > 0 ? stopFlag : 0));
+  const auto flags = static_cast<unsigned>(program().comm.unite(causesAt(step, every)));
   if (runningTimeLoop != nullptr) {
     // A batch of steps ends before one that saves.
     if (flags != 0) runningTimeLoop->cut();
     runningTimeLoop->countStepsIn(timeLoop.step);
     return 0;
   }
-  timeLoop.stopping = (flags & stopFlag) != 0;
+  timeLoop.causes = flags & ~Due;
+  if (supervisor != nullptr && step > 0) supervisor->noteStep(timeLoop.number, step);
   return flags != 0;
 }
 
@@ -159,5 +194,5 @@ void hpdl_checkpoint(const char *text, ...) {
     va_end(arguments);
     orRefuse(description.place, [&] { saved = saveOrResume(*call, description, outputIsWhole); });
   }
-  if (timeLoop.stopping) stop(saved);
+  if (timeLoop.causes != 0) stop(saved);
 }

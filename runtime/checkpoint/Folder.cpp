@@ -30,7 +30,8 @@ long numberOf(const fs::path &save) {
   return std::sscanf(save.filename().c_str(), "save-%18ld", &number) == 1 ? number : 0;
 }
 
-Folder::Folder(fs::path path) : path_(std::move(path)), lock_(path_) {
+Folder::Folder(fs::path path, bool isLockedAlready) : path_(std::move(path)) {
+  if (!isLockedAlready) lock_.emplace(path_);
   for (const fs::path &file : fs::directory_iterator(path_))
     if (const std::string name = file.filename();
         (name.starts_with("saving") || name.starts_with("discarded-")) && name.ends_with(".tmp"))
@@ -52,7 +53,7 @@ std::string Folder::newDraft() const { return path_ / ("saving-" + uniqueWord() 
 
 std::string Folder::publish(const std::string &draft, const std::string &previous) const {
   const std::map<long, std::string> old = numbered(path_);
-  std::string path = path_ / nameOf(old.empty() ? 1 : old.rbegin()->first + 1);
+  std::string path = path_ / nameOf(numberOf(previous) + 1);
   fs::rename(draft, path);
   sync();
   // The save counts from now on, so nothing may fail.

@@ -3,6 +3,8 @@
 
 #include "checkpoint/FolderLock.h"
 
+#include <optional>
+
 namespace hpdl::checkpoint {
 
 /// 0 if the path is not that of a save.
@@ -11,7 +13,7 @@ long numberOf(const std::filesystem::path &save);
 class Folder {
 public:
   /// Takes the folder for this job, and clears out a run that has finished.
-  explicit Folder(std::filesystem::path path);
+  Folder(std::filesystem::path path, bool isLockedAlready);
 
   /// The newest comes first.
   std::vector<std::string> saves() const;
@@ -26,7 +28,7 @@ private:
   void sync() const;
 
   std::filesystem::path path_;
-  FolderLock lock_;
+  std::optional<FolderLock> lock_;
 };
 
 } // namespace hpdl::checkpoint

@@ -54,9 +54,15 @@ void compareSizes(const std::string &save, const Manifest &saved, const Origins 
 
 } // namespace
 
-Session::Session(Arrays &arrays, const std::string &folder, const char *source, const char *units)
+Session::Session(Arrays &arrays, const std::string &folder, const char *source, const char *units,
+                 Supervisor *supervisor)
     : arrays_(arrays), comm_(arrays.comm()), path_(fs::absolute(folder)), identity_(identify(source)),
-      outputs_(comm_, path_ / "hpdl-files"), inputs_(comm_, outputs_, units), isInsisting_(userInsists()) {}
+      outputs_(comm_, path_ / "hpdl-files"), inputs_(comm_, outputs_, units), supervisor_(supervisor),
+      isInsisting_(userInsists()) {}
+
+void Session::tell(const char *event, long number) const {
+  if (supervisor_ != nullptr) supervisor_->tell(event, number);
+}
 
 void Session::objectTo(const std::string &difference) const {
   if (isInsisting_) return report(comm_, latest_ + " was saved " + difference + "; resuming anyway");
@@ -65,10 +71,10 @@ void Session::objectTo(const std::string &difference) const {
 }
 
 void Session::open() {
-  if (comm_.isRoot()) {
-    loadHdf5();
-    folder_.emplace(path_);
-  }
+  // Only rank 0 uses it. But loading it also starts the libraries that it shares with the program, whose
+  // constructors the other ranks would otherwise run later, as replicated code.
+  loadHdf5();
+  if (comm_.isRoot()) folder_.emplace(path_, supervisor_ != nullptr);
   choose();
   if (comm_.isRoot()) {
     // The files will no longer suit a later save, even if that can be read another time.
@@ -85,6 +91,7 @@ void Session::open() {
     inputs_.replay(pending_->prelude, isInsisting_);
   else
     outputs_.logFrom(0);
+  if (!pending_) tell("resumed", 0);
   comm_.barrier();
 }
 
@@ -145,6 +152,7 @@ void Session::resume(const Description &description, const Manifest &saved) {
   outputs_.logFrom(numberOf(latest_));
   open.keepMapped(outputs_);
   io::continueClocks(saved.clocks);
+  tell("resumed", numberOf(latest_));
   report(comm_, "resuming after " + std::to_string(saved.step) + " steps, from " + latest_);
 }
 
@@ -182,6 +190,7 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
   }
   try {
     if (comm_.isRoot() && problem.empty()) {
+      tell("saving", numberOf(previous) + 1);
       latest_ = folder_->publish(draft, previous);
       outputs_.forgetBefore(numberOf(previous));
     }
@@ -204,9 +213,11 @@ void Session::finish(bool isInLoop) {
   const std::scoped_lock lock(witness_.mutex());
   if (pending_) {
     abandon();
+    tell("ended", witness_.status());
     return report(comm_, "the program ended before it reached the loop of " + latest_ + ", which is kept");
   }
   outputs_.sync({});
+  tell("ended", witness_.status());
   if (folder_ && (witness_.status() == 0 || (!isInLoop && latest_.empty()))) folder_->markFinished();
 }
 

@@ -9,7 +9,9 @@ namespace hpdl::checkpoint {
 
 class Session {
 public:
-  Session(Arrays &arrays, const std::string &folder, const char *source, const char *units);
+  /// `units` and `supervisor` may be null.
+  Session(Arrays &arrays, const std::string &folder, const char *source, const char *units,
+          Supervisor *supervisor);
   /// Finds the newest complete save, and readies the files for the code before the loop.
   void open();
 
@@ -28,6 +30,7 @@ public:
 
 private:
   void choose();
+  void tell(const char *event, long number) const;
   /// Refuses, unless the user insists.
   void objectTo(const std::string &difference) const;
   void resume(const Description &description, const Manifest &saved);
@@ -38,7 +41,8 @@ private:
   Identity identity_;
   Outputs outputs_;
   Inputs inputs_;
-  Witness witness_{inputs_, outputs_};
+  Supervisor *supervisor_;
+  Witness witness_{inputs_, outputs_, supervisor_};
   bool isInsisting_;
   /// The process id that the code before the first loop sees.
   Int process_ = 0;

@@ -8,8 +8,11 @@ namespace hpdl::checkpoint {
 /// A change that could not be undone would spoil every save, so the job ends before it.
 template <class Action> void Witness::record(Action action) {
   try {
+    if (supervisor_ != nullptr) supervisor_->confirmLease();
     const std::scoped_lock lock(mutex_);
     action();
+    // The change itself comes next.
+    if (supervisor_ != nullptr) supervisor_->confirmLease();
   } catch (const std::exception &problem) {
     fail({}, std::string("cannot keep what the program is about to overwrite: ") + problem.what());
   }
@@ -73,6 +76,11 @@ void Witness::haveReading(std::string_view call, io::Bytes result, std::initiali
 
 void Witness::haveLearnt(std::string_view name, std::string_view value) {
   record([&] { inputs_.haveLearnt(name, value); });
+}
+
+void Witness::exiting(int status) {
+  status_ = status & 0xff;
+  if (supervisor_ != nullptr && status_ != 0) supervisor_->noteFailure(status_);
 }
 
 } // namespace hpdl::checkpoint

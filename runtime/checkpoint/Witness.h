@@ -2,6 +2,7 @@
 #pragma once
 
 #include "checkpoint/Inputs.h"
+#include "checkpoint/Supervisor.h"
 #include "io/Watcher.h"
 
 #include <mutex>
@@ -10,7 +11,9 @@ namespace hpdl::checkpoint {
 
 class Witness final : public io::Watcher {
 public:
-  Witness(Inputs &inputs, Outputs &outputs) : inputs_(inputs), outputs_(outputs) {}
+  /// `supervisor` may be null.
+  Witness(Inputs &inputs, Outputs &outputs, Supervisor *supervisor)
+      : inputs_(inputs), outputs_(outputs), supervisor_(supervisor) {}
 
   void opening(int at, const char *path, int flags) override;
   void truncating(const char *path) override;
@@ -23,8 +26,7 @@ public:
   void haveReading(std::string_view call, io::Bytes result,
                    std::initializer_list<io::Bytes> outputs) override;
   void haveLearnt(std::string_view name, std::string_view value) override;
-  void exiting(int status) override { status_ = status & 0xff; }
-  void crashing(int status) override { status_ = status; }
+  void exiting(int status) override;
 
   /// With which the program is ending; negative if that is not known.
   int status() const { return status_; }
@@ -37,6 +39,7 @@ private:
 
   Inputs &inputs_;
   Outputs &outputs_;
+  Supervisor *supervisor_;
   std::recursive_mutex mutex_;
   std::atomic<int> status_ = -1;
 };

@@ -161,6 +161,7 @@ void hooks::continueAlone(const std::string &action, Mpi ending) {
     observe::finish();
     io::printNote(call->place(),
                   "the program " + action + ", so rank 0 goes on alone and no more loops are shared");
+    checkpoint::noteAlone();
     comm->barrier();
     comm->dissolve();
     if (!comm->isRoot()) {

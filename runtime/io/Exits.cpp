@@ -71,7 +71,7 @@ void onCrash(int number) {
     dieSoonInAnyCase(number);
     endInOrder({Ending::Signal, number, communicator().rank()});
   }
-  if (now != Role::Private && watcher != nullptr) watcher->crashing(128 + number);
+  if (now != Role::Private && watcher != nullptr) watcher->exiting(128 + number);
   if (now == Role::Replicated && !isRoot()) {
     // Rank 0 is about to crash too, and never joins this step. If it takes another, the ranks disagree.
     dieSoonInAnyCase(number);
@@ -149,7 +149,7 @@ void carryOutEnding(Ending ending) {
   if (ending.kind == Ending::Exit) std::exit(ending.code);
   if (ending.kind == Ending::QuickExit) std::quick_exit(ending.code);
   if (ending.kind == Ending::ImmediateExit) _exit(ending.code);
-  if (watcher != nullptr) watcher->crashing(128 + ending.code);
+  if (watcher != nullptr) watcher->exiting(128 + ending.code);
   // The rank that crashed dies first, so that the core file and the launcher's message are about it.
   for (unsigned waited = 0; ending.rank != communicator().rank() && waited < 1000 * secondsInStep; waited++) {
     communicator().collect(Channel::Journal);

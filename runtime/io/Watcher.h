@@ -30,7 +30,6 @@ public:
 
   /// On any rank and in any context, also in a signal's handler. A signal's status is 128 more than it.
   virtual void exiting(int status) = 0;
-  virtual void crashing(int status) = 0;
 
 protected:
   ~Watcher() = default;

@@ -1,7 +1,7 @@
 // DEFINE: %{flags} = $(pkg-config --cflags --libs hdf5-serial netcdf gsl)
 // RUN: %in-empty-folder && mkdir expected run && %cc %s %{flags} -o serial && %hpdlc %s %{flags} -o program
 // RUN: (cd expected && ../serial > out) && cd run && export HPDL_CHECKPOINT=../saves
-// RUN: not env DIE=7 %mpirun -np 2 ../program && not env DIE=13 ../program
+// RUN: DIE=7 %mpirun -np 2 ../program; test $? = 3 && not env DIE=13 ../program
 // RUN: %mpirun -np 3 ../program > out 2> ../err && grep 'resuming after 10 steps' ../err
 // RUN: cmp out ../expected/out && cmp series.nc ../expected/series.nc && h5diff steps.h5 ../expected/steps.h5
 

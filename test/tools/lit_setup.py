@@ -85,6 +85,7 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
     commands = {
         "%hpdlcxx": [hpdlc + "++"],
         "%hpdlc": [hpdlc],
+        "%hpdl-run": [f"{prefix}/bin/hpdl-run"],
         "%report": [f"{prefix}/bin/hpdl-report"],
         "%farm": [f"{prefix}/bin/hpdl-farm"],
         "%cc": ["cc"],
