@@ -1,5 +1,6 @@
 #include "base/Buffer.h"
 
+#include "base/BufferSource.h"
 #include "base/Context.h"
 
 #include <map>
@@ -33,6 +34,7 @@ void advise(void *start, std::size_t size, int advice) {
 
 void *allocateBuffer(std::size_t size) {
   if (size < large) return ::operator new(size);
+  if (bufferSource.take != nullptr) return bufferSource.take(size);
   auto &[mutex, inUse, spare] = largeBlocks();
   const std::scoped_lock lock(mutex);
   if (const auto fit = spare.lower_bound(size); fit != spare.end()) {
@@ -50,6 +52,7 @@ void *allocateBuffer(std::size_t size) {
 
 void freeBuffer(void *start, std::size_t size) {
   if (size < large) return ::operator delete(start);
+  if (bufferSource.give != nullptr) return bufferSource.give(start, size);
   auto &[mutex, inUse, spare] = largeBlocks();
   const std::scoped_lock lock(mutex);
   size = inUse.extract(start).mapped();

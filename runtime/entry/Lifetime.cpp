@@ -16,6 +16,7 @@
 #include "io/Signals.h"
 #include "memory/Abilities.h"
 #include "memory/ProgramsAllocator.h"
+#include "memory/Scratch.h"
 #include "platform/Objects.h"
 #include "platform/Process.h"
 #include "platform/SelfTest.h"
@@ -35,7 +36,8 @@ bool inCharge = false;
 /// It is never destroyed, because directives may run in the last destructor of the process.
 MpiCommunicator *comm = nullptr;
 
-bool keepsCheckpoints = false;
+/// Checkpoints and HPDL_MEMORY need to know the program's allocations, on one rank as on several.
+bool runsOnOneRank = false;
 
 enum class MpiState { Absent, Starting, Started, Ending, Ended } mpi = MpiState::Absent;
 
@@ -95,10 +97,10 @@ void leaveJob() {
   inCharge = true;
   farm::prepare();
   pthread_atfork(nullptr, nullptr, leaveJob);
-  // Checkpoints need the sizes of allocations and the names of files, on one rank as on several.
-  keepsCheckpoints = checkpoint::wanted();
+  const bool keepsCheckpoints = checkpoint::wanted();
+  runsOnOneRank = keepsCheckpoints || memory::scratch::isWanted();
   if (launch.hasLauncher) io::noteLauncher();
-  if (launch.ranks == 1 && !keepsCheckpoints) {
+  if (launch.ranks == 1 && !runsOnOneRank) {
     job::hideLauncher();
     observe::start(*comm);
     return farm::start();
@@ -108,10 +110,12 @@ void leaveJob() {
     fail({}, std::string("this system is not supported: the runtime needs ") + need);
   memory::prepare();
   io::prepare(*comm);
+  if (memory::scratch::isWanted()) io::withRuntimeDescriptors(memory::scratch::open);
   if (launch.ranks != 1) io::withRuntimeDescriptors([&] { joinOtherRanks(launch); });
   memory::start(*comm);
+  memory::scratch::start();
   fftw::start(*comm);
-  const bool running = comm->size() > 1 || keepsCheckpoints;
+  const bool running = comm->size() > 1 || runsOnOneRank;
   if (running) io::start();
   job::hideLauncher();
   observe::start(*comm);
@@ -174,8 +178,7 @@ void hooks::continueAlone(const std::string &action, Mpi ending) {
     platform::useLaunchersCores();
   }
   if (ending == Mpi::End) endMpi();
-  // Checkpoints need the runtime on one rank too.
-  setRunning(keepsCheckpoints);
+  setRunning(runsOnOneRank);
   io::deliverPendingSignals();
 }
 

@@ -4,6 +4,7 @@
 #include "base/Hooks.h"
 #include "io/Callers.h"
 #include "io/Ordering.h"
+#include "memory/Scratch.h"
 
 #include <cstring>
 
@@ -24,6 +25,8 @@ void fetch(const void *start, std::size_t size) {
   if (now == Role::Private) return;
   KeepErrno error;
   hooks::makeCurrent(start, size);
+  const auto address = reinterpret_cast<Int>(start);
+  memory::scratch::reserve({address, address + static_cast<Int>(std::min<std::size_t>(size, INT32_MAX))});
 }
 
 void fetch(const char *text) {

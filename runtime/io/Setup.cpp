@@ -67,13 +67,14 @@ void withRuntimeDescriptors(const std::function<void()> &open) {
   std::set<int> programs;
   // A socket that is there already is the launcher's.
   for (const int fd : platform::openDescriptors())
-    if (fd <= STDERR_FILENO || !platform::pathOf(fd).starts_with("socket:")) programs.insert(fd);
+    if (fd <= STDERR_FILENO || !(descriptor(fd).isRuntimes || platform::pathOf(fd).starts_with("socket:")))
+      programs.insert(fd);
   std::vector<int> placeholders;
   do placeholders.push_back(::open("/dev/null", O_RDONLY | O_CLOEXEC));
   while (placeholders.back() >= 0 && placeholders.back() + 1 < end);
 
   open();
-  notes = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, end);
+  if (notes == STDERR_FILENO) notes = fcntl(STDERR_FILENO, F_DUPFD_CLOEXEC, end);
   for (const int fd : placeholders) close(fd);
   for (const int fd : platform::openDescriptors()) descriptor(fd).isRuntimes = !programs.contains(fd);
 }

@@ -1,6 +1,7 @@
 #include "memory/PageSupply.h"
 
 #include "memory/Pages.h"
+#include "memory/Scratch.h"
 #include "platform/AddressSpace.h"
 
 #include <algorithm>
@@ -73,18 +74,21 @@ class Addresses {
 public:
   explicit Addresses(std::size_t heap)
       : first_(platform::fixedPages + heap * heapSize), dense_(first_, denseSize),
-        isolated_(first_ + denseSize, heapSize - denseSize) {}
+        isolated_(first_ + denseSize, heapSize - denseSize),
+        // After a fork, the C library changes its streams before the child has a file of its own.
+        usesScratch_(static_cast<Heap>(heap) != Heap::CLibrary) {}
 
   std::byte *mapIsolated(std::size_t size, std::size_t alignment) {
-    return isolated_.map(size, alignment, marginFor(size));
+    return backed(isolated_.map(size, alignment, marginFor(size)), size);
   }
 
   std::byte *map(std::size_t size, std::size_t alignment) {
     std::byte *start = dense_.map(size, alignment, 0);
-    return start ? start : mapAnywhere(size, alignment);
+    return backed(start ? start : mapAnywhere(size, alignment), size);
   }
 
   void unmap(std::byte *start, std::size_t size) {
+    scratch::forget(start);
     munmap(start, size);
     const auto begin = reinterpret_cast<std::uintptr_t>(start);
     if (begin - first_ < denseSize)
@@ -94,6 +98,11 @@ public:
   }
 
 private:
+  std::byte *backed(std::byte *start, std::size_t size) const {
+    if (start && usesScratch_) scratch::back(start, size);
+    return start;
+  }
+
   /// A part of a larger whole may be shifted by several times its size.
   static std::size_t marginFor(std::size_t size) {
     return 2 * isolationRadius + roundUp(8 * size, isolationRadius);
@@ -101,6 +110,7 @@ private:
 
   std::uintptr_t first_;
   Gaps dense_, isolated_;
+  bool usesScratch_;
 };
 
 /// Runs shorter than a huge page. They are cut from batches and used again, so most need no system call.
@@ -137,7 +147,8 @@ public:
   }
 
   void give(std::byte *begin, std::size_t length) {
-    if (kept_ + length > mostKept && madvise(begin, length, MADV_DONTNEED) == 0) {
+    if (kept_ + length > mostKept) {
+      discard(begin, static_cast<std::int64_t>(length));
       spares_[length].zeroed.push_back(begin);
       return;
     }

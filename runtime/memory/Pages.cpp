@@ -2,7 +2,9 @@
 
 #include "base/Context.h"
 #include "base/Failure.h"
+#include "evaluate/Memory.h"
 #include "memory/BlockTable.h"
+#include "memory/Scratch.h"
 #include "platform/Process.h"
 
 #include <cerrno>
@@ -35,11 +37,15 @@ void protect(void *start, std::int64_t size) { setAccess(start, size, PROT_NONE)
 void unprotect(void *start, std::int64_t size) { setAccess(start, size, PROT_READ | PROT_WRITE); }
 
 void discard(void *start, std::int64_t size) {
-  // Locked pages cannot be given back.
-  if (madvise(start, size, MADV_DONTNEED) != 0) std::memset(start, 0, size);
+  scratch::clear({addressOf(start), addressOf(start) + size}, [](Run pages) {
+    // Locked pages cannot be given back.
+    if (madvise(bytesAt(pages.begin), pages.size(), MADV_DONTNEED) != 0)
+      std::memset(bytesAt(pages.begin), 0, pages.size());
+  });
 }
 
 bool isResident(void *page) {
+  if (scratch::holds(page)) return false;
   unsigned char flags = 0;
   return mincore(page, 1, &flags) != 0 || (flags & 1) != 0;
 }
@@ -57,7 +63,13 @@ void peek(const void *from, void *to, std::int64_t size) {
 
 void poke(const void *from, void *to, std::int64_t size) {
   const ContextScope scope(Context::Runtime);
-  if (!platform::writeProtected(from, to, size)) failTo("write an array's protected pages");
+  const Run all{addressOf(to), addressOf(to) + size};
+  // The kernel overrides the protection only of private pages.
+  scratch::write(all, from, [&](Run part) {
+    if (!platform::writeProtected(static_cast<const std::byte *>(from) + (part.begin - all.begin),
+                                  bytesAt(part.begin), part.size()))
+      failTo("write an array's protected pages");
+  });
 }
 
 } // namespace hpdl::memory

@@ -1,13 +1,14 @@
 #include "memory/Slabs.h"
 
 #include "base/Context.h"
+#include "memory/Pages.h"
+#include "memory/Scratch.h"
 #include "platform/AddressSpace.h"
 
 #include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <new>
-#include <sys/mman.h>
 
 namespace hpdl::memory::slabs {
 namespace {
@@ -95,6 +96,9 @@ Slab *takeEmptySlab(Area &area) {
   if (area.cut == mappedBytes[&area - areas]) {
     const KeepErrno error;
     if (!hasFixedAddresses() || area.cut == areaSize || !platform::mapAt(start, growth)) return nullptr;
+    // The first hold what is small and in constant use. Many more may be the rows of an array.
+    if (area.cut > 0 && static_cast<Heap>(&area - areas) != Heap::CLibrary)
+      scratch::back(reinterpret_cast<void *>(start), growth);
     mappedBytes[&area - areas] += growth;
   }
   area.cut += slabSize;
@@ -119,7 +123,8 @@ Slab *takeEmptySlab(Area &area) {
 [[gnu::noinline]] void removeSlab(Area &area, Slab &slab) {
   const KeepErrno error;
   unlink(area, slab);
-  const bool zeroed = area.kept >= mostKept && madvise(&slab, slabSize, MADV_DONTNEED) == 0;
+  const bool zeroed = area.kept >= mostKept;
+  if (zeroed) discard(&slab, slabSize);
   area.kept += !zeroed;
   area.empty = new (&slab) Slab{.next = area.empty, .untouchedAreZero = zeroed};
 }

@@ -2,9 +2,11 @@
 
 #include "base/Context.h"
 #include "base/Hooks.h"
+#include "evaluate/Memory.h"
 #include "memory/Abilities.h"
 #include "memory/BlockTable.h"
 #include "memory/Pages.h"
+#include "memory/Scratch.h"
 #include "platform/Interpose.h"
 
 #include <cstring>
@@ -39,7 +41,9 @@ void moveBarrier(std::byte *page) {
 bool discardIfZero(std::byte *page) {
   mprotect(page, hugePage, PROT_READ);
   const bool isZero = page[0] == std::byte{0} && std::memcmp(page, page + 1, hugePage - 1) == 0;
-  if (isZero) madvise(page, hugePage, MADV_DONTNEED);
+  if (isZero)
+    scratch::clear({addressOf(page), addressOf(page + hugePage)},
+                   [&](Run) { madvise(page, hugePage, MADV_DONTNEED); });
   mprotect(page, hugePage, PROT_READ | PROT_WRITE);
   return isZero;
 }

@@ -81,6 +81,19 @@ bool Batch::speculates() const {
   return std::ranges::any_of(wavefront_.distinct(), [](const Sweep &sweep) { return sweep.reduces; });
 }
 
+Region Batch::addressesAt(Run positions) const {
+  std::map<int, std::vector<Run>> bytes;
+  for (const Part &part : parts_)
+    for (const Band &band : part.sweep->bands)
+      if (const Run run =
+              band.bytesOf(part.tiled & Run{positions.begin - part.lag, positions.end - part.lag});
+          band.isSteady() && !run.empty())
+        bytes[band.grid].push_back(run);
+  Region addresses;
+  for (auto &[grid, runs] : bytes) addresses |= grids_.addressesOf(grid, Region(std::move(runs)));
+  return addresses;
+}
+
 Reason Batch::fetchCommonData() {
   if (arrays_ == nullptr) return Reason::None;
   std::vector<std::pair<Block, Region>> wanted;

@@ -34,6 +34,9 @@ public:
   /// Whether it has reductions, and so may turn out to have gone too far.
   bool speculates() const;
 
+  /// What the tiles at these positions touch through steady bands.
+  Region addressesAt(Run positions) const;
+
   /// Puts the arrays in the state that they have afterwards, and copies what may have to be put back.
   void start(Snapshot &inputs);
   /// Between the tiles and the edges.

@@ -1,6 +1,7 @@
 #include "tiles/Policy.h"
 
 #include "io/OpenMpCalls.h"
+#include "memory/Scratch.h"
 #include "platform/Machine.h"
 
 #include <cfenv>
@@ -14,6 +15,10 @@ namespace {
 constexpr int mostSteps = 32, firstSpeculation = 4;
 /// The edges grow with each step, and in the last they are at most this fraction of a rank's rows.
 constexpr Int edgeFraction = 8;
+/// A pass over the disk is worth more steps. The longest lag may take a third of HPDL_MEMORY, and the window
+/// and the one that is being read an eighth each.
+constexpr int mostStepsOnDisk = 256;
+constexpr Int lagFraction = 3, windowFraction = 8;
 
 std::string_view settingOf(const char *name) {
   const char *value = std::getenv(name);
@@ -60,14 +65,16 @@ bool Policy::enabled() { return !setting().off; }
 
 Policy::Policy(Communicator *comm)
     : ranks_(comm == nullptr ? 1 : comm->size()), threads_(io::threadsOfRank()) {
+  limit_ = memory::scratch::limit() > 0 ? memory::scratch::limit() : noHigh;
   cache_ = cachePerCore() * threads_;
   // What one sweep leaves in the second level, the next finds there.
   tile_ = std::min(platform::cachePerCore(2) / 2, cache_ / threads_ / 8);
   // Half of a node's memory, if a rank runs on each of its cores.
   memory_ = platform::physicalMemory() / 2 / std::min(ranks_, platform::coreCount());
   if (comm == nullptr) return;
-  for (const auto &[cache, tile, memory, threads] :
-       comm->fromAll(std::array{cache_, tile_, memory_, threads_})) {
+  for (const auto &[cache, tile, memory, threads, limit] :
+       comm->fromAll(std::array{cache_, tile_, memory_, threads_, limit_})) {
+    limit_ = std::min(limit_, limit);
     cache_ = std::min(cache_, cache);
     tile_ = std::min(tile_, tile);
     memory_ = std::min(memory_, memory);
@@ -78,7 +85,7 @@ Policy::Policy(Communicator *comm)
 Reason Policy::objection(const Wavefront &step) const {
   if (step.objection() != Reason::None) return step.objection();
   if (step.size().rowBytes == 0) return Reason::NotRowBlocks;
-  if (forced()) return Reason::None;
+  if (forced() || exceedsLimit(step)) return Reason::None;
   return step.size().bytes / ranks_ <= cache_ / 2 ? Reason::FitsInCache : Reason::None;
 }
 
@@ -86,19 +93,41 @@ int Policy::depth(Int firstLag, const Wavefront &twoSteps) const {
   if (forced()) return setting().steps;
   const auto [rowBytes, bytes, reach] = twoSteps.size();
   const Int lagOfStep = std::max<Int>(twoSteps.longestLag() - firstLag, 1);
-  // Rows that come and go cannot use the whole cache.
-  const Int longestLag = std::min(cache_ * 2 / 3 / rowBytes + 1 - reach - height(twoSteps),
-                                  bytes / ranks_ / rowBytes / edgeFraction);
-  return static_cast<int>(std::clamp<Int>(floorDiv(longestLag - firstLag, lagOfStep) + 1, 0, mostSteps));
+  const bool isOnDisk = exceedsLimit(twoSteps);
+  const Int longestLag =
+      std::min(isOnDisk ? limit_ / lagFraction / rowBytes - reach : longestLagInCache(twoSteps),
+               bytes / ranks_ / rowBytes / edgeFraction);
+  return static_cast<int>(std::clamp<Int>(floorDiv(longestLag - firstLag, lagOfStep) + 1, 0,
+                                          isOnDisk ? mostStepsOnDisk : mostSteps));
+}
+
+/// Rows that come and go cannot use the whole cache.
+Int Policy::longestLagInCache(const Wavefront &wavefront) const {
+  return cache_ * 2 / 3 / wavefront.size().rowBytes + 1 - wavefront.size().reach - height(wavefront);
+}
+
+bool Policy::exceedsLimit(const Wavefront &wavefront) const {
+  return wavefront.size().bytes / ranks_ > limit_ / 4 * 3;
+}
+
+Shape Policy::shape(const Wavefront &wavefront) const {
+  Shape shape{height(wavefront)};
+  if (!exceedsLimit(wavefront)) return shape;
+  shape.window = std::max<Int>(limit_ / windowFraction / wavefront.size().rowBytes, 1);
+  // Lags grow about evenly from sweep to sweep.
+  const Int sweeps = std::ssize(wavefront.sweeps());
+  const Int fitting = sweeps * longestLagInCache(wavefront) / std::max<Int>(wavefront.longestLag(), 1);
+  shape.group = forced() ? 3 : std::clamp<Int>(fitting, 1, mostSteps);
+  return shape;
 }
 
 int Policy::nextSpeculation(int steps) { return std::clamp(2 * steps, firstSpeculation, mostSteps); }
 
 Reason Policy::objection(const Wavefront &wavefront, const Batch &batch) const {
   if (batch.objection() != Reason::None) return batch.objection();
+  const bool hasRoom = limit_ != noHigh || 2 * wavefront.size().bytes / ranks_ <= memory_;
   // A step that the serial program never runs must not trap.
-  if (batch.speculates() && (2 * wavefront.size().bytes / ranks_ > memory_ || fegetexcept() != 0))
-    return Reason::NoRoomToUndo;
+  if (batch.speculates() && (!hasRoom || fegetexcept() != 0)) return Reason::NoRoomToUndo;
   return batch.tiledShare() > (forced() ? 0 : 0.5) ? Reason::None : Reason::NotRowBlocks;
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "comm/Communicator.h"
-#include "tiles/Batch.h"
+#include "tiles/Passes.h"
 
 namespace hpdl::tiles {
 
@@ -21,14 +21,20 @@ public:
   /// The most steps of a batch that may have to be undone, if the last one had this many.
   static int nextSpeculation(int steps);
   Reason objection(const Wavefront &wavefront, const Batch &batch) const;
-  /// The iterations that each sweep runs in one pass.
-  Int height(const Wavefront &wavefront) const;
+  Shape shape(const Wavefront &wavefront) const;
 
   /// With HPDL_TILES_EXPLAIN, prints each different decision once.
   static void explain(Place place, const std::string &decision);
 
 private:
+  /// The iterations that each sweep runs in one pass.
+  Int height(const Wavefront &wavefront) const;
+  Int longestLagInCache(const Wavefront &wavefront) const;
+  bool exceedsLimit(const Wavefront &wavefront) const;
+
   Int ranks_;
+  /// The least HPDL_MEMORY of any rank.
+  Int limit_;
   /// The least of any rank: its share of the caches, what a sweep covers in one pass, and its share of
   /// memory.
   Int cache_, tile_, memory_;

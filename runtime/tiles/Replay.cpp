@@ -5,16 +5,10 @@
 namespace hpdl::tiles {
 
 Replay::Replay(Program &program, Communicator *comm, Batch &batch, std::vector<const Statement *> statements,
-               Results &results, Int height, const observe::Site &site, int error)
+               Results &results, Shape shape, const observe::Site &site, int error)
     : program_(program), comm_(comm), batch_(batch), statements_(std::move(statements)), results_(results),
-      site_(site), speculates_(batch.speculates()), flagsBefore_(std::fetestexcept(FE_ALL_EXCEPT)),
-      errorBefore_(error) {
-  Run positions;
-  for (const Batch::Part &part : batch.parts())
-    if (!part.tiled.empty())
-      positions = positions.joined({part.tiled.begin + part.lag, part.tiled.end + part.lag});
-  pass_ = {positions.begin, positions.begin + height};
-  end_ = positions.end;
+      site_(site), speculates_(batch.speculates()), passes_(batch, shape),
+      flagsBefore_(std::fetestexcept(FE_ALL_EXCEPT)), errorBefore_(error) {
   batch.start(program.snapshot);
   results.startBatch(batch.parts().size());
   if (comm == nullptr)
@@ -39,7 +33,7 @@ void Replay::holdSignals() {
 
 void Replay::nextPass(int &error) {
   sweep_ = 0;
-  pass_ = pass_.end < end_ ? Run{pass_.end, pass_.end + pass_.size()} : Run{};
+  passes_.next();
   if (!isLastPass()) return;
   batch_.endTiles();
   if (speculates_) platform::setExceptionFlags(flags_);
@@ -91,9 +85,7 @@ Run Replay::nextChunk() {
     if (guesses) flags_ = std::fetestexcept(FE_ALL_EXCEPT);
     results_.endChunk(variables_);
   }
-  const Run chunk = isLastPass()   ? nextEdge(part)
-                    : chunks_ == 0 ? part.tiled & Run{pass_.begin - part.lag, pass_.end - part.lag}
-                                   : Run{};
+  const Run chunk = isLastPass() ? nextEdge(part) : chunks_ == 0 ? passes_.chunkOf(sweep_) : Run{};
   ++chunks_;
   if (chunk.empty()) {
     if (!isLastPass() || !holds_) results_.guess(variables_);

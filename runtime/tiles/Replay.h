@@ -4,6 +4,7 @@
 #pragma once
 
 #include "execute/Program.h"
+#include "tiles/Passes.h"
 #include "tiles/Results.h"
 
 #include <csignal>
@@ -14,12 +15,12 @@ class Replay {
 public:
   /// Collective. `comm` is null on a rank that is alone. There is a statement for each part of the batch.
   Replay(Program &program, Communicator *comm, Batch &batch, std::vector<const Statement *> statements,
-         Results &results, Int height, const observe::Site &site, int error);
+         Results &results, Shape shape, const observe::Site &site, int error);
   ~Replay();
   Replay(const Replay &) = delete;
   Replay &operator=(const Replay &) = delete;
 
-  bool isLastPass() const { return pass_.empty(); }
+  bool isLastPass() const { return passes_.areOver(); }
   /// `error` is the program's errno, here and below.
   void nextPass(int &error);
   void beginLoop(std::va_list arguments);
@@ -46,9 +47,7 @@ private:
   Results &results_;
   const observe::Site &site_;
   bool speculates_;
-  /// The positions of this pass, and the end of the last that has any.
-  Run pass_;
-  Int end_ = 0;
+  Passes passes_;
   /// The running loop, the chunks that it has had, and its reductions.
   std::size_t sweep_ = 0, chunks_ = 0;
   std::vector<Reduced> variables_;

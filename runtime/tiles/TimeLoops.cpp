@@ -91,7 +91,8 @@ bool TimeLoops::wantsAnotherStep() {
     if (steps_ == 2 && !obstacle_) recording.depth = policy_->depth(recording.firstLag, wavefront);
     if (recording.depth < 2) obstacle_ = {Reason::RowsExceedCache};
   }
-  return !obstacle_ && steps_ < recording.depth &&
+  const bool hasRoom = steps_ < 2 || recording.sweeps.size() + 2 * recording.ends[0].first <= mostSweeps;
+  return !obstacle_ && hasRoom && steps_ < recording.depth &&
          !(recording.reduces && steps_ >= histories_[footprint_].speculation);
 }
 
@@ -160,12 +161,15 @@ void TimeLoops::launch(int &error) {
   }
   obstacle_ = {policy_->objection(*wavefront_, *batch_)};
   if (obstacle_) return;
-  const Int height = policy_->height(*wavefront_);
+  const Shape shape = policy_->shape(*wavefront_);
   if (program_.comm.isRoot())
-    Policy::explain(site.place, std::to_string(steps_) + " steps at a time, in tiles of " +
-                                    std::to_string(height) + " iterations");
+    Policy::explain(
+        site.place,
+        std::to_string(steps_) + " steps at a time, in tiles of " + std::to_string(shape.height) +
+            " iterations" +
+            (shape.window > 0 ? ", with " + std::to_string(shape.window) + " at a time from the disk" : ""));
   if (!alone_) program_.errors.agreeOnErrno(error);
-  replay_.emplace(program_, comm(), *batch_, std::move(recording.statements), results_, height, site, error);
+  replay_.emplace(program_, comm(), *batch_, std::move(recording.statements), results_, shape, site, error);
 }
 
 void TimeLoops::finish(bool succeeded) {
