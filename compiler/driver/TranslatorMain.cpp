@@ -3,7 +3,14 @@
 #include "basic/Packing.h"
 #include "translate/Translate.h"
 
+#include <llvm/Config/llvm-config.h>
+#if LLVM_VERSION_MAJOR >= 22
+#include <clang/Options/Options.h>
+namespace driver = clang;
+#else
 #include <clang/Driver/Options.h>
+namespace driver = clang::driver;
+#endif
 
 #include <llvm/Option/Arg.h>
 #include <llvm/Option/ArgList.h>
@@ -20,7 +27,7 @@ namespace {
 
 /// The driver passes whole families of flags, such as -m*, of which some are GCC's alone.
 bool clangAccepts(const llvm::opt::Arg &flag) {
-  using namespace clang::driver::options;
+  using namespace driver::options;
   const llvm::opt::Option &option = flag.getOption();
   if (option.matches(OPT_UNKNOWN) || option.hasFlag(Unsupported)) return false;
   // Only these sanitizers show in the source, as macros.
@@ -37,8 +44,8 @@ std::vector<std::string> acceptedFlags(llvm::ArrayRef<std::string> given) {
   std::vector<const char *> words;
   for (const std::string &word : given) words.push_back(word.c_str());
   unsigned missingIndex = 0, missingCount = 0;
-  const llvm::opt::InputArgList flags = clang::driver::getDriverOptTable().ParseArgs(
-      words, missingIndex, missingCount, llvm::opt::Visibility(clang::driver::options::ClangOption));
+  const llvm::opt::InputArgList flags = driver::getDriverOptTable().ParseArgs(
+      words, missingIndex, missingCount, llvm::opt::Visibility(driver::options::ClangOption));
   llvm::opt::ArgStringList kept;
   for (const llvm::opt::Arg *flag : flags)
     if (clangAccepts(*flag)) flag->render(flags, kept);
