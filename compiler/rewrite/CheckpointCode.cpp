@@ -21,7 +21,8 @@ void rewriteCheckpoint(const std::vector<const DirectiveSite *> &sites, const St
   for (const DirectiveSite *site : sites) {
     call.dispatched |= !site || site->footprint != first.footprint || site->saved != first.saved ||
                        site->every != first.every;
-    for (const FootprintArgument &argument : site ? ArrayRef(site->footprint.arguments) : std::nullopt)
+    if (!site) continue;
+    for (const FootprintArgument &argument : site->footprint.arguments)
       if (argument.kind == FootprintArgument::Copy && !llvm::is_contained(call.copies, argument.expression))
         call.copies.push_back(argument.expression);
   }

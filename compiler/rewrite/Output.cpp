@@ -243,8 +243,8 @@ std::string Changes::digest() const {
 }
 
 std::string absolutePath(clang::FileEntryRef file, const TranslateRequest &request) {
-  llvm::SmallString<128> full = file.getName();
-  llvm::sys::fs::make_absolute(request.folder, full);
+  llvm::SmallString<128> full;
+  path::append(full, path::is_absolute(file.getName()) ? "" : request.folder, file.getName());
   path::remove_dots(full, true);
   return full.str().str();
 }

@@ -8,9 +8,10 @@
 
 namespace hpdlc {
 
-template <class... Values> std::string format(const char *pattern, const Values &...values) {
+/// An object, since a call of a function would also find std::format through its arguments.
+inline constexpr auto format = [](const char *pattern, const auto &...values) -> std::string {
   return llvm::formatv(pattern, values...).str();
-}
+};
 
 /// A C string literal with exactly these bytes.
 std::string stringLiteral(llvm::StringRef bytes);
