@@ -30,6 +30,8 @@ target_link_libraries(hpdl-compiler-tests PRIVATE hpdl_translator ${HPDL_RUNTIME
 set_target_properties(hpdl-compiler-tests PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/unit)
 
 # BUILD/test/lit [lit options] BUILD/test[/TOPIC[/FILE]] runs the tests, unit tests included.
+find_file(HPDL_LIT NAMES lit.py lit PATHS ${LLVM_INSTALL_PREFIX}/build/utils/lit ${LLVM_TOOLS_BINARY_DIR}
+  NO_DEFAULT_PATH REQUIRED)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 configure_file(unit/lit.site.cfg.py.in unit/lit.site.cfg.py @ONLY)
 configure_file(lit.in lit @ONLY FILE_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE
