@@ -42,8 +42,7 @@ MPI_ENV = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "OMPI_MCA_mpi_yield_when_idle": "1",
-    # What Open MPI 5's launcher calls those.
-    "PRTE_MCA_prte_if_include": "lo",
+    # What Open MPI 5's launcher calls those. It refuses the loopback interface if the host has another.
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     "PRTE_MCA_hwloc_default_binding_policy": "none",
     "HPDL_SHARE": "always",
