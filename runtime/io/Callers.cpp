@@ -16,10 +16,12 @@ struct Library {
 };
 
 /// These have threads whose timing never shows in a result. They read the clock as often as they like, and
-/// name shared memory after the process id. FFTW opens wisdom files. The allocators make raw system calls.
-constexpr Library privateLibraries[] = {{"libomp"},      {"libiomp"},    {"libgomp"}, {"libfftw3", "fopen"},
-                                        {"libopenblas"}, {"libblis"},    {"libmkl"},  {"libjemalloc"},
-                                        {"libtcmalloc"}, {"libmimalloc"}};
+/// name shared memory after the process id. FFTW opens wisdom files. The allocators make raw system calls. So
+/// do the hooks that UCX, Open MPI and libfabric patch into the C library's mmap and its relatives.
+constexpr Library privateLibraries[] = {{"libomp"},      {"libiomp"},     {"libgomp"}, {"libfftw3", "fopen"},
+                                        {"libopenblas"}, {"libblis"},     {"libmkl"},  {"libjemalloc"},
+                                        {"libtcmalloc"}, {"libmimalloc"}, {"libucm"},  {"libopen-pal"},
+                                        {"libfabric"}};
 [[gnu::init_priority(101)]] std::vector<Library> loaded;
 
 platform::AddressRange sanitizer;
