@@ -4,8 +4,8 @@
 // RUN: for fault in $(seq 20); do not %t $fault || exit; done 2>&1 | FileCheck %s
 // RUN: for fault in $(seq 20); do not %t.clang $fault || exit; done 2>&1 | FileCheck %s
 // RUN: not %mpirun -np 3 %t 1 2>&1 | FileCheck %s --check-prefix=ONCE
-// RUN: not %mpirun -np 2 env TEST_RANK=0 %t 21 : -np 1 env TEST_RANK=1 %t 21 2>&1 | FileCheck %s --check-prefix=INPUT
-// RUN: not %mpirun -np 1 env TEST_RANK=0 %t 22 : -np 1 env TEST_RANK=1 %t 22 2>&1 | FileCheck %s --check-prefix=SCALAR
+// RUN: not %mpirun -np 3 %by-rank env TEST_RANK=0 %t 21 , env TEST_RANK=0 %t 21 , env TEST_RANK=1 %t 21 2>&1 | FileCheck %s --check-prefix=INPUT
+// RUN: not %mpirun -np 2 %by-rank env TEST_RANK=0 %t 22 , env TEST_RANK=1 %t 22 2>&1 | FileCheck %s --check-prefix=SCALAR
 // RUN: not %hpdlc --hpdl-check -fsanitize=address -c %s -o %t.bad 2>&1 | FileCheck %s --check-prefix=BOTH
 // BOTH: --hpdl-check cannot be combined with '-fsanitize=address'
 // ONCE: check failed: iteration i = 41 overwrites

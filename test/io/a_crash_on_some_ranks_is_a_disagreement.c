@@ -1,5 +1,5 @@
 // RUN: %hpdlc -Werror %s -o %t
-// RUN: not %mpirun -np 1 %t : -np 1 %t crash 2>&1 | FileCheck %s
+// RUN: not %mpirun -np 2 %by-rank %t , %t crash 2>&1 | FileCheck %s
 // CHECK: hpdl: the ranks took different paths: {{.*}}reached a crash
 #include <time.h>
 

@@ -1,6 +1,6 @@
 // RUN: %cc -shared -fPIC %S/Inputs/count_messages.c -o %t.so
 // RUN: %hpdlc -Werror -O1 %s -o %t
-// RUN: seq 160000 | %mpirun -np 2 env LD_PRELOAD=%t.so %t | FileCheck %s
+// RUN: %mpirun -np 2 bash -c 'exec env LD_PRELOAD="$0.so" "$0" < <(seq 160000)' %t | FileCheck %s
 // CHECK: 1008895 characters in few messages
 // CHECK: checked loops in few messages
 #define _GNU_SOURCE

@@ -52,6 +52,7 @@ TIMING_MPI_ENV = {**MPI_ENV, "OMPI_MCA_hwloc_base_binding_policy": "core", "OMPI
                   "PRTE_MCA_hwloc_default_binding_policy": "core", "HPDL_SHARE": ""}
 
 BOUNDED_RANKS = 4
+PIPE_SIZE = 1 << 16
 NOTE = re.compile(rb"^.*hpdl: note: .*\n", re.M)
 NUMBER = re.compile(rb"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
 
@@ -210,13 +211,23 @@ def take_note(program: Program, parallel: Result) -> None:
     parallel.stderr = NOTE.sub(b"", parallel.stderr)
 
 
+def carries_large_input(mpirun: str) -> bool:
+    """Only Open MPI 4 does. MPICH's launcher gives up, and Open MPI 5.0.7's repeats parts of it."""
+    version = subprocess.run([mpirun, "--version"], capture_output=True).stdout
+    return re.search(rb"\(Open ?(MPI|RTE)\) 4", version) is not None
+
+
 def compare_runs(program: Program, folder: Path, args: list[str], rank_counts: Iterable[int], mpirun: str) -> None:
     stdin = execute(["sh", "-c", program.keys["STDIN"]], folder).stdout if "STDIN" in program.keys else b""
     threads = {"OMP_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1"} if "OPENMP" in program.keys else {}
     serial = execute_in_empty_folder([folder / "serial", *args], stdin, threads)
+    feeder: list[str] = []
+    if len(stdin) > PIPE_SIZE and not carries_large_input(mpirun):
+        (folder / "input").write_bytes(stdin)
+        feeder, stdin = ["bash", "-c", 'exec "$@" < <(cat "$0" 2>&-)', str(folder / "input")], b""
     for ranks in sorted({*rank_counts, *([BOUNDED_RANKS] if "MAX-BYTES" in program.keys else [])}):
         profile = folder / f"{ranks}.json"
-        command = [mpirun, "-np", str(ranks), str(folder / "parallel"), *args]
+        command = [mpirun, "-np", str(ranks), *feeder, str(folder / "parallel"), *args]
         try:
             parallel = execute_in_empty_folder(command, stdin, {"HPDL_PROFILE": str(profile)})
             if "NOTE" in program.keys and ranks > 1:

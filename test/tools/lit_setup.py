@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from compare import MPI_ENV
@@ -22,9 +23,18 @@ class Build:
     mpicc: str
 
 
-def add_features(config: Any, build: Build) -> None:
+def with_raw_output(build: Build) -> str:
+    """A command for Open MPI 5's launcher, which otherwise mixes up unfinished lines of the two output streams."""
+    script = Path(build.binary, "test", "mpirun")
+    text = f'#!/bin/sh\nexec {shlex.quote(build.mpirun)} --output :raw "$@"\n'
+    if not script.exists() or script.read_text() != text:
+        script.write_text(text)
+        script.chmod(0o755)
+    return str(script)
+
+
+def add_features(config: Any, version: str) -> None:
     """What tests may ask of the machine and of the MPI library."""
-    version = subprocess.run([build.mpirun, "--version"], capture_output=True, text=True, env=config.environment).stdout
     features = {
         "mpich" if "HYDRA" in version else "open-mpi": True,
         "fuse": os.access("/dev/fuse", os.R_OK | os.W_OK),
@@ -63,6 +73,9 @@ def add_farm(config: Any, prefix: str) -> None:
 
 
 def configure(config: Any, params: dict[str, str], build: Build) -> None:
+    version = subprocess.run([build.mpirun, "--version"], capture_output=True, text=True).stdout
+    if "(Open MPI) 5." in version:
+        build.mpirun = with_raw_output(build)
     prefix = os.path.abspath(params.get("prefix", build.binary))
     hpdlc = f"{prefix}/bin/hpdlc"
     mpirun = ["timeout", "120", build.mpirun]
@@ -92,6 +105,7 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
         "%cxx": ["c++"],
         "%mpirun": mpirun,
         "%launcher": [build.mpirun],
+        "%by-rank": [f"{tools}/by-rank"],
         "%mpicc": [build.mpicc],
         "%compare": [sys.executable, f"{tools}/compare.py", "--hpdlc", hpdlc, "--mpirun", build.mpirun],
         "%calls": [sys.executable, f"{tools}/calls.py", "--hpdlc", hpdlc, "--mpirun", build.mpirun],
@@ -104,6 +118,6 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
     }
     config.substitutions.append(("%in-empty-folder", "rm -rf %t && mkdir -p %t && cd %t"))
     config.substitutions.extend((name, shlex.join(words)) for name, words in commands.items())
-    add_features(config, build)
+    add_features(config, version)
     add_cluster(config, build)
     add_farm(config, prefix)
