@@ -50,7 +50,7 @@ public:
 
 private:
   static std::string head(const std::string &kind) {
-    return kind + " 1 model\npointer u\npointer v\nint n\nobject sum\n";
+    return kind + " 1 model\npointer u\npointer v\nint n\nobject answer\n";
   }
   std::vector<Int> arguments() const { return {u_, v_, columns, addressOf(&sum_), sizeof sum_}; }
   std::string noted(std::string footprint) {
@@ -71,7 +71,7 @@ std::string row(const std::string &verb, const std::string &grid, int offset = 0
 std::string stencil() {
   return row("write", "v") + row("read", "u", -1) + row("read", "u") + row("read", "u", 1);
 }
-constexpr const char *sum = "reduce sum f64 at sum, 0 must\n";
+constexpr const char *sum = "reduce sum f64 at answer, 0 must\n";
 
 void jacobi(Grids &grids) {
   grids.sweep(stencil());
