@@ -23,6 +23,7 @@
 #include "profile/Observers.h"
 
 #include <cerrno>
+#include <cfenv>
 #include <netdb.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -131,7 +132,9 @@ void leaveJob() {
     if (hasHooksForCalls()) hooks::continueAlone("has its own hooks for -finstrument-functions");
   }
   farm::start();
+  // What starting MPI has left behind is not the program's.
   errno = h_errno = 0;
+  std::feclearexcept(FE_ALL_EXCEPT);
 }
 
 [[gnu::destructor]] void shutDown() {
