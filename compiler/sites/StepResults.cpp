@@ -163,6 +163,15 @@ private:
     return false;
   }
 
+  bool hasGuessedLength(QualType type, bool swayed) {
+    if (!type->isVariablyModifiedType()) return false;
+    const auto *array = dyn_cast_or_null<VariableArrayType>(type->getAsArrayTypeUnsafe());
+    const Type *inner = type->getPointeeOrArrayElementType();
+    if (const ArrayType *any = type->getAsArrayTypeUnsafe()) inner = any->getElementType().getTypePtr();
+    return (array && visit(array->getSizeExpr(), swayed)) ||
+           (inner != type.getTypePtr() && hasGuessedLength(QualType(inner, 0), swayed));
+  }
+
   bool visitExpression(const Expr &code, bool swayed) {
     const auto *binary = dyn_cast<BinaryOperator>(&code);
     const auto *unary = dyn_cast<UnaryOperator>(&code);
@@ -174,6 +183,8 @@ private:
       guessed = visitChoice(choice->getCond(), {choice->getTrueExpr(), choice->getFalseExpr()}, swayed);
     else
       for (const Stmt *child : code.children()) guessed |= visit(child, swayed);
+    if (isa<ExplicitCastExpr, CompoundLiteralExpr>(code) && hasGuessedLength(code.getType(), swayed))
+      blame(&code);
     if (isa<StmtExpr, LambdaExpr, BinaryConditionalOperator>(code)) blame(&code);
     if (!guessed && !swayed) return false;
 

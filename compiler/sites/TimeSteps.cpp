@@ -108,6 +108,11 @@ bool isRepeatable(const CallExpr &call, const FunctionDecl &callee) {
          allArguments([](QualType type) { return type->isArithmeticType(); });
 }
 
+bool isNull(const Expr &value, ASTContext &context) {
+  return value.getType()->isPointerType() &&
+         value.IgnoreParenCasts()->isNullPointerConstant(context, Expr::NPC_ValueDependentIsNotNull);
+}
+
 /// What replicated code evaluates before a shared loop runs.
 std::vector<const Stmt *> headerOf(const Stmt *loop) {
   if (const auto *counted = dyn_cast<ForStmt>(loop))
@@ -184,7 +189,8 @@ private:
   /// It spoils the interpreter's state, by running the step again with any values in the integers that
   /// change.
   bool survivesAnotherStep(const Stmt *body, const Expr *increment, const Expr *condition) {
-    if (trapsOverflow(program_.context) || reliesOnDrift(interpreter_, shared_, bounds_)) return false;
+    if (makesNull_ || trapsOverflow(program_.context) || reliesOnDrift(interpreter_, shared_, bounds_))
+      return false;
     forgetChangedIntegers(interpreter_);
     interpret(body, increment, condition);
     return !interpreter_.effects().mayDerail && !iterationsMayDerail_;
@@ -263,7 +269,14 @@ private:
     if (const auto *made = dyn_cast<CXXConstructExpr>(code)) surveyCall(made, made->getConstructor());
     if (const auto *argument = dyn_cast<CXXDefaultArgExpr>(code)) survey(argument->getExpr());
     if (const auto *member = dyn_cast<CXXDefaultInitExpr>(code)) survey(member->getExpr());
-    for (const Stmt *child : code->children()) survey(child);
+    const auto *test = dyn_cast<BinaryOperator>(code);
+    for (const Stmt *child : code->children()) {
+      const auto *value = dyn_cast_or_null<Expr>(child);
+      if (!value || !isNull(*value, program_.linkage.unitOf(value).context))
+        survey(child);
+      else if (!test || !test->isComparisonOp())
+        makesNull_ = true;
+    }
   }
 
   /// Runs the headers as plain code, and sets aside what the iterations do: the runtime checks that.
@@ -383,6 +396,8 @@ private:
   /// The first and last values of their variables.
   std::vector<Sym> bounds_;
   bool hasDirectives_ = false, inLoop_ = false, reduces_ = false, iterationsMayDerail_ = false;
+  /// The interpreter takes a pointer that is followed not to be that null.
+  bool makesNull_ = false;
   /// The line of a loop that may not survive a step too many.
   std::optional<std::string> derailing_;
   std::optional<Cause> why_;

@@ -44,6 +44,10 @@ public:
       if (read.kind != Access::Read || !isSummable(read) || taken_.contains(&read)) continue;
       if (auto refusal = read.isCell() ? tryCounter(read) : tryElements(read)) return *refusal;
     }
+    // Each rank has its own extreme so far, and would count too often.
+    for (const Access &access : accesses_)
+      if (access.extreme && taken_.contains(&access))
+        return Refusal{{Reason::TotalUse, nameOf(totals_[0])}, access.source};
     for (const Stmt *store : stores_)
       if (!goesNoFurther(store)) return Refusal{{Reason::TotalUse, nameOf(totals_[0])}, store};
     std::vector<Access> left;

@@ -27,6 +27,13 @@ int main(void) {
     }
   show("records", marks, sizeof marks);
 
+  int count = 0;
+  best = 0;
+#pragma hpdl ordered
+  for (int i = 0; i < N; i++)
+    if (u[i][7] > best) best = u[i][7], where[count++] = i;
+  printf("%d\n", count);
+
   errno = 0;
 #pragma hpdl ordered
   for (int i = 0; i < N; i++) {

@@ -85,6 +85,12 @@ static void guardByStep(const double *absent, int none) {
     smooth();
     more = scaleBack(t < 5) > 0;
   }
+  start();
+  for (int t = 0, more = 1; more; t++) {
+    sum += *(t < 6 ? &dt : nullptr);
+    smooth();
+    more = scaleBack(t < 5) > 0;
+  }
   show(sum);
 }
 
