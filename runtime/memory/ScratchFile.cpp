@@ -30,11 +30,13 @@ void ScratchFile::failed(const std::string &reason) const {
 
 int ScratchFile::create() const {
   int fd = open(folder_.c_str(), O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+  if (fd >= 0) return fd;
   // Network file systems have no nameless files.
   char path[PATH_MAX];
   std::snprintf(path, sizeof path, "%s/hpdl-scratch-XXXXXX", folder_.c_str());
-  if (fd < 0 && (fd = mkostemp(path, O_CLOEXEC)) >= 0) unlink(path);
+  fd = mkostemp(path, O_CLOEXEC);
   if (fd < 0) failed(std::strerror(errno));
+  unlink(path);
   return fd;
 }
 
@@ -45,10 +47,11 @@ void ScratchFile::show(Int start, Mapping mapping) const {
 }
 
 void ScratchFile::write(int fd, const void *from, Int size, Int offset) const {
-  for (Int done = 0, count = 0; done < size; done += std::max<Int>(count, 0))
-    if ((count = pwrite(fd, static_cast<const char *>(from) + done, size - done, offset + done)) < 0 &&
-        errno != EINTR)
-      failed(std::strerror(errno));
+  for (Int done = 0; done < size;) {
+    const Int count = pwrite(fd, static_cast<const char *>(from) + done, size - done, offset + done);
+    if (count < 0 && errno != EINTR) failed(std::strerror(errno));
+    done += std::max<Int>(count, 0);
+  }
 }
 
 void ScratchFile::map(Run addresses, bool keepContents) {

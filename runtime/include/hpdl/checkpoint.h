@@ -12,11 +12,13 @@ extern const char hpdl_checkpoint_source[];
 /* If the program has several sources: a line for each, with its hash and its name. The hash `?` stands for
    code whose source the link has not seen. */
 extern const char hpdl_checkpoint_units[];
+/* NOLINTBEGIN(bugprone-macro-parentheses): an array is not initialised from a string in parentheses. */
 #ifdef __cplusplus
 #define HPDL_CHECKPOINT_TEXT(name, text) extern __attribute__((__weak__)) const char name[] = text;
 #else
 #define HPDL_CHECKPOINT_TEXT(name, text) __attribute__((__weak__)) const char name[] = text;
 #endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* A floating-point variable as a word. In a template, the name may have any type in another instantiation. */
 long hpdl_bits(double value);
