@@ -63,10 +63,6 @@ public:
   /// Whether a class of the program's overrides std::exception::what.
   bool overridesWhat() const;
 
-  /// Whether the file moves a pointer back from an array, other than to count from 1.
-  bool shiftsVariables() const { return shiftsVariables_; }
-  /// The same for what an allocator has returned, as in `(long *)malloc(size) - 1850`.
-  bool shiftsBlocks() const { return shiftsBlocks_; }
   bool namesErrno() const { return namesErrno_; }
 
   /// Whether anything but the variable's name may reach it.
@@ -146,7 +142,6 @@ private:
   void noteCall(const clang::CallExpr &call);
   /// Adds the variables whose memory this one may lead to. Returns false if it may lead elsewhere too.
   bool addOrigins(const clang::VarDecl *variable, llvm::SetVector<const clang::VarDecl *> &origins) const;
-  void noteShift(const clang::Stmt *code);
   void noteExternal(const clang::Decl *decl);
   /// A file that defines `main` and names nothing of another file is the whole program.
   bool othersCanName(const clang::NamedDecl *decl) const {
@@ -180,7 +175,7 @@ private:
   llvm::DenseMap<const clang::FunctionDecl *, Flow> flows_;
   std::map<const clang::FunctionDecl *, std::vector<const clang::FunctionDecl *>> calledBack_;
   bool overridesWhat_ = false, hasMain_ = false, namesOtherFiles_ = false, hasHandlers_ = false,
-       usesLongjmp_ = false, shiftsVariables_ = false, shiftsBlocks_ = false, namesErrno_ = false;
+       usesLongjmp_ = false, namesErrno_ = false;
 };
 
 } // namespace hpdlc
