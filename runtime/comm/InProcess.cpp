@@ -5,6 +5,7 @@
 #include <condition_variable>
 #include <cstring>
 #include <deque>
+#include <latch>
 #include <thread>
 #include <unistd.h>
 #include <utility>
@@ -119,10 +120,16 @@ std::vector<SentTotals> runInProcess(int ranks, const std::function<void(Communi
   std::deque<ThreadRank> job;
   for (int rank = 0; rank < ranks; ++rank) job.emplace_back(job, rank, ranks);
   std::vector<SentTotals> totals(ranks);
+  // Thousands of waiting ranks would slow the making of the rest.
+  std::latch made(1);
   std::vector<std::jthread> threads;
   threads.reserve(ranks);
   for (int rank = 0; rank < ranks; ++rank)
-    threads.emplace_back([&, rank] { totals[rank] = job[rank].run(program); });
+    threads.emplace_back([&, rank] {
+      made.wait();
+      totals[rank] = job[rank].run(program);
+    });
+  made.count_down();
   threads.clear();
   return totals;
 }

@@ -23,10 +23,12 @@ class Build:
     mpicc: str
 
 
-def with_raw_output(build: Build) -> str:
-    """A command for Open MPI 5's launcher, which otherwise mixes up unfinished lines of the two output streams."""
-    script = Path(build.binary, "test", "mpirun")
-    text = f'#!/bin/sh\nexec {shlex.quote(build.mpirun)} --output :raw "$@"\n'
+def write_launcher(build: Build, version: str) -> str:
+    """An `mpirun` for PATH, on which scripts look for it. Open MPI 5's would mix up unfinished lines of two streams."""
+    options = "--output :raw " if "(Open MPI) 5." in version else ""
+    script = Path(build.binary, "test", "launcher", "mpirun")
+    script.parent.mkdir(exist_ok=True)
+    text = f'#!/bin/sh\nexec {shlex.quote(build.mpirun)} {options}"$@"\n'
     if not script.exists() or script.read_text() != text:
         script.write_text(text)
         script.chmod(0o755)
@@ -74,8 +76,7 @@ def add_farm(config: Any, prefix: str) -> None:
 
 def configure(config: Any, params: dict[str, str], build: Build) -> None:
     version = subprocess.run([build.mpirun, "--version"], capture_output=True, text=True).stdout
-    if "(Open MPI) 5." in version:
-        build.mpirun = with_raw_output(build)
+    build.mpirun = write_launcher(build, version)
     prefix = os.path.abspath(params.get("prefix", build.binary))
     hpdlc = f"{prefix}/bin/hpdlc"
     mpirun = ["timeout", "120", build.mpirun]
@@ -92,7 +93,8 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
     sessions = f"{config.test_exec_root}/mpi-sessions"
     os.makedirs(f"{sessions}/keep", exist_ok=True)
     config.environment["OMPI_MCA_orte_top_session_dir"] = sessions
-    config.environment["PATH"] = os.pathsep.join([build.llvm_tools, config.environment["PATH"]])
+    folders = [os.path.dirname(build.mpirun), build.llvm_tools, config.environment["PATH"]]
+    config.environment["PATH"] = os.pathsep.join(folders)
 
     # Where one name starts another, the longer comes first. lit's own, such as %s and %t, are applied last.
     commands = {

@@ -30,8 +30,7 @@ public:
   /// A loop over all rows but the first and the last.
   void sweep(const std::string &accesses, const char *kind = "independent") {
     const std::string footprint = noted(head(kind) + "index i from 1 step 1\n" + accesses);
-    // To the governor, sharing pays.
-    rank_.loop(footprint, arguments(), rows_ - 2, [](Int) { RunningRank::time += 100'000'000; });
+    rank_.loop(footprint, arguments(), rows_ - 2, [](Int) {});
   }
 
   void pipeline(const std::string &accesses) {
@@ -108,18 +107,15 @@ void seidel(Grids &grids) {
 struct Benchmark {
   const char *name;
   void (*step)(Grids &);
-  /// The governor reviews a loop before its second run, and ever more seldom after that.
-  bool reviewed = false;
 };
-constexpr Benchmark benchmarks[] = {{"jacobi", jacobi}, {"fdtd", fdtd},     {"residual", residual},
-                                    {"cg", cg},         {"seidel", seidel}, {"reviewed", fdtd, true}};
+constexpr Benchmark benchmarks[] = {
+    {"jacobi", jacobi}, {"fdtd", fdtd}, {"residual", residual}, {"cg", cg}, {"seidel", seidel}};
 
 void measure(const Benchmark &benchmark, int ranks) {
   std::vector<SentTotals> sent(ranks);
   std::vector<Int> planning(ranks);
   RunningRank::runJob(ranks, [&](RunningRank &rank) {
     Communicator &comm = rank.program.comm;
-    if (benchmark.reviewed) rank.program.governor.start();
     Grids grids(rank);
     benchmark.step(grids);
     const SentTotals before = sentSoFar(comm);
@@ -140,7 +136,6 @@ void measure(const Benchmark &benchmark, int ranks) {
 /// For each number of ranks that is given, prints the benchmark, the ranks, the messages, the bytes, and the
 /// seconds spent on plans.
 int main(int argc, char **argv) {
-  unsetenv("HPDL_SHARE");
   for (const Benchmark &benchmark : benchmarks)
     for (const char *word : std::span(argv + 1, argc - 1)) measure(benchmark, std::max(std::atoi(word), 2));
 }

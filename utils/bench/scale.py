@@ -83,7 +83,7 @@ def planning(options: argparse.Namespace, _: Path) -> Table:
 
 
 LATENCY, BANDWIDTH = 2e-6, 10e9
-MODELLED = {"reviewed": "fdtd, with a review", "transpose": "fft, transpose", "gather": "nbody, matmul"}
+MODELLED = {"transpose": "fft, transpose", "gather": "nbody, matmul"}
 
 
 def model(options: argparse.Namespace, _: Path) -> Table:
@@ -166,7 +166,7 @@ def main() -> int:
     parser.add_argument("checks", nargs="*", metavar="CHECK", help=f"any of {', '.join(CHECKS)}; the default is all")
     parser.add_argument("--publish", action="store_true", help="rewrite their tables in docs/performance.md")
     parser.add_argument("--mebibytes", type=int, default=1024, help="of each array in the check of memory")
-    parser.add_argument("--most-ranks", type=int, default=4096, help="in the model")
+    parser.add_argument("--most-ranks", type=int, default=256, help="in the model; 4096 takes many cores")
     parser.add_argument("--build", type=Path, default=ROOT / "build", metavar="FOLDER")
     parser.add_argument("--hpdlc", help="the default is the build folder's")
     parser.add_argument("--mpirun", default="mpirun")
