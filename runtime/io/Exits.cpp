@@ -33,6 +33,10 @@ bool endingOtherRanks = false;
 void endOtherRanks(int status) {
   if (otherRanksEnder == nullptr || status == 0 || std::exchange(endingOtherRanks, true)) return;
   const ContextScope scope(Context::Runtime);
+  // MPI may wait for ever for the launcher's answer, and this rank has to end.
+  const struct sigaction fatal{};
+  HPDL_ORIGINAL(sigaction)(SIGALRM, &fatal, nullptr);
+  alarm(3);
   otherRanksEnder(status);
   endingOtherRanks = false;
 }
