@@ -268,10 +268,12 @@ std::vector<Facts> analyse(ArrayRef<UnitToAnalyse> units, const ProgramRequest &
   Reporting reporting{request.awaitsLink};
   SiteIndex sites;
   checkRemoteFunctions(linkage, models, request.awaitsLink);
+  const bool transposes = llvm::any_of(linkage.units, mayTranspose);
   for (const auto &[unit, program, facts] : llvm::zip(units, linkage.units, all)) {
     findReplicatedSingles(program, models);
     for (const FunctionDecl *function : program.functions()) {
       Scope scope(program, models, function, unit.request, facts, reporting);
+      scope.meetsColumns = transposes;
       if (!isSystem(function)) explainTransforms(scope, function->getBody());
       if (program.isAware(function)) facts.functions.push_back(FunctionWalk(scope).run());
     }

@@ -7,6 +7,7 @@
 #include "sites/ErrnoReads.h"
 #include "sites/Explain.h"
 #include "sites/FarmedLoops.h"
+#include "sites/InnerLoop.h"
 #include "sites/Lanes.h"
 #include "sites/LoopContainers.h"
 #include "sites/LoopNest.h"
@@ -83,6 +84,8 @@ public:
     if (directive_.openMp)
       if (auto refusal = openMp().review(all)) return *refusal;
     if (whole_ && !holdWhenSwitched(all, switches_, interpreter_, *whole_)) return Refusal{Reason::NotProved};
+    if (depth_ > directive_.collapse && !proveInnerLoop(interpreter_, directive_, effects_, nest_, all))
+      return Refusal{Reason::NotProved};
     llvm::append_range(all, indices);
     dropRepetitions(effects_.accesses);
     rollUp(effects_.accesses, nest_.loops);
@@ -428,17 +431,22 @@ std::variant<DirectiveSite, Refusal> shareInOrder(Scope &scope, const Directive 
   return moreTelling(std::get<Refusal>(nest), std::get<Refusal>(loop));
 }
 
-/// Whether changing the name of a refused `independent` is all that it takes. This reports nothing.
+/// Whether an analysis gives a site. It reports nothing.
+bool succeeds(const Scope &scope, llvm::function_ref<std::variant<DirectiveSite, Refusal>(Scope &)> analysis) {
+  const TranslateRequest request;
+  Facts unused;
+  Reporting unheard;
+  Scope quiet(scope.program, scope.models, scope.function, request, unused, unheard);
+  return std::holds_alternative<DirectiveSite>(analysis(quiet));
+}
+
+/// Whether changing the name of a refused `independent` is all that it takes.
 bool fitsOrdered(Scope &scope, const Directive &directive, const Refusal &refusal) {
   if (directive.openMp || directive.collapse > 1 || directive.schedule != Directive::Unspecified ||
       !llvm::is_contained({Reason::Dependence, Reason::DistantDependence, Reason::CarriedValue},
                           refusal.cause.reason))
     return false;
-  const TranslateRequest request;
-  Facts unused;
-  Reporting unheard;
-  Scope quiet(scope.program, scope.models, scope.function, request, unused, unheard);
-  return std::holds_alternative<DirectiveSite>(shareInOrder(quiet, directive));
+  return succeeds(scope, [&](Scope &quiet) { return shareInOrder(quiet, directive); });
 }
 
 DirectiveSite analyseOrdered(Scope &scope, const Directive &directive) {
@@ -458,7 +466,9 @@ DirectiveSite analysePlainLoop(Scope &scope, const Directive &implied) {
 DirectiveSite analyseIndependent(Scope &scope, const Directive &directive) {
   constexpr unsigned deepest = 3;
   if (directive.ordered) return analyseOrdered(scope, directive);
-  for (unsigned depth = std::min(directive.collapse, deepest);; depth--) {
+  const bool collapses = scope.meetsColumns && mayCollapse(scope, directive) &&
+                         succeeds(scope, [&](Scope &quiet) { return SharedLoop(quiet, directive, 2).analyse(); });
+  for (unsigned depth = collapses ? 2 : std::min(directive.collapse, deepest);; depth--) {
     SharedLoop loop(scope, directive, depth);
     auto outcome = loop.analyse();
     if (auto *site = std::get_if<DirectiveSite>(&outcome)) return std::move(*site);

@@ -31,6 +31,8 @@ struct Scope {
   std::vector<const clang::VarDecl *> reachable;
   /// The local arrays that footprints have named.
   std::vector<const clang::VarDecl *> stackArrays;
+  /// A transform may have split an array by columns, which only a collapsed loop can follow.
+  bool meetsColumns = false;
 
   Interpreter interpreter(Options options) const { return {program, models, function, options}; }
   /// Reports it, and gives the site of a directive that is dropped. `isRace` keeps an error in an OpenMP

@@ -28,7 +28,22 @@ bool plansSeveralLines(const CallExpr &call, const ASTContext &context) {
          (name.starts_with("guru") && constantAt(call, 2, context) != 0);
 }
 
+bool hasTimedPlan(const Stmt *code, const ASTContext &context) {
+  if (!code) return false;
+  const auto *call = dyn_cast<CallExpr>(code);
+  if (call && !call->isValueDependent() && plansSeveralLines(*call, context) &&
+      !(constantAt(*call, call->getNumArgs() - 1, context).value_or(0) & estimate))
+    return true;
+  return llvm::any_of(code->children(), [&](const Stmt *child) { return hasTimedPlan(child, context); });
+}
+
 } // namespace
+
+bool mayTranspose(const Program &program) {
+  return llvm::any_of(program.functions(), [&](const FunctionDecl *function) {
+    return !isSystem(function) && hasTimedPlan(function->getBody(), program.context);
+  });
+}
 
 void explainTransforms(const Scope &scope, const Stmt *code) {
   if (!code || !scope.request.explain) return;
