@@ -58,6 +58,7 @@ namespace hpdl {
   ROW(StepActs, "the next step or the one after it does something that cannot be repeated")                  \
   ROW(LastStep, "only one step is left")                                                                     \
   ROW(FitsInCache, "each rank's arrays fit in the cache already")                                            \
+  ROW(TooManyRanks, "on so many ranks, to plan a batch would take longer than tiles save")                   \
   ROW(RowsExceedCache, "the rows that two steps reach do not fit in the cache, or are too many of a rank's") \
   ROW(NotRowBlocks, "the loops do not move up through blocks of rows together")                              \
   ROW(NoRoomToUndo, "steps that the program might not reach could not be undone")                            \

@@ -19,6 +19,9 @@ constexpr Int edgeFraction = 8;
 /// and the one that is being read an eighth each.
 constexpr int mostStepsOnDisk = 256;
 constexpr Int lagFraction = 3, windowFraction = 8;
+/// To plan a sweep, each rank looks at every other's interior. That stays small beside the sweep itself while
+/// it has this many bytes for each of them.
+constexpr Int bytesPerPeer = Int{256} << 10;
 
 std::string_view settingOf(const char *name) {
   const char *value = std::getenv(name);
@@ -86,7 +89,9 @@ Reason Policy::objection(const Wavefront &step) const {
   if (step.objection() != Reason::None) return step.objection();
   if (step.size().rowBytes == 0) return Reason::NotRowBlocks;
   if (forced() || exceedsLimit(step)) return Reason::None;
-  return step.size().bytes / ranks_ <= cache_ / 2 ? Reason::FitsInCache : Reason::None;
+  const Int share = step.size().bytes / ranks_;
+  if (share <= cache_ / 2) return Reason::FitsInCache;
+  return share < ranks_ * bytesPerPeer ? Reason::TooManyRanks : Reason::None;
 }
 
 int Policy::depth(Int firstLag, const Wavefront &twoSteps) const {
