@@ -1,4 +1,4 @@
-"""page.py HPDL-FARM: uses the monitor's page in headless Chromium, through WebDriver."""
+"""use_monitor.py HPDL-FARM: uses the monitor's page in headless Chromium, through WebDriver."""
 
 import json
 import os
