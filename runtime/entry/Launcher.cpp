@@ -5,6 +5,8 @@
 #include "platform/Process.h"
 
 #include <algorithm>
+#include <array>
+#include <atomic>
 #include <csignal>
 #include <cstdlib>
 #include <fcntl.h>
@@ -12,6 +14,7 @@
 #include <sys/stat.h>
 #include <thread>
 #include <unistd.h>
+#include <utility>
 
 namespace hpdl::job {
 namespace {
@@ -102,6 +105,13 @@ void hideLauncher() {
   for (const auto &[name, value] : environment(namesConnection)) unsetenv(name.c_str());
 }
 
+namespace {
+
+/// The bytes that have been thrown away, or 0 once the input has ended.
+std::atomic<std::int64_t> drained = 0;
+
+} // namespace
+
 void drainInputFromSrun() {
   // Any other input may be the one that rank 0 reads, or have no end.
   struct stat status{};
@@ -115,9 +125,23 @@ void drainInputFromSrun() {
   pthread_sigmask(SIG_SETMASK, &all, &before);
   std::thread([input] {
     setContext(Context::Runtime);
-    for (char bytes[4096]; read(input, bytes, sizeof bytes) > 0;) continue;
+    std::array<char, 4096> bytes{};
+    for (ssize_t count = 0; (count = read(input, bytes.data(), bytes.size())) > 0;) drained += count;
+    drained = 0;
   }).detach();
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
+
+void finishDraining() {
+  // The input may be a terminal, or have no end.
+  constexpr int mostMilliseconds = 3000, idleMilliseconds = 300;
+  std::int64_t seen = 0;
+  for (int waited = 0, idle = 0; drained != 0 && waited < mostMilliseconds && idle < idleMilliseconds;
+       ++waited) {
+    const std::int64_t now = drained;
+    idle = std::exchange(seen, now) == now ? idle + 1 : 0;
+    usleep(1000);
+  }
 }
 
 // Slurm's plugin for PMIx ends the job. That for PMI-2 does so only when MPI asks it to.

@@ -26,6 +26,8 @@ void hideLauncher();
 /// srun gives its standard input to every rank, and stops when one of them has 1 MiB unread. Call this on
 /// the ranks that never read it.
 void drainInputFromSrun();
+/// Waits for the rest of that input. If a host's tasks end while some is on its way, srun aborts the job.
+void finishDraining();
 /// Whether the launcher leaves the other ranks running when one fails.
 bool outlivesFailures(const Launch &launch);
 

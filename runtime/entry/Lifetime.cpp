@@ -175,6 +175,7 @@ void hooks::continueAlone(const std::string &action, Mpi ending) {
       leaveJob();
       io::stop();
       comm->finalise();
+      job::finishDraining();
       _exit(0);
     }
     if (!job::programUsesMpi() && !bySrun) endMpi();
@@ -198,6 +199,7 @@ void hooks::endJob() {
   leaveJob();
   io::stop();
   comm->finalise();
+  job::finishDraining();
 }
 
 } // namespace hpdl
