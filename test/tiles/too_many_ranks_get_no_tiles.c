@@ -1,6 +1,6 @@
 // RUN: %hpdlc -O1 %s -o %t
-// RUN: env HPDL_CACHE=1 HPDL_PRINT_PLANS=1 %mpirun -np 2 %t 2>&1 | FileCheck --implicit-check-not='so many ranks' %s
-// RUN: env HPDL_CACHE=1 HPDL_PRINT_PLANS=1 %mpirun -np 6 %t 2>&1 | FileCheck --check-prefixes=CHECK,MANY %s
+// RUN: env HPDL_CACHE=1 HPDL_TILES_EXPLAIN=1 %mpirun -np 2 %t 2>&1 | FileCheck --implicit-check-not='so many ranks' %s
+// RUN: env HPDL_CACHE=1 HPDL_TILES_EXPLAIN=1 %mpirun -np 6 %t 2>&1 | FileCheck --check-prefixes=CHECK,MANY %s
 // MANY-DAG: one step at a time: on so many ranks
 // CHECK-DAG: {{^}}result 1.0
 #include <stdio.h>
