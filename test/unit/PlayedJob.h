@@ -120,6 +120,7 @@ private:
     exchange([&](int r) { return plans[r].after; });
     if (plans[0].reductions.items.empty()) return;
     std::vector<std::span<std::byte>> records;
+    records.reserve(reducers.size());
     for (Reducer &reducer : reducers) records.push_back(reducer.contribution());
     for (std::size_t width = 1; width < records.size(); width *= 2)
       for (std::size_t r = 0; r + width < records.size(); r += 2 * width)
