@@ -10,10 +10,6 @@ namespace {
 
 /// Enough for the levels of a multigrid cycle, or for the planes of a cube, unless the plans are large.
 constexpr std::size_t fewestPlans = 6, mostPlans = 256, mostWeight = std::size_t{1} << 18;
-/// Arrays take a few steps to settle in their layouts, so the same arguments need this many plans.
-constexpr int plansToSettle = 3;
-/// Any statement may warm up for this many nanoseconds.
-constexpr Int leastWarmUp = 50'000'000;
 
 Region deliveredBy(const Plan &plan) {
   std::vector<Run> runs;
@@ -105,7 +101,6 @@ CachedPlan &Statement::planFor(const Invocation &invocation) {
   if (!cache_.empty() && cache_.front().plan.dynamic) {
     weight_ -= cache_.front().weight;
     cache_.pop_front();
-    hasDroppedPlans_ = true;
   }
   const auto fits = [&](CachedPlan &one) { return one.invocation == invocation && one.assumptions.hold(); };
   auto at = std::ranges::find_if(cache_, fits);
@@ -118,14 +113,11 @@ CachedPlan &Statement::planFor(const Invocation &invocation) {
   while (cache_.size() >= mostPlans || (cache_.size() >= fewestPlans && weight_ > mostWeight)) {
     weight_ -= cache_.back().weight;
     cache_.pop_back();
-    hasDroppedPlans_ = true;
   }
-  const bool mayLast =
-      !hasDroppedPlans_ && std::ranges::count(cache_, invocation, &CachedPlan::invocation) < plansToSettle;
   CachedPlan &cached = cache_.emplace_front(invocation, Assumptions(arrays_, *site_, &tables_));
   const Int start = platform::monotonicTime();
   plan(cached);
-  if (mayLast || warmUpTime_ < leastWarmUp) warmUpTime_ += platform::monotonicTime() - start;
+  planningTime_ += platform::monotonicTime() - start;
   weight_ += cached.weight;
   return cached;
 }

@@ -72,8 +72,8 @@ public:
     /// Why a run was undone. The statement then stays serial.
     Obstacle obstacle;
   } history;
-  /// The nanoseconds that this rank has spent on making plans that are likely to last.
-  Int warmUpTime() const { return warmUpTime_; }
+  /// The nanoseconds that this rank has spent on making its plans.
+  Int planningTime() const { return planningTime_; }
 
 private:
   void plan(CachedPlan &cached) const;
@@ -86,8 +86,7 @@ private:
   /// The most recently used first.
   std::list<CachedPlan> cache_;
   std::size_t weight_ = 0;
-  Int warmUpTime_ = 0;
-  bool hasDroppedPlans_ = false;
+  Int planningTime_ = 0;
 };
 
 } // namespace hpdl

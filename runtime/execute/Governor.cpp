@@ -9,8 +9,8 @@ namespace hpdl {
 namespace {
 
 constexpr Duration millisecond = 1'000'000;
-/// A loop may lose this much before anything is done.
-constexpr Duration tolerance = 25 * millisecond;
+/// A loop may lose this much before anything is done, and a statement may spend this much on its first plans.
+constexpr Duration tolerance = 25 * millisecond, warmUp = 50 * millisecond;
 /// The whole program stops sharing after so many losing periods of this length in a row, once they have lost
 /// more than the first steps of a large program do, in which every loop is planned.
 constexpr Duration period = 50 * millisecond, programTolerance = 120 * millisecond;
@@ -31,6 +31,12 @@ std::uint64_t sharingSetting() {
 
 Duration pauseAfter(Duration loss, int &pauses) {
   return loss * pausePerLoss << std::min(pauses++, mostDoublings);
+}
+
+/// The part of a statement's planning since `before` that is taken for the making of plans that will last.
+Duration warmingUp(const Statement &statement, Duration before) {
+  const Duration now = statement.planningTime();
+  return before == 0 ? now : std::min(now, warmUp) - std::min(before, warmUp);
 }
 
 } // namespace
@@ -60,12 +66,12 @@ struct Governor::Figures {
 
 Governor::Overhead::Overhead(Governor &governor, const Statement *statement)
     : governor_(governor), statement_(statement), start_(governor.idle_ ? 0 : governor.clock_()),
-      planning_(statement == nullptr ? 0 : statement->warmUpTime()) {}
+      planning_(statement == nullptr ? 0 : statement->planningTime()) {}
 
 Governor::Overhead::~Overhead() {
   if (governor_.idle_ || governor_.run_.statement != nullptr) return;
   governor_.program_.times.overhead +=
-      governor_.clock_() - start_ - (statement_ == nullptr ? 0 : statement_->warmUpTime() - planning_);
+      governor_.clock_() - start_ - (statement_ == nullptr ? 0 : warmingUp(*statement_, planning_));
 }
 
 void Governor::start() {
@@ -89,7 +95,8 @@ bool Governor::begin(Statement &statement, const Invocation &invocation) {
     if (account->runs == account->runsPerReview) review(*account, statement.site());
     ++account->runs;
   }
-  run_ = {.statement = &statement, .account = account, .start = clock_(), .planning = statement.warmUpTime()};
+  run_ = {
+      .statement = &statement, .account = account, .start = clock_(), .planning = statement.planningTime()};
   if (dice_ && statement.footprint().kind == Footprint::Kind::Independent) return decideAtRandom();
   return account != nullptr && account->until != 0;
 }
@@ -112,7 +119,7 @@ void Governor::end() {
   const Statement *statement = std::exchange(run_.statement, nullptr);
   if (statement == nullptr) return;
   const Duration all = clock_() - run_.start,
-                 overhead = all - run_.compute - (statement->warmUpTime() - run_.planning);
+                 overhead = all - run_.compute - warmingUp(*statement, run_.planning);
   if (run_.fallback != nullptr) run_.fallback->time += run_.serial ? all : overhead;
   Account *account = run_.account;
   if (account != nullptr) {

@@ -41,9 +41,9 @@ public:
 
   void swap() { std::swap(u_, v_); }
 
-  Int warmUpTime() const {
+  Int planningTime() const {
     Int total = 0;
-    for (const char *text : footprints_) total += rank_.program.statementOf(text).warmUpTime();
+    for (const char *text : footprints_) total += rank_.program.statementOf(text).planningTime();
     return total;
   }
 
@@ -122,7 +122,7 @@ void measure(const Benchmark &benchmark, int ranks) {
     benchmark.step(grids);
     const SentTotals after = sentSoFar(comm);
     sent[comm.rank()] = {after.messages - before.messages, after.bytes - before.bytes};
-    planning[comm.rank()] = grids.warmUpTime();
+    planning[comm.rank()] = grids.planningTime();
   });
   // The median leaves out the threads that were interrupted.
   std::ranges::sort(planning);
