@@ -432,7 +432,8 @@ std::variant<DirectiveSite, Refusal> shareInOrder(Scope &scope, const Directive 
 }
 
 /// Whether an analysis gives a site. It reports nothing.
-bool succeeds(const Scope &scope, llvm::function_ref<std::variant<DirectiveSite, Refusal>(Scope &)> analysis) {
+bool succeeds(const Scope &scope,
+              llvm::function_ref<std::variant<DirectiveSite, Refusal>(Scope &)> analysis) {
   const TranslateRequest request;
   Facts unused;
   Reporting unheard;
@@ -466,8 +467,9 @@ DirectiveSite analysePlainLoop(Scope &scope, const Directive &implied) {
 DirectiveSite analyseIndependent(Scope &scope, const Directive &directive) {
   constexpr unsigned deepest = 3;
   if (directive.ordered) return analyseOrdered(scope, directive);
-  const bool collapses = scope.meetsColumns && mayCollapse(scope, directive) &&
-                         succeeds(scope, [&](Scope &quiet) { return SharedLoop(quiet, directive, 2).analyse(); });
+  const bool collapses =
+      scope.meetsColumns && mayCollapse(scope, directive) &&
+      succeeds(scope, [&](Scope &quiet) { return SharedLoop(quiet, directive, 2).analyse(); });
   for (unsigned depth = collapses ? 2 : std::min(directive.collapse, deepest);; depth--) {
     SharedLoop loop(scope, directive, depth);
     auto outcome = loop.analyse();

@@ -13,7 +13,8 @@ bool mayCollapse(const Scope &scope, const Directive &directive) {
   const auto *inner = outer ? dyn_cast<ForStmt>(soleStatement(outer->getBody())) : nullptr;
   // The instantiations of a template must agree on how many loops they share.
   return inner && directive.collapse == 1 && directive.schedule == Directive::Unspecified &&
-         !directive.writes && !directive.reads && !(directive.openMp && (directive.openMp->ordered || directive.openMp->simd)) &&
+         !directive.writes && !directive.reads &&
+         !(directive.openMp && (directive.openMp->ordered || directive.openMp->simd)) &&
          !scope.function->isTemplateInstantiation() && !isChecked(scope.program.context) &&
          !scope.program.pragmas.isThreaded(inner);
 }
@@ -23,7 +24,8 @@ bool proveInnerLoop(const Interpreter &interpreter, const Directive &directive, 
   if (effects.external() || effects.readsAnything || !effects.obstacles.empty()) return false;
   // A write through a pointer might change an element that bounds the inner loop.
   for (const auto &[read, holder] : nest.boundReads)
-    if (!read.isCell() || !(read.field || read.type.isPointer() || (holder && holder->getType()->isScalarType())))
+    if (!read.isCell() ||
+        !(read.field || read.type.isPointer() || (holder && holder->getType()->isScalarType())))
       return false;
 
   // The runtime is not told of reads of small arrays, and so could not see a pointer lead into one.
@@ -45,8 +47,9 @@ bool proveInnerLoop(const Interpreter &interpreter, const Directive &directive, 
       return use->kind == Access::Write || use->written == Written::Yes;
     };
     if (localScalar(interpreter, role.access.base)) {
-      if (role.kind == Role::Reduce ? !llvm::all_of(uses, isUpdate)
-                                    : !llvm::all_of(uses, isSetFirst) || !isDeadAfter(interpreter, directive, role.access))
+      if (role.kind == Role::Reduce
+              ? !llvm::all_of(uses, isUpdate)
+              : !llvm::all_of(uses, isSetFirst) || !isDeadAfter(interpreter, directive, role.access))
         return false;
     } else if ((role.kind == Role::Write || role.kind == Role::Update) && stayApart(uses, nest.loops)) {
       role.unvouched = true;
