@@ -26,6 +26,10 @@ struct RemoteNeeds {
   std::string setByProgram;
   /// It prints through std::cout, std::cerr or std::clog.
   bool usesStreams = false;
+  /// A function of a library whose state a worker may lack. If there is one, the program makes the calls.
+  std::string staysFor;
+  /// It sets up a library that other code uses too, so the program makes the first call.
+  bool setsUp = false;
 };
 
 struct Proxy {
