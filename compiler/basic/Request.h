@@ -48,8 +48,10 @@ struct ProgramRequest {
   bool closed = false;
   /// Symbols whose calls the linker sends elsewhere.
   std::vector<std::string> wrapped;
+  /// The program has no `main`, and makes the calls of its remote functions for another.
+  bool serves = false;
 
-  auto fields() { return std::tie(units, awaitsLink, closed, wrapped); }
+  auto fields() { return std::tie(units, awaitsLink, closed, wrapped, serves); }
 };
 
 /// What became of a directive.

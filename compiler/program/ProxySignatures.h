@@ -32,6 +32,33 @@ struct RemoteNeeds {
   bool setsUp = false;
 };
 
+/// One step of the way from a parameter to a section: some objects that one pointer leads to.
+struct Leg {
+  /// As source text, in which `hpdl_iN` is the index of the Nth range of the legs before. The pointer is
+  /// empty for a parameter's own bytes.
+  std::string pointer, object;
+  std::vector<SectionRange> ranges;
+  /// Where each object holds vectors, as <hpdl/coupled.h> says. Empty if it has none.
+  std::string shape;
+};
+
+/// All its legs but the last lead to pointers.
+struct Route {
+  std::vector<Leg> legs;
+  bool writes = false;
+};
+
+/// What two programs must know of a function that one calls and the other defines. See <hpdl/coupled.h>.
+struct Coupling {
+  bool isServedHere = false;
+  /// The same on both sides if the declarations agree; and the declaration for a message.
+  std::string signature, text;
+  std::vector<std::string> traits;
+  /// One function of a program also carries what holds for all of it.
+  bool speaksForProgram = false;
+  std::vector<std::string> programTraits, state;
+};
+
 struct Proxy {
   /// How a parameter or a result travels. The clauses say what a Buffer leads to. A Handle is a pointer of
   /// rank 0's, which the others only hand back.
@@ -49,6 +76,13 @@ struct Proxy {
   /// For `remote`: a name that tells it from overloads; and its needs, unless only the link can find them.
   std::string symbol;
   std::optional<RemoteNeeds> needs;
+
+  std::vector<Route> routes;
+  /// Where the result holds vectors.
+  std::string resultShape;
+  /// Some argument or the result holds pointers, which only coupled programs carry.
+  bool isNested = false;
+  std::optional<Coupling> coupling;
 
   const char *directiveName() const { return directive->remote ? "remote" : "proxy"; }
 };

@@ -33,14 +33,15 @@ enum class SiteKind {
   Call,
   Fault,
   Realloc,
-  Replicated
+  Replicated,
+  Remote
 };
 
 /// Profiles and traces store these names.
 constexpr std::string_view nameOf(SiteKind kind) {
-  constexpr std::string_view names[] = {"independent", "single", "decompose",  "plain",
-                                        "local",       "tiles",  "checkpoint", "close",
-                                        "call",        "fault",  "realloc",    "replicated"};
+  constexpr std::string_view names[] = {"independent", "single",     "decompose", "plain", "local",
+                                        "tiles",       "checkpoint", "close",     "call",  "fault",
+                                        "realloc",     "replicated", "remote"};
   return names[static_cast<int>(kind)];
 }
 
@@ -120,6 +121,8 @@ public:
 
   virtual void posted(const Traffic & /*traffic*/) {}
   virtual void completed(const Traffic & /*traffic*/) {}
+  /// These bytes have come from a rank of another program. No other event tells of them.
+  virtual void arrived(const Flow & /*flow*/) {}
   /// A letter has been posted or collected. The tag is its channel.
   virtual void mailed(const Traffic & /*letter*/) {}
 
