@@ -1,7 +1,8 @@
 # The folders are fixed, because the driver finds the rest relative to itself.
 install(TARGETS hpdlc DESTINATION bin)
 install(FILES ${PROJECT_BINARY_DIR}/bin/hpdlc++ DESTINATION bin)
-install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/hpdl-report DESTINATION bin)
+install(PROGRAMS ${PROJECT_BINARY_DIR}/bin/hpdl-report ${PROJECT_BINARY_DIR}/bin/hpdl-run DESTINATION bin)
+install(FILES ${PROJECT_BINARY_DIR}/libexec/hpdl/launcher DESTINATION libexec/hpdl)
 install(TARGETS hpdl DESTINATION lib)
 install(TARGETS hpdl-translate DESTINATION libexec/hpdl)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/libexec/hpdl/include DESTINATION libexec/hpdl)
