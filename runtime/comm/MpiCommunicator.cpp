@@ -1,5 +1,7 @@
 #include "comm/MpiCommunicator.h"
 
+#include "platform/Interpose.h"
+
 #include <cstring>
 #include <mpi.h>
 #include <sched.h>
@@ -13,6 +15,8 @@ using namespace std::chrono_literals;
 
 /// By lane.
 std::array<MPI_Comm, static_cast<std::size_t>(Lane::Count)> lanes;
+
+bool isFinalising = false;
 
 /// A request is a pointer in Open MPI, and an int in MPICH.
 constexpr std::size_t requestSize = sizeof(std::array<MPI_Request, 1>);
@@ -50,6 +54,15 @@ MPI_Datatype commit(std::span<const Strip> strips) {
 
 } // namespace
 
+#if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40200000
+// In MPI_Finalize, these versions close UCX's connections and then wait for the launcher. Over TCP, a closing
+// needs an answer, which a rank that waits there never gives, so the job hangs. Every message has been
+// awaited by then, and UCX drops the connections with its worker, after that wait.
+HPDL_INTERPOSE(void *, ucp_disconnect_nb, (void *endpoint)) {
+  return isFinalising ? nullptr : original()(endpoint);
+}
+#endif
+
 class MpiCommunicator::Derived final : public Datatype {
 public:
   Derived(MpiCommunicator &comm, std::span<const Strip> strips)
@@ -86,6 +99,7 @@ void MpiCommunicator::finalise() {
   leave();
   for (Derived *datatype : datatypes_) MPI_Type_free(&datatype->type);
   running_ = false;
+  isFinalising = true;
   MPI_Finalize();
 }
 
