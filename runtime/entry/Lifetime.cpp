@@ -6,6 +6,7 @@
 #include "base/Hooks.h"
 #include "checkpoint/Checkpoint.h"
 #include "comm/MpiCommunicator.h"
+#include "entry/InputRelay.h"
 #include "entry/Launcher.h"
 #include "entry/Strategies.h"
 #include "execute/Program.h"
@@ -95,6 +96,7 @@ void leaveJob() {
   processProgram = new Program(*comm, strategies);
   const job::Launch launch = job::findLaunch();
   if (job::runsMpiItself()) return;
+  job::relayInputFromFaultyLauncher();
   inCharge = true;
   farm::prepare();
   pthread_atfork(nullptr, nullptr, leaveJob);

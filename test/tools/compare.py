@@ -52,7 +52,7 @@ TIMING_MPI_ENV = {**MPI_ENV, "OMPI_MCA_hwloc_base_binding_policy": "core", "OMPI
                   "PRTE_MCA_hwloc_default_binding_policy": "core", "HPDL_SHARE": ""}
 
 BOUNDED_RANKS = 4
-PIPE_SIZE = 1 << 16
+HALF_A_PIPE = 1 << 15
 NOTE = re.compile(rb"^.*hpdl: note: .*\n", re.M)
 NUMBER = re.compile(rb"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
 
@@ -212,7 +212,7 @@ def take_note(program: Program, parallel: Result) -> None:
 
 
 def carries_large_input(mpirun: str) -> bool:
-    """Only Open MPI 4 does. MPICH's launcher gives up, and Open MPI 5.0.7's repeats parts of it."""
+    """From a pipe, only Open MPI 4 does. MPICH's launcher gives up, and under 5.0.7's the runtime refuses it."""
     version = subprocess.run([mpirun, "--version"], capture_output=True).stdout
     return re.search(rb"\(Open ?(MPI|RTE)\) 4", version) is not None
 
@@ -222,7 +222,7 @@ def compare_runs(program: Program, folder: Path, args: list[str], rank_counts: I
     threads = {"OMP_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1"} if "OPENMP" in program.keys else {}
     serial = execute_in_empty_folder([folder / "serial", *args], stdin, threads)
     feeder: list[str] = []
-    if len(stdin) > PIPE_SIZE and not carries_large_input(mpirun):
+    if len(stdin) > HALF_A_PIPE and not carries_large_input(mpirun):
         (folder / "input").write_bytes(stdin)
         feeder, stdin = ["bash", "-c", 'exec "$@" < <(cat "$0" 2>&-)', str(folder / "input")], b""
     for ranks in sorted({*rank_counts, *([BOUNDED_RANKS] if "MAX-BYTES" in program.keys else [])}):
