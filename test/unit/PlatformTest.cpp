@@ -3,12 +3,14 @@
 #include "platform/Objects.h"
 #include "platform/Process.h"
 #include "platform/SelfTest.h"
+#include "platform/Substitutes.h"
 
 #include <algorithm>
 #include <cstdlib>
 #include <fcntl.h>
 #include <gtest/gtest.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <thread>
 #include <unistd.h>
 
@@ -82,6 +84,28 @@ TEST(Platform, ReadingThroughTheKernelNeverFaults) {
   EXPECT_TRUE(readWithoutFaulting(table, &copy, sizeof copy));
   EXPECT_EQ(copy, 2.5);
   munmap(page, pageSize());
+}
+
+TEST(Platform, WhatAnOldGlibcLacksHasASubstitute) {
+  using Status = struct stat;
+  const auto byPath = [](const char *name) {
+    Status status{};
+    EXPECT_EQ(reinterpret_cast<int (*)(const char *, Status *)>(substituteFor(name))("/proc/self", &status),
+              0);
+    return status.st_mode & S_IFMT;
+  };
+  EXPECT_EQ(byPath("stat"), S_IFDIR);
+  EXPECT_EQ(byPath("lstat"), S_IFLNK);
+
+  const auto byNumber = reinterpret_cast<int (*)(int, Status *)>(substituteFor("fstat"));
+  const int fd = fcntl(STDERR_FILENO, F_DUPFD, 900);
+  Status ours{}, glibcs{};
+  EXPECT_EQ(byNumber(fd, &ours), fstat(fd, &glibcs));
+  EXPECT_EQ(ours.st_ino, glibcs.st_ino);
+  reinterpret_cast<void (*)(int)>(substituteFor("closefrom"))(fd);
+  EXPECT_EQ(byNumber(fd, &ours), -1);
+  EXPECT_EQ(errno, EBADF);
+  EXPECT_LT(reinterpret_cast<unsigned (*)(unsigned)>(substituteFor("arc4random_uniform"))(3), 3U);
 }
 
 TEST(Platform, DescriptorsAreListedWithTheirPaths) {

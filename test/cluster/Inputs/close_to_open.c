@@ -1,6 +1,6 @@
 // close_to_open SERVER MOUNT-POINT: a FUSE file system that gives no more than nfs(5) promises. This host reads a
 // file from the server when it opens it, and writes its changes back when it closes or syncs it. Like Linux's NFS
-// client, it writes back whole pages of a file that is also open for reading.
+// client, it writes back whole pages of a file that is also open for reading. The server refuses what is written to `over-quota`.
 #define FUSE_USE_VERSION 31
 #include <errno.h>
 #include <fuse.h>
@@ -28,6 +28,7 @@ static int writeBack(const char *path, struct fuse_file_info *info) {
   struct File *file = find(path);
   for (off_t at = 0, end; at < file->size; at = end + 1) {
     for (end = at; end < file->size && file->dirty[end];) file->dirty[end++] = 0;
+    if (end > at && strcmp(path, "/over-quota") == 0) return -EDQUOT;
     if (end > at && pwrite(file->fd, file->bytes + at, end - at, at) != end - at) return -EIO;
   }
   return 0;
