@@ -12,7 +12,6 @@
 #include <cstring>
 #include <fcntl.h>
 #include <filesystem>
-#include <numeric>
 #include <set>
 #include <unistd.h>
 
@@ -34,12 +33,9 @@ std::string trailer(int format, std::uint64_t sum) {
   return line + '\n';
 }
 
-std::uint64_t total(Communicator &comm, std::uint64_t mine) {
-  const std::vector<std::uint64_t> all = comm.fromAll(mine);
-  return std::accumulate(all.begin(), all.end(), std::uint64_t{0});
-}
+std::uint64_t total(Communicator &comm, std::uint64_t mine) { return comm.reduce(mine, std::plus()); }
 
-int anyError(Communicator &comm, int mine) { return std::ranges::max(comm.fromAll(mine)); }
+int anyError(Communicator &comm, int mine) { return comm.largest(mine); }
 
 std::vector<Dataset> datasetsFor(const std::vector<Item> &items) {
   std::vector<Dataset> datasets;

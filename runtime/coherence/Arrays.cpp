@@ -119,6 +119,7 @@ void Arrays::gather(std::span<const std::pair<Array *, Region>> wanted, const ob
   if (bytes == 0) return;
   const observe::Span span(site);
   comm_.step(site.place, bytes);
+  transfers.mayBeAllgather = true;
   observe::tell(&observe::Observer::received, site, exchange(transfers).run());
 }
 

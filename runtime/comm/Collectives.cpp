@@ -119,6 +119,23 @@ std::int64_t Communicator::allreduce(std::span<std::byte> piece, const Fold &fol
   return std::ssize(piece) * (std::countr_zero(static_cast<unsigned>(players)) + (isPaired ? 1 : 0));
 }
 
+// Each round doubles the run of ranks, ending with its own, whose sum a rank has.
+std::int64_t Communicator::sumBelow(std::span<std::uint64_t> numbers) {
+  const ContextScope scope(Context::Runtime);
+  const observe::Span span(observe::Activity::Allreduce);
+  std::vector<std::uint64_t> sums(numbers.begin(), numbers.end()), theirs(numbers.size());
+  std::int64_t received = 0;
+  for (int distance = 1; distance < size_; distance *= 2) {
+    const std::span out = std::span(sums).first(rank_ + distance < size_ ? sums.size() : 0),
+                    in = std::span(theirs).first(rank_ >= distance ? sums.size() : 0);
+    sendAndReceive(std::as_bytes(out), rank_ + distance, std::as_writable_bytes(in), rank_ - distance);
+    std::ranges::transform(in, sums, sums.begin(), std::plus());
+    received += static_cast<std::int64_t>(in.size_bytes());
+  }
+  std::ranges::transform(sums, numbers, numbers.begin(), std::minus());
+  return received;
+}
+
 // Up the tree of `broadcast`. A rank passes on its own piece, and then those of the ranks below it.
 std::vector<std::vector<std::byte>> Communicator::gather(std::span<const std::byte> mine, int root) {
   const ContextScope scope(Context::Runtime);

@@ -74,6 +74,8 @@ public:
   template <class T> T largest(const T &mine) {
     return reduce(mine, [](const T &a, const T &b) { return a < b ? b : a; });
   }
+  /// Replaces each number by the sum of those that the lower ranks give. Returns the bytes received.
+  std::int64_t sumBelow(std::span<std::uint64_t> numbers);
   template <class T> bool allHave(const T &mine) {
     struct Vote {
       T value;

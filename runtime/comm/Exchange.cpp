@@ -149,8 +149,66 @@ private:
   std::optional<ObservedTraffic> observed_;
 };
 
+/// Bruck's method, in place: in each round a rank forwards all the shares that it has, which doubles them.
+class Exchange::Allgather {
+public:
+  Allgather(Communicator &comm, const Transfers &transfers, const Namer &nameOf)
+      : comm_(comm), fits_(sendsOneShare(transfers, comm.size())) {
+    const int size = comm.size();
+    const auto ahead = [&](int distance) { return (comm.rank() + size + distance) % size; };
+    const auto shares = [&](int first, int count) {
+      std::vector<Part> parts;
+      for (int distance = first; distance < first + count; ++distance) {
+        const auto &side = distance == 0 ? transfers.sends : transfers.receives;
+        if (const auto share = side.find(ahead(std::max(distance, 1))); share != side.end())
+          parts.insert(parts.end(), share->second.begin(), share->second.end());
+      }
+      return parts;
+    };
+    for (int held = 1; fits_ && held < size; held *= 2) {
+      const int count = std::min(held, size - held);
+      Messages &round = rounds_.emplace_back(comm);
+      if (const auto in = shares(held, count); !in.empty()) round.add(ahead(held), true, in, nameOf);
+      if (const auto out = shares(0, count); !out.empty()) round.add(ahead(-held), false, out, nameOf);
+    }
+  }
+
+  /// Collective. Moves nothing if some rank has more to send, such as a halo.
+  void run() {
+    received.reset();
+    if (comm_.unite(fits_ ? 0 : 1) != 0) return;
+    received = 0;
+    for (Messages &round : rounds_) {
+      round.post();
+      *received += round.wait();
+    }
+  }
+
+  /// The bytes, if the last run has done the exchange.
+  std::optional<Int> received;
+
+private:
+  static bool sendsOneShare(const Transfers &transfers, int ranks) {
+    const auto isSame = [](const Part &a, const Part &b) {
+      return a.start == b.start && a.region == b.region;
+    };
+    const auto &sends = transfers.sends;
+    return sends.empty() ||
+           (std::ssize(sends) == ranks - 1 && std::ranges::all_of(sends, [&](const auto &to) {
+              return std::ranges::equal(to.second, sends.begin()->second, isSame);
+            }));
+  }
+
+  Communicator &comm_;
+  bool fits_;
+  std::list<Messages> rounds_;
+};
+
 Exchange::Exchange(Communicator &comm, const Transfers &transfers, const Namer &nameOf) {
-  if (transfers.sends.empty() && transfers.receives.empty()) return;
+  if (transfers.mayBeAllgather && comm.size() >= fewestForwarding)
+    allgather_ = std::make_unique<Allgather>(comm, transfers, nameOf);
+  else if (transfers.sends.empty() && transfers.receives.empty())
+    return;
   messages_ = std::make_unique<Messages>(comm);
   for (const auto &[peer, parts] : transfers.receives) messages_->add(peer, true, parts, nameOf);
   // Each rank starts with its own successor, so that they do not all queue for rank 0.
@@ -166,19 +224,28 @@ Exchange &Exchange::operator=(Exchange &&) noexcept = default;
 
 void Exchange::post() {
   const observe::Span span(observe::Activity::Transfer);
-  messages_->post();
+  start();
 }
 
 Int Exchange::wait() {
   const observe::Span span(observe::Activity::Transfer);
-  return messages_->wait();
+  return complete();
 }
 
 Int Exchange::run() {
   if (!messages_) return 0;
   const observe::Span span(observe::Activity::Transfer);
-  messages_->post();
-  return messages_->wait();
+  start();
+  return complete();
+}
+
+void Exchange::start() {
+  if (allgather_) allgather_->run();
+  if (!allgather_ || !allgather_->received) messages_->post();
+}
+
+Int Exchange::complete() {
+  return allgather_ && allgather_->received ? *allgather_->received : messages_->wait();
 }
 
 } // namespace hpdl

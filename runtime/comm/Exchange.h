@@ -29,8 +29,15 @@ public:
 
 private:
   class Messages;
+  class Allgather;
+
+  void start();
+  Int complete();
+
   /// Null if there is nothing to do.
   std::unique_ptr<Messages> messages_;
+  /// Takes their place in a run in which all ranks can take part.
+  std::unique_ptr<Allgather> allgather_;
 };
 
 } // namespace hpdl

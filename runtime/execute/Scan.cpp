@@ -1,5 +1,6 @@
 // Runs an `ordered` loop that has running totals. Each rank tries its iterations to see what they add, puts
 // everything back, and runs them again from the sum of what the ranks before it add.
+#include "evaluate/Scalar.h"
 #include "execute/Program.h"
 #include "execute/SharedLoop.h"
 
@@ -23,6 +24,13 @@ Word valueBefore(const ScanPlan::Total &total, Int iteration) {
 
 void setBefore(const ScanPlan::Total &total, Int iteration, Word value) {
   std::memcpy(bytesAt(total.start + iteration * total.stride), &value, total.width);
+}
+
+void addWords(std::span<std::byte> sums, std::span<const std::byte> more) {
+  for (std::size_t at = 0; at < sums.size(); at += sizeof(Word)) {
+    const Word sum = loadAs<Word>(&sums[at]) + loadAs<Word>(&more[at]);
+    std::memcpy(&sums[at], &sum, sizeof sum);
+  }
 }
 
 class Scan final : public SharedLoop {
@@ -74,25 +82,27 @@ private:
 
   /// Collective. Gives each total the value that it has before this rank's iterations.
   void scan() {
-    std::vector<Count> all(counts_.size() * comm_.size());
-    comm_.allgather(std::as_bytes(std::span(counts_)), std::as_writable_bytes(std::span(all)));
-    std::map<Int, int> turns;
-    for (int rank = 0; rank < comm_.size(); ++rank)
-      if (const Int turn = cached_.plan.schedule->orderOf(rank); turn != noHigh) turns[turn] = rank;
+    const Schedule &schedule = *cached_.plan.schedule;
+    std::vector<Count> whole = counts_;
+    std::vector<Word> below;
+    for (Count &count : whole) {
+      if (comm_.rank() != schedule.firstRank()) count.start = 0;
+      below.push_back(count.added);
+    }
+    Int bytes = comm_.sumBelow(below);
+    bytes += comm_.allreduce(std::as_writable_bytes(std::span(whole)), addWords);
 
-    Int bytes = static_cast<Int>((all.size() - counts_.size()) * sizeof(Count));
+    // The ranks have blocks of iterations, in their own order or in the opposite one.
+    const bool ascends = schedule.firstRank() <= schedule.lastRank();
     for (std::size_t k = 0; k < totals_.size(); ++k) {
-      const Word start = all[turns.begin()->second * totals_.size() + k].start;
-      // By rank: how far the total has come before its iterations, and after them.
-      std::map<int, Run> ranges;
-      Word added = 0;
-      for (const auto &[turn, rank] : turns) {
-        const Word before = std::exchange(added, added + all[rank * totals_.size() + k].added);
-        ranges[rank] = {static_cast<Int>(before), static_cast<Int>(added)};
+      const Word added = counts_[k].added, before = ascends ? below[k] : whole[k].added - below[k] - added;
+      if (!totals_[k].slots.empty()) {
+        const auto ranges = comm_.fromAll(Run{static_cast<Int>(before), static_cast<Int>(before + added)});
+        bytes += static_cast<Int>((ranges.size() - 1) * sizeof(Run));
+        for (const ScanPlan::Slots &slots : totals_[k].slots) bytes += assign(slots, ranges);
       }
-      for (const ScanPlan::Slots &slots : totals_[k].slots) bytes += assign(slots, ranges);
-      counts_[k].start = start + ranges[comm_.rank()].begin;
-      lastValues_.push_back(start + added);
+      counts_[k].start = whole[k].start + before;
+      lastValues_.push_back(whole[k].start + whole[k].added);
     }
     // Only now, since a total may lie among the bytes that have moved.
     for (std::size_t k = 0; k < totals_.size() && !mine_[0].empty(); ++k)
@@ -100,17 +110,18 @@ private:
     observe::tell(&observe::Observer::received, statement_.site(), bytes);
   }
 
-  /// Makes each rank the home of the slots that it may fill. Returns the bytes received.
-  Int assign(const ScanPlan::Slots &slots, const std::map<int, Run> &ranges) {
+  /// Makes each rank the home of the slots that it may fill. `ranges` says, by rank, how far the total has
+  /// come before its iterations and after them. Returns the bytes received.
+  Int assign(const ScanPlan::Slots &slots, const std::vector<Run> &ranges) {
     const Block &block = slots.block;
     const Ranks ranks = arrays_.ranks();
     std::vector<Piece> pieces;
     Region filled;
-    for (const auto &[rank, range] : ranges) {
+    for (int rank = 0; rank < ranks.size; ++rank) {
       const auto offsetOf = [&](Int slot) {
         return std::min(slots.first + std::min(slot, block.size) * slots.width, block.size);
       };
-      const Run bytes{offsetOf(range.begin), offsetOf(range.end)};
+      const Run bytes{offsetOf(ranges[rank].begin), offsetOf(ranges[rank].end)};
       if (bytes.empty()) continue;
       pieces.push_back({bytes, bytes.begin, {}, rank, true});
       filled |= Region(bytes);

@@ -64,12 +64,10 @@ void start(Communicator &comm) {
 
   const Abilities mine{!platform::underSanitizer(),
                        wantsLazyClosing() && mayFault && canReachProtectedPages(), hasFixedAddresses()};
-  agreed = mine;
-  for (const Abilities &other : comm.fromAll(mine)) {
-    agreed.ownPages &= other.ownPages;
-    agreed.protection &= other.protection;
-    agreed.fixedAddresses &= other.fixedAddresses;
-  }
+  agreed = comm.reduce(mine, [](Abilities a, Abilities b) {
+    return Abilities{a.ownPages && b.ownPages, a.protection && b.protection,
+                     a.fixedAddresses && b.fixedAddresses};
+  });
 }
 
 const Abilities &abilities() { return agreed; }

@@ -11,9 +11,14 @@ struct Part {
   Region region;
 };
 
+/// From this many ranks on, an allgather takes fewer messages if the ranks forward each other's shares.
+inline constexpr int fewestForwarding = 16;
+
 /// One message to and from each peer. Both ends list the same parts in the same order.
 struct Transfers {
   std::map<int, std::vector<Part>> sends, receives;
+  /// It is the same on every rank, and all of them then run the exchange, even with nothing to send.
+  bool mayBeAllgather = false;
 
   void send(int peer, Address start, Region region) {
     if (!region.empty()) sends[peer].push_back({start, std::move(region)});

@@ -106,6 +106,7 @@ private:
       if (const Region touched = region & stateOf(block).stale; !touched.empty()) {
         plan.digest = mixHash(plan.digest, touched.hash());
         gather(uses_.blocks()[block], change(block), touched, ranks_, plan.before);
+        plan.before.mayBeAllgather = true;
       }
   }
 

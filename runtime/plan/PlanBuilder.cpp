@@ -46,6 +46,24 @@ void releaseBlocks(PlanBuilder &builder) {
   }
 }
 
+/// What every iteration reads becomes current everywhere, and is not lent to each rank apart.
+void gatherCommonReads(PlanBuilder &builder) {
+  Plan &plan = builder.plan;
+  const auto isIdle = [&](int rank) { return plan.schedule->orderOf(rank) == noHigh; };
+  if (builder.ranks.size < fewestForwarding || isIdle(0) || isIdle(builder.ranks.size - 1)) return;
+  for (BlockPlan &block : builder.blocks) {
+    if (block.state.stale.empty()) continue;
+    const auto reads = block.usesWhere([&](const Use &use) {
+      return use.access->verb == Verb::Read && !builder.dependsOnIndex(*use.access);
+    });
+    const Region common = regionOf(reads, block.state.stale.hull()) & block.state.stale;
+    if (common.empty()) continue;
+    plan.digest = mixHash(plan.digest, common.hash());
+    gather(block.block, block.state, common, builder.ranks, plan.before);
+    plan.before.mayBeAllgather = true;
+  }
+}
+
 /// The steps that depend on who runs what.
 void planAround(PlanBuilder &builder) {
   for (auto *step :
@@ -100,6 +118,7 @@ void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolv
     builder.plan.schedule = std::make_unique<StaticSchedule>(builder.distributions);
   if (builder.footprint.ordered) planOrdered(builder);
   if (builder.keepsOrder) unvouched.checkRanks(builder);
+  if (!builder.plan.dynamic && !builder.footprint.ordered) gatherCommonReads(builder);
   planAround(builder);
   if (!builder.plan.obstacle) planUndo(builder);
   if (builder.plan.scan && builder.plan.doubt) builder.plan.obstacle = {Reason::ScanInDoubt};

@@ -36,6 +36,10 @@ TEST_P(Ranked, CollectivesGiveEachRankWhatItShouldHave) {
     };
     EXPECT_EQ(comm.reduce(Stretch{comm.rank(), comm.rank() + 1}, join), (Stretch{0, size}));
     EXPECT_EQ(comm.largest(comm.rank() % 5), std::min(size - 1, 4));
+    std::array<std::uint64_t, 2> numbers{1, 2U * comm.rank() + 1};
+    comm.sumBelow(numbers);
+    EXPECT_EQ(numbers[0], 1U * comm.rank());
+    EXPECT_EQ(numbers[1], numbers[0] * numbers[0]);
     EXPECT_TRUE(comm.allHave(size));
     EXPECT_EQ(comm.allHave(comm.rank() == 2), size <= 2);
     EXPECT_EQ(comm.unite(1U << comm.rank()), (1U << size) - 1);
@@ -84,6 +88,39 @@ TEST(Communicators, AnExchangeCarriesScatteredBytes) {
 }
 
 TEST(Communicators, ALongExchangeIsReadInTheSendersMemory) { passRowsRoundTheRing(2, 1100, 1024); }
+
+/// Every rank but each third has two numbers for all. With `halo`, rank 1 has one more, for rank 0 alone.
+std::int64_t messagesToGather(int ranks, bool halo) {
+  const std::vector<SentTotals> sent = runInProcess(ranks, [&](Communicator &comm) {
+    std::vector<Int> numbers(2 * ranks + 1), expected = numbers;
+    const Address start = addressOf(numbers.data());
+    Transfers transfers;
+    transfers.mayBeAllgather = true;
+    for (Int k = 0; k < 2L * ranks; ++k) {
+      const int owner = static_cast<int>(k % ranks);
+      if (owner % 3 == 2) continue;
+      expected[k] = k + 1;
+      if (owner == comm.rank()) numbers[k] = k + 1;
+      transfers.broadcast(owner, ranksOf(comm), start, Region(Run{8 * k, 8 * k + 8}));
+    }
+    if (halo && comm.rank() < 2) {
+      const Region last(Run{16L * ranks, 16L * ranks + 8});
+      expected.back() = 7;
+      numbers.back() = 7L * comm.rank();
+      comm.rank() == 1 ? transfers.send(0, start, last) : transfers.receive(1, start, last);
+    }
+    const Int missing = std::ranges::count(numbers, 0) - std::ranges::count(expected, 0);
+    EXPECT_EQ(Exchange(comm, transfers).run(), 8 * missing);
+    EXPECT_EQ(numbers, expected);
+  });
+  return std::ranges::max(sent, {}, &SentTotals::messages).messages;
+}
+
+TEST(Communicators, ManyRanksForwardTheSharesOfAnAllgather) {
+  EXPECT_EQ(messagesToGather(16, false), 2 * 4);
+  EXPECT_EQ(messagesToGather(21, false), 2 * 5);
+  EXPECT_EQ(messagesToGather(21, true), 5 + 20);
+}
 
 TEST(Communicators, ABarrierCostsEachRankALogarithmOfMessages) {
   for (const SentTotals &sent : runInProcess(512, [](Communicator &comm) { comm.barrier(); })) {

@@ -27,6 +27,8 @@ const Kernel kernels[] = {
      [](auto a, auto b, Int k, Result &, Int i) {
        if (b[i % k] % 2 != 0) a[i] = i;
      }},
+    {"read 8 at b, 8*range(0, k, 1)\nread 8 at b, 8*i\nwrite 8 at a, 8*i must\n",
+     [](auto a, auto b, Int k, Result &, Int i) { a[i] = (b[k - i % k] + b[i]) % 1009; }},
     {"read 8 at b, 8*i\nwrite 8 at a, 8*?\n",
      [](auto a, auto b, Int k, Result &, Int i) { a[(i + k) % std::ssize(a)] = b[i]; }},
     {"read 8 at b, 8*i\nupdate sum i64 at a, 8*?\n",

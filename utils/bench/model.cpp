@@ -2,6 +2,7 @@
 // send. The loops have footprints and no bodies. Each rank has the same rows, however many there are.
 #include "RunningRank.h"
 
+#include <climits>
 #include <cstdio>
 
 using namespace hpdl;
@@ -14,9 +15,10 @@ constexpr Int rowsEach = 4, columns = 256;
 /// Two grids, and a number to reduce into.
 class Grids {
 public:
-  explicit Grids(RunningRank &rank) : rank_(rank), rows_(rowsEach * rank.program.comm.size()) {
-    u_ = addressOf(rank.allocate(rows_ * columns).data());
-    v_ = addressOf(rank.allocate(rows_ * columns).data());
+  Grids(RunningRank &rank, bool isSquare)
+      : rank_(rank), rows_(rowsEach * rank.program.comm.size()), columns_(isSquare ? rows_ : columns) {
+    u_ = addressOf(rank.allocate(rows_ * columns_).data());
+    v_ = addressOf(rank.allocate(rows_ * columns_).data());
     rank_.loop(head("independent") + "index i from 0 step 1\n" + row("write", "u") + row("write", "v"),
                arguments(), rows_, [](Int) {});
   }
@@ -33,10 +35,15 @@ public:
     rank_.loop(footprint, arguments(), rows_ - 2, [](Int) {});
   }
 
+  void everyRow(const std::string &accesses) {
+    rank_.loop(noted(head("independent") + "index i from 0 step 1\n" + accesses), arguments(), rows_,
+               [](Int) {});
+  }
+
   void pipeline(const std::string &accesses) {
     const std::string indices = "index i from 1 step 1\nindex j from 1 step 1\n";
     rank_.nest(noted(head("independent") + indices + accesses + "ordered\n"), arguments(), rows_ - 2,
-               columns - 2, [](Int, Int) {});
+               columns_ - 2, [](Int, Int) {});
   }
 
   void swap() { std::swap(u_, v_); }
@@ -49,16 +56,16 @@ public:
 
 private:
   static std::string head(const std::string &kind) {
-    return kind + " 1 model\npointer u\npointer v\nint n\nobject answer\n";
+    return kind + " 1 model\npointer u\npointer v\nint n\nint rows\nobject answer\n";
   }
-  std::vector<Int> arguments() const { return {u_, v_, columns, addressOf(&sum_), sizeof sum_}; }
+  std::vector<Int> arguments() const { return {u_, v_, columns_, rows_, addressOf(&sum_), sizeof sum_}; }
   std::string noted(std::string footprint) {
     footprints_.insert(observe::intern(footprint)->c_str());
     return footprint;
   }
 
   RunningRank &rank_;
-  Int rows_;
+  Int rows_, columns_;
   Address u_ = 0, v_ = 0;
   double sum_ = 0;
   std::set<const char *> footprints_;
@@ -104,31 +111,85 @@ void seidel(Grids &grids) {
                  at("read", " + 8"));
 }
 
+void scan(Grids &grids) {
+  grids.everyRow(row("read", "u") + row("write", "v") + "ordered\nread 8 at answer, 0 total\n");
+}
+
+void gather(Grids &grids) {
+  grids.everyRow("read 8 at u, 8*range(0, n*rows - 1, 1)\n" + row("write", "v"));
+  grids.swap();
+}
+
+void transpose(Grids &grids) {
+  grids.everyRow("read 8 at u, 8*i + 8*n*range(0, n - 1, 1)\n" + row("write", "v"));
+  grids.swap();
+}
+
 struct Benchmark {
   const char *name;
   void (*step)(Grids &);
+  /// Every rank needs data from every other. Thousands of them would not fit in one process.
+  bool isDense = false;
 };
 constexpr Benchmark benchmarks[] = {
-    {"jacobi", jacobi}, {"fdtd", fdtd}, {"residual", residual}, {"cg", cg}, {"seidel", seidel}};
+    {"jacobi", jacobi}, {"fdtd", fdtd}, {"residual", residual},   {"cg", cg},
+    {"seidel", seidel}, {"scan", scan}, {"gather", gather, true}, {"transpose", transpose, true}};
+
+/// The middle rank of a job whose other ranks are imagined. Each message is complete at once, and moves
+/// nothing.
+class LoneRank final : public Communicator {
+public:
+  explicit LoneRank(int ranks) { join(ranks / 2, ranks, INT_MAX); }
+
+  std::unique_ptr<Datatype> describe(std::span<const Strip> /*strips*/) override {
+    return std::make_unique<Datatype>();
+  }
+  [[noreturn]] void abort(int status) override { std::exit(status); }
+
+  SentTotals sent;
+
+private:
+  std::uintptr_t startMessage(Lane /*lane*/, int /*tag*/, const Message &message) override {
+    if (!message.incoming) sent = {sent.messages + 1, sent.bytes + message.size};
+    return 0;
+  }
+  bool isComplete(std::uintptr_t /*handle*/) override { return true; }
+  std::optional<Arrival> probe(Lane /*lane*/, int /*tag*/) override { return std::nullopt; }
+  void pause(std::chrono::nanoseconds /*waited*/) override {}
+};
+
+struct Cost {
+  Int messages = 0, bytes = 0, planning = 0;
+};
+
+/// What the second step sends, and the time for the plans of both.
+Cost costOn(RunningRank &rank, const Benchmark &benchmark, const std::function<SentTotals()> &sent) {
+  Grids grids(rank, benchmark.step == transpose);
+  benchmark.step(grids);
+  const SentTotals before = sent();
+  benchmark.step(grids);
+  const SentTotals after = sent();
+  return {after.messages - before.messages, after.bytes - before.bytes, grids.planningTime()};
+}
 
 void measure(const Benchmark &benchmark, int ranks) {
-  std::vector<SentTotals> sent(ranks);
-  std::vector<Int> planning(ranks);
-  RunningRank::runJob(ranks, [&](RunningRank &rank) {
-    Communicator &comm = rank.program.comm;
-    Grids grids(rank);
-    benchmark.step(grids);
-    const SentTotals before = sentSoFar(comm);
-    benchmark.step(grids);
-    const SentTotals after = sentSoFar(comm);
-    sent[comm.rank()] = {after.messages - before.messages, after.bytes - before.bytes};
-    planning[comm.rank()] = grids.planningTime();
+  std::vector<Cost> costs(benchmark.isDense ? 1 : ranks);
+  RunningRank::runJob(static_cast<int>(costs.size()), [&](RunningRank &rank) {
+    const Communicator &comm = rank.program.comm;
+    if (benchmark.isDense) {
+      LoneRank lone(ranks);
+      RunningRank middle(lone);
+      costs[0] = costOn(middle, benchmark, [&] { return lone.sent; });
+    } else {
+      costs[comm.rank()] = costOn(rank, benchmark, [&] { return sentSoFar(comm); });
+    }
   });
   // The median leaves out the threads that were interrupted.
-  std::ranges::sort(planning);
+  std::ranges::sort(costs, {}, &Cost::planning);
   std::printf("%s %d %ld %ld %.9f\n", benchmark.name, ranks,
-              std::ranges::max(sent, {}, &SentTotals::messages).messages,
-              std::ranges::max(sent, {}, &SentTotals::bytes).bytes, 1e-9 * planning[ranks / 2]);
+              std::ranges::max(costs, {}, &Cost::messages).messages,
+              std::ranges::max(costs, {}, &Cost::bytes).bytes, 1e-9 * costs[costs.size() / 2].planning);
+  std::fflush(stdout);
 }
 
 } // namespace
