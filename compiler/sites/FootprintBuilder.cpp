@@ -4,6 +4,7 @@
 #include "effects/Models.h"
 #include "program/Shifts.h"
 #include "sites/Clauses.h"
+#include "sites/Fields.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -11,14 +12,6 @@ namespace hpdlc {
 namespace {
 
 constexpr std::size_t mostGuards = 4;
-
-/// Equal for expressions that have the same form.
-llvm::hash_code hashOf(const ir::Footprint &footprint, ir::Expr expr) {
-  if (expr == ir::noExpr) return 0;
-  const ir::Node &node = footprint.nodes[expr];
-  return llvm::hash_combine(node.op, node.value, hashOf(footprint, node.a), hashOf(footprint, node.b),
-                            hashOf(footprint, node.c));
-}
 
 /// Whether the runtime's sets are exact for it: each varying value stands once, scaled by an invariant.
 bool isExact(Sym value, std::set<Sym> &seen, std::set<std::int64_t> &loops) {
@@ -379,6 +372,7 @@ void FootprintBuilder::addTeam(const OpenMpOrigin &origin) {
 
 SiteFootprint FootprintBuilder::finish() {
   addWatchedVariables();
+  if (!isChecked(interpreter_.program().context)) joinFields(footprint());
   if (const std::string fault = ir::verify(footprint()); !fault.empty())
     llvm::report_fatal_error(llvm::Twine("hpdlc has built a faulty footprint: ") + fault);
   return std::move(result_);
