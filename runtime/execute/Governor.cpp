@@ -9,7 +9,8 @@ namespace hpdl {
 namespace {
 
 constexpr Duration millisecond = 1'000'000;
-/// A loop may lose this much before anything is done, and a statement may spend this much on its first plans.
+/// A loop may lose this much before anything is done, and a statement may spend this much on its first plans,
+/// and as much again on their first runs.
 constexpr Duration tolerance = 25 * millisecond, warmUp = 50 * millisecond;
 /// The whole program stops sharing after so many losing periods of this length in a row, once they have lost
 /// more than the first steps of a large program do, in which every loop is planned.
@@ -118,11 +119,17 @@ void Governor::started(const CachedPlan *cached, const Obstacle &obstacle) {
 void Governor::end() {
   const Statement *statement = std::exchange(run_.statement, nullptr);
   if (statement == nullptr) return;
-  const Duration all = clock_() - run_.start,
-                 overhead = all - run_.compute - warmingUp(*statement, run_.planning);
+  const Duration all = clock_() - run_.start;
+  Duration overhead = all - run_.compute - warmingUp(*statement, run_.planning);
   if (run_.fallback != nullptr) run_.fallback->time += run_.serial ? all : overhead;
   Account *account = run_.account;
   if (account != nullptr) {
+    // A new plan often fetches into pages that have not been touched yet.
+    if (account->warm && statement->planningTime() != run_.planning) {
+      const Duration excused = std::clamp<Duration>(overhead, 0, warmUp - account->excused);
+      account->excused += excused;
+      overhead -= excused;
+    }
     account->times.compute += run_.compute;
     account->times.overhead += overhead;
   }

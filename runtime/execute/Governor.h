@@ -62,11 +62,13 @@ private:
     Duration compute = 0, overhead = 0;
   };
 
-  /// For the runs of one loop whose numbers of iterations are alike. All but `times` is the same on every
-  /// rank.
+  /// For the runs of one loop whose numbers of iterations are alike. All but `times` and `excused` is the
+  /// same on every rank.
   struct Account {
     /// Since the last review.
     Times times;
+    /// The overhead of runs with new plans that has not been counted.
+    Duration excused = 0;
     Int runs = 0;
     Int runsPerReview = 2, arrayBytes = 0;
     /// Until its first review it only warms up.

@@ -71,6 +71,24 @@ TEST_F(Governing, ALoopIsSharedAgainWhenItsWorkGrows) {
   });
 }
 
+TEST_F(Governing, TheFirstRunsOfNewPlansMayBeSlow) {
+  RunningRank::runJob(2, [](RunningRank &rank) {
+    constexpr Int planes = 16;
+    const std::string fill = "independent 1 f\npointer a\nindex i from 0 step 1\nwrite 8 at a, 8*i must\n";
+    const std::span<Int> cube = rank.allocate(planes * length);
+    rank.program.governor.start();
+    for (Int run = 0; run < 10 * planes; ++run) {
+      const std::span<Int> plane = cube.subspan(run % planes * length, length);
+      RunningRank::latency = run < planes ? 4000 * microsecond : 0;
+      rank.loop(fill, {addressOf(plane.data())}, length, [&](Int t) {
+        plane[t] = run;
+        RunningRank::time += microsecond;
+      });
+    }
+    EXPECT_EQ(rank.iterations, 10 * planes * length / 2);
+  });
+}
+
 TEST_F(Governing, AlwaysMeansAlways) {
   setenv("HPDL_SHARE", "always", 1);
   RunningRank::runJob(
