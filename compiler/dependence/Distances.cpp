@@ -142,12 +142,17 @@ bool staysApart(const Access &access, const std::vector<Iterations> &loops) {
     axis.stride.forEachAtom([&](Sym atom) { size = atom.is(Sym::ArrayBytes) ? atom : size; });
     return size;
   };
+  const auto fillsDimension = [&](const Axis &axis) {
+    return dimensionOf(axis) != 0 && axis.stride.terms().size() == 1 &&
+           axis.stride.terms()[0].factors.size() == 1 &&
+           std::ranges::count(axes, dimensionOf(axis), dimensionOf) == 1;
+  };
+  if (!loops.empty() &&
+      std::ranges::all_of(axes, [&](const Axis &axis) { return !axis.shared || fillsDimension(axis); }))
+    return true;
   if (loops.size() == 1) {
     const Axis own = *std::ranges::find(axes, true, &Axis::shared);
     std::erase_if(axes, [&](const Axis &axis) { return dimensionOf(axis) != dimensionOf(own); });
-    if (axes.size() == 1 && dimensionOf(own) != 0 && own.stride.terms().size() == 1 &&
-        own.stride.terms()[0].factors.size() == 1)
-      return true;
   }
 
   // In some order, each axis must step over everything inside it, from the innermost shared one outwards.

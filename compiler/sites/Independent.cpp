@@ -431,14 +431,23 @@ std::variant<DirectiveSite, Refusal> shareInOrder(Scope &scope, const Directive 
   return moreTelling(std::get<Refusal>(nest), std::get<Refusal>(loop));
 }
 
-/// Whether an analysis gives a site. It reports nothing.
-bool succeeds(const Scope &scope,
-              llvm::function_ref<std::variant<DirectiveSite, Refusal>(Scope &)> analysis) {
+/// The footprint that an analysis gives, if any. It reports nothing.
+std::optional<ir::Footprint>
+tryOut(const Scope &scope, llvm::function_ref<std::variant<DirectiveSite, Refusal>(Scope &)> analysis) {
   const TranslateRequest request;
   Facts unused;
   Reporting unheard;
   Scope quiet(scope.program, scope.models, scope.function, request, unused, unheard);
-  return std::holds_alternative<DirectiveSite>(analysis(quiet));
+  auto outcome = analysis(quiet);
+  auto *site = std::get_if<DirectiveSite>(&outcome);
+  return site ? std::optional(std::move(site->footprint.body)) : std::nullopt;
+}
+
+/// Only a collapsed loop can follow the columns that a transform has split, or be cut into strips.
+bool collapsesUnasked(const Scope &scope, const Directive &directive) {
+  if (!mayCollapse(scope, directive) || (!scope.meetsColumns && !sweepsPlanes(directive))) return false;
+  const auto both = tryOut(scope, [&](Scope &quiet) { return SharedLoop(quiet, directive, 2).analyse(); });
+  return both && (scope.meetsColumns || fitsStrips(*both));
 }
 
 /// Whether changing the name of a refused `independent` is all that it takes.
@@ -447,7 +456,7 @@ bool fitsOrdered(Scope &scope, const Directive &directive, const Refusal &refusa
       !llvm::is_contained({Reason::Dependence, Reason::DistantDependence, Reason::CarriedValue},
                           refusal.cause.reason))
     return false;
-  return succeeds(scope, [&](Scope &quiet) { return shareInOrder(quiet, directive); });
+  return tryOut(scope, [&](Scope &quiet) { return shareInOrder(quiet, directive); }).has_value();
 }
 
 DirectiveSite analyseOrdered(Scope &scope, const Directive &directive) {
@@ -467,10 +476,8 @@ DirectiveSite analysePlainLoop(Scope &scope, const Directive &implied) {
 DirectiveSite analyseIndependent(Scope &scope, const Directive &directive) {
   constexpr unsigned deepest = 3;
   if (directive.ordered) return analyseOrdered(scope, directive);
-  const bool collapses =
-      scope.meetsColumns && mayCollapse(scope, directive) &&
-      succeeds(scope, [&](Scope &quiet) { return SharedLoop(quiet, directive, 2).analyse(); });
-  for (unsigned depth = collapses ? 2 : std::min(directive.collapse, deepest);; depth--) {
+  for (unsigned depth = collapsesUnasked(scope, directive) ? 2 : std::min(directive.collapse, deepest);;
+       depth--) {
     SharedLoop loop(scope, directive, depth);
     auto outcome = loop.analyse();
     if (auto *site = std::get_if<DirectiveSite>(&outcome)) return std::move(*site);

@@ -7,6 +7,13 @@
 using namespace clang;
 
 namespace hpdlc {
+namespace {
+
+bool hasLoop(const Stmt *code) {
+  return code && (isa<ForStmt, CXXForRangeStmt, WhileStmt>(code) || llvm::any_of(code->children(), hasLoop));
+}
+
+} // namespace
 
 bool mayCollapse(const Scope &scope, const Directive &directive) {
   const auto *outer = dyn_cast<ForStmt>(soleStatement(directive.body));
@@ -17,6 +24,27 @@ bool mayCollapse(const Scope &scope, const Directive &directive) {
          !(directive.openMp && (directive.openMp->ordered || directive.openMp->simd)) &&
          !scope.function->isTemplateInstantiation() && !isChecked(scope.program.context) &&
          !scope.program.pragmas.isThreaded(inner);
+}
+
+bool sweepsPlanes(const Directive &directive) {
+  const Stmt *code = directive.body;
+  for (int level = 0; level < 3; level++) {
+    const auto *loop = dyn_cast<ForStmt>(soleStatement(code));
+    if (!loop) return false;
+    code = loop->getBody();
+  }
+  return !hasLoop(code);
+}
+
+bool fitsStrips(const ir::Footprint &footprint) {
+  // Of more, the runtime would check the collapse for each rank in turn.
+  constexpr std::size_t mostLines = 32;
+  return footprint.accesses.size() <= mostLines && footprint.limits.empty() && !footprint.shifts &&
+         llvm::all_of(footprint.accesses, [&](const ir::Access &access) {
+           if (access.verb == ir::Verb::Write || access.verb == ir::Verb::Update) return true;
+           return access.verb == ir::Verb::Read &&
+                  (access.must || footprint.nodes[access.offset].op == ir::Op::Number);
+         });
 }
 
 bool proveInnerLoop(const Interpreter &interpreter, const Directive &directive, const Effects &effects,

@@ -116,26 +116,31 @@ OldBuffers *oldBuffers = nullptr;
   beginReplicated(loop, footprint, arguments);
 }
 
+void give(hpdl_loop &loop, const Chunk &chunk) {
+  for (int k = 0; k < maxCollapse; ++k) {
+    loop.begin[k] = chunk[k].begin;
+    loop.end[k] = chunk[k].end;
+  }
+}
+
 [[gnu::noinline]] int nextChunk(hpdl_loop &loop) {
   KeepErrno error;
   setContext(Context::Runtime);
   const Chunk *chunk = program().next(error.value);
   if (program().inSerialConstruct()) loop.shared = 0;
-  if (chunk == nullptr) loop.state[0] = Finished;
-  for (int k = 0; chunk != nullptr && k < maxCollapse; ++k) {
-    loop.begin[k] = (*chunk)[k].begin;
-    loop.end[k] = (*chunk)[k].end;
-  }
+  if (chunk == nullptr)
+    loop.state[0] = Finished;
+  else
+    give(loop, *chunk);
   setContext(program().inSharedConstruct() ? Context::Apart : Context::Replicated);
   return chunk != nullptr;
 }
 
 [[gnu::noinline]] int nextOfBatch(hpdl_loop &loop) {
-  const Run chunk = runningTimeLoop->nextChunk();
-  loop.begin[0] = chunk.begin;
-  loop.end[0] = chunk.end;
-  if (chunk.empty()) loop.state[0] = Finished;
-  return !chunk.empty();
+  const Chunk chunk = runningTimeLoop->nextChunk();
+  give(loop, chunk);
+  if (chunk[0].empty()) loop.state[0] = Finished;
+  return !chunk[0].empty();
 }
 
 [[gnu::noinline]] int firstChunk(hpdl_loop &loop, const void *caller) {

@@ -104,8 +104,8 @@ public:
   /// These stand in for the entry points of the same names, and are collective.
   virtual void touch(const char *footprint, std::va_list arguments) = 0;
   virtual void beginLoop(const char *footprint, const Counts &counts, std::va_list arguments) = 0;
-  /// The next iterations of the outermost loop; none at its end.
-  virtual Run nextChunk() = 0;
+  /// The next iterations; none of the outermost loop at its end.
+  virtual Chunk nextChunk() = 0;
   /// Something is happening that cannot be replayed. The steps will run again, in earnest.
   virtual void spoil() = 0;
   /// The same for this step alone, so that the batch ends before it.

@@ -57,7 +57,7 @@ Batch::Batch(const Wavefront &wavefront, Grids &grids, Arrays *arrays, std::size
   double all = 0, tiled = 0;
   for (std::size_t m = 0; m < wavefront.sweeps().size(); ++m) {
     const Sweep &sweep = *wavefront.sweeps()[m];
-    parts_.push_back({&sweep, shares[ranks_.me][m].tiled, wavefront.lag(m)});
+    parts_.push_back({&sweep, shares[ranks_.me][m].tiled, wavefront.lag(m), wavefront.columnLag(m)});
     for (const Band &band : sweep.bands) {
       if (m + lastStep < wavefront.sweeps().size() || !band.isSteady()) continue;
       const auto weight = static_cast<double>(grids.bytesIn(band.grid, band.stride));

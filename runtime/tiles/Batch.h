@@ -11,7 +11,7 @@ public:
   struct Part {
     const Sweep *sweep;
     Run tiled;
-    Int lag;
+    Int lag, columnLag;
     /// The iterations that count for this rank, in reductions and in the profile. They include `tiled`.
     Run owned = {};
     /// What it runs afterwards, in order. Each run lies inside `owned`, or outside.

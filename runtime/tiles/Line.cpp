@@ -6,39 +6,43 @@ namespace hpdl::tiles {
 namespace {
 
 Line operator+(Line a, Line b) {
-  return {a.slope + b.slope, {a.rest.begin + b.rest.begin, a.rest.end + b.rest.end - 1}};
+  return {a.slope + b.slope, {a.rest.begin + b.rest.begin, a.rest.end + b.rest.end - 1}, a.across + b.across};
 }
 
 Line operator*(Line line, Int factor) {
   const Int first = line.rest.begin * factor, last = (line.rest.end - 1) * factor;
-  return {line.slope * factor, {std::min(first, last), std::max(first, last) + 1}};
+  return {line.slope * factor, {std::min(first, last), std::max(first, last) + 1}, line.across * factor};
 }
+
+bool isLevel(Line line) { return line.slope == 0 && line.across == 0; }
 
 std::optional<Line> combine(Op op, Line a, Line b) {
   if (op == Op::Add || op == Op::Subtract) return a + b * (op == Op::Add ? 1 : -1);
   if (op == Op::Range)
-    return a.slope == b.slope ? std::optional(Line{a.slope, a.rest.joined(b.rest)}) : std::nullopt;
-  if (op == Op::Multiply && a.slope == 0) std::swap(a, b);
+    return isLevel(a + b * -1) ? std::optional(Line{a.slope, a.rest.joined(b.rest), a.across}) : std::nullopt;
+  if (op == Op::Multiply && isLevel(a)) std::swap(a, b);
   const Int factor = b.rest.begin;
-  if (b.slope != 0 || b.rest.size() != 1) return std::nullopt;
+  if (!isLevel(b) || b.rest.size() != 1) return std::nullopt;
   if (op == Op::Multiply) return a * factor;
-  if (factor <= 0 || a.slope % factor != 0) return std::nullopt;
-  return Line{a.slope / factor, {floorDiv(a.rest.begin, factor), ceilDiv(a.rest.end - 1, factor) + 1}};
+  if (factor <= 0 || a.slope % factor != 0 || a.across % factor != 0) return std::nullopt;
+  return Line{a.slope / factor,
+              {floorDiv(a.rest.begin, factor), ceilDiv(a.rest.end - 1, factor) + 1},
+              a.across / factor};
 }
 
 class Tracer {
 public:
-  Tracer(Evaluator &evaluator, const Iterations &iterations)
-      : evaluator_(evaluator), iterations_(iterations) {}
+  Tracer(Evaluator &evaluator, const Iterations &iterations, int loops)
+      : evaluator_(evaluator), iterations_(iterations), loops_((1U << loops) - 1) {}
 
   std::optional<Line> lineOf(Expr expr) {
     const Node &node = evaluator_.footprint().nodes[expr];
     const auto own = extent(expr);
     if (!own) return std::nullopt;
     const Line level{0, *own};
-    if ((node.loops & 1U) == 0) return level;
+    if ((node.loops & loops_) == 0) return level;
     switch (node.op) {
-    case Op::Iteration: return Line{1, {0, 1}};
+    case Op::Iteration: return node.value == 0 ? Line{1, {0, 1}} : Line{0, {0, 1}, 1};
     case Op::Wrap:
     case Op::Select:
     case Op::Min:
@@ -92,6 +96,8 @@ private:
 
   Evaluator &evaluator_;
   const Iterations &iterations_;
+  /// A bit for each.
+  unsigned loops_;
 };
 
 } // namespace
@@ -102,8 +108,8 @@ std::optional<Run> extentOf(const Values &values) {
   return Run{values.low(), values.high() + 1};
 }
 
-std::optional<Line> lineOf(Evaluator &evaluator, Expr expr, const Iterations &iterations) {
-  return Tracer(evaluator, iterations).lineOf(expr);
+std::optional<Line> lineOf(Evaluator &evaluator, Expr expr, const Iterations &iterations, int loops) {
+  return Tracer(evaluator, iterations, loops).lineOf(expr);
 }
 
 } // namespace hpdl::tiles

@@ -8,9 +8,12 @@ Passes::Passes(Batch &batch, Shape shape)
     : batch_(batch), height_(shape.height), windowSize_(shape.window), usesDisk_(shape.window > 0),
       group_(usesDisk_ ? shape.group : batch.parts().size()) {
   Run positions;
-  for (const Batch::Part &part : batch.parts())
-    if (!part.tiled.empty())
-      positions = positions.joined({part.tiled.begin + part.lag, part.tiled.end + part.lag});
+  for (const Batch::Part &part : batch.parts()) {
+    if (part.tiled.empty()) continue;
+    positions = positions.joined({part.tiled.begin + part.lag, part.tiled.end + part.lag});
+    columns_ = std::max(columns_, part.sweep->counts[1] + part.columnLag);
+  }
+  strip_ = {0, shape.strip > 0 ? shape.strip : columns_};
   // A rank with no tiles still has one pass before the edges.
   end_ = std::max(positions.end, positions.begin + 1);
   if (usesDisk_) {
@@ -36,12 +39,15 @@ void Passes::enterWindow(Int begin) {
 void Passes::next() {
   if (slice_.end < window_.end) {
     slice_ = window_ & Run{slice_.end, slice_.end + height_};
-  } else if (firstSweep_ + group_ < batch_.parts().size()) {
-    firstSweep_ += group_;
-    slice_ = window_ & Run{window_.begin, window_.begin + height_};
-  } else {
-    enterWindow(window_.end);
+    return;
   }
+  const bool isLastStrip = strip_.end >= columns_;
+  strip_ = isLastStrip ? Run{0, strip_.size()} : Run{strip_.end, strip_.end + strip_.size()};
+  if (isLastStrip) firstSweep_ += group_;
+  if (firstSweep_ < batch_.parts().size())
+    slice_ = window_ & Run{window_.begin, window_.begin + height_};
+  else
+    enterWindow(window_.end);
 }
 
 } // namespace hpdl::tiles

@@ -19,6 +19,9 @@ constexpr Int edgeFraction = 8;
 /// and the one that is being read an eighth each.
 constexpr int mostStepsOnDisk = 256;
 constexpr Int lagFraction = 3, windowFraction = 8;
+/// Where the cache does not hold the rows of so many steps, they are cut into strips that take a sixth of
+/// it, provided that the columns of two steps lag by less than an eighth of a row.
+constexpr Int stepsInStrips = 12, stripFraction = 6, skewFraction = 8;
 /// To plan a sweep, each rank looks at every other's interior. That stays small beside the sweep itself while
 /// it has this many bytes for each of them.
 constexpr Int bytesPerPeer = Int{256} << 10;
@@ -33,18 +36,22 @@ int numberIn(std::string_view digits) {
   return std::from_chars(digits.begin(), digits.end(), result).ptr == digits.end() ? result : 0;
 }
 
-/// HPDL_TILES: `off`, or STEPSxROWS.
+/// HPDL_TILES: `off`, STEPSxROWS or STEPSx1xCOLUMNS.
 struct Setting {
   bool off = false;
-  int steps = 0, rows = 0;
+  int steps = 0, rows = 0, columns = 0;
 };
 
 Setting readSetting() {
   const std::string_view text = settingOf("HPDL_TILES");
   if (text.empty() || text == "off") return {.off = !text.empty()};
   const std::size_t cross = std::min(text.find('x'), text.size() - 1);
-  const Setting setting{.steps = numberIn(text.substr(0, cross)), .rows = numberIn(text.substr(cross + 1))};
-  if (setting.steps < 2 || setting.rows < 1)
+  const std::string_view rest = text.substr(cross + 1), oneRow = "1x";
+  const bool hasStrips = rest.starts_with(oneRow);
+  const Setting setting{.steps = numberIn(text.substr(0, cross)),
+                        .rows = hasStrips ? 1 : numberIn(rest),
+                        .columns = hasStrips ? numberIn(rest.substr(oneRow.size())) : 0};
+  if (setting.steps < 2 || setting.rows < 1 || (hasStrips && setting.columns < 1))
     fail({}, "HPDL_TILES must be 'off', or STEPSxROWS with at least 2 steps and 1 row, as in 4x16");
   return setting;
 }
@@ -75,14 +82,12 @@ Policy::Policy(Communicator *comm)
   // Half of a node's memory, if a rank runs on each of its cores.
   memory_ = platform::physicalMemory() / 2 / std::min(ranks_, platform::coreCount());
   if (comm == nullptr) return;
-  for (const auto &[cache, tile, memory, threads, limit] :
-       comm->fromAll(std::array{cache_, tile_, memory_, threads_, limit_})) {
-    limit_ = std::min(limit_, limit);
-    cache_ = std::min(cache_, cache);
-    tile_ = std::min(tile_, tile);
-    memory_ = std::min(memory_, memory);
-    threads_ = std::max(threads_, threads);
-  }
+  *this = comm->reduce(*this, [](Policy both, const Policy &other) {
+    for (const auto least : {&Policy::limit_, &Policy::cache_, &Policy::tile_, &Policy::memory_})
+      both.*least = std::min(both.*least, other.*least);
+    both.threads_ = std::max(both.threads_, other.threads_);
+    return both;
+  });
 }
 
 Reason Policy::objection(const Wavefront &step) const {
@@ -96,12 +101,15 @@ Reason Policy::objection(const Wavefront &step) const {
 
 int Policy::depth(Int firstLag, const Wavefront &twoSteps) const {
   if (forced()) return setting().steps;
-  const auto [rowBytes, bytes, reach] = twoSteps.size();
+  const auto [rowBytes, bytes, reach, columns] = twoSteps.size();
   const Int lagOfStep = std::max<Int>(twoSteps.longestLag() - firstLag, 1);
-  const bool isOnDisk = exceedsLimit(twoSteps);
-  const Int longestLag =
-      std::min(isOnDisk ? limit_ / lagFraction / rowBytes - reach : longestLagInCache(twoSteps),
-               bytes / ranks_ / rowBytes / edgeFraction);
+  const bool isOnDisk = exceedsLimit(twoSteps),
+             hasStrips =
+                 allowsStrips(twoSteps) && (twoSteps.longestColumnLag() + 1) * skewFraction <= columns;
+  const Int longestLag = std::min(
+      isOnDisk ? limit_ / lagFraction / rowBytes - reach
+               : std::max(longestLagInCache(twoSteps), hasStrips ? stepsInStrips * lagOfStep - 1 : 0),
+      bytes / ranks_ / rowBytes / edgeFraction);
   return static_cast<int>(std::clamp<Int>(floorDiv(longestLag - firstLag, lagOfStep) + 1, 0,
                                           isOnDisk ? mostStepsOnDisk : mostSteps));
 }
@@ -111,11 +119,28 @@ Int Policy::longestLagInCache(const Wavefront &wavefront) const {
   return cache_ * 2 / 3 / wavefront.size().rowBytes + 1 - wavefront.size().reach - height(wavefront);
 }
 
+/// Strips change the order of the iterations, which a reduction would show. So would errno, if a pass had
+/// several rows, as it has for threads.
+bool Policy::allowsStrips(const Wavefront &wavefront) const {
+  return threads_ == 1 && !exceedsLimit(wavefront) &&
+         std::ranges::none_of(wavefront.sweeps(), &Sweep::reduces);
+}
+
+Int Policy::stripWidth(const Wavefront &wavefront) const {
+  if (forced()) return setting().columns;
+  const auto [rowBytes, bytes, reach, columns] = wavefront.size();
+  if (wavefront.longestLag() <= longestLagInCache(wavefront) || columns < skewFraction) return 0;
+  return ceilDiv(cache_ / stripFraction / (wavefront.longestLag() + std::max<Int>(reach, 1)),
+                 ceilDiv(rowBytes, columns));
+}
+
 bool Policy::exceedsLimit(const Wavefront &wavefront) const {
   return wavefront.size().bytes / ranks_ > limit_ / 4 * 3;
 }
 
 Shape Policy::shape(const Wavefront &wavefront) const {
+  if (const Int strip = allowsStrips(wavefront) ? stripWidth(wavefront) : 0; strip > 0)
+    return {.strip = strip};
   Shape shape{height(wavefront)};
   if (!exceedsLimit(wavefront)) return shape;
   shape.window = std::max<Int>(limit_ / windowFraction / wavefront.size().rowBytes, 1);

@@ -30,6 +30,9 @@ private:
   /// The iterations that each sweep runs in one pass.
   Int height(const Wavefront &wavefront) const;
   Int longestLagInCache(const Wavefront &wavefront) const;
+  bool allowsStrips(const Wavefront &wavefront) const;
+  /// 0 if whole rows will do.
+  Int stripWidth(const Wavefront &wavefront) const;
   bool exceedsLimit(const Wavefront &wavefront) const;
 
   Int ranks_;

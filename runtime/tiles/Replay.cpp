@@ -74,7 +74,7 @@ Run Replay::nextEdge(Batch::Part &part) {
   return {};
 }
 
-Run Replay::nextChunk() {
+Chunk Replay::nextChunk() {
   const ContextScope scope(Context::Runtime);
   Batch::Part &part = batch_.parts()[sweep_];
   const bool guesses = !isLastPass() && speculates_;
@@ -85,7 +85,10 @@ Run Replay::nextChunk() {
     if (guesses) flags_ = std::fetestexcept(FE_ALL_EXCEPT);
     results_.endChunk(variables_);
   }
-  const Run chunk = isLastPass() ? nextEdge(part) : chunks_ == 0 ? passes_.chunkOf(sweep_) : Run{};
+  const Run columns = isLastPass() ? Run{0, part.sweep->counts[1]} : passes_.columnsOf(sweep_);
+  const Run chunk = isLastPass()                       ? nextEdge(part)
+                    : chunks_ == 0 && !columns.empty() ? passes_.rowsOf(sweep_)
+                                                       : Run{};
   ++chunks_;
   if (chunk.empty()) {
     if (!isLastPass() || !holds_) results_.guess(variables_);
@@ -94,9 +97,11 @@ Run Replay::nextChunk() {
     results_.beginChunk(sweep_, part, chunk, variables_);
     if (guesses && std::fetestexcept(FE_ALL_EXCEPT) != flags_) platform::setExceptionFlags(flags_);
   }
-  chunkStart_ = chunk.begin;
+  const Counts &counts = part.sweep->counts;
+  const Chunk box{chunk, columns, Run{0, counts[2]}};
+  chunkStart_ = firstOf(box, counts);
   errno = 0;
-  return chunk;
+  return box;
 }
 
 void Replay::commit(int &error) {
@@ -111,7 +116,7 @@ void Replay::commit(int &error) {
                   part.owned.size() * part.sweep->counts[1] * part.sweep->counts[2]);
   }
   noteError(-1, error);
-  if (comm_ != nullptr) lastError_ = std::ranges::max(comm_->fromAll(lastError_));
+  if (comm_ != nullptr) lastError_ = comm_->largest(lastError_);
   error = lastError_[0] < 0 ? errorBefore_ : static_cast<int>(lastError_[2]);
 }
 

@@ -25,7 +25,7 @@ public:
   void nextPass(int &error);
   void beginLoop(std::va_list arguments);
   /// The next iterations of that loop; none at its end. Collective in the last pass.
-  Run nextChunk();
+  Chunk nextChunk();
   const Sweep &sweep() const { return *batch_.parts()[sweep_].sweep; }
 
   /// Whether all the results so far are those of the serial program.

@@ -25,6 +25,11 @@ void add(std::vector<Band> &bands, const Band &band) {
                                  std::tuple(band.iterations, band.stride, band.reads, band.writes)) {
       known.hull = known.hull.joined(band.hull);
       known.row = known.row.joined(band.row);
+      if (known.columnStride != band.columnStride) known.columnStride = 0;
+      if (known.columnStride == 0) return;
+      const Int shift =
+          floorDiv(known.column.begin - band.column.begin + band.stride / 2, band.stride) * band.stride;
+      known.column = known.column.joined({band.column.begin + shift, band.column.end + shift});
       return;
     }
   bands.push_back(band);
@@ -186,7 +191,7 @@ private:
     Band middle = whole;
     middle.iterations = {edge, counts_[0] - edge};
     middle.hull = hullOf(middle.iterations);
-    if (const auto line = lineOf(*evaluator_, access.offset, over(middle.iterations));
+    if (const auto line = lineOf(*evaluator_, access.offset, over(middle.iterations), 1);
         line && line->slope > 0) {
       middle.stride = line->slope;
       middle.row = {origin + line->rest.begin, origin + line->rest.end - 1 + access.width};
@@ -206,6 +211,12 @@ private:
         }
         middle.iterations = middle.iterations.joined(end.iterations);
         middle.hull = middle.hull.joined(end.hull);
+      }
+    if (middle.isSteady() && counts_[1] > 1)
+      if (const auto line = lineOf(*evaluator_, access.offset, over(middle.iterations), 2);
+          line && line->slope == middle.stride && line->across > 0) {
+        middle.columnStride = line->across;
+        middle.column = {origin + line->rest.begin, origin + line->rest.end - 1 + access.width};
       }
     add(sweep_.bands, middle);
   }

@@ -14,6 +14,10 @@ struct Band {
   Int stride = 0;
   Run row = {};
   bool reads = false, writes = false;
+  /// Unless it is 0, iteration s of the next loop stays within `column` moved by s * `columnStride`, and by
+  /// some multiple of `stride`.
+  Int columnStride = 0;
+  Run column = {};
 
   bool isSteady() const { return stride != 0; }
   bool meets(const Band &other) const { return grid == other.grid && !(hull & other.hull).empty(); }

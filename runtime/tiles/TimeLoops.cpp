@@ -167,6 +167,7 @@ void TimeLoops::launch(int &error) {
         site.place,
         std::to_string(steps_) + " steps at a time, in tiles of " + std::to_string(shape.height) +
             " iterations" +
+            (shape.strip > 0 ? " by " + std::to_string(shape.strip) + " of the next loop" : "") +
             (shape.window > 0 ? ", with " + std::to_string(shape.window) + " at a time from the disk" : ""));
   if (!alone_) program_.errors.agreeOnErrno(error);
   replay_.emplace(program_, comm(), *batch_, std::move(recording.statements), results_, shape, site, error);

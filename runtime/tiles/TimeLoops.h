@@ -33,7 +33,7 @@ public:
 
   void touch(const char *footprint, std::va_list arguments) override;
   void beginLoop(const char *footprint, const Counts &counts, std::va_list arguments) override;
-  Run nextChunk() override { return replay_ ? replay_->nextChunk() : Run{}; }
+  Chunk nextChunk() override { return replay_ ? replay_->nextChunk() : Chunk{}; }
   void spoil() override { spoil(Reason::UndeclaredStep); }
   void cut() override { cut_ = true; }
   Int stepsRecorded() const override { return steps_; }

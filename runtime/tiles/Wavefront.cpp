@@ -1,6 +1,50 @@
 #include "tiles/Wavefront.h"
 
 namespace hpdl::tiles {
+namespace {
+
+/// How far a band must stay behind one of an earlier sweep that it meets.
+using Distance = Int(const Sweep &first, const Band &earlier, const Band &band);
+
+Int rowsBehind(const Sweep &, const Band &earlier, const Band &band) {
+  return ceilDiv(band.row.end - earlier.row.begin, band.stride) - 1;
+}
+
+Int columnsBehind(const Sweep &first, const Band &earlier, const Band &band) {
+  const Int most = first.counts[1] - 1, step = band.columnStride;
+  if (step == 0 || step != earlier.columnStride) return most;
+  // Two iterations meet where their distance in bytes lies between these, give or take whole rows.
+  const Int least = band.column.begin - (earlier.column.end - 1),
+            greatest = band.column.end - 1 - earlier.column.begin;
+  const Int rows = floorDiv(most * step - least, band.stride);
+  return std::min(most, floorDiv(greatest + rows * band.stride, step));
+}
+
+std::vector<Int> findLags(const std::vector<const Sweep *> &sweeps, Distance *behind) {
+  // How far one sweep must stay behind another, if at all.
+  std::map<std::pair<const Sweep *, const Sweep *>, std::optional<Int>> distances;
+  const auto distanceOf = [&](const Sweep &first, const Sweep &second) {
+    std::optional<Int> distance;
+    for (const Band &earlier : first.bands)
+      for (const Band &band : second.bands)
+        if ((earlier.writes || band.writes) && earlier.isSteady() && band.isSteady() && earlier.meets(band))
+          distance = std::max(distance.value_or(noLow), behind(first, earlier, band));
+    return distance;
+  };
+  std::vector<Int> lags;
+  for (std::size_t m = 0; m < sweeps.size(); ++m) {
+    Int lag = 0;
+    for (std::size_t earlier = 0; earlier < m; ++earlier) {
+      const auto [known, added] = distances.try_emplace({sweeps[earlier], sweeps[m]});
+      if (added) known->second = distanceOf(*sweeps[earlier], *sweeps[m]);
+      if (known->second) lag = std::max(lag, lags[earlier] + *known->second);
+    }
+    lags.push_back(lag);
+  }
+  return lags;
+}
+
+} // namespace
 
 Wavefront::Wavefront(std::span<const Sweep *const> recorded, Grids &grids)
     : written_(grids.size()), hullsWritten_(grids.size()) {
@@ -24,7 +68,8 @@ Wavefront::Wavefront(std::span<const Sweep *const> recorded, Grids &grids)
     if (std::ranges::any_of(sweep.looks, [&](const Band &band) { return isWritten(band); }))
       objection_ = Reason::LooksAtArray;
   settleStrides();
-  findLags();
+  lags_ = findLags(sweeps_, rowsBehind);
+  columnLags_ = findLags(sweeps_, columnsBehind);
   measure(grids);
 }
 
@@ -64,30 +109,8 @@ void Wavefront::settleStrides() {
       (*band)->stride = 0;
 }
 
-void Wavefront::findLags() {
-  // How far one sweep must stay behind another, if at all.
-  std::map<std::pair<const Sweep *, const Sweep *>, std::optional<Int>> distances;
-  const auto distanceOf = [](const Sweep &first, const Sweep &second) {
-    std::optional<Int> distance;
-    for (const Band &earlier : first.bands)
-      for (const Band &band : second.bands)
-        if ((earlier.writes || band.writes) && earlier.isSteady() && band.isSteady() && earlier.meets(band))
-          distance =
-              std::max(distance.value_or(noLow), ceilDiv(band.row.end - earlier.row.begin, band.stride) - 1);
-    return distance;
-  };
-  for (std::size_t m = 0; m < sweeps_.size(); ++m) {
-    Int lag = 0;
-    for (std::size_t earlier = 0; earlier < m; ++earlier) {
-      const auto [known, added] = distances.try_emplace({sweeps_[earlier], sweeps_[m]});
-      if (added) known->second = distanceOf(*sweeps_[earlier], *sweeps_[m]);
-      if (known->second) lag = std::max(lag, lags_[earlier] + *known->second);
-    }
-    lags_.push_back(lag);
-  }
-}
-
 void Wavefront::measure(const Grids &grids) {
+  for (const Sweep *sweep : sweeps_) size_.columns = std::min(size_.columns, sweep->counts[1]);
   std::vector<const Band *> steady, arrays;
   for (const Sweep &sweep : distinct_)
     for (const Band &band : sweep.bands)

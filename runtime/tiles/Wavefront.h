@@ -8,8 +8,9 @@
 namespace hpdl::tiles {
 
 /// Iteration t of sweep m stands at position t + lag(m). No iteration stands before one that it depends on
-/// through steady bands, so any stretch of positions may run, sweep by sweep, once those below it have. All
-/// ranks have the same one.
+/// through steady bands, so any stretch of positions may run, sweep by sweep, once those below it have. The
+/// same holds for the iterations of the next collapsed loop, which stand at *columns*. All ranks have the
+/// same one.
 class Wavefront {
 public:
   /// A sweep may come several times. Those that are no loops are left out.
@@ -22,6 +23,8 @@ public:
   const std::deque<Sweep> &distinct() const { return distinct_; }
   Int lag(std::size_t sweep) const { return lags_[sweep]; }
   Int longestLag() const { return lags_.empty() ? 0 : std::ranges::max(lags_); }
+  Int columnLag(std::size_t sweep) const { return columnLags_[sweep]; }
+  Int longestColumnLag() const { return lags_.empty() ? 0 : std::ranges::max(columnLags_); }
   /// By all the sweeps together.
   const Region &written(int grid) const { return written_[grid]; }
   /// Whether the band meets one that writes.
@@ -32,19 +35,20 @@ public:
     Int rowBytes = 0, bytes = 0;
     /// The most rows that one iteration reaches.
     Int reach = 0;
+    /// The fewest iterations of any sweep's second loop.
+    Int columns = noHigh;
   };
   const Size &size() const { return size_; }
 
 private:
   bool moveIntoTables(Grids &grids);
   void settleStrides();
-  void findLags();
   void measure(const Grids &grids);
 
   Reason objection_ = Reason::None;
   std::deque<Sweep> distinct_;
   std::vector<const Sweep *> sweeps_;
-  std::vector<Int> lags_;
+  std::vector<Int> lags_, columnLags_;
   std::vector<Region> written_, hullsWritten_;
   Size size_;
 };

@@ -48,7 +48,8 @@ class StepWriter(Writer):
         guard = self.random.choice(["", "", "", "", "if (i % 3 != step % 3) ", "if (i == 0) "])
         element = target.at([loop.variable for loop in loops])
         assignment = f"{guard}{element} {self.random.choice(['=', '=', '+=', '^='])} 3u * {' + '.join(terms)};"
-        text = "#pragma hpdl independent\n" + nest(loops, assignment)
+        clause = " collapse(2)" if len(loops) > 1 and self.chance(0.5) else ""
+        text = f"#pragma hpdl independent{clause}\n" + nest(loops, assignment)
         if self.chance(0.25):
             parameters = {extent.name: f"int {extent.name}" for extent in self.extents}
             parameters |= {e.table: f"const int *{e.table}" for e in self.extents if mentions(text, e.table)}
