@@ -2,11 +2,11 @@
 // take each other's data.
 #include "comm/Communicator.h"
 #include "comm/ObservedTraffic.h"
+#include "comm/Packing.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <numeric>
 
 namespace hpdl {
 namespace {
@@ -15,6 +15,31 @@ namespace {
 constexpr int nobody = -1;
 
 std::span<std::byte> bytesOf(std::uint64_t &word) { return std::as_writable_bytes(std::span(&word, 1)); }
+std::span<const std::byte> bytesOf(std::string_view text) { return std::as_bytes(std::span(text)); }
+
+/// By rank.
+using Pieces = std::vector<std::vector<std::byte>>;
+
+/// Those of `count` ranks round the ring. Empty ones are left out, so that ranks with nothing to say cost no
+/// bytes.
+std::string packed(const Pieces &pieces, int first, int count) {
+  Writer out;
+  for (int k = 0; k < count; ++k) {
+    const std::int64_t rank = (first + k) % std::ssize(pieces);
+    if (pieces[rank].empty()) continue;
+    out.putSmall(rank);
+    out.putBytes({reinterpret_cast<const char *>(pieces[rank].data()), pieces[rank].size()});
+  }
+  return std::move(out.bytes);
+}
+
+void unpack(std::string_view letter, Pieces &pieces) {
+  for (Reader in(letter); !in.atEnd();) {
+    std::vector<std::byte> &piece = pieces[in.getSmall()];
+    const std::span bytes = bytesOf(in.getBytes());
+    piece.assign(bytes.begin(), bytes.end());
+  }
+}
 
 /// Removes one message's worth from the front.
 template <class Byte> std::span<Byte> takeMessage(std::span<Byte> &bytes) {
@@ -73,21 +98,17 @@ void Communicator::allgather(std::span<const std::byte> mine, std::span<std::byt
 }
 
 std::vector<std::vector<std::byte>> Communicator::allgather(std::span<const std::byte> mine) {
-  const std::vector<std::size_t> lengths = fromAll(mine.size());
   const observe::Span span(observe::Activity::Allgather);
-  std::vector<std::size_t> starts{0};
-  for (int k = 0; k < size_; ++k) starts.push_back(starts.back() + lengths[ahead(k)]);
-  std::vector<std::byte> all(starts.back());
-  std::ranges::copy(mine, all.begin());
-  const auto part = [&](int first, int count) {
-    return std::span(all).subspan(starts[first], starts[first + count] - starts[first]);
-  };
+  Pieces pieces(size_);
+  pieces[rank_].assign(mine.begin(), mine.end());
   for (int held = 1; held < size_; held *= 2) {
-    const int count = std::min(held, size_ - held);
-    sendAndReceive(part(0, count), ahead(-held), part(held, count), ahead(held));
+    const std::string out = packed(pieces, rank_, std::min(held, size_ - held));
+    std::uint64_t sent = out.size(), received = 0;
+    sendAndReceive(bytesOf(sent), ahead(-held), bytesOf(received), ahead(held));
+    std::string in(received, '\0');
+    sendAndReceive(bytesOf(out), ahead(-held), std::as_writable_bytes(std::span(in)), ahead(held));
+    unpack(in, pieces);
   }
-  std::vector<std::vector<std::byte>> pieces(size_);
-  for (int k = 0; k < size_; ++k) pieces[ahead(k)].assign(part(k, 1).begin(), part(k, 1).end());
   return pieces;
 }
 
@@ -141,24 +162,23 @@ std::vector<std::vector<std::byte>> Communicator::gather(std::span<const std::by
   const ContextScope scope(Context::Runtime);
   const observe::Span span(observe::Activity::Gather, root);
   const int position = ahead(-root);
-  std::vector<std::uint64_t> lengths{mine.size()};
-  std::vector<std::byte> all(mine.begin(), mine.end());
+  Pieces pieces(size_);
+  pieces[rank_].assign(mine.begin(), mine.end());
   for (int bit = 1; bit < size_; bit *= 2) {
     if ((position & bit) != 0) {
-      sendAndReceive(std::as_bytes(std::span(lengths)), ahead(-bit), {}, nobody);
-      sendAndReceive(all, ahead(-bit), {}, nobody);
+      const std::string out = packed(pieces, rank_, std::min(bit, size_ - position));
+      std::uint64_t length = out.size();
+      sendAndReceive(bytesOf(length), ahead(-bit), {}, nobody);
+      sendAndReceive(bytesOf(out), ahead(-bit), {}, nobody);
       return {};
     }
     if (position + bit >= size_) continue;
-    lengths.resize(std::min(2 * bit, size_ - position));
-    sendAndReceive({}, nobody, std::as_writable_bytes(std::span(lengths).subspan(bit)), ahead(bit));
-    const std::size_t held = all.size();
-    all.resize(std::reduce(lengths.begin(), lengths.end()));
-    sendAndReceive({}, nobody, std::span(all).subspan(held), ahead(bit));
+    std::uint64_t length = 0;
+    sendAndReceive({}, nobody, bytesOf(length), ahead(bit));
+    std::string in(length, '\0');
+    sendAndReceive({}, nobody, std::as_writable_bytes(std::span(in)), ahead(bit));
+    unpack(in, pieces);
   }
-  std::vector<std::vector<std::byte>> pieces(size_);
-  const std::byte *next = all.data();
-  for (int k = 0; k < size_; next += lengths[k++]) pieces[ahead(k)].assign(next, next + lengths[k]);
   return pieces;
 }
 

@@ -122,6 +122,16 @@ TEST(Communicators, ManyRanksForwardTheSharesOfAnAllgather) {
   EXPECT_EQ(messagesToGather(21, true), 5 + 20);
 }
 
+TEST(Communicators, RanksWithNothingToGatherCostNoBytes) {
+  const auto gatherOnePiece = [](Communicator &comm) {
+    const std::vector<std::byte> mine(comm.rank() == 5 ? 3 : 0);
+    EXPECT_EQ(comm.allgather(mine)[5].size(), 3U);
+    comm.gather(mine, 0);
+  };
+  // Each of the 7 rounds and the gather carry a length, and at most that piece.
+  for (const SentTotals &sent : runInProcess(100, gatherOnePiece)) EXPECT_LE(sent.bytes, (7 + 1) * (8 + 12));
+}
+
 TEST(Communicators, ABarrierCostsEachRankALogarithmOfMessages) {
   for (const SentTotals &sent : runInProcess(512, [](Communicator &comm) { comm.barrier(); })) {
     EXPECT_EQ(sent.messages, 9);
