@@ -77,13 +77,18 @@ bool mayRunOnOwners(const PlanBuilder &builder) {
 std::optional<Distributions> distributeToFirstOwner(const PlanBuilder &builder) {
   for (const Use &use : builder.uses.all()) {
     if (!isWrite(*use.access) || use.pattern.hull().empty()) continue;
-    const auto homes = builder.blocks[use.block].state.layout->byHome(use.pattern.region());
-    if (homes.size() != 1) break;
+    // To list all the homes would take as long as there are ranks.
+    const Layout &layout = *builder.blocks[use.block].state.layout;
+    const Region homed = use.pattern.region() & layout.covered();
+    if (homed.empty()) break;
+    const Run hull = homed.hull();
+    const int home = layout.byHome(Region(Run{hull.begin, hull.begin + 1})).begin()->first;
+    if (!layout.ownedBy(home, hull).covers(homed)) break;
     Distributions distributions{Distribution::whole(builder.counts[0]), Distribution::whole(1),
                                 Distribution::whole(1)};
     distributions[0].extent = distributions[0].parts = builder.ranks.size;
     distributions[0].scale = 0;
-    distributions[0].shift = homes.begin()->first;
+    distributions[0].shift = home;
     return distributions;
   }
   return std::nullopt;
