@@ -103,7 +103,8 @@ private:
 
   void pause(std::chrono::nanoseconds /*waited*/) override {
     std::unique_lock held(inboxMutex_);
-    news_.wait_for(held, longWait, [this] { return std::exchange(hasNews_, false); });
+    // A rank wakes with no news only to compare steps. If thousands did that often, the rest would never run.
+    news_.wait_for(held, longWait * (1 + size() / 32), [this] { return std::exchange(hasNews_, false); });
   }
 
   std::deque<ThreadRank> &job_;

@@ -1,6 +1,7 @@
 // Runs the loops of the benchmarks on ranks that are threads, and counts what a step makes the busiest rank
 // send. The loops have footprints and no bodies. Each rank has the same rows, however many there are.
 #include "RunningRank.h"
+#include "evaluate/Scalar.h"
 
 #include <climits>
 #include <cstdio>
@@ -46,6 +47,25 @@ public:
                columns_ - 2, [](Int, Int) {});
   }
 
+  /// Makes `v` a table of places in `u`, each in a neighbouring row.
+  void fillWithNeighbours() {
+    rank_.loop(head("independent") + "index i from 0 step 1\n" + row("write", "v"), arguments(), rows_,
+               [&](Int i) {
+                 for (Int j = 0; j < columns_; ++j)
+                   storeAs(bytesAt(v_ + 8 * (columns_ * i + j)),
+                           std::clamp<Int>(i + j % 3 - 1, 0, rows_ - 1) * columns_ + j);
+               });
+  }
+
+  /// Each row adds one element to `v`.
+  void compact() {
+    const std::string accesses =
+        row("read", "u") + "read 8 at answer, 0 total\nplace 8 at v, 8*range(0, ?, 1)\n";
+    sum_ = 0;
+    rank_.loop(noted(head("independent") + "ordered\nindex i from 0 step 1\n" + accesses), arguments(), rows_,
+               [&](Int) { ++sum_; });
+  }
+
   void swap() { std::swap(u_, v_); }
 
   Int planningTime() const {
@@ -56,7 +76,7 @@ public:
 
 private:
   static std::string head(const std::string &kind) {
-    return kind + " 1 model\npointer u\npointer v\nint n\nint rows\nobject answer\n";
+    return kind + " 1 model\npointer u\npointer v\nint n\nint m\nobject answer\n";
   }
   std::vector<Int> arguments() const { return {u_, v_, columns_, rows_, addressOf(&sum_), sizeof sum_}; }
   std::string noted(std::string footprint) {
@@ -67,7 +87,7 @@ private:
   RunningRank &rank_;
   Int rows_, columns_;
   Address u_ = 0, v_ = 0;
-  double sum_ = 0;
+  Int sum_ = 0;
   std::set<const char *> footprints_;
 };
 
@@ -116,7 +136,7 @@ void scan(Grids &grids) {
 }
 
 void gather(Grids &grids) {
-  grids.everyRow("read 8 at u, 8*range(0, n*rows - 1, 1)\n" + row("write", "v"));
+  grids.everyRow("read 8 at u, 8*range(0, n*m - 1, 1)\n" + row("write", "v"));
   grids.swap();
 }
 
@@ -125,15 +145,41 @@ void transpose(Grids &grids) {
   grids.swap();
 }
 
+/// The product of a matrix whose columns are in an index array. The array is scanned in the first step.
+void sparse(Grids &grids) {
+  grids.everyRow("read 8 at u, 8*load_i64(v, 8*n*i + 8*range(0, n - 1, 1))\n" + row("read", "v") + sum);
+  grids.everyRow(row("write", "u"));
+}
+
+void dynamic(Grids &grids) { grids.everyRow(std::string(sum) + "schedule dynamic 1\n"); }
+
+/// How a benchmark is run.
+enum class Job {
+  /// One thread for each rank.
+  Whole,
+  /// The same, but each rank keeps something for every other, so thousands would not fit in one process.
+  Small,
+  /// Every rank needs data from every other, and all are alike. Only the middle one runs.
+  Lone
+};
+constexpr int mostSmallRanks = 256;
+
 struct Benchmark {
   const char *name;
   void (*step)(Grids &);
-  /// Every rank needs data from every other. Thousands of them would not fit in one process.
-  bool isDense = false;
+  Job job = Job::Whole;
 };
-constexpr Benchmark benchmarks[] = {
-    {"jacobi", jacobi}, {"fdtd", fdtd}, {"residual", residual},   {"cg", cg},
-    {"seidel", seidel}, {"scan", scan}, {"gather", gather, true}, {"transpose", transpose, true}};
+constexpr Benchmark benchmarks[] = {{"jacobi", jacobi},
+                                    {"fdtd", fdtd},
+                                    {"residual", residual},
+                                    {"cg", cg},
+                                    {"seidel", seidel},
+                                    {"scan", scan},
+                                    {"gather", gather, Job::Lone},
+                                    {"transpose", transpose, Job::Lone},
+                                    {"sparse", sparse, Job::Small},
+                                    {"compaction", [](Grids &grids) { grids.compact(); }, Job::Small},
+                                    {"dynamic", dynamic, Job::Small}};
 
 /// The middle rank of a job whose other ranks are imagined. Each message is complete at once, and moves
 /// nothing.
@@ -159,24 +205,28 @@ private:
 };
 
 struct Cost {
-  Int messages = 0, bytes = 0, planning = 0;
+  Int messages = 0, bytes = 0, firstBytes = 0, planning = 0;
 };
 
-/// What the second step sends, and the time for the plans of both.
+/// What the second step sends, the bytes of the first, and the time for the plans of both.
 Cost costOn(RunningRank &rank, const Benchmark &benchmark, const std::function<SentTotals()> &sent) {
   Grids grids(rank, benchmark.step == transpose);
+  if (benchmark.step == sparse) grids.fillWithNeighbours();
+  const SentTotals start = sent();
   benchmark.step(grids);
   const SentTotals before = sent();
   benchmark.step(grids);
   const SentTotals after = sent();
-  return {after.messages - before.messages, after.bytes - before.bytes, grids.planningTime()};
+  return {after.messages - before.messages, after.bytes - before.bytes, before.bytes - start.bytes,
+          grids.planningTime()};
 }
 
 void measure(const Benchmark &benchmark, int ranks) {
-  std::vector<Cost> costs(benchmark.isDense ? 1 : ranks);
+  if (benchmark.job == Job::Small && ranks > mostSmallRanks) return;
+  std::vector<Cost> costs(benchmark.job == Job::Lone ? 1 : ranks);
   RunningRank::runJob(static_cast<int>(costs.size()), [&](RunningRank &rank) {
     const Communicator &comm = rank.program.comm;
-    if (benchmark.isDense) {
+    if (benchmark.job == Job::Lone) {
       LoneRank lone(ranks);
       RunningRank middle(lone);
       costs[0] = costOn(middle, benchmark, [&] { return lone.sent; });
@@ -186,16 +236,17 @@ void measure(const Benchmark &benchmark, int ranks) {
   });
   // The median leaves out the threads that were interrupted.
   std::ranges::sort(costs, {}, &Cost::planning);
-  std::printf("%s %d %ld %ld %.9f\n", benchmark.name, ranks,
-              std::ranges::max(costs, {}, &Cost::messages).messages,
-              std::ranges::max(costs, {}, &Cost::bytes).bytes, 1e-9 * costs[costs.size() / 2].planning);
+  std::printf(
+      "%s %d %ld %ld %ld %.9f\n", benchmark.name, ranks,
+      std::ranges::max(costs, {}, &Cost::messages).messages, std::ranges::max(costs, {}, &Cost::bytes).bytes,
+      std::ranges::max(costs, {}, &Cost::firstBytes).firstBytes, 1e-9 * costs[costs.size() / 2].planning);
   std::fflush(stdout);
 }
 
 } // namespace
 
-/// For each number of ranks that is given, prints the benchmark, the ranks, the messages, the bytes, and the
-/// seconds spent on plans.
+/// For each number of ranks that is given, prints the benchmark, the ranks, the messages, the bytes, those of
+/// the first step, and the seconds spent on plans.
 int main(int argc, char **argv) {
   for (const Benchmark &benchmark : benchmarks)
     for (const char *word : std::span(argv + 1, argc - 1)) measure(benchmark, std::max(std::atoi(word), 2));

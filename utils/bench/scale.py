@@ -83,29 +83,34 @@ def planning(options: argparse.Namespace, _: Path) -> Table:
 
 
 LATENCY, BANDWIDTH = 2e-6, 10e9
-MODELLED = {"transpose": "fft, transpose", "gather": "nbody, matmul"}
+# In these, a rank needs something from every other. The rest may grow only as log P.
+LINEAR = {
+    "transpose": "fft, transpose",
+    "gather": "nbody, matmul",
+    "sparse": "cg, with index arrays",
+    "compaction": "scan that compacts",
+    "dynamic": "dynamic schedule",
+}
+# These plan between messages, where the time would be that of the other threads.
+UNTIMED = ("sparse", "compaction", "dynamic")
 
 
 def model(options: argparse.Namespace, _: Path) -> Table:
-    """One step on the busiest rank. Unless every rank needs data from every other, it may grow as log P."""
-    tools = options.build / "utils/bench"
+    """One step on the busiest rank."""
     sizes = [str(ranks) for ranks in (16, 256, 4096) if ranks <= options.most_ranks]
-    rows = [line.split() for line in output_of([str(tools / "hpdl-scale-model"), *sizes]).splitlines()]
-    planned = output_of([str(tools / "hpdl-time-planning")]).splitlines()
-    for name, ranks, seconds, _runs, peers, sent in map(str.split, planned):
-        if name != "halo" and ranks in sizes:
-            rows.append([name, ranks, peers, sent, seconds])
-
-    yield ["Benchmark", "Ranks", "Messages", "Bytes", "Modelled µs", "Planning µs"], True
+    yield ["Benchmark", "Ranks", "Messages", "Bytes", "Modelled µs", "First step's bytes", "Planning µs"], True
     first: dict[str, list[float]] = {}
-    for name, ranks, count, sent, seconds in rows:
-        allowed = int(ranks) - 1 if name in ("transpose", "gather") else math.log2(int(ranks))
-        scaled = [float(figure) / allowed for figure in (count, sent, seconds)]
+    for line in output_of([str(options.build / "utils/bench/hpdl-scale-model"), *sizes]).splitlines():
+        name, ranks, count, sent, at_first, seconds = line.split()
+        allowed = int(ranks) - 1 if name in LINEAR else math.log2(int(ranks))
+        scaled = [float(figure) / allowed for figure in (count, sent, at_first, seconds)]
         # Planning is timed, so it has room for noise, and is judged only when it is published.
-        slack = (1.01, 1.01, 2 if options.publish else math.inf)
+        timed = name not in UNTIMED
+        slack = (1.01, 1.01, 1.01, 2 if options.publish and timed else math.inf)
         within = all(now <= room * base for now, base, room in zip(scaled, first.setdefault(name, scaled), slack))
-        time = int(count) * LATENCY + int(sent) / BANDWIDTH
-        yield [MODELLED.get(name, name), ranks, count, sent, f"{1e6 * time:.0f}", f"{1e6 * float(seconds):.0f}"], within
+        time = f"{1e6 * (int(count) * LATENCY + int(sent) / BANDWIDTH):.0f}"
+        planning_time = f"{1e6 * float(seconds):.0f}" if timed else ""
+        yield [LINEAR.get(name, name), ranks, count, sent, time, at_first, planning_time], within
 
 
 def source_with_loops(count: int, per_function: int) -> str:
@@ -166,7 +171,7 @@ def main() -> int:
     parser.add_argument("checks", nargs="*", metavar="CHECK", help=f"any of {', '.join(CHECKS)}; the default is all")
     parser.add_argument("--publish", action="store_true", help="rewrite their tables in docs/performance.md")
     parser.add_argument("--mebibytes", type=int, default=1024, help="of each array in the check of memory")
-    parser.add_argument("--most-ranks", type=int, default=256, help="in the model; 4096 takes many cores")
+    parser.add_argument("--most-ranks", type=int, default=4096, help="in the model")
     parser.add_argument("--build", type=Path, default=ROOT / "build", metavar="FOLDER")
     parser.add_argument("--hpdlc", help="the default is the build folder's")
     parser.add_argument("--mpirun", default="mpirun")
