@@ -236,10 +236,10 @@ void measure(const Benchmark &benchmark, int ranks) {
   });
   // The median leaves out the threads that were interrupted.
   std::ranges::sort(costs, {}, &Cost::planning);
-  std::printf(
-      "%s %d %ld %ld %ld %.9f\n", benchmark.name, ranks,
-      std::ranges::max(costs, {}, &Cost::messages).messages, std::ranges::max(costs, {}, &Cost::bytes).bytes,
-      std::ranges::max(costs, {}, &Cost::firstBytes).firstBytes, 1e-9 * costs[costs.size() / 2].planning);
+  const Int median = costs[costs.size() / 2].planning;
+  const auto most = [&](Int Cost::*figure) { return std::ranges::max(costs, {}, figure).*figure; };
+  std::printf("%s %d %ld %ld %ld %.9f\n", benchmark.name, ranks, most(&Cost::messages), most(&Cost::bytes),
+              most(&Cost::firstBytes), 1e-9 * median);
   std::fflush(stdout);
 }
 
