@@ -370,8 +370,17 @@ private:
 
   // remote = clauses
   bool remote(Tokens tokens) {
+    static constexpr Clause table[] = {{"reads", &Grammar::accesses<&Directive::reads>, true},
+                                       {"writes", &Grammar::accesses<&Directive::writes>, true},
+                                       {"keep", &Grammar::keepsNothing, false}};
+    syntax.record.kind = Directive::Proxy;
     syntax.record.remote = true;
-    return proxy(tokens);
+    return clauses(tokens, table);
+  }
+
+  bool keepsNothing(Tokens tokens) {
+    syntax.record.keep.emplace();
+    return nothingLeft(tokens);
   }
 
   bool local(Tokens tokens) {

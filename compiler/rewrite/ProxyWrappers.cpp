@@ -112,6 +112,9 @@ private:
                       calls.argument({.kind = FootprintArgument::Variable, .global = global}, {})));
     for (const std::string &variable : needs.environment)
       code.run(format("hpdl_remote_environment({0}_number, {1});", name, stringLiteral(variable)));
+    if (!needs.staysFor.empty() || needs.setsUp)
+      code.run(format("hpdl_remote_libraries({0}_number, {1}, {2});", name, stringLiteral(needs.staysFor),
+                      needs.setsUp ? 1 : 0));
   }
 
   std::string integer(const Expr *value) const {

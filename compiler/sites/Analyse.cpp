@@ -267,7 +267,7 @@ std::vector<Facts> analyse(ArrayRef<UnitToAnalyse> units, const ProgramRequest &
   std::vector<Facts> all(units.size());
   Reporting reporting{request.awaitsLink};
   SiteIndex sites;
-  checkRemoteFunctions(linkage, models, request.awaitsLink);
+  checkRemoteFunctions(linkage, units, models, request.awaitsLink);
   const bool transposes = llvm::any_of(linkage.units, mayTranspose);
   for (const auto &[unit, program, facts] : llvm::zip(units, linkage.units, all)) {
     findReplicatedSingles(program, models);

@@ -162,7 +162,7 @@ void planFarm(const Scope &scope, const Interpreter &iteration, const std::vecto
   const Directive &directive = *site.directive;
   const Callers &callers = Callers::of(scope.program.linkage);
   const auto leads = [&](const Stmt &code) { return callers.leadsToRemote(calleeOf(code)); };
-  if (!directive.marker || !site.threads.empty() ||
+  if (!directive.marker ||
       !(firstIn(directive.body, leads) ||
         llvm::any_of(iteration.callees(), [&](const FunctionDecl *one) { return callers.isRemote(one); })))
     return;
@@ -178,6 +178,11 @@ void planFarm(const Scope &scope, const Interpreter &iteration, const std::vecto
     return scope.refuseAtTimes(directive, {{Reason::FarmActsFirst, scope.textOf(first)}, first}, onFarm);
 
   site.farmed = true;
+  // Only the first thread has calls made elsewhere.
+  if (!site.threads.empty())
+    scope.remark(directive.location,
+                 "each rank runs its part on one thread, so that a farm can take its calls");
+  site.threads = site.simd = "";
   // Without a team, OpenMP does not say that the iterations are independent.
   if (directive.openMp) return;
   for (const Role &role : roles) {

@@ -4,28 +4,18 @@
 #include "basic/Types.h"
 #include "effects/Interpreter.h"
 #include "models/CFunction.h"
-#include "program/Reach.h"
+#include "models/NameList.h"
+#include "sites/RemoteLibraries.h"
 
 using namespace clang;
 
 namespace hpdlc {
 namespace {
 
-/// The variables and the functions of libraries that a worker has, but not as the caller has them. The models
-/// know of more.
-constexpr StringRef processState[] = {"stdin",       "cin",      "wcin",      "wcout",  "wcerr",
-                                      "wclog",       "environ",  "optarg",    "optind", "getopt",
-                                      "getopt_long", "gets",     "getwchar",  "vscanf", "seed48",
-                                      "lcong48",     "setstate", "initstate", "signal", "secure_getenv"};
-constexpr StringRef processChanges[] = {"atexit",   "at_quick_exit", "on_exit",  "sigaction",
-                                        "putenv",   "fchdir",        "clearenv", "setrlimit",
-                                        "fesetenv", "feenableexcept"};
 /// Their first argument is a descriptor.
 constexpr StringRef descriptorCalls[] = {"read",    "pread", "write", "pwrite",   "lseek",
                                          "fstat",   "fsync", "close", "send",     "fdopen",
                                          "dprintf", "recv",  "ioctl", "ftruncate"};
-/// Words in the names of functions that set a library up.
-constexpr StringRef setUpWords[] = {"init", "set", "open", "connect", "load", "config", "seed", "start"};
 
 /// Whether the value is the same wherever and whenever the program starts.
 bool isFixed(const Stmt *code) {
@@ -60,30 +50,6 @@ bool makesNamelessObject(const Stmt *code) {
          llvm::any_of(code->children(), makesNamelessObject);
 }
 
-/// The header that declares a library's function, unless that is a part of the C library.
-std::string headerOf(const FunctionDecl &function) {
-  const SourceManager &files = function.getASTContext().getSourceManager();
-  const SourceLocation place = files.getExpansionLoc(function.getFirstDecl()->getLocation());
-  if (place.isInvalid() || function.getBuiltinID() || function.isInStdNamespace() ||
-      files.getBufferData(files.getFileID(place)).take_front(1000).contains("GNU C Library"))
-    return "";
-  return files.getFilename(place).str();
-}
-
-/// Whether a library's function can only be called for what it leaves behind in the library.
-bool setsUpLibrary(const FunctionDecl &function) {
-  const auto isSetting = [](const ParmVarDecl *parameter) {
-    const QualType type = parameter->getType(), target = type->getPointeeType();
-    return target.isNull() || target->isFunctionType() || (target.isConstQualified() && target->isCharType());
-  };
-  const CFunction *model = findCFunction(function);
-  return isOfLibrary(&function) && !isa<CXXMethodDecl>(function) && !function.hasBody() &&
-         (!model || model->has(CFunction::Global)) && !function.getReturnType()->isPointerType() &&
-         llvm::all_of(function.parameters(), isSetting) && llvm::any_of(setUpWords, [&](StringRef word) {
-           return nameOf(&function).contains_insensitive(word);
-         });
-}
-
 bool isHdf5Handle(QualType type) {
   const auto *name = type->getAs<TypedefType>();
   return name && name->getDecl()->getName() == "hid_t";
@@ -103,7 +69,7 @@ public:
       : function_(function), linkage_(linkage), models_(models), changeable_(changeable),
         reach_(reachOf(function, linkage)) {}
 
-  Findings run() {
+  Findings run(bool keepsNothing) {
     const llvm::DenseSet<const Decl *> written = findWrites();
     for (const auto &[global, source] : reach_.globals)
       if (!written.contains(linkage_.declarationsOf(global).front())) checkGlobal(*global, source);
@@ -113,7 +79,11 @@ public:
     for (const ParmVarDecl *parameter : function_.parameters())
       if (isHdf5Handle(parameter->getType()))
         fault({Reason::RemoteDescriptor, parameter->getName()}, nullptr);
-    checkSetUp();
+    const LibraryVerdict libraries =
+        checkLibraries(function_, reach_, linkage_, models_, changeable_, keepsNothing);
+    llvm::append_range(found_.faults, libraries.faults);
+    found_.needs.staysFor = libraries.staysFor;
+    found_.needs.setsUp = libraries.setsUp;
     return std::move(found_);
   }
 
@@ -140,7 +110,6 @@ private:
   void checkGlobal(const VarDecl &global, const Stmt *source) {
     const std::string name = global.getNameAsString();
     if (isOfLibrary(&global)) {
-      if (llvm::is_contained(processState, name)) fault({Reason::RemoteHiddenState, name}, source);
       found_.needs.usesStreams |= name == "cout" || name == "cerr" || name == "clog";
       return;
     }
@@ -181,31 +150,17 @@ private:
     if (mayChange && found_.needs.setByProgram.empty()) found_.needs.setByProgram = name;
   }
 
-  bool restartsTokens() const {
-    return llvm::any_of(reach_.calls, [](const CallExpr *call) {
-      const FunctionDecl *callee = call->getDirectCallee();
-      return callee && nameOf(callee) == "strtok" && call->getNumArgs() > 0 &&
-             !call->getArg(0)->isNullPointerConstant(callee->getASTContext(), Expr::NPC_ValueDependentIsNull);
-    });
+  void checkOutside(const FunctionDecl &callee, const Stmt *source) {
+    if (!isOfLibrary(&callee) && !models_.knows(callee) && !callee.isImplicit() && !callee.isDefaulted() &&
+        !callee.isDeleted() && !callee.isTemplateInstantiation())
+      doubt({Reason::RemoteUnseen, callee.getNameAsString()}, source);
   }
 
-  void checkOutside(const FunctionDecl &callee, const Stmt *source) {
-    const StringRef name = nameOf(&callee);
-    if (!isOfLibrary(&callee) && !models_.knows(callee)) {
-      if (!callee.isImplicit() && !callee.isDefaulted() && !callee.isDeleted() &&
-          !callee.isTemplateInstantiation())
-        doubt({Reason::RemoteUnseen, callee.getNameAsString()}, source);
-      return;
-    }
-    if (!isCFunction(callee) || (name == "strtok" && restartsTokens())) return;
-    const CFunction *model = findCFunction(callee);
-    // A function may set a library up for itself.
-    const bool changesProcess =
-        model && model->has(CFunction::Global) && headerOf(callee).empty() && !name.starts_with("omp_");
-    if (llvm::is_contained(processState, name) || (model && model->has(CFunction::HiddenState)))
-      fault({Reason::RemoteHiddenState, name}, source);
-    else if (changesProcess || llvm::is_contained(processChanges, name))
-      fault({Reason::RemoteChangesProcess, name}, source);
+  bool opensDescriptors() const {
+    return llvm::any_of(reach_.outside, [](const auto &entry) {
+      return listed("open open64 openat creat mkstemp mkostemp mkstemps fileno socket pipe dirfd",
+                    nameOf(entry.first));
+    });
   }
 
   void checkArguments(const CallExpr &call, const FunctionDecl &callee) {
@@ -226,25 +181,9 @@ private:
     const auto *name = dyn_cast<DeclRefExpr>(argument);
     const auto *variable = name && !constant ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
     if (!variable || isOfLibrary(variable) || isHdf5Handle(variable->getType())) return;
-    if (variable->hasGlobalStorage() ||
+    if (variable->hasGlobalStorage() || (takesDescriptor && !opensDescriptors() && !variable->hasInit()) ||
         (isa<ParmVarDecl>(variable) && variable->getDeclContext() == function_.getDefinition()))
       fault({Reason::RemoteDescriptor, variable->getName()}, &call);
-  }
-
-  /// Nothing tells what state a library has, so this goes by the look of its functions.
-  void checkSetUp() {
-    std::set<std::string> headers, called;
-    for (const auto &[callee, source] : reach_.outside) {
-      if (isOfLibrary(callee)) headers.insert(headerOf(*callee));
-      called.insert(nameOf(callee).str());
-    }
-    headers.erase("");
-    for (const Program &unit : linkage_.units)
-      for (const auto &[call, caller] : unit.calls())
-        if (const FunctionDecl *callee = call->getDirectCallee();
-            callee && setsUpLibrary(*callee) && !nameOf(callee).contains("omp_") &&
-            headers.contains(headerOf(*callee)) && called.insert(nameOf(callee).str()).second)
-          fault({Reason::RemoteSetUp, nameOf(callee)}, call);
   }
 
   const FunctionDecl &function_;
@@ -267,12 +206,21 @@ void report(const Refusal &fault, const Proxy &remote, Program &unit) {
       << fault.culprit->getSourceRange();
 }
 
+void warnOfStay(const Proxy &remote, const std::string &culprit, Program &unit,
+                const TranslateRequest &request) {
+  reportSerial(unit.context.getDiagnostics(), request.serialLoops, remote.directive->location,
+               "a program makes its calls of '" + remote.function->getNameAsString() +
+                   "' itself, since a worker may lack the state that '" + culprit +
+                   "' uses; if libraries keep nothing that matters from one call to the next, add 'keep()'");
+}
+
 } // namespace
 
-void checkRemoteFunctions(Linkage &linkage, const Models &models, bool awaitsLink) {
+void checkRemoteFunctions(Linkage &linkage, ArrayRef<UnitToAnalyse> units, const Models &models,
+                          bool awaitsLink) {
   std::optional<llvm::DenseSet<const VarDecl *>> changeable;
   std::map<const FunctionDecl *, Findings> checked;
-  for (Program &unit : linkage.units)
+  for (const auto &[given, unit] : llvm::zip(units, linkage.units))
     for (Proxy &remote : unit.proxies.functions) {
       const FunctionDecl *function = linkage.definitionOf(remote.function);
       if (!remote.directive->remote || (remote.uses.empty() && !function->isDefined())) continue;
@@ -281,9 +229,11 @@ void checkRemoteFunctions(Linkage &linkage, const Models &models, bool awaitsLin
       const auto [entry, isNew] = checked.try_emplace(function);
       Findings &found = entry->second;
       if (isNew) {
-        found = Check(*function, linkage, models, *changeable).run();
+        found = Check(*function, linkage, models, *changeable).run(remote.directive->keep.has_value());
         if (!awaitsLink) llvm::append_range(found.faults, found.doubts);
         for (const Refusal &fault : found.faults) report(fault, remote, unit);
+        if (found.faults.empty() && found.doubts.empty() && !found.needs.staysFor.empty())
+          warnOfStay(remote, found.needs.staysFor, unit, given.request);
       }
       if (found.faults.empty() && found.doubts.empty()) remote.needs = found.needs;
       remote.symbol = linkage.symbolOf(function);

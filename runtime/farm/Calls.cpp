@@ -99,11 +99,13 @@ void print(const Function &function, const Outcome &outcome) {
 }
 
 void *makeCall(int number, const hpdl_part *parts, int &error) {
-  const Function &function = functions()[number];
+  Function &function = functions()[number];
   hpdl_close();
   const call::Parcel parcel(parts);
   for (const call::Span global : function.globals) io::fetch(global.start(), global.size());
   const int position = countCall(parcel);
+  // The first call sets the program's own libraries up.
+  if (!isRehearsal() && std::exchange(function.setsUp, false)) return nullptr;
   if (const char *why = whyOnlyHere(function, parcel)) {
     if (isRehearsal()) skipIteration();
     return callHere(function, why);

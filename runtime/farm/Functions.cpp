@@ -72,3 +72,8 @@ void hpdl_remote_environment(int number, const char *name) {
   const ContextScope scope(Context::Runtime);
   farm::functions()[number].environment.push_back(name);
 }
+
+void hpdl_remote_libraries(int number, const char *stays_for, int sets_up) {
+  farm::functions()[number].staysFor = stays_for;
+  farm::functions()[number].setsUp = sets_up != 0;
+}

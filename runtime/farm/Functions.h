@@ -11,9 +11,9 @@ namespace hpdl::farm {
 
 struct Function : call::Function {
   /// The rest is as in <hpdl/remote.h>. Without a symbol the compiler has not seen all that it uses.
-  const char *symbol = nullptr, *setByProgram = "";
+  const char *symbol = nullptr, *setByProgram = "", *staysFor = "";
   std::vector<std::string> types = {};
-  bool usesStreams = false;
+  bool usesStreams = false, setsUp = false;
   std::vector<call::Span> globals = {};
   std::vector<const char *> environment = {};
 };

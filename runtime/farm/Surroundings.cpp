@@ -60,6 +60,8 @@ ticket::Surroundings settingsFor(const Function &function) {
 } // namespace
 
 const char *whyOnlyHere(const Function &function, const call::Parcel &parcel) {
+  if (*function.staysFor != '\0')
+    return std::string("a worker may lack the state that '") + function.staysFor + "' uses";
   if (function.symbol == nullptr) return "it uses other files, and hpdlc did not link the program";
   if (std::locale() != std::locale::classic()) return "the program has set a global C++ locale";
   if (function.usesStreams && !std::ranges::all_of(streams(), isOrdinary))

@@ -14,7 +14,7 @@ extern "C" {
 int hpdl_remote_add(void (*serve)(void **), const char *name, const char *file, int line, int result_kind,
                     long result_size);
 
-/* The compiler has seen all that the function uses, and the two calls below list it.
+/* The compiler has seen all that the function uses, and the calls below list it.
    `types` has a word for the result and one for each parameter: `i`, `u`, `b` or `f` with a size in bytes,
    `s` for a string, `v` for void, and `?` for anything else. `set_by_program` names a global that `main` may
    have changed, or is empty. */
@@ -22,6 +22,9 @@ void hpdl_remote_describe(int function, const char *symbol, const char *types, c
                           int uses_streams);
 void hpdl_remote_global(int function, const volatile void *address, long size);
 void hpdl_remote_environment(int function, const char *name);
+/* If `stays_for` is not empty, it names a function of a library whose state a worker may lack. With
+   `sets_up`, a call sets up a library that the rest of the program uses too. */
+void hpdl_remote_libraries(int function, const char *stays_for, int sets_up);
 
 /* Returns the address of the result, which lasts until the next call; or null if the caller is to make an
    ordinary call. */
