@@ -60,8 +60,11 @@ ticket::Surroundings settingsFor(const Function &function) {
 } // namespace
 
 const char *whyOnlyHere(const Function &function, const call::Parcel &parcel) {
-  if (*function.staysFor != '\0')
-    return std::string("a worker may lack the state that '") + function.staysFor + "' uses";
+  if (*function.staysFor != '\0') {
+    thread_local std::string reason;
+    reason = std::string("a worker may lack the state that '") + function.staysFor + "' uses";
+    return reason.c_str();
+  }
   if (function.symbol == nullptr) return "it uses other files, and hpdlc did not link the program";
   if (std::locale() != std::locale::classic()) return "the program has set a global C++ locale";
   if (function.usesStreams && !std::ranges::all_of(streams(), isOrdinary))
