@@ -59,6 +59,9 @@ public:
   /// From now on this access is evaluated for each iteration of the outermost loop by itself.
   void enumerate(const Access &access) { enumerated_.insert(&access); }
 
+  /// From now on, a longer table of pointers to small allocations is not read, and leads anywhere.
+  void limitRecords(Int most) { mostRecords_ = most; }
+
   /// Where `width` bytes at `offsets` from `address`, a value of `pointer`, lie.
   Target targetOf(Expr pointer, Address address, const Values &offsets, Int width);
   /// The allocation or variable that holds this byte.
@@ -118,7 +121,8 @@ private:
   Target search(Expr pointer, Address address, const Values &offsets, Int width);
 
   // Loads.cpp
-  std::optional<std::vector<Address>> loadAddresses(const Node &node, Int width, Int limit, bool &exact);
+  struct Entries;
+  std::optional<Entries> entriesOf(const Node &node, Int width, Int limit, bool &exact);
   Values loadIntegers(const Node &node);
   Pointers loadPointers(const Node &node);
   Values distance(const Node &node);
@@ -145,6 +149,8 @@ private:
   /// The access that is being evaluated, if any.
   const Access *access_ = nullptr;
   std::set<const Access *> enumerated_;
+  /// Each allocation takes kilobytes and tens of microseconds to plan for, however small it is.
+  Int mostRecords_ = 100'000;
   bool scansRows_ = false;
   std::map<const Node *, Int> worth_;
   std::map<const Node *, Table> tables_;

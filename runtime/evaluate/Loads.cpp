@@ -8,43 +8,63 @@ namespace hpdl {
 namespace {
 
 constexpr Int smallTable = 1024, largestOffset = Int{1} << 14, largestRowTable = Int{1} << 26;
-/// Each allocation takes kilobytes and tens of microseconds to plan for, however small it is.
-constexpr Int mostRecords = 100'000, largestRecord = 256;
-
-/// Lists the values that lie in the window. Returns false if there are more than `limit` in all.
-bool list(const Box &box, int level, Int start, Int span, Run window, std::size_t limit,
-          std::vector<Int> &into) {
-  if (level < 0) {
-    if (window.holds(start)) into.push_back(start);
-    return into.size() <= limit;
-  }
-  const auto [stride, count] = box.axis[level];
-  span -= stride * (count - 1);
-  const Int end = std::min(count, ceilDiv(window.end - start, stride));
-  for (Int k = std::max<Int>(0, ceilDiv(window.begin - start - span, stride)); k < end; ++k)
-    if (!list(box, level - 1, start + k * stride, span, window, limit, into)) return false;
-  return true;
-}
+constexpr Int largestRecord = 256;
 
 } // namespace
 
-std::optional<std::vector<Address>> Evaluator::loadAddresses(const Node &node, Int width, Int limit,
-                                                             bool &exact) {
+/// The addresses of some entries of tables, in runs, so that a long table costs nothing until it is read.
+struct Evaluator::Entries {
+  Int width, count = 0;
+  std::vector<Run> runs = {};
+
+  /// Adds those of the box that lie in the window. Returns false once there are more than `limit`.
+  bool add(const Box &box, int level, Address start, Int span, Run window, Int limit) {
+    if (level < 0) return !window.holds(start) || add(start, 1, limit);
+    const auto [stride, steps] = box.axis[level];
+    span -= stride * (steps - 1);
+    const Int begin = std::max<Int>(0, ceilDiv(window.begin - start - span, stride)),
+              end = std::min(steps, ceilDiv(window.end - start, stride));
+    if (level == 0 && stride == width) return begin >= end || add(start + begin * stride, end - begin, limit);
+    for (Int k = begin; k < end; ++k)
+      if (!add(box, level - 1, start + k * stride, span, window, limit)) return false;
+    return true;
+  }
+
+  bool add(Address first, Int number, Int limit) {
+    runs.push_back({first, first + number * width});
+    return (count += number) <= limit;
+  }
+
+  Address middle() const {
+    Int left = count / 2 * width;
+    auto run = runs.begin();
+    for (; left >= run->size(); ++run) left -= run->size();
+    return run->begin + left;
+  }
+
+  void forEach(const auto &visit) const {
+    for (const Run run : runs)
+      for (Address address = run.begin; address < run.end; address += width) visit(address);
+  }
+};
+
+std::optional<Evaluator::Entries> Evaluator::entriesOf(const Node &node, Int width, Int limit, bool &exact) {
   constexpr Int far = Int{1} << 56;
   const Pointers &bases = pointersOf(node.a);
   const Values &offsets = integersOf(node.b);
   exact = bases.exact && offsets.exact &&
           (bases.addresses.size() == 1 ||
            (footprint_.nodes[node.a].sources & footprint_.nodes[node.b].sources) == 0);
-  std::vector<Address> addresses;
-  if (offsets.empty()) return addresses;
+  Entries entries{width};
+  if (offsets.empty()) return entries;
   if (bases.unknown) return std::nullopt;
   for (Address base : bases.addresses) {
     if (base == 0) continue;
     const auto block = targetOf(node.a, base, offsets, width).only();
     const Run window =
         block ? Run{block->start - base, block->start + block->size - width + 1 - base} : Run{-far, far};
-    std::vector<Int> found;
+    const Int most = (block ? limit : std::min(limit, Int{1} << 16)) - entries.count;
+    Entries found{width};
     for (const Box &box : offsets.boxes) {
       // Clipping to the table must not pick up what lies between its entries.
       const bool wild = box.low() < -far || box.high() > far;
@@ -53,28 +73,26 @@ std::optional<std::vector<Address>> Evaluator::loadAddresses(const Node &node, I
                               ? Values::between(std::max(box.low(), window.begin),
                                                 std::min(box.high(), window.end - 1), box.lattice(), box.base)
                               : Values{{box}};
-      const std::size_t room = (block ? limit : std::min(limit, Int{1} << 16)) - addresses.size();
       for (const Box &part : tame.boxes)
-        if (addresses.size() > static_cast<std::size_t>(limit) ||
-            !list(part, part.depth - 1, part.base, part.span(), window, room, found))
-          return std::nullopt;
+        if (!found.add(part, part.depth - 1, part.base, part.span(), window, most)) return std::nullopt;
     }
     // Entries of a local table that the code never reads may hold different leftovers on each rank.
     const bool startsZeroed = block && (block->storage == Storage::Heap || block->storage == Storage::Static);
-    if (node.op == Op::Load && found.size() > 1 && !offsets.exact && !startsZeroed) return std::nullopt;
-    std::vector<Run> runs;
-    for (Int offset : found) {
-      // An entry that lies in some allocation, though it is not certain that the table does.
-      if (!block && find(base + offset)) return std::nullopt;
-      addresses.push_back(base + offset);
+    if (node.op == Op::Load && found.count > 1 && !offsets.exact && !startsZeroed) return std::nullopt;
+    // An entry may lie in some allocation, though it is not certain that the table does.
+    bool strays = false;
+    if (!block) found.forEach([&](Int offset) { strays = strays || find(base + offset); });
+    if (strays) return std::nullopt;
+    for (const Run run : found.runs) {
+      entries.add(base + run.begin, run.size() / width, limit);
       if (!fetching_) continue;
-      loaded_.push_back({base + offset, base + offset + width});
+      loaded_.push_back(entries.runs.back());
       if (footprint_.nodes[node.a].op != Op::Variable) loadedIndirectly_.push_back(loaded_.back());
-      if (block) runs.push_back({base + offset - block->start, base + offset - block->start + width});
     }
-    if (!runs.empty()) memory_.fetch(*block, Region(std::move(runs)));
+    if (fetching_ && block && found.count > 0)
+      memory_.fetch(*block, Region(std::move(found.runs)).shifted(base - block->start));
   }
-  return addresses;
+  return entries;
 }
 
 Values Evaluator::loadIntegers(const Node &node) {
@@ -82,12 +100,12 @@ Values Evaluator::loadIntegers(const Node &node) {
   if (node.loops != 0) return loadIndices(node);
   const Int width = sizeOf(node.type);
   bool exact = false;
-  const auto addresses = loadAddresses(node, width, smallTable, exact);
-  if (!addresses) return loadIndices(node);
+  const auto entries = entriesOf(node, width, smallTable, exact);
+  if (!entries) return loadIndices(node);
   Int low = noHigh, high = noLow;
-  for (Address address : *addresses) {
+  entries->forEach([&](Address address) {
     std::array<std::byte, sizeof(Int)> bytes{};
-    if (!memory_.load(address, bytes.data(), width)) continue;
+    if (!memory_.load(address, bytes.data(), width)) return;
     const Int value = withType(node.type, [&]<class T>(T) -> Int {
       if constexpr (std::is_integral_v<T> && sizeof(T) <= sizeof(Int))
         return static_cast<Int>(loadAs<T>(bytes.data()));
@@ -95,7 +113,7 @@ Values Evaluator::loadIntegers(const Node &node) {
     });
     low = std::min(low, value);
     high = std::max(high, value);
-  }
+  });
   // Such a table holds no offsets, and may hold parts of addresses, which differ between ranks.
   if (!exact && low < high && (low < -largestOffset || high > largestOffset)) return loadIndices(node);
   Values result = Values::between(low, high);
@@ -105,14 +123,15 @@ Values Evaluator::loadIntegers(const Node &node) {
 
 Pointers Evaluator::loadPointers(const Node &node) {
   Pointers result;
-  const auto addresses = loadAddresses(node, sizeof(Address), largestRowTable, result.exact);
-  if (!addresses) return {{}, true, false};
-  if (Address sample = 0; std::ssize(*addresses) > mostRecords &&
-                          memory_.load((*addresses)[addresses->size() / 2], &sample, sizeof sample))
+  const auto entries = entriesOf(node, sizeof(Address), largestRowTable, result.exact);
+  if (!entries) return {{}, true, false};
+  if (Address sample = 0;
+      entries->count > mostRecords_ && memory_.load(entries->middle(), &sample, sizeof sample))
     if (const auto block = memory_.find(sample); block && block->size < largestRecord)
       return {{}, true, false};
-  for (Address address : *addresses)
+  entries->forEach([&](Address address) {
     if (Address value = 0; memory_.load(address, &value, sizeof value)) result.addresses.push_back(value);
+  });
   return result;
 }
 
