@@ -54,7 +54,69 @@ bool mayGivePointer(const FunctionDecl *function) {
          });
 }
 
+bool isCallOf(const Stmt &code, StringRef name) {
+  const auto *call = dyn_cast<CallExpr>(&code);
+  const FunctionDecl *callee = call && call->getNumArgs() > 0 ? call->getDirectCallee() : nullptr;
+  return callee && isSystem(callee) && nameOf(callee) == name;
+}
+
+/// The values that a function's body returns, without their casts.
+void findResults(const Stmt *code, std::vector<const Expr *> &results) {
+  if (!code || isa<LambdaExpr>(code)) return;
+  if (const auto *exit = dyn_cast<ReturnStmt>(code); exit && exit->getRetValue())
+    results.push_back(exit->getRetValue()->IgnoreParenCasts());
+  for (const Stmt *child : code->children()) findResults(child, results);
+}
+
 } // namespace
+
+void Program::noteOverwriting(const Stmt &code, bool inDirective) {
+  const auto *assignment = dyn_cast<BinaryOperator>(&code);
+  const Expr *target =
+      assignment && assignment->getOpcode() == BO_Assign ? assignment->getLHS()->IgnoreParens() : nullptr;
+  if (const auto *name = dyn_cast_or_null<DeclRefExpr>(target)) {
+    const auto *pointer = dyn_cast<VarDecl>(name->getDecl());
+    if (!pointer || !pointer->hasLocalStorage() || isa<ParmVarDecl>(pointer) ||
+        !pointer->getType()->isPointerType() || !isAlias(pointer->getType()))
+      return;
+    noteBinding(pointer, assignment->getRHS());
+    receivers_[name] = nullptr;
+    return;
+  }
+  const Expr *filled = isCallOf(code, "memset")               ? cast<CallExpr>(code).getArg(0)
+                       : target && isPlain(target->getType()) ? target
+                                                              : nullptr;
+  if (const DeclRefExpr *name = filled && !inDirective ? bufferIn(filled) : nullptr)
+    receivers_[name] = nullptr;
+}
+
+bool Program::isFreshlyReturned(const Expr *value, int depth) const {
+  constexpr int deepest = 4;
+  if (isFresh(value)) return true;
+  const auto *call = dyn_cast<CallExpr>(value->IgnoreParenCasts());
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  if (!callee || isa<CXXMethodDecl>(callee) || depth == deepest) return false;
+  const FunctionDecl *wrapper = linkage.definitionOf(callee);
+  if (!wrapper->hasBody() || isSystem(wrapper) || wrapper->hasAttr<WeakAttr>()) return false;
+
+  const Program &unit = linkage.unitOf(wrapper);
+  const auto isMade = [&](const Expr *one) { return unit.isFreshlyReturned(one, depth + 1); };
+  std::vector<const Expr *> results;
+  findResults(wrapper->getBody(), results);
+  return !results.empty() && llvm::all_of(results, [&](const Expr *result) {
+    const auto *name = dyn_cast<DeclRefExpr>(result);
+    const auto *pointer = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    if (!pointer) return isMade(result);
+    return pointer->hasLocalStorage() && !isa<ParmVarDecl>(pointer) && pointer->getType()->isPointerType() &&
+           isAlias(pointer->getType()) && llvm::all_of(unit.bindings_.lookup(pointer), isMade) &&
+           llvm::all_of(unit.references(pointer), [&](const Reference &use) {
+             const auto receiver = unit.receivers_.find(use.expression);
+             return use.use == Reference::Allocate || use.use == Reference::Release ||
+                    llvm::is_contained(results, use.expression) ||
+                    (receiver != unit.receivers_.end() && !receiver->second);
+           });
+  });
+}
 
 void Program::noteBinding(const VarDecl *variable, const Expr *value) {
   if (!isAlias(variable->getType())) return;
@@ -69,6 +131,12 @@ void Program::noteCall(const CallExpr &call) {
       member && isVector(member->getObjectType()) &&
       llvm::is_contained({"size", "empty", "resize", "reserve", "assign", "clear"}, callee->getName()))
     if (const DeclRefExpr *name = bufferIn(member->getImplicitObjectArgument())) receivers_[name] = nullptr;
+  if (isCallOf(call, "posix_memalign"))
+    if (const auto *address = dyn_cast<UnaryOperator>(call.getArg(0)->IgnoreParenCasts());
+        address && address->getOpcode() == UO_AddrOf)
+      if (const auto *name = dyn_cast<DeclRefExpr>(address->getSubExpr()->IgnoreParens());
+          name && name->getDecl()->getType()->isPointerType())
+        receivers_[name] = nullptr;
   const FunctionDecl *definition = callee->getDefinition();
   const auto *method = dyn_cast<CXXMethodDecl>(callee);
   if (!definition || isSystem(definition) || definition->hasAttr<WeakAttr>() ||
@@ -98,7 +166,7 @@ bool Program::addOrigins(const VarDecl *variable, llvm::SetVector<const VarDecl 
   return bound == bindings_.end() || llvm::all_of(bound->second, [&](const Expr *value) {
            const DeclRefExpr *name = bufferIn(value);
            if (name) origins.insert(cast<VarDecl>(name->getDecl())->getCanonicalDecl());
-           return name || isFresh(value);
+           return name || isFreshlyReturned(value);
          });
 }
 

@@ -104,6 +104,24 @@ void Program::visitFunction(const FunctionDecl *function) {
   visit(function->getBody(), scope);
 }
 
+/// The innermost of `parents` around this one, other than parentheses and casts.
+static const Stmt *userOf(const Stmt *code, ArrayRef<const Stmt *> parents) {
+  const auto outer = llvm::make_range(std::next(llvm::find(llvm::reverse(parents), code)), parents.rend());
+  const auto user =
+      llvm::find_if(outer, [](const Stmt *one) { return !isa<ParenExpr, CastExpr, FullExpr>(one); });
+  return user == outer.end() ? nullptr : *user;
+}
+
+/// As the value of `w = malloc(n)` is in `v = w = malloc(n)`.
+static bool isHandedOn(const Stmt *assignment, ArrayRef<const Stmt *> parents) {
+  const Stmt *user = userOf(assignment, parents);
+  if (const auto *binary = dyn_cast_or_null<BinaryOperator>(user))
+    return !binary->isEqualityOp() && !binary->isLogicalOp() &&
+           !(binary->isCommaOp() && !isHandedOn(binary, parents));
+  if (const auto *unary = dyn_cast_or_null<UnaryOperator>(user)) return unary->getOpcode() != UO_LNot;
+  return isa_and_nonnull<Expr, DeclStmt, ReturnStmt>(user) || llvm::any_of(parents, llvm::IsaPred<StmtExpr>);
+}
+
 void Program::visit(const Stmt *code, Scope &scope) {
   if (!code) return;
   if (const Directive *directive = pragmas.directiveAt(code)) {
@@ -163,6 +181,8 @@ void Program::visit(const Stmt *code, Scope &scope) {
         blockScoped_.insert(variable);
     }
   scope.parents.push_back(code);
+  if (isa<BinaryOperator, CallExpr>(code) && !isHandedOn(code, scope.parents))
+    noteOverwriting(*code, scope.directive != nullptr);
   if (const auto *lambda = dyn_cast<LambdaExpr>(code)) {
     lambdas_[lambda->getLambdaClass()->getLocation()].push_back(lambda);
     for (const Expr *capture : lambda->capture_inits()) visit(capture, scope);
@@ -174,24 +194,6 @@ void Program::visit(const Stmt *code, Scope &scope) {
     for (const Stmt *child : code->children()) visit(child, scope);
   }
   scope.parents.pop_back();
-}
-
-/// The innermost of `parents` around this one, other than parentheses and casts.
-static const Stmt *userOf(const Stmt *code, ArrayRef<const Stmt *> parents) {
-  const auto outer = llvm::make_range(std::next(llvm::find(llvm::reverse(parents), code)), parents.rend());
-  const auto user =
-      llvm::find_if(outer, [](const Stmt *one) { return !isa<ParenExpr, CastExpr, FullExpr>(one); });
-  return user == outer.end() ? nullptr : *user;
-}
-
-/// As the value of `w = malloc(n)` is in `v = w = malloc(n)`.
-static bool isHandedOn(const Stmt *assignment, ArrayRef<const Stmt *> parents) {
-  const Stmt *user = userOf(assignment, parents);
-  if (const auto *binary = dyn_cast_or_null<BinaryOperator>(user))
-    return !binary->isEqualityOp() && !binary->isLogicalOp() &&
-           !(binary->isCommaOp() && !isHandedOn(binary, parents));
-  if (const auto *unary = dyn_cast_or_null<UnaryOperator>(user)) return unary->getOpcode() != UO_LNot;
-  return isa_and_nonnull<Expr, DeclStmt, ReturnStmt>(user);
 }
 
 /// As in `w = realloc(w, n)`.

@@ -137,9 +137,13 @@ private:
   Reference::Use classify(const clang::DeclRefExpr *name, const Scope &scope) const;
   /// Whether the pointer is null or leads to something that was just made.
   bool isFresh(const clang::Expr *value) const;
-  /// Notes that a parameter or a local variable starts with this value.
+  /// The same, also if it comes from a function of the program's that only wraps an allocator.
+  bool isFreshlyReturned(const clang::Expr *value, int depth = 0) const;
+  /// Notes that a parameter or a local variable gets this value.
   void noteBinding(const clang::VarDecl *variable, const clang::Expr *value);
   void noteCall(const clang::CallExpr &call);
+  /// For an expression whose value is not kept, and which may set a pointer or the memory behind it.
+  void noteOverwriting(const clang::Stmt &code, bool inDirective);
   /// Adds the variables whose memory this one may lead to. Returns false if it may lead elsewhere too.
   bool addOrigins(const clang::VarDecl *variable, llvm::SetVector<const clang::VarDecl *> &origins) const;
   void noteExternal(const clang::Decl *decl);
@@ -163,8 +167,8 @@ private:
   llvm::SetVector<const clang::NamedDecl *> externals_;
   llvm::DenseMap<const clang::Decl *, std::vector<Reference>> references_;
   llvm::DenseMap<const clang::DeclRefExpr *, Reference> referenceAt_;
-  /// What parameters and local variables start with; and for a name that hands on a buffer, who gets it. That
-  /// is null where a vector is only measured or sized.
+  /// What parameters and local variables are given; and for a name that hands on a buffer, who gets it. That
+  /// is null where nothing in the buffer is read, as when it is only measured, sized or filled.
   llvm::DenseMap<const clang::VarDecl *, std::vector<const clang::Expr *>> bindings_;
   llvm::DenseMap<const clang::DeclRefExpr *, const clang::VarDecl *> receivers_;
   /// The names of functions that are called on the spot.
