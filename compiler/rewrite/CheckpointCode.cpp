@@ -1,5 +1,6 @@
 #include "rewrite/CheckpointCode.h"
 
+#include "models/NameList.h"
 #include "rewrite/Text.h"
 
 #include <clang/Basic/SourceManager.h>
@@ -79,6 +80,28 @@ static std::string hashOf(const Source &source, const SourceManager &files) {
   return llvm::utohexstr(llvm::xxh3_64bits(text), true);
 }
 
+/// A word by which the user's code may learn something that differs from run to run, and that the runtime
+/// does not hear of. Empty if there is none.
+static StringRef unheardOrigin(const Source &source, const SourceManager &files) {
+  static const std::vector<std::string> words = expandNames(
+      "asm __asm __asm__ {__,_,__builtin_ia32_}rdtsc{,p} __builtin_read{cycle,steady}counter "
+      "_rd{rand,seed}{16,32,64}_step "
+      "__builtin_ia32_rdrand{16,32,64}_step __get_cpuid environ envp secure_getenv syscall {sched_,}getcpu "
+      "get{tid,pgrp,sid,hostid,login,login_r} ftw nftw fts_open");
+  // Many a `main` has this parameter, and no use for it.
+  bool hasDeclaredEnvp = false;
+  for (const Token &token : source.tokens) {
+    if (token.isAnnotation() || token.isLiteral() || token.isOneOf(tok::unknown, tok::eof) ||
+        files.isInSystemHeader(files.getExpansionLoc(token.getLocation())))
+      continue;
+    const StringRef word(files.getCharacterData(files.getSpellingLoc(token.getLocation())),
+                         token.getLength());
+    if (word == "envp" && !std::exchange(hasDeclaredEnvp, true)) continue;
+    if (llvm::is_contained(words, word)) return word;
+  }
+  return "";
+}
+
 std::string checkpointPrologue(const Source &source, const SourceManager &files) {
   if (!hasCheckpoint(source)) return "";
   return "#include <hpdl/checkpoint.h>\nHPDL_CHECKPOINT_TEXT(hpdl_checkpoint_source, \"" +
@@ -86,8 +109,12 @@ std::string checkpointPrologue(const Source &source, const SourceManager &files)
 }
 
 std::string checkpointEpilogue(const Source &source, ArrayRef<SourceOfUnit> program, bool hasOtherCode) {
-  if ((program.size() < 2 && !hasOtherCode) || !hasCheckpoint(source)) return "";
+  if (!hasCheckpoint(source)) return "";
   std::string lines = hasOtherCode ? "? other code\n" : "";
+  for (const auto &[name, other, files] : program)
+    if (const StringRef word = unheardOrigin(*other, *files); !word.empty())
+      lines += "! " + word.str() + " in " + llvm::sys::path::filename(name).str() + '\n';
+  if (program.size() < 2 && lines.empty()) return "";
   for (const auto &[name, other, files] : program)
     lines += hashOf(*other, *files) + ' ' + llvm::sys::path::filename(name).str() + '\n';
   return "HPDL_CHECKPOINT_TEXT(hpdl_checkpoint_units, " + stringLiteral(lines) + ")\n";

@@ -4,6 +4,7 @@
 #include "sites/LibraryState.h"
 #include "sites/Policies.h"
 #include "sites/StateTree.h"
+#include "sites/UntracedReads.h"
 
 #include <clang/AST/ParentMap.h>
 
@@ -379,14 +380,34 @@ private:
     if (!refused_) scope_.remark(directive_.location, "saves " + (names.empty() ? "only files" : names));
   }
 
-  /// What the loop reads must be the same in a run that resumes. What cannot be named or followed is left
-  /// out.
+  bool isSameInEveryRun(const VarDecl &variable) const {
+    return variable.getType().isConstant(context_) && variable.hasInit() &&
+           !variable.getInit()->isValueDependent() &&
+           variable.getInit()->isConstantInitializer(context_, variable.getType()->isReferenceType());
+  }
+
+  /// What the loop reads must be the same in a run that resumes. Of what cannot be named or followed, the
+  /// runtime gets only a name.
   void describeInputs() {
-    StateTree inputs(scope_, interpreter_, body_, [](const Cause &) {});
-    for (const Access &access : interpreter_.effects().accesses)
-      if (access.kind == Access::Read && !temporaries_.contains(access.base) && !access.type.isPointer())
-        inputs.find(access.address(), access.width,
-                    [](StatePart &part) { part.changed |= part.kind == StatePart::Plain; });
+    const Stmt *untraced = firstUntracedRead(interpreter_, body_, context_);
+    std::string unhashed = untraced ? excerpt(untraced, scope_.program.linkage.unitOf(untraced).context) : "";
+    bool mayDiffer = false;
+    const auto leaveOut = [&](const std::string &name) {
+      if (unhashed.empty() && mayDiffer) unhashed = name;
+    };
+    StateTree inputs(scope_, interpreter_, body_, [&](const Cause &cause) { leaveOut(cause.words[0]); });
+    for (const Access &access : interpreter_.effects().accesses) {
+      if (access.kind != Access::Read || temporaries_.contains(access.base) || access.type.isPointer())
+        continue;
+      const VarDecl *variable = interpreter_.names().variableAt(access.base);
+      mayDiffer = !variable || !(isSystem(variable) || isSameInEveryRun(*variable));
+      inputs.find(access.address(), access.width, [&](StatePart &part) {
+        part.changed |= part.kind == StatePart::Plain;
+        if (part.kind == StatePart::Other) leaveOut(part.name);
+      });
+    }
+    if (!unhashed.empty())
+      saved_.push_back({.kind = ir::SavedPart::Data, .type = "unhashed", .name = unhashed});
     saved_.push_back({.kind = ir::SavedPart::Data, .name = "inputs"});
     for (Variable &variable : inputs.variables()) {
       const VarDecl *declaration = interpreter_.names().rootOf(variable.address).variable;

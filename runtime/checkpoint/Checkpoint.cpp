@@ -92,8 +92,9 @@ bool saveOrResume(Program &program, const Description &description, bool outputI
 /// This rank's share of them.
 unsigned causesAt(Int step, long every) {
   if (step == 0) return Due;
-  if (!program().comm.isRoot()) return signals;
-  const bool due = pace->isDue(step, every);
+  const bool isWanted = every != 0 && session->wantsSave() && pace->canAffordSave();
+  if (!program().comm.isRoot()) return signals | (isWanted ? Due : 0U);
+  const bool due = isWanted || pace->isDue(step, every);
   using Order = Supervisor::Order;
   const Order order = supervisor != nullptr ? supervisor->order() : Order::GoOn;
   const bool isOrdered = order == Order::Stop || (due && order == Order::StopAtNextSave);

@@ -18,8 +18,9 @@ Description::Description(const char *text, std::va_list values) {
   Roots *list = this;
   for (Part &root : ir::parseSavedParts(in)) {
     if (root.kind == Part::Data) {
-      usesHandles |= root.name == "handles";
-      if (root.name == "inputs") list = &inputs;
+      usesHandles |= root.type.empty() && root.name == "handles";
+      if (root.type == "unhashed") unhashed = root.name;
+      if (root.type.empty() && root.name == "inputs") list = &inputs;
       continue;
     }
     const Address start = addressOf(va_arg(values, void *));

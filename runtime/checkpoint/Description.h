@@ -26,6 +26,8 @@ struct Description : Roots {
   Place place;
   /// What the loop reads.
   Roots inputs;
+  /// Something else that it reads, and that no root leads to; or nothing.
+  std::string unhashed;
   /// A library may write a file through a handle from before the step.
   bool usesHandles = false;
 };

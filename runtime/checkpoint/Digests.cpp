@@ -1,10 +1,12 @@
 #include "checkpoint/Digests.h"
 
 #include "base/Hash.h"
+#include "checkpoint/Common.h"
 #include "comm/Packing.h"
 #include "execute/Rounding.h"
 #include "platform/Objects.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace hpdl::checkpoint {
@@ -76,6 +78,22 @@ std::map<std::string, Digest> digestsOf(Arrays &arrays, const std::vector<Item> 
     digest.hash =
         mixHash(static_cast<std::uint64_t>(sums[name]), static_cast<std::uint64_t>(sums[name] >> 64));
   return digests;
+}
+
+std::string firstUneven(Arrays &arrays, const std::vector<Item> &items) {
+  static const bool hasLocal = platform::programNames("hpdl_local_begin");
+  if (!hasLocal || arrays.comm().size() == 1) return "";
+  for (const Item &item : items) {
+    const bool isSpread = std::ranges::any_of(item.runs, [&](Run run) {
+      const Array *array = arrays.recorded(run.begin);
+      return array != nullptr && !array->state->stale.empty();
+    });
+    if (arrays.comm().unite(isSpread) != 0) continue;
+    std::uint64_t hash = 0;
+    for (const Run run : item.runs) hash = checksum(bytesAt(run.begin), run.size(), static_cast<Int>(hash));
+    if (!arrays.comm().allHave(hash)) return item.name;
+  }
+  return "";
 }
 
 } // namespace hpdl::checkpoint

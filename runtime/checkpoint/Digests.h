@@ -9,4 +9,7 @@ namespace hpdl::checkpoint {
 /// Collective. Rank 0 gets one for each name.
 std::map<std::string, Digest> digestsOf(Arrays &arrays, const std::vector<Item> &items);
 
+/// Collective. The name of an item of which `local` has left each rank a copy of its own, or nothing.
+std::string firstUneven(Arrays &arrays, const std::vector<Item> &items);
+
 } // namespace hpdl::checkpoint

@@ -14,10 +14,13 @@ public:
 
   /// On any rank.
   void opening(const std::string &name, int flags);
+  void examining(const std::string &name);
+  void listing(const std::string &name);
+  /// Only the first value under each name counts.
+  void haveLearnt(std::string_view name, std::string_view value);
   // On rank 0.
   void haveRead(int fd, io::Bytes bytes);
   void haveReading(std::string_view call, io::Bytes result, std::initializer_list<io::Bytes> outputs);
-  void haveLearnt(std::string_view name, std::string_view value);
 
   /// Until `loopBegins`, the readings are those of this run.
   void replay(const Prelude &earlier, bool isInsisting);
@@ -25,13 +28,18 @@ public:
   std::string changedSource(const Prelude &earlier) const;
   std::string changedFile(const Prelude &earlier) const;
 
+  /// Collective.
   void loopBegins(std::map<std::string, Digest> values);
-  /// After that. Empty if the loop starts from the same values.
-  std::string changedValue(const Prelude &earlier) const;
+  /// After that. Empty if the loop starts from the same values. `unhashed` names any that it reads besides.
+  std::string changedValue(const Prelude &earlier, const std::string &unhashed) const;
+  /// On rank 0: an origin that no later run can share, or nothing.
+  const std::string &unrepeatable() const { return unrepeatable_; }
   /// Collective. It is complete on rank 0.
   const Prelude &prelude();
 
 private:
+  /// It is going to differ in any other run.
+  void haveLearntOnce(std::string_view name) { haveLearnt(unrepeatable_ = name, uniqueWord()); }
   std::string changedOrigin(const Prelude &earlier) const;
 
   Communicator &comm_;
@@ -39,6 +47,7 @@ private:
   /// As it is now, and as it was when the loop began.
   Prelude now_, atLoop_;
   std::map<std::string, std::string> replayed_;
+  std::string unrepeatable_;
   /// For rank 0: the files that this rank has opened since the last save.
   std::map<std::string, std::string> news_;
   /// The size and time of each file that this run has opened.

@@ -58,7 +58,7 @@ static void from_json(const nlohmann::json &from, Prelude &to) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Manifest, identity, loop, step, sizes, links, random, outputs,
-                                                open, prelude, process, clocks)
+                                                open, prelude, process, clocks, settings, uneven)
 
 std::string Manifest::toJson() const { return nlohmann::json(*this).dump(); }
 

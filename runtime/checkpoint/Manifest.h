@@ -58,9 +58,13 @@ struct Manifest {
   std::vector<OutputFile> outputs;
   std::vector<OpenFile> open;
   Prelude prelude = {};
-  /// The process id that the code before the loop has seen, and the steady clocks at the save.
+  /// The process id that the program sees, and the steady clocks at the save.
   Int process = 0;
   std::vector<Int> clocks = {};
+  /// The settings of the process that the steps have changed.
+  std::vector<std::pair<std::string, std::string>> settings = {};
+  /// Data that was not the same on all ranks, or nothing.
+  std::string uneven = {};
 
   std::string toJson() const;
   static Manifest fromJson(const std::string &text);

@@ -33,7 +33,8 @@ bool isOpenForWriting(const std::string &path) {
 } // namespace
 
 Outputs::Outputs(Communicator &comm, fs::path folder)
-    : comm_(comm), home_(fs::current_path()), folder_(std::move(folder)), first_(home_, folder_ / "first") {}
+    : comm_(comm), home_(fs::current_path()), folder_(std::move(folder)), first_(home_, folder_ / "first"),
+      repeated_(home_, folder_ / "repeated") {}
 
 std::string Outputs::nameOf(int at, const char *given, bool followLink) const {
   std::error_code error;
@@ -51,6 +52,13 @@ std::string Outputs::nameOf(int at, const char *given, bool followLink) const {
 std::optional<std::string> Outputs::nameOfOpen(const std::string &path) const {
   std::string name = relativeTo(home_, path);
   return opened_.contains(name) ? std::optional(std::move(name)) : std::nullopt;
+}
+
+bool Outputs::isFolderToCome(const std::string &name) const {
+  std::error_code error;
+  if (recent_ || !fs::is_directory(fs::symlink_status(pathOf(name), error))) return false;
+  const std::optional<UndoLog::Record> record = first_.find(name);
+  return record && record->kind == UndoLog::Record::Absent && !repeated_.recall(name);
 }
 
 void Outputs::noteWritten(const std::string &name, bool continues) {
@@ -127,14 +135,16 @@ void Outputs::renaming(const std::string &from, const std::string &to) {
       renaming(from / inner.filename(), to / inner.filename());
 }
 
-bool Outputs::makingFolder(const std::string &name) {
+void Outputs::changingStatus(const std::string &name) {
   std::error_code error;
-  if (!recent_ && fs::is_directory(pathOf(name), error)) {
-    const std::optional<UndoLog::Record> record = first_.find(name);
-    return !record || record->kind != UndoLog::Record::Absent || !remade_.insert(name).second;
-  }
+  if (fs::exists(fs::symlink_status(pathOf(name), error))) (recent_ ? *recent_ : repeated_).note(name);
+}
+
+bool Outputs::makingFolder(const std::string &name) {
+  const bool isThere = isFolderToCome(name);
+  if (!recent_) repeated_.remember(name, "made");
   making(name);
-  return true;
+  return !isThere;
 }
 
 void Outputs::shareReads() {
@@ -186,6 +196,14 @@ std::map<long, fs::path> Outputs::logs() const {
   return found;
 }
 
+std::optional<std::string> Outputs::recallSince(long save, const std::string &key,
+                                                const std::string &command) const {
+  if (!fs::exists(save == 0 ? folder_ / ("command-" + command) : folder_)) return std::nullopt;
+  for (const auto &[number, path] : logs())
+    if (auto text = number >= save ? logOf(number).recall(key) : std::nullopt) return text;
+  return std::nullopt;
+}
+
 void Outputs::forgetBefore(long save) const {
   for (const auto &[number, path] : logs())
     if (number < save) discardFolder(path);
@@ -235,6 +253,7 @@ void Outputs::rollBack(long save, const std::vector<OutputFile> &saved, const st
   importFormat1(save, saved, command);
 
   // A run may have been killed before it reached the loop.
+  repeated_.restoreStatuses();
   const fs::path list = folder_ / "aside";
   std::ifstream names(list);
   for (std::string name; std::getline(names, name, '\0');) putBack(name);
@@ -286,6 +305,7 @@ void Outputs::setAside(const std::vector<OutputFile> &saved) {
 }
 
 void Outputs::putBack() {
+  if (comm_.isRoot()) repeated_.restoreStatuses();
   for (const std::string &name : std::exchange(aside_, {})) putBack(name);
 }
 

@@ -20,6 +20,9 @@ public:
   std::optional<std::string> nameOfOpen(const std::string &path) const;
   std::string pathOf(const std::string &name) const { return home_ / name; }
   bool hasChanged(const std::string &name) const { return written_.contains(name) || first_.find(name); }
+  /// Whether a folder is there only because an earlier run has made it, at a point that this one has yet to
+  /// reach.
+  bool isFolderToCome(const std::string &name) const;
 
   // On any rank, before the program does these things.
   void opening(const std::string &name, int flags);
@@ -27,6 +30,7 @@ public:
   void making(const std::string &name);
   void replacing(const std::string &name, bool isRemoved);
   void renaming(const std::string &from, const std::string &to);
+  void changingStatus(const std::string &name);
   /// Returns false if the folder is there only because the first run has made it.
   bool makingFolder(const std::string &name);
 
@@ -39,8 +43,17 @@ public:
   /// From now on, changes can be undone as far as this save. 0 stands for the start of the first run.
   void logFrom(long save);
   void loopBegins() { isInLoop_ = true; }
+  bool isInLoop() const { return isInLoop_; }
+
+  const UndoLog &firstLog() const { return first_; }
+  /// Null while the code before the loop is being repeated.
+  const UndoLog *recentLog() const { return recent_ ? &*recent_ : nullptr; }
 
   // The rest is for rank 0.
+
+  /// What the logs since the save remember under this key. Before the first save, only a killed run of the
+  /// same command counts.
+  std::optional<std::string> recallSince(long save, const std::string &key, const std::string &command) const;
 
   /// Before the program starts. Undoes what killed runs of this command did after the save, and moves the
   /// files that it lists out of the way of the code before the loop.
@@ -65,8 +78,10 @@ private:
   UndoLog first_;
   /// Since the last save. There is none while the code before the loop is being repeated.
   std::optional<UndoLog> recent_;
+  /// The statuses that this code has changed meanwhile, and the folders that it has made again.
+  UndoLog repeated_;
   bool isInLoop_ = false;
-  std::set<std::string> opened_, read_, remade_;
+  std::set<std::string> opened_, read_;
   std::string newlyRead_;
   /// Whether the last opening kept the contents. Rank 0 learns of the other ranks' files at each save.
   std::map<std::string, bool> written_;

@@ -12,6 +12,7 @@ namespace {
 constexpr Int second = 1'000'000'000;
 /// Saves then take 2% of the time.
 constexpr Int workPerSave = 50;
+constexpr Int workPerExtraSave = 10;
 
 } // namespace
 
@@ -36,7 +37,12 @@ bool Pace::isDue(Int step, long every) const {
   return !(isGiven_ || (isAny && choosesByDefault_)) || platform::monotonicTime() >= next_;
 }
 
+bool Pace::canAffordSave() const { return platform::monotonicTime() >= nextExtra_; }
+
 void Pace::noteSave(Int began, Int ended) {
+  // Until saves have taken a second in all, they count as free.
+  spare_ -= ended - began;
+  nextExtra_ = spare_ > 0 ? 0 : ended + workPerExtraSave * (ended - began);
   next_ = ended + interval_.value_or(std::max(second, workPerSave * (ended - began)));
 }
 

@@ -14,13 +14,15 @@ public:
 
   /// Only rank 0's answer counts. The times are those of platform::monotonicTime.
   bool isDue(Int step, long every) const;
+  /// For a save that is not due.
+  bool canAffordSave() const;
   void noteSave(Int began, Int ended);
 
 private:
   /// In nanoseconds. It is empty if that follows from the time that a save takes.
   std::optional<Int> interval_;
   bool isGiven_ = false, choosesByDefault_;
-  Int next_ = 0;
+  Int next_ = 0, nextExtra_ = 0, spare_ = 1'000'000'000;
 };
 
 } // namespace hpdl::checkpoint

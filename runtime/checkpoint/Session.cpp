@@ -77,6 +77,7 @@ void Session::open() {
   if (comm_.isRoot()) folder_.emplace(path_, supervisor_ != nullptr);
   choose();
   if (comm_.isRoot()) {
+    requireNoChildSince(numberOf(latest_));
     // The files will no longer suit a later save, even if that can be read another time.
     folder_->removeAfter(latest_);
     outputs_.rollBack(numberOf(latest_), pending_ ? pending_->outputs : std::vector<OutputFile>(),
@@ -87,12 +88,24 @@ void Session::open() {
   process_ = pending_ && pending_->process != 0 ? pending_->process : platform::ownProcessId();
   comm_.broadcast(io::bytesOf(&process_), 0);
   io::showProcessId(static_cast<pid_t>(process_));
+  if (pending_ && pending_->process != 0) children_.setEarlierId(process_);
   if (pending_)
     inputs_.replay(pending_->prelude, isInsisting_);
   else
     outputs_.logFrom(0);
   if (!pending_) tell("resumed", 0);
   comm_.barrier();
+}
+
+void Session::requireNoChildSince(long save) const {
+  // Whoever starts a job from the beginning by hand means to run all of it.
+  if (save == 0 && supervisor_ == nullptr) return;
+  const std::optional<std::string> child = children_.startedSince(save, hashOf(identity_));
+  if (!child) return;
+  if (save != 0) return objectTo("before the end of " + *child + ", whose work cannot be undone");
+  if (!isInsisting_)
+    throw Refusal("nothing was saved after the start of " + *child +
+                  ", whose work cannot be undone; remove " + path_.string() + " to start again");
 }
 
 void Session::choose() {
@@ -109,6 +122,8 @@ void Session::choose() {
     if (saved.source != identity_.source)
       objectTo("by another program of this name, or another version of it");
     if (saved.arguments != identity_.arguments) objectTo("with other arguments: " + commandOf(saved));
+    if (!pending_->uneven.empty())
+      objectTo("with only one rank's copy of '" + pending_->uneven + "', which differed between the ranks");
     if (const std::string file = inputs_.changedSource(pending_->prelude); !file.empty())
       objectTo("by a program with another version of " + file);
     return;
@@ -117,14 +132,21 @@ void Session::choose() {
 
 Int Session::begin(const Description &description) {
   const std::scoped_lock lock(witness_.mutex());
+  witness_.requireNothingHeld();
   origins_.emplace(arrays_, description);
   const OpenFiles open(comm_, outputs_);
   if (description.usesHandles) open.requireNoHandles();
   openAtFirst_ = open.positions();
+  settings_.emplace(outputs_);
   inputs_.loopBegins(digestsOf(arrays_, origins_->takeStartingItems()));
   outputs_.shareReads();
   outputs_.loopBegins();
-  io::showProcessId(0);
+  if (const std::string child = children_.takeUnrepeatable(); !child.empty())
+    printMessage({}, "the code before the loop starts " + child +
+                         ", so this run will resume only with HPDL_RESUME=anyway");
+  if (!pending_ && !isInsisting_ && !description.unhashed.empty() && !inputs_.unrepeatable().empty())
+    report(comm_, "'" + description.unhashed + "' cannot be compared, and may depend on " +
+                      inputs_.unrepeatable() + ", so this run will resume only with HPDL_RESUME=anyway");
   if (!pending_) return 0;
   const Int step = pending_->step;
   resume(description, *pending_);
@@ -136,7 +158,8 @@ void Session::resume(const Description &description, const Manifest &saved) {
   compareSizes(latest_, saved, *origins_);
   const OpenFiles open(comm_, outputs_);
   if (!open.sameAs(saved.open)) refuse(latest_, "with other files open");
-  const std::string value = comm_.fromRoot(comm_.isRoot() ? inputs_.changedValue(saved.prelude) : "");
+  const std::string value =
+      comm_.fromRoot(comm_.isRoot() ? inputs_.changedValue(saved.prelude, description.unhashed) : "");
   if (!value.empty()) objectTo("by a run whose loop began with another value of " + value);
   readSave(arrays_, latest_, origins_->relink(description, saved.links));
 
@@ -151,6 +174,7 @@ void Session::resume(const Description &description, const Manifest &saved) {
   open.reopen(saved.open, outputs_);
   outputs_.logFrom(numberOf(latest_));
   open.keepMapped(outputs_);
+  Settings::apply(saved.settings, outputs_);
   io::continueClocks(saved.clocks);
   tell("resumed", numberOf(latest_));
   report(comm_, "resuming after " + std::to_string(saved.step) + " steps, from " + latest_);
@@ -158,6 +182,7 @@ void Session::resume(const Description &description, const Manifest &saved) {
 
 bool Session::save(const Description &description, Int loop, Int step, bool outputIsWhole) {
   const std::scoped_lock lock(witness_.mutex());
+  witness_.requireNothingHeld();
   Contents contents = origins_->collect(description);
   const OpenFiles open(comm_, outputs_);
   if (!open.sameAs(openAtFirst_))
@@ -176,7 +201,12 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
                           open.positions(),
                           inputs_.prelude(),
                           process_,
-                          io::steadyClocks()};
+                          io::steadyClocks(),
+                          Settings(outputs_).since(*settings_),
+                          firstUneven(arrays_, contents.items)};
+  if (!manifest.uneven.empty() && !std::exchange(hasBeenUneven_, true) && !isInsisting_)
+    report(comm_, "'" + manifest.uneven +
+                      "' differs between the ranks, so this run will resume only with HPDL_RESUME=anyway");
   const observe::Site &site = observe::siteAt(description.place, observe::SiteKind::Checkpoint);
   observe::tell(&observe::Observer::entered, site);
   const observe::Span span(site);
@@ -201,6 +231,7 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
     latest_ = latest;
     outputs_.logFrom(numberOf(latest_));
     open.keepMapped(outputs_);
+    children_.logBegins();
     return true;
   }
   std::error_code ignored;

@@ -3,6 +3,7 @@
 
 #include "checkpoint/Contents.h"
 #include "checkpoint/Folder.h"
+#include "checkpoint/Settings.h"
 #include "checkpoint/Witness.h"
 
 namespace hpdl::checkpoint {
@@ -26,10 +27,13 @@ public:
   /// Not collective. Leaves the files as a later run expects them.
   void abandon() { outputs_.putBack(); }
 
+  /// Not collective. Whether this rank has done something that only a new save can make up for.
+  bool wantsSave() const { return children_.wantsSave(); }
   Witness &witness() { return witness_; }
 
 private:
   void choose();
+  void requireNoChildSince(long save) const;
   void tell(const char *event, long number) const;
   /// Refuses, unless the user insists.
   void objectTo(const std::string &difference) const;
@@ -42,11 +46,14 @@ private:
   Outputs outputs_;
   Inputs inputs_;
   Supervisor *supervisor_;
-  Witness witness_{inputs_, outputs_, supervisor_};
-  bool isInsisting_;
-  /// The process id that the code before the first loop sees.
+  bool isInsisting_, hasBeenUneven_ = false;
+  Children children_{outputs_, isInsisting_};
+  Witness witness_{inputs_, outputs_, children_, supervisor_};
+  /// The process id that the program sees, which is that of the first run.
   Int process_ = 0;
   std::optional<Folder> folder_;
+  /// When the loop began.
+  std::optional<Settings> settings_;
   /// The newest save that is known to be good.
   std::string latest_;
   std::optional<Manifest> pending_;

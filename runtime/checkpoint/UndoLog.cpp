@@ -47,18 +47,43 @@ void copyFile(const std::string &from, const std::string &to, Int length) {
 Record observe(const fs::path &path) {
   struct stat status{};
   if (lstat(path.c_str(), &status) != 0) return {};
-  if (S_ISLNK(status.st_mode)) return {.kind = Record::Link, .target = fs::read_symlink(path)};
-  if (!S_ISREG(status.st_mode))
-    return {.kind = S_ISDIR(status.st_mode) ? Record::Folder : Record::Other, .mode = status.st_mode & 07777};
-  return {Record::Regular, lengthOf(path), status.st_mode & 07777,
-          status.st_mtim.tv_sec * nanoseconds + status.st_mtim.tv_nsec};
+  Record record{
+      .kind = Record::Other, .mode = status.st_mode & 07777, .owner = status.st_uid, .group = status.st_gid};
+  if (S_ISDIR(status.st_mode)) record.kind = Record::Folder;
+  if (S_ISLNK(status.st_mode)) {
+    record.kind = Record::Link;
+    record.target = fs::read_symlink(path);
+  }
+  if (S_ISREG(status.st_mode)) {
+    record.kind = Record::Regular;
+    record.length = lengthOf(path);
+    record.changed = status.st_mtim.tv_sec * nanoseconds + status.st_mtim.tv_nsec;
+  }
+  return record;
+}
+
+void restoreStatus(const std::string &path, const Record &record) {
+  const Record now = observe(path);
+  // The records of format 1 have none.
+  if (now.kind != record.kind || record.kind == Record::Absent ||
+      (record.mode == 0 && record.changed == 0 && record.owner < 0))
+    return;
+  const auto check = [&](int result) { require(result != 0 ? errno : 0, path); };
+  const bool hasOtherOwner = record.owner >= 0 && (now.owner != record.owner || now.group != record.group);
+  // A copy of another user's file cannot be given back, and only its owner may set a time.
+  if (hasOtherOwner && lchown(path.c_str(), record.owner, record.group) != 0 && errno != EPERM) check(-1);
+  if (record.kind != Record::Link && (hasOtherOwner || now.mode != record.mode))
+    check(chmod(path.c_str(), record.mode));
+  const timespec times[] = {{0, UTIME_OMIT}, {record.changed / nanoseconds, record.changed % nanoseconds}};
+  if (now.changed != record.changed) utimensat(AT_FDCWD, path.c_str(), times, 0);
 }
 
 std::optional<Record> readRecord(const fs::path &entry) {
   std::ifstream in(entry);
   Record record;
   char kind = 0;
-  (in >> kind >> record.length >> record.mode >> record.changed).ignore();
+  in >> kind >> record.length >> record.mode >> record.changed;
+  if (in.get() == ' ') (in >> record.owner >> record.group).ignore();
   std::getline(std::getline(in, record.name, '\0'), record.target, '\0');
   record.kind = static_cast<Record::Kind>(kind);
   return in.good() ? std::optional(record) : std::nullopt;
@@ -92,7 +117,8 @@ void UndoLog::publish(const std::string &entry, const std::function<bool(File &)
 
 void UndoLog::add(const Record &record, bool mustLast) const {
   const std::string text = std::string{record.kind, ' '} + std::to_string(record.length) + ' ' +
-                           std::to_string(record.mode) + ' ' + std::to_string(record.changed) + '\n' +
+                           std::to_string(record.mode) + ' ' + std::to_string(record.changed) + ' ' +
+                           std::to_string(record.owner) + ' ' + std::to_string(record.group) + '\n' +
                            record.name + '\0' + record.target + '\0';
   const auto fill = [&](File &file) {
     file.write(text.data(), std::ssize(text), 0);
@@ -102,6 +128,19 @@ void UndoLog::add(const Record &record, bool mustLast) const {
 }
 
 std::optional<Record> UndoLog::find(const std::string &name) const { return readRecord(entryOf(name)); }
+
+void UndoLog::remember(const std::string &key, const std::string &text) const {
+  publish(entryOf(key) + ".note", [&](File &file) {
+    file.write(text.data(), std::ssize(text), 0);
+    return true;
+  });
+}
+
+std::optional<std::string> UndoLog::recall(const std::string &key) const {
+  std::ifstream in(entryOf(key) + ".note");
+  std::string text;
+  return std::getline(in, text, '\0') ? std::optional(text) : std::nullopt;
+}
 
 UndoLog::Known &UndoLog::known(const std::string &name, Opening opening) {
   if (const auto entry = known_.find(name); entry != known_.end()) return entry->second;
@@ -164,18 +203,13 @@ void UndoLog::patch(const Record &record, bool mayGrow) const {
   for (const fs::path &block : hasBlocks ? fs::directory_iterator(blocks) : fs::directory_iterator())
     copy(block, {0, blockSize}, file, std::stoll(block.filename()) * blockSize);
   fs::resize_file(path, record.length);
-  file.sync();
-  // The records of format 1 have neither.
-  const timespec times[] = {{0, UTIME_OMIT}, {record.changed / nanoseconds, record.changed % nanoseconds}};
-  if (record.changed != 0) futimens(file.fd(), times);
-  if (record.changed != 0) fchmod(file.fd(), record.mode);
   finish(file, path);
 }
 
 void UndoLog::restore(const Record &record) const {
   const std::string path = home_ / record.name, whole = entryOf(record.name) + ".all";
   const bool hasWhole = fs::exists(whole), isMissing = !fs::exists(fs::symlink_status(path));
-  if (record.kind == Record::Folder && isMissing) mkdir(path.c_str(), record.mode);
+  if (record.kind == Record::Folder && isMissing) mkdir(path.c_str(), S_IRWXU);
   if (record.kind == Record::Link && isMissing) fs::create_symlink(record.target, path);
   if (record.kind != Record::Regular) return;
   if (hasWhole || record.length == 0) fs::create_directories(fs::path(path).parent_path());
@@ -185,13 +219,29 @@ void UndoLog::restore(const Record &record) const {
   if (lengthOf(path) >= 0) patch(record, hasWhole);
 }
 
-void UndoLog::rollBack() const {
-  if (!fs::exists(folder_)) return;
-  // A folder comes before what it holds.
+std::map<std::string, Record> UndoLog::records() const {
   std::map<std::string, Record> records;
   for (const fs::path &entry : fs::directory_iterator(folder_))
     if (const auto record = entry.has_extension() ? std::nullopt : readRecord(entry))
       records[home_ / record->name] = *record;
+  return records;
+}
+
+void UndoLog::restoreStatuses() const {
+  if (!fs::exists(folder_)) return;
+  const std::map<std::string, Record> all = records();
+  for (const auto &[path, record] : std::views::reverse(all)) restoreStatus(path, record);
+  discardFolder(folder_);
+}
+
+void UndoLog::rollBack() const {
+  if (!fs::exists(folder_)) return;
+  const std::map<std::string, Record> records = this->records();
+  // The program may have locked a folder or a file.
+  for (const auto &[path, record] : records)
+    if (const Record now = observe(path);
+        now.mode != record.mode && (now.kind == Record::Folder || now.kind == Record::Regular))
+      chmod(path.c_str(), now.mode | (now.kind == Record::Folder ? S_IRWXU : S_IRUSR));
   std::set<fs::path> parents;
   for (const auto &[path, record] : std::views::reverse(records)) {
     // A folder stays if someone else has put something in it.
@@ -201,7 +251,7 @@ void UndoLog::rollBack() const {
   }
   for (const auto &[path, record] : records) restore(record);
   for (const fs::path &parent : parents) File(parent, O_RDONLY).sync();
-  discardFolder(folder_);
+  restoreStatuses();
 }
 
 void UndoLog::recreate(const std::string &name, const fs::path &present) const {
@@ -212,6 +262,7 @@ void UndoLog::recreate(const std::string &name, const fs::path &present) const {
   fs::create_directories((home_ / name).parent_path());
   copyFile(fs::exists(whole) ? whole : present.string(), home_ / name, record->length);
   patch(*record, true);
+  restoreStatus(home_ / name, *record);
 }
 
 } // namespace hpdl::checkpoint

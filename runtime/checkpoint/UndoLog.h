@@ -19,6 +19,8 @@ public:
     enum Kind : char { Absent = '-', Regular = 'f', Folder = 'd', Link = 'l', Other = '?' } kind = Absent;
     Int length = 0, mode = 0, changed = 0;
     std::string name = {}, target = {};
+    /// Negative if they are not known.
+    Int owner = -1, group = -1;
   };
 
   UndoLog(std::filesystem::path home, std::filesystem::path folder);
@@ -26,7 +28,7 @@ public:
   // These come before the change.
 
   enum class Opening { Other, Truncates, GivesUpContents };
-  /// Enough to take back a creation, or an addition at the end.
+  /// Enough to take back a creation, an addition at the end, or a change of the mode, the owner or the time.
   void note(const std::string &name, Opening opening = Opening::Other) { known(name, opening); }
   void keep(const std::string &name, Run bytes);
   /// A file that `isRemoved`, and that nothing can change afterwards, need not be copied.
@@ -35,6 +37,12 @@ public:
   void add(const Record &record, bool mustLast = true) const;
   std::optional<Record> find(const std::string &name) const;
 
+  /// A text that lasts as long as the log.
+  void remember(const std::string &key, const std::string &text) const;
+  std::optional<std::string> recall(const std::string &key) const;
+
+  /// Puts back only the modes, owners and times, and removes the log.
+  void restoreStatuses() const;
   /// Puts all files back, and removes the log. If that is cut short, it can be done again.
   void rollBack() const;
   /// Makes the file anew as it was, from the log and from its present contents, which are in `present`.
@@ -51,6 +59,8 @@ private:
   Known &known(const std::string &name, Opening opening = Opening::Other);
   bool hasWhole(const std::string &name) const;
   void publish(const std::string &entry, const std::function<bool(File &)> &fill, bool mustLast = true) const;
+  /// By their paths, so that a folder comes before what it holds.
+  std::map<std::string, Record> records() const;
   void patch(const Record &record, bool mayGrow) const;
   void restore(const Record &record) const;
 

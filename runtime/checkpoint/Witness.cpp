@@ -1,5 +1,7 @@
 #include "checkpoint/Witness.h"
 
+#include "platform/Process.h"
+
 #include <fcntl.h>
 #include <unistd.h>
 
@@ -23,6 +25,12 @@ template <class Action> void Witness::withName(int at, const char *path, bool fo
     if (const std::string name = path ? outputs_.nameOf(at, path, followLink) : ""; !name.empty())
       action(name);
   });
+}
+
+template <class Action> void Witness::withFile(int at, const char *path, bool followLink, Action action) {
+  if (path != nullptr && *path != '\0') return withName(at, path, followLink, action);
+  if (const std::string own = at > STDERR_FILENO ? platform::pathOf(at) : ""; own.starts_with('/'))
+    withName(AT_FDCWD, own.c_str(), false, action);
 }
 
 void Witness::opening(int at, const char *path, int flags) {
@@ -60,6 +68,57 @@ bool Witness::makingFolder(int at, const char *path) {
   bool isNeeded = true;
   withName(at, path, false, [&](const std::string &name) { isNeeded = outputs_.makingFolder(name); });
   return isNeeded;
+}
+
+void Witness::changingStatus(int at, const char *path, bool followsLink) {
+  withFile(at, path, followsLink, [&](const std::string &name) { outputs_.changingStatus(name); });
+}
+
+bool Witness::examining(int at, const char *path) {
+  bool isHidden = false;
+  withFile(at, path, false, [&](const std::string &name) {
+    isHidden = path != nullptr && *path != '\0' && outputs_.isFolderToCome(name);
+    if (!isHidden) inputs_.examining(name);
+  });
+  return !isHidden;
+}
+
+bool Witness::listing(int at, const char *path) {
+  bool isHidden = false;
+  withName(at, path, true, [&](const std::string &name) {
+    isHidden = outputs_.isFolderToCome(name);
+    if (!isHidden) inputs_.listing(name);
+  });
+  return !isHidden;
+}
+
+std::optional<int> Witness::startingProgram(const char *call, const char *command, bool onlyWaits) {
+  if (supervisor_ != nullptr) supervisor_->confirmLease();
+  const std::scoped_lock lock(mutex_);
+  try {
+    return children_.starting(call, command, onlyWaits);
+  } catch (const std::exception &problem) {
+    outputs_.putBack();
+    if (supervisor_ != nullptr) supervisor_->tell("refused");
+    fail({}, problem.what());
+  }
+}
+
+void Witness::programEnded(const char *command, int status) {
+  record([&] { children_.ended(command, status); });
+}
+
+void Witness::holding(const void *handle, const char *path) {
+  record([&] {
+    held_.erase(handle);
+    if (path != nullptr) held_[handle] = path;
+  });
+}
+
+void Witness::requireNothingHeld() const {
+  if (!held_.empty())
+    throw Refusal("MPI has " + held_.begin()->second +
+                  " open, and its state cannot be saved; open the file inside the step, and close it there");
 }
 
 void Witness::writing(int fd, off_t offset, std::size_t size) {

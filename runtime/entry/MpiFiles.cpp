@@ -5,8 +5,10 @@
 #include "entry/Launcher.h"
 #include "entry/MpiCalls.h"
 #include "io/Descriptors.h"
+#include "io/Detour.h"
 #include "io/Ordering.h"
 #include "io/Rollback.h"
+#include "io/Watcher.h"
 #include "memory/Extents.h"
 
 #include <climits>
@@ -145,10 +147,25 @@ bool openCopies(MPI_Comm communicator, const char *path, int mode, MPI_Info info
 
 HPDL_INTERPOSE(int, MPI_File_open,
                (MPI_Comm communicator, const char *path, int mode, MPI_Info info, MPI_File *file)) {
-  if (!isSerialCode(__builtin_return_address(0))) return original()(communicator, path, mode, info, file);
-  const Call call{symbol, io::role()};
+  const auto noteOpen = [&](int result) {
+    if (result == MPI_SUCCESS)
+      io::tellWatcher({symbol, io::role()}, [&](io::Watcher &told) { told.holding(*file, path); });
+    return result;
+  };
+  if (!isSerialCode(__builtin_return_address(0))) {
+    const int result = original()(communicator, path, mode, info, file);
+    return io::inLocalBlock() ? result : noteOpen(result);
+  }
+  const Call call = io::routed({symbol, io::role()}, {io::PathUse::Other});
   io::fetch(path);
   if (!io::announceOpening(call, AT_FDCWD, path, flagsOf(mode))) return MPI_ERR_IO;
+  // Nobody hears of MPI's writes, so all of the file may go. It is still continued, as after any such
+  // opening.
+  if ((mode & MPI_MODE_RDONLY) == 0 || (mode & MPI_MODE_DELETE_ON_CLOSE) != 0)
+    io::tellWatcher(call, [&](io::Watcher &told) {
+      told.truncating(path);
+      told.opening(AT_FDCWD, path, flagsOf(mode));
+    });
   communicator = narrowedToOneRank(symbol, communicator);
   MPI_File opened = MPI_FILE_NULL;
   const int result = io::once(call, [&] {
@@ -162,13 +179,14 @@ HPDL_INTERPOSE(int, MPI_File_open,
     sharedFiles[opened] = {};
   }
   *file = opened;
-  return result;
+  return noteOpen(result);
 }
 
 HPDL_INTERPOSE(int, MPI_File_close, (MPI_File * handle)) {
   MPI_File file = *handle;
   const Call call = callOn(symbol, file);
   if (call.role != Role::Private) sharedFiles.erase(file);
+  io::tellWatcher({symbol, io::role()}, [&](io::Watcher &told) { told.holding(file, nullptr); });
   const int result = onEveryRank(call, [&] { return original()(&file); });
   *handle = file;
   return result;
@@ -176,8 +194,10 @@ HPDL_INTERPOSE(int, MPI_File_close, (MPI_File * handle)) {
 
 HPDL_INTERPOSE(int, MPI_File_delete, (const char *path, MPI_Info info)) {
   if (!isSerialCode(__builtin_return_address(0))) return original()(path, info);
+  const Call call = io::routed({symbol, io::role()}, {io::PathUse::Other});
   io::fetch(path);
-  return onceOnFile({symbol, io::role()}, Use::Any, [&] { return original()(path, info); });
+  io::tellWatcher(call, [&](io::Watcher &told) { told.removing(AT_FDCWD, path); });
+  return onceOnFile(call, Use::Any, [&] { return original()(path, info); });
 }
 
 /// Only rank 0 would run the handler.

@@ -10,10 +10,14 @@
 #include "hpdl/remote.h"
 #include "io/CoveredCall.h"
 #include "io/Setup.h"
+#include "platform/Process.h"
 #include "ticket/Files.h"
 #include "ticket/Text.h"
 
 #include <cfenv>
+#include <mutex>
+#include <sys/stat.h>
+#include <unistd.h>
 
 namespace hpdl::farm {
 namespace {
@@ -25,9 +29,11 @@ using ticket::Request;
 /// Once for each function and kind.
 void note(const Function &function, const char *kind, const std::string &reason) {
   const ContextScope scope(Context::Runtime);
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
   static auto *const said = new std::set<std::pair<const Function *, const char *>>;
   if (said->emplace(&function, kind).second)
-    io::printNote({}, "'" + std::string(function.name) + "' " + kind + ": " + ticket::printable(reason));
+    io::printNote({}, std::string("'") + function.name + "' " + kind + ": " + ticket::printable(reason));
 }
 
 void *callHere(const Function &function, const std::string &reason) {
@@ -45,26 +51,46 @@ Request requestFor(int number, const call::Parcel &parcel, int position) {
   // What malloc and the stack promise. More would make equal calls differ.
   constexpr std::size_t alignment = 16;
   const Function &function = functions()[number];
+  const SurroundingsKeys keys = keysOfSurroundings(function);
   Request request{.position = position,
                   .function = function.name,
                   .label = labelOf(function, parcel),
                   .arguments = ticket::encode(ticket::Arguments{number, parcel.pack(alignment), {}}),
                   .slot = number,
-                  .surroundingsKey = keyOfSurroundings(function)};
-  request.key =
-      ticket::hashOfBytes(build() + request.surroundingsKey + ticket::hashOfBytes(request.arguments));
+                  .surroundingsKey = keys.whole};
+  request.key = ticket::hashOfBytes(build() + keys.lasting + ticket::hashOfBytes(request.arguments));
   if (!agentHolds(number, request.surroundingsKey))
     request.surroundings = ticket::encode(surroundingsOf(function));
   return request;
+}
+
+bool isOpenHere(const std::string &path) {
+  struct stat named{}, open{};
+  return stat(path.c_str(), &named) == 0 && std::ranges::any_of(platform::openDescriptors(), [&](int fd) {
+           return fstat(fd, &open) == 0 && open.st_dev == named.st_dev && open.st_ino == named.st_ino;
+         });
+}
+
+/// A library's answer may depend on the environment, and on what it remembers of a file that it has open.
+Reply checked(const std::string &bytes) {
+  auto reply = ticket::decode<Reply>(bytes);
+  for (const std::string &variable : reply.variables)
+    if (const std::string name = variable.substr(0, variable.find('='));
+        ticket::describeVariable(name) != variable)
+      return {Reply::Absent, "", "a library asks for " + name + ", which has another value in a worker"};
+  for (const ticket::Change &change : ticket::decode<Outcome>(reply.outcome).changes)
+    if (change.kind == ticket::Change::Write && isOpenHere(change.path))
+      return {Reply::Absent, "", "it writes " + change.path + ", which the program has open"};
+  return reply;
 }
 
 /// Rank 0 runs `ask`, and all get the reply.
 template <class Ask> Reply together(const Function &function, Ask ask) {
   const ContextScope scope(Context::Runtime);
   Communicator &comm = program().comm;
-  if (comm.size() == 1) return ticket::decode<Reply>(ask());
+  if (comm.size() == 1) return checked(ask());
   comm.step(function.place);
-  return ticket::decode<Reply>(comm.fromRoot(comm.isRoot() ? ask() : ""));
+  return ticket::decode<Reply>(comm.fromRoot(comm.isRoot() ? ticket::encode(checked(ask())) : ""));
 }
 
 Reply submit(int number, const call::Parcel &parcel, int position) {
@@ -90,12 +116,17 @@ Reply submit(int number, const call::Parcel &parcel, int position) {
 
 void print(const Function &function, const Outcome &outcome) {
   const bool hasOwnBuffers = function.usesStreams && streamsAreUnsynchronised();
-  for (const auto &[text, file] : {std::pair(&outcome.output, stdout), std::pair(&outcome.errors, stderr)}) {
-    if (text->empty()) continue;
+  outcome.forEachPiece([&](ticket::Piece::Kind kind, std::string_view text) {
+    if (text.empty() && kind != ticket::Piece::Flush) return;
     if (hasOwnBuffers) flushStreams();
-    std::fwrite(text->data(), 1, text->size(), file);
-    if (hasOwnBuffers) std::fflush(file);
-  }
+    std::FILE *file = kind == ticket::Piece::Errors ? stderr : stdout;
+    if (kind != ticket::Piece::Unbuffered) std::fwrite(text.data(), 1, text.size(), file);
+    while (kind == ticket::Piece::Unbuffered && !text.empty()) {
+      const ssize_t count = write(STDOUT_FILENO, text.data(), text.size());
+      text.remove_prefix(count < 0 ? text.size() : count);
+    }
+    if (hasOwnBuffers || kind == ticket::Piece::Flush) std::fflush(file);
+  });
 }
 
 void *makeCall(int number, const hpdl_part *parts, int &error) {
@@ -106,7 +137,7 @@ void *makeCall(int number, const hpdl_part *parts, int &error) {
   const int position = countCall(parcel);
   // The first call sets the program's own libraries up.
   if (!isRehearsal() && std::exchange(function.setsUp, false)) return nullptr;
-  if (const char *why = whyOnlyHere(function, parcel)) {
+  if (const std::string why = whyOnlyHere(function, parcel); !why.empty() || !isWorthSending(number)) {
     if (isRehearsal()) skipIteration();
     return callHere(function, why);
   }
@@ -117,9 +148,9 @@ void *makeCall(int number, const hpdl_part *parts, int &error) {
   } else {
     const Reply reply = submit(number, parcel, position);
     if (reply.kind == Reply::Failure) giveUp(function, reply.text);
+    noteServed(number, position, reply.kind != Reply::Absent);
     if (reply.kind == Reply::Absent) return callHere(function, reply.text);
     outcome = ticket::decode<Outcome>(reply.outcome);
-    if (outcome.kind == Outcome::HandedBack) return callHere(function, outcome.problem);
     if (const std::string problem = ticket::carryOut(outcome.changes); !problem.empty())
       giveUp(function, "'" + std::string(function.name) + "' " + problem);
     print(function, outcome);
@@ -136,7 +167,11 @@ void *makeCall(int number, const hpdl_part *parts, int &error) {
 
 void *hpdl_remote_call(int function, const hpdl_part *parts) {
   using namespace hpdl;
-  if (!farm::takesCalls() || static_cast<std::size_t>(function) >= farm::functionsInBuild) return nullptr;
+  if (hpdl_farm_is_on() == 0 || static_cast<std::size_t>(function) >= farm::functionsInBuild) return nullptr;
   KeepErrno error;
+  if (const char *place = farm::placeWithoutTickets()) {
+    const ContextScope scope(Context::Runtime);
+    return farm::callHere(farm::functions()[function], std::string("the call is made ") + place);
+  }
   return farm::makeCall(function, parts, error.value);
 }

@@ -5,7 +5,9 @@
 #include "farm/Functions.h"
 #include "farm/Rehearsal.h"
 #include "farm/Runner.h"
+#include "farm/Surroundings.h"
 #include "hpdl/remote.h"
+#include "io/Callers.h"
 #include "platform/AddressSpace.h"
 #include "platform/Objects.h"
 #include "platform/Process.h"
@@ -52,10 +54,13 @@ void start() {
   if (program().comm.size() > 1) program().comm.step({"the start of a program with remote functions"});
   const std::string scratch = setting(ticket::runnerVariable);
   workspace = new std::string(setting("HPDL_FARM"));
+  if (scratch.empty() && workspace->empty()) return;
+  noteFirstEnvironment();
+  if (context() == Context::Alone) io::findPrivateCode();
   if (!scratch.empty()) {
     prepareRunner(scratch);
     platform::runBeforeMain(serveCalls);
-  } else if (!workspace->empty()) {
+  } else {
     platform::runBeforeMain(becomeSubmitter);
   }
 }
@@ -67,10 +72,15 @@ void finish() {
   dismissAgent();
 }
 
-bool takesCalls() {
-  return isOn && (context() == Context::Alone || context() == Context::Replicated) &&
-         runningTimeLoop == nullptr && platform::isFirstThread() && !platform::isInOpenMpRegion();
+const char *placeWithoutTickets() {
+  if (!isOn) return nullptr;
+  if (platform::isInOpenMpRegion()) return "in an OpenMP region";
+  if (!platform::isFirstThread()) return "on a thread other than the first";
+  if (context() != Context::Alone && context() != Context::Replicated) return "by one rank alone";
+  return runningTimeLoop != nullptr ? "in a time tile" : nullptr;
 }
+
+bool takesCalls() { return isOn && placeWithoutTickets() == nullptr; }
 
 } // namespace hpdl::farm
 

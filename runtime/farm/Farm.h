@@ -14,6 +14,8 @@ void finish();
 
 /// Whether a remote call made now, on this thread, would become a ticket.
 bool takesCalls();
+/// If there is a farm, and it would not: where the call is made. Otherwise null.
+const char *placeWithoutTickets();
 
 /// `loop` holds all its iterations as one chunk. Returns false if it is to run as it is, since a loop around
 /// it can have more tickets out together.

@@ -39,14 +39,6 @@ std::string keyOf(const std::string &name, bool followsLink) {
   return error ? name : key.string();
 }
 
-/// Has the descriptor lead to the real file from now on.
-void moveTo(const std::string &path, int fd) {
-  const int real = ::open(path.c_str(), fcntl(fd, F_GETFL) | O_CLOEXEC);
-  lseek(real, lseek(fd, 0, SEEK_CUR), SEEK_SET);
-  dup3(real, fd, (fcntl(fd, F_GETFD) & FD_CLOEXEC) != 0 ? O_CLOEXEC : 0);
-  close(real);
-}
-
 } // namespace
 
 bool Overlay::writes(const PathUse &use) {
@@ -65,14 +57,22 @@ bool Overlay::isSpecial(std::string_view path) {
          path.starts_with("/sys/");
 }
 
-Overlay::~Overlay() {
-  for (const auto &name : names_)
-    if (name->starts_with(rules_.scratch + '/')) ::remove(name->c_str());
+bool Overlay::isHarmless(const PathUse &use, std::string_view path) {
+  constexpr std::string_view devices[] = {"/dev/null", "/dev/zero", "/dev/random", "/dev/urandom"};
+  constexpr std::string_view views[] = {
+      "/sys/",           "/proc/cpuinfo",  "/proc/meminfo",   "/proc/filesystems", "/proc/mounts",
+      "/proc/self/auxv", "/proc/self/exe", "/proc/self/maps", "/proc/sys/crypto/", "/proc/sys/vm/"};
+  if (use.kind == PathUse::Open && std::ranges::count(devices, path) != 0) return true;
+  return !writes(use) &&
+         std::ranges::any_of(views, [&](std::string_view view) { return path.starts_with(view); });
 }
 
-const char *Overlay::keep(std::string name) {
-  return names_.emplace_back(std::make_unique<std::string>(std::move(name)))->c_str();
+Overlay::~Overlay() {
+  for (const std::string &name : names_)
+    if (name.starts_with(rules_.scratch + '/')) ::remove(name.c_str());
 }
+
+const char *Overlay::keep(std::string name) { return names_.emplace_back(std::move(name)).c_str(); }
 
 std::string Overlay::absolute(int folder, const char *path) const {
   if (*path == '/') return path;
@@ -80,7 +80,6 @@ std::string Overlay::absolute(int folder, const char *path) const {
 }
 
 void Overlay::note(Input::Aspect aspect, const std::string &name) {
-  if (isDirect_) return;
   if (const auto [entry, isNew] = inputs_.try_emplace({name, aspect}); isNew)
     entry->second = ticket::examine(aspect, name);
 }
@@ -91,7 +90,10 @@ Overlay::Entry *Overlay::find(const std::string &key) {
 }
 
 Overlay::Entry &Overlay::add(const std::string &key, const std::string &name) {
-  return entries_[key] = {name, keep(rules_.scratch + "/file" + std::to_string(names_.size()))};
+  if (access(rules_.scratch.c_str(), W_OK) != 0)
+    rules_.handBack("a worker's rank on another host writes " + name);
+  return entries_[key] = {name, keep(rules_.scratch + "/file" + std::to_string(rules_.rank) + '-' +
+                                     std::to_string(names_.size()))};
 }
 
 void Overlay::fill(const Entry &entry, const std::string &bytes, unsigned mode) {
@@ -100,14 +102,15 @@ void Overlay::fill(const Entry &entry, const std::string &bytes, unsigned mode) 
 }
 
 /// The call is about to see more of the file than what it has appended.
-void Overlay::makeWhole(const std::string &key, Entry &entry) {
-  if (!entry.appendsAfter) return;
-  if (rules_.onlyAppends || isDirect_ || statusOf(key).st_size > mostCopied) return actDirectly();
+bool Overlay::makeWhole(const std::string &key, Entry &entry) {
+  if (!entry.appendsAfter) return true;
+  if (statusOf(key).st_size > mostCopied) return false;
   note(Input::Contents, entry.name);
   fill(entry,
        ticket::readFile(key).value_or("") + ticket::readFile(entry.standIn, *entry.appendsAfter).value_or(""),
        statusOf(entry.standIn).st_mode);
   entry.appendsAfter.reset();
+  return true;
 }
 
 bool Overlay::mayCreate(const std::string &name) {
@@ -117,106 +120,107 @@ bool Overlay::mayCreate(const std::string &name) {
   return S_ISDIR(statusOf(parent).st_mode) && access(parent.c_str(), W_OK | X_OK) == 0;
 }
 
-void Overlay::route(const PathUse &use, bool mayCapture) {
-  switch (use.kind) {
-  case PathUse::Measure: return measure(use.folder);
-  case PathUse::Communicate: hasOtherInputs_ = true; return;
-  case PathUse::StartProgram:
-  case PathUse::Other: return actDirectly();
-  default: break;
-  }
-  if (*use.path == nullptr || **use.path == '\0') return;
-  const std::string name = absolute(use.folder, *use.path);
-  if (isSpecial(name)) return;
-  if (!rules_.isInFolder) *use.path = keep(name);
-  if (!writes(use)) return read(use, name);
-  if (mayCapture && (onlyAppends(use) || !(rules_.onlyAppends || isDirect_))) {
-    const bool isDone = use.kind == PathUse::Open         ? open(use, name)
-                        : use.kind == PathUse::MakeFolder ? makeFolder(use, name)
-                        : use.kind == PathUse::Remove     ? remove(use, name)
-                                                          : rename(use, name);
-    if (!isDone) actDirectly();
-  } else if (find(keyOf(name, true)) != nullptr || use.kind == PathUse::Rename) {
-    actDirectly();
-  } else {
-    isDirect_ = true;
-  }
+bool Overlay::refuse(const PathUse &use, const std::string &name, bool isTaken) {
+  *use.path = isTaken ? "/" : "";
+  struct stat status{};
+  const bool creates =
+      use.kind == PathUse::MakeFolder || (use.kind == PathUse::Open && (use.flags & O_CREAT) != 0);
+  const std::string missing = creates ? fs::path(withoutLastSlashes(name)).parent_path().string() : name;
+  return isTaken || (stat(missing.c_str(), &status) != 0 && errno == ENOENT);
 }
 
-void Overlay::read(const PathUse &use, const std::string &name) {
+void Overlay::route(const char *call, const PathUse &use) {
+  if (use.kind == PathUse::Measure) return measure(use.folder);
+  if (use.kind == PathUse::Other || use.kind == PathUse::StartProgram || use.kind == PathUse::Communicate)
+    return rules_.handBack(std::string("it calls ") + call + ", which cannot be recorded");
+  if (*use.path == nullptr || **use.path == '\0') return;
+  const std::string name = absolute(use.folder, *use.path);
+  if (isHarmless(use, name)) return;
+  if (!rules_.isInFolder) *use.path = keep(name);
+  const bool isDone = isSpecial(name)                   ? false
+                      : !writes(use)                    ? read(use, name)
+                      : use.kind == PathUse::Open       ? open(use, name)
+                      : use.kind == PathUse::MakeFolder ? makeFolder(use, name)
+                      : use.kind == PathUse::Remove     ? remove(use, name)
+                                                        : rename(use, name);
+  if (!isDone)
+    rules_.handBack(std::string("it calls ") + call + " for " + name + ", which cannot be recorded");
+}
+
+bool Overlay::read(const PathUse &use, const std::string &name) {
   const bool opens = use.kind == PathUse::Open || use.kind == PathUse::List;
   if (!entries_.empty()) {
     const std::string key = keyOf(name, true);
-    if (Entry *entry = find(key); entry != nullptr && use.kind != PathUse::Test) makeWhole(key, *entry);
-    const Entry *entry = find(key);
     const auto inside = entries_.lower_bound(key + '/');
-    const bool holdsEntries = inside != entries_.end() && inside->first.starts_with(key + '/');
-    const bool isFolder = entry != nullptr && S_ISDIR(statusOf(entry->standIn).st_mode);
-    if ((opens && (holdsEntries || isFolder)) || (entry != nullptr && use.kind == PathUse::Resolve))
-      return actDirectly();
-    if (entry != nullptr) {
+    if (opens && inside != entries_.end() && inside->first.starts_with(key + '/')) return false;
+    if (Entry *entry = find(key)) {
       *use.path = entry->standIn;
-      return;
+      return use.kind != PathUse::Resolve && !(opens && S_ISDIR(statusOf(entry->standIn).st_mode)) &&
+             (use.kind == PathUse::Test || makeWhole(key, *entry));
     }
   }
-  const unsigned mode = statusOf(name).st_mode;
-  hasOtherInputs_ |= opens && mode != 0 && !S_ISREG(mode) && !S_ISDIR(mode);
   note(opens ? Input::Contents : use.kind == PathUse::Test ? Input::Type : Input::Status, name);
+  // What is read from a pipe or a device is gone.
+  const unsigned mode = opens ? statusOf(name).st_mode : 0;
+  return mode == 0 || S_ISREG(mode) || S_ISDIR(mode);
 }
 
 bool Overlay::open(const PathUse &use, const std::string &name) {
   const std::string key = keyOf(name, true);
   if (Entry *entry = find(key)) {
-    if (!onlyAppends(use)) makeWhole(key, *entry);
-    if (const Entry *still = find(key)) *use.path = still->standIn;
-    return true;
+    *use.path = entry->standIn;
+    return onlyAppends(use) || makeWhole(key, *entry);
   }
+  // The program may be changing the file, so it is noted before it is looked at.
+  const bool keepsContents = (use.flags & O_TRUNC) == 0 && !onlyAppends(use);
+  if ((use.flags & (O_CREAT | O_EXCL)) != O_CREAT) note(Input::Type, name);
+  if (keepsContents) note(Input::Contents, name);
   const struct stat real = statusOf(name);
   const bool exists = real.st_mode != 0;
-  if (exists ? !S_ISREG(real.st_mode) && !S_ISDIR(real.st_mode) : statusOf(name, false).st_mode != 0)
+  if (exists && (use.flags & (O_CREAT | O_EXCL)) == (O_CREAT | O_EXCL)) return refuse(use, name, true);
+  if (exists ? !S_ISREG(real.st_mode) || access(name.c_str(), W_OK) != 0
+             : statusOf(name, false).st_mode != 0 || name.back() == '/')
     return false;
-  const bool fails =
-      exists ? S_ISDIR(real.st_mode) || (use.flags & O_EXCL) != 0 || access(name.c_str(), W_OK) != 0
-             : (use.flags & O_CREAT) == 0 || name.back() == '/' || !mayCreate(name);
-  if (fails || (use.flags & (O_CREAT | O_EXCL)) != O_CREAT) note(Input::Type, name);
-  if (fails) return true;
-  const bool keepsContents = (use.flags & O_TRUNC) == 0 && !onlyAppends(use);
+  if (!exists && ((use.flags & O_CREAT) == 0 || !mayCreate(name))) return refuse(use, name, false);
   if (keepsContents && real.st_size > mostCopied) return false;
-  if (keepsContents) note(Input::Contents, name);
   Entry &entry = add(key, name);
   if (exists) fill(entry, keepsContents ? ticket::readFile(name).value_or("") : "", real.st_mode);
-  if (onlyAppends(use)) {
-    entry.appendsAfter = real.st_size;
-    if (exists && truncate(entry.standIn, real.st_size) != 0)
-      rules_.handBack("a worker's scratch folder is full");
-  }
+  if (onlyAppends(use)) entry.appendsAfter = real.st_size;
   *use.path = entry.standIn;
-  return true;
+  return !exists || !entry.appendsAfter || truncate(entry.standIn, real.st_size) == 0;
 }
 
 bool Overlay::makeFolder(const PathUse &use, const std::string &name) {
   const std::string key = keyOf(name, false);
   if (const Entry *entry = find(key)) {
-    if (entry->replaces) return false;
     *use.path = entry->standIn;
-    return true;
+    return !entry->replaces;
   }
   note(Input::Type, name);
-  if (statusOf(name, false).st_mode == 0 && mayCreate(name)) *use.path = add(key, name).standIn;
+  const bool exists = statusOf(name, false).st_mode != 0;
+  if (exists || !mayCreate(name)) return refuse(use, name, exists);
+  *use.path = add(key, name).standIn;
   return true;
 }
 
 bool Overlay::remove(const PathUse &use, const std::string &name) {
   const std::string key = keyOf(name, false);
   Entry *entry = find(key);
+  if (entry == nullptr) note(Input::Type, name);
   const unsigned mode = statusOf(entry != nullptr ? entry->standIn : name, false).st_mode;
-  if (mode != 0 && !S_ISREG(mode)) return false;
-  if (entry == nullptr) {
-    note(Input::Type, name);
-    if (mode == 0 || !mayCreate(name)) return true;
-    fill(*(entry = &add(key, name)), "", mode);
+  if (mode == 0) return refuse(use, name, false);
+  if (entry != nullptr && S_ISDIR(mode)) {
+    // The call has made the folder, and so all that has ever been in it.
+    const auto first = entries_.lower_bound(key + '/'), last = entries_.lower_bound(key + char{'/' + 1});
+    if (std::any_of(first, last, [](const auto &one) { return statusOf(one.second.standIn).st_mode != 0; }))
+      return false;
+    entries_.erase(first, last);
+  } else if (!S_ISREG(mode) || (use.flags & AT_REMOVEDIR) != 0 || (entry == nullptr && !mayCreate(name))) {
+    return false;
+  } else {
+    if (entry == nullptr) fill(*(entry = &add(key, name)), "", mode);
+    *entry = {.name = name, .standIn = entry->standIn, .replaces = true};
   }
-  *entry = {.name = name, .standIn = entry->standIn, .replaces = true};
   *use.path = entry->standIn;
   return true;
 }
@@ -244,19 +248,12 @@ void Overlay::measure(int fd) {
       inputs_[{entry.name, Input::Size}] = {Input::Size, entry.name, std::to_string(*entry.appendsAfter), ""};
 }
 
-void Overlay::actDirectly() {
-  if (!rules_.isInFolder) rules_.handBack("a worker's host lacks the folder " + rules_.folder);
-  for (const auto &[key, entry] : entries_)
-    if (entry.appendsAfter && rules_.isOrdered && !isDirect_)
-      rules_.handBack("it appends to " + key + ", and then starts a program or acts on files directly");
-  flush();
-  isDirect_ = true;
-}
-
 std::vector<Change> Overlay::changes() const {
   std::vector<Change> all;
+  std::size_t size = 0;
   for (const auto &[key, entry] : entries_) {
-    const unsigned mode = statusOf(entry.standIn).st_mode;
+    const struct stat status = statusOf(entry.standIn);
+    const unsigned mode = status.st_mode;
     if (mode == 0 && !entry.replaces) continue;
     const Change::Kind kind = mode == 0            ? Change::Remove
                               : S_ISDIR(mode)      ? Change::MakeFolder
@@ -265,6 +262,9 @@ std::vector<Change> Overlay::changes() const {
                                                    : Change::Write;
     all.push_back({kind, entry.name, "", mode & 07777U});
     if (!S_ISREG(mode)) continue;
+    // This also stands for one that has been cut below what it had.
+    size += std::min(status.st_size - entry.appendsAfter.value_or(0), ticket::mostBytes);
+    if (size > ticket::mostBytes / 2) rules_.handBack("it writes more than can be recorded");
     if ((mode & S_IRUSR) == 0) chmod(entry.standIn, mode | S_IRUSR);
     auto bytes = ticket::readFile(entry.standIn, entry.appendsAfter.value_or(0));
     if (!bytes) rules_.handBack("a worker cannot read its scratch folder");
@@ -273,31 +273,38 @@ std::vector<Change> Overlay::changes() const {
   return all;
 }
 
-void Overlay::flush() {
-  if (entries_.empty()) return;
-  if (const std::string problem = ticket::carryOut(changes()); !problem.empty())
-    rules_.handBack("a worker " + problem);
-  for (const int fd : platform::openDescriptors())
-    for (const std::string path = platform::pathOf(fd); const auto &[key, entry] : entries_)
-      if (path == entry.standIn) moveTo(key, fd);
-  entries_.clear();
+std::vector<Input> Overlay::inputs() const {
+  std::vector<Input> all;
+  all.reserve(inputs_.size());
+  for (const auto &[key, input] : inputs_) all.push_back(input);
+  return all;
 }
 
-std::vector<Change> Overlay::takeChanges() {
-  std::size_t bytes = 0;
-  for (const auto &[key, entry] : entries_)
-    bytes += std::max<off_t>(
-        statusOf(entry.standIn).st_size - static_cast<off_t>(entry.appendsAfter.value_or(0)), 0);
-  if (!entries_.empty() && bytes > ticket::mostBytes / 2) actDirectly();
-  return changes();
-}
-
-ticket::Inputs Overlay::inputs() const {
-  ticket::Inputs inputs{!isDirect_ && !hasOtherInputs_, {}};
-  // What it has read may be what it has since changed.
-  if (isDirect_) return inputs;
-  for (const auto &[key, input] : inputs_) inputs.files.push_back(input);
-  return inputs;
+std::string Overlay::firstClash(const std::vector<ticket::Report> &reports) {
+  // A change to a file shows in the list of its folder.
+  std::multimap<fs::path, const ticket::Report *> changed, listed;
+  for (const ticket::Report &report : reports)
+    for (const Change &change : report.outcome.changes)
+      listed.emplace(changed.emplace(keyOf(change.path, true), &report)->first.parent_path(), &report);
+  if (changed.empty()) return "";
+  for (const ticket::Report &report : reports) {
+    const auto isOthers = [&](const auto &paths, const fs::path &path) {
+      const auto [first, last] = paths.equal_range(path);
+      return std::any_of(first, last, [&](const auto &entry) { return entry.second != &report; });
+    };
+    const auto clashes = [&](fs::path path) {
+      for (; path.has_relative_path(); path = path.parent_path())
+        if (isOthers(changed, path)) return true;
+      return false;
+    };
+    for (const Change &change : report.outcome.changes)
+      if (clashes(keyOf(change.path, true))) return change.path;
+    for (const Input &input : report.inputs.files)
+      if (const fs::path key = keyOf(input.path, true);
+          clashes(key) || (input.aspect == Input::Contents && isOthers(listed, key)))
+        return input.path;
+  }
+  return "";
 }
 
 } // namespace hpdl::farm

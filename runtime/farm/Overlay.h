@@ -1,13 +1,14 @@
 // A ticket may be run twice, or in vain, and in any order. So the files that its call writes are stand-ins in
 // a scratch folder, and reach their real places only when its result counts. This also notes what it reads.
+// A call that is about to do anything else outside its process is handed back.
 #pragma once
 
 #include "io/Detour.h"
 #include "ticket/Records.h"
 
+#include <deque>
 #include <functional>
 #include <map>
-#include <memory>
 #include <optional>
 
 namespace hpdl::farm {
@@ -16,14 +17,12 @@ class Overlay {
 public:
   struct Rules {
     std::string scratch;
+    /// Each rank has stand-ins of its own.
+    int rank = 0;
     /// What the call's relative paths start from; and whether this process is there.
     std::string folder;
     bool isInFolder = true;
-    /// The order in which tickets append to a file matters.
-    bool isOrdered = true;
-    /// Other ranks cannot see the stand-ins, so only what nobody reads back can have one.
-    bool onlyAppends = false;
-    /// Ends the call, with the reason.
+    /// Ends the call, with the reason. It does not return.
     std::function<void(const std::string &)> handBack;
   };
 
@@ -32,17 +31,21 @@ public:
   /// Removes the stand-ins.
   ~Overlay();
 
-  /// The names that it gives last as long as it does. Without `mayCapture`, a write is made directly.
-  void route(const io::PathUse &use, bool mayCapture = true);
-  /// What is left to be done to the real files.
-  std::vector<ticket::Change> takeChanges();
-  ticket::Inputs inputs() const;
+  /// The names that it gives last as long as it does.
+  void route(const char *call, const io::PathUse &use);
+  /// What is to be done to the real files.
+  std::vector<ticket::Change> changes() const;
+  std::vector<ticket::Input> inputs() const;
   bool hasStandIns() const { return !entries_.empty(); }
 
   static bool writes(const io::PathUse &use);
   static bool onlyAppends(const io::PathUse &use);
   /// A device, or a view of the kernel.
   static bool isSpecial(std::string_view path);
+  /// One of those that serves every process alike, or tells it only of its machine.
+  static bool isHarmless(const io::PathUse &use, std::string_view path);
+  /// Of the reports of a call's ranks: a file that one has changed and another has used, or nothing.
+  static std::string firstClash(const std::vector<ticket::Report> &reports);
 
 private:
   struct Entry {
@@ -55,16 +58,16 @@ private:
     bool replaces = false;
   };
 
-  void read(const io::PathUse &use, const std::string &name);
   /// These return false if no stand-in can do.
+  bool read(const io::PathUse &use, const std::string &name);
   bool open(const io::PathUse &use, const std::string &name);
   bool makeFolder(const io::PathUse &use, const std::string &name);
   bool remove(const io::PathUse &use, const std::string &name);
   bool rename(const io::PathUse &use, const std::string &name);
   void measure(int fd);
-  void actDirectly();
-  std::vector<ticket::Change> changes() const;
-  void flush();
+  /// Makes the call fail as it would for a name that is taken, or for one whose folder is missing. With the
+  /// real name it might succeed after all.
+  static bool refuse(const io::PathUse &use, const std::string &name, bool isTaken);
 
   std::string absolute(int folder, const char *path) const;
   void note(ticket::Input::Aspect aspect, const std::string &name);
@@ -72,17 +75,14 @@ private:
   Entry *find(const std::string &key);
   Entry &add(const std::string &key, const std::string &name);
   void fill(const Entry &entry, const std::string &bytes, unsigned mode);
-  void makeWhole(const std::string &key, Entry &entry);
+  bool makeWhole(const std::string &key, Entry &entry);
   const char *keep(std::string name);
 
   const Rules rules_;
   /// By the path with no links in it, so that a folder comes before what it holds.
   std::map<std::string, Entry> entries_;
   std::map<std::pair<std::string, ticket::Input::Aspect>, ticket::Input> inputs_;
-  std::vector<std::unique_ptr<std::string>> names_;
-  /// Files have been changed directly, or by other programs.
-  bool isDirect_ = false;
-  bool hasOtherInputs_ = false;
+  std::deque<std::string> names_;
 };
 
 } // namespace hpdl::farm

@@ -4,6 +4,7 @@
 #include "farm/Agent.h"
 #include "farm/Farm.h"
 #include "farm/Sealed.h"
+#include "farm/Surroundings.h"
 #include "hpdl/remote.h"
 #include "platform/Isolation.h"
 #include "platform/Process.h"
@@ -45,6 +46,8 @@ struct Loop {
   /// then have the bytes that they had in the rehearsal.
   std::vector<std::pair<char *, std::string>> overwritten;
   std::map<int, Attempts> attempts;
+  /// For each function, how many of its calls in a row the program has had to make itself.
+  std::map<int, int> misses;
   Clock::time_point began = Clock::now();
   std::chrono::microseconds spentRehearsing{};
   /// How long the loop took to get to its first call.
@@ -66,6 +69,8 @@ struct Copy {
   int position;
   std::int64_t memoryAtStart;
 };
+
+constexpr int mostMisses = 4;
 
 Loop *loop = nullptr;
 Copy *copy = nullptr;
@@ -92,9 +97,10 @@ bool hasLeakedMuch() {
 [[noreturn]] void becomeCopy(ticket::Socket parent, int position, long first) {
   copy = new Copy{std::move(parent), position, peakBytes()};
   platform::isolateChild(copy->parent.fd());
-  io::detour = new Sealed([](const char *call) {
+  const Sealed::Hook giveUp = [](const char *call) {
     endCopy(-1, std::string("an iteration calls ") + call + " before it, which cannot be repeated");
-  });
+  };
+  io::detour = new Sealed(giveUp, giveUp, &programsIdentity());
   on_exit([](int, void *) { endCopy(-1); }, nullptr);
   loop->iteration = first - 1;
   loop->start.go();
@@ -203,6 +209,21 @@ int countCall(const call::Parcel &parcel) {
     if (std::ranges::count(loop->temporaries, target) > 0)
       loop->overwritten.emplace_back(section.start(), section.bytes());
   return loop->calls++;
+}
+
+void noteServed(int function, int position, bool wasServed) {
+  if (loop == nullptr) return;
+  const ContextScope scope(Context::Runtime);
+  int &misses = loop->misses[function];
+  misses = wasServed ? 0 : misses + 1;
+  if (misses == mostMisses && program().comm.isRoot())
+    tellAgent({.kind = Request::Withdraw, .position = position});
+}
+
+bool isWorthSending(int function) {
+  if (loop == nullptr) return true;
+  const auto found = loop->misses.find(function);
+  return found == loop->misses.end() || found->second < mostMisses;
 }
 
 bool mayRehearse(int position) {

@@ -16,6 +16,11 @@ inline constinit bool isForkingRehearsal = false;
 /// Before each call. Returns how many its iteration has made before it, which is 0 outside a loop.
 int countCall(const call::Parcel &parcel);
 
+/// After several calls in a row that no worker could make, the program makes the rest of that function's
+/// calls in this loop, and withdraws their tickets.
+void noteServed(int function, int position, bool wasServed);
+bool isWorthSending(int function);
+
 /// Whether to rehearse, if the call at this position has not been foreseen.
 bool mayRehearse(int position);
 /// Foresees the call at this position of each iteration that is still to come. In Context::Runtime.

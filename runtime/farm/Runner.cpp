@@ -5,15 +5,17 @@
 #include "execute/Program.h"
 #include "farm/Sealed.h"
 #include "farm/Surroundings.h"
+#include "farm/Transcript.h"
 #include "farm/Values.h"
 #include "hpdl/runtime.h"
+#include "io/Stdio.h"
 #include "platform/FloatingPoint.h"
 #include "platform/Process.h"
 #include "ticket/Files.h"
 #include "ticket/Socket.h"
 
 #include <cxxabi.h>
-#include <sys/stat.h>
+#include <mutex>
 #include <unistd.h>
 
 namespace hpdl::farm {
@@ -47,34 +49,61 @@ public:
       io::detour = this;
       if (comm_.isRoot()) greet();
     }
+    if (context() == Context::Alone) io::redirectTableOf(stdout);
     // So that the log of a crash is whole.
     if (comm_.size() == 1) std::setvbuf(stdout, nullptr, _IOLBF, 0);
     on_exit([](int status, void *runner) { static_cast<Runner *>(runner)->exited(status); }, this);
-    while (const std::optional<ticket::Job> job = nextJob()) report(run(*job), false);
+    while (const std::optional<ticket::Job> job = nextJob()) {
+      Outcome outcome = run(*job);
+      report(std::move(outcome), isSpoilt_);
+    }
     leave();
   }
 
   void route(io::Call call, const io::PathUse &use) override {
-    if (isInside || !isProgramsCall(call) || platform::ownProcessId() != process_) return;
+    using enum io::PathUse::Kind;
+    // The runtime writes what iterations have printed.
+    if (isInside || (!isProgramsCall(call) && use.kind != WriteErrors) ||
+        platform::ownProcessId() != process_)
+      return;
     const bool isInStep = call.role == io::Role::Replicated && comm_.size() > 1;
     if (isInStep && use.path != nullptr) io::fetch(*use.path);
-    const bool isAlone = comm_.size() == 1 || (context() == Context::Apart && program().site != nullptr &&
-                                               program().site->kind == observe::SiteKind::Single);
     const Inside inside;
     const std::scoped_lock lock(mutex_);
+    if (!isInCall_) return;
+    if (use.kind == Variable) return noteVariable(*use.path);
+    if (use.kind == WriteErrors || use.kind == FlushOutput || use.kind == WriteOutput) {
+      using ticket::Piece;
+      if (transcript_ && call.role != io::Role::Apart)
+        transcript_->before(use.kind == WriteErrors   ? Piece::Errors
+                            : use.kind == FlushOutput ? Piece::Flush
+                                                      : Piece::Unbuffered,
+                            use.size);
+      return;
+    }
     if (!overlay_) return;
-    if (!isInStep || comm_.isRoot()) overlay_->route(use, isInStep || isAlone);
-    if (!isInStep || !Overlay::onlyAppends(use) || *use.path == nullptr) return;
+    if (!isInStep || comm_.isRoot()) overlay_->route(call.name, use);
+    if (!isInStep || use.path == nullptr || *use.path == nullptr) return;
     io::announce(call.name);
     *use.path = sharedNames_.emplace_back(comm_.fromRoot(*use.path)).c_str();
   }
 
-private:
-  std::string inScratch(const char *name) const { return scratch_ + '/' + name; }
+  const io::Identity *identityFor(io::Call call) override {
+    if (isInside || !isProgramsCall(call) || !isInCall_ || surroundings_.identity.empty()) return nullptr;
+    hasShownIdentity_ = true;
+    return &identity_;
+  }
 
+private:
   static void flushOutput() {
     flushStreams();
     std::fflush(nullptr);
+  }
+
+  /// A library may ask only once, and keep the answer for all later calls.
+  void noteVariable(const std::string &name) {
+    if (name != "TZ" && !isOfHost(name) && std::ranges::count(function_->environment, name) == 0)
+      variables_[name] = ticket::describeVariable(name);
   }
 
   void greet() {
@@ -83,10 +112,7 @@ private:
       fail({}, "cannot reach hpdl-farm through " + scratch_ + ": " + std::strerror(errno) +
                    "; rank 0 of a worker must run on the host of its hpdl-farm");
     worker_.moveAside();
-    for (const auto &[fd, name] : logs) {
-      const ticket::Socket file(open(inScratch(name).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600));
-      if (!file || dup2(file.fd(), fd) < 0) fail({}, "cannot write in " + scratch_);
-    }
+    transcript_.emplace(scratch_);
     ticket::Greeting greeting{.build = build(), .ranks = comm_.size(), .functions = {}};
     for (const Function &function : functions())
       if (function.symbol != nullptr) greeting.functions.emplace_back(function.name);
@@ -152,14 +178,26 @@ private:
     std::string problem = adoptSettings(surroundings_);
     if (comm_.size() > 1 && comm_.unite(!problem.empty()) != 0) problem = "a worker's host lacks the locale";
     if (!problem.empty()) return problem;
+    surroundings_.identity.copy(reinterpret_cast<char *>(&identity_), sizeof identity_);
+    const bool isInFolder = chdir(surroundings_.folder.c_str()) == 0;
+    stateBefore_ = stateOfProcess();
+    if (job.isDirect) {
+      const bool isLacking = comm_.size() > 1 ? comm_.unite(!isInFolder) != 0 : !isInFolder;
+      return isLacking ? "a worker's host lacks the folder " + surroundings_.folder : "";
+    }
     const std::scoped_lock lock(mutex_);
     overlay_.emplace(Overlay::Rules{.scratch = scratch_,
+                                    .rank = comm_.rank(),
                                     .folder = surroundings_.folder,
-                                    .isInFolder = chdir(surroundings_.folder.c_str()) == 0,
-                                    .isOrdered = !isTyped,
-                                    .onlyAppends = comm_.size() > 1,
+                                    .isInFolder = isInFolder,
                                     .handBack = [this](const std::string &why) { abandon(why); }});
     return "";
+  }
+
+  bool hasChangedProcess() {
+    const Inside inside;
+    const bool hasChanged = stateOfProcess() != stateBefore_;
+    return comm_.size() > 1 ? comm_.unite(hasChanged) != 0 : hasChanged;
   }
 
   /// In the context of the program's own code, so that the ranks can share its loops over the arguments.
@@ -167,9 +205,11 @@ private:
     ticket::Arguments arguments;
     if (const std::string problem = prepare(job, arguments); !problem.empty()) return handedBack(problem);
     const Function &function = functions().at(arguments.function);
+    function_ = &function;
     adoptGlobals(function, surroundings_);
     call::Arrival call(function, arguments.packed);
     Outcome outcome;
+    isInCall_ = true;
     try {
       platform::setExceptionFlags(0);
       errno = 0;
@@ -185,6 +225,11 @@ private:
       outcome = handedBack("it throws an exception");
     }
     hpdl_close();
+    const bool hasChanged = hasChangedProcess();
+    // A ticket from a command line has no program that would miss the change, but later ones must not see it.
+    isSpoilt_ = hasChanged || *function.staysFor != '\0';
+    if (hasChanged && !surroundings_.identity.empty())
+      return handedBack("it uses the C library's random numbers, or changes a setting of the process");
     if (adoptGlobals(function, surroundings_)) return handedBack("it changes a global variable");
     if (outcome.kind != Outcome::Returned) return outcome;
     outcome.results = call.results();
@@ -196,75 +241,78 @@ private:
   /// A write that has failed there would not have failed in the serial run.
   bool scratchHasRoom() const {
     constexpr std::size_t enough = std::size_t{16} << 10;
-    const std::string probe = inScratch("probe");
+    const std::string probe = scratch_ + "/probe" + std::to_string(comm_.rank());
     const bool fits =
         ticket::carryOut({{ticket::Change::Write, probe, std::string(enough, 'x'), 0600}}).empty();
     unlink(probe.c_str());
     return fits;
   }
 
-  void takeOutput(Outcome &outcome) const {
-    for (const auto &[fd, name] : logs)
-      if (struct stat status{}; fstat(fd, &status) != 0 || status.st_size > 0)
-        (fd == STDOUT_FILENO ? outcome.output : outcome.errors) =
-            ticket::readFile(inScratch(name)).value_or("");
-  }
-
   void send(const ticket::Report &report) const {
     std::string bytes = ticket::encode(report);
     if (bytes.size() > ticket::mostBytes)
       bytes = ticket::encode(ticket::Report{handedBack("its results are too large"), {}, report.isLast});
-    for (const auto &[fd, name] : logs)
-      if (!report.outcome.output.empty() || !report.outcome.errors.empty())
-        HPDL_ASSERT(truncate(inScratch(name).c_str(), 0) == 0);
     worker_.send(bytes);
   }
 
   /// Collective.
   void report(Outcome outcome, bool isLast) {
+    isInCall_ = false;
     flushOutput();
     const bool hasLostOutput = std::ferror(stdout) != 0 || std::ferror(stderr) != 0;
     std::clearerr(stdout);
     std::clearerr(stderr);
     const Inside inside;
     const std::scoped_lock lock(mutex_);
-    const bool counts = overlay_ && outcome.kind != Outcome::HandedBack;
-    if (comm_.isRoot()) {
-      takeOutput(outcome);
-      const bool hasWritten = counts && (overlay_->hasStandIns() || !outcome.output.empty());
+    ticket::Report report{std::move(outcome), {.areAll = !hasShownIdentity_.exchange(false)}, isLast};
+    if (transcript_) transcript_->moveTo(report.outcome);
+    if (overlay_ && report.outcome.kind != Outcome::HandedBack) {
+      const bool hasWritten = overlay_->hasStandIns() || !report.outcome.output.empty();
       if (hasLostOutput || (hasWritten && !scratchHasRoom())) abandon("a worker's scratch folder is full");
-      if (counts) outcome.changes = overlay_->takeChanges();
+      report.outcome.changes = overlay_->changes();
+      report.inputs.files = overlay_->inputs();
+      for (const auto &[name, description] : variables_) report.inputs.variables.push_back(description);
     }
-    ticket::Inputs inputs = counts ? overlay_->inputs() : ticket::Inputs();
-    if (comm_.size() > 1) gather(inputs);
+    if (comm_.size() > 1) gather(report);
     overlay_.reset();
     sharedNames_.clear();
-    if (comm_.isRoot()) send({std::move(outcome), std::move(inputs), isLast});
+    if (comm_.isRoot()) send(report);
   }
 
-  void gather(ticket::Inputs &inputs) {
-    const std::string mine = ticket::encode(inputs);
+  /// Adds what the other ranks have read and changed to rank 0's report. No rank sees another's stand-ins.
+  void gather(ticket::Report &whole) {
+    std::vector<ticket::Report> parts;
+    const std::string mine =
+        ticket::encode(ticket::Report{{.changes = std::exchange(whole.outcome.changes, {})},
+                                      std::exchange(whole.inputs, {.areAll = true})});
     comm_.step({"the end of a remote call"});
-    const auto pieces = comm_.gather(std::as_bytes(std::span(mine)), 0);
-    for (std::size_t rank = 1; rank < pieces.size(); rank++) {
-      const auto other = ticket::decode<ticket::Inputs>(
-          {reinterpret_cast<const char *>(pieces[rank].data()), pieces[rank].size()});
-      inputs.areAll &= other.areAll;
-      inputs.files.insert(inputs.files.end(), other.files.begin(), other.files.end());
+    for (const std::vector<std::byte> &piece : comm_.gather(std::as_bytes(std::span(mine)), 0))
+      parts.push_back(
+          ticket::decode<ticket::Report>({reinterpret_cast<const char *>(piece.data()), piece.size()}));
+    if (const std::string path = Overlay::firstClash(parts); !path.empty()) {
+      whole.outcome = {.kind = Outcome::Unrecordable,
+                       .problem = "one of a worker's ranks changes " + path + ", and another uses it"};
+      return;
+    }
+    for (ticket::Report &part : parts) {
+      whole.inputs.areAll &= part.inputs.areAll;
+      std::ranges::move(part.inputs.files, std::back_inserter(whole.inputs.files));
+      std::ranges::move(part.inputs.variables, std::back_inserter(whole.inputs.variables));
+      std::ranges::move(part.outcome.changes, std::back_inserter(whole.outcome.changes));
     }
   }
 
   /// Leaves a call in the middle, on one rank. The worker starts another runner.
-  [[noreturn]] void abandon(const std::string &why) const {
-    if (!comm_.isRoot()) fail({}, why);
-    Outcome outcome = handedBack(why);
-    takeOutput(outcome);
+  [[noreturn]] void abandon(const std::string &why) {
+    if (!comm_.isRoot()) fail({}, std::string(ticket::handsBack) + why);
+    Outcome outcome{.kind = Outcome::Unrecordable, .problem = why};
+    transcript_->moveTo(outcome);
     send({outcome, {}, true});
     _exit(0);
   }
 
   void exited(int status) {
-    if (!overlay_ || platform::ownProcessId() != process_) return;
+    if (!isInCall_ || platform::ownProcessId() != process_) return;
     Outcome outcome;
     outcome.kind = Outcome::Exited;
     outcome.status = status;
@@ -278,16 +326,24 @@ private:
     _exit(0);
   }
 
-  static constexpr std::pair<int, const char *> logs[] = {{STDOUT_FILENO, ticket::outputFile},
-                                                          {STDERR_FILENO, ticket::errorsFile}};
   const std::string scratch_;
   const pid_t process_ = platform::ownProcessId();
   Communicator &comm_ = program().comm;
   ticket::Socket worker_;
   ticket::Surroundings surroundings_;
+  /// That of the last call.
+  const Function *function_ = nullptr;
+  io::Identity identity_{};
+  std::string stateBefore_;
+  /// On rank 0.
+  std::optional<Transcript> transcript_;
+  std::map<std::string, std::string> variables_;
+  std::atomic<bool> isInCall_ = false, hasShownIdentity_ = false;
+  /// The last call may have left something behind, so the next needs another runner.
+  bool isSpoilt_ = false;
   /// The call may start threads.
   std::recursive_mutex mutex_;
-  /// While a call runs.
+  /// While a call runs, unless that may act directly.
   std::optional<Overlay> overlay_;
   std::deque<std::string> sharedNames_;
 };
@@ -301,7 +357,12 @@ void prepareRunner(const std::string &scratch) {
   // A call that the remote function makes, here or in a program that it starts, is an ordinary one.
   unsetenv(ticket::runnerVariable);
   unsetenv("HPDL_FARM");
-  io::detour = new Sealed;
+  const Sealed::Hook refuse = [](const char *call) {
+    io::detour = nullptr;
+    fail({}, std::string("this program cannot be a worker: a constructor calls ") + call +
+                 ", which each worker would do again; move that into main");
+  };
+  io::detour = new Sealed([](const char *) {}, refuse, nullptr);
 }
 
 void serveCalls() { runner->serve(); }

@@ -11,7 +11,7 @@ namespace {
 /// Calls `visit` with a number of the type. Returns false if it is no such type.
 template <class Visit> bool withNumber(const std::string &type, Visit visit) {
   const auto tryAs = [&](const char *kind, auto number) {
-    if (type != kind + std::to_string(sizeof number)) return false;
+    if (type != std::string(kind).append(std::to_string(sizeof number))) return false;
     visit(number);
     return true;
   };

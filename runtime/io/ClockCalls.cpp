@@ -1,6 +1,7 @@
 // The covered calls that read a clock or a source of randomness.
 #include "io/CoveredCall.h"
 #include "io/Deadlines.h"
+#include "io/Detour.h"
 #include "io/Readings.h"
 #include "io/Rollback.h"
 #include "io/Watcher.h"
@@ -24,6 +25,7 @@ namespace {
 template <class Make>
 auto readClock(Call call, Make make, std::initializer_list<Bytes> outputs = {}, clockid_t clock = 0) {
   if (call.role == Role::Apart) rollback::noteClock();
+  if (watcher != nullptr && call.role == Role::Apart && !hasReadApart) hasReadApart = true;
   if (call.role != Role::Replicated) return make();
   KeepErrno error;
   for (const Bytes output : outputs) fetch(output.data(), output.size());
@@ -45,16 +47,6 @@ auto readClock(Call call, Make make, std::initializer_list<Bytes> outputs = {}, 
   return reply.result;
 }
 
-template <class Make> auto readRandom(Call call, Make make, std::initializer_list<Bytes> outputs = {}) {
-  const auto makeAndTell = [&] {
-    auto result = make();
-    if (watcher != nullptr && call.role == Role::Replicated)
-      watcher->haveReading(call.name, bytesOf(&result), outputs);
-    return result;
-  };
-  return once(call, makeAndTell, outputs);
-}
-
 constexpr std::int64_t nanosecondsPerSecond = 1'000'000'000;
 
 /// How far rank 0's clocks were ahead of this rank's at the last common reading. Each node's monotonic clock
@@ -72,6 +64,11 @@ std::int64_t ownReading(clockid_t clock) {
   return nanosecondsOf(own);
 }
 
+/// A process that works alone on another's behalf reads that one's clocks.
+bool hasOwnClocks(Call call) {
+  return call.role == Role::Private && (detour == nullptr || context() != Context::Alone);
+}
+
 void addLead(clockid_t clock, timespec &time) {
   const std::int64_t shifted = nanosecondsOf(time) + leadOfClock[clock];
   time = {shifted / nanosecondsPerSecond, shifted % nanosecondsPerSecond};
@@ -80,7 +77,7 @@ void addLead(clockid_t clock, timespec &time) {
 } // namespace
 
 const timespec *onOwnClock(Call call, clockid_t clock, const timespec *deadline, timespec &moved) {
-  if (call.role == Role::Private || deadline == nullptr || clock < 0 || clock > CLOCK_TAI) return deadline;
+  if (hasOwnClocks(call) || deadline == nullptr || clock < 0 || clock > CLOCK_TAI) return deadline;
   // The call rejects a bad time, and one that stands for "never" would overflow.
   constexpr std::int64_t never = std::int64_t{1} << 32;
   if (deadline->tv_sec < 0 || deadline->tv_sec >= never || deadline->tv_nsec < 0 ||
@@ -96,7 +93,7 @@ HPDL_INTERPOSE(int, clock_gettime, (clockid_t clock, timespec *time)) {
   if (!platform::knownOriginal<"clock_gettime">)
     return static_cast<int>(platform::systemCall(SYS_clock_gettime, clock, reinterpret_cast<long>(time)));
   Call call = HPDL_CALL;
-  if (call.role == Role::Private) return original()(clock, time);
+  if (hasOwnClocks(call)) return original()(clock, time);
   const bool hasLead = clock >= 0 && clock <= CLOCK_TAI;
   std::int64_t own = 0;
   const auto make = [&] {
@@ -139,7 +136,7 @@ double openMpTime() {
   }
 #define HPDL_RANDOM(Result, name, parameters, arguments, ...)                                                \
   HPDL_INTERPOSE(Result, name, parameters) {                                                                 \
-    return readRandom(HPDL_CALL, [&] { return original() arguments; }, {__VA_ARGS__});                       \
+    return onceReplayed(HPDL_CALL, [&] { return original() arguments; }, {__VA_ARGS__});                     \
   }
 
 // clang-format off
@@ -150,8 +147,8 @@ HPDL_CLOCK(clock_t, clock, (), ())
 HPDL_CLOCK(clock_t, times, (tms *to), (to), bytesOf(to))
 HPDL_CLOCK(int, getrusage, (int who, rusage *to), (who, to), bytesOf(to))
 
-HPDL_ONCE(int, sysinfo, (struct sysinfo *to), (to), bytesOf(to))
-HPDL_ONCE(int, getloadavg, (double *to, int count), (to, count), bytesAt(to, std::clamp(count, 0, 3) * sizeof *to))
+HPDL_RANDOM(int, sysinfo, (struct sysinfo *to), (to), bytesOf(to))
+HPDL_RANDOM(int, getloadavg, (double *to, int count), (to, count), bytesAt(to, std::clamp(count, 0, 3) * sizeof *to))
 HPDL_RANDOM(ssize_t, getrandom, (void *to, size_t size, unsigned flags), (to, size, flags), bytesAt(to, size))
 HPDL_RANDOM(int, getentropy, (void *to, size_t size), (to, size), bytesAt(to, size))
 HPDL_RANDOM(std::uint32_t, arc4random, (), ())
@@ -160,7 +157,7 @@ HPDL_RANDOM(unsigned, HPDL_RANDOM_DEVICE_SYMBOL, (void *device), (device))
 // clang-format on
 
 HPDL_INTERPOSE(void, arc4random_buf, (void *to, size_t size)) {
-  readRandom(HPDL_CALL, [&] { return original()(to, size), 0; }, {bytesAt(to, size)});
+  onceReplayed(HPDL_CALL, [&] { return original()(to, size), 0; }, {bytesAt(to, size)});
 }
 
 } // namespace hpdl::io

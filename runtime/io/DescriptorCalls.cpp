@@ -8,6 +8,7 @@
 #include "io/Rollback.h"
 #include "io/Setup.h"
 #include "io/Signals.h"
+#include "io/TemporaryNames.h"
 #include "io/Watcher.h"
 #include "platform/Machine.h"
 #include "platform/Process.h"
@@ -18,6 +19,7 @@
 #include <cstring>
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/file.h>
 #include <sys/ioctl.h>
 #include <sys/select.h>
 #include <sys/stat.h>
@@ -47,19 +49,20 @@ template <class Make> int openShared(Call call, int folder, const char *path, By
 template <class Original>
 int openFile(Call call, int folder, const char *path, int flags, Original original) {
   routed(call, {PathUse::Open, folder, &path, flags});
+  correctProcessIn(path);
   if (!announceOpening(call, folder, path, flags)) return -1;
   if (opensAlone(call, path)) return original(path, flags);
   return openShared(call, folder, path, {}, [&] { return original(path, flags); });
 }
 
-template <class Make> int openTemporary(Call call, char *pattern, Make make) {
-  routed(call, {PathUse::Other});
+template <class Make> int openTemporary(Call call, char *pattern, int suffix, int flags, Make make) {
   if (call.role == Role::Apart && !rollback::allowIrreversible()) return -1;
-  const int fd = call.role != Role::Replicated
-                     ? make()
-                     : openShared(call, AT_FDCWD, pattern, bytesAt(pattern, std::strlen(pattern)), make);
-  tellWatcher(call, [&](Watcher &told) { told.haveLearnt("a temporary name", pattern); });
-  return fd;
+  if (isHeard(call))
+    return makeTemporary(pattern, suffix, [&] {
+      return open(pattern, (flags & ~O_ACCMODE) | O_RDWR | O_CREAT | O_EXCL, 0600);
+    });
+  if (call.role != Role::Replicated) return make();
+  return openShared(call, AT_FDCWD, pattern, bytesAt(pattern, std::strlen(pattern)), make);
 }
 
 /// Every rank makes a copy of its own descriptor.
@@ -180,16 +183,16 @@ HPDL_INTERPOSE(int, creat, (const char *path, mode_t mode)) {
                   [&](const char *name, int) { return original()(name, mode); });
 }
 
-#define HPDL_TEMPORARY(name, parameters, arguments)                                                          \
+#define HPDL_TEMPORARY(name, parameters, arguments, suffix, flags)                                           \
   HPDL_INTERPOSE(int, name, parameters) {                                                                    \
-    return openTemporary(HPDL_CALL, pattern, [&] { return original() arguments; });                          \
+    return openTemporary(HPDL_CALL, pattern, suffix, flags, [&] { return original() arguments; });           \
   }                                                                                                          \
   HPDL_ALIAS(name##64, name);
 
-HPDL_TEMPORARY(mkstemp, (char *pattern), (pattern))
-HPDL_TEMPORARY(mkstemps, (char *pattern, int suffix), (pattern, suffix))
-HPDL_TEMPORARY(mkostemp, (char *pattern, int flags), (pattern, flags))
-HPDL_TEMPORARY(mkostemps, (char *pattern, int suffix, int flags), (pattern, suffix, flags))
+HPDL_TEMPORARY(mkstemp, (char *pattern), (pattern), 0, 0)
+HPDL_TEMPORARY(mkstemps, (char *pattern, int suffix), (pattern, suffix), suffix, 0)
+HPDL_TEMPORARY(mkostemp, (char *pattern, int flags), (pattern, flags), 0, flags)
+HPDL_TEMPORARY(mkostemps, (char *pattern, int suffix, int flags), (pattern, suffix, flags), suffix, flags)
 
 HPDL_INTERPOSE(int, pipe2, (int *ends, int flags)) {
   Call call = HPDL_CALL;
@@ -252,6 +255,14 @@ HPDL_INTERPOSE(ssize_t, read, (int fd, void *to, size_t size)) {
   return descriptor(fd).hasGivenBack ? takeBack(fd, to, size) : original()(fd, to, size);
 }
 
+HPDL_INTERPOSE(ssize_t, write, (int fd, const void *from, size_t size)) {
+  const Call call = HPDL_CALL;
+  if (fd == STDOUT_FILENO) routed(call, {.kind = PathUse::WriteOutput, .size = size});
+  if (fd == STDERR_FILENO) routed(call, {PathUse::WriteErrors});
+  if (call.role == Role::Private && !isWatchedThread()) return original()(fd, from, size);
+  return writeAny(call, fd, from, size, here);
+}
+
 // clang-format off
 HPDL_TRANSFER(pread, (int fd, void *to, size_t size, off_t offset), (fd, to, size, offset),
               offset < 0, readAny(call, fd, to, size, offset))
@@ -263,8 +274,6 @@ HPDL_TRANSFER(readv, (int fd, const iovec *pieces, int count), (fd, pieces, coun
               false, HPDL_PIECES(readAny, here))
 HPDL_TRANSFER(preadv, (int fd, const iovec *pieces, int count, off_t offset), (fd, pieces, count, offset),
               offset < 0, HPDL_PIECES(readAny, offset))
-HPDL_TRANSFER(write, (int fd, const void *from, size_t size), (fd, from, size),
-              false, writeAny(call, fd, from, size, here))
 HPDL_TRANSFER(pwrite, (int fd, const void *from, size_t size, off_t offset), (fd, from, size, offset),
               offset < 0, writeAny(call, fd, from, size, offset))
 HPDL_TRANSFER(writev, (int fd, const iovec *pieces, int count), (fd, pieces, count),
@@ -292,9 +301,29 @@ HPDL_INTERPOSE(off_t, lseek, (int fd, off_t offset, int whence)) {
     announceWrite(call, fd, offset, size);                                                                   \
     return onceOnFile(call, fd, [&] { return original() arguments; }, {__VA_ARGS__});                        \
   }
+#define HPDL_CHANGES_STATUS(name, parameters, arguments)                                                     \
+  HPDL_INTERPOSE(int, name, parameters) {                                                                    \
+    const Call call = routed(HPDL_CALL, {PathUse::Other});                                                   \
+    tellWatcher(call, [&](Watcher &told) { told.changingStatus(fd, nullptr, true); });                       \
+    return onceOnFile(call, fd, [&] { return original() arguments; });                                       \
+  }
+
+HPDL_INTERPOSE(int, fstat, (int fd, struct stat *status)) {
+  const Call call = HPDL_CALL;
+  tellWatcher(call, [&](Watcher &told) { told.examining(fd, nullptr); });
+  return onceOnFile(call, fd, [&] { return original()(fd, status); }, {bytesOf(status)});
+}
+
+HPDL_INTERPOSE(int, flock, (int fd, int how)) {
+  const Call call = HPDL_CALL;
+  const auto lock = [&](int way) { return onceOnFile(call, fd, [&] { return original()(fd, way); }); };
+  // The lock that is in the way may be that of the process on whose behalf this is done.
+  if (detour != nullptr && lock(how | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    routed(call, {PathUse::Communicate});
+  return lock(how);
+}
 
 // clang-format off
-HPDL_ON_FILE(int, fstat, (int fd, struct stat *status), (fd, status), bytesOf(status))
 HPDL_ON_FILE(int, fstatvfs, (int fd, struct statvfs *status), (fd, status), bytesOf(status))
 HPDL_ON_FILE(int, fstatfs, (int fd, struct statfs *status), (fd, status), bytesOf(status))
 HPDL_WRITES_FILE(int, ftruncate, (int fd, off_t size), (fd, size), size, toTheEnd)
@@ -303,11 +332,10 @@ HPDL_WRITES_FILE(int, fallocate, (int fd, int mode, off_t offset, off_t size), (
 HPDL_ON_FILE(int, posix_fallocate, (int fd, off_t offset, off_t size), (fd, offset, size))
 HPDL_ON_FILE(int, fsync, (int fd), (fd))
 HPDL_ON_FILE(int, fdatasync, (int fd), (fd))
-HPDL_ON_FILE(int, flock, (int fd, int how), (fd, how))
 HPDL_ON_FILE(int, lockf, (int fd, int how, off_t size), (fd, how, size))
-HPDL_ON_FILE(int, fchmod, (int fd, mode_t mode), (fd, mode))
-HPDL_ON_FILE(int, fchown, (int fd, uid_t user, gid_t group), (fd, user, group))
-HPDL_ON_FILE(int, futimens, (int fd, const timespec *times), (fd, times))
+HPDL_CHANGES_STATUS(fchmod, (int fd, mode_t mode), (fd, mode))
+HPDL_CHANGES_STATUS(fchown, (int fd, uid_t user, gid_t group), (fd, user, group))
+HPDL_CHANGES_STATUS(futimens, (int fd, const timespec *times), (fd, times))
 HPDL_ON_FILE(int, tcsetattr, (int fd, int when, const termios *settings), (fd, when, settings))
 HPDL_ON_FILE(int, tcgetattr, (int fd, termios *settings), (fd, settings), bytesOf(settings))
 HPDL_WRITES_FILE(ssize_t, sendfile, (int fd, int from, off_t *offset, size_t size), (fd, from, offset, size),
@@ -328,6 +356,11 @@ HPDL_OLD_FSTAT(__fxstat)
 HPDL_OLD_FSTAT(__fxstat64)
 
 HPDL_INTERPOSE(int, isatty, (int fd)) {
+  if (const Identity *other =
+          fd >= 0 && fd <= STDERR_FILENO && HPDL_IS_DETOURED ? detour->identityFor(HPDL_CALL) : nullptr) {
+    if (!other->isTerminal[fd]) errno = ENOTTY;
+    return other->isTerminal[fd];
+  }
   return onceFor(HPDL_CALL, fd, [&] {
     const std::optional<bool> answer = terminalBehindLauncher(fd);
     if (answer == false) errno = ENOTTY;

@@ -2,9 +2,16 @@
 // detour is set, it hears of each covered call that reaches outside the process, and may change the names.
 #pragma once
 
+#include "io/Callers.h"
 #include "io/CoveredCall.h"
 
 #include <fcntl.h>
+#include <sys/utsname.h>
+
+/// In the body of an interposed function: whether there is a detour, and the call is not a library's private
+/// one.
+#define HPDL_IS_DETOURED                                                                                     \
+  (::hpdl::io::detour != nullptr && !::hpdl::io::isPrivateCall(__builtin_return_address(0), symbol))
 
 namespace hpdl::io {
 
@@ -19,7 +26,14 @@ struct PathUse {
     MakeFolder,
     Remove,
     Rename,
+    /// Its path is the name of a variable of the environment.
+    Variable,
     // The rest have no path.
+    /// These come before a write to standard error, an `fflush` of standard output, and a `write` of `size`
+    /// bytes to that.
+    WriteErrors,
+    FlushOutput,
+    WriteOutput,
     /// Asks for the size of the file whose descriptor is in `folder`, or for the position in it.
     Measure,
     /// Any other use of files.
@@ -29,15 +43,25 @@ struct PathUse {
   } kind;
   int folder = AT_FDCWD;
   const char **path = nullptr;
-  /// Of `open`.
+  /// Of `open` or `unlinkat`.
   int flags = 0;
   /// The new name, for Rename.
   const char **target = nullptr;
+  std::size_t size = 0;
+};
+
+/// What a process learns when it asks who and where it is.
+struct Identity {
+  pid_t process, parent;
+  utsname host;
+  bool isTerminal[3];
 };
 
 class Detour {
 public:
   virtual void route(Call call, const PathUse &use) = 0;
+  /// That of the process on whose behalf the call is made, or null for this one's.
+  virtual const Identity *identityFor(Call call) = 0;
 
 protected:
   ~Detour() = default;

@@ -2,6 +2,7 @@
 #include "io/Descriptors.h"
 #include "io/Detour.h"
 #include "io/Rollback.h"
+#include "io/TemporaryNames.h"
 #include "io/TouchedFiles.h"
 #include "io/Watcher.h"
 #include "platform/Machine.h"
@@ -29,14 +30,31 @@ template <class Make> char *onceNaming(Call call, char *buffer, std::size_t size
   return once(call, [&] { return make() != nullptr; }, {bytesAt(buffer, size)}) ? buffer : nullptr;
 }
 
+/// Comes before a call that only looks. It may change the path.
+void announceLook(Call call, bool (Watcher::*look)(int, const char *), int at, const char *&path) {
+  fetch(path);
+  tellWatcher(call, [&](Watcher &told) {
+    // No file has this name.
+    if (!(told.*look)(at, path)) path = "/proc/0";
+  });
+  correctProcessIn(path);
+}
+
 /// `path` is the variable that `make` uses.
 template <class Make>
 auto query(Call call, int at, const char *&path, std::initializer_list<Bytes> outputs, Make make) {
   routed(call, {outputs.size() > 0 ? PathUse::Status : PathUse::Test, at, &path});
   // Whether a file exists is the same in a second run.
   if (call.role == Role::Apart && outputs.size() > 0) touched::noteLookup();
-  fetch(path);
+  announceLook(call, &Watcher::examining, at, path);
   return once(call, make, outputs);
+}
+
+/// Comes first in a call that lists a folder.
+Call listing(Call call, const char *&path) {
+  routed(call, {PathUse::List, AT_FDCWD, &path});
+  announceLook(call, &Watcher::listing, AT_FDCWD, path);
+  return call;
 }
 
 template <class Make> int makeFolder(Call call, int at, const char *&path, Make make) {
@@ -54,7 +72,7 @@ template <class Make> char *nameTemporary(Call call, char *buffer, std::size_t s
   return name;
 }
 
-PathUse removal(int at, const char *&path) { return {PathUse::Remove, at, &path}; }
+PathUse removal(int at, const char *&path, int flags = 0) { return {PathUse::Remove, at, &path, flags}; }
 
 PathUse renaming(int fromAt, const char *&from, int toAt, const char *&to, unsigned flags = 0) {
   return {fromAt == toAt && flags == 0 ? PathUse::Rename : PathUse::Other, fromAt, &from, 0, &to};
@@ -87,23 +105,19 @@ std::map<DIR *, dirent> entries;
     return query(HPDL_CALL, at, path, {__VA_ARGS__}, [&] { return original() arguments; });                  \
   }
 
-// Every rank makes these itself, at the same moment.
-#define HPDL_TOGETHER(name, parameters, arguments, ...)                                                      \
-  HPDL_INTERPOSE(int, name, parameters) {                                                                    \
-    fetchArguments arguments;                                                                                \
-    return together(routed(HPDL_CALL, __VA_ARGS__), [&] { return original() arguments; });                   \
-  }
-
 using Path = const char *;
+
+static bool follows(int flags) { return (flags & AT_SYMLINK_NOFOLLOW) == 0; }
 
 // clang-format off
 HPDL_CHANGE(mkfifo, (Path path, mode_t mode), (path, mode), making(AT_FDCWD, path))
 HPDL_CHANGE(mkfifoat, (int at, Path path, mode_t mode), (at, path, mode), making(at, path))
-HPDL_CHANGE(mknod, (Path path, mode_t mode, dev_t device), (path, mode, device))
-HPDL_CHANGE(rmdir, (Path path), (path), removing(at, path))
+HPDL_CHANGE(mknod, (Path path, mode_t mode, dev_t device), (path, mode, device), making(at, path))
+HPDL_CHANGE_AS(rmdir, (Path path), (path), removal(at, path, AT_REMOVEDIR), removing(at, path))
 HPDL_CHANGE_AS(remove, (Path path), (path), removal(at, path), removing(at, path))
 HPDL_CHANGE_AS(unlink, (Path path), (path), removal(at, path), removing(at, path))
-HPDL_CHANGE_AS(unlinkat, (int at, Path path, int flags), (at, path, flags), removal(at, path), removing(at, path))
+HPDL_CHANGE_AS(unlinkat, (int at, Path path, int flags), (at, path, flags), removal(at, path, flags),
+               removing(at, path))
 HPDL_CHANGE_AS(rename, (Path from, Path to), (from, to), renaming(at, from, at, to), renaming(at, from, at, to))
 HPDL_CHANGE_AS(renameat, (int fromAt, Path from, int toAt, Path to), (fromAt, from, toAt, to),
                renaming(fromAt, from, toAt, to), renaming(fromAt, from, toAt, to))
@@ -115,14 +129,17 @@ HPDL_CHANGE(linkat, (int fromAt, Path from, int toAt, Path to, int flags), (from
 HPDL_CHANGE(symlink, (Path target, Path path), (target, path), making(at, path))
 HPDL_CHANGE(symlinkat, (Path target, int at, Path path), (target, at, path), making(at, path))
 HPDL_CHANGE(truncate, (Path path, off_t size), (path, size), truncating(path))
-HPDL_CHANGE(chmod, (Path path, mode_t mode), (path, mode))
-HPDL_CHANGE(fchmodat, (int at, Path path, mode_t mode, int flags), (at, path, mode, flags))
-HPDL_CHANGE(chown, (Path path, uid_t user, gid_t group), (path, user, group))
-HPDL_CHANGE(lchown, (Path path, uid_t user, gid_t group), (path, user, group))
-HPDL_CHANGE(fchownat, (int at, Path path, uid_t user, gid_t group, int flags), (at, path, user, group, flags))
-HPDL_CHANGE(utime, (Path path, const utimbuf *times), (path, times))
-HPDL_CHANGE(utimes, (Path path, const timeval *times), (path, times))
-HPDL_CHANGE(utimensat, (int at, Path path, const timespec *times, int flags), (at, path, times, flags))
+HPDL_CHANGE(chmod, (Path path, mode_t mode), (path, mode), changingStatus(at, path, true))
+HPDL_CHANGE(fchmodat, (int at, Path path, mode_t mode, int flags), (at, path, mode, flags),
+            changingStatus(at, path, follows(flags)))
+HPDL_CHANGE(chown, (Path path, uid_t user, gid_t group), (path, user, group), changingStatus(at, path, true))
+HPDL_CHANGE(lchown, (Path path, uid_t user, gid_t group), (path, user, group), changingStatus(at, path, false))
+HPDL_CHANGE(fchownat, (int at, Path path, uid_t user, gid_t group, int flags), (at, path, user, group, flags),
+            changingStatus(at, path, follows(flags)))
+HPDL_CHANGE(utime, (Path path, const utimbuf *times), (path, times), changingStatus(at, path, true))
+HPDL_CHANGE(utimes, (Path path, const timeval *times), (path, times), changingStatus(at, path, true))
+HPDL_CHANGE(utimensat, (int at, Path path, const timespec *times, int flags), (at, path, times, flags),
+            changingStatus(at, path, follows(flags)))
 
 HPDL_QUERY(int, access, (Path path, int how), (path, how))
 HPDL_QUERY(int, euidaccess, (Path path, int how), (path, how))
@@ -139,12 +156,26 @@ HPDL_QUERY(ssize_t, readlink, (Path path, char *to, size_t size), (path, to, siz
 HPDL_QUERY(ssize_t, readlinkat, (int at, Path path, char *to, size_t size), (at, path, to, size), bytesAt(to, size))
 HPDL_QUERY(ssize_t, __readlink_chk, (Path path, char *to, size_t size, size_t room), (path, to, size, room),
            bytesAt(to, size))
-
-HPDL_TOGETHER(glob, (Path pattern, int flags, void *onError, glob_t *found), (pattern, flags, onError, found),
-              {PathUse::Other})
-HPDL_TOGETHER(scandir, (Path path, dirent ***found, void *keep, void *compare), (path, found, keep, compare),
-              {PathUse::List, at, &path})
 // clang-format on
+
+HPDL_INTERPOSE(int, glob, (Path pattern, int flags, void *onError, glob_t *found)) {
+  const Call call = HPDL_CALL;
+  fetch(pattern);
+  if (!isHeard(call) || (flags & GLOB_ALTDIRFUNC) != 0)
+    return together(call, [&] { return original()(pattern, flags, onError, found); });
+  found->gl_opendir = [](Path path) -> void * { return opendir(path); };
+  found->gl_readdir = [](void *folder) { return readdir(static_cast<DIR *>(folder)); };
+  found->gl_closedir = [](void *folder) { closedir(static_cast<DIR *>(folder)); };
+  found->gl_stat = stat;
+  found->gl_lstat = lstat;
+  const int result = original()(pattern, flags | GLOB_ALTDIRFUNC, onError, found);
+  found->gl_flags &= ~GLOB_ALTDIRFUNC;
+  return result;
+}
+
+HPDL_INTERPOSE(int, scandir, (Path path, dirent ***found, void *keep, void *compare)) {
+  return together(listing(HPDL_CALL, path), [&] { return original()(path, found, keep, compare); });
+}
 
 HPDL_INTERPOSE(int, mkdir, (Path path, mode_t mode)) {
   return makeFolder(HPDL_CALL, AT_FDCWD, path, [&] { return original()(path, mode); });
@@ -159,8 +190,10 @@ HPDL_INTERPOSE(char *, mktemp, (char *pattern)) {
 }
 
 HPDL_INTERPOSE(char *, mkdtemp, (char *pattern)) {
-  return nameTemporary(routed(HPDL_CALL, {PathUse::Other}), pattern, std::strlen(pattern),
-                       [&] { return original()(pattern); });
+  const Call call = HPDL_CALL;
+  if (isHeard(call))
+    return makeTemporary(pattern, 0, [&] { return mkdir(pattern, 0700); }) == 0 ? pattern : nullptr;
+  return nameTemporary(call, pattern, std::strlen(pattern), [&] { return original()(pattern); });
 }
 
 HPDL_INTERPOSE(char *, tmpnam, (char *buffer)) {
@@ -187,8 +220,8 @@ HPDL_INTERPOSE(char *, tempnam, (Path folder, const char *prefix)) {
 
 HPDL_INTERPOSE(char *, realpath, (Path path, char *buffer)) {
   Call call = routed(HPDL_CALL, {PathUse::Resolve, at, &path});
+  announceLook(call, &Watcher::examining, at, path);
   if (call.role != Role::Replicated) return original()(path, buffer);
-  fetch(path);
   char found[PATH_MAX] = "";
   if (!onceNaming(call, found, sizeof found, [&] { return original()(path, found); })) return nullptr;
   return buffer ? static_cast<char *>(std::memcpy(buffer, found, std::strlen(found) + 1)) : strdup(found);
@@ -198,9 +231,8 @@ HPDL_INTERPOSE(char *, __realpath_chk, (Path path, char *buffer, size_t room)) {
 }
 
 HPDL_INTERPOSE(DIR *, opendir, (Path path)) {
-  Call call = routed(HPDL_CALL, {PathUse::List, at, &path});
+  Call call = listing(HPDL_CALL, path);
   if (call.role != Role::Replicated) return original()(path);
-  fetch(path);
   DIR *folder = nullptr;
   if (!once(call, [&] { return (folder = original()(path)) != nullptr; })) return nullptr;
   KeepErrno error;
@@ -214,6 +246,7 @@ HPDL_INTERPOSE(DIR *, opendir, (Path path)) {
 
 HPDL_INTERPOSE(DIR *, fdopendir, (int fd)) {
   Call call = HPDL_CALL;
+  tellWatcher(call, [&](Watcher &told) { told.listing(fd, "."); });
   if (call.role != Role::Replicated || !handled(call, fd)) return original()(fd);
   ContextScope scope(Context::Runtime);
   DIR *folder = nullptr;

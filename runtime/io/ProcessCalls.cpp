@@ -13,6 +13,7 @@
 #include "platform/StreamTables.h"
 
 #include <csignal>
+#include <cstring>
 #include <fcntl.h>
 #include <sys/resource.h>
 #include <sys/utsname.h>
@@ -22,9 +23,8 @@ namespace hpdl::io {
 namespace {
 
 pid_t sharedId = 0, ownId = 0;
-/// That of the run whose save this one resumes.
+/// That of the run whose save this one resumes, or 0.
 pid_t earlierId = 0;
-bool showsEarlierId = false;
 
 /// For a call that waits for a child, which may have printed or sent a signal.
 template <class Result> Result afterChild(Call call, Result result) {
@@ -33,8 +33,18 @@ template <class Result> Result afterChild(Call call, Result result) {
   return result;
 }
 
-template <class Make> auto startChild(Call call, decltype(std::declval<Make>()()) failure, Make make) {
+/// Comes first in a call that starts a process, and does not wait for it.
+Call starting(Call call, const char *command = nullptr, bool isShell = false) {
   routed(call, {PathUse::StartProgram});
+  fetch(command);
+  tellWatcher(call, [&](Watcher &told) {
+    const std::string name = call.name + (command && !isShell ? std::string(" ") + command : "");
+    told.startingProgram(name.c_str(), isShell ? command : nullptr, false);
+  });
+  return call;
+}
+
+template <class Make> auto startChild(Call call, decltype(std::declval<Make>()()) failure, Make make) {
   if (call.role == Role::Apart && !rollback::allowIrreversible()) return failure;
   const ChildOutputScope scope(call);
   return make();
@@ -51,19 +61,57 @@ void shareProcessId() {
   share(bytesOf(&sharedId));
 }
 
-void showProcessId(pid_t id) {
-  showsEarlierId = id != 0;
-  if (showsEarlierId) earlierId = id;
+void showProcessId(pid_t id) { earlierId = id != sharedId ? id : 0; }
+
+void correctProcessIn(const char *&path) {
+  if (earlierId == 0 || path == nullptr || (role() == Role::Private && !isWatchedThread())) return;
+  constexpr std::string_view folder = "/proc/";
+  char *rest = nullptr;
+  if (!std::string_view(path).starts_with(folder) ||
+      std::strtol(path + folder.size(), &rest, 10) != earlierId)
+    return;
+  static thread_local char corrected[256];
+  if (std::snprintf(corrected, sizeof corrected, "/proc/self%s", rest) < std::ssize(corrected))
+    path = corrected;
 }
 
+#define HPDL_OTHERS_IDENTITY (HPDL_IS_DETOURED ? detour->identityFor(HPDL_CALL) : nullptr)
+
 HPDL_INTERPOSE(pid_t, getpid, ()) {
+  if (const Identity *other = HPDL_OTHERS_IDENTITY) return other->process;
   // MPI's threads need the real one.
   if (HPDL_CALL.role == Role::Private || context() == Context::OtherThread) return original()();
-  return showsEarlierId ? earlierId : sharedId;
+  return earlierId != 0 ? earlierId : sharedId;
+}
+
+HPDL_INTERPOSE(pid_t, getppid, ()) {
+  const Identity *other = HPDL_OTHERS_IDENTITY;
+  return other ? other->parent : onceReplayed(HPDL_CALL, original());
+}
+
+HPDL_INTERPOSE(int, uname, (utsname * to)) {
+  const Identity *other = HPDL_OTHERS_IDENTITY;
+  if (!other || !to) return onceReplayed(HPDL_CALL, [&] { return original()(to); }, {bytesOf(to)});
+  *to = other->host;
+  return 0;
+}
+
+HPDL_INTERPOSE(int, gethostname, (char *to, size_t size)) {
+  const Identity *other = HPDL_OTHERS_IDENTITY;
+  if (!other) return onceReplayed(HPDL_CALL, [&] { return original()(to, size); }, {bytesAt(to, size)});
+  const std::size_t needed = std::strlen(other->host.nodename) + 1;
+  std::memcpy(to, other->host.nodename, std::min(size, needed));
+  if (size < needed) errno = ENAMETOOLONG;
+  return size < needed ? -1 : 0;
+}
+
+HPDL_INTERPOSE(int, __gethostname_chk, (char *to, size_t size, size_t room)) {
+  return size > room ? original()(to, size, room) : interposed_gethostname::replacement(to, size);
 }
 
 HPDL_INTERPOSE(char *, getenv, (const char *name)) {
   char *value = original()(name);
+  if (HPDL_IS_DETOURED) routed(HPDL_CALL, {PathUse::Variable, AT_FDCWD, &name});
   if (watcher != nullptr)
     tellWatcher(HPDL_CALL, [&](Watcher &told) { told.haveLearnt(name, value ? value : "\n"); });
   return value;
@@ -77,18 +125,21 @@ HPDL_INTERPOSE(int, kill, (pid_t target, int number)) {
 }
 
 HPDL_INTERPOSE(int, system, (const char *command)) {
-  Call call = HPDL_CALL;
+  const Call call = routed(HPDL_CALL, {PathUse::StartProgram});
   fetch(command);
-  return afterChild(call,
-                    startChild(call, -1, [&] { return once(call, [&] { return original()(command); }); }));
+  std::optional<int> status;
+  if (command)
+    tellWatcher(call, [&](Watcher &told) { status = told.startingProgram(symbol, command, true); });
+  const auto run = [&] { return status ? *status : original()(command); };
+  const int result = startChild(call, -1, [&] { return once(call, run); });
+  if (command) tellWatcher(call, [&](Watcher &told) { told.programEnded(command, result); });
+  return afterChild(call, result);
 }
 
 HPDL_INTERPOSE(FILE *, popen, (const char *command, const char *mode)) {
-  Call call = HPDL_CALL;
+  Call call = starting(HPDL_CALL, command, true);
   if (call.role != Role::Replicated)
     return startChild(call, nullptr, [&] { return original()(command, mode); });
-  routed(call, {PathUse::StartProgram});
-  fetch(command);
   fetch(mode);
   FILE *stream = nullptr;
   if (!once(call, [&] { return (stream = original()(command, mode)) != nullptr; })) return nullptr;
@@ -115,9 +166,8 @@ HPDL_INTERPOSE(int, pclose, (FILE * stream)) {
 }
 
 HPDL_INTERPOSE(pid_t, fork, ()) {
-  Call call = HPDL_CALL;
+  Call call = starting(HPDL_CALL);
   if (call.role != Role::Replicated) return startChild(call, -1, original());
-  routed(call, {PathUse::StartProgram});
   // The child has no other ranks to ask.
   hooks::makeAllCurrent();
   pid_t child = isRoot() ? original()() : -1;
@@ -130,11 +180,10 @@ HPDL_ALIAS(vfork, fork);
   HPDL_INTERPOSE(int, name,                                                                                  \
                  (pid_t * child, const char *path, const void *actions, const void *attributes,              \
                   char *const *arguments, char *const *environment)) {                                       \
-    fetch(path);                                                                                             \
     fetchAll(arguments);                                                                                     \
     fetchAll(environment);                                                                                   \
     auto spawn = [&] { return original()(child, path, actions, attributes, arguments, environment); };       \
-    const Call call = HPDL_CALL;                                                                             \
+    const Call call = starting(HPDL_CALL, path);                                                             \
     return startChild(call, ECANCELED, [&] { return once(call, spawn, {bytesOf(child)}); });                 \
   }
 HPDL_SPAWN(posix_spawn)
@@ -153,10 +202,6 @@ HPDL_WAIT(wait4, (pid_t child, int *status, int flags, rusage *used), (child, st
           bytesOf(status), bytesOf(used))
 HPDL_WAIT(wait3, (int *status, int flags, rusage *used), (status, flags, used), bytesOf(status), bytesOf(used))
 HPDL_WAIT(waitid, (int kind, id_t child, siginfo_t *status, int flags), (kind, child, status, flags), bytesOf(status))
-HPDL_ONCE(pid_t, getppid, (), ())
-HPDL_ONCE(int, gethostname, (char *to, size_t size), (to, size), bytesAt(to, size))
-HPDL_ONCE(int, __gethostname_chk, (char *to, size_t size, size_t room), (to, size, room), bytesAt(to, size))
-HPDL_ONCE(int, uname, (utsname *to), (to), bytesOf(to))
 // clang-format on
 
 } // namespace hpdl::io

@@ -33,6 +33,7 @@ void beforeThread(Call call, const char *action) {
 
 void beforeExec(Call call) {
   routed(call, {PathUse::StartProgram});
+  tellWatcher(call, [&](Watcher &told) { told.startingProgram(call.name, nullptr, false); });
   if (call.role == Role::Apart && inConstruct())
     fail(constructPlace(), "code that the ranks share calls exec; move the call after it");
   continueAlone(call, "replaces itself with another", hooks::Mpi::End);
@@ -84,7 +85,8 @@ template <class Make> void *map(const char *name, const void *caller, int flags,
 #define HPDL_ALONE(name, action) HPDL_INTERPOSE_WORDS(name, 7, continueAlone(HPDL_CALL, action))
 /// A detour hears of these.
 #define HPDL_OUTSIDE(name, kind, action)                                                                     \
-  HPDL_INTERPOSE_WORDS(name, 7, continueAlone(routed(HPDL_CALL, {PathUse::kind}), action))
+  HPDL_INTERPOSE_WORDS(name, 7, if (HPDL_IS_DETOURED) routed(HPDL_CALL, {PathUse::kind});                    \
+                       continueAlone(HPDL_CALL, action))
 /// These may start a thread that runs the program's code.
 #define HPDL_THREAD(name, action) HPDL_INTERPOSE_WORDS(name, 7, beforeThread(HPDL_CALL, action))
 #define HPDL_EXEC(name) HPDL_INTERPOSE_WORDS(name, 5, beforeExec(HPDL_CALL))
@@ -99,7 +101,7 @@ HPDL_ALONE(daemon, "detaches itself")
 HPDL_ALONE(chroot, "changes its root folder")
 
 HPDL_ALONE(socketpair, "uses a socket")
-HPDL_ALONE(bind, "uses a socket")
+HPDL_OUTSIDE(bind, Communicate, "uses a socket")
 HPDL_ALONE(listen, "uses a socket")
 HPDL_ALONE(accept, "uses a socket")
 HPDL_ALONE(accept4, "uses a socket")
@@ -208,8 +210,10 @@ HPDL_EXEC_LIST(execlp, execvp(path, list.data()))
 HPDL_EXEC_LIST(execle, execve(path, list.data(), va_arg(rest, char **)))
 
 HPDL_INTERPOSE(long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
-  if (context() == Context::Replicated && std::ranges::count(privateSystemCalls, number) == 0)
-    continueAlone(HPDL_CALL, "makes a raw system call");
+  if (std::ranges::count(privateSystemCalls, number) == 0) {
+    if (number != SYS_getrandom && HPDL_IS_DETOURED) routed(HPDL_CALL, {PathUse::Other});
+    if (context() == Context::Replicated) continueAlone(HPDL_CALL, "makes a raw system call");
+  }
   // As for a std::future.
   timespec moved{};
   if (number == SYS_futex && (static_cast<int>(b) & ~FUTEX_PRIVATE_FLAG) == FUTEX_WAIT_BITSET)

@@ -61,6 +61,7 @@ ssize_t writeStream(FILE *stream, const void *buffer, ssize_t size) {
   const int fd = descriptorOf(stream);
   if (divert(fd, buffer, size)) return size;
   Call call{"a write to a stream", role()};
+  if (fd == STDERR_FILENO) routed(call, {PathUse::WriteErrors});
   if (!handled(call, fd)) {
     fetch(buffer, size);
     announceWrite(call, fd, here, size);
@@ -135,6 +136,7 @@ std::string without(char letter, const char *mode) {
 /// `make` is fopen or freopen. A mode's `x` is not for /dev/null, and `m` would select another table.
 template <class Make> FILE *openStream(Call call, const char *path, const char *mode, Make make) {
   routed(call, {PathUse::Open, AT_FDCWD, &path, flagsOf(mode)});
+  correctProcessIn(path);
   if (!announceOpening(call, AT_FDCWD, path, flagsOf(mode))) return nullptr;
   if (opensAlone(call, path)) return make(path, mode);
   fetch(path);
@@ -291,6 +293,11 @@ HPDL_INTERPOSE(long, ftell, (FILE * stream)) {
 }
 HPDL_ALIAS(ftello, ftell);
 HPDL_ALIAS(ftello64, ftell);
+
+HPDL_INTERPOSE(int, fflush, (FILE * stream)) {
+  if (detour != nullptr && (stream == nullptr || stream == stdout)) routed(HPDL_CALL, {PathUse::FlushOutput});
+  return original()(stream);
+}
 
 HPDL_INTERPOSE(int, fclose, (FILE * stream)) {
   if (context() == Context::Replicated) std::erase(memoryStreams, stream);

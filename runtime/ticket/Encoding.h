@@ -31,7 +31,7 @@ template <class T> void read(Reader &in, T &value) {
     value.resize(in.getSmall());
     for (auto &element : value) read(in, element);
   } else {
-    std::apply([&](auto &...field) { (read(in, field), ...); }, value.fields());
+    std::apply([&](auto &...field) { ((in.atEnd() ? void() : read(in, field)), ...); }, value.fields());
   }
 }
 
@@ -43,11 +43,11 @@ template <class T> std::string encode(const T &value) {
   return std::move(out.bytes);
 }
 
-/// No bytes stand for a record with its default values.
+/// The fields for which no bytes are left have their default values.
 template <class T> T decode(std::string_view bytes) {
   T value{};
   Reader in(bytes);
-  if (!bytes.empty()) encoding::read(in, value);
+  encoding::read(in, value);
   return value;
 }
 

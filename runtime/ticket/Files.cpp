@@ -157,6 +157,11 @@ const Input *firstChanged(const Inputs &inputs) {
   return found == inputs.files.end() ? nullptr : &*found;
 }
 
+std::string describeVariable(const std::string &name) {
+  const char *value = std::getenv(name.c_str());
+  return value != nullptr ? name + '=' + hashOfBytes(value) : name;
+}
+
 std::string carryOut(const std::vector<Change> &changes) {
   for (const Change &change : changes)
     if (!carryOut(change)) return "cannot write " + change.path + ": " + std::strerror(errno);

@@ -20,6 +20,9 @@ Input examine(Input::Aspect aspect, const std::string &path);
 /// The first of them that is no longer as it was, or null.
 const Input *firstChanged(const Inputs &inputs);
 
+/// NAME=HASH, since the value may be a secret; or only the name of one that is not set.
+std::string describeVariable(const std::string &name);
+
 /// Returns what went wrong, if anything.
 std::string carryOut(const std::vector<Change> &changes);
 

@@ -6,7 +6,8 @@
 
 namespace hpdl::ticket {
 
-/// Of these records and of the workspace's tables. Any change to either needs a new one.
+/// Of these records and of the workspace's tables. Any change to either needs a new one, but for fields
+/// that are added at the end of a stored record.
 constexpr int formatVersion = 1;
 
 /// Both databases hold up to a gigabyte in a row.
@@ -16,6 +17,9 @@ constexpr std::size_t mostBytes = std::size_t{400} << 20;
 constexpr const char *runnerVariable = "HPDL_FARM_RUNNER";
 /// In that folder.
 constexpr const char *socketFile = "socket", *outputFile = "output", *errorsFile = "errors";
+/// A rank other than 0 cannot reach the worker. It hands a call back by ending with a line that has this
+/// text, and then the reason.
+constexpr std::string_view handsBack = "the call is handed back: ";
 
 /// What a call has learnt of a file.
 struct Input {
@@ -28,10 +32,12 @@ struct Input {
 };
 
 struct Inputs {
-  /// If false, the call has depended on more than these, or has acted directly, so no later run may use it.
+  /// If false, the call has asked who or where its program is, so no later run may use it.
   bool areAll = false;
   std::vector<Input> files;
-  auto fields() { return std::tie(areAll, files); }
+  /// What libraries have asked the environment for, each as `describeVariable` gives it.
+  std::vector<std::string> variables;
+  auto fields() { return std::tie(areAll, files, variables); }
 };
 
 /// What a call has done to a file. It is carried out when the call's result counts.
@@ -43,9 +49,18 @@ struct Change {
   auto fields() { return std::tie(kind, path, bytes, mode); }
 };
 
+/// A step in what a call has printed.
+struct Piece {
+  /// The next bytes of its output or its errors, through stdio; of its output, past stdio; and an `fflush`.
+  enum Kind { Output, Errors, Unbuffered, Flush } kind = Output;
+  std::size_t size = 0;
+  auto fields() { return std::tie(kind, size); }
+};
+
 struct Outcome {
-  /// After HandedBack, the program makes the call itself; `problem` says why. Crashed has only the output.
-  enum Kind { Returned, Exited, HandedBack, Crashed } kind = Crashed;
+  /// After HandedBack, the program makes the call itself; `problem` says why. So it does after Unrecordable,
+  /// which means that the call has to act directly. Crashed has only the output.
+  enum Kind { Returned, Exited, HandedBack, Crashed, Unrecordable } kind = Crashed;
   std::string problem;
   /// Of `exit`.
   int status = 0;
@@ -56,9 +71,22 @@ struct Outcome {
   int error = 0, exceptions = 0;
   std::string formats;
   std::vector<Change> changes;
+  std::vector<Piece> pieces;
   auto fields() {
-    return std::tie(kind, problem, status, results, text, output, errors, error, exceptions, formats,
-                    changes);
+    return std::tie(kind, problem, status, results, text, output, errors, error, exceptions, formats, changes,
+                    pieces);
+  }
+
+  /// Gives `print` the kind and the text of each piece.
+  template <class Print> void forEachPiece(Print print) const {
+    std::string_view rest[] = {output, errors};
+    for (const Piece &piece : pieces) {
+      std::string_view &text = rest[piece.kind == Piece::Errors];
+      print(piece.kind, text.substr(0, piece.size));
+      text.remove_prefix(std::min(piece.size, text.size()));
+    }
+    print(Piece::Output, rest[0]);
+    print(Piece::Errors, rest[1]);
   }
 };
 
@@ -71,7 +99,13 @@ struct Surroundings {
   /// NAME=VALUE, or only the name of one that is not set.
   std::vector<std::string> environment;
   std::vector<std::string> globals;
-  auto fields() { return std::tie(folder, mask, floatingPoint, locale, formats, environment, globals); }
+  /// An io::Identity, and how far the program's steady clocks are ahead of the time of day. These differ from
+  /// run to run, and so are no part of a call's key.
+  std::string identity;
+  std::vector<std::int64_t> clocks;
+  auto fields() {
+    return std::tie(folder, mask, floatingPoint, locale, formats, environment, globals, identity, clocks);
+  }
 };
 
 /// The `arguments` of a ticket.
@@ -98,7 +132,9 @@ struct Job {
   std::string function, arguments;
   /// Empty if they are those of the job before.
   std::string surroundings;
-  auto fields() { return std::tie(function, arguments, surroundings); }
+  /// It is never going to be run again, and so may act directly.
+  bool isDirect = false;
+  auto fields() { return std::tie(function, arguments, surroundings, isDirect); }
 };
 
 struct Report {
@@ -129,6 +165,8 @@ struct Request {
     LoopEnded,
     /// The program is ending of its own accord, so no later run is to use its tickets. There is no reply.
     Finished,
+    /// No call that has been foreseen at `position` will come now. There is no reply.
+    Withdraw,
   } kind = Call;
   /// How many calls its iteration has made before it.
   int position = 0;
@@ -148,7 +186,9 @@ struct Reply {
   /// With Absent, no outcome can be used, and `text` may say why. With Failure, `text` is the message.
   enum Kind { Ready, Unforeseen, Absent, Failure } kind = Absent;
   std::string outcome, text;
-  auto fields() { return std::tie(kind, outcome, text); }
+  /// Those of the call's inputs, which only the program can check.
+  std::vector<std::string> variables;
+  auto fields() { return std::tie(kind, outcome, text, variables); }
 };
 
 } // namespace hpdl::ticket

@@ -8,7 +8,7 @@
 
 // It dies before the first save, after it, while it repeats the code before the loop, and after the third.
 // RUN: %{anew} && not env DIE=3 %mpirun -np 2 ../program && not env DIE=7 %mpirun -np 3 ../program
-// RUN: not env DIE=-1 ../program && not env DIE=15 ../program
+// RUN: not env EARLY=1 ../program && not env DIE=15 ../program
 // RUN: %mpirun -np 2 ../program > out 2> ../err && grep 'resuming after 12 steps' ../err && %{same}
 
 // The save before the last.
@@ -76,7 +76,7 @@ int main(void) {
     mapped = mmap(NULL, 12, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     close(fd);
   }
-  die_at(-1);
+  if (getenv("EARLY")) _exit(3);
 
   for (int t = 0; t < 18; t++) {
 #pragma hpdl checkpoint every(4) keep(mapped[0:3])

@@ -1,7 +1,9 @@
 #include <cstdio>
 #include <cstdlib>
+#include <search.h>
 #include <stdexcept>
 #include <string>
+#include <thread>
 #include <unistd.h>
 
 // A worker runs this too, and must not repeat what it does.
@@ -31,7 +33,18 @@ static void record(int i) {
 }
 
 #pragma hpdl remote
-static int external(int i) { return std::system(("echo " + std::to_string(i) + " > echo" + std::to_string(i)).c_str()); }
+static int external(int i) { return std::system(("echo " + std::to_string(i) + " >> echoes").c_str()); }
+
+// The program has this file open.
+#pragma hpdl remote
+static void rewrite(int i) {
+  std::FILE *file = std::fopen("held", "r+");
+  std::fprintf(file, "%d", i);
+  std::fclose(file);
+}
+
+#pragma hpdl remote
+static long lookUp() { return reinterpret_cast<long>(hsearch({const_cast<char *>("key"), nullptr}, FIND)->data); }
 
 // It never returns for the argument that a rehearsal gives it.
 #pragma hpdl remote
@@ -62,8 +75,14 @@ int main() {
   for (int i = 0; i < 8; i++) record(i);
 #pragma hpdl independent
   for (int i = 0; i < 4; i++) results[i] += external(i);
-  const int process = getpid();
+  const int process = gettid();
 #pragma hpdl independent
-  for (int i = 0; i < 2; i++) results[i] = touchy(getpid() == process ? i : -1);
+  for (int i = 0; i < 2; i++) results[i] = touchy(gettid() == process ? i : -1);
+  std::fopen("held", "w");
+  rewrite(1);
+  hcreate(1);
+  hsearch({const_cast<char *>("key"), reinterpret_cast<void *>(77)}, ENTER);
+  results[3] += lookUp();
+  std::thread([&] { results[7] += touchy(5); }).join();
   std::printf("%d %d %d\n", results[3], results[7], logged);
 }

@@ -1,5 +1,6 @@
 // scan SHOTS MILLISECONDS [GAIN]: a loop of remote calls that read a global and the file `offset`, print, write a
 // file each, and append to one. Each also prints on standard error where and when it ran.
+#define _GNU_SOURCE
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -16,7 +17,7 @@ static double gains[N];
 int analyse(int shot, double *spectrum, int n, int milliseconds) {
   struct timespec now;
   clock_gettime(CLOCK_REALTIME, &now);
-  fprintf(stderr, "call %d in %d at %ld.%09ld\n", shot, getpid(), (long)now.tv_sec, now.tv_nsec);
+  fprintf(stderr, "call %d in %d at %ld.%09ld\n", shot, gettid(), (long)now.tv_sec, now.tv_nsec);
   usleep(1000 * milliseconds);
   int offset = 0;
   FILE *file = fopen("offset", "r");
@@ -62,6 +63,27 @@ int pass(const char *gate) {
   fprintf(file, "%s\n", gate);
   fclose(file);
   return getppid();
+}
+
+// No worker can record what a command does. This one starts by leaving a line in `begun`.
+#pragma hpdl remote
+int shell(const char *command) {
+  FILE *file = fopen("begun", "a");
+  fputs("once\n", file);
+  fclose(file);
+  return system(command);
+}
+
+// It adds 1 to the number in the file `count`.
+#pragma hpdl remote
+int increment(void) {
+  int count = 0;
+  FILE *file = fopen("count", "r+");
+  if (fscanf(file, "%d", &count) != 1) exit(3);
+  usleep(50000);
+  rewind(file);
+  fprintf(file, "%d\n", count + 1);
+  return fclose(file);
 }
 
 #pragma hpdl remote

@@ -162,6 +162,29 @@ class Scenario(unittest.TestCase):
             self.assertEqual(int(farm("result", "--wait", ticket)), second.pid)
             farm.end_processes()
 
+    def test_a_ticket_that_acts_directly_is_never_repeated_unasked(self) -> None:
+        first = farm.work("first", SCAN)
+        self.assertEqual(farm("submit", "--wait", "shell", "echo printed"), "printed\n0\n")
+        ticket = submit("shell", "test -e slept || { touch slept; sleep 1; }")
+        wait_until("the command", Path("slept").exists)
+        scratch = list(Path(farm.environment["TMPDIR"]).glob("hpdl-farm-*"))
+        first.kill()
+        first.wait()
+        wait_until("the scratch folder to go", lambda: scratch and not any(path.exists() for path in scratch))
+        farm.work("second", SCAN)
+        self.assertIn("its worker was lost after it had begun", self.refusal("result", "--wait", ticket))
+        self.assertEqual(Path("begun").read_text(), 2 * "once\n")
+        farm("retry", ticket)
+        self.assertEqual((farm("result", "--wait", ticket), Path("begun").read_text()), ("0\n", 3 * "once\n"))
+
+    def test_tickets_that_update_one_file_lose_nothing(self) -> None:
+        Path("count").write_text("0\n")
+        for name in "ab":
+            farm.work(name, SCAN)
+        for ticket in [submit("increment") for _ in range(6)]:
+            farm("result", "--wait", ticket)
+        self.assertEqual(Path("count").read_text(), "6\n")
+
     def test_a_crash_fails_the_ticket_and_spares_the_worker(self) -> None:
         worker, ticket = farm.work("one", SCAN), submit("crash", "last words")
         self.assertIn("has crashed 3 times, and dies of signal 6", self.refusal("result", "--wait", ticket))

@@ -10,7 +10,7 @@ static double u[2000];
 static int ordered(const char *name, int step) {
   if (!getenv(name) || atoi(getenv(name)) != step) return 0;
   /* What a child makes is not rolled back. */
-  return !getenv("ONCE") || system("mkdir \"$ONCE\" 2>/dev/null") == 0;
+  return !getenv("ONCE") || (access(getenv("ONCE"), F_OK) != 0 && system("mkdir -p \"$ONCE\"") == 0);
 }
 
 int main(int argc, char **argv) {

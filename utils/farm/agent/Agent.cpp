@@ -134,6 +134,7 @@ private:
     case Request::Peek: return peek(request, forecast);
     case Request::Foresee: foresee(std::move(request), forecast); break;
     case Request::Rehearsed: withdraw(forecast.older); break;
+    case Request::Withdraw: withdraw(forecast.tickets); break;
     case Request::LoopEnded:
       for (auto &[position, each] : std::exchange(forecasts_, {})) withdraw(each.tickets);
       outbox_->endLoop();
@@ -199,7 +200,9 @@ private:
       const auto inputs = ticket::decode<ticket::Inputs>(answer.inputs);
       const ticket::Input *changed = ticket::firstChanged(inputs);
       if (answer.state == "failed") return {Reply::Absent, "", name + " has failed: " + answer.problem};
-      if (answer.state == "done" && changed == nullptr) return {Reply::Ready, std::move(answer.outcome), ""};
+      const bool isOfOtherRun = !inputs.areAll && outbox_->mayBeLeftOver(due.number);
+      if (answer.state == "done" && changed == nullptr && !isOfOtherRun)
+        return {Reply::Ready, std::move(answer.outcome), "", inputs.variables};
       outbox_->withdraw({due.number});
       if (isSecond || answer.state == "queued")
         return {Reply::Absent, "",

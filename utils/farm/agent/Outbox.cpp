@@ -30,6 +30,7 @@ Int Outbox::put(ticket::Request request, bool isDue, bool mayReuse) {
   unsentBytes_ += request.arguments.size() + request.surroundings.size();
   progress_.add(1, request.function);
   unsent_.push_back({++last_, isDue, std::move(request), leftOver});
+  if (leftOver != 0) takenOver_.insert(last_);
   if (isDue || unsent_.size() >= mostCalls || unsentBytes_ >= mostBytes || since(firstUnsent_) > 20ms)
     flush();
   return last_;

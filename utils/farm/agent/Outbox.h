@@ -27,6 +27,9 @@ public:
   void noteOutdated(Int number);
   void endLoop();
 
+  /// Whether a ticket of a killed run may stand for this one.
+  bool mayBeLeftOver(Int number) const { return takenOver_.contains(number); }
+
   Run &run() { return run_; }
   /// Whether the workspace has these surroundings, or will get them with a ticket that has been put.
   bool hasStored(const std::string &surroundingsKey) const { return stored_.contains(surroundingsKey); }
@@ -48,6 +51,7 @@ private:
   std::map<Int, Run::Answer> answers_;
 
   std::multimap<std::string, Run::LeftOver> leftOvers_;
+  std::set<Int> takenOver_;
   /// By the id of a run's agent.
   std::map<Int, bool> isAlive_;
   /// In this loop.

@@ -22,7 +22,7 @@ void expectOperands(const CommandLine &line, std::size_t least, std::size_t most
 
 Int ticketIn(const std::string &word) { return numberIn(word, "a ticket", 1, INT64_MAX); }
 
-void print(const std::string &bytes, std::FILE *stream = stdout) {
+void print(std::string_view bytes, std::FILE *stream = stdout) {
   std::fwrite(bytes.data(), 1, bytes.size(), stream);
   std::fflush(stream);
 }
@@ -75,8 +75,9 @@ int submitCommand(const CommandLine &line) {
     say("ticket " + std::to_string(id) + " waits for a worker " +
         (worker.empty() ? "that has " + function : worker));
   const Ticket ticket = awaitTicket(workspace, id);
-  print(ticket.output);
-  print(ticket.errors, stderr);
+  ticket.outcome.forEachPiece([](ticket::Piece::Kind kind, std::string_view text) {
+    print(text, kind == ticket::Piece::Errors ? stderr : stdout);
+  });
   return printResult(id, ticket);
 }
 
@@ -100,7 +101,8 @@ int logCommand(const CommandLine &line) {
   expectOperands(line, 1, 1);
   const Int id = ticketIn(line.operands[0]);
   const Ticket ticket = findTicket(Workspace(Address(line.workspace)).database(), id);
-  const std::string whole = ticket.output + ticket.errors, &log = whole.empty() ? ticket.log : whole;
+  const std::string whole = ticket.outcome.output + ticket.outcome.errors,
+                    &log = whole.empty() ? ticket.log : whole;
   print(isatty(STDOUT_FILENO) != 0 ? printableLines(log) : log);
   return 0;
 }

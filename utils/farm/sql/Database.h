@@ -71,9 +71,16 @@ public:
   virtual bool hasTables() = 0;
   /// From now on commits do not wait for the disk. The last ones may be lost with PostgreSQL's server, or
   /// when SQLite's host loses power.
-  virtual void relax() = 0;
-  /// In a transaction. It will outlast the server, though the connection is relaxed.
-  virtual void secure() {}
+  void relax() {
+    isRelaxed_ = true;
+    waitForDisk(false);
+  }
+  /// As `transact`, but the commit waits for the disk, though the connection is relaxed.
+  template <class Body> void transactSecurely(Body body) {
+    waitForDisk(true);
+    transact(body);
+    waitForDisk(!isRelaxed_);
+  }
 
 protected:
   using Dialect = std::initializer_list<std::pair<std::string_view, std::string_view>>;
@@ -83,6 +90,11 @@ protected:
   virtual void commit() = 0;
   /// Never throws.
   virtual void rollBack() = 0;
+  /// Outside transactions.
+  virtual void waitForDisk(bool waits) = 0;
+
+private:
+  bool isRelaxed_ = false;
 };
 
 /// What the user has named as a workspace: a folder, or a postgresql:// URL.

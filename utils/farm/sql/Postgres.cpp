@@ -92,10 +92,10 @@ public:
     return !owners.empty();
   }
 
-  void relax() override { execute("SET synchronous_commit = off"); }
-  void secure() override { execute("SET LOCAL synchronous_commit TO DEFAULT"); }
-
 private:
+  void waitForDisk(bool waits) override {
+    execute(waits ? "RESET synchronous_commit" : "SET synchronous_commit = off");
+  }
   void begin() override { execute("BEGIN"); }
   void commit() override { execute("COMMIT"); }
   void rollBack() override { PQclear(PQexec(connection_.get(), "ROLLBACK")); }

@@ -92,9 +92,14 @@ public:
   }
 
   bool hasTables() override { return !run("SELECT 1 FROM sqlite_master WHERE name = 'workspace'").empty(); }
-  void relax() override { run("PRAGMA synchronous = NORMAL"); }
 
 private:
+  /// A pragma may act when it is compiled, so it is not kept among the statements.
+  void waitForDisk(bool waits) override {
+    check(sqlite3_exec(connection_.get(), waits ? "PRAGMA synchronous = FULL" : "PRAGMA synchronous = NORMAL",
+                       nullptr, nullptr, nullptr));
+  }
+
   void begin() override {
     int hasMoved = 0;
     sqlite3_file_control(connection_.get(), "main", SQLITE_FCNTL_HAS_MOVED, &hasMoved);

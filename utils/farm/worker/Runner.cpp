@@ -21,6 +21,15 @@ Runner::Scratch::Scratch() {
   if (mkdtemp(path.data()) == nullptr) failTo("make the scratch folder " + path);
   // The runner knows its files by the names that the kernel gives for their descriptors.
   path = std::filesystem::canonical(path);
+  // A shell waits for the worker's end, and then removes the folder if that was not done. The runner may go
+  // on writing there for a moment.
+  constexpr const char *script = R"(trap '' HUP INT TERM; exec 3<&0; cd /
+      { read -r _ <&3; [ ! -e "$1" ] || rm -rf "$1" || { sleep 5; rm -rf "$1"; }; } &)";
+  auto [mine, theirs] = Descriptor::pair();
+  Child({"/bin/sh", "-c", script, "sh", path},
+        {{theirs.fd(), -1, -1}, {{"HPDL_FARM", ""}}, Child::Options::Daemon})
+      .wait(5s);
+  lifeline_ = std::move(mine);
 }
 
 Runner::Scratch::~Scratch() {
@@ -69,9 +78,16 @@ ticket::Report Runner::report() {
   if (const std::optional<std::string> bytes = socket_.receive())
     return ticket::decode<ticket::Report>(*bytes);
   child_->wait(5s);
+  const std::string printed = contentsOf(startFile);
+  if (std::size_t at = printed.find(ticket::handsBack); at != std::string::npos) {
+    at += ticket::handsBack.size();
+    return {.outcome = {.kind = ticket::Outcome::Unrecordable,
+                        .problem = printed.substr(at, printed.find('\n', at) - at)},
+            .isLast = true};
+  }
   return {.outcome = {.problem = describeEnding(child_->end()),
                       .output = contentsOf(ticket::outputFile),
-                      .errors = contentsOf(ticket::errorsFile) + contentsOf(startFile)},
+                      .errors = contentsOf(ticket::errorsFile) + printed},
           .isLast = true};
 }
 

@@ -35,6 +35,10 @@ private:
     Scratch(const Scratch &) = delete;
     ~Scratch();
     std::string path;
+
+  private:
+    /// The shell reads from its other end.
+    Descriptor lifeline_;
   };
 
   std::string contentsOf(const char *name) const;

@@ -118,15 +118,16 @@ void Worker::settle() {
   workspace_.persist([&] { giveBack(workspace_.database(), rest); });
 }
 
-void Worker::run(const Claimed &ticket) {
-  ticket::Job job{ticket.function, ticket.arguments, ""};
+void Worker::run(Claimed ticket, bool isDirect) {
+  const auto refuse = [&](const std::string &problem) {
+    finished_.push_back(
+        {ticket, {{.kind = ticket::Outcome::HandedBack, .problem = problem}}, Clock::now(), Clock::now()});
+  };
+  if (!ticket.begun.empty() && !isDirect) return refuse(ticket.begun);
+  ticket::Job job{ticket.function, ticket.arguments, "", isDirect};
   if (!runner_->has(ticket.surroundingsKey)) {
     workspace_.persist([&] { job.surroundings = surroundingsOf(workspace_.database(), ticket); });
-    if (job.surroundings.empty()) {
-      const ticket::Outcome outcome{.kind = ticket::Outcome::HandedBack, .problem = "its program has gone"};
-      finished_.push_back({ticket, {outcome}, Clock::now(), Clock::now()});
-      return;
-    }
+    if (job.surroundings.empty()) return refuse("its program has gone");
   }
   const Clock::time_point started = Clock::now();
   current_ = ticket.lease;
@@ -141,25 +142,34 @@ void Worker::run(const Claimed &ticket) {
   }
   ticket::Report report = runner_->report();
   if (report.isLast) runner_.reset();
+  // It has no program to go back to. So it starts anew, and that is the last time.
+  if (report.outcome.kind == ticket::Outcome::Unrecordable && ticket.run.empty() && !isDirect) {
+    ticket.begun = report.outcome.problem + ", and its worker was lost after it had begun";
+    bool isHeld = false;
+    if (hasRunner())
+      workspace_.persist([&] { isHeld = noteBeginning(workspace_.database(), ticket.lease, ticket.begun); });
+    if (isHeld) run(std::move(ticket), true);
+    return;
+  }
   // A scheduler sends its signal to the runner too.
   if (report.outcome.kind == ticket::Outcome::Crashed) {
     if (awaitAny({interruption_}, 50ms) >= 0) return;
     this->report("the call of ticket " + std::to_string(ticket.lease.ticket) + ' ' + report.outcome.problem);
   }
-  finished_.push_back(
-      {{ticket.lease, ticket.run, "", "", "", ticket.crashes}, std::move(report), started, Clock::now()});
+  ticket.arguments = std::string();
+  finished_.push_back({std::move(ticket), std::move(report), started, Clock::now()});
 }
 
 void Worker::workOnHand() {
   claimed_ = Clock::now();
   Int count = 0, bytes = 1;
   while (!hand_.empty() && runner_ && (count == 0 || since(claimed_) < 2 * batchTime)) {
-    const Claimed ticket = std::move(hand_.front());
+    Claimed ticket = std::move(hand_.front());
     hand_.pop_front();
-    run(ticket);
-    current_.reset();
     count++;
     bytes += std::ssize(ticket.arguments);
+    run(std::move(ticket));
+    current_.reset();
   }
   if (count == 0) return;
   const Int fitting =

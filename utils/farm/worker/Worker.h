@@ -28,7 +28,7 @@ private:
   void beatIfDue();
   void fetchTickets();
   void workOnHand();
-  void run(const Claimed &ticket);
+  void run(Claimed ticket, bool isDirect = false);
   void settle();
   void leave();
 

@@ -30,9 +30,10 @@ bool Run::takeOver(Database &database, const Call &call) {
     database.run("DELETE FROM tickets WHERE id = ?1", {call.leftOver});
     return false;
   }
-  database.run("UPDATE tickets SET run = ?2, number = ?3, turn = ?4 WHERE id = ?1 AND NOT EXISTS "
-               "(SELECT 1 FROM tickets WHERE run = ?2 AND run <> '' AND number = ?3)",
-               {call.leftOver, leader_.run, call.number, !call.isDue});
+  database.run(
+      "UPDATE tickets SET run = ?2, number = ?3, turn = ?4, surroundings = ?5 WHERE id = ?1 AND NOT EXISTS "
+      "(SELECT 1 FROM tickets WHERE run = ?2 AND run <> '' AND number = ?3)",
+      {call.leftOver, leader_.run, call.number, !call.isDue, call.request.surroundingsKey});
   return true;
 }
 

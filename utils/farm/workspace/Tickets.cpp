@@ -61,14 +61,8 @@ Ticket findTicket(Database &database, Int id) {
                                  {id});
   if (rows.empty()) throw Failure("there is no ticket " + std::to_string(id));
   const Row &row = rows[0];
-  auto outcome = ticket::decode<ticket::Outcome>(row[5].text);
-  return {row[0].text,
-          row[1].text,
-          row[2].text,
-          row[3].text,
-          row[4].text,
-          std::move(outcome.output),
-          std::move(outcome.errors)};
+  return {row[0].text, row[1].text, row[2].text,
+          row[3].text, row[4].text, ticket::decode<ticket::Outcome>(row[5].text)};
 }
 
 Int retry(Database &database, std::optional<Int> id) {

@@ -1,14 +1,15 @@
 // What people do with tickets, from a command line or from the monitor.
 #pragma once
 
+#include "ticket/Records.h"
 #include "workspace/Workspace.h"
 
 namespace hpdl::farm {
 
 struct Ticket {
   std::string state, label, problem, result, log;
-  /// Whole, for a ticket from a command line.
-  std::string output, errors;
+  /// All that it has printed, for a ticket from a command line.
+  ticket::Outcome outcome;
 
   bool isOver() const { return state != "queued" && state != "running"; }
 };
