@@ -1,5 +1,6 @@
 #include "checkpoint/Supervisor.h"
 
+#include "checkpoint/Links.h"
 #include "io/Descriptors.h"
 #include "memory/Abilities.h"
 #include "platform/Machine.h"
@@ -12,6 +13,7 @@
 #include <sched.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 #include <thread>
 #include <unistd.h>
 
@@ -63,6 +65,7 @@ Supervisor::Supervisor(int rank) : isRoot_(rank == 0) {
   attempt_ = place_.filename();
   lease_ = place_.parent_path() / "lease";
   alive_ = place_ / ("alive-" + std::to_string(rank));
+  cut_ = place_ / ("cut-" + std::to_string(rank));
   output_ = place_ / "output";
   status_ = place_ / "status";
   if (access(lease_.c_str(), R_OK) != 0)
@@ -107,11 +110,22 @@ void Supervisor::keepInTouch() {
   isInTouch_.notify_all();
   // Only rank 0 needs the orders.
   const Int period = isRoot_ ? std::min(timeout_ / 4, 200 * millisecond) : timeout_ / 4;
-  for (;; std::this_thread::sleep_for(std::chrono::nanoseconds(period))) {
+  Links links;
+  for (Int looked = monotonicTime();; std::this_thread::sleep_for(std::chrono::nanoseconds(period))) {
     readLease();
     std::string beat = std::to_string(monotonicTime());
     transfer(alive_, O_WRONLY | O_CREAT, beat.data(), beat.size());
     if (isRoot_) transfer(output_, O_WRONLY, beat.data(), 0);
+    if (monotonicTime() - looked < timeout_ / 4) continue;
+    looked = monotonicTime();
+    const ContextScope scope(Context::Runtime);
+    // If the other host has gone altogether, hpdl-run finds that out first.
+    if (const int count = links.countSilent(2 * timeout_); count > 0) {
+      utsname host{};
+      uname(&host);
+      std::string line = std::to_string(count) + ' ' + host.nodename + '\n';
+      transfer(cut_, O_WRONLY | O_CREAT, line.data(), line.size());
+    }
   }
 }
 

@@ -36,7 +36,7 @@ private:
 
   bool isRoot_;
   std::filesystem::path place_;
-  std::string attempt_, lease_, alive_, output_, status_;
+  std::string attempt_, lease_, alive_, cut_, output_, status_;
   /// In nanoseconds: how long a rank may be silent, and when the lease was last read and last seen to change.
   Int timeout_ = 0;
   std::atomic<Int> lastRead_ = 0, lastRenewal_ = 0, renewals_ = -1;

@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Runs programs under hpdl-run on the three hosts of test/tools/cluster, and at random moments kills or stops a rank,
-cuts a host's power, or cuts its link. Each job must end with the serial run's output and files. It needs root."""
+cuts a host's power, cuts its link, or cuts only the link between two hosts. Each job must end with the serial run's
+output and files. It needs root."""
 
 import argparse
 import os
@@ -17,8 +18,9 @@ from kill_and_resume import PROGRAMS, ROOT, files_in
 from compare import MPI_ENV, Mismatch
 
 HOSTS = ["host1", "host2", "host3"]
-FAULTS = ["kill a rank", "kill a host", "cut a link", "kill a rank", "kill a host", "cut a link", "stop a rank"]
-REPAIRS = {"kill": "boot", "cut": "restore"}
+FAULTS = ["kill a rank", "kill a host", "cut a link", "kill a rank", "kill a host", "cut a link", "stop a rank",
+          "isolate two hosts"]
+REPAIRS = {"kill": "boot", "cut": "restore", "isolate": "restore"}
 PATIENCE = 300
 
 
@@ -65,6 +67,13 @@ class Trial:
         if fault.endswith("a rank"):
             signal = "KILL" if fault == "kill a rank" else "STOP"
             cluster("on", host, "sh", "-c", f"kill -{signal} {process} 2>/dev/null || true")
+        elif fault == "isolate two hosts":
+            if not (others := sorted({other for other, _ in ranks} - {host})):
+                return False
+            due = time.monotonic() + chance.uniform(self.options.timeout, 5 * self.options.timeout)
+            for one in (host, chance.choice(others)):
+                cluster("isolate", one)
+                self.down[one] = due, "isolate"
         else:
             cluster(fault.split()[0], host)
             self.down[host] = time.monotonic() + chance.uniform(0.2, 3 * self.options.timeout), fault.split()[0]

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import time
+from collections import Counter
 from pathlib import Path
 
 from .folder import contents
@@ -74,6 +75,16 @@ class Attempt:
             elif now - self.beats[rank][1] > timeout:
                 return rank
         return None
+
+    def silent_links(self) -> Counter[str]:
+        """For each host, by what it calls itself, how many of its ranks' connections get no answer."""
+        counts: Counter[str] = Counter()
+        for path in self.folder.glob("cut-*"):
+            line, newline, _ = contents(path).decode(errors="replace").partition("\n")
+            if newline and "alone" not in self.events:
+                count, _, node = line.partition(" ")
+                counts[node] += int(count)
+        return counts
 
     def own_status(self) -> int | None:
         """That of the first rank which has failed by itself."""

@@ -10,7 +10,7 @@ from contextlib import suppress
 from .launcher import Launcher, end
 
 # Slurm sends its warning of a time limit to every step.
-ECHO = ["sh", "-c", "trap '' USR1; exec cat"]
+ECHO = ["sh", "-c", "trap '' USR1; uname -n; exec cat"]
 PING = b"ping\n"
 
 
@@ -23,9 +23,19 @@ class Host(threading.Thread):
         self.timeout = timeout
         # When it began to answer, which tells one life of a host from the next. None while it does not.
         self.since: float | None = None
+        # What it calls itself.
+        self.node = name
+        # How often it has been left out though it answers, and until when.
+        self.strikes = 0
+        self.left_out_until = 0.0
         self.has_been_tried = threading.Event()
         self.is_dismissed = threading.Event()
         self.start()
+
+    def leave_out(self) -> None:
+        """Only an attempt can show whether it reaches the others again, so each pause is twice as long."""
+        self.left_out_until = time.monotonic() + 15 * self.timeout * 2 ** self.strikes
+        self.strikes += 1
 
     def run(self) -> None:
         while not self.is_dismissed.is_set():
@@ -64,13 +74,18 @@ class Host(threading.Thread):
                 if not (more := os.read(back, 4096)):
                     return False
                 heard += more
+        if words := heard.partition(PING.strip())[0].split():
+            self.node = words[-1].decode(errors="replace")
         return not self.is_dismissed.is_set()
 
 
 def deal(ranks: int, hosts: list[Host]) -> dict[str, int]:
     """As many of the ranks as there are slots for on the hosts that answer, as evenly as possible."""
-    slots = sorted((slot, k) for k, host in enumerate(hosts) if host.since for slot in range(min(host.slots, ranks)))
+    answering = [host for host in hosts if host.since]
+    # A host that works alone needs no link to the others.
+    usable = [host for host in answering if time.monotonic() >= host.left_out_until] or answering[:1]
+    slots = sorted((slot, k) for k, host in enumerate(usable) for slot in range(min(host.slots, ranks)))
     shares: dict[str, int] = {}
     for _, k in slots[:ranks]:
-        shares[hosts[k].name] = shares.get(hosts[k].name, 0) + 1
+        shares[usable[k].name] = shares.get(usable[k].name, 0) + 1
     return shares

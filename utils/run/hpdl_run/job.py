@@ -78,7 +78,7 @@ class Job:
         time.sleep(max(0, revoked + (0 if attempt.is_over() else 4 * GRACE) - time.monotonic()))
         attempt.follow()
         try:
-            return self.judge(attempt, status, trouble, lost_among(used))
+            return self.judge(attempt, status, trouble, used)
         finally:
             attempt.remove()
 
@@ -102,12 +102,14 @@ class Job:
                 next_look = now + self.timeout / 8
                 if "started" in attempt.events and (rank := attempt.silent_rank(self.timeout)) is not None:
                     return f"rank {rank} is silent"
+                if attempt.silent_links():
+                    return "a link between two hosts is silent"
             has_room = sum(deal(self.ranks, self.hosts).values()) > attempt.ranks if attempt.ranks < self.ranks else 0
             self.folder.command("s" if self.interrupts else "n" if has_room else "g")
         return ""
 
-    def judge(self, attempt: Attempt, status: int, trouble: str, lost: list[str]) -> int | None:
-        events, own = attempt.events, attempt.own_status()
+    def judge(self, attempt: Attempt, status: int, trouble: str, used: dict[Host, float | None]) -> int | None:
+        events, own, lost = attempt.events, attempt.own_status(), lost_among(used)
         if "saving" in events:
             self.failures.clear()
         if events.get("ended") == 0:
@@ -130,6 +132,14 @@ class Job:
             return None
         if lost:
             say(f"{', '.join(lost)} does not answer; starting again from the last save")
+            return None
+        # A link that is down from the start keeps the ranks from starting, or makes MPI give up.
+        links, has_not_started = attempt.silent_links(), "started" not in events
+        is_suspect = has_not_started and (self.failures.total() > 0 or any(host.strikes for host in used))
+        if len(used) > 1 and own is None and (links or is_suspect):
+            host = max(reversed(used), key=lambda one: (links[one.node], one.strikes))
+            host.leave_out()
+            say(f"{host.name} may not reach the other hosts; starting again from the last save without it")
             return None
         return self.count_failure(attempt, own or status or 1, own is not None, trouble)
 
