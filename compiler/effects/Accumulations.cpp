@@ -100,6 +100,7 @@ bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &con
       return false;
     found.rule = winner->rule;
     found.inverted = keeps;
+    found.repeats = true;
     found.operands.push_back(winner->candidate);
     return true;
   }

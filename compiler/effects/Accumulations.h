@@ -14,6 +14,8 @@ struct Accumulation {
   clang::QualType working;
   /// An extreme that is replaced unless a comparison holds.
   bool inverted = false;
+  /// The target or the operand is evaluated once more, whichever wins a comparison.
+  bool repeats = false;
 };
 
 /// An assignment whose right side names its target too.

@@ -239,7 +239,7 @@ private:
       failed_ |= !context_.hasSameUnqualifiedType(operand->getType(), parts.begin()->second.type);
       for (const Expr *other : found->operands) {
         const bool depends = !value(other).empty();
-        failed_ |= depends;
+        failed_ |= depends || (found->repeats && other->HasSideEffects(context_));
       }
       return withRule(converted(parts, expression->getType()), found->rule, found->inverted);
     }

@@ -119,19 +119,10 @@ std::optional<Form> formOf(const Stmt *code, const ASTContext &context) {
 /// than read.
 bool readSide(Machine &m, const Expr *side, const Form &form, Search &search) {
   const EffectLog::Mark mark = m.log.mark();
-  const std::map<Cell, int> writes = m.store.writes;
-  valueOf(m, side);
-  const bool changesOwn = llvm::any_of(m.store.writes, [&](const auto &cell) {
-    const auto before = writes.find(cell.first);
-    return cell.first.base.tag() == m.frame().id &&
-           m.frame().own.contains(static_cast<const Decl *>(cell.first.base.key())) &&
-           (before == writes.end() || before->second != cell.second);
-  });
-  if (changesOwn || m.log.externalSince(mark) || !m.log.obstaclesSince(mark).empty()) return false;
+  if (!onlyReads(m, side) || !m.log.obstaclesSince(mark).empty()) return false;
   const std::vector<Access> reads = m.log.accessesSince(mark).vec();
   m.log.dropAccessesSince(mark);
   for (Access read : reads) {
-    if (read.kind != Access::Read) return false;
     const bool moved = llvm::any_of(form.moves, [&](const Move &move) {
       return m.names.variableAt(read.base) == integerIn(side == form.key ? move.place : move.given);
     });

@@ -21,9 +21,32 @@ bool needsUpdate(Machine &m, const Value &target) {
          !(offset && m.state.written({target.sym.base(), *offset}, 1) >= Written::Usually);
 }
 
-static /// Whether it may divide by zero, or set an errno that the program looks at.
-    bool
-    mayFail(const Stmt *code, const Machine &m) {
+bool onlyReads(Machine &m, const Expr *expression) {
+  const EffectLog::Mark mark = m.log.mark();
+  const std::map<Cell, int> writes = m.store.writes;
+  valueOf(m, expression);
+  const bool changesOwn = llvm::any_of(m.store.writes, [&](const auto &cell) {
+    const auto before = writes.find(cell.first);
+    return cell.first.base.tag() == m.frame().id &&
+           m.frame().own.contains(static_cast<const Decl *>(cell.first.base.key())) &&
+           (before == writes.end() || before->second != cell.second);
+  });
+  return !changesOwn && !m.log.externalSince(mark) &&
+         llvm::all_of(m.log.accessesSince(mark), [](const Access &one) { return one.kind == Access::Read; });
+}
+
+/// How often the sides of `m = e > m ? e : m` are evaluated depends on earlier iterations, so it must not
+/// matter.
+static bool mayRepeat(Machine &m, const Expr *target, const Expr *candidate) {
+  if (!target->HasSideEffects(m.context) && !candidate->HasSideEffects(m.context)) return true;
+  const Machine::Snapshot before = m.snapshot();
+  const bool harmless = onlyReads(m, target) && onlyReads(m, candidate);
+  m.restore(before);
+  return harmless;
+}
+
+/// Whether it may divide by zero, or set an errno that the program looks at.
+static bool mayFail(const Stmt *code, const Machine &m) {
   const ASTContext &context = m.frames.back().function->getASTContext();
   if (isa_and_nonnull<CallExpr>(code) && !isa<CXXOperatorCallExpr, CXXMemberCallExpr>(code) &&
       m.program.namesErrno())
@@ -111,6 +134,7 @@ bool runUpdate(Machine &m, const Expr *statement) {
   // The iteration's own values are followed exactly, as they may be subscripts.
   const Machine::Snapshot before = m.snapshot();
   const Operand whole(m, statement);
+  const bool repeatsEffects = found->repeats && !mayRepeat(m, found->target, found->operands.front());
   const Value target = evaluate(m, found->target);
   if (!needsUpdate(m, target)) {
     m.restore(before);
@@ -135,7 +159,8 @@ bool runUpdate(Machine &m, const Expr *statement) {
   const bool clips = scalar == ir::Type::Bool && (found->rule == Rule::Sum || found->rule == Rule::Xor) &&
                      !(found->rule == Rule::Xor && found->working->isBooleanType());
   if (scalar == ir::Type::Bool && skippable) found->rule = found->rule == Rule::All ? Rule::And : Rule::Or;
-  update(m, {target, type}, rounds || clips || (skippable && acts) ? std::nullopt : found->rule,
+  update(m, {target, type},
+         rounds || clips || (skippable && acts) || repeatsEffects ? std::nullopt : found->rule,
          found->inverted, found->target);
   return true;
 }
@@ -144,6 +169,14 @@ bool runExtremum(Machine &m, const IfStmt *branch) {
   if (!m.options.findsUpdates || branch->getElse()) return false;
   std::vector<const Stmt *> statements;
   splitSequence(branch->getThen(), statements);
+  // Threads test twice, so that few of them have to enter the critical section.
+  if (const auto *inner = statements.size() == 1 ? dyn_cast<IfStmt>(statements[0]) : nullptr;
+      inner && !inner->getElse() && !inner->getInit() &&
+      sameExpression(branch->getCond(), inner->getCond(), m.context) &&
+      mayRepeat(m, branch->getCond(), inner->getCond())) {
+    run(m, branch->getThen());
+    return true;
+  }
   std::vector<const Expr *> tests;
   splitConjunction(branch->getCond(), tests);
 
@@ -161,7 +194,8 @@ bool runExtremum(Machine &m, const IfStmt *branch) {
         std::tie(winner, compared, deciding) = std::tuple(assignment, found, test);
   }
   if (!winner || winner->getLHS()->refersToBitField() ||
-      !reducedTypeOf(winner->getType(), compared->rule, m.context).isNumber())
+      !reducedTypeOf(winner->getType(), compared->rule, m.context).isNumber() ||
+      !mayRepeat(m, winner->getLHS(), compared->candidate))
     return false;
 
   const Machine::Snapshot before = m.snapshot();
@@ -172,6 +206,7 @@ bool runExtremum(Machine &m, const IfStmt *branch) {
   }
   State skipped = State::unreachable();
   std::optional<EffectLog::Mark> decided;
+  std::map<Cell, State::Entry> entries;
   for (const Expr *test : tests) {
     if (test == deciding) {
       valueOf(m, compared->candidate);
@@ -179,6 +214,7 @@ bool runExtremum(Machine &m, const IfStmt *branch) {
       // From here on, what runs depends on earlier iterations. Each write must be a companion of the target.
       m.extreme = target.sym;
       decided = m.log.mark();
+      entries = m.state.entries;
     }
     const Sym outcome = test == deciding ? truth(Sym::unknown()) : condition(m, test);
     State failed = m.state;
@@ -186,8 +222,6 @@ bool runExtremum(Machine &m, const IfStmt *branch) {
     skipped.join(failed);
     m.state.assume(outcome);
   }
-  const EffectLog::Mark mark = m.log.mark();
-  const std::map<Cell, State::Entry> entries = m.state.entries;
   for (const Stmt *statement : statements)
     if (!isa<Expr>(statement) || bare(cast<Expr>(statement)) != winner) run(m, statement);
   m.extreme.reset();
@@ -209,10 +243,10 @@ bool runExtremum(Machine &m, const IfStmt *branch) {
     m.restore(now);
     return shared;
   });
-  const bool accumulates =
-      llvm::any_of(m.log.accessesSince(mark), [](const Access &one) { return one.kind == Access::Update; });
-  const bool pure =
-      decided && assignsOnly && !changesLocals && !accumulates && !m.log.externalSince(*decided);
+  const auto accumulates = [](const Access &one) { return one.kind == Access::Update; };
+  const bool pure = decided && assignsOnly && !changesLocals &&
+                    llvm::none_of(m.log.accessesSince(*decided), accumulates) &&
+                    !m.log.externalSince(*decided);
 
   if (!pure)
     m.restore(before);
