@@ -3,6 +3,7 @@
 #include "effects/Accesses.h"
 #include "effects/Accumulations.h"
 #include "effects/Expressions.h"
+#include "effects/Speculation.h"
 #include "effects/Updates.h"
 
 using namespace clang;
@@ -149,6 +150,7 @@ bool runForm(Machine &m, const Form &form) {
                  {{FootprintArgument::Variable, search.holder}, ir::Declaration::Object, holder.name()});
 
   State skipped = State::unreachable();
+  std::optional<EffectLog::Mark> decided;
   for (const Expr *test : form.tests) {
     if (test == form.deciding) {
       // The key at a place that this rank has found was read as a candidate, so only the first is missing.
@@ -158,6 +160,8 @@ bool runForm(Machine &m, const Form &form) {
              form.startsEmpty && form.key->getType()->isFloatingType(), form.key);
     }
     const Sym outcome = test == form.deciding ? truth(Sym::unknown()) : condition(m, test);
+    if (decided && (mayFail(m, test) || mayStray(m, *decided))) return false;
+    if (test == form.deciding) decided = m.log.mark();
     State failed = m.state;
     failed.assume(negation(outcome));
     skipped.join(failed);

@@ -5,6 +5,7 @@
 #include "effects/Accumulations.h"
 #include "effects/Expressions.h"
 #include "effects/Folds.h"
+#include "effects/Speculation.h"
 #include "effects/Statements.h"
 
 #include <llvm/Support/SaveAndRestore.h>
@@ -19,43 +20,6 @@ bool needsUpdate(Machine &m, const Value &target) {
   const auto offset = target.sym.offset().constant();
   return m.options.findsUpdates && !isOwn(target) &&
          !(offset && m.state.written({target.sym.base(), *offset}, 1) >= Written::Usually);
-}
-
-bool onlyReads(Machine &m, const Expr *expression) {
-  const EffectLog::Mark mark = m.log.mark();
-  const std::map<Cell, int> writes = m.store.writes;
-  valueOf(m, expression);
-  const bool changesOwn = llvm::any_of(m.store.writes, [&](const auto &cell) {
-    const auto before = writes.find(cell.first);
-    return cell.first.base.tag() == m.frame().id &&
-           m.frame().own.contains(static_cast<const Decl *>(cell.first.base.key())) &&
-           (before == writes.end() || before->second != cell.second);
-  });
-  return !changesOwn && !m.log.externalSince(mark) &&
-         llvm::all_of(m.log.accessesSince(mark), [](const Access &one) { return one.kind == Access::Read; });
-}
-
-/// How often the sides of `m = e > m ? e : m` are evaluated depends on earlier iterations, so it must not
-/// matter.
-static bool mayRepeat(Machine &m, const Expr *target, const Expr *candidate) {
-  if (!target->HasSideEffects(m.context) && !candidate->HasSideEffects(m.context)) return true;
-  const Machine::Snapshot before = m.snapshot();
-  const bool harmless = onlyReads(m, target) && onlyReads(m, candidate);
-  m.restore(before);
-  return harmless;
-}
-
-/// Whether it may divide by zero, or set an errno that the program looks at.
-static bool mayFail(const Stmt *code, const Machine &m) {
-  const ASTContext &context = m.frames.back().function->getASTContext();
-  if (isa_and_nonnull<CallExpr>(code) && !isa<CXXOperatorCallExpr, CXXMemberCallExpr>(code) &&
-      m.program.namesErrno())
-    return true;
-  if (const auto *binary = dyn_cast_or_null<BinaryOperator>(code);
-      binary && (binary->getOpcode() == BO_Div || binary->getOpcode() == BO_Rem) &&
-      binary->getType()->isIntegerType() && !binary->getRHS()->isIntegerConstantExpr(context))
-    return true;
-  return code && llvm::any_of(code->children(), [&](const Stmt *part) { return mayFail(part, m); });
 }
 
 void update(Machine &m, const Area &target, std::optional<Rule> rule, bool inverted, const Expr *source) {
@@ -152,7 +116,7 @@ bool runUpdate(Machine &m, const Expr *statement) {
   };
   const bool acts =
       m.log.externalSince(mark) || llvm::any_of(m.log.accessesSince(mark), matters) ||
-      (skippable && llvm::any_of(found->operands, [&](const Expr *operand) { return mayFail(operand, m); }));
+      (skippable && llvm::any_of(found->operands, [&](const Expr *operand) { return mayFail(m, operand); }));
 
   // A sum that is rounded to an integer at each step, or clipped to a bool, depends on the order.
   const bool rounds = !scalar.isFloating() && !found->working->isIntegralOrEnumerationType();
@@ -205,6 +169,7 @@ bool runExtremum(Machine &m, const IfStmt *branch) {
     return false;
   }
   State skipped = State::unreachable();
+  std::vector<const Stmt *> guarded;
   std::optional<EffectLog::Mark> decided;
   std::map<Cell, State::Entry> entries;
   for (const Expr *test : tests) {
@@ -216,6 +181,7 @@ bool runExtremum(Machine &m, const IfStmt *branch) {
       decided = m.log.mark();
       entries = m.state.entries;
     }
+    if (decided && test != deciding) guarded.push_back(test);
     const Sym outcome = test == deciding ? truth(Sym::unknown()) : condition(m, test);
     State failed = m.state;
     failed.assume(negation(outcome));
@@ -223,7 +189,8 @@ bool runExtremum(Machine &m, const IfStmt *branch) {
     m.state.assume(outcome);
   }
   for (const Stmt *statement : statements)
-    if (!isa<Expr>(statement) || bare(cast<Expr>(statement)) != winner) run(m, statement);
+    if (!isa<Expr>(statement) || bare(cast<Expr>(statement)) != winner)
+      run(m, guarded.emplace_back(statement));
   m.extreme.reset();
   const bool changesLocals = llvm::any_of(entries, [&](const auto &entry) {
     const auto now = m.state.entries.find(entry.first);
@@ -246,7 +213,8 @@ bool runExtremum(Machine &m, const IfStmt *branch) {
   const auto accumulates = [](const Access &one) { return one.kind == Access::Update; };
   const bool pure = decided && assignsOnly && !changesLocals &&
                     llvm::none_of(m.log.accessesSince(*decided), accumulates) &&
-                    !m.log.externalSince(*decided);
+                    !m.log.externalSince(*decided) && !mayStray(m, *decided) &&
+                    llvm::none_of(guarded, [&](const Stmt *code) { return mayFail(m, code); });
 
   if (!pure)
     m.restore(before);

@@ -15,8 +15,6 @@ bool runExtremum(Machine &m, const clang::IfStmt *branch);
 /// `if (v[i] > v[at]) at = i;` and `at = v[i] > v[at] ? i : at;`
 bool runSearch(Machine &m, const clang::Stmt *statement);
 
-/// Evaluates it, and says whether to do so once more would change nothing.
-bool onlyReads(Machine &m, const clang::Expr *expression);
 /// Whether accumulating there is an update: the memory is not the iteration's own, and it has not set it.
 bool needsUpdate(Machine &m, const Value &target);
 /// Logs one. With `inverted`, an extreme is replaced unless a comparison holds.
