@@ -1,6 +1,7 @@
 #include "base/Failure.h"
 
 #include "base/Context.h"
+#include "base/Messages.h"
 
 #include <unistd.h>
 
@@ -10,7 +11,7 @@ void printMessage(Place place, const std::string &message) {
   const KeepErrno error;
   const ContextScope scope(Context::Runtime);
   const std::string line = (place.line != 0 ? place.text() + ": " : "") + "hpdl: " + message + '\n';
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
+  [[maybe_unused]] const ssize_t written = write(messageDescriptor, line.data(), line.size());
 }
 
 void fail(Place place, const std::string &message) {

@@ -6,6 +6,7 @@
 #include "comm/Communicator.h"
 
 #include "base/Observer.h"
+#include "comm/Bridge.h"
 
 #include <algorithm>
 #include <bit>
@@ -19,7 +20,7 @@ void Communicator::join(int rank, int size, int largestTag) {
   rank_ = rank;
   size_ = size;
   tagMask_ = std::bit_floor(static_cast<std::uint64_t>(largestTag) + 1) - 1;
-  comparing_ = size > 1;
+  comparing_ = size > 1 && largestTag > 0;
 }
 
 void Communicator::leave() {
@@ -95,7 +96,7 @@ void Communicator::waitAll(std::span<Request> requests) {
 
 void Communicator::waitUntil(const std::function<bool()> &done) {
   const ContextScope scope(Context::Runtime);
-  if (!observe::active()) return poll(done);
+  if (!observe::active() || this == bridge) return poll(done);
   // The poll that succeeds is the one that copies the data.
   observe::Ticks first = 0, last = 0;
   poll([&] {

@@ -1,5 +1,6 @@
 #include "comm/Exchange.h"
 
+#include "comm/Bridge.h"
 #include "comm/Direct.h"
 #include "comm/ObservedTraffic.h"
 
@@ -62,10 +63,12 @@ class Exchange::Messages {
 public:
   explicit Messages(Communicator &comm) : comm_(comm) {}
 
+  bool isObserved() const { return &comm_ != bridge; }
+
   /// Cuts all that goes to a peer, or comes from it, into messages.
   void add(int peer, bool incoming, const std::vector<Part> &parts, const Namer &nameOf) {
     HPDL_ASSERT(peer != comm_.rank());
-    if (observe::active()) flows_.push_back(flowOf(peer, incoming, parts, nameOf));
+    if (observe::active() && isObserved()) flows_.push_back(flowOf(peer, incoming, parts, nameOf));
     const Int limit = messageLimit();
     std::vector<Strip> strips;
     Int size = 0;
@@ -234,7 +237,8 @@ Int Exchange::wait() {
 
 Int Exchange::run() {
   if (!messages_) return 0;
-  const observe::Span span(observe::Activity::Transfer);
+  std::optional<observe::Span> span;
+  if (messages_->isObserved()) span.emplace(observe::Activity::Transfer);
   start();
   return complete();
 }

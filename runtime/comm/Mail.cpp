@@ -1,5 +1,5 @@
 #include "base/Observer.h"
-#include "comm/Communicator.h"
+#include "comm/Bridge.h"
 
 #include <algorithm>
 #include <climits>
@@ -7,9 +7,9 @@
 namespace hpdl {
 namespace {
 
-void tellObservers(const observe::Flow &flow, Channel channel) {
+void tellObservers(const Communicator &comm, const observe::Flow &flow, Channel channel) {
   // Notes of steps are sent only by ranks that have nothing to do.
-  if (channel == Channel::Steps) return;
+  if (channel == Channel::Steps || &comm == bridge) return;
   observe::tell(&observe::Observer::mailed, observe::Traffic{{&flow, 1}, static_cast<int>(channel)});
 }
 
@@ -21,7 +21,7 @@ void Communicator::post(int to, std::string bytes, Channel channel) {
   HPDL_ASSERT(to >= 0 && to < size_ && bytes.size() <= INT_MAX);
   const auto held = lock();
   const int tag = static_cast<int>(channel);
-  tellObservers({to, false, std::ssize(bytes)}, channel);
+  tellObservers(*this, {to, false, std::ssize(bytes)}, channel);
   Delivery &delivery = mailboxes_[tag].outgoing.emplace_back(Letter{rank_, std::move(bytes)});
   delivery.request = {startMessage(Lane::Mail, tag, Message::to(to, bytesOf(delivery.letter))), true};
 }
@@ -48,7 +48,7 @@ std::optional<Letter> Communicator::collect(Channel channel) {
     if (!test(delivery->request) || std::any_of(incoming.begin(), delivery, sameSender)) continue;
     Letter letter = std::move(delivery->letter);
     incoming.erase(delivery);
-    tellObservers({letter.from, true, std::ssize(letter.bytes)}, channel);
+    tellObservers(*this, {letter.from, true, std::ssize(letter.bytes)}, channel);
     return letter;
   }
   return std::nullopt;

@@ -1,7 +1,10 @@
 #include "comm/MpiCommunicator.h"
 
+#include "comm/Bridge.h"
 #include "platform/Interpose.h"
+#include "platform/Process.h"
 
+#include <algorithm>
 #include <cstring>
 #include <mpi.h>
 #include <sched.h>
@@ -13,8 +16,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// By lane.
-std::array<MPI_Comm, static_cast<std::size_t>(Lane::Count)> lanes;
+constexpr int laneCount = static_cast<int>(Lane::Count);
+/// By lane, and then the same for the bridge.
+std::array<MPI_Comm, std::size_t{2} * laneCount> lanes;
 
 bool isFinalising = false;
 
@@ -80,14 +84,62 @@ private:
   std::list<Derived *>::iterator entry_;
 };
 
-void MpiCommunicator::initialise() {
+/// It shares its owner's lock, since only one thread at a time may be inside MPI.
+class MpiCommunicator::Bridge final : public Communicator {
+public:
+  Bridge(MpiCommunicator &owner, int rank, int size) : owner_(owner) { join(rank, size, 0); }
+
+  std::unique_ptr<Datatype> describe(std::span<const Strip> strips) override {
+    return owner_.describe(strips);
+  }
+  [[noreturn]] void abort(int status) override { owner_.abort(status); }
+
+private:
+  static Lane own(Lane lane) { return static_cast<Lane>(static_cast<int>(lane) + laneCount); }
+
+  std::uintptr_t startMessage(Lane lane, int tag, const Message &message) override {
+    const auto held = owner_.lock();
+    return owner_.startMessage(own(lane), tag, message);
+  }
+  bool isComplete(std::uintptr_t handle) override {
+    const auto held = owner_.lock();
+    return owner_.isComplete(handle);
+  }
+  std::optional<Arrival> probe(Lane lane, int tag) override {
+    const auto held = owner_.lock();
+    return owner_.probe(own(lane), tag);
+  }
+  /// Another thread would take the core from the program.
+  void pause(std::chrono::nanoseconds waited) override {
+    static thread_local const bool firstThread = platform::isFirstThread();
+    owner_.pause(firstThread ? waited : longWait);
+  }
+
+  MpiCommunicator &owner_;
+};
+
+void MpiCommunicator::initialise(std::uint64_t program) {
   // Page faults on other threads call MPI, one at a time.
   int provided = 0, rank = 0, size = 0, *largestTag = nullptr, found = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
   MPI_Comm_size(MPI_COMM_WORLD, &size);
   MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_TAG_UB, static_cast<void *>(&largestTag), &found);
-  for (MPI_Comm &lane : lanes) MPI_Comm_dup(MPI_COMM_WORLD, &lane);
+  MPI_Comm own = MPI_COMM_WORLD;
+  std::uint64_t anyServes = 0;
+  MPI_Allreduce(&program, &anyServes, 1, MPI_UINT64_T, MPI_BOR, MPI_COMM_WORLD);
+  if (anyServes != 0) {
+    auto &all = *new std::vector<std::uint64_t>(size);
+    MPI_Allgather(&program, 1, MPI_UINT64_T, all.data(), 1, MPI_UINT64_T, MPI_COMM_WORLD);
+    programsOfRanks = all;
+    for (MPI_Comm &lane : std::span(lanes).last(laneCount)) MPI_Comm_dup(MPI_COMM_WORLD, &lane);
+    bridge = new Bridge(*this, rank, size);
+    MPI_Comm_split(MPI_COMM_WORLD, static_cast<int>(std::ranges::find(all, program) - all.begin()), rank,
+                   &own);
+    MPI_Comm_rank(own, &rank);
+    MPI_Comm_size(own, &size);
+  }
+  for (MPI_Comm &lane : std::span(lanes).first(laneCount)) MPI_Comm_dup(own, &lane);
   running_ = true;
   join(rank, size, *largestTag);
 }

@@ -8,7 +8,9 @@ namespace hpdl {
 /// A process has at most one.
 class MpiCommunicator final : public Communicator {
 public:
-  void initialise();
+  /// The ranks that give the same number make up this communicator. If any gives another than 0, there is
+  /// also a bridge: see Bridge.h.
+  void initialise(std::uint64_t program = 0);
   /// Collective. Ends MPI, if it was started.
   void finalise();
   /// Collective. From now on rank 0 is a job of one rank, and all that the others may do is to finalise.
@@ -21,6 +23,7 @@ public:
 
 private:
   class Derived;
+  class Bridge;
 
   std::uintptr_t startMessage(Lane lane, int tag, const Message &message) override;
   bool isComplete(std::uintptr_t handle) override;

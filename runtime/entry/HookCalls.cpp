@@ -1,5 +1,6 @@
 #include "base/Hooks.h"
 
+#include "execute/Arrivals.h"
 #include "execute/Program.h"
 
 namespace hpdl::hooks {
@@ -28,6 +29,7 @@ void makeAllCurrent() {
 
 bool releasing(const void *start, bool contentsMatter) {
   const RuntimeCall call;
+  if (call.caller() == Context::Replicated) arrivals::complete();
   Array *array = call->arrays.recorded(addressOf(start));
   if (array == nullptr) return true;
   const bool spread = !array->state->stale.empty();

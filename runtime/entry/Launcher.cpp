@@ -152,7 +152,8 @@ bool runsMpiItself() {
     return std::ranges::any_of(symbols, platform::programNames);
   };
   return namesAny({"MPI_Init", "MPI_Init_thread"}) &&
-         !namesAny({"hpdl_enter", "hpdl_touch", "hpdl_loop_begin", "hpdl_proxy_add", "hpdl_remote_add"});
+         !namesAny({"hpdl_enter", "hpdl_touch", "hpdl_loop_begin", "hpdl_proxy_add", "hpdl_remote_add",
+                    "hpdl_coupled_add"});
 }
 
 bool programUsesMpi() { return platform::programNamesAnyWithPrefix("MPI_"); }

@@ -5,7 +5,9 @@
 #include "base/Hash.h"
 #include "base/Hooks.h"
 #include "checkpoint/Checkpoint.h"
+#include "comm/Bridge.h"
 #include "comm/MpiCommunicator.h"
+#include "coupled/Coupled.h"
 #include "entry/InputRelay.h"
 #include "entry/Launcher.h"
 #include "entry/Strategies.h"
@@ -48,20 +50,20 @@ bool bySrun = false;
 
 void startMpi() {
   mpi = MpiState::Starting;
-  comm->initialise();
+  comm->initialise(coupled::identity());
   mpi = MpiState::Started;
 }
 
 void joinOtherRanks(const job::Launch &launch) {
   startMpi();
-  if (comm->size() == 1 && !launch.signOfOthers.empty())
+  if (comm->size() == 1 && bridge == nullptr && !launch.signOfOthers.empty())
     fail({}, "a launcher has started several ranks (" + launch.signOfOthers +
                  "), but MPI sees one; use the launcher of the MPI library that hpdl was built with, or give "
                  "srun that library's --mpi option");
   // UCX installs handlers when it is loaded, whatever is there.
   io::catchCrashSignals();
   bySrun = launch.bySrun;
-  if (bySrun && !comm->isRoot()) job::drainInputFromSrun();
+  if (bySrun && (!comm->isRoot() || coupled::identity() != 0)) job::drainInputFromSrun();
   if (job::outlivesFailures(launch))
     io::endOtherRanksBy([](int status) {
       if (inCharge) comm->abortThroughMpi(status);
@@ -115,6 +117,10 @@ void leaveJob() {
   io::prepare(*comm);
   if (memory::scratch::isWanted()) io::withRuntimeDescriptors(memory::scratch::open);
   if (launch.ranks != 1) io::withRuntimeDescriptors([&] { joinOtherRanks(launch); });
+  if (bridge != nullptr) {
+    runsOnOneRank = true;
+    coupled::start({.usesMpi = job::programUsesMpi(), .keepsCheckpoints = keepsCheckpoints});
+  }
   memory::start(*comm);
   memory::scratch::start();
   fftw::start(*comm);
@@ -160,6 +166,7 @@ bool hooks::provideMpi() {
 }
 
 void hooks::continueAlone(const std::string &action, Mpi ending) {
+  coupled::continueAlone(action, ending == Mpi::End);
   if (comm->size() > 1) {
     const RuntimeCall call;
     comm->step({"a call that needs one rank"}, hashOf(action));
@@ -180,7 +187,7 @@ void hooks::continueAlone(const std::string &action, Mpi ending) {
       job::finishDraining();
       _exit(0);
     }
-    if (!job::programUsesMpi() && !bySrun) endMpi();
+    if (!job::programUsesMpi() && !bySrun && bridge == nullptr) endMpi();
     platform::useLaunchersCores();
   }
   if (ending == Mpi::End) endMpi();
@@ -195,8 +202,10 @@ void hooks::endJob() {
   comm->step({"the end of the program"});
   for (Array *array : program().arrays.spread()) array->unprotect();
   if (const std::string note = program().governor.note(); !note.empty()) io::printNote({}, note);
+  coupled::dismissServers();
   observe::finish();
   checkpoint::finish();
+  coupled::leaveCaller();
   comm->barrier();
   leaveJob();
   io::stop();

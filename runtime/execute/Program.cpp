@@ -1,5 +1,6 @@
 #include "execute/Program.h"
 
+#include "execute/Arrivals.h"
 #include "execute/Rounding.h"
 #include "io/Ordering.h"
 #include "io/Signals.h"
@@ -59,6 +60,7 @@ Statement &Program::enter(const char *footprint, const Counts &counts, std::va_l
 void Program::touch(Statement &statement) {
   const Footprint &footprint = statement.footprint();
   const bool plain = footprint.kind == Footprint::Kind::Plain;
+  if (plain || footprint.anything) arrivals::complete();
   // One that only names variables leaves closed data closed.
   if (plain && footprint.accesses.empty() && footprint.streams.empty() && !footprint.anything) return;
   site = &statement.site();
@@ -70,7 +72,7 @@ void Program::touch(Statement &statement) {
   // The program may have kept `&errno`, and then the compiler has not seen that this code reads it.
   if (cached.plan.obstacle || !std::ranges::all_of(cached.plan.streams, io::printsToDescriptor) ||
       (errors.errnoIsDeferred() && cached.assumptions.pointsAt(addressOf(&errno))))
-    return closing.close(place());
+    return arrivals::complete(), closing.close(place());
   if (plain && cached.changes.empty()) return;
   // A handler may leave the code before it has written what it is sure to.
   if (plain && io::handlesTraps() && std::ranges::any_of(footprint.accesses, [](const Access &one) {
@@ -88,10 +90,12 @@ void Program::touch(Statement &statement) {
   const observe::Span time(*site);
   statement.start(cached);
   if (printsPlans()) print(statement, plain ? "replicated" : "decompose", &cached);
+  if (!plain) arrivals::decomposed();
 }
 
 void Program::begin(Statement *statement) {
   HPDL_ASSERT(!executor);
+  arrivals::complete();
   invocation.replicated = false;
   if (statement != nullptr) {
     site = &statement->site();
@@ -177,6 +181,7 @@ void Program::close(Place place) {
   // An iteration has called exit.
   if (executor) executor->interrupt();
   executor.reset();
+  arrivals::complete();
   const Governor::Overhead overhead(governor);
   closing.close(place);
 }

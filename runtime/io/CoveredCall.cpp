@@ -4,6 +4,7 @@
 #include "base/Hooks.h"
 #include "io/Callers.h"
 #include "io/Ordering.h"
+#include "io/Relay.h"
 #include "memory/Scratch.h"
 
 #include <cstring>
@@ -54,6 +55,8 @@ bool anyRank(bool mine) {
 void meet() {
   KeepErrno error;
   const ContextScope scope(Context::Runtime);
+  // Ranks meet so that each may look at files for itself.
+  awaitTurn(Relay::Act::Look);
   communicator().barrier();
 }
 

@@ -5,6 +5,7 @@
 #include "io/Detour.h"
 #include "io/LargeReads.h"
 #include "io/OpenedFiles.h"
+#include "io/Relay.h"
 #include "io/Rollback.h"
 #include "io/Setup.h"
 #include "io/Signals.h"
@@ -79,6 +80,7 @@ int copied(Call call, int from, int to) {
 void vacate(Call call, int fd) {
   if (call.role != Role::Replicated) return;
   announce(call.name);
+  awaitTurn(Relay::Act::Change);
   if (anyRank(descriptor(fd).isRuntimes))
     hooks::continueAlone("takes over a descriptor that MPI uses", hooks::Mpi::End);
 }
@@ -142,6 +144,7 @@ template <class Make> auto onceFor(Call call, int fd, Make make, std::initialize
 template <class Make>
 auto onceOnFile(Call call, int fd, Make make, std::initializer_list<Bytes> outputs = {}) {
   if (outputs.size() > 0) routed(call, {PathUse::Measure, fd});
+  if (handled(call, fd) && outputs.size() == 0) awaitTurn(Relay::Act::Change);
   if (call.role == Role::Apart && handled(call, fd)) {
     requireReal(fd);
     if (descriptor(fd).writable && !rollback::allowIrreversible()) return decltype(make()){-1};

@@ -4,6 +4,7 @@
 #include "io/CachedFiles.h"
 #include "io/LargeReads.h"
 #include "io/Ordering.h"
+#include "io/Relay.h"
 #include "io/Rollback.h"
 #include "io/Signals.h"
 #include "io/TouchedFiles.h"
@@ -60,6 +61,8 @@ ssize_t writeReal(int fd, const void *buffer, std::size_t size, off_t offset) {
   announceWrite(fd, offset, size);
   if (offset != here) return pwrite(fd, buffer, size, offset);
   const std::string_view rest = rollback::notYetWritten(fd, {static_cast<const char *>(buffer), size});
+  if (relay != nullptr && table[fd].kind == Descriptor::Console && relay->takeOutput(fd, rest))
+    return static_cast<ssize_t>(size);
   const ssize_t count = rest.empty() && size > 0 ? 0 : write(fd, rest.data(), rest.size());
   return count < 0 ? count : count + static_cast<ssize_t>(size - rest.size());
 }
@@ -210,6 +213,7 @@ bool opensAlone(Call call, const char *path) {
 
 ssize_t readFrom(Call call, int fd, void *buffer, std::size_t size, off_t offset) {
   deliverSignals();
+  if (fd != STDIN_FILENO) awaitTurn(Relay::Act::Look);
   if (call.role == Role::Replicated) noteInput(size);
   fetch(buffer, size);
   ssize_t count = 0;
@@ -229,6 +233,7 @@ ssize_t writeTo(Call call, int fd, const void *buffer, std::size_t size, off_t o
   Descriptor &file = table[fd];
   auto all = static_cast<ssize_t>(size);
   if (file.kind == Descriptor::Abandoned) return all;
+  awaitTurn(file.kind == Descriptor::Console ? Relay::Act::Print : Relay::Act::Change);
 
   if (call.role == Role::Apart) {
     if (fd != STDERR_FILENO) refuseInHandler();
@@ -271,6 +276,7 @@ off_t seekIn(Call call, int fd, off_t offset, int whence) {
     errno = ESPIPE;
     return -1;
   }
+  awaitTurn(file.writable ? Relay::Act::Change : Relay::Act::Look);
   if (call.role == Role::Replicated)
     return onceMoving(call, fd, whence, [&] { return lseek(fd, offset, whence); });
 
@@ -291,6 +297,7 @@ off_t seekIn(Call call, int fd, off_t offset, int whence) {
 int closeDescriptor(Call call, int fd) {
   ContextScope scope(Context::Runtime);
   Descriptor file = table[fd];
+  if (file.writable || file.kind == Descriptor::Console) awaitTurn(Relay::Act::Change);
   if (call.role == Role::Apart && inConstruct()) journal().close(file.id);
   bool failed = takeLateError(fd);
   forget(fd);

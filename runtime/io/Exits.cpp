@@ -4,6 +4,7 @@
 #include "io/CoveredCall.h"
 #include "io/Diversion.h"
 #include "io/Ordering.h"
+#include "io/Relay.h"
 #include "io/Watcher.h"
 #include "memory/Faults.h"
 #include "platform/Sanitizers.h"
@@ -43,6 +44,7 @@ void endOtherRanks(int status) {
 
 [[noreturn]] void die(int number) {
   setContext(Context::Runtime);
+  if (relay != nullptr) relay->dying(number);
   endOtherRanks(128 + number);
   const struct sigaction fatal{};
   HPDL_ORIGINAL(sigaction)(number, &fatal, nullptr);
@@ -71,6 +73,7 @@ void dieSoonInAnyCase(int number) {
 
 void onCrash(int number) {
   const Role now = role();
+  if (relay != nullptr) relay->leaving({Ending::Signal, number});
   if (now == Role::Apart && inConstruct()) {
     dieSoonInAnyCase(number);
     endInOrder({Ending::Signal, number, communicator().rank()});
@@ -96,6 +99,7 @@ void catchCrash(int number) {
 /// Returns if this exit is the ordinary kind, which every rank makes.
 void leave(Ending::Kind kind, int status) {
   if (diversion) diversion->leave({kind, status});
+  if (relay != nullptr) relay->leaving({kind, status});
   Role now = role();
   if (now == Role::Apart && inConstruct()) endInOrder({kind, status, communicator().rank()});
   if (now == Role::Private) return;
@@ -154,6 +158,7 @@ void carryOutEnding(Ending ending) {
   if (ending.kind == Ending::QuickExit) std::quick_exit(ending.code);
   if (ending.kind == Ending::ImmediateExit) _exit(ending.code);
   if (watcher != nullptr) watcher->exiting(128 + ending.code);
+  if (relay != nullptr) relay->dying(ending.code);
   // The rank that crashed dies first, so that the core file and the launcher's message are about it.
   for (unsigned waited = 0; ending.rank != communicator().rank() && waited < 1000 * secondsInStep; waited++) {
     communicator().collect(Channel::Journal);

@@ -1,6 +1,7 @@
 #include "io/FileChanges.h"
 
 #include "io/Descriptors.h"
+#include "io/Relay.h"
 #include "io/Rollback.h"
 #include "io/Watcher.h"
 
@@ -14,6 +15,10 @@ bool FileChanges::write(int id, std::string_view bytes, off_t offset) {
   const bool isConsole = descriptor(fd).kind == Descriptor::Console;
   if (!isConsole) of(id);
   announceWrite(fd, offset, bytes.size());
+  if (isConsole && relay != nullptr && relay->takeOutput(fd, bytes)) {
+    rollback::noteOutput(fd, bytes);
+    return true;
+  }
   while (!bytes.empty()) {
     const ssize_t count = offset == here ? ::write(fd, bytes.data(), bytes.size())
                                          : pwrite(fd, bytes.data(), bytes.size(), offset);

@@ -151,6 +151,11 @@ bool StreamBuffer::hasOutput() const {
   return file_->_mode > 0 ? __fpending(file_) > 0 : file_->_IO_write_ptr > file_->_IO_write_base;
 }
 
+std::string_view StreamBuffer::output() const {
+  if (!file_) return {buffer_->pbase(), buffer_->pptr()};
+  return file_->_mode > 0 ? "" : std::string_view(file_->_IO_write_base, file_->_IO_write_ptr);
+}
+
 bool StreamBuffer::flush() { return (file_ ? std::fflush(file_) : buffer_->pubsync()) == 0; }
 
 bool StreamBuffer::inputCanGoBack(bool fromFile) const {

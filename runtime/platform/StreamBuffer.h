@@ -27,6 +27,8 @@ public:
 
   bool writable() const;
   bool hasOutput() const;
+  /// What a flush would write. Empty for wide characters.
+  std::string_view output() const;
   /// Returns false, with errno set, if writing failed.
   bool flush();
 

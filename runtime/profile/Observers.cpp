@@ -47,6 +47,11 @@ void start(Communicator &comm) {
   observing = true;
 }
 
+std::vector<std::string> &servedProfiles() {
+  static auto &all = *new std::vector<std::string>;
+  return all;
+}
+
 void finish() {
   if (!observing.exchange(false)) return;
   std::span<Observer *const> all;

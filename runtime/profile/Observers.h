@@ -9,4 +9,9 @@ namespace hpdl::observe {
 void start(Communicator &comm);
 void finish();
 
+/// The profiles of served programs, as JSON. A served program's rank 0 adds its own in place of writing it,
+/// and the caller's writes them with its own.
+std::vector<std::string> &servedProfiles();
+inline constinit bool isServed = false;
+
 } // namespace hpdl::observe

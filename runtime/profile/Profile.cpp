@@ -64,6 +64,13 @@ public:
     }
   }
 
+  void arrived(const Flow &flow) override {
+    Entry &entry = *stack_.back().entry;
+    entry.totals.bytes += flow.bytes;
+    entry.totals.messages += flow.messages();
+    for (const auto &[name, bytes] : flow.cargo) arrayOf(entry, name).add(bytes, flow.messages());
+  }
+
   void mailed(const Traffic &letter) override {
     const Flow &flow = letter.flows[0];
     if (flow.incoming && flow.peer != comm_.rank()) measures_.received[flow.peer].add(flow.bytes, 1);

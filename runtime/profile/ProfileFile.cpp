@@ -1,6 +1,7 @@
 // Names travel up the tree. Rank 0 then receives only numbers, which it needs since the file has each rank's.
 #include "platform/Process.h"
 #include "profile/Measures.h"
+#include "profile/Observers.h"
 #include "profile/SiteKey.h"
 #include "profile/Unifier.h"
 
@@ -140,9 +141,12 @@ void writeProfile(Communicator &comm, const Measures &measures, const std::files
     traffic.push_back({row.sender, rank, row.received.bytes, row.received.messages});
   if (!comm.isRoot()) return;
 
-  std::ofstream out(file);
+  for (const std::string &served : servedProfiles()) profile["served"].push_back(Json::parse(served));
   // A file's name need not be UTF-8.
-  out << profile.dump(-1, ' ', false, Json::error_handler_t::replace) << '\n';
+  const std::string text = profile.dump(-1, ' ', false, Json::error_handler_t::replace);
+  if (isServed) return servedProfiles().push_back(text);
+  std::ofstream out(file);
+  out << text << '\n';
   out.close();
   if (!out)
     std::fprintf(stderr, "hpdl: cannot write the profile %s: %s\n", file.c_str(), std::strerror(errno));

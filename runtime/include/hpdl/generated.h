@@ -4,6 +4,7 @@
 #define HPDL_GENERATED_H
 #pragma GCC system_header
 
+#include "coupled.h"
 #include "local.h"
 #include "proxy.h"
 #include "remote.h"

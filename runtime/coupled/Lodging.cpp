@@ -1,0 +1,69 @@
+#include "coupled/Lodging.h"
+
+#include "coupled/Containers.h"
+#include "evaluate/Scalar.h"
+#include "execute/Program.h"
+
+#include <malloc.h>
+
+namespace hpdl::coupled {
+namespace {
+
+std::span<const Outline::Container> containersIn(const Outline &outline, Int span) {
+  return std::ranges::equal_range(outline.containers, span, {},
+                                  [](const Outline::Container &one) { return one.at.span; });
+}
+
+bool isAlike(const Outline &a, const Outline &b, Int span) {
+  return span < std::ssize(a.spans) && span < std::ssize(b.spans) &&
+         a.spans[span].size == b.spans[span].size && a.spans[span].lead == b.spans[span].lead &&
+         std::ranges::equal(
+             containersIn(a, span), containersIn(b, span),
+             [](const auto &x, const auto &y) { return x.at == y.at && x.shape == y.shape; });
+}
+
+} // namespace
+
+void Lodging::vacate(Int span) {
+  for (const Outline::Container &container : containersIn(frame_.outline, span))
+    resize(frame_.addressOf(container.at), membersOf(container.shape)[0], 0, true);
+  const ContextScope scope(Context::Replicated);
+  std::free(bytesAt(frame_.starts[span] - frame_.outline.spans[span].lead));
+}
+
+const Frame &Lodging::furnish(Outline outline) {
+  for (Int span = 0; span < std::ssize(frame_.starts); span++) {
+    if (Array *array = program().arrays.recorded(frame_.starts[span])) array->unprotect();
+    if (!isAlike(frame_.outline, outline, span)) vacate(span);
+  }
+  frame_.starts.resize(outline.spans.size());
+  for (Int span = 0; span < std::ssize(frame_.starts); span++) {
+    if (isAlike(frame_.outline, outline, span)) continue;
+    constexpr std::size_t alignment = 64;
+    const Outline::Span &wanted = outline.spans[span];
+    void *block = nullptr;
+    {
+      const ContextScope scope(Context::Replicated);
+      block = memalign(alignment, wanted.lead + wanted.size);
+    }
+    if (block == nullptr)
+      fail(program().place(), "there is no memory for '" + outline.names[wanted.name] + "'");
+    frame_.starts[span] = addressOf(block) + wanted.lead;
+    for (const Outline::Container &container : containersIn(outline, span))
+      std::memset(bytesAt(frame_.addressOf(container.at)), 0, membersOf(container.shape)[0].size());
+  }
+  frame_.outline = std::move(outline);
+  for (const Outline::Pointer &pointer : frame_.outline.pointers)
+    storeAs(bytesAt(frame_.addressOf(pointer.at)), frame_.pointerTo(pointer.target));
+  return frame_;
+}
+
+std::vector<void *> Lodging::arguments() const {
+  std::vector<void *> addresses;
+  addresses.reserve(frame_.outline.arguments.size());
+  for (const Outline::Place place : frame_.outline.arguments)
+    addresses.push_back(bytesAt(frame_.pointerTo(place)));
+  return addresses;
+}
+
+} // namespace hpdl::coupled
