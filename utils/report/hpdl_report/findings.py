@@ -71,6 +71,8 @@ def what_moves(profile: Profile, site: Site, array: Array) -> tuple[str, str]:
 def communication(profile: Profile, site: Site) -> Iterator[Finding]:
     # What the last rank to arrive waits is latency. The rest of the waiting is another site's imbalance.
     cost = site.mean("transfer") + min(site.times["wait"])
+    if site.kind == "remote":
+        return
     if site.kind in CLOSED:
         cost += site.mean("compute")
     if site.kind == "close" and not site.arrays:
@@ -118,7 +120,20 @@ def planning(profile: Profile, site: Site) -> Iterator[Finding]:
                   "A plan is reused only while bounds, arrays and index arrays stay the same.")
 
 
-RULES = (communication, imbalance, repetition, planning)
+def coupling(profile: Profile, site: Site) -> Iterator[Finding]:
+    if site.kind != "remote":
+        return
+    if not site.line:
+        yield Finding(site, site.mean("wait"), "The program waits for calls", "Give some of its ranks to the caller.")
+        return
+    if profile.served:
+        yield Finding(site, site.mean("wait"), f"The calls of {site.place} wait for the program that serves them",
+                      "Give that program more ranks. Only a call that returns and writes nothing lets this one go on.")
+    yield Finding(site, site.mean("transfer"), f"The calls of {site.place} move data between the programs",
+                  "Name smaller sections, or call less often.")
+
+
+RULES = (communication, imbalance, repetition, planning, coupling)
 
 
 def findings(profile: Profile) -> list[Finding]:

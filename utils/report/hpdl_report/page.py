@@ -50,8 +50,9 @@ def table_section(table: Table) -> Markup:
 
 
 class Page:
-    def __init__(self, profile: Profile, everything: bool, folders: list[Path]) -> None:
-        self.profile, self.everything, self.folders = profile, everything, folders
+    def __init__(self, profile: Profile, everything: bool, folders: list[Path], prefix: str = "") -> None:
+        """`prefix` tells the anchors of a served program from those of the others."""
+        self.profile, self.everything, self.folders, self.prefix = profile, everything, folders, prefix
         self.sites = shown_sites(profile, everything)
         self.files = list(dict.fromkeys(site.file for site in self.sites if site.line))
         self.width = -(-profile.ranks // MOST_COLUMNS)
@@ -59,7 +60,7 @@ class Page:
                        for first in range(0, profile.ranks, self.width)]
 
     def anchor(self, file: str, line: int) -> str:
-        return f"f{self.files.index(file)}-{line}"
+        return f"{self.prefix}f{self.files.index(file)}-{line}"
 
     def link(self, site: Site, *content: str | Iterable[str]) -> Markup:
         return tag("a", *content, href="#" + self.anchor(site.file, site.line)) if site.line else tag("span", *content)
@@ -137,12 +138,19 @@ class Page:
         missing = [] if lines else [tag("p", "This file was not found. Name its folder with --source.")]
         return section(file, missing, tag("table", rows, class_="source"))
 
-    def html(self) -> str:
+    def body(self) -> list[Markup]:
         profile = self.profile
         maps = [self.heat_map("compute")]
         if profile.ranks > 1:
             maps += [self.heat_map("wait"), self.traffic_matrix()]
         legend = tag("p", (tag("span", tag("i", class_=time), time) for time in TIMES), class_="legend")
+        return [tag("h1", profile.program), tag("p", summary(profile)), self.findings(),
+                tag("div", maps, class_="maps"), *map(table_section, tables(profile, self.everything)), legend,
+                *map(self.source, self.files)]
+
+    def html(self) -> str:
+        profile = self.profile
+        served = (Page(one, self.everything, self.folders, f"s{k}") for k, one in enumerate(profile.served))
         head = tag(
             "head",
             Markup('<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
@@ -150,7 +158,5 @@ class Page:
             tag("title", f"Profile of {profile.program}"),
             tag("style", Markup(files("hpdl_report").joinpath("page.css").read_text())),
         )
-        body = tag("body", tag("h1", profile.program), tag("p", summary(profile)), self.findings(),
-                   tag("div", maps, class_="maps"), map(table_section, tables(profile, self.everything)), legend,
-                   map(self.source, self.files))
+        body = tag("body", self.body(), *(page.body() for page in served))
         return f"<!DOCTYPE html>\n{tag('html', head, body, lang='en')}\n"

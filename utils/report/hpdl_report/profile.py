@@ -44,7 +44,9 @@ class Site:
 
     @property
     def place(self) -> str:
-        return f"{self.file.removeprefix(self.folder)}:{self.line}" if self.line else "the start"
+        if self.line:
+            return f"{self.file.removeprefix(self.folder)}:{self.line}"
+        return "between calls" if self.kind == "remote" else "the start"
 
     def mean(self, time: str) -> float:
         return fmean(self.times[time])
@@ -76,6 +78,8 @@ class Profile:
     peak_memory: list[float]
     sites: list[Site]
     traffic: list[Pair]
+    # The programs that have served its remote calls.
+    served: list["Profile"]
 
     def __post_init__(self) -> None:
         self.duration = fmean(self.elapsed)
@@ -146,11 +150,7 @@ def read_pair(row: Any, ranks: int) -> Pair:
     return Pair(*row)
 
 
-def read_profile(path: Path) -> Profile:
-    try:
-        record = json.loads(path.read_bytes())
-    except (ValueError, RecursionError) as error:
-        raise BadProfile(f"it is not JSON: {error}") from None
+def read_program(record: Any, is_caller: bool) -> Profile:
     if (version := field(record, "version", int)) != VERSION:
         raise BadProfile(f"its format has version {version}, and this hpdl-report reads version {VERSION}")
     if not (ranks := field(record, "ranks", int)):
@@ -162,4 +162,14 @@ def read_profile(path: Path) -> Profile:
         peak_memory=by_rank(record, "peak_memory", ranks),
         sites=[read_site(site, ranks) for site in field(record, "sites", list)],
         traffic=[read_pair(row, ranks) for row in field(record, "traffic", list)],
+        served=[read_program(one, False) for one in field(record, "served", list)]
+        if is_caller and "served" in record else [],
     )
+
+
+def read_profile(path: Path) -> Profile:
+    try:
+        record = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        raise BadProfile(f"it is not JSON: {error}") from None
+    return read_program(record, True)

@@ -25,4 +25,4 @@ def text_report(profile: Profile, everything: bool) -> str:
         lines += [f"  {number}. {finding.sentence(profile)}", f"     {finding.advice}"]
     if not found:
         lines.append(f"  {nothing_found(profile)}")
-    return "\n".join(lines)
+    return "\n\n".join(["\n".join(lines), *(text_report(served, everything) for served in profile.served)])
