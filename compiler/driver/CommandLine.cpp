@@ -107,7 +107,7 @@ void checkOwnOptions(const CommandLine &command) {
   if (const Argument *unknown = command.last({"--hpdl-"}))
     throw Failure("unknown option '" + unknown->words[0] +
                   "'; there are --hpdl-check, --hpdl-effects, --hpdl-emit, --hpdl-explain, --hpdl-no-embed, "
-                  "--hpdl-openmp and --hpdl-cc=COMPILER");
+                  "--hpdl-openmp, --hpdl-serve and --hpdl-cc=COMPILER");
 }
 
 /// The underlying compiler always gets -fopenmp, for its macro, its library and the constructs that are left

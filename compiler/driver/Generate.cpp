@@ -73,8 +73,12 @@ std::vector<FoundPragma> missedPragmas(const CommandLine &command, const Argumen
 }
 
 Generated generate(const CommandLine &command, const Argument &source, bool awaitsLink, Scratch &scratch) {
-  const Translation translation =
-      runTranslator({{requestFor(command, source, scratch)}, awaitsLink}, scratch).front();
+  const ProgramRequest request = {{requestFor(command, source, scratch)},
+                                  awaitsLink,
+                                  false,
+                                  {},
+                                  !awaitsLink && command.has("--hpdl-serve")};
+  const Translation translation = runTranslator(request, scratch).front();
   llvm::errs() << translation.effects << translation.messages;
   if (translation.outcome == Translation::Outcome::Failed) throw Stop{1};
   if (const auto [place, reason] = llvm::StringRef(translation.text).split('\n');

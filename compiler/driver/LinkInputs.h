@@ -31,6 +31,8 @@ public:
   /// Takes the members that the linker's --trace lists.
   void chooseMembers(llvm::StringRef trace);
   Replacements replacements() const;
+  /// Whether one of the objects, or of the shared libraries among them, has a definition of the symbol.
+  bool defines(llvm::StringRef symbol) const;
 
   std::deque<Object> objects;
   /// Whether some code of the program's is in none of the objects: another library, say.

@@ -1,11 +1,13 @@
 #include "driver/LinkStep.h"
 
+#include "basic/Reasons.h"
 #include "driver/Check.h"
 #include "driver/Failure.h"
 #include "driver/Installation.h"
 #include "driver/Translator.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Format.h>
 #include <llvm/Support/Path.h>
@@ -56,6 +58,7 @@ public:
       }
       report();
     }
+    checkCouplings();
     for (const Unit &unit : units_) {
       if (!unit.object) result.generated[unit.source] = unit.generated;
       if (unit.command->has("--hpdl-openmp") && !command_.hasOpenMp()) result.added = {"-fopenmp"};
@@ -102,7 +105,8 @@ private:
   /// Returns false if a unit has dropped out too late for the others to know, so that they have to start
   /// again.
   bool translate() {
-    ProgramRequest request = {.closed = !hasStrangers_, .wrapped = inputs_.wrapped};
+    ProgramRequest request = {
+        .closed = !hasStrangers_, .wrapped = inputs_.wrapped, .serves = command_.has("--hpdl-serve")};
     std::vector<Unit *> seen;
     for (Unit &unit : units_) {
       unit.messages.clear();
@@ -202,6 +206,24 @@ private:
     }
     if (failed) throw Stop{1};
     if (command_.has("--hpdl-explain")) printTable();
+  }
+
+  /// The translator takes a remote function that no unit defines for one that another program serves.
+  void checkCouplings() const {
+    bool serves = false;
+    for (const Unit &unit : units_) {
+      const std::string text = unit.generated.path.empty() ? "" : readFile(unit.generated.path);
+      serves |= llvm::StringRef(text).contains("hpdl_coupled_serve()");
+      constexpr llvm::StringRef marker = "HPDL_SERVED_ELSEWHERE(\"";
+      for (const llvm::StringRef rest : llvm::drop_begin(llvm::split(text, marker))) {
+        const auto [symbol, more] = rest.split("\", \"");
+        const llvm::StringRef name = more.split('"').first;
+        if (inputs_.defines(symbol))
+          throw Failure("the remote function '" + name.str() + "' " +
+                        Cause(Reason::RemoteUnseen, name).text());
+      }
+    }
+    if (command_.has("--hpdl-serve") && !serves) throw Failure(Cause(Reason::ServesNothing).text());
   }
 
   /// A loop in a template or a header counts once, and as shared only if it always is.

@@ -16,6 +16,7 @@ constexpr const char *help = R"(Usage: hpdlc [OPTION]... FILE...      in place o
 Compiles C and C++ with '#pragma hpdl' directives into a program to start with mpirun.
 
   --hpdl-openmp         Take OpenMP's pragmas for directives. With -fopenmp, ranks also use threads.
+  --hpdl-serve          Link a program with no main, which serves its remote functions to another.
   --hpdl-check          Build a program that tests the directives' assertions as it runs.
   --hpdl-emit           Print the generated source and stop.
   --hpdl-explain        Say how each loop is shared. At the link, list those that are not.

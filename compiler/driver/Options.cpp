@@ -18,7 +18,7 @@ std::vector<Option> makeTable() {
       {Own, Joined, {"--hpdl-"}},
       {Own, Either, {"--hpdl-cc"}},
       {Own, Flag, {"--hpdl-check", "--hpdl-effects", "--hpdl-emit", "--hpdl-explain"}},
-      {Own, Flag, {"--hpdl-openmp", "--hpdl-no-embed"}},
+      {Own, Flag, {"--hpdl-openmp", "--hpdl-no-embed", "--hpdl-serve"}},
       {Own, Flag, {"-Whpdl-serial", "-Wno-hpdl-serial", "-Werror=hpdl-serial", "-Wno-error=hpdl-serial"}},
       {Output, Either, {"-o", "--output"}},
       {Language, Either, {"-x", "--language"}},

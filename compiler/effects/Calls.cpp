@@ -10,6 +10,7 @@
 #include "effects/Statements.h"
 #include "effects/Variables.h"
 #include "program/Linkage.h"
+#include "program/Routes.h"
 
 #include <clang/AST/RecordLayout.h>
 #include <clang/Basic/Builtins.h>
@@ -58,10 +59,11 @@ static const FunctionDecl *resolve(Machine &m, const FunctionDecl *callee) {
 
 /// `mark` is from before its arguments.
 static Value callTarget(Machine &m, const Call &call, const EffectLog::Mark &mark) {
-  if (const Proxy *remote = m.options.findsUpdates ? proxyOf(m, call.callee, true) : nullptr)
+  const bool isServed = isServedElsewhere(call.callee, m.program.linkage);
+  if (const Proxy *remote = m.options.findsUpdates && !isServed ? proxyOf(m, call.callee, true) : nullptr)
     return callRemote(m, call, *remote);
   if (m.options.entersDirectiveFunctions || m.frames.size() > 1 ||
-      !m.program.isAware(resolve(m, call.callee)))
+      !(isServed || m.program.isAware(resolve(m, call.callee))))
     return invoke(m, call);
   for (Access &access : m.log.accessesSince(mark)) access.beforeCall = true;
   // In a loop it is called again, after its own arguments.
@@ -201,6 +203,11 @@ Value invoke(Machine &m, const Call &call) {
     return call.object->value;
   }
   if (const Proxy *proxy = proxyOf(m, callee, false)) return m.models.callProxy(m, call, *proxy);
+  if (isServedElsewhere(callee, m.program.linkage)) {
+    const Cause why(Reason::ServedCall, callee->getNameAsString());
+    m.obstacle(Obstacle::Opaque, call.source, why);
+    return unseen(m, call, why);
+  }
   if (!m.options.entersDirectiveFunctions && m.program.isAware(callee))
     return unseen(m, call, Reason::HasDirectives);
 

@@ -109,11 +109,16 @@ std::optional<OpenMpBlock> Linkage::blockAt(const Stmt *statement) const {
 }
 
 void Linkage::spreadAwareness() {
+  const auto mayBeServed = [&](const FunctionDecl *callee) {
+    const Proxy *proxy = unitOf(callee).proxies.find(callee);
+    return proxy && proxy->directive->remote;
+  };
   std::vector<std::pair<const FunctionDecl *, const FunctionDecl *>> edges;
   for (Program &unit : units)
     for (const auto &[call, caller] : unit.calls())
       for (const FunctionDecl *callee : targetsOf(*call).value_or(std::vector<const FunctionDecl *>()))
-        if (!isSystem(callee) && callee->isDefined()) edges.emplace_back(caller, callee);
+        if (!isSystem(callee) && (callee->isDefined() || mayBeServed(callee)))
+          edges.emplace_back(caller, callee);
   // The linker keeps any one copy of an inline function, so all units have to agree on it. Those that are not
   // here agree only on what follows from their own text.
   for (const bool acrossUnits : {false, true})
@@ -123,7 +128,9 @@ void Linkage::spreadAwareness() {
             !caller->isExternallyVisible() || !(caller->isInlined() || caller->isTemplateInstantiation());
         const bool allowed =
             acrossUnits ? closed_ || isOnlyCopy : &caller->getASTContext() == &callee->getASTContext();
-        if (allowed && unitOf(callee).isAware(callee)) grew |= unitOf(caller).makeAware(caller);
+        // The runtime looks after the arguments of a served function, so its callers need not close data.
+        const bool isAware = callee->isDefined() ? unitOf(callee).isAware(callee) : acrossUnits;
+        if (allowed && isAware) grew |= unitOf(caller).makeAware(caller);
       }
 }
 

@@ -4,6 +4,7 @@
 #include "basic/Reasons.h"
 #include "basic/Types.h"
 #include "program/Program.h"
+#include "program/Routes.h"
 
 using namespace clang;
 
@@ -42,6 +43,11 @@ public:
     if (function.isVariadic() || function.isConstexpr() || function.isCXXClassMember())
       return fail(function.getLocation(),
                   {Reason::ProxyKind, proxy_.directive->remote ? "remote" : "proxied"});
+    if (proxy_.directive->remote && holdsPointers(proxy_)) {
+      proxy_.isNested = true;
+      findRoutes(proxy_, context_);
+      return findUses();
+    }
     for (const auto *clause : {&proxy_.directive->reads, &proxy_.directive->writes})
       for (const Section &section : clause->value_or(std::vector<Section>())) check(section);
     for (const ParmVarDecl *parameter : proxy_.marker->parameters())
@@ -52,6 +58,7 @@ public:
     else
       fail(function.getLocation(), {Reason::ProxyResult, result.getAsString()});
     if (proxy_.directive->remote) refuseHandles();
+    if (proxy_.directive->remote && !failed_) findRoutes(proxy_, context_);
     findUses();
   }
 

@@ -1,7 +1,9 @@
 #include "rewrite/ProxyWrappers.h"
 
 #include "basic/Types.h"
+#include "program/Routes.h"
 #include "rewrite/Constructs.h"
+#include "rewrite/CoupledCode.h"
 #include "rewrite/Text.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -36,19 +38,28 @@ public:
   }
 
   void write(Edits &edits) const {
-    for (const DeclRefExpr *use : proxy.uses)
-      edits.replace(edits.rangeOf(use->getSourceRange()),
-                    scopeName(proxy.function->getLexicalDeclContext()) + name);
+    // A served program's own calls are ordinary ones.
+    if (!proxy.coupling || !proxy.coupling->isServedHere)
+      for (const DeclRefExpr *use : proxy.uses)
+        edits.replace(edits.rangeOf(use->getSourceRange()),
+                      scopeName(proxy.function->getLexicalDeclContext()) + name);
     size_t last = edits.indexOf(proxy.function->getEndLoc());
     if (!proxy.function->doesThisDeclarationHaveABody())
       while (edits.source.tokens[last].isNot(tok::semi)) last++;
     const size_t pragma = edits.indexOf(proxy.directive->location);
     edits.wrap({pragma, last}, Edits::Construct, "",
                comment("#pragma " + edits.source.pragmaAt(pragma)->text) + "\n" +
-                   onOneLineNumber(server() + "\n" + client()));
+                   onOneLineNumber(proxy.coupling ? coupled() : server() + "\n" + client()));
   }
 
 private:
+  std::string coupled() const {
+    const CoupledCode code(proxy, name, context);
+    if (proxy.coupling->isServedHere) return serve() + "\n" + code.registration();
+    return code.registration() + "\n" +
+           code.client(head(), result->isVoidType() ? "" : objectAt("{0}", result), declaration(result, ""));
+  }
+
   std::string scopeName(const DeclContext *scope) const {
     std::string text;
     for (; scope; scope = scope->getParent())
@@ -77,19 +88,37 @@ private:
                   proxy.function->getNameAsString(), llvm::join(arguments, ", "));
   }
 
-  /// What rank 0 or a worker runs, and the constructor that makes it known before any call.
-  std::string server() const {
+  /// What rank 0, a worker or a served program runs.
+  std::string serve() const {
+    const auto isCopiedAsBytes = [&](QualType type) { return isC || type.isTriviallyCopyableType(context); };
     std::vector<std::string> arguments;
-    for (const ParmVarDecl *parameter : proxy.marker->parameters())
-      arguments.push_back(objectAt(format("hpdl_at[{0}]", arguments.size()), parameter->getType()));
+    for (const ParmVarDecl *parameter : proxy.marker->parameters()) {
+      const QualType type = parameter->getType();
+      const std::string object =
+          objectAt(format("hpdl_at[{0}]", arguments.size()), type.getUnqualifiedType());
+      const bool stays = type->isLValueReferenceType() || (!type->isReferenceType() && isCopiedAsBytes(type));
+      arguments.push_back(stays ? object : "hpdl::moved(" + object + ")");
+    }
+    Blocks code(false);
+    code.open(format("static void {0}_serve(HPDL_UNUSED void **hpdl_at)", name));
+    if (result->isVoidType()) {
+      code.run(call(arguments) + ";");
+    } else if (!isCopiedAsBytes(result)) {
+      code.run(format("new (hpdl_at[{0}]) hpdl::Result<{1}>{{{2}};", arguments.size(),
+                      declaration(result, ""), call(arguments)));
+    } else {
+      code.run("HPDL_CONSTANT hpdl_result = " + call(arguments) + ";");
+      code.run(format("__builtin_memcpy(hpdl_at[{0}], &hpdl_result, sizeof hpdl_result);", arguments.size()));
+    }
+    code.closeTo(0);
+    return code.take();
+  }
+
+  /// That, and the constructor that makes it known before any call.
+  std::string server() const {
     const bool returns = !result->isVoidType();
     Blocks code(false);
     code.run(format("static int {0}_number;", name));
-    code.open(format("static void {0}_serve(HPDL_UNUSED void **hpdl_at)", name));
-    code.run((returns ? "HPDL_CONSTANT hpdl_result = " : "") + call(arguments) + ";");
-    if (returns)
-      code.run(format("__builtin_memcpy(hpdl_at[{0}], &hpdl_result, sizeof hpdl_result);", arguments.size()));
-    code.closeTo(0);
     code.open(format("HPDL_AT_START static void {0}_add(void)", name));
     code.run(format("{0}_number = hpdl_{1}_add({0}_serve, {2}, __FILE__, {3}, {4}, {5});", name,
                     proxy.directiveName(), stringLiteral(proxy.function->getNameAsString()),
@@ -97,7 +126,7 @@ private:
                     passingNames[proxy.result], returns ? "sizeof(" + declaration(result, "") + ")" : "0"));
     if (proxy.needs) describeNeeds(*proxy.needs, code);
     code.closeTo(0);
-    return code.take();
+    return serve() + "\n" + code.take();
   }
 
   void describeNeeds(const RemoteNeeds &needs, Blocks &code) const {
@@ -137,16 +166,24 @@ private:
                   first, last);
   }
 
-  std::string client() const {
-    std::vector<std::string> parameters, names, references, parts;
-    for (const auto &[index, parameter] : llvm::enumerate(proxy.marker->parameters())) {
-      std::string variable =
-          parameter->getIdentifier() ? parameter->getNameAsString() : format("hpdl_argument{0}", index);
-      const ParmVarDecl *original = proxy.function->getParamDecl(index);
-      names.push_back(variable);
+  /// Of the stand-in.
+  std::string head() const {
+    std::vector<std::string> parameters;
+    for (const auto &[parameter, original] :
+         llvm::zip(proxy.marker->parameters(), proxy.function->parameters()))
       parameters.push_back(
-          declaration(parameter->getType(), variable) +
+          declaration(parameter->getType(), variableOf(*parameter)) +
           (original->hasDefaultArg() ? " = " + spell(original->getDefaultArg(), context) : ""));
+    const auto *prototype = proxy.function->getType()->getAs<FunctionProtoType>();
+    return format("HPDL_UNUSED static {0}({1}){2}", declaration(result, name),
+                  parameters.empty() ? "void" : llvm::join(parameters, ", "),
+                  prototype && prototype->isNothrow() ? " noexcept" : "");
+  }
+
+  std::string client() const {
+    std::vector<std::string> names, references, parts;
+    for (const auto &[index, parameter] : llvm::enumerate(proxy.marker->parameters())) {
+      std::string variable = names.emplace_back(variableOf(*parameter));
       if (parameter->getType()->isReferenceType()) {
         references.push_back(format("HPDL_CONSTANT hpdl_reference{0} = HPDL_ADDRESS({1});", index, variable));
         variable = format("hpdl_reference{0}", index);
@@ -159,18 +196,15 @@ private:
       for (const Section &section : clause->value_or(std::vector<Section>()))
         parts.push_back(part(kind, section));
 
-    const auto *prototype = proxy.function->getType()->getAs<FunctionProtoType>();
     const bool returns = !result->isVoidType();
     Blocks code(false);
-    code.open(format("HPDL_UNUSED static {0}({1}){2}", declaration(result, name),
-                     parameters.empty() ? "void" : llvm::join(parameters, ", "),
-                     prototype && prototype->isNothrow() ? " noexcept" : ""));
+    code.open(head());
     for (const std::string &line : references) code.run(line);
     const unsigned outside = code.open("__extension__ const hpdl_part hpdl_parts[] =");
     for (const std::string &line : parts) code.run(line + ",");
     code.run("HPDL_NO_MORE_PARTS");
     code.closeTo(outside);
-    const std::string head = code.take() + ";\n";
+    const std::string start = code.take() + ";\n";
     std::string answer = format("hpdl_{0}_call({1}_number, hpdl_parts)", proxy.directiveName(), name);
     std::string isDirect = "hpdl_proxy_is_direct()";
     if (proxy.directive->remote) {
@@ -182,7 +216,7 @@ private:
     code.run(returns ? format("return {0} ? {1} : {2};", isDirect, call(names), objectAt(answer, result))
                      : format("if ({0}) {1}; else (void){2};", isDirect, call(names), answer));
     code.closeTo(0);
-    return head + code.take();
+    return start + code.take();
   }
 
   /// A farm knows a call by its bytes.
@@ -231,7 +265,10 @@ void rewriteProxies(const Proxies &proxies, Edits &edits, RuntimeCalls &calls, c
   // A wrapper that nothing uses would still make the linker look for the function. A remote one may be
   // called from a command line.
   for (const auto &[number, proxy] : llvm::enumerate(proxies.functions))
-    if (!proxy.uses.empty() || (proxy.directive->remote && (proxy.function->isDefined() || proxy.needs)))
+    if (proxy.coupling
+            ? !proxy.coupling->signature.empty()
+            : !proxy.isNested && (!proxy.uses.empty() ||
+                                  (proxy.directive->remote && (proxy.function->isDefined() || proxy.needs))))
       Wrapper(proxy, number + 1, calls, context).write(edits);
   for (const auto &[statement, loop] : proxies.lastCalls)
     callAfter(*statement, format("hpdl_proxy_done({0})", loop), loop, edits, context);

@@ -3,6 +3,7 @@
 #include "basic/Diagnostics.h"
 #include "rewrite/CheckpointCode.h"
 #include "rewrite/Constructs.h"
+#include "rewrite/CoupledCode.h"
 #include "rewrite/Output.h"
 #include "rewrite/ProxyWrappers.h"
 #include "rewrite/Text.h"
@@ -369,7 +370,7 @@ Changes rewrite(const Facts &facts, const Records &records, const Source &source
 
   const std::string prologue = (source.isLowered ? "HPDL_IGNORE(\"-Wshadow\")\n" : "") +
                                checkpointPrologue(source, files) + calls.declarations();
-  return {prologue, edits.splices(), calls.definitions(), analysed};
+  return {prologue, edits.splices(), calls.definitions() + mainOfServer(facts.proxies), analysed};
 }
 
 } // namespace hpdlc

@@ -2,6 +2,8 @@
 #include "basic/Types.h"
 #include "models/Registry.h"
 #include "program/Linkage.h"
+#include "program/Routes.h"
+#include "sites/Couplings.h"
 #include "sites/FarmedLoops.h"
 #include "sites/Policies.h"
 #include "sites/RemoteFunctions.h"
@@ -30,8 +32,9 @@ public:
 private:
   bool mayCallAware(const CallExpr &call) const {
     const auto targets = scope_.program.linkage.targetsOf(call);
-    return targets &&
-           llvm::any_of(*targets, [&](const FunctionDecl *one) { return scope_.program.isAware(one); });
+    return targets && llvm::any_of(*targets, [&](const FunctionDecl *one) {
+             return scope_.program.isAware(one) || isServedElsewhere(one, scope_.program.linkage);
+           });
   }
 
   /// Whether it holds a directive, a call of a function with directives, or a label that control may jump to.
@@ -109,6 +112,8 @@ private:
   }
 
   DirectiveSite applyPolicy(const Directive &directive) {
+    if (const auto refusal = refusalForServedCalls(directive, scope_.program.linkage))
+      return scope_.refuse(directive, *refusal);
     switch (directive.kind) {
     case Directive::Decompose: return analyseDecompose(scope_, directive);
     case Directive::Independent: return analyseIndependent(scope_, directive);
@@ -267,6 +272,7 @@ std::vector<Facts> analyse(ArrayRef<UnitToAnalyse> units, const ProgramRequest &
   std::vector<Facts> all(units.size());
   Reporting reporting{request.awaitsLink};
   SiteIndex sites;
+  findCouplings(linkage, models, units, request);
   checkRemoteFunctions(linkage, units, models, request.awaitsLink);
   const bool transposes = llvm::any_of(linkage.units, mayTranspose);
   for (const auto &[unit, program, facts] : llvm::zip(units, linkage.units, all)) {

@@ -2,6 +2,7 @@
 
 #include "basic/Types.h"
 #include "program/Linkage.h"
+#include "sites/Couplings.h"
 
 using namespace clang;
 
@@ -52,7 +53,7 @@ private:
   void find() {
     for (const Program &unit : linkage_->units)
       for (const Proxy &proxy : unit.proxies.functions)
-        if (proxy.directive->remote) remote_.insert(keyOf(proxy.function));
+        if (mayGoToFarm(proxy)) remote_.insert(keyOf(proxy.function));
     if (remote_.empty()) return;
     leading_ = apart_ = remote_;
     std::vector<std::pair<const FunctionDecl *, const FunctionDecl *>> calls;
@@ -145,7 +146,9 @@ void findUnsetMemory(const Stmt *code, bool inDirective, Program &program) {
 /// `loop` is the innermost `for` around the code.
 void warnOfPlainLoops(const Stmt *code, const Stmt *loop, const Scope &scope, const Callers &callers) {
   if (!code || isa<LambdaExpr>(code) || scope.program.pragmas.directiveAt(code)) return;
-  if (loop && callers.isRemote(calleeOf(*code))) {
+  // Only the link can tell that no other program serves it.
+  if (loop && callers.isRemote(calleeOf(*code)) &&
+      (scope.program.linkage.definitionOf(calleeOf(*code))->isDefined() || isSystem(calleeOf(*code)))) {
     Directive implied;
     implied.kind = Directive::Independent;
     implied.location = loop->getBeginLoc();

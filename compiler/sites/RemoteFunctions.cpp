@@ -5,6 +5,7 @@
 #include "effects/Interpreter.h"
 #include "models/CFunction.h"
 #include "models/NameList.h"
+#include "sites/Couplings.h"
 #include "sites/RemoteLibraries.h"
 
 using namespace clang;
@@ -224,6 +225,7 @@ void checkRemoteFunctions(Linkage &linkage, ArrayRef<UnitToAnalyse> units, const
     for (Proxy &remote : unit.proxies.functions) {
       const FunctionDecl *function = linkage.definitionOf(remote.function);
       if (!remote.directive->remote || (remote.uses.empty() && !function->isDefined())) continue;
+      if (!mayGoToFarm(remote)) continue;
       if (function->isDefined()) function = function->getDefinition();
       if (!changeable) changeable = changeableGlobals(linkage);
       const auto [entry, isNew] = checked.try_emplace(function);
@@ -231,9 +233,11 @@ void checkRemoteFunctions(Linkage &linkage, ArrayRef<UnitToAnalyse> units, const
       if (isNew) {
         found = Check(*function, linkage, models, *changeable).run(remote.directive->keep.has_value());
         if (!awaitsLink) llvm::append_range(found.faults, found.doubts);
-        for (const Refusal &fault : found.faults) report(fault, remote, unit);
-        if (found.faults.empty() && found.doubts.empty() && !found.needs.staysFor.empty())
-          warnOfStay(remote, found.needs.staysFor, unit, given.request);
+        if (!awaitsLink || !mayYetBeServed(*function, unit)) {
+          for (const Refusal &fault : found.faults) report(fault, remote, unit);
+          if (found.faults.empty() && found.doubts.empty() && !found.needs.staysFor.empty())
+            warnOfStay(remote, found.needs.staysFor, unit, given.request);
+        }
       }
       if (found.faults.empty() && found.doubts.empty()) remote.needs = found.needs;
       remote.symbol = linkage.symbolOf(function);

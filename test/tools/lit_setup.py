@@ -111,6 +111,7 @@ def configure(config: Any, params: dict[str, str], build: Build) -> None:
         "%mpicc": [build.mpicc],
         "%compare": [sys.executable, f"{tools}/compare.py", "--hpdlc", hpdlc, "--mpirun", build.mpirun],
         "%calls": [sys.executable, f"{tools}/calls.py", "--hpdlc", hpdlc, "--mpirun", build.mpirun],
+        "%couple": [sys.executable, f"{tools}/couple.py", "--hpdlc", hpdlc, "--mpirun", build.mpirun],
         "%run-squares": [f"{build.source}/test/driver/Inputs/run-shared", *mpirun, "-np", "2"],
         "%run-shared": [sys.executable, f"{tools}/sharing.py", *mpirun, "-np", "2"],
         "%python": [sys.executable],

@@ -1,0 +1,213 @@
+#include "sites/Couplings.h"
+
+#include "basic/Diagnostics.h"
+#include "basic/Types.h"
+#include "effects/Models.h"
+#include "program/Reach.h"
+#include "program/Routes.h"
+#include "sites/CouplingSignature.h"
+#include "sites/CouplingTraits.h"
+
+using namespace clang;
+
+namespace hpdlc {
+namespace {
+
+/// What the serial program has once, and that cannot follow a call into another process.
+constexpr StringRef callersOwn[] = {
+    "stdin", "cin",       "wcin",    "scanf",  "vscanf", "wscanf",      "getchar", "getchar_unlocked",
+    "gets",  "getwchar",  "optarg",  "optind", "getopt", "getopt_long", "signal",  "sigaction",
+    "alarm", "setitimer", "freopen", "dup2",   "dup3",   "setrlimit",   "fchdir",  "set_terminate"};
+/// Their first argument is a descriptor.
+constexpr StringRef descriptorCalls[] = {"read",  "pread",  "write",   "pwrite", "writev",
+                                         "lseek", "fstat",  "fsync",   "close",  "send",
+                                         "recv",  "fdopen", "dprintf", "ioctl",  "ftruncate"};
+
+/// The functions that may lead to one that another program serves.
+class ServedCalls {
+public:
+  static ServedCalls &of(Linkage &linkage) { return linkage.units.front().findings<ServedCalls>(); }
+
+  void find(Linkage &linkage) {
+    leading_.emplace(linkage, [&](const FunctionDecl &one) { return isServedElsewhere(&one, linkage); });
+  }
+  const Leading *leading() const { return leading_ ? &*leading_ : nullptr; }
+
+private:
+  std::optional<Leading> leading_;
+};
+
+void note(const Stmt *culprit, Linkage &linkage, DiagnosticsEngine &engine) {
+  if (!culprit) return;
+  DiagnosticsEngine &other = linkage.unitOf(culprit).context.getDiagnostics();
+  other.notePriorDiagnosticFrom(engine);
+  other.Report(culprit->getBeginLoc(), other.getCustomDiagID(DiagnosticsEngine::Note, "here"))
+      << culprit->getSourceRange();
+}
+
+/// The variable that an address is taken from, or that an object is a part of.
+const VarDecl *rootOf(const Expr *value) {
+  value = value->IgnoreParenCasts();
+  if (const auto *name = dyn_cast<DeclRefExpr>(value)) return dyn_cast<VarDecl>(name->getDecl());
+  if (const auto *member = dyn_cast<MemberExpr>(value)) return rootOf(member->getBase());
+  if (const auto *element = dyn_cast<ArraySubscriptExpr>(value)) return rootOf(element->getBase());
+  if (const auto *unary = dyn_cast<UnaryOperator>(value)) return rootOf(unary->getSubExpr());
+  if (const auto *call = dyn_cast<CXXMemberCallExpr>(value)) return rootOf(call->getImplicitObjectArgument());
+  if (const auto *call = dyn_cast<CXXOperatorCallExpr>(value)) return rootOf(call->getArg(0));
+  const auto *sum = dyn_cast<BinaryOperator>(value);
+  return sum && sum->isAdditiveOp() ? rootOf(sum->getLHS()) : nullptr;
+}
+
+/// Reports what a served function does that would only work in its caller's process.
+class Review {
+public:
+  Review(const Proxy &remote, Linkage &linkage)
+      : remote_(remote), linkage_(linkage),
+        definition_(*linkage.definitionOf(remote.function)->getDefinition()) {}
+
+  void run() {
+    const Reach reach = reachOf(definition_, linkage_);
+    for (const auto &[global, source] : reach.globals)
+      if (isOfLibrary(global) && llvm::is_contained(callersOwn, global->getName()))
+        fail({Reason::ServedUsesCallers, global->getName()}, source);
+    for (const auto &[callee, source] : reach.outside) {
+      const Proxy *proxy = linkage_.unitOf(callee).proxies.find(callee);
+      if (isOfLibrary(callee) && !isa<CXXMethodDecl>(callee) &&
+          llvm::is_contained(callersOwn, nameOf(callee)))
+        fail({Reason::ServedUsesCallers, nameOf(callee)}, source);
+      else if (proxy && proxy->directive->remote && !isOfLibrary(callee))
+        fail({Reason::ServedCallsOut, callee->getNameAsString()}, source);
+    }
+    for (const CallExpr *call : reach.calls) checkDescriptor(*call);
+    for (const ParmVarDecl *parameter : definition_.parameters()) {
+      const auto *name = parameter->getType()->getAs<TypedefType>();
+      if (name && name->getDecl()->getName() == "hid_t")
+        fail({Reason::ServedUsesCallers, parameter->getName()}, nullptr);
+      if (!isSelfContained(parameter->getType())) arguments_[parameter] = parameter;
+    }
+    checkKeptPointers(definition_.getBody());
+  }
+
+private:
+  void fail(const Cause &cause, const Stmt *culprit) {
+    DiagnosticsEngine &engine = remote_.function->getASTContext().getDiagnostics();
+    reportError(engine, remote_.directive->location, cause.text());
+    note(culprit, linkage_, engine);
+  }
+
+  void checkDescriptor(const CallExpr &call) {
+    const FunctionDecl *callee = call.getDirectCallee();
+    if (!callee || !isOfLibrary(callee) || isa<CXXMethodDecl>(callee) || call.getNumArgs() == 0 ||
+        !llvm::is_contained(descriptorCalls, nameOf(callee)))
+      return;
+    const auto number = call.getArg(0)->getIntegerConstantExpr(callee->getASTContext());
+    if (number && *number == 0) fail({Reason::ServedUsesCallers, "stdin"}, &call);
+    if (const VarDecl *variable = rootOf(call.getArg(0));
+        isa_and_nonnull<ParmVarDecl>(variable) && variable->getDeclContext() == &definition_)
+      fail({Reason::ServedUsesCallers, variable->getName()}, &call);
+  }
+
+  /// A later call would see the copy as it was, and not what the caller has there by then.
+  void checkStore(const VarDecl *target, const Expr *value, const Stmt *source) {
+    if (!target || !value || (!value->getType()->isPointerType() && !target->getType()->isReferenceType()))
+      return;
+    const ParmVarDecl *argument = arguments_.lookup(rootOf(value));
+    if (!argument) return;
+    if (target->hasGlobalStorage())
+      fail({Reason::ServedUsesCallers,
+            argument->getNameAsString() + "' after the call, through '" + target->getNameAsString()},
+           source);
+    else if (!isa<ParmVarDecl>(target))
+      arguments_[target] = argument;
+  }
+
+  void checkKeptPointers(const Stmt *code) {
+    if (!code) return;
+    if (const auto *store = dyn_cast<BinaryOperator>(code); store && store->getOpcode() == BO_Assign)
+      checkStore(rootOf(store->getLHS()), store->getRHS(), store);
+    if (const auto *declarations = dyn_cast<DeclStmt>(code))
+      for (const Decl *decl : declarations->decls())
+        if (const auto *variable = dyn_cast<VarDecl>(decl)) checkStore(variable, variable->getInit(), code);
+    for (const Stmt *child : code->children()) checkKeptPointers(child);
+  }
+
+  const Proxy &remote_;
+  Linkage &linkage_;
+  const FunctionDecl &definition_;
+  /// The variables that lead into an argument.
+  llvm::DenseMap<const VarDecl *, const ParmVarDecl *> arguments_;
+};
+
+const FunctionDecl *mainOf(const Program &unit) {
+  const auto found = llvm::find_if(unit.functions(), std::mem_fn(&FunctionDecl::isMain));
+  return found == unit.functions().end() ? nullptr : *found;
+}
+
+/// Only one declaration of a served function gets code, and the others a coupling with no signature.
+std::vector<Proxy *> chooseFunctions(Linkage &linkage, const Models &models, bool serves) {
+  std::vector<Proxy *> chosen;
+  std::set<const FunctionDecl *> served;
+  for (Program &unit : linkage.units)
+    for (Proxy &remote : unit.proxies.functions) {
+      const FunctionDecl *definition = linkage.definitionOf(remote.function)->getDefinition();
+      if (!remote.directive->remote || (definition && !serves)) continue;
+      if (!serves && (isOfLibrary(remote.function) || models.knows(*remote.function))) continue;
+      remote.coupling = Coupling{.isServedHere = serves};
+      remote.symbol = linkage.symbolOf(remote.function);
+      if (serves ? definition && definition->isExternallyVisible() && served.insert(definition).second
+                 : !remote.uses.empty())
+        chosen.push_back(&remote);
+    }
+  return chosen;
+}
+
+} // namespace
+
+void findCouplings(Linkage &linkage, const Models &models, ArrayRef<UnitToAnalyse> units,
+                   const ProgramRequest &request) {
+  if (request.awaitsLink) return;
+  const std::vector<Proxy *> chosen = chooseFunctions(linkage, models, request.serves);
+  for (const auto &[unit, parsed] : llvm::zip(linkage.units, units))
+    for (const Proxy &remote : unit.proxies.functions)
+      if (remote.isNested && !remote.coupling && remote.function->isDefined())
+        reportSerial(
+            unit.context.getDiagnostics(), parsed.request.serialLoops, remote.directive->location,
+            "on a farm, the program calls '" + remote.function->getNameAsString() +
+                "' itself: only coupled programs pass containers and pointers that lie in arguments");
+  if (chosen.empty()) return;
+  if (!request.serves) ServedCalls::of(linkage).find(linkage);
+
+  std::vector<const FunctionDecl *> roots;
+  for (const Program &unit : linkage.units)
+    if (const FunctionDecl *main = mainOf(unit)) roots.push_back(main);
+  if (request.serves && !roots.empty())
+    reportError(chosen[0]->function->getASTContext().getDiagnostics(), chosen[0]->directive->location,
+                Cause(Reason::ServedHasMain).text());
+  for (Proxy *remote : chosen) {
+    remote->coupling->signature = signatureOf(*remote);
+    remote->coupling->text = declarationOf(*remote);
+    if (!request.serves) continue;
+    Review(*remote, linkage).run();
+    roots.push_back(linkage.definitionOf(remote->function)->getDefinition());
+    remote->coupling->traits = traitsOf(*roots.back(), linkage, models);
+  }
+  Coupling &speaker = *chosen[0]->coupling;
+  speaker.speaksForProgram = true;
+  speaker.programTraits = traitsOfProgram(linkage, models, ServedCalls::of(linkage).leading());
+  speaker.state = stateOf(roots, linkage);
+}
+
+std::optional<Refusal> refusalForServedCalls(const Directive &directive, Linkage &linkage) {
+  const Leading *leading = ServedCalls::of(linkage).leading();
+  const auto [call, served] = leading ? leading->firstIn(directive.body) : Leading::Found();
+  if (!call) return std::nullopt;
+  return Refusal{{directive.kind == Directive::Local ? Reason::ServedCallInLocal : Reason::ServedCall,
+                  served->getNameAsString()},
+                 call};
+}
+
+bool mayYetBeServed(const FunctionDecl &definition, const Program &unit) {
+  return definition.isExternallyVisible() && !mainOf(unit);
+}
+
+} // namespace hpdlc
