@@ -15,6 +15,8 @@ struct Invocation {
   std::vector<Int> arguments;
   /// Every rank is to run the whole of a loop that could be shared.
   bool replicated = false;
+  /// The loop has slightly more or fewer iterations than in its last run, as in a factorisation.
+  bool drifts = false;
 
   bool empty() const { return std::ranges::min(counts) <= 0; }
   Int iterations() const { return counts[0] * counts[1] * counts[2]; }
@@ -66,7 +68,7 @@ public:
 
   /// What its runs have shown. It is the same on every rank.
   struct {
-    Int sharedRuns = 0;
+    Int sharedRuns = 0, lastIterations = 0;
     /// What has been copied in case a run that was not in doubt had to be undone.
     Int bytesKept = 0;
     /// Why a run was undone. The statement then stays serial.

@@ -48,7 +48,7 @@ Statement &Program::statementOf(const char *footprint) {
 Statement &Program::enter(const char *footprint, const Counts &counts, std::va_list arguments) {
   Statement &statement = statementOf(footprint);
   invocation.counts = counts;
-  invocation.replicated = false;
+  invocation.replicated = invocation.drifts = false;
   readArguments(statement.footprint(), arguments, invocation.arguments);
   for (const Variable &variable : statement.footprint().variables) {
     const Int *place = &invocation.arguments[variable.argument];
@@ -96,7 +96,7 @@ void Program::touch(Statement &statement) {
 void Program::begin(Statement *statement) {
   HPDL_ASSERT(!executor);
   arrivals::complete();
-  invocation.replicated = false;
+  invocation.replicated = invocation.drifts = false;
   if (statement != nullptr) {
     site = &statement->site();
     closing.open();
@@ -111,6 +111,8 @@ void Program::begin(Statement *statement) {
   if (statement != nullptr && (arrays.anySpread() || !statement->isPlain())) {
     if (!statement->isPlain()) streak = std::exchange(repeating_, statement) == statement ? streak + 1 : 1;
     invocation.replicated = governor.begin(*statement, invocation);
+    const Int now = invocation.iterations(), last = std::exchange(statement->history.lastIterations, now);
+    invocation.drifts = now != last && std::abs(now - last) <= now / 8;
   }
   start(statement);
 }

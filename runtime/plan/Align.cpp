@@ -1,6 +1,7 @@
 // Chooses who runs which iterations: where the data is, if an access says so.
 #include "plan/PlanBuilder.h"
 
+#include <cmath>
 #include <numeric>
 #include <set>
 #include <utility>
@@ -195,8 +196,8 @@ private:
 };
 
 /// The user's layout is followed unless it leaves one rank with all the work; an inferred one only while it
-/// is fair.
-bool isWorthFollowing(const Distributions &distributions, int ranks, bool inferred) {
+/// is fair. The edges of a loop that drifts have to move sooner or later, so waiting saves nothing.
+bool isWorthFollowing(const PlanBuilder &builder, const Distributions &distributions, bool inferred) {
   double total = 1, busiest = 1;
   for (const Distribution &distribution : distributions) {
     total *= static_cast<double>(distribution.count);
@@ -205,7 +206,9 @@ bool isWorthFollowing(const Distributions &distributions, int ranks, bool inferr
                                       distribution.share(distribution.owner(distribution.count / 2)),
                                       distribution.share(distribution.owner(distribution.count - 1))}));
   }
-  return inferred ? busiest <= 1.3 * total / ranks + 1 : busiest < total || total < worthSharing;
+  if (!inferred) return busiest < total || total < worthSharing;
+  const double mean = total / builder.ranks.size;
+  return busiest <= (builder.drifts ? std::ceil(1.03 * mean) : 1.3 * mean + 1);
 }
 
 /// Of the reads of a stencil, follows the middle one. Otherwise each inferred layout would be a row further
@@ -304,7 +307,7 @@ Distributions chooseDistributions(PlanBuilder &builder) {
             continue;
           const auto distributions = Aligner(builder, inferred).align(access);
           if (distributions && keepsOrder(*distributions) &&
-              ((inferred && isTiny) || isWorthFollowing(*distributions, builder.ranks.size, inferred)))
+              ((inferred && isTiny) || isWorthFollowing(builder, *distributions, inferred)))
             return writes ? *distributions : centred(builder, inferred, *distributions);
         }
   Distributions distributions = blocks(builder.counts, builder.ranks.size, outerOnly);

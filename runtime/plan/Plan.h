@@ -163,9 +163,10 @@ struct Plan {
 /// One line for each thing that this rank does around the code.
 std::string describe(const Plan &plan);
 
-/// Every rank calls these together. No count is zero; those of unused depths are 1.
+/// Every rank calls these together. No count is zero; those of unused depths are 1. A loop `drifts` if it
+/// shrinks or grows a little from run to run.
 Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
-                   Ranks ranks, Store &store);
+                   Ranks ranks, Store &store, bool drifts = false);
 /// For code that every rank runs whole.
 Plan planReplicated(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
                     Ranks ranks, Store &store);

@@ -128,11 +128,12 @@ void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolv
 } // namespace
 
 Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
-                   Ranks ranks, Store &store) {
+                   Ranks ranks, Store &store, bool drifts) {
   const auto resolved = std::make_shared<ResolvedAccesses>(footprint, arguments, counts, ranks, store);
   Evaluator &evaluator = resolved->evaluator;
   const Uses &uses = *resolved->uses;
   PlanBuilder builder{footprint, evaluator, uses, store, counts, ranks, {}, {}, {}};
+  builder.drifts = drifts;
   if (uses.writesAnywhere()) builder.plan.obstacle = {Reason::WritesUnknownMemory};
   for (const auto &[depth, limit] : footprint.limits)
     if (counts[depth] > limit) builder.plan.obstacle = {Reason::TooManyIterations};

@@ -62,6 +62,7 @@ struct PlanBuilder {
   Plan plan;
   /// Iterations may depend on others of the same rank, so each rank's are fixed beforehand, and run in order.
   bool keepsOrder = false;
+  bool drifts = false;
 
   bool isSingle() const { return footprint.kind == Footprint::Kind::Single; }
   bool dependsOnIndex(const Access &access) const;

@@ -39,6 +39,15 @@ bool pays(const BlockPlan &block, const Samples &samples, const Layout &next, co
   return dragged <= away || (dragged <= 16 * away && 8 * dragged <= owned);
 }
 
+/// Unlike a table of pivots, which is the same for all iterations.
+bool loadsByIteration(const Footprint &footprint, Expr expr) {
+  if (expr == noExpr || footprint.nodes[expr].loops == 0) return false;
+  const Node &node = footprint.nodes[expr];
+  return node.op == Op::Load || std::ranges::any_of(std::array{node.a, node.b, node.c}, [&](Expr operand) {
+           return loadsByIteration(footprint, operand);
+         });
+}
+
 Region inferredIn(const Layout &layout) {
   Region bytes;
   for (const Piece &piece : layout.pieces())
@@ -54,8 +63,8 @@ void followWriters(PlanBuilder &builder) {
     return;
   // Each list of indices would pull the homes another way.
   const auto isDirect = [&](const Access &access) {
-    return isWrite(access) && builder.dependsOnIndex(access) && !loadsIndex(footprint, access.offset) &&
-           !loadsIndex(footprint, access.pointer);
+    return isWrite(access) && builder.dependsOnIndex(access) && !loadsByIteration(footprint, access.offset) &&
+           !loadsByIteration(footprint, access.pointer);
   };
   const auto counts = [&](const Use &use) { return !use.pattern.unbounded() && isDirect(*use.access); };
 

@@ -1,5 +1,5 @@
 // RUN: %compare %s --ranks 3
-// EACH: rows columns tiles transposed blocked overwritten stacked history
+// EACH: rows columns tiles transposed blocked overwritten stacked history pivoted
 // MAX-BYTES: 2.5e6
 // The matrix is 0.3 MB. To send it home in every step would take from 5 to 50 MB.
 #include <stdio.h>
@@ -90,6 +90,21 @@ static void history(void) {
   print(b[0], N * N);
 }
 
+// The exchanges of rows to the left of a panel. All iterations use the same pivots.
+static void pivoted(void) {
+  static int pivot[8];
+  for (int k = 0; k < N - 8; k += 2) {
+    for (int j = 0; j < 8; j++) pivot[j] = (k * 7 + j * 29) % N;
+#pragma hpdl independent
+    for (int i = 0; i < k; i++)
+      for (int j = 0; j < 8; j++) {
+        const unsigned long kept = a[i][k + j];
+        a[i][k + j] = a[i][pivot[j]];
+        a[i][pivot[j]] = kept;
+      }
+  }
+}
+
 int main(int argc, char **argv) {
   const char *way = argv[argc - 1];
 #pragma hpdl independent
@@ -100,6 +115,7 @@ int main(int argc, char **argv) {
   else if (!strcmp(way, "overwritten")) overwritten();
   else if (!strcmp(way, "stacked")) stacked();
   else if (!strcmp(way, "history")) history();
+  else if (!strcmp(way, "pivoted")) pivoted();
   else shrink(way);
   print(a[0], N * N);
 }
