@@ -124,6 +124,9 @@ std::string describeMerge(const Role &role, Sym index, const std::set<Sym> &alte
                     place = scope.quote(write.source);
   if (unbounded && isIndexed(write, index, altered))
     return " is merged" + rule + " over the ranges that each rank's indices cover in " + place;
+  if (unbounded && !updates && !write.base.mentions(index) && write.offset.coefficientOf(index) != 0)
+    return " is guessed to stay in the iteration's own row in " + place +
+           ", and is merged from all ranks if it does not, or if the loop reads it";
   if (unbounded) return " is merged from all ranks" + rule + ", because nothing bounds " + place;
   if (!updates) return "";
   return write.address().mentions(index)

@@ -100,6 +100,11 @@ bool Assumptions::load(Address address, void *to, Int size) {
 
 bool Assumptions::isWritable(Address address) { return platform::isWritable(bytesAt(address)); }
 
+Int Assumptions::fencePageSize(const Block &block) {
+  const Array *array = arrays_.recorded(block.start);
+  return array != nullptr && array->ownPages && memory::canProtect() ? memory::pageSize() : 0;
+}
+
 const fftw::Plan *Assumptions::fftPlan(Address handle) {
   const fftw::Plan *plan = fftw::findPlan(bytesAt(handle));
   fftSerials_[handle] = serialOf(plan);

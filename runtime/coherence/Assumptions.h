@@ -20,6 +20,7 @@ public:
   void fetchAllIn(const Region &addresses) override;
   bool load(Address address, void *to, Int size) override;
   bool isWritable(Address address) override;
+  Int fencePageSize(const Block &block) override;
   const fftw::Plan *fftPlan(Address handle) override;
   const State &state(const Block &block) override;
   const IndexRanges *scan(const Column &column) override;

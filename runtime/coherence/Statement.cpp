@@ -59,7 +59,7 @@ Statement::Statement(const char *text, Arrays &arrays, IndexTables &tables)
 
 void Statement::plan(CachedPlan &cached) const {
   const observe::Span span(observe::Activity::Planning);
-  const auto &[counts, arguments, replicated, drifts] = cached.invocation;
+  const auto &[counts, arguments, replicated, experience] = cached.invocation;
   Plan &plan = cached.plan;
   Assumptions &assumptions = cached.assumptions;
   if (replicated || (footprint_.kind == Footprint::Kind::Plain && footprint_.indices.empty()))
@@ -67,7 +67,7 @@ void Statement::plan(CachedPlan &cached) const {
   else if (footprint_.kind == Footprint::Kind::Decompose)
     plan = planDecompose(footprint_, arguments, arrays_.ranks(), assumptions);
   else
-    plan = planConstruct(footprint_, arguments, counts, arrays_.ranks(), assumptions, drifts);
+    plan = planConstruct(footprint_, arguments, counts, arrays_.ranks(), assumptions, experience);
   assumptions.seal();
   if (observe::active()) assumptions.findNames(footprint_);
   cached.weight = assumptions.weight() + plan.before.weight() + plan.after.weight();

@@ -15,8 +15,7 @@ struct Invocation {
   std::vector<Int> arguments;
   /// Every rank is to run the whole of a loop that could be shared.
   bool replicated = false;
-  /// The loop has slightly more or fewer iterations than in its last run, as in a factorisation.
-  bool drifts = false;
+  Experience experience = {};
 
   bool empty() const { return std::ranges::min(counts) <= 0; }
   Int iterations() const { return counts[0] * counts[1] * counts[2]; }
@@ -71,7 +70,8 @@ public:
     Int sharedRuns = 0, lastIterations = 0;
     /// What has been copied in case a run that was not in doubt had to be undone.
     Int bytesKept = 0;
-    /// Why a run was undone. The statement then stays serial.
+    bool guessedWrong = false;
+    /// Why any other run was undone. The statement then stays serial.
     Obstacle obstacle;
   } history;
   /// The nanoseconds that this rank has spent on making its plans.

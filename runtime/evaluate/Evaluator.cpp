@@ -148,6 +148,8 @@ Evaluator::Attempt Evaluator::attempt(const Access &access, const Iterations &it
   if (mayBeBlurred(access)) found = locateInRows(access.pointer, access.offset, access.verb != Verb::Read);
   if (!found) found = Reach{pointersOf(access.pointer), integersOf(access.offset)};
   Reach &reach = *found;
+  if (const auto guess = guesses.find(&access); guess != guesses.end())
+    reach.offsets = narrow(reach, access.width, guess->second);
   const bool linked =
       (footprint_.nodes[access.pointer].sources & footprint_.nodes[access.offset].sources) != 0;
   if (!fails.single() || !reach.pointers.exact || (linked && reach.pointers.addresses.size() > 1))

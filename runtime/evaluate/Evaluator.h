@@ -79,6 +79,22 @@ public:
   /// Whether a scan has shown that the pointer comes from a table whose rows are evenly spaced.
   bool hasEvenRows(Expr pointer) const;
 
+  // Guesses.cpp
+
+  /// That each iteration stays within `reach` bytes from the start of its row, which is the part of its
+  /// offset that has bounds. The offsets of some iterations are then all those in the pages of their rows.
+  struct Guess {
+    /// Each with its sign.
+    std::vector<std::pair<Expr, Int>> terms = {};
+    /// The offsets of all the rows.
+    Run rows = {};
+    Int reach = 0, page = 0;
+  };
+  /// Nothing unless the iterations have different rows. The allocation has `size` bytes.
+  std::optional<Guess> guessFor(const Access &access, Int iterations, Int size, Int page);
+  /// Those that are in force.
+  std::map<const Access *, Guess> guesses;
+
   /// From now on ranks may evaluate different iterations, so loads no longer fetch.
   void stopFetching() { fetching_ = false; }
   /// The addresses that were loaded until then.
@@ -135,6 +151,11 @@ private:
   Values loadIndices(const Node &node);
   /// For a pointer from a scanned table: the same bytes, as offsets from one address.
   std::optional<Reach> locateInRows(Expr pointer, Expr offset, bool exactly);
+
+  // Guesses.cpp
+  void findBoundedTerms(Expr expr, Int sign, Int size, Guess &guess);
+  Values startsOfRows(const Guess &guess);
+  Values narrow(const Reach &reach, Int width, const Guess &guess);
 
   const Footprint &footprint_;
   std::span<const Int> arguments_;

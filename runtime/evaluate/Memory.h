@@ -46,6 +46,8 @@ public:
   /// All ranks ask together. Null if it cannot be done.
   virtual const IndexRanges *scan(const Column & /*column*/) { return nullptr; }
   virtual bool isWritable(Address /*address*/) { return true; }
+  /// The size of the pages in which writes to the block can be noticed, or 0 if they cannot.
+  virtual Int fencePageSize(const Block & /*block*/) { return 0; }
   virtual const fftw::Plan *fftPlan(Address handle) = 0;
   /// This pointer of the footprint leads to the block.
   virtual void reached(const Block & /*block*/, Expr /*pointer*/) {}

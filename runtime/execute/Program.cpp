@@ -48,7 +48,8 @@ Statement &Program::statementOf(const char *footprint) {
 Statement &Program::enter(const char *footprint, const Counts &counts, std::va_list arguments) {
   Statement &statement = statementOf(footprint);
   invocation.counts = counts;
-  invocation.replicated = invocation.drifts = false;
+  invocation.replicated = false;
+  invocation.experience = {};
   readArguments(statement.footprint(), arguments, invocation.arguments);
   for (const Variable &variable : statement.footprint().variables) {
     const Int *place = &invocation.arguments[variable.argument];
@@ -96,7 +97,8 @@ void Program::touch(Statement &statement) {
 void Program::begin(Statement *statement) {
   HPDL_ASSERT(!executor);
   arrivals::complete();
-  invocation.replicated = invocation.drifts = false;
+  invocation.replicated = false;
+  invocation.experience = {};
   if (statement != nullptr) {
     site = &statement->site();
     closing.open();
@@ -112,7 +114,8 @@ void Program::begin(Statement *statement) {
     if (!statement->isPlain()) streak = std::exchange(repeating_, statement) == statement ? streak + 1 : 1;
     invocation.replicated = governor.begin(*statement, invocation);
     const Int now = invocation.iterations(), last = std::exchange(statement->history.lastIterations, now);
-    invocation.drifts = now != last && std::abs(now - last) <= now / 8;
+    invocation.experience = {.drifts = now != last && std::abs(now - last) <= now / 8,
+                             .mayGuess = !statement->history.guessedWrong};
   }
   start(statement);
 }
@@ -146,6 +149,10 @@ const Chunk *Program::next(int &error) {
   executor.reset();
   running_->history.obstacle = obstacle;
   start(running_);
+  if (obstacle.reason == Reason::WrongGuess) {
+    running_->history.guessedWrong = true;
+    running_->history.obstacle = {};
+  }
   HPDL_ASSERT(inSerialConstruct());
   errors.agreeOnErrno(error);
   governor.beginChunk();

@@ -110,7 +110,8 @@ Obstacle SharedLoop::finish() {
   if (!undo_.isPossible() || (effects_ && !io::prepareRerun())) cannotUndo(statement_, failure_);
   undo_.restore();
   if (containers_) containers_->restore();
-  return {failure_};
+  // Any other cause will show again in a run without guesses.
+  return {cached_.plan.doubt.guess ? Reason::WrongGuess : failure_.load()};
 }
 
 void SharedLoop::interrupt() {
@@ -119,6 +120,7 @@ void SharedLoop::interrupt() {
   int ender = io::journal().ending().rank;
   comm_.broadcast(std::as_writable_bytes(std::span(&ender, 1)), 0);
   Chunk chunk{};
+  undo_.endFence();
   if (undo_.restoresAll() && !cached_.plan.dynamic &&
       schedule.orderOf(comm_.rank()) > schedule.orderOf(ender) && schedule.advance(ender, chunk) &&
       !schedule.advance(ender, chunk)) {
@@ -155,6 +157,7 @@ Int SharedLoop::deliverReductions() {
 }
 
 void SharedLoop::deliver() {
+  if (undo_.endFence()) failure_ = Reason::WrongGuess;
   beforeDelivery();
   Int bytes = merger_ ? deliverMerges() : 0;
   bytes += cached_.after.run();

@@ -1,6 +1,7 @@
 #include "execute/Undo.h"
 
 #include "execute/Program.h"
+#include "io/Ordering.h"
 
 namespace hpdl {
 namespace {
@@ -34,6 +35,16 @@ void Undo::prepare(Launch &launch) {
   exceptionFlags_ = std::fetestexcept(FE_ALL_EXCEPT);
   // Where the order of the iterations raises an exception, only the serial run may trap.
   if (plan.doubt.exceptions != 0) held_.emplace(plan.doubt.exceptions);
+  // An iteration that goes on to end the program must not do so before its write has been delivered.
+  for (const Run pages : plan.undo->fence.runs())
+    fence_.emplace_back(std::span(bytesAt(pages.begin), pages.size()),
+                        footprint.effects ? io::requestRerun : nullptr);
+}
+
+bool Undo::endFence() {
+  const bool crossed = std::ranges::any_of(fence_, &memory::WriteWatch::written);
+  fence_.clear();
+  return crossed;
 }
 
 void Undo::restore() {

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "execute/Executor.h"
+#include "memory/WriteWatch.h"
 #include "plan/Snapshot.h"
 #include "platform/FloatingPoint.h"
+
+#include <list>
 
 namespace hpdl {
 
@@ -21,6 +24,8 @@ public:
   bool isExpected() const { return isExpected_; }
   /// Whether this rank has raised one of the floating-point exceptions that the plan's doubt names.
   bool orderMattered() const { return held_ && held_->raised(); }
+  /// After the iterations. Returns whether one has written behind the fence.
+  bool endFence();
   void restore();
 
 private:
@@ -28,6 +33,7 @@ private:
   bool restoresAll_ = false, isExpected_ = false;
   int exceptionFlags_ = 0;
   std::optional<platform::HeldExceptions> held_;
+  std::list<memory::WriteWatch> fence_;
 };
 
 } // namespace hpdl

@@ -17,7 +17,7 @@ std::atomic<std::vector<WriteWatch *> *> watches;
 
 } // namespace
 
-WriteWatch::WriteWatch(std::span<std::byte> pages) {
+WriteWatch::WriteWatch(std::span<std::byte> pages, void (*notify)()) : notify_(notify) {
   if (pages.empty()) return;
   pages_ = table::withPadding(pages);
   const std::lock_guard lock(mutex);
@@ -51,6 +51,7 @@ bool WriteWatch::allowWrites(const void *start, std::size_t size) {
                              : first >= pages.data() + pages.size())
       continue;
     watch->end();
+    if (watch->notify_) watch->notify_();
     found = true;
   }
   return found;

@@ -9,8 +9,9 @@ namespace hpdl::memory {
 
 class WriteWatch {
 public:
-  /// Takes whole pages, or none. Nothing else may change their protection while this lives.
-  explicit WriteWatch(std::span<std::byte> pages);
+  /// Takes whole pages, or none. Nothing else may change their protection while this lives. `notify` may be
+  /// called in a signal handler.
+  explicit WriteWatch(std::span<std::byte> pages, void (*notify)() = nullptr);
   ~WriteWatch();
   WriteWatch(const WriteWatch &) = delete;
   WriteWatch &operator=(const WriteWatch &) = delete;
@@ -25,6 +26,7 @@ private:
   void end();
 
   std::span<std::byte> pages_;
+  void (*notify_)();
   std::atomic<bool> written_ = false;
 };
 

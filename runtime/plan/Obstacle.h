@@ -38,6 +38,8 @@ namespace hpdl {
   ROW(TrapHandler, "it has no directive, and the program handles arithmetic traps")                          \
   ROW(CannotBeUndone, "it might have to be undone, but makes proxied calls or reallocates")                  \
   ROW(ResizesBeforeHandler, "it resizes containers, and an exception may leave it for a handler")            \
+  /* The same, for the one run in which this was found, and which was undone. */                             \
+  ROW(WrongGuess, "a write has left the rows that were guessed for it")                                      \
   /* The same, from the run on in which this was found, and which was undone. */                             \
   ROW(Collision, "iterations on different ranks change one element")                                         \
   ROW(SharedContainer, "iterations or tasks on different ranks change one container")                        \

@@ -97,8 +97,10 @@ struct Doubt {
   bool hiddenTie = false;
   /// Zeros of both signs may meet in an array of extremes, whose merge cannot tell which came when.
   bool signedZeros = false;
+  /// A write may leave the bounds that have been guessed for it.
+  bool guess = false;
 
-  explicit operator bool() const { return collision || exceptions != 0 || hiddenTie || signedZeros; }
+  explicit operator bool() const { return collision || exceptions != 0 || hiddenTie || signedZeros || guess; }
 };
 
 /// What a rank must copy before a construct, in order to undo it.
@@ -110,6 +112,8 @@ struct UndoPlan {
   };
   /// `all` restores everything. `inputs` leaves out what a run to the end would overwrite without reading it.
   Level all, inputs;
+  /// The pages in which a write shows that a guess was wrong.
+  Region fence;
 };
 
 struct Plan;
@@ -163,10 +167,18 @@ struct Plan {
 /// One line for each thing that this rank does around the code.
 std::string describe(const Plan &plan);
 
-/// Every rank calls these together. No count is zero; those of unused depths are 1. A loop `drifts` if it
-/// shrinks or grows a little from run to run.
+/// What a loop's earlier runs say about the next. It is the same on every rank.
+struct Experience {
+  /// It has slightly more or fewer iterations than in its last run, as in a factorisation.
+  bool drifts = false;
+  /// No run whose bounds were guessed has had to be undone.
+  bool mayGuess = false;
+  bool operator==(const Experience &) const = default;
+};
+
+/// Every rank calls these together. No count is zero; those of unused depths are 1.
 Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
-                   Ranks ranks, Store &store, bool drifts = false);
+                   Ranks ranks, Store &store, Experience experience = {});
 /// For code that every rank runs whole.
 Plan planReplicated(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
                     Ranks ranks, Store &store);

@@ -128,12 +128,13 @@ void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolv
 } // namespace
 
 Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
-                   Ranks ranks, Store &store, bool drifts) {
-  const auto resolved = std::make_shared<ResolvedAccesses>(footprint, arguments, counts, ranks, store);
+                   Ranks ranks, Store &store, Experience experience) {
+  const auto resolved =
+      std::make_shared<ResolvedAccesses>(footprint, arguments, counts, ranks, store, experience.mayGuess);
   Evaluator &evaluator = resolved->evaluator;
   const Uses &uses = *resolved->uses;
   PlanBuilder builder{footprint, evaluator, uses, store, counts, ranks, {}, {}, {}};
-  builder.drifts = drifts;
+  builder.drifts = experience.drifts;
   if (uses.writesAnywhere()) builder.plan.obstacle = {Reason::WritesUnknownMemory};
   for (const auto &[depth, limit] : footprint.limits)
     if (counts[depth] > limit) builder.plan.obstacle = {Reason::TooManyIterations};
@@ -184,6 +185,8 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
   if (footprint.unasserted && !isIndependent(builder)) builder.plan.obstacle = {Reason::NotProved};
   builder.plan.onlyTransformed = onlyTransformed(footprint, uses);
   share(builder, resolved);
+  if (!evaluator.guesses.empty() && (builder.plan.obstacle || !builder.plan.doubt.guess))
+    return planConstruct(footprint, arguments, counts, ranks, store, {.drifts = experience.drifts});
   for (BlockPlan &block : builder.blocks)
     if (isTracked(block.block) && !(block.state == store.state(block.block)))
       builder.plan.changes.emplace_back(block.block, std::move(block.state));

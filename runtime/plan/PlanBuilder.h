@@ -9,7 +9,7 @@ namespace hpdl {
 /// What a footprint touches. Making it is collective.
 struct ResolvedAccesses {
   ResolvedAccesses(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
-                   Ranks ranks, Store &store);
+                   Ranks ranks, Store &store, bool mayGuess = false);
 
   Evaluator evaluator;
   std::unique_ptr<Uses> uses;
@@ -22,7 +22,10 @@ bool loadsIndex(const Footprint &footprint, Expr expr);
 /// An access that builds on old values, and whose iterations are all but sure to meet.
 const Access *findCrowdedUpdate(const Footprint &footprint, const Uses &uses, const Counts &counts);
 
-/// Everything here but `state.have` and `state.lent` is the same on every rank.
+/// Makes the evaluator guess the bounds of the writes for which that is safe. Returns whether there are any.
+bool guessBounds(Evaluator &evaluator, const Uses &uses, const Counts &counts);
+
+/// Everything here but `state.have`, `state.lent` and `delivered` is the same on every rank.
 struct BlockPlan {
   Block block;
   State state;
@@ -40,6 +43,8 @@ struct BlockPlan {
 
   /// Iterations may meet in what they write `in_place`.
   bool mayCollide = false;
+  /// The plan delivers none of this rank's writes outside these bytes.
+  Run delivered;
 
   const Layout &homesAfter() const { return newLayout ? *newLayout : *state.layout; }
   template <class Wanted> std::vector<const Use *> usesWhere(Wanted wanted) const {
@@ -89,6 +94,11 @@ std::vector<Address> streamsOf(Evaluator &evaluator);
 
 /// Whether the addresses show that no iteration touches what another writes.
 bool isIndependent(const PlanBuilder &builder);
+
+/// What guessed writes take in only because it shares a page with their rows. It may be of any type.
+Region beyondGuessedRows(const PlanBuilder &builder, const BlockPlan &block);
+/// The addresses of the pages that this rank must not write, if the guesses are right.
+Region fenceOf(const PlanBuilder &builder);
 
 /// For a plain loop.
 bool mayRunOnOwners(const PlanBuilder &builder);

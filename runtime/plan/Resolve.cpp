@@ -56,7 +56,7 @@ bool loadsIndex(const Footprint &footprint, Expr expr) {
 }
 
 ResolvedAccesses::ResolvedAccesses(const Footprint &footprint, std::span<const Int> arguments,
-                                   const Counts &counts, Ranks ranks, Store &store)
+                                   const Counts &counts, Ranks ranks, Store &store, bool mayGuess)
     : evaluator(footprint, arguments, store) {
   const bool independent = footprint.kind == Footprint::Kind::Independent;
   if (independent) evaluator.scanRows();
@@ -84,6 +84,8 @@ ResolvedAccesses::ResolvedAccesses(const Footprint &footprint, std::span<const I
     narrowed = true;
   }
   if (narrowed) resolve();
+  if (mayGuess && guessBounds(evaluator, *uses, counts))
+    uses = std::make_unique<Uses>(evaluator, allIterations(counts));
 }
 
 } // namespace hpdl

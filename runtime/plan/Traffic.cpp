@@ -82,8 +82,9 @@ private:
         byBlock[use.block][use.access->verb == Verb::Read ? 0 : use.surelyWrites() ? 2 : 1].push_back(&use);
     }
     for (const auto &[k, groups] : byBlock) {
-      const BlockPlan &block = builder_.blocks[k];
+      BlockPlan &block = builder_.blocks[k];
       const Run within = window(rank, *hulls.find(k));
+      if (rank == me_) block.delivered = within;
       // A write that may not happen is also a read.
       const Region unsure = regionOf(groups[1], within) & block.written,
                    sure = regionOf(groups[2], within) & block.written;

@@ -66,6 +66,8 @@ Doubt doubtOf(const PlanBuilder &builder) {
   doubt.hiddenTie = std::ranges::any_of(builder.plan.reductions.items, [](const Reduction &item) {
     return isComparison(item.rule) && lastOfEqualsWins(item.rule) && !item.companions.empty();
   });
+  // Iterations that another doubt has led astray might write where the serial ones do not.
+  doubt.guess = !builder.evaluator.guesses.empty() && !doubt && runsInBlocks(builder);
   return doubt;
 }
 
@@ -102,6 +104,7 @@ void planUndo(PlanBuilder &builder) {
     add(undo.all, all, {});
     add(undo.inputs, inputs, outputsOf(builder, block));
   }
+  if (plan.doubt.guess) undo.fence = fenceOf(builder);
   undo.all.addresses = Region::unionOf(all);
   undo.inputs.addresses = Region::unionOf(inputs);
 }

@@ -133,6 +133,7 @@ void chooseDestinations(PlanBuilder &builder, BlockPlan &block) {
         (block.written - layout.covered()) | (block.written & regionOf(block.usesWhere([&](const Use &use) {
                                                 return PlanBuilder::merges(use) && !mayGoHome(use, layout);
                                               })));
+  block.everywhere |= block.written & beyondGuessedRows(builder, block);
 
   // A write of the value that happens to be there goes unnoticed, so the same value must be there on all
   // ranks.
