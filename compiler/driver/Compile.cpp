@@ -144,9 +144,10 @@ int compile(const CommandLine &command, Scratch &scratch) {
   if (onlyPreprocess && needsDefinitions(command, scratch)) step.added.emplace_back("-dD");
   if (onlyPreprocess) describeCompilerToCcache(command, step.added);
   const int status = run(assemble(command, step.replaced, step.added, scratch), scratch, redirects);
-  for (auto &[source, copy] : embedded)
-    if (status == 0) embed(copy, command, *source);
-  return status;
+  if (status != 0) return status;
+  for (auto &[source, copy] : embedded) embed(copy, command, *source);
+  step.depfile.nameOriginals();
+  return 0;
 }
 
 void emit(const CommandLine &command, Scratch &scratch) {

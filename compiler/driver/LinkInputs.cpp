@@ -63,6 +63,9 @@ LinkInputs::LinkInputs(const CommandLine &command, Scratch &scratch) : scratch_(
     if (text.consume_front("--wrap=") || text.consume_front("-wrap=") || previous == "--wrap" ||
         previous == "-wrap")
       wrapped.push_back(text.str());
+    else if (text.consume_front("--dependency-file=") || text.consume_front("-dependency-file=") ||
+             previous.ends_with("-dependency-file"))
+      depfile_ = text;
     else if (text.consume_front("-l"))
       consider(word, findLibrary(text));
     else if (text.starts_with("@"))
@@ -184,6 +187,18 @@ Replacements LinkInputs::replacements() const {
       append(words, {"-Xlinker", object->replacement.empty() ? object->path : object->replacement});
   }
   return replaced;
+}
+
+LinkDepfile LinkInputs::depfile() const {
+  LinkDepfile file{depfile_, {}};
+  for (const Word &word : words_)
+    for (const Object *object : word.objects) {
+      const bool isMember = !word.archive.empty();
+      if (isMember) file.originals[object->path] = word.archive;
+      if (!object->replacement.empty())
+        file.originals[object->replacement] = isMember ? word.archive : object->path;
+    }
+  return file;
 }
 
 } // namespace hpdlc

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "driver/EmbeddedSource.h"
+#include "driver/LinkDepfile.h"
 
 #include <deque>
 
@@ -33,6 +34,7 @@ public:
   Replacements replacements() const;
   /// Whether one of the objects, or of the shared libraries among them, has a definition of the symbol.
   bool defines(llvm::StringRef symbol) const;
+  LinkDepfile depfile() const;
 
   std::deque<Object> objects;
   /// Whether some code of the program's is in none of the objects: another library, say.
@@ -61,6 +63,7 @@ private:
 
   Scratch &scratch_;
   Words folders_;
+  std::string depfile_;
   std::vector<Word> words_;
   std::map<std::string, std::vector<Member>> archives_;
   bool hasDirectives_ = false;

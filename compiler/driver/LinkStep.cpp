@@ -64,6 +64,7 @@ public:
       if (unit.command->has("--hpdl-openmp") && !command_.hasOpenMp()) result.added = {"-fopenmp"};
     }
     result.replaced = inputs_.replacements();
+    result.depfile = inputs_.depfile();
     return result;
   }
 

@@ -14,6 +14,7 @@ struct LinkStep {
   Replacements replaced;
   /// What the link needs besides.
   Words added;
+  LinkDepfile depfile;
 };
 
 /// `trace` links the program as it stands, and gives what the linker's --trace prints.
