@@ -1,5 +1,7 @@
 #include "checkpoint/hdf5/Hdf5.h"
 
+#include "platform/FloatingPoint.h"
+
 #include <hdf5.h>
 
 // The program may have loaded another release under the same name. That has the same binary interface, but
@@ -44,6 +46,23 @@ private:
   void *argument_ = nullptr;
 };
 
+/// When it starts, HDF5 1.14 finds out the formats of numbers by experiments. They raise exceptions, and
+/// crash under another rounding than to the nearest.
+class DefaultArithmetic {
+public:
+  DefaultArithmetic() : held_(FE_ALL_EXCEPT) {
+    fegetmode(&modes_);
+    fesetmode(FE_DFL_MODE);
+  }
+  ~DefaultArithmetic() { fesetmode(&modes_); }
+  DefaultArithmetic(const DefaultArithmetic &) = delete;
+  DefaultArithmetic &operator=(const DefaultArithmetic &) = delete;
+
+private:
+  platform::HeldExceptions held_;
+  femode_t modes_{};
+};
+
 /// A complex number is two reals, and anything else is bytes.
 hid_t typeOf(const Dataset &dataset) {
   const std::pair<const char *, hid_t> types[] = {
@@ -85,6 +104,7 @@ bool fill(hid_t file, const std::string &manifest, std::vector<Dataset> &dataset
 
 bool create(const std::string &path, const std::string &manifest, std::vector<Dataset> &datasets,
             std::int64_t alignment) {
+  const DefaultArithmetic arithmetic;
   const Quiet quiet;
   const Handle access = withoutLocks();
   H5Pset_alignment(access, alignment, alignment);
@@ -95,6 +115,7 @@ bool create(const std::string &path, const std::string &manifest, std::vector<Da
 
 bool read(const std::string &path, std::string &manifest, std::vector<Dataset> &datasets,
           void (*resize)(std::string &, std::size_t)) {
+  const DefaultArithmetic arithmetic;
   const Quiet quiet;
   const Handle access = withoutLocks(), file = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
   for (Dataset &dataset : datasets) {
