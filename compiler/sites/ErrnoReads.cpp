@@ -7,20 +7,20 @@ using namespace clang;
 
 namespace hpdlc {
 
-static bool isErrno(const Stmt *code) {
+bool isErrno(const Stmt *code) {
   const auto *object = dyn_cast<UnaryOperator>(code);
   const auto *call = object ? dyn_cast<CallExpr>(object->getSubExpr()->IgnoreParenImpCasts()) : nullptr;
   return call && call->getDirectCallee() && nameOf(call->getDirectCallee()) == "__errno_location";
 }
 
-static bool setsErrno(const Stmt *statement) {
+bool setsErrno(const Stmt *statement) {
   const auto *assignment = dyn_cast<BinaryOperator>(statement);
   return assignment && assignment->getOpcode() == BO_Assign &&
          isErrno(assignment->getLHS()->IgnoreParens()) &&
          isa<IntegerLiteral>(assignment->getRHS()->IgnoreParenImpCasts());
 }
 
-static bool printsErrno(const Stmt *code) {
+bool printsErrno(const Stmt *code) {
   if (const auto *format = dyn_cast<StringLiteral>(code))
     return format->getCharByteWidth() == 1 && format->getString().contains("%m");
   const auto *call = dyn_cast<CallExpr>(code);

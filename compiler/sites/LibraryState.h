@@ -25,6 +25,10 @@ inline bool isGenerator(clang::QualType object) {
   return listed("gsl_rng gsl_qrng", object.getUnqualifiedType().getAsString());
 }
 
+inline bool isCompressedFile(clang::QualType object) {
+  return object->getAsRecordDecl() && object->getAsRecordDecl()->getName() == "gzFile_s";
+}
+
 /// What a call does to the state behind a handle that an earlier step or the code before the loop has made.
 enum class Change {
   /// Later steps do not depend on it.
@@ -45,8 +49,10 @@ inline Change changeBy(llvm::StringRef function, clang::QualType object) {
         startsWithAny(type, "gsl_{integration,fft,eigen,wavelet,multifit_linear}_ gsl_interp_accel");
     return isScratch || object.isConstQualified() ? Change::Nothing : Change::Perhaps;
   }
-  if (startsWithAny(function, "H5{D,A}write H5{D,G,A}create H5Dset H5LT{make,set} nc_{put,def,redef,enddef} "
-                              "gz{write,read,printf,puts}"))
+  if (function.starts_with("gz"))
+    return startsWithAny(function, "gz{close,eof,error,tell,offset,direct}") ? Change::Nothing
+                                                                             : Change::Always;
+  if (startsWithAny(function, "H5{D,A}write H5{D,G,A}create H5Dset H5LT{make,set} nc_{put,def,redef,enddef}"))
     return Change::Always;
   if (startsWithAny(function, "H5Sselect H5{P,T}set sqlite3_")) return Change::Perhaps;
   return startsWithAny(function, "H5{D,G,A}open") ? Change::Opens : Change::Nothing;

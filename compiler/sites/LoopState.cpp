@@ -1,4 +1,5 @@
 // The policy for a `checkpoint`: it describes what its time loop changes.
+#include "basic/Diagnostics.h"
 #include "dependence/Hints.h"
 #include "dependence/Temporaries.h"
 #include "sites/LibraryState.h"
@@ -195,7 +196,7 @@ private:
     culprit_ = write == accesses.end() ? nullptr : write->source;
     tree_->find(cell.base + cell.offset, 1, [&](StatePart &pointer) {
       if (pointer.kind != StatePart::Pointer || !pointer.changed) return;
-      const bool writable = !pointer.element().type.isConstQualified();
+      const bool writable = !pointer.element().type.isConstQualified() && !pointer.isHandle();
       for (const Sym base : basesOf(value))
         if (isBeyondNaming(base)) {
           // A work array is given back before the step ends. The runtime checks that it has been.
@@ -279,9 +280,18 @@ private:
   bool callWithoutModel(const Obstacle &call) {
     const std::string &function = call.cause.words[0];
     usesHandles_ |= libraryState::isOfFileFormat(function);
+    if (listed("atexit at_quick_exit on_exit", function)) {
+      refused_ = true;
+      reportError(scope_.program.context.getDiagnostics(), directive_.location,
+                  "'checkpoint' cannot save the handler that a step gives to '" + function +
+                      "'; do that before the loop");
+      return true;
+    }
     for (const Exposed &exposed : call.exposed)
       if (libraryState::isGenerator(exposed.type) && exposed.address.base().kind() != Sym::Unknown)
         saveGenerator(exposed);
+      else if (libraryState::isCompressedFile(exposed.type))
+        useHandle(function, exposed);
     if (!changeExposed(call)) return false;
     if (!directive_.keep && !libraryState::keepsNone(function))
       refuse(culprit_, {Reason::NeedsKeep, "'" + function + "' may keep state inside its library"},

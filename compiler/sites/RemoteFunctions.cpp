@@ -209,10 +209,13 @@ void report(const Refusal &fault, const Proxy &remote, Program &unit) {
 
 void warnOfStay(const Proxy &remote, const std::string &culprit, Program &unit,
                 const TranslateRequest &request) {
+  const std::string hint =
+      needsProgram(culprit)
+          ? ""
+          : "; if libraries keep nothing that matters from one call to the next, add 'keep()'";
   reportSerial(unit.context.getDiagnostics(), request.serialLoops, remote.directive->location,
                "a program makes its calls of '" + remote.function->getNameAsString() +
-                   "' itself, since a worker may lack the state that '" + culprit +
-                   "' uses; if libraries keep nothing that matters from one call to the next, add 'keep()'");
+                   "' itself, since a worker may lack the state that '" + culprit + "' uses" + hint);
 }
 
 } // namespace

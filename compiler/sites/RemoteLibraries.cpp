@@ -3,6 +3,7 @@
 #include "basic/Types.h"
 #include "models/CFunction.h"
 #include "models/NameList.h"
+#include "sites/ErrnoCrossings.h"
 
 using namespace clang;
 
@@ -58,7 +59,7 @@ bool isSafeInC(StringRef name) {
       "get{ppid,tid,hostname,pagesize,random,entropy} uname get_nprocs "
       "pthread_{create,join,self,equal,once} thrd_{create,join,yield,sleep} {,_,sig}{set,long}jmp "
       "__sigsetjmp "
-      "fe{clear,test,raise}except qsort_r lfind {d,l,m}rand48_r {srand48,random,srandom,initstate}_r "
+      "feraiseexcept qsort_r lfind {d,l,m}rand48_r {srand48,random,srandom,initstate}_r "
       "{e,n,j}rand48_r "
       "{e,f,g}cvt bcopy swab explicit_bzero valloc malloc_usable_size mb{len,towc,stowcs} wctomb");
   return names.has(name) || (families.hasStartOf(name) && name != "strfry" && !name.starts_with("omp_set_"));
@@ -115,6 +116,15 @@ bool alwaysComesTo(const Stmt *code, const CallExpr *call) {
          llvm::any_of(code->children(), [&](const Stmt *part) { return alwaysComesTo(part, call); });
 }
 
+bool closesStandardStream(const CallExpr *call) {
+  const FunctionDecl *callee = call->getDirectCallee();
+  if (!callee || !isCFunction(*callee) || !listed("close fclose", nameOf(callee)) || call->getNumArgs() != 1)
+    return false;
+  const Expr *argument = call->getArg(0)->IgnoreParenImpCasts();
+  const auto *name = dyn_cast<DeclRefExpr>(argument);
+  return isa<IntegerLiteral>(argument) || (name && isOfLibrary(name->getDecl()));
+}
+
 class Check {
 public:
   Check(const FunctionDecl &function, const Reach &reach, Linkage &linkage, const Models &models,
@@ -129,6 +139,8 @@ public:
     for (const VarDecl *global : changeable)
       if (const std::string name = fullName(*global); isOfLibrary(global) && isSetter(name)) stay(name);
     checkSetters();
+    if (llvm::any_of(reach_.calls, closesStandardStream)) verdict_.staysFor = "fclose(stdout)";
+    if (errnoCrossesCall(function_, reach_, linkage_)) stay("errno");
     return std::move(verdict_);
   }
 
@@ -164,6 +176,8 @@ private:
     } else if (changesProcess(name) ||
                (model && model->has(CFunction::Global) && name != "omp_set_num_threads")) {
       fault({Reason::RemoteChangesProcess, name}, source);
+    } else if (needsProgram(name)) {
+      verdict_.staysFor = name;
     } else if (!models_.knows(callee) && !(isCFunction(callee) && isSafeInC(name)) && !callee.isConstexpr() &&
                !callee.hasAttr<ConstAttr>() && !callee.isImplicit() && !callee.isTrivial() &&
                !callee.isReplaceableGlobalAllocationFunction() &&
@@ -244,6 +258,13 @@ private:
 };
 
 } // namespace
+
+bool needsProgram(StringRef name) {
+  static const std::vector<std::string> names =
+      expandNames("fclose(stdout) raise dup2 dup3 freopen freopen64 fwide {,v}{,f}wprintf putwchar "
+                  "fe{clear,test,hold}except fe{get,set}exceptflag fe{get,update}env");
+  return llvm::is_contained(names, name);
+}
 
 LibraryVerdict checkLibraries(const FunctionDecl &function, const Reach &reach, Linkage &linkage,
                               const Models &models, const llvm::DenseSet<const VarDecl *> &changeable,

@@ -13,6 +13,9 @@ struct LibraryVerdict {
   bool setsUp = false;
 };
 
+/// Whether a function of the C library sees or changes what a worker has for itself, whatever `keep` says.
+bool needsProgram(llvm::StringRef name);
+
 /// With `keepsNothing`, the user has said that the libraries which hpdlc does not know have no state.
 /// `changeable` is as `changeableGlobals` gives it.
 LibraryVerdict checkLibraries(const clang::FunctionDecl &function, const Reach &reach, Linkage &linkage,

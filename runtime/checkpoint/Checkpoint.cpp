@@ -55,20 +55,22 @@ template <class Action> void orRefuse(const Place &place, Action action) {
 }
 
 /// Returns false if a save failed.
-bool saveOrResume(Program &program, const Description &description, bool outputIsWhole) {
+bool saveOrResume(Program &program, const Description &description, bool outputIsWhole, int &error) {
   const bool wasOpen = program.closing.isOpen();
   program.closing.open();
   for (Array *array : program.arrays.spread()) array->unprotect();
   memory::WriteWatch::allowWrites(nullptr, SIZE_MAX);
   program.comm.step(description.place, timeLoop.step);
+  program.errors.agreeOnErrno(error);
+  program.errors.agreeOnFlags();
   bool saved = true;
   if (timeLoop.step == 0) {
-    timeLoop.step = session->begin(description);
+    timeLoop.step = session->begin(description, error);
     if (supervisor != nullptr) supervisor->noteStep(timeLoop.number, timeLoop.step);
   } else {
     const Int began = platform::monotonicTime();
-    saved =
-        session->save(description, timeLoop.number, timeLoop.step, program.comm.unite(!outputIsWhole) == 0);
+    saved = session->save(description, timeLoop.number, timeLoop.step,
+                          program.comm.unite(!outputIsWhole) == 0, error);
     pace->noteSave(began, platform::monotonicTime());
   }
   if (!wasOpen) program.closing.close(description.place);
@@ -182,7 +184,7 @@ int hpdl_checkpoint_due(long every) {
 }
 
 void hpdl_checkpoint(const char *text, ...) {
-  const KeepErrno error;
+  KeepErrno error;
   const bool outputIsWhole = flushStreams();
   bool saved = true;
   {
@@ -193,7 +195,8 @@ void hpdl_checkpoint(const char *text, ...) {
     va_start(arguments, text);
     const Description description(text, arguments);
     va_end(arguments);
-    orRefuse(description.place, [&] { saved = saveOrResume(*call, description, outputIsWhole); });
+    orRefuse(description.place,
+             [&] { saved = saveOrResume(*call, description, outputIsWhole, error.value); });
   }
   if (timeLoop.causes != 0) stop(saved);
 }

@@ -29,7 +29,7 @@ namespace hpdl::checkpoint {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Identity, program, source, arguments)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputFile, path, length, continues)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OpenFile, path, position)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OpenFile, path, position, appends, indicators)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Digest, bytes, hash, exact)
 
 /// The keys of a JSON object must be text, so each map is a list of pairs.
@@ -58,7 +58,8 @@ static void from_json(const nlohmann::json &from, Prelude &to) {
 }
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(Manifest, identity, loop, step, sizes, links, random, outputs,
-                                                open, prelude, process, clocks, settings, uneven)
+                                                open, prelude, process, clocks, settings, error, formats,
+                                                lacks)
 
 std::string Manifest::toJson() const { return nlohmann::json(*this).dump(); }
 

@@ -25,6 +25,8 @@ struct OutputFile {
 struct OpenFile {
   std::string path;
   Int position = 0;
+  /// Whether it is open for appending, or -1 if that is not known; and the indicators of its FILE.
+  int appends = -1, indicators = 0;
 };
 
 struct Digest {
@@ -63,8 +65,12 @@ struct Manifest {
   std::vector<Int> clocks = {};
   /// The settings of the process that the steps have changed.
   std::vector<std::pair<std::string, std::string>> settings = {};
-  /// Data that was not the same on all ranks, or nothing.
-  std::string uneven = {};
+  /// `errno`, or -1 if that is not known.
+  int error = -1;
+  /// What io::Formats writes.
+  std::string formats = {};
+  /// A part of the state that could not be saved, or nothing.
+  std::string lacks = {};
 
   std::string toJson() const;
   static Manifest fromJson(const std::string &text);

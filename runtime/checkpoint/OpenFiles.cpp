@@ -34,6 +34,16 @@ bool isBeyondSaving(int fd, int flags) {
          ((S_ISREG(status.st_mode) && writes(flags)) || (S_ISFIFO(status.st_mode) && !writes(flags)));
 }
 
+/// Whether one is a copy of the other.
+bool sharePosition(int one, int other) {
+  const off_t position = lseek(one, 0, SEEK_CUR);
+  if (position != lseek(other, 0, SEEK_CUR)) return false;
+  lseek(one, position + 1, SEEK_SET);
+  const bool hasFollowed = lseek(other, 0, SEEK_CUR) != position;
+  lseek(one, position, SEEK_SET);
+  return hasFollowed;
+}
+
 } // namespace
 
 bool flushStreams() {
@@ -62,11 +72,36 @@ std::vector<OpenFile> OpenFiles::positions() const {
   std::vector<OpenFile> files;
   const std::vector<Stream> streams = allStreams();
   for (const Entry &entry : entries_) {
-    files.push_back({entry.name, lseek(entry.fd, 0, SEEK_CUR)});
+    files.push_back({entry.name, lseek(entry.fd, 0, SEEK_CUR), (entry.flags & O_APPEND) != 0});
     for (const Stream &stream : streams)
-      if (stream.fd() == entry.fd) files.back().position -= std::ssize(stream.input());
+      if (stream.fd() == entry.fd) {
+        files.back().position -= std::ssize(stream.input());
+        files.back().indicators |= stream.indicators();
+      }
   }
   return files;
+}
+
+std::string OpenFiles::firstUnplaced() const {
+  for (const Stream &stream : allStreams())
+    if (const auto entry = std::ranges::find(entries_, stream.fd(), &Entry::fd);
+        entry != entries_.end() && !stream.StreamBuffer::inputCanGoBack(true))
+      return entry->name;
+  return "";
+}
+
+std::vector<std::pair<std::string, std::string>> OpenFiles::holders() const {
+  std::vector<std::pair<std::string, std::string>> all;
+  const std::vector<Stream> streams = allStreams();
+  for (const Entry &entry : entries_) {
+    // A filebuf comes after the FILE inside it. If it is opened again, it may get another FILE and
+    // descriptor.
+    Int holder = entry.fd;
+    for (const Stream &stream : streams)
+      if (stream.fd() == entry.fd) holder = reinterpret_cast<Int>(stream.address());
+    all.emplace_back(entry.name, std::to_string(holder) + ' ' + std::to_string(entry.flags & O_ACCMODE));
+  }
+  return all;
 }
 
 std::vector<std::string> OpenFiles::writable() const {
@@ -98,26 +133,35 @@ bool OpenFiles::sameAs(const std::vector<OpenFile> &others) const {
 }
 
 void OpenFiles::reopen(const std::vector<OpenFile> &saved, const Outputs &outputs) const {
+  // Copies of one descriptor must go on sharing their position.
+  std::map<int, int> originals;
+  for (auto copy = entries_.begin(); copy != entries_.end(); ++copy)
+    for (auto one = entries_.begin(); one != copy; ++one)
+      if (one->name == copy->name && sharePosition(one->fd, copy->fd))
+        originals.try_emplace(copy->fd, one->fd);
   struct {
     int id, flags, fd;
-  } now{}, last{};
-  for (std::size_t k = 0; k < saved.size(); ++k, last = now) {
+  } now{};
+  for (std::size_t k = 0; k < saved.size(); ++k) {
     if (comm_.isRoot()) now = {io::descriptor(entries_[k].fd).id, entries_[k].flags, entries_[k].fd};
     comm_.broadcast(io::bytesOf(&now), 0);
     if (!comm_.isRoot() && now.id == 0) continue;
     if (!comm_.isRoot()) now.fd = io::knownDescriptors().at(now.id);
     for (Stream &stream : allStreams())
-      if (stream.fd() == now.fd) stream.discard();
+      if (stream.fd() == now.fd) {
+        stream.discard();
+        stream.setIndicators(saved[k].indicators);
+      }
+    if (saved[k].appends >= 0) now.flags = (now.flags & ~O_APPEND) | (saved[k].appends != 0 ? O_APPEND : 0);
+    if (now.id != 0) io::descriptor(now.fd).appends = (now.flags & O_APPEND) != 0;
     if (now.id != 0) io::descriptor(now.fd).position = saved[k].position;
     if (now.id != 0 && !io::descriptor(now.fd).real) continue;
 
-    // Two writers at one place are copies of one descriptor, and must go on sharing their position.
-    const bool copy = k > 0 && comm_.isRoot() && writes(now.flags) && now.flags == last.flags &&
-                      saved[k].path == saved[k - 1].path && saved[k].position == saved[k - 1].position;
     const File file(outputs.pathOf(saved[k].path), now.flags);
     if (file.error() != 0)
       throw Refusal("cannot reopen " + saved[k].path + ": " + std::strerror(file.error()));
-    dup3(copy ? last.fd : file.fd(), now.fd, (fcntl(now.fd, F_GETFD) & FD_CLOEXEC) != 0 ? O_CLOEXEC : 0);
+    dup3(originals.contains(now.fd) ? originals[now.fd] : file.fd(), now.fd,
+         (fcntl(now.fd, F_GETFD) & FD_CLOEXEC) != 0 ? O_CLOEXEC : 0);
     lseek(now.fd, saved[k].position, SEEK_SET);
   }
   for (const auto &[name, mapping] : mappings_) {

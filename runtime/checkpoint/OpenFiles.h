@@ -16,6 +16,10 @@ public:
 
   /// Where the program is in each.
   std::vector<OpenFile> positions() const;
+  /// One whose position does not tell what its stream will read next, as after `ungetc`; or nothing.
+  std::string firstUnplaced() const;
+  /// The name of each, with a text for the stream or descriptor that has it, and for what that may do.
+  std::vector<std::pair<std::string, std::string>> holders() const;
   std::vector<std::string> writable() const;
   /// Refuses if a library seems to be writing one.
   void requireNoHandles() const;

@@ -3,6 +3,8 @@
 #include "checkpoint/Digests.h"
 #include "checkpoint/OpenFiles.h"
 #include "checkpoint/SaveFile.h"
+#include "io/Formats.h"
+#include "io/Places.h"
 #include "platform/Generators.h"
 #include "platform/Process.h"
 
@@ -50,6 +52,24 @@ void compareSizes(const std::string &save, const Manifest &saved, const Origins 
     refuse(save, "with other arrays");
   refuse(save, "with other array sizes: '" + then->first + "' had " + std::to_string(then->second) +
                    " bytes, and now has " + std::to_string(now->second));
+}
+
+/// Those of the C++ streams, with their states.
+std::string writeFormats() {
+  io::Formats formats;
+  formats.record();
+  Writer out;
+  formats.write(out);
+  return std::move(out.bytes);
+}
+
+void readFormats(const std::string &bytes) {
+  // An older save has none.
+  if (bytes.size() != writeFormats().size()) return;
+  io::Formats formats;
+  formats.record();
+  Reader in(bytes);
+  formats.read(in);
 }
 
 } // namespace
@@ -122,15 +142,14 @@ void Session::choose() {
     if (saved.source != identity_.source)
       objectTo("by another program of this name, or another version of it");
     if (saved.arguments != identity_.arguments) objectTo("with other arguments: " + commandOf(saved));
-    if (!pending_->uneven.empty())
-      objectTo("with only one rank's copy of '" + pending_->uneven + "', which differed between the ranks");
+    if (!pending_->lacks.empty()) objectTo("without " + pending_->lacks);
     if (const std::string file = inputs_.changedSource(pending_->prelude); !file.empty())
       objectTo("by a program with another version of " + file);
     return;
   }
 }
 
-Int Session::begin(const Description &description) {
+Int Session::begin(const Description &description, int &error) {
   const std::scoped_lock lock(witness_.mutex());
   witness_.requireNothingHeld();
   origins_.emplace(arrays_, description);
@@ -138,6 +157,7 @@ Int Session::begin(const Description &description) {
   if (description.usesHandles) open.requireNoHandles();
   openAtFirst_ = open.positions();
   settings_.emplace(outputs_);
+  unsaved_.emplace(open);
   inputs_.loopBegins(digestsOf(arrays_, origins_->takeStartingItems()));
   outputs_.shareReads();
   outputs_.loopBegins();
@@ -150,6 +170,7 @@ Int Session::begin(const Description &description) {
   if (!pending_) return 0;
   const Int step = pending_->step;
   resume(description, *pending_);
+  if (pending_->error >= 0) error = pending_->error;
   pending_.reset();
   return step;
 }
@@ -175,12 +196,22 @@ void Session::resume(const Description &description, const Manifest &saved) {
   outputs_.logFrom(numberOf(latest_));
   open.keepMapped(outputs_);
   Settings::apply(saved.settings, outputs_);
+  readFormats(saved.formats);
   io::continueClocks(saved.clocks);
+  io::hasLostTokens = !isInsisting_;
   tell("resumed", numberOf(latest_));
   report(comm_, "resuming after " + std::to_string(saved.step) + " steps, from " + latest_);
 }
 
-bool Session::save(const Description &description, Int loop, Int step, bool outputIsWhole) {
+std::string Session::findLack(const std::vector<Item> &items, const OpenFiles &open) const {
+  if (const std::string name = firstUneven(arrays_, items); !name.empty())
+    return std::string("each rank's own value of '").append(name).append("'");
+  if (const std::string name = open.firstUnplaced(); !name.empty())
+    return "what a stream has taken from " + name;
+  return Unsaved(open).changeSince(*unsaved_);
+}
+
+bool Session::save(const Description &description, Int loop, Int step, bool outputIsWhole, int error) {
   const std::scoped_lock lock(witness_.mutex());
   witness_.requireNothingHeld();
   Contents contents = origins_->collect(description);
@@ -203,10 +234,11 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
                           process_,
                           io::steadyClocks(),
                           Settings(outputs_).since(*settings_),
-                          firstUneven(arrays_, contents.items)};
-  if (!manifest.uneven.empty() && !std::exchange(hasBeenUneven_, true) && !isInsisting_)
-    report(comm_, "'" + manifest.uneven +
-                      "' differs between the ranks, so this run will resume only with HPDL_RESUME=anyway");
+                          error,
+                          writeFormats(),
+                          findLack(contents.items, open)};
+  if (!manifest.lacks.empty() && !std::exchange(hasLacked_, true) && !isInsisting_)
+    report(comm_, manifest.lacks + " cannot be saved, so this run will resume only with HPDL_RESUME=anyway");
   const observe::Site &site = observe::siteAt(description.place, observe::SiteKind::Checkpoint);
   observe::tell(&observe::Observer::entered, site);
   const observe::Span span(site);
@@ -214,9 +246,9 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
   const std::string draft = comm_.fromRoot(folder_ ? folder_->newDraft() : ""), previous = latest_;
   std::string problem = "the program's own output could not be written";
   if (outputIsWhole) {
-    const int error =
+    const int failure =
         writeSave(arrays_, draft, comm_.isRoot() ? manifest.toJson() : "", contents.items, site);
-    problem = error != 0 ? std::strerror(error) : "";
+    problem = failure != 0 ? std::strerror(failure) : "";
   }
   try {
     if (comm_.isRoot() && problem.empty()) {
@@ -224,8 +256,8 @@ bool Session::save(const Description &description, Int loop, Int step, bool outp
       latest_ = folder_->publish(draft, previous);
       outputs_.forgetBefore(numberOf(previous));
     }
-  } catch (const fs::filesystem_error &error) {
-    problem = error.code().message();
+  } catch (const fs::filesystem_error &failure) {
+    problem = failure.code().message();
   }
   if (const std::string latest = comm_.fromRoot(latest_); latest != previous) {
     latest_ = latest;

@@ -4,6 +4,7 @@
 #include "checkpoint/Contents.h"
 #include "checkpoint/Folder.h"
 #include "checkpoint/Settings.h"
+#include "checkpoint/Unsaved.h"
 #include "checkpoint/Witness.h"
 
 namespace hpdl::checkpoint {
@@ -19,9 +20,9 @@ public:
   /// The save that the program has yet to reach, or null.
   const Manifest *pending() const { return pending_ ? &*pending_ : nullptr; }
   /// At the first step of a loop. Returns the step that the program is at afterwards.
-  Int begin(const Description &description);
+  Int begin(const Description &description, int &error);
   /// Returns false, having said why, if nothing was saved.
-  bool save(const Description &description, Int loop, Int step, bool outputIsWhole);
+  bool save(const Description &description, Int loop, Int step, bool outputIsWhole, int error);
   /// The saves are kept for another run, unless the program has succeeded, or there is nothing to resume.
   void finish(bool isInLoop);
   /// Not collective. Leaves the files as a later run expects them.
@@ -33,6 +34,8 @@ public:
 
 private:
   void choose();
+  /// Collective. As Manifest::lacks.
+  std::string findLack(const std::vector<Item> &items, const OpenFiles &open) const;
   void requireNoChildSince(long save) const;
   void tell(const char *event, long number) const;
   /// Refuses, unless the user insists.
@@ -46,7 +49,7 @@ private:
   Outputs outputs_;
   Inputs inputs_;
   Supervisor *supervisor_;
-  bool isInsisting_, hasBeenUneven_ = false;
+  bool isInsisting_, hasLacked_ = false;
   Children children_{outputs_, isInsisting_};
   Witness witness_{inputs_, outputs_, children_, supervisor_};
   /// The process id that the program sees, which is that of the first run.
@@ -54,6 +57,7 @@ private:
   std::optional<Folder> folder_;
   /// When the loop began.
   std::optional<Settings> settings_;
+  std::optional<Unsaved> unsaved_;
   /// The newest save that is known to be good.
   std::string latest_;
   std::optional<Manifest> pending_;

@@ -1,7 +1,10 @@
 #include "checkpoint/Settings.h"
 
+#include "comm/Packing.h"
+#include "platform/FloatingPoint.h"
+#include "platform/Generators.h"
+
 #include <algorithm>
-#include <cfenv>
 #include <clocale>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -9,12 +12,17 @@
 
 namespace hpdl::checkpoint {
 
+static std::string bytesOf(const auto &value) {
+  return {reinterpret_cast<const char *>(&value), sizeof value};
+}
+
 Settings::Settings(const Outputs &outputs) {
   const mode_t mask = umask(077);
   umask(mask);
   values_ = {{"folder", outputs.nameOf(AT_FDCWD, ".", true)},
              {"umask", std::to_string(mask)},
-             {"rounding", std::to_string(std::fegetround())},
+             {"modes", bytesOf(platform::floatingPointModes())},
+             {"congruence", bytesOf(platform::congruence())},
              {"flags", std::to_string(std::fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT))},
              {"locale", std::setlocale(LC_ALL, nullptr)}};
   for (char **entry = environ; entry != nullptr && *entry != nullptr; entry++) {
@@ -38,7 +46,12 @@ void Settings::apply(const SettingChanges &changes, const Outputs &outputs) {
     if (name.starts_with('$')) setenv(&name[1], value.c_str(), 1);
     if (name == "unset") unsetenv(value.c_str());
     if (name == "umask") umask(std::stoi(value));
-    if (name == "rounding") std::fesetround(std::stoi(value));
+    if (name == "congruence")
+      platform::setRandomState(platform::randomState(), Reader(value).get<platform::Congruence>());
+    if (name == "modes") {
+      const auto modes = Reader(value).get<femode_t>();
+      fesetmode(&modes);
+    }
     if (name == "flags") {
       std::feclearexcept(FE_ALL_EXCEPT & ~FE_INEXACT);
       fesetexcept(std::stoi(value));

@@ -1,5 +1,5 @@
-// What a step may change in the process itself: the current folder, the umask, the rounding mode, the
-// floating-point flags, the locale and the environment.
+// What a step may change in the process itself: the current folder, the umask, the floating-point modes and
+// flags, the parameters of drand48, the locale and the environment.
 #pragma once
 
 #include "checkpoint/Outputs.h"

@@ -4,19 +4,19 @@
 #include "execute/Program.h"
 #include "farm/Agent.h"
 #include "farm/Farm.h"
+#include "farm/OpenFiles.h"
 #include "farm/Rehearsal.h"
 #include "farm/Surroundings.h"
 #include "farm/Values.h"
 #include "hpdl/remote.h"
 #include "io/CoveredCall.h"
 #include "io/Setup.h"
-#include "platform/Process.h"
 #include "ticket/Files.h"
 #include "ticket/Text.h"
 
 #include <cfenv>
+#include <cmath>
 #include <mutex>
-#include <sys/stat.h>
 #include <unistd.h>
 
 namespace hpdl::farm {
@@ -64,13 +64,6 @@ Request requestFor(int number, const call::Parcel &parcel, int position) {
   return request;
 }
 
-bool isOpenHere(const std::string &path) {
-  struct stat named{}, open{};
-  return stat(path.c_str(), &named) == 0 && std::ranges::any_of(platform::openDescriptors(), [&](int fd) {
-           return fstat(fd, &open) == 0 && open.st_dev == named.st_dev && open.st_ino == named.st_ino;
-         });
-}
-
 /// A library's answer may depend on the environment, and on what it remembers of a file that it has open.
 Reply checked(const std::string &bytes) {
   auto reply = ticket::decode<Reply>(bytes);
@@ -78,7 +71,9 @@ Reply checked(const std::string &bytes) {
     if (const std::string name = variable.substr(0, variable.find('='));
         ticket::describeVariable(name) != variable)
       return {Reply::Absent, "", "a library asks for " + name + ", which has another value in a worker"};
-  for (const ticket::Change &change : ticket::decode<Outcome>(reply.outcome).changes)
+  const auto outcome = ticket::decode<Outcome>(reply.outcome);
+  if (outcome.flushesAll && hasUnflushedFile()) return {Reply::Absent, "", "it flushes the program's files"};
+  for (const ticket::Change &change : outcome.changes)
     if (change.kind == ticket::Change::Write && isOpenHere(change.path))
       return {Reply::Absent, "", "it writes " + change.path + ", which the program has open"};
   return reply;
@@ -159,6 +154,7 @@ void *makeCall(int number, const hpdl_part *parts, int &error) {
   setStreamFormats(outcome.formats);
   fesetexcept(outcome.exceptions);
   if (outcome.error != 0) error = outcome.error;
+  if (outcome.signOfGamma != 0) signgam = outcome.signOfGamma;
   return parcel.unpack(function, outcome.results);
 }
 

@@ -1,5 +1,6 @@
 #include "farm/Overlay.h"
 
+#include "farm/OpenFiles.h"
 #include "platform/Process.h"
 #include "ticket/Files.h"
 
@@ -37,6 +38,11 @@ std::string keyOf(const std::string &name, bool followsLink) {
   const fs::path key = followsLink ? fs::weakly_canonical(path, error)
                                    : fs::weakly_canonical(path.parent_path(), error) / path.filename();
   return error ? name : key.string();
+}
+
+std::string fingerprintOf(const std::string &path) {
+  const timespec time = statusOf(path).st_mtim;
+  return ticket::hashOfFile(path) + std::to_string(time.tv_sec) + '.' + std::to_string(time.tv_nsec);
 }
 
 } // namespace
@@ -130,7 +136,10 @@ bool Overlay::refuse(const PathUse &use, const std::string &name, bool isTaken) 
 }
 
 void Overlay::route(const char *call, const PathUse &use) {
-  if (use.kind == PathUse::Measure) return measure(use.folder);
+  if (use.kind == PathUse::Measure) {
+    if (!measure(use.folder)) rules_.handBack(std::string("it calls ") + call + " for a standard stream");
+    return;
+  }
   if (use.kind == PathUse::Other || use.kind == PathUse::StartProgram || use.kind == PathUse::Communicate)
     return rules_.handBack(std::string("it calls ") + call + ", which cannot be recorded");
   if (*use.path == nullptr || **use.path == '\0') return;
@@ -154,6 +163,8 @@ bool Overlay::read(const PathUse &use, const std::string &name) {
     const auto inside = entries_.lower_bound(key + '/');
     if (opens && inside != entries_.end() && inside->first.starts_with(key + '/')) return false;
     if (Entry *entry = find(key)) {
+      // The call may be asking about the link itself.
+      if (!opens && S_ISLNK(statusOf(name, false).st_mode)) return false;
       *use.path = entry->standIn;
       return use.kind != PathUse::Resolve && !(opens && S_ISDIR(statusOf(entry->standIn).st_mode)) &&
              (use.kind == PathUse::Test || makeWhole(key, *entry));
@@ -183,8 +194,14 @@ bool Overlay::open(const PathUse &use, const std::string &name) {
     return false;
   if (!exists && ((use.flags & O_CREAT) == 0 || !mayCreate(name))) return refuse(use, name, false);
   if (keepsContents && real.st_size > mostCopied) return false;
+  // Its other names, and the descriptors that lead to it, would not show the change.
+  if (exists && (real.st_nlink > 1 || isOpenHere(name))) return false;
   Entry &entry = add(key, name);
   if (exists) fill(entry, keepsContents ? ticket::readFile(name).value_or("") : "", real.st_mode);
+  if (exists && keepsContents) {
+    const timespec times[] = {real.st_atim, real.st_mtim};
+    if (utimensat(AT_FDCWD, entry.standIn, times, 0) == 0) entry.asCopied = fingerprintOf(entry.standIn);
+  }
   if (onlyAppends(use)) entry.appendsAfter = real.st_size;
   *use.path = entry.standIn;
   return !exists || !entry.appendsAfter || truncate(entry.standIn, real.st_size) == 0;
@@ -242,10 +259,11 @@ bool Overlay::rename(const PathUse &use, const std::string &name) {
   return true;
 }
 
-void Overlay::measure(int fd) {
+bool Overlay::measure(int fd) {
   for (const auto &[key, entry] : entries_)
     if (entry.appendsAfter && platform::pathOf(fd) == entry.standIn)
       inputs_[{entry.name, Input::Size}] = {Input::Size, entry.name, std::to_string(*entry.appendsAfter), ""};
+  return fd < 0 || fd > STDERR_FILENO;
 }
 
 std::vector<Change> Overlay::changes() const {
@@ -255,6 +273,8 @@ std::vector<Change> Overlay::changes() const {
     const struct stat status = statusOf(entry.standIn);
     const unsigned mode = status.st_mode;
     if (mode == 0 && !entry.replaces) continue;
+    // A file that was only opened keeps its time.
+    if (!entry.asCopied.empty() && entry.asCopied == fingerprintOf(entry.standIn)) continue;
     const Change::Kind kind = mode == 0            ? Change::Remove
                               : S_ISDIR(mode)      ? Change::MakeFolder
                               : entry.appendsAfter ? Change::Append

@@ -56,6 +56,8 @@ private:
     /// If set, the stand-in has a hole of this size, and then what is to be appended.
     std::optional<std::size_t> appendsAfter = {};
     bool replaces = false;
+    /// If the stand-in began as a copy of the file: the hash and the time that it had.
+    std::string asCopied = {};
   };
 
   /// These return false if no stand-in can do.
@@ -64,7 +66,7 @@ private:
   bool makeFolder(const io::PathUse &use, const std::string &name);
   bool remove(const io::PathUse &use, const std::string &name);
   bool rename(const io::PathUse &use, const std::string &name);
-  void measure(int fd);
+  bool measure(int fd);
   /// Makes the call fail as it would for a name that is taken, or for one whose folder is missing. With the
   /// real name it might succeed after all.
   static bool refuse(const io::PathUse &use, const std::string &name, bool isTaken);

@@ -3,6 +3,7 @@
 #include "base/Hooks.h"
 #include "call/Arrival.h"
 #include "execute/Program.h"
+#include "farm/OpenFiles.h"
 #include "farm/Sealed.h"
 #include "farm/Surroundings.h"
 #include "farm/Transcript.h"
@@ -14,6 +15,7 @@
 #include "ticket/Files.h"
 #include "ticket/Socket.h"
 
+#include <cmath>
 #include <cxxabi.h>
 #include <mutex>
 #include <unistd.h>
@@ -72,12 +74,14 @@ public:
     const std::scoped_lock lock(mutex_);
     if (!isInCall_) return;
     if (use.kind == Variable) return noteVariable(*use.path);
-    if (use.kind == WriteErrors || use.kind == FlushOutput || use.kind == WriteOutput) {
+    hasFlushedAll_ |= use.kind == FlushAll;
+    if (use.kind == WriteErrors || use.kind == FlushOutput || use.kind == FlushAll ||
+        use.kind == WriteOutput) {
       using ticket::Piece;
       if (transcript_ && call.role != io::Role::Apart)
         transcript_->before(use.kind == WriteErrors   ? Piece::Errors
-                            : use.kind == FlushOutput ? Piece::Flush
-                                                      : Piece::Unbuffered,
+                            : use.kind == WriteOutput ? Piece::Unbuffered
+                                                      : Piece::Flush,
                             use.size);
       return;
     }
@@ -194,10 +198,9 @@ private:
     return "";
   }
 
-  bool hasChangedProcess() {
+  template <class Test> bool onAnyRank(Test test) {
     const Inside inside;
-    const bool hasChanged = stateOfProcess() != stateBefore_;
-    return comm_.size() > 1 ? comm_.unite(hasChanged) != 0 : hasChanged;
+    return comm_.size() > 1 ? comm_.unite(test()) != 0 : test();
   }
 
   /// In the context of the program's own code, so that the ranks can share its loops over the arguments.
@@ -212,9 +215,10 @@ private:
     isInCall_ = true;
     try {
       platform::setExceptionFlags(0);
-      errno = 0;
+      errno = signgam = 0;
       call.run();
       outcome.error = errno;
+      outcome.signOfGamma = signgam;
       outcome.exceptions = std::fetestexcept(FE_ALL_EXCEPT);
       outcome.kind = Outcome::Returned;
     } catch (const abi::__forced_unwind &) {
@@ -225,13 +229,16 @@ private:
       outcome = handedBack("it throws an exception");
     }
     hpdl_close();
-    const bool hasChanged = hasChangedProcess();
+    const bool hasChanged = onAnyRank([&] { return stateOfProcess() != stateBefore_; });
     // A ticket from a command line has no program that would miss the change, but later ones must not see it.
     isSpoilt_ = hasChanged || *function.staysFor != '\0';
     if (hasChanged && !surroundings_.identity.empty())
       return handedBack("it uses the C library's random numbers, or changes a setting of the process");
     if (adoptGlobals(function, surroundings_)) return handedBack("it changes a global variable");
     if (outcome.kind != Outcome::Returned) return outcome;
+    // The serial program writes that text only when it ends.
+    if (!surroundings_.identity.empty() && onAnyRank(hasUnflushedFile))
+      return handedBack("it leaves a file open, with text that is not yet written");
     outcome.results = call.results();
     outcome.text = textOf(function.types[0], call.result()).value_or("");
     if (function.usesStreams) outcome.formats = streamFormats();
@@ -265,6 +272,7 @@ private:
     const Inside inside;
     const std::scoped_lock lock(mutex_);
     ticket::Report report{std::move(outcome), {.areAll = !hasShownIdentity_.exchange(false)}, isLast};
+    report.outcome.flushesAll = std::exchange(hasFlushedAll_, false);
     if (transcript_) transcript_->moveTo(report.outcome);
     if (overlay_ && report.outcome.kind != Outcome::HandedBack) {
       const bool hasWritten = overlay_->hasStandIns() || !report.outcome.output.empty();
@@ -341,6 +349,7 @@ private:
   std::atomic<bool> isInCall_ = false, hasShownIdentity_ = false;
   /// The last call may have left something behind, so the next needs another runner.
   bool isSpoilt_ = false;
+  bool hasFlushedAll_ = false;
   /// The call may start threads.
   std::recursive_mutex mutex_;
   /// While a call runs, unless that may act directly.

@@ -35,16 +35,6 @@ bool isOrdinary(const Stream &one) {
   return file == one.file && one.stream.good() && one.stream.getloc() == std::locale::classic();
 }
 
-/// The rounding, the traps and the treatment of denormal numbers. glibc also stores the flags in a femode_t.
-std::string floatingPointModes() {
-  const int flags = std::fetestexcept(FE_ALL_EXCEPT);
-  femode_t modes{};
-  std::feclearexcept(FE_ALL_EXCEPT);
-  fegetmode(&modes);
-  fesetexcept(flags);
-  return {reinterpret_cast<const char *>(&modes), sizeof modes};
-}
-
 /// The entries that the process started with, which stay where they are.
 std::vector<const char *> *firstEnvironment = nullptr;
 
@@ -121,7 +111,8 @@ ticket::Surroundings settingsFor(const Function &function) {
   std::error_code ignored;
   settings.folder = std::filesystem::current_path(ignored);
   umask(settings.mask = umask(077));
-  settings.floatingPoint = floatingPointModes();
+  const femode_t modes = platform::floatingPointModes();
+  settings.floatingPoint.assign(reinterpret_cast<const char *>(&modes), sizeof modes);
   settings.locale = std::setlocale(LC_ALL, nullptr);
   if (function.usesStreams) settings.formats = streamFormats();
   const auto add = [&](const char *name) {
@@ -210,6 +201,7 @@ std::string adoptSettings(const ticket::Surroundings &surroundings) {
 std::string stateOfProcess() {
   const platform::RandomState random = platform::randomState();
   return ticket::encode(settingsFor({})) + (std::locale() == std::locale::classic() ? "" : "locale") +
+         (std::ranges::all_of(streams(), isOrdinary) ? "" : "streams") +
          std::string(reinterpret_cast<const char *>(random.data()), sizeof random);
 }
 

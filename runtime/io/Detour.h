@@ -29,10 +29,11 @@ struct PathUse {
     /// Its path is the name of a variable of the environment.
     Variable,
     // The rest have no path.
-    /// These come before a write to standard error, an `fflush` of standard output, and a `write` of `size`
-    /// bytes to that.
+    /// These come before a write to standard error, an `fflush` of standard output or of all streams, and a
+    /// `write` of `size` bytes to standard output.
     WriteErrors,
     FlushOutput,
+    FlushAll,
     WriteOutput,
     /// Asks for the size of the file whose descriptor is in `folder`, or for the position in it.
     Measure,

@@ -2,6 +2,7 @@
 
 #include "io/Descriptors.h"
 #include "io/Ordering.h"
+#include "io/Places.h"
 #include "io/Rollback.h"
 #include "platform/Generators.h"
 
@@ -123,6 +124,16 @@ HPDL_SETTING(mode_t, umask, (mode_t mask), (mask), Setting::Umask)
 HPDL_INTERPOSE(char *, setlocale, (int category, const char *name)) {
   if (name) noteChange(HPDL_CALL, Setting::Locale);
   return original()(category, name);
+}
+
+HPDL_INTERPOSE(char *, strtok, (char *text, const char *separators)) {
+  if (hasLostTokens && HPDL_CALL.role != Role::Private) {
+    if (text == nullptr)
+      fail({},
+           "strtok goes on in a text from before the save, and its place there was not saved; use strtok_r");
+    hasLostTokens = false;
+  }
+  return original()(text, separators);
 }
 
 } // namespace hpdl::io

@@ -1,6 +1,6 @@
 // Calls that every rank makes for itself, and in which the kernel touches the program's memory. The kernel
 // takes no fault on a page that the runtime has protected: the call would fail, or change the page unnoticed.
-#include "io/CoveredCall.h"
+#include "io/ProcessId.h"
 
 #include <csignal>
 #include <linux/prctl.h>
@@ -32,12 +32,12 @@ HPDL_TOUCHES(char *, getcwd, (char *to, size_t size), (to, size), to, size)
 HPDL_TOUCHES(char *, __getcwd_chk, (char *to, size_t size, size_t room), (to, size, room), to, size)
 HPDL_TOUCHES(int, getrlimit, (int which, rlimit *to), (which, to), to, sizeof *to)
 HPDL_ALIAS(getrlimit64, getrlimit);
-HPDL_TOUCHES(int, prlimit, (pid_t process, int which, const rlimit *wanted, rlimit *to), (process, which, wanted, to), to, sizeof *to)
+HPDL_TOUCHES(int, prlimit, (pid_t process, int which, const rlimit *wanted, rlimit *to), (trueId(HPDL_CALL, process), which, wanted, to), to, sizeof *to)
 HPDL_ALIAS(prlimit64, prlimit);
 HPDL_TOUCHES(int, getresuid, (uid_t *real, uid_t *effective, uid_t *saved), (real, effective, saved), real, sizeof *real)
 HPDL_TOUCHES(int, getgroups, (int count, gid_t *to), (count, to), to, count * sizeof *to)
 HPDL_TOUCHES(int, clock_getres, (clockid_t clock, timespec *to), (clock, to), to, sizeof *to)
-HPDL_TOUCHES(int, sched_getaffinity, (pid_t process, size_t size, void *to), (process, size, to), to, size)
+HPDL_TOUCHES(int, sched_getaffinity, (pid_t process, size_t size, void *to), (trueId(HPDL_CALL, process), size, to), to, size)
 HPDL_TOUCHES(int, sigpending, (sigset_t *to), (to), to, sizeof *to)
 HPDL_TOUCHES(ssize_t, getxattr, (const char *path, const char *key, void *to, size_t size), (path, key, to, size), to, size)
 HPDL_TOUCHES(ssize_t, lgetxattr, (const char *path, const char *key, void *to, size_t size), (path, key, to, size), to, size)
@@ -48,8 +48,8 @@ HPDL_TOUCHES(ssize_t, flistxattr, (int file, char *to, size_t size), (file, to, 
 HPDL_TOUCHES(int, setxattr, (const char *path, const char *key, const void *from, size_t size, int flags), (path, key, from, size, flags), from, size)
 HPDL_TOUCHES(int, fsetxattr, (int file, const char *key, const void *from, size_t size, int flags), (file, key, from, size, flags), from, size)
 HPDL_TOUCHES(int, getresgid, (gid_t *real, gid_t *effective, gid_t *saved), (real, effective, saved), real, sizeof *real)
-HPDL_TOUCHES(int, sched_getparam, (pid_t process, int *to), (process, to), to, sizeof *to)
-HPDL_TOUCHES(int, sched_rr_get_interval, (pid_t process, timespec *to), (process, to), to, sizeof *to)
+HPDL_TOUCHES(int, sched_getparam, (pid_t process, int *to), (trueId(HPDL_CALL, process), to), to, sizeof *to)
+HPDL_TOUCHES(int, sched_rr_get_interval, (pid_t process, timespec *to), (trueId(HPDL_CALL, process), to), to, sizeof *to)
 HPDL_TOUCHES(int, prctl, (int what, void *to, long b, long c, long d), (what, to, b, c, d), what == PR_GET_NAME ? to : nullptr, 16)
 HPDL_TOUCHES(int, getcpu, (unsigned *core, unsigned *node), (core, node), core, sizeof *core)
 HPDL_TOUCHES(int, mincore, (void *start, size_t size, unsigned char *to), (start, size, to), to, size / 4096 + 1)

@@ -1,6 +1,7 @@
 // The covered calls that take a path.
 #include "io/Descriptors.h"
 #include "io/Detour.h"
+#include "io/Places.h"
 #include "io/Rollback.h"
 #include "io/TemporaryNames.h"
 #include "io/TouchedFiles.h"
@@ -85,6 +86,12 @@ constexpr int at = AT_FDCWD;
 std::map<DIR *, dirent> entries;
 
 } // namespace
+
+Places placesInFolders() {
+  Places places;
+  for (const auto &[folder, entry] : entries) places[folder] = entry.d_off;
+  return places;
+}
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names and lists.
 

@@ -5,6 +5,7 @@
 #include "io/Descriptors.h"
 #include "io/Detour.h"
 #include "io/Ordering.h"
+#include "io/ProcessId.h"
 #include "io/Rollback.h"
 #include "io/Setup.h"
 #include "io/Signals.h"
@@ -62,6 +63,10 @@ void shareProcessId() {
 }
 
 void showProcessId(pid_t id) { earlierId = id != sharedId ? id : 0; }
+
+pid_t trueId(Call call, pid_t id) {
+  return call.role != Role::Private && id != 0 && (id == sharedId || id == earlierId) ? ownId : id;
+}
 
 void correctProcessIn(const char *&path) {
   if (earlierId == 0 || path == nullptr || (role() == Role::Private && !isWatchedThread())) return;
@@ -122,6 +127,28 @@ HPDL_INTERPOSE(int, kill, (pid_t target, int number)) {
   if (call.role != Role::Private && target != 0 && (target == sharedId || target == earlierId))
     return original()(ownId, number);
   return once(call, [&] { return original()(target, number); });
+}
+
+/// The second argument of a row is the place of a process's id among the call's.
+#define HPDL_NAMES_PROCESS(name, place)                                                                      \
+  HPDL_INTERPOSE_WORDS(name, 3, words[place] = trueId(HPDL_CALL, static_cast<pid_t>(words[place])))
+
+// clang-format off
+HPDL_NAMES_PROCESS(clock_getcpuclockid, 0)
+HPDL_NAMES_PROCESS(getpgid, 0)
+HPDL_NAMES_PROCESS(getpriority, 1)
+HPDL_NAMES_PROCESS(getsid, 0)
+HPDL_NAMES_PROCESS(sched_getscheduler, 0)
+HPDL_NAMES_PROCESS(sched_setaffinity, 0)
+HPDL_NAMES_PROCESS(sched_setparam, 0)
+HPDL_NAMES_PROCESS(sched_setscheduler, 0)
+HPDL_NAMES_PROCESS(setpriority, 1)
+HPDL_NAMES_PROCESS(sigqueue, 0)
+// clang-format on
+
+HPDL_INTERPOSE(int, setpgid, (pid_t process, pid_t group)) {
+  const Call call = HPDL_CALL;
+  return original()(trueId(call, process), trueId(call, group));
 }
 
 HPDL_INTERPOSE(int, system, (const char *command)) {

@@ -6,6 +6,7 @@
 #include "io/Diversion.h"
 #include "io/LargeReads.h"
 #include "io/OpenedFiles.h"
+#include "io/Places.h"
 #include "io/Watcher.h"
 #include "platform/StreamBuffer.h"
 #include "platform/StreamTables.h"
@@ -26,6 +27,8 @@ namespace {
 using platform::descriptorOf, platform::libcOperations;
 
 [[gnu::init_priority(101)]] std::vector<FILE *> memoryStreams;
+/// From fmemopen.
+[[gnu::init_priority(101)]] std::vector<FILE *> bufferStreams;
 
 /// MPI's threads never use the program's streams, and locks would make each character cost five times as
 /// much.
@@ -154,6 +157,13 @@ template <class Make> FILE *openStream(Call call, const char *path, const char *
 } // namespace
 
 bool anyMemoryStream() { return !memoryStreams.empty(); }
+
+Places placesInMemoryStreams() {
+  Places places;
+  for (const auto *streams : {&memoryStreams, &bufferStreams})
+    for (FILE *stream : *streams) places[stream] = std::ftell(stream);
+  return places;
+}
 
 void redirectTableOf(FILE *stream) {
   if (!platform::replaceOperations(
@@ -287,6 +297,15 @@ HPDL_INTERPOSE(void, psiginfo, (const void *info, const char *prefix)) {
 HPDL_MEMORY_STREAM(open_memstream)
 HPDL_MEMORY_STREAM(open_wmemstream)
 
+HPDL_INTERPOSE(FILE *, fmemopen, (void *buffer, size_t size, const char *mode)) {
+  FILE *stream = original()(buffer, size, mode);
+  if (stream && watcher != nullptr && HPDL_CALL.role == Role::Replicated) {
+    const ContextScope scope(Context::Runtime);
+    bufferStreams.push_back(stream);
+  }
+  return stream;
+}
+
 HPDL_INTERPOSE(long, ftell, (FILE * stream)) {
   if (detour != nullptr) routed(HPDL_CALL, {PathUse::Measure, descriptorOf(stream)});
   return original()(stream);
@@ -295,11 +314,14 @@ HPDL_ALIAS(ftello, ftell);
 HPDL_ALIAS(ftello64, ftell);
 
 HPDL_INTERPOSE(int, fflush, (FILE * stream)) {
-  if (detour != nullptr && (stream == nullptr || stream == stdout)) routed(HPDL_CALL, {PathUse::FlushOutput});
+  if (detour != nullptr && (stream == nullptr || stream == stdout))
+    routed(HPDL_CALL, {stream == nullptr ? PathUse::FlushAll : PathUse::FlushOutput});
   return original()(stream);
 }
 
 HPDL_INTERPOSE(int, fclose, (FILE * stream)) {
+  // An iteration or a `single` may close one too, and its place must not be asked for then.
+  if (context() == Context::Replicated || context() == Context::Apart) std::erase(bufferStreams, stream);
   if (context() == Context::Replicated) std::erase(memoryStreams, stream);
   return original()(stream);
 }

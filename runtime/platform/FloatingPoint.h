@@ -34,4 +34,14 @@ inline void setExceptionFlags(int flags) {
   fesetexcept(flags);
 }
 
+/// The rounding, the traps and the treatment of denormal numbers. glibc also stores the flags in a femode_t.
+inline femode_t floatingPointModes() {
+  const int flags = std::fetestexcept(FE_ALL_EXCEPT);
+  femode_t modes{};
+  std::feclearexcept(FE_ALL_EXCEPT);
+  fegetmode(&modes);
+  fesetexcept(flags);
+  return modes;
+}
+
 } // namespace hpdl::platform

@@ -53,6 +53,12 @@ RandomState randomState() {
   return state;
 }
 
+const void *randomTable() {
+  const void *found = nullptr;
+  withRandomTable([&](const char *table, std::size_t) { found = table; });
+  return found;
+}
+
 void setRandomState(RandomState state, Congruence parameters) {
   withRandomTable([&](char *table, std::size_t size) { std::memcpy(table, state.data(), size); });
   unsigned short seed[3] = {};

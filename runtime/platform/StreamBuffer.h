@@ -20,6 +20,7 @@ public:
   /// Visits every FILE, and then the filebufs that replicated code has constructed.
   static void forEach(const std::function<void(StreamBuffer)> &visit);
 
+  const void *address() const { return file_ ? static_cast<void *>(file_) : buffer_; }
   /// Negative if it has no descriptor.
   int fd() const;
   /// From fmemopen or fopencookie.

@@ -72,9 +72,13 @@ struct Outcome {
   std::string formats;
   std::vector<Change> changes;
   std::vector<Piece> pieces;
+  /// It has called `fflush(NULL)`.
+  bool flushesAll = false;
+  /// What `lgamma` has left in `signgam`, or 0.
+  int signOfGamma = 0;
   auto fields() {
     return std::tie(kind, problem, status, results, text, output, errors, error, exceptions, formats, changes,
-                    pieces);
+                    pieces, flushesAll, signOfGamma);
   }
 
   /// Gives `print` the kind and the text of each piece.

@@ -1,6 +1,6 @@
 // RUN: %in-empty-folder && %hpdlcxx -w %s -o program && export HPDL_CHECKPOINT=saves
-// RUN: not %mpirun -np 2 ./program own 2>&1 | grep "'total' differs between the ranks, so this run will resume only"
-// RUN: not ./program own 2>&1 | grep "with only one rank's copy of 'total'" && rm -r saves
+// RUN: not %mpirun -np 2 ./program own 2>&1 | grep "each rank's own value of 'total' cannot be saved, so this run will resume only"
+// RUN: not ./program own 2>&1 | grep "was saved without each rank's own value of 'total'" && rm -r saves
 // RUN: not %mpirun -np 2 ./program && not ./program 2>&1 | grep 'resuming after 4 steps'
 #include <hpdl/hpdl.hpp>
 

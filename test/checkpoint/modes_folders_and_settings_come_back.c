@@ -5,6 +5,7 @@
 // RUN: not env DIE=10 ../program && %mpirun -np 2 ../program > out 2> ../err && grep 'resuming after 8 steps' ../err
 // RUN: diff -r . ../expected && %{list} | diff - ../modes
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <fenv.h>
 #include <glob.h>
@@ -36,6 +37,11 @@ int main(void) {
   setenv("EARLY", "yes", 1);
   const int process = getpid();
   volatile double x = 1;
+  // Copies of a descriptor share its position, and others do not.
+  const int writer = creat("letters", 0600), reader = open("letters", O_RDONLY), other = open("letters", O_RDONLY);
+  const int readers[] = {reader, other, dup(reader), other};
+  need(write(writer, "abcdefghijklmnop", 16) == 16, "letters");
+  errno = 0;
 
   for (int t = 0; t < 14; t++) {
 #pragma hpdl checkpoint every(4) keep()
@@ -43,10 +49,13 @@ int main(void) {
       need(mkdir("later", 0755) == 0 && chdir("later") == 0 && rename("../flag", "flag") == 0, "later");
       umask(077), fesetround(FE_UPWARD), setenv("PHASE", "two", 1), unsetenv("EARLY");
       feraiseexcept(FE_DIVBYZERO);
+      errno = EDOM;
     }
     sprintf(name, "/proc/%d/statm", getpid());
     need(getpid() == process && kill(process, 0) == 0 && access(name, R_OK) == 0, name);
-    x = x / 3 + 1;
+    char letter;
+    need(read(readers[t % 4], &letter, 1) == 1, "letters");
+    x = x / 3 + letter;
     char draft[] = "draftXXXXXX";
     const int fd = mkstemp(draft);
     dprintf(fd, "%a %o %o %d %d\n", x, mode_of("flag"), t > 0 ? mode_of("..") : 0, !getenv("PHASE"), !getenv("EARLY"));
@@ -56,5 +65,5 @@ int main(void) {
     sprintf(name, "step%d", t), need(rename(draft, name) == 0, name);
   }
   close(creat("last", 0666));
-  printf("%s %d\n", folder, fetestexcept(FE_DIVBYZERO) != 0);
+  printf("%s %d %d\n", folder, fetestexcept(FE_DIVBYZERO) != 0, errno);
 }

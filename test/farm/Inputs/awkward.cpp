@@ -44,6 +44,12 @@ static void rewrite(int i) {
 }
 
 #pragma hpdl remote
+static int flushed() {
+  std::fflush(nullptr);
+  return std::fgetc(std::fopen("held", "r"));
+}
+
+#pragma hpdl remote
 static long lookUp() { return reinterpret_cast<long>(hsearch({const_cast<char *>("key"), nullptr}, FIND)->data); }
 
 // It never returns for the argument that a rehearsal gives it.
@@ -78,8 +84,9 @@ int main() {
   const int process = gettid();
 #pragma hpdl independent
   for (int i = 0; i < 2; i++) results[i] = touchy(gettid() == process ? i : -1);
-  std::fopen("held", "w");
+  std::fputs("7", std::fopen("held", "w"));
   rewrite(1);
+  results[3] += flushed();
   hcreate(1);
   hsearch({const_cast<char *>("key"), reinterpret_cast<void *>(77)}, ENTER);
   results[3] += lookUp();

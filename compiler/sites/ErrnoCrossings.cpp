@@ -1,0 +1,113 @@
+#include "sites/ErrnoCrossings.h"
+
+#include "basic/Types.h"
+#include "sites/ErrnoReads.h"
+
+using namespace clang;
+
+namespace hpdlc {
+namespace {
+
+bool anyPart(const Stmt *code, llvm::function_ref<bool(const Stmt *)> test) {
+  return code && (test(code) ||
+                  llvm::any_of(code->children(), [&](const Stmt *part) { return anyPart(part, test); }));
+}
+
+bool clearsErrno(const Stmt *code) {
+  return setsErrno(code) &&
+         cast<IntegerLiteral>(cast<BinaryOperator>(code)->getRHS()->IgnoreParenImpCasts())->getValue() == 0;
+}
+
+/// Finds a look at errno that comes after neither `errno = 0;` nor the test of a call. A call that has failed
+/// has set errno, and after one that has not, C leaves its value open.
+class BareLooks {
+public:
+  BareLooks(const FunctionDecl &remote, Linkage &linkage) : remote_(remote), linkage_(linkage) {}
+
+  bool areIn(const FunctionDecl *function) {
+    return function && !isOfLibrary(function) && seen_.insert(function).second &&
+           areIn(function->getBody(), function->getBody());
+  }
+
+private:
+  const FunctionDecl *calleeOf(const Stmt *code) const {
+    const auto *call = dyn_cast<CallExpr>(code);
+    const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+    return callee ? linkage_.definitionOf(callee)->getDefinition() : nullptr;
+  }
+
+  bool makesCall(const Stmt *code) const {
+    return anyPart(code, [&](const Stmt *part) {
+      const auto *call = dyn_cast<CallExpr>(part);
+      const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+      return call && calleeOf(call) != &remote_ && !(callee && nameOf(callee) == "__errno_location");
+    });
+  }
+
+  bool holdsResult(const Stmt *code, const Stmt *body) const {
+    const auto *name = dyn_cast<DeclRefExpr>(code);
+    const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    const auto setsIt = [&](const Stmt *part) {
+      const auto *assignment = dyn_cast<BinaryOperator>(part);
+      const auto *target = assignment && assignment->isAssignmentOp()
+                               ? dyn_cast<DeclRefExpr>(assignment->getLHS()->IgnoreParens())
+                               : nullptr;
+      return target && target->getDecl() == variable && makesCall(assignment->getRHS());
+    };
+    return variable && (makesCall(variable->getInit()) || anyPart(body, setsIt));
+  }
+
+  /// Whether the parts of the code after this one depend on how a call has gone.
+  bool testsCall(const Stmt *code, const Stmt *part, const Stmt *body) const {
+    const auto *binary = dyn_cast<BinaryOperator>(code);
+    const auto *choice = dyn_cast<IfStmt>(code);
+    const bool isTest = choice   ? part == choice->getCond()
+                        : binary ? binary->isLogicalOp()
+                                 : isa<ConditionalOperator, WhileStmt, SwitchStmt>(code);
+    return isTest &&
+           (makesCall(part) || anyPart(part, [&](const Stmt *one) { return holdsResult(one, body); }));
+  }
+
+  bool areIn(const Stmt *code, const Stmt *body) {
+    if (!code || isa<CXXCatchStmt>(code)) return false;
+    if (const auto *assignment = dyn_cast<BinaryOperator>(code);
+        assignment && assignment->getOpcode() == BO_Assign && isErrno(assignment->getLHS()->IgnoreParens()))
+      return areIn(assignment->getRHS(), body);
+    if (isErrno(code) || printsErrno(code) || areIn(calleeOf(code))) return true;
+    bool isAfterTest = false;
+    for (const Stmt *part : code->children()) {
+      if (!part) continue;
+      // Failures jump to a label.
+      if (clearsErrno(part) || isa<LabelStmt>(part)) return false;
+      if (!isAfterTest && areIn(part, body)) return true;
+      if (testsCall(code, part, body)) return false;
+      // As in `if (file) return file; perror(name);`.
+      const auto *choice = dyn_cast<IfStmt>(part);
+      isAfterTest = choice && testsCall(choice, choice->getCond(), body) &&
+                    anyPart(choice->getThen(), llvm::IsaPred<ReturnStmt, BreakStmt, ContinueStmt>);
+    }
+    return false;
+  }
+
+  const FunctionDecl &remote_;
+  Linkage &linkage_;
+  llvm::DenseSet<const FunctionDecl *> seen_;
+};
+
+} // namespace
+
+bool errnoCrossesCall(const FunctionDecl &function, const Reach &reach, Linkage &linkage) {
+  BareLooks looks(function, linkage);
+  if (looks.areIn(&function)) return true;
+  if (llvm::none_of(reach.functions,
+                    [](const auto &one) { return anyPart(one.first->getBody(), clearsErrno); }))
+    return false;
+  for (const Program &unit : linkage.units)
+    for (const auto &[call, caller] : unit.calls())
+      if (const FunctionDecl *callee = call->getDirectCallee();
+          callee && linkage.definitionOf(callee)->getDefinition() == &function && looks.areIn(caller))
+        return true;
+  return false;
+}
+
+} // namespace hpdlc
