@@ -53,10 +53,11 @@ void Outbox::withdraw(const std::vector<Int> &numbers) {
 Run::Answer Outbox::await(Int number, bool isLast) {
   flush();
   try {
-    for (Clock::time_point moved = Clock::now(); !answers_.contains(number); check_())
+    for (Clock::time_point moved = Clock::now(), looked = moved; !answers_.contains(number); check_())
       workspace_.persist([&] {
         const std::string state = run_.stateOf(number);
-        if (state != "queued") moved = Clock::now();
+        // While the database was away, no worker could claim the ticket.
+        if (since(std::exchange(looked, Clock::now())) > 2s || state != "queued") moved = looked;
         // The program's own worker may be in a call that was foreseen wrongly, and that never ends.
         if (state == "gone" || (isLast && since(moved) > std::max<Milliseconds>(workspace_.lease(), 5s))) {
           answers_[number] = {.number = number, .state = state};
