@@ -120,6 +120,8 @@ Words flagsForOpenMp(const CommandLine &command) {
       }))
     return flags;
   append(flags, {command.hasOpenMp() ? "-DHPDL_THREADS=1" : "-DHPDL_THREADS=0", "-include", "hpdl/openmp.h"});
+  // The output may be compiled as a source, and then gets that header again.
+  if (command.has(Role::Preprocess)) flags.emplace_back("-Dhpdl_openmp_start=hpdl_openmp_start_preprocessed");
   for (const std::string routine :
        {"get_thread_num", "get_num_threads", "get_max_threads", "set_num_threads", "get_num_procs",
         "in_parallel", "get_level", "get_team_size", "get_ancestor_thread_num"})

@@ -36,9 +36,10 @@ std::string copyStream(const CommandLine &command, const Argument &source, Scrat
 }
 
 /// ccache takes the output of -E for the identity of a compilation, and -E leaves macros in pragmas
-/// unexpanded. With their definitions in the output, a change to one is noticed.
-bool needsDefinitions(const CommandLine &command, Scratch &scratch) {
+/// other than OpenMP's unexpanded. With their definitions in the output, a change to one is noticed.
+bool needsDefinitions(CommandLine command, Scratch &scratch) {
   if (command.last({"-M", "-MM", "-dM", "-dD", "-dN", "-dU"})) return false;
+  std::erase_if(command.arguments, [](const Argument &option) { return option.name == "--hpdl-openmp"; });
   return llvm::any_of(command.arguments, [&](const Argument &input) {
     return input.isSource() && !isStream(input) && hasPragmas(command, input, input.value, scratch);
   });
