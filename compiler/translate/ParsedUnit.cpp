@@ -8,6 +8,7 @@
 #include "translate/Complaints.h"
 #include "translate/Confirmations.h"
 #include "translate/Impersonation.h"
+#include "translate/RemoteTypes.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
@@ -195,6 +196,7 @@ void ParsedUnit::parse(clang::CompilerInstance &compiler) {
       !printer.areContained(*found, compiler.getSourceManager()))
     return;
 
+  completeRemoteTypes(*found, compiler.getSema());
   if (const auto culprit = findDisputed(source, context());
       culprit && !preprocessor.isMacroDefined(std::string(realPrefix) + "__clang__")) {
     printer.first = "it uses " + *culprit;
