@@ -55,6 +55,21 @@ public:
 
   Reach from(const FunctionDecl &root) {
     addFunction(&root, {});
+    return finish();
+  }
+
+  Reach fromStatics() {
+    for (const Program &unit : linkage_.units) addStatics(*unit.context.getTranslationUnitDecl());
+    return finish();
+  }
+
+private:
+  struct Item {
+    const Stmt *code = nullptr, *blame = nullptr;
+    bool isOwn = true;
+  };
+
+  Reach finish() {
     while (!work_.empty()) {
       const Item item = work_.back();
       work_.pop_back();
@@ -63,11 +78,18 @@ public:
     return std::move(reach_);
   }
 
-private:
-  struct Item {
-    const Stmt *code = nullptr, *blame = nullptr;
-    bool isOwn = true;
-  };
+  void addStatics(const DeclContext &scope) {
+    for (const Decl *decl : scope.decls()) {
+      if (isInSystemHeader(decl)) continue;
+      if (const auto *variable = dyn_cast<VarDecl>(decl); variable && !variable->isTemplated() &&
+                                                          variable->getASTContext().getLangOpts().CPlusPlus &&
+                                                          !variable->hasConstantInitialization())
+        work_.push_back({variable->getInit()});
+      if (decl->hasAttr<ConstructorAttr>() || decl->hasAttr<DestructorAttr>())
+        addFunction(dyn_cast<FunctionDecl>(decl), {});
+      if (isa<NamespaceDecl, LinkageSpecDecl, RecordDecl>(decl)) addStatics(*cast<DeclContext>(decl));
+    }
+  }
 
   void addFunction(const FunctionDecl *named, Item by) {
     if (!named) return;
@@ -191,6 +213,8 @@ bool isOfLibrary(const Decl *decl) {
 }
 
 Reach reachOf(const FunctionDecl &function, Linkage &linkage) { return Walk(linkage).from(function); }
+
+Reach reachOfStatics(Linkage &linkage) { return Walk(linkage).fromStatics(); }
 
 llvm::DenseSet<const VarDecl *> changeableGlobals(Linkage &linkage) {
   Changes changes(linkage);

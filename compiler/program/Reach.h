@@ -21,6 +21,8 @@ struct Reach {
 };
 
 Reach reachOf(const clang::FunctionDecl &function, Linkage &linkage);
+/// The same of the code that runs before and after `main`. A global that is only constructed is not listed.
+Reach reachOfStatics(Linkage &linkage);
 
 /// The globals, named as in Reach, that some code of the units may change or hand out to be changed.
 llvm::DenseSet<const clang::VarDecl *> changeableGlobals(Linkage &linkage);

@@ -270,7 +270,9 @@ private:
       trail->type =
           isPointer ? trail->type->getPointeeType() : context_.getAsArrayType(trail->type)->getElementType();
     }
-    if (trail->type->isPointerType() && section.ranges.empty())
+    // A pointer to a C string may itself be what the clause names, as in `writes(*end)`.
+    if (trail->type->isPointerType() && section.ranges.empty() &&
+        (!isText(trail->type) || trail->legs.back().pointer.empty()))
       return fail(place, {Reason::ProxyNeedsLength, name});
     const Contents contents(trail->type, context_, trail->path);
     if (!contents.travels) return fail(place, {Reason::ProxyNotPlain, name});

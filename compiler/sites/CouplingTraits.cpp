@@ -5,6 +5,7 @@
 #include "models/CFunction.h"
 #include "program/Reach.h"
 #include "program/Routes.h"
+#include "sites/ErrnoCrossings.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -39,7 +40,9 @@ const Row rows[] = {
       "exceptions", "rethrow_exception", "any_cast"}},
     {"handlers", {"atexit", "on_exit", "at_quick_exit"}},
     {"input", {"stdin", "cin", "wcin", "scanf", "vscanf", "getchar", "getchar_unlocked", "gets"}},
-    {"errors", {"fetestexcept", "fegetexceptflag", "fegetenv", "feholdexcept"}},
+    {"waits",
+     {"fetestexcept", "fegetexceptflag", "fegetenv", "feholdexcept", "raise", "pthread_kill", "sigqueue",
+      "killpg"}},
 };
 /// Of those with the flag External, these use nothing but the console, unless other code opens a file.
 constexpr StringRef printing[] = {"printf",        "vprintf", "puts",  "putchar", "perror",    "abort",
@@ -281,20 +284,6 @@ int leadingDecompositions(const FunctionDecl &definition, Linkage &linkage) {
   return count;
 }
 
-/// Whether some code may name errno after a served call, in the function that makes it or in one above.
-bool readsErrnoAfter(const Leading &served, Linkage &linkage) {
-  const Leading reads(linkage, [](const FunctionDecl &one) { return nameOf(&one) == "__errno_location"; });
-  for (const Program &unit : linkage.units)
-    for (const FunctionDecl *function : unit.functions()) {
-      bool hasCalled = false;
-      for (const Stmt *statement : function->getBody()->children()) {
-        hasCalled |= served.firstIn(statement).call != nullptr;
-        if (hasCalled && reads.firstIn(statement).call) return true;
-      }
-    }
-  return false;
-}
-
 /// A name that a unit has in every program into which it is linked. Empty if it has none.
 std::string keyOf(const Program &unit) {
   for (const FunctionDecl *function : unit.functions())
@@ -346,15 +335,18 @@ std::vector<std::string> traitsOf(const FunctionDecl &definition, Linkage &linka
 std::vector<std::string> traitsOfProgram(Linkage &linkage, const Models &models, const Leading *served) {
   Survey survey(linkage, models);
   survey.addAll();
-  if (served && readsErrnoAfter(*served, linkage)) survey.traits.insert("errors");
+  const auto makesCall = [&](const Stmt *code) { return served->firstIn(code).call != nullptr; };
+  if (served && readsErrnoAfter(makesCall, linkage)) survey.traits.insert("waits");
   return survey.list();
 }
 
 std::vector<std::string> stateOf(ArrayRef<const FunctionDecl *> roots, Linkage &linkage) {
   const llvm::DenseSet<const VarDecl *> changeable = changeableGlobals(linkage);
   std::set<std::string> words;
-  for (const FunctionDecl *root : roots)
-    for (const auto &[global, source] : reachOf(*root, linkage).globals) {
+  std::vector<Reach> reaches{reachOfStatics(linkage)};
+  for (const FunctionDecl *root : roots) reaches.push_back(reachOf(*root, linkage));
+  for (const Reach &reach : reaches)
+    for (const auto &[global, source] : reach.globals) {
       if (isOfLibrary(global) || global->getType().isConstant(global->getASTContext()) ||
           !global->getIdentifier())
         continue;

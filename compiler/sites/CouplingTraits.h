@@ -17,7 +17,7 @@
 //   aware       It declares its own accesses, so data may be open when it starts.
 //   decomposes  Once for each `decompose` with which it starts.
 // For a calling program:
-//   errors      It looks at errno after a served call, or at the floating-point flags.
+//   waits       It looks at errno after a served call or at the floating-point flags, or it raises a signal.
 #pragma once
 
 #include "program/Linkage.h"
@@ -48,8 +48,8 @@ std::vector<std::string> traitsOf(const clang::FunctionDecl &definition, Linkage
 /// `served` is null for a served program.
 std::vector<std::string> traitsOfProgram(Linkage &linkage, const Models &models, const Leading *served);
 
-/// The variables that these functions reach and that another program could have too, as <hpdl/coupled.h>
-/// says.
+/// The variables that these functions or the constructors of statics reach, and that another program could
+/// have too, as <hpdl/coupled.h> says.
 std::vector<std::string> stateOf(llvm::ArrayRef<const clang::FunctionDecl *> roots, Linkage &linkage);
 
 } // namespace hpdlc

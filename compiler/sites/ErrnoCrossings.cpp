@@ -22,7 +22,15 @@ bool clearsErrno(const Stmt *code) {
 /// has set errno, and after one that has not, C leaves its value open.
 class BareLooks {
 public:
-  BareLooks(const FunctionDecl &remote, Linkage &linkage) : remote_(remote), linkage_(linkage) {}
+  BareLooks(const FunctionDecl &remote, Linkage &linkage) : remote_(&remote), linkage_(linkage) {}
+  /// Neither of those counts in code that makes a served call.
+  BareLooks(llvm::function_ref<bool(const Stmt *)> makesServedCall, Linkage &linkage)
+      : makesServedCall_(makesServedCall), linkage_(linkage) {}
+
+  bool areAfterServedCall(const Stmt *body) {
+    const auto first = llvm::find_if(body->children(), makesServedCall_);
+    return std::any_of(first, body->child_end(), [&](const Stmt *part) { return areIn(part, body); });
+  }
 
   bool areIn(const FunctionDecl *function) {
     return function && !isOfLibrary(function) && seen_.insert(function).second &&
@@ -40,7 +48,8 @@ private:
     return anyPart(code, [&](const Stmt *part) {
       const auto *call = dyn_cast<CallExpr>(part);
       const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
-      return call && calleeOf(call) != &remote_ && !(callee && nameOf(callee) == "__errno_location");
+      return call && (!remote_ || calleeOf(call) != remote_) &&
+             !(callee && nameOf(callee) == "__errno_location");
     });
   }
 
@@ -74,6 +83,8 @@ private:
         assignment && assignment->getOpcode() == BO_Assign && isErrno(assignment->getLHS()->IgnoreParens()))
       return areIn(assignment->getRHS(), body);
     if (isErrno(code) || printsErrno(code) || areIn(calleeOf(code))) return true;
+    if (makesServedCall_ && makesServedCall_(code))
+      return llvm::any_of(code->children(), [&](const Stmt *part) { return areIn(part, body); });
     bool isAfterTest = false;
     for (const Stmt *part : code->children()) {
       if (!part) continue;
@@ -89,12 +100,21 @@ private:
     return false;
   }
 
-  const FunctionDecl &remote_;
+  const FunctionDecl *remote_ = nullptr;
+  llvm::function_ref<bool(const Stmt *)> makesServedCall_;
   Linkage &linkage_;
   llvm::DenseSet<const FunctionDecl *> seen_;
 };
 
 } // namespace
+
+bool readsErrnoAfter(llvm::function_ref<bool(const Stmt *)> makesServedCall, Linkage &linkage) {
+  BareLooks looks(makesServedCall, linkage);
+  return llvm::any_of(linkage.units, [&](const Program &unit) {
+    return llvm::any_of(unit.functions(),
+                        [&](const FunctionDecl *one) { return looks.areAfterServedCall(one->getBody()); });
+  });
+}
 
 bool errnoCrossesCall(const FunctionDecl &function, const Reach &reach, Linkage &linkage) {
   BareLooks looks(function, linkage);

@@ -207,6 +207,14 @@ void report(const Refusal &fault, const Proxy &remote, Program &unit) {
       << fault.culprit->getSourceRange();
 }
 
+void suggestServing(const Proxy &remote, const Program &unit) {
+  DiagnosticsEngine &engine = unit.context.getDiagnostics();
+  engine.Report(remote.directive->location,
+                engine.getCustomDiagID(DiagnosticsEngine::Note,
+                                       "that is a rule of farms; for a coupled program, link this file "
+                                       "apart from its caller, with '--hpdl-serve'"));
+}
+
 void warnOfStay(const Proxy &remote, const std::string &culprit, Program &unit,
                 const TranslateRequest &request) {
   const std::string hint =
@@ -238,6 +246,7 @@ void checkRemoteFunctions(Linkage &linkage, ArrayRef<UnitToAnalyse> units, const
         if (!awaitsLink) llvm::append_range(found.faults, found.doubts);
         if (!awaitsLink || !mayYetBeServed(*function, unit)) {
           for (const Refusal &fault : found.faults) report(fault, remote, unit);
+          if (!found.faults.empty() && mayYetBeServed(*function, unit)) suggestServing(remote, unit);
           if (found.faults.empty() && found.doubts.empty() && !found.needs.staysFor.empty())
             warnOfStay(remote, found.needs.staysFor, unit, given.request);
         }

@@ -2,7 +2,6 @@
 
 #include "coupled/Backlog.h"
 #include "coupled/Catalogue.h"
-#include "coupled/Containers.h"
 #include "coupled/Handover.h"
 #include "coupled/Settings.h"
 #include "coupled/Thrown.h"
@@ -155,7 +154,7 @@ bool mustAwait(const Traits &function, int server) {
            });
   };
   return self->isAlone || self->isExiting || function.has("settles") || function.has("quits") ||
-         own.has("errors") || (function.has("throws") && own.has("catches")) ||
+         own.has("waits") || (function.has("throws") && own.has("catches")) ||
          (function.has("random") && othersHave("random")) ||
          (function.has("formats") && othersHave("streams")) ||
          (function.has("fails") && (own.has("handlers") || self->servers.size() > 1));
@@ -174,17 +173,10 @@ void *roomForResult(Int size) {
 /// A string of a served program's lasts until this one ends.
 Address keep(const std::string &text) {
   static auto &kept = *new std::set<std::string>;
-  return text.empty() ? 0 : addressOf(kept.insert(text).first->c_str());
+  return addressOf(kept.insert(text).first->c_str());
 }
 
-void storeStrings(const Reply &reply, Address result, const char *shape) {
-  auto text = reply.strings.begin();
-  for (const Member &member : membersOf(shape))
-    if (member.kind == Member::Text && text != reply.strings.end())
-      storeAs(bytesAt(result + member.offset), keep(*text++));
-}
-
-Reply makeCall(const Function &function, Address result, const char *resultShape, int error) {
+Reply makeCall(const Function &function, const char *resultShape, int error) {
   const Binding &binding = bindingOf(self->function);
   const Traits &traits = self->catalogues[binding.server].functions[binding.function].traits;
   Server &server = self->servers[binding.server];
@@ -214,10 +206,8 @@ Reply makeCall(const Function &function, Address result, const char *resultShape
 
   const Bulk bulk = frame.unpack(Frame::Contents::Written, reply.cargo, false);
   receive(bulk, reply.cargo, servedSides()[binding.server], self->requests, frame.outline);
-  for (const auto &[pointer, target, text] : reply.repointings)
-    storeAs(bytesAt(frame.addressOf(frame.outline.pointers[pointer].at)),
-            text.empty() ? frame.pointerTo(target) : keep(text));
-  storeStrings(reply, result, resultShape);
+  for (const auto &[at, target, text] : reply.repointings)
+    storeAs(bytesAt(frame.addressOf(at)), text.empty() ? frame.pointerTo(target) : keep(text));
   return reply;
 }
 
@@ -296,7 +286,7 @@ void *finishCall(Int resultSize, const char *resultShape) {
     call->errors.agreeOnErrno(call.error());
     const Address room = addressOf(result = roomForResult(resultSize));
     self->arguments.add({"the result", true, 0, {room, room + resultSize}, 0, resultSize, resultShape});
-    reply = makeCall(function, room, resultShape, call.error());
+    reply = makeCall(function, resultShape, call.error());
     if (reply.hasResults) call.error() = reply.error;
     fesetexcept(reply.floatingPointFlags);
     if (reply.ending != io::Ending::None || !reply.redirected.empty()) call->closing.close(site.place);

@@ -1,6 +1,7 @@
 #include "coupled/Lodging.h"
 
 #include "coupled/Containers.h"
+#include "coupled/Handover.h"
 #include "evaluate/Scalar.h"
 #include "execute/Program.h"
 
@@ -20,6 +21,13 @@ bool isAlike(const Outline &a, const Outline &b, Int span) {
          std::ranges::equal(
              containersIn(a, span), containersIn(b, span),
              [](const auto &x, const auto &y) { return x.at == y.at && x.shape == y.shape; });
+}
+
+void addElements(Address container, const Member &member, std::vector<Run> &runs) {
+  const Address first = elementsOf(container), end = first + lengthOf(container, member) * member.elementSize;
+  if (member.inner.empty() && end - first >= smallestSpread) runs.push_back({first, end});
+  for (Address element = first; !member.inner.empty() && element < end; element += member.elementSize)
+    for (const Member &inner : member.inner) addElements(element + inner.offset, inner, runs);
 }
 
 } // namespace
@@ -53,9 +61,24 @@ const Frame &Lodging::furnish(Outline outline) {
       std::memset(bytesAt(frame_.addressOf(container.at)), 0, membersOf(container.shape)[0].size());
   }
   frame_.outline = std::move(outline);
+  // A write to a table of rows, even of the same values, would cost the plans that have scanned it.
   for (const Outline::Pointer &pointer : frame_.outline.pointers)
-    storeAs(bytesAt(frame_.addressOf(pointer.at)), frame_.pointerTo(pointer.target));
+    if (std::byte *place = bytesAt(frame_.addressOf(pointer.at));
+        loadAs<Address>(place) != frame_.pointerTo(pointer.target))
+      storeAs(place, frame_.pointerTo(pointer.target));
   return frame_;
+}
+
+void Lodging::forgetContents() const {
+  std::vector<Run> runs;
+  runs.reserve(frame_.starts.size());
+  for (std::size_t k = 0; k < frame_.starts.size(); k++)
+    runs.push_back({frame_.starts[k], frame_.starts[k] + frame_.outline.spans[k].size});
+  overwrite(runs);
+  runs.clear();
+  for (const Outline::Container &container : frame_.outline.containers)
+    addElements(frame_.addressOf(container.at), membersOf(container.shape)[0], runs);
+  overwrite(runs);
 }
 
 std::vector<void *> Lodging::arguments() const {

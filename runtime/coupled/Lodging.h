@@ -10,6 +10,9 @@ class Lodging {
 public:
   /// Collective. Finds room for the outline's spans, and sets its pointers.
   const Frame &furnish(Outline outline);
+  /// Collective. Until the next call nobody needs the arguments, so code that fetches all spread data need
+  /// not fetch them.
+  void forgetContents() const;
   /// The address of each argument, and then of the result.
   std::vector<void *> arguments() const;
 

@@ -112,13 +112,12 @@ struct Request {
   }
 };
 
-/// A pointer of the outline's, by its position there, that the function has changed.
+/// A pointer that the function has changed, or one in its result.
 struct Repointing {
-  Int pointer = 0;
-  Outline::Place target;
+  Outline::Place at, target;
   /// With its zero, if the target is a C string of the served program's.
   std::string text = {};
-  auto fields() { return std::tie(pointer, target, text); }
+  auto fields() { return std::tie(at, target, text); }
 };
 
 /// What all the caller's ranks learn from a request that they have awaited.
@@ -130,8 +129,6 @@ struct Reply {
   bool hasResults = false;
   Cargo cargo;
   std::vector<Repointing> repointings;
-  /// The C strings in the result. One that is null is empty, and the others end with their zero.
-  std::vector<std::string> strings;
   /// See Thrown.h.
   std::string exception;
   std::vector<Setting> settings;
@@ -141,8 +138,8 @@ struct Reply {
   std::string text;
 
   auto fields() {
-    return std::tie(ending, status, hasEnded, hasResults, cargo, repointings, strings, exception, settings,
-                    redirected, error, floatingPointFlags, text);
+    return std::tie(ending, status, hasEnded, hasResults, cargo, repointings, exception, settings, redirected,
+                    error, floatingPointFlags, text);
   }
 };
 

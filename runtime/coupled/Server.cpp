@@ -52,6 +52,7 @@ private:
   void setMark();
   void makeCall();
   void receiveArguments();
+  Repointing describePointer(Outline::Place at, bool isText) const;
   void packResults(Reply &reply, Bulk &bulk) const;
   void answer(Reply reply);
   const Function &function() const { return catalogue().functions[request_.function]; }
@@ -61,6 +62,7 @@ private:
   std::optional<Outbox> outbox_;
   Settings settings_;
   std::map<int, Lodging> lodgings_;
+  const Lodging *latest_ = nullptr;
 
   Request request_;
   /// Of the call that is running.
@@ -169,6 +171,8 @@ void Server::makeCall() {
     if (marks_ < request_.marks) setMark();
     call->closing.open();
     Lodging &lodging = lodgings_[request_.function];
+    if (const Lodging *last = std::exchange(latest_, &lodging); last != nullptr && last != &lodging)
+      last->forgetContents();
     frame_ = &lodging.furnish(std::move(request_.outline));
     awaited_ = frame_->unpack(Frame::Contents::All, request_.cargo, true);
     arguments = lodging.arguments();
@@ -201,33 +205,27 @@ void Server::makeCall() {
   answer(std::move(reply));
 }
 
+Repointing Server::describePointer(Outline::Place at, bool isText) const {
+  const auto value = loadAs<Address>(bytesAt(frame_->addressOf(at)));
+  if (const std::optional<Outline::Place> place = frame_->placeOf(value)) return {at, *place};
+  if (!isText)
+    failTogether(site().place, "'" + function().name + "' has made a pointer in '" +
+                                   frame_->outline.names[frame_->outline.spans[at.span].name] +
+                                   "' lead to memory of the served program, which its caller cannot reach");
+  return {at, {}, std::string(currentText(reinterpret_cast<char *>(bytesAt(value))))};
+}
+
 void Server::packResults(Reply &reply, Bulk &bulk) const {
-  const Outline &outline = frame_->outline;
   reply.hasResults = true;
   reply.cargo = frame_->pack(Frame::Contents::Written, bulk);
-  for (Int number = 0; number < std::ssize(outline.pointers); number++) {
-    const auto &[at, target, isText] = outline.pointers[number];
-    const auto value = loadAs<Address>(bytesAt(frame_->addressOf(at)));
-    if (value == frame_->pointerTo(target)) continue;
-    const std::optional<Outline::Place> place = frame_->placeOf(value);
-    if (!place && isText) {
-      reply.repointings.push_back(
-          {number, {}, std::string(currentText(reinterpret_cast<char *>(bytesAt(value))))});
-      continue;
-    }
-    if (!place)
-      failTogether(site().place, "'" + function().name + "' has made a pointer in '" +
-                                     outline.names[outline.spans[at.span].name] +
-                                     "' lead to memory of the served program, which its caller cannot reach");
-    reply.repointings.push_back({number, *place});
-  }
+  for (const auto &[at, target, isText] : frame_->outline.pointers)
+    if (loadAs<Address>(bytesAt(frame_->addressOf(at))) != frame_->pointerTo(target))
+      reply.repointings.push_back(describePointer(at, isText));
   if (!reply.exception.empty() || reply.ending != io::Ending::None) return;
+  const auto [span, offset] = frame_->outline.arguments.back();
   for (const Member &member : membersOf(request_.resultShape))
-    if (member.kind == Member::Text) {
-      const auto *text =
-          loadAs<const char *>(bytesAt(frame_->addressOf(outline.arguments.back()) + member.offset));
-      reply.strings.emplace_back(text != nullptr ? currentText(text) : "");
-    }
+    if (member.kind == Member::Text)
+      reply.repointings.push_back(describePointer({span, offset + member.offset}, true));
 }
 
 void Server::answer(Reply reply) {
@@ -343,11 +341,8 @@ void start() {
     self->forget();
     io::relay = nullptr;
   });
-  // The launcher passes these on to all ranks, and they are the caller's to handle.
-  struct sigaction nothing{};
-  nothing.sa_handler = [](int) {};
-  nothing.sa_flags = SA_RESTART;
-  for (const int number : {SIGUSR1, SIGUSR2}) HPDL_ORIGINAL(sigaction)(number, &nothing, nullptr);
+  // The launcher passes these on to all ranks.
+  for (const int number : {SIGUSR1, SIGUSR2}) leaveToCaller(number, true);
 }
 
 void awaitStart() {

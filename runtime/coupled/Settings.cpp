@@ -4,10 +4,13 @@
 #include "farm/Surroundings.h"
 #include "io/Descriptors.h"
 #include "io/Stream.h"
+#include "io/Watcher.h"
 #include "platform/FloatingPoint.h"
 #include "platform/Generators.h"
+#include "platform/Process.h"
 
 #include <clocale>
+#include <csignal>
 #include <filesystem>
 #include <iostream>
 #include <set>
@@ -88,6 +91,34 @@ bool setLocales(const std::string &encoded) {
   return std::setlocale(LC_ALL, names.back().c_str()) != nullptr;
 }
 
+/// These end a process that does not handle or ignore them.
+constexpr int outsideSignals[] = {SIGHUP, SIGINT, SIGTERM, SIGPIPE, SIGXCPU};
+
+void ignoreUnlessOwn(int number, siginfo_t *info, void * /*stopped*/) {
+  // The kernel sends SIGPIPE in the process's own name.
+  if (number != SIGPIPE && (info->si_code == SI_USER || info->si_code == SI_TKILL) &&
+      info->si_pid == platform::ownProcessId())
+    fail({}, "a served program has raised a signal that only its caller could handle");
+}
+
+/// A letter for each of `outsideSignals`.
+std::string survivedSignals() {
+  std::string flags;
+  for (const int number : outsideSignals) {
+    struct sigaction action{};
+    sigaction(number, nullptr, &action);
+    flags += action.sa_handler == SIG_DFL ? 'n' : 'y';
+  }
+  return flags;
+}
+
+bool surviveSignals(const std::string &flags) {
+  const std::string own = survivedSignals();
+  for (std::size_t k = 0; k < flags.size(); k++)
+    if (flags[k] != own[k]) leaveToCaller(outsideSignals[k], flags[k] == 'y');
+  return true;
+}
+
 struct Row {
   const char *name;
   std::string (*get)();
@@ -109,6 +140,9 @@ constexpr Row table[] = {
        return bytesOf(mask);
      },
      [](const std::string &mask) { return umask(Reader(mask).get<mode_t>()), true; }},
+    {"process number", [] { return bytesOf(getpid()); },
+     [](const std::string &number) { return io::showProcessId(Reader(number).get<pid_t>()), true; }},
+    {"signal handlers", survivedSignals, surviveSignals},
     {"locale", locales, setLocales},
     {"floating-point modes", floatingPointModes,
      [](const std::string &bytes) {
@@ -144,6 +178,14 @@ void Settings::adopt(const std::vector<Setting> &changes) {
                    ", and the program that is coupled to it cannot do the same");
     known_[number] = table[number].get();
   }
+}
+
+void leaveToCaller(int signal, bool isLeft) {
+  // A handler, unlike SIG_IGN, is not passed on to the programs that this one starts.
+  struct sigaction action{};
+  if (isLeft) action.sa_sigaction = ignoreUnlessOwn;
+  action.sa_flags = SA_RESTART | SA_SIGINFO;
+  HPDL_ORIGINAL(sigaction)(signal, &action, nullptr);
 }
 
 void flushConsole() {

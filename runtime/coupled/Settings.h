@@ -20,6 +20,9 @@ private:
   std::vector<std::string> known_;
 };
 
+/// In a served program. A signal that is sent to the whole job then does not end this process.
+void leaveToCaller(int signal, bool isLeft);
+
 /// Collective. Empties the buffers of the streams on standard output and error.
 void flushConsole();
 

@@ -61,9 +61,9 @@ Statement &Program::enter(const char *footprint, const Counts &counts, std::va_l
 void Program::touch(Statement &statement) {
   const Footprint &footprint = statement.footprint();
   const bool plain = footprint.kind == Footprint::Kind::Plain;
-  if (plain || footprint.anything) arrivals::complete();
   // One that only names variables leaves closed data closed.
   if (plain && footprint.accesses.empty() && footprint.streams.empty() && !footprint.anything) return;
+  if (plain || footprint.anything) arrivals::complete();
   site = &statement.site();
   if (footprint.anything || (plain && closing.isHeldClosed())) return closing.close(place());
   closing.open();

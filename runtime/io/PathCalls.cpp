@@ -2,6 +2,7 @@
 #include "io/Descriptors.h"
 #include "io/Detour.h"
 #include "io/Places.h"
+#include "io/Relay.h"
 #include "io/Rollback.h"
 #include "io/TemporaryNames.h"
 #include "io/TouchedFiles.h"
@@ -270,6 +271,7 @@ HPDL_INTERPOSE(DIR *, fdopendir, (int fd)) {
 
 HPDL_INTERPOSE(dirent *, readdir, (DIR * folder)) {
   Call call = HPDL_CALL;
+  if (call.role != Role::Private) awaitTurn(Relay::Act::Look);
   if (call.role != Role::Replicated || !entries.contains(folder)) return original()(folder);
   dirent &entry = entries[folder];
   auto next = [&] {

@@ -124,7 +124,9 @@ def coupling(profile: Profile, site: Site) -> Iterator[Finding]:
     if site.kind != "remote":
         return
     if not site.line:
-        yield Finding(site, site.mean("wait"), "The program waits for calls", "Give some of its ranks to the caller.")
+        if profile.ranks > 1:
+            yield Finding(site, site.mean("wait"), "The program waits for calls",
+                          "Give some of its ranks to the caller.")
         return
     if profile.served:
         yield Finding(site, site.mean("wait"), f"The calls of {site.place} wait for the program that serves them",
