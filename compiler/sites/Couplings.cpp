@@ -7,6 +7,7 @@
 #include "program/Routes.h"
 #include "sites/CouplingSignature.h"
 #include "sites/CouplingTraits.h"
+#include "sites/KeptPointers.h"
 
 using namespace clang;
 
@@ -45,19 +46,6 @@ void note(const Stmt *culprit, Linkage &linkage, DiagnosticsEngine &engine) {
       << culprit->getSourceRange();
 }
 
-/// The variable that an address is taken from, or that an object is a part of.
-const VarDecl *rootOf(const Expr *value) {
-  value = value->IgnoreParenCasts();
-  if (const auto *name = dyn_cast<DeclRefExpr>(value)) return dyn_cast<VarDecl>(name->getDecl());
-  if (const auto *member = dyn_cast<MemberExpr>(value)) return rootOf(member->getBase());
-  if (const auto *element = dyn_cast<ArraySubscriptExpr>(value)) return rootOf(element->getBase());
-  if (const auto *unary = dyn_cast<UnaryOperator>(value)) return rootOf(unary->getSubExpr());
-  if (const auto *call = dyn_cast<CXXMemberCallExpr>(value)) return rootOf(call->getImplicitObjectArgument());
-  if (const auto *call = dyn_cast<CXXOperatorCallExpr>(value)) return rootOf(call->getArg(0));
-  const auto *sum = dyn_cast<BinaryOperator>(value);
-  return sum && sum->isAdditiveOp() ? rootOf(sum->getLHS()) : nullptr;
-}
-
 /// Reports what a served function does that would only work in its caller's process.
 class Review {
 public:
@@ -65,7 +53,7 @@ public:
       : remote_(remote), linkage_(linkage),
         definition_(*linkage.definitionOf(remote.function)->getDefinition()) {}
 
-  void run() {
+  void run(ArrayRef<const FunctionDecl *> served) {
     const Reach reach = reachOf(definition_, linkage_);
     for (const auto &[global, source] : reach.globals)
       if (isOfLibrary(global) && llvm::is_contained(callersOwn, global->getName()))
@@ -83,9 +71,11 @@ public:
       const auto *name = parameter->getType()->getAs<TypedefType>();
       if (name && name->getDecl()->getName() == "hid_t")
         fail({Reason::ServedUsesCallers, parameter->getName()}, nullptr);
-      if (!isSelfContained(parameter->getType())) arguments_[parameter] = parameter;
     }
-    checkKeptPointers(definition_.getBody());
+    if (const auto kept = findKeptPointer(definition_, served, linkage_))
+      fail({Reason::ServedUsesCallers, kept->parameter->getNameAsString() + "' after the call, through '" +
+                                           kept->global->getNameAsString()},
+           kept->store);
   }
 
 private:
@@ -102,40 +92,16 @@ private:
       return;
     const auto number = call.getArg(0)->getIntegerConstantExpr(callee->getASTContext());
     if (number && *number == 0) fail({Reason::ServedUsesCallers, "stdin"}, &call);
-    if (const VarDecl *variable = rootOf(call.getArg(0));
-        isa_and_nonnull<ParmVarDecl>(variable) && variable->getDeclContext() == &definition_)
-      fail({Reason::ServedUsesCallers, variable->getName()}, &call);
-  }
-
-  /// A later call would see the copy as it was, and not what the caller has there by then.
-  void checkStore(const VarDecl *target, const Expr *value, const Stmt *source) {
-    if (!target || !value || (!value->getType()->isPointerType() && !target->getType()->isReferenceType()))
-      return;
-    const ParmVarDecl *argument = arguments_.lookup(rootOf(value));
-    if (!argument) return;
-    if (target->hasGlobalStorage())
-      fail({Reason::ServedUsesCallers,
-            argument->getNameAsString() + "' after the call, through '" + target->getNameAsString()},
-           source);
-    else if (!isa<ParmVarDecl>(target))
-      arguments_[target] = argument;
-  }
-
-  void checkKeptPointers(const Stmt *code) {
-    if (!code) return;
-    if (const auto *store = dyn_cast<BinaryOperator>(code); store && store->getOpcode() == BO_Assign)
-      checkStore(rootOf(store->getLHS()), store->getRHS(), store);
-    if (const auto *declarations = dyn_cast<DeclStmt>(code))
-      for (const Decl *decl : declarations->decls())
-        if (const auto *variable = dyn_cast<VarDecl>(decl)) checkStore(variable, variable->getInit(), code);
-    for (const Stmt *child : code->children()) checkKeptPointers(child);
+    const auto *name = dyn_cast<DeclRefExpr>(call.getArg(0)->IgnoreParenCasts());
+    if (const auto *member = dyn_cast<MemberExpr>(call.getArg(0)->IgnoreParenCasts()))
+      name = dyn_cast<DeclRefExpr>(member->getBase()->IgnoreParenCasts());
+    if (name && llvm::is_contained(definition_.parameters(), name->getDecl()))
+      fail({Reason::ServedUsesCallers, name->getDecl()->getName()}, &call);
   }
 
   const Proxy &remote_;
   Linkage &linkage_;
   const FunctionDecl &definition_;
-  /// The variables that lead into an argument.
-  llvm::DenseMap<const VarDecl *, const ParmVarDecl *> arguments_;
 };
 
 const FunctionDecl *mainOf(const Program &unit) {
@@ -183,13 +149,15 @@ void findCouplings(Linkage &linkage, const Models &models, ArrayRef<UnitToAnalys
   if (request.serves && !roots.empty())
     reportError(chosen[0]->function->getASTContext().getDiagnostics(), chosen[0]->directive->location,
                 Cause(Reason::ServedHasMain).text());
+  for (const Proxy *remote : chosen)
+    if (request.serves) roots.push_back(linkage.definitionOf(remote->function)->getDefinition());
   for (Proxy *remote : chosen) {
     remote->coupling->signature = signatureOf(*remote);
     remote->coupling->text = declarationOf(*remote);
     if (!request.serves) continue;
-    Review(*remote, linkage).run();
-    roots.push_back(linkage.definitionOf(remote->function)->getDefinition());
-    remote->coupling->traits = traitsOf(*roots.back(), linkage, models);
+    Review(*remote, linkage).run(roots);
+    remote->coupling->traits =
+        traitsOf(*linkage.definitionOf(remote->function)->getDefinition(), linkage, models);
   }
   Coupling &speaker = *chosen[0]->coupling;
   speaker.speaksForProgram = true;
