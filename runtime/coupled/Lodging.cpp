@@ -3,12 +3,25 @@
 #include "coupled/Containers.h"
 #include "coupled/Handover.h"
 #include "evaluate/Scalar.h"
+#include "execute/Arrivals.h"
 #include "execute/Program.h"
 
 #include <malloc.h>
 
 namespace hpdl::coupled {
 namespace {
+
+/// The blocks of all lodgings, with the names of their arguments.
+std::map<Address, std::string> &blocks() {
+  static auto &all = *new std::map<Address, std::string>;
+  return all;
+}
+
+void checkRelease(const void *start) {
+  if (const auto found = blocks().find(addressOf(start)); found != blocks().end())
+    fail(program().place(), "a served function frees or reallocates '" + found->second +
+                                "', which belongs to its caller; let the caller do that, or pass a vector");
+}
 
 std::span<const Outline::Container> containersIn(const Outline &outline, Int span) {
   return std::ranges::equal_range(outline.containers, span, {},
@@ -35,8 +48,10 @@ void addElements(Address container, const Member &member, std::vector<Run> &runs
 void Lodging::vacate(Int span) {
   for (const Outline::Container &container : containersIn(frame_.outline, span))
     resize(frame_.addressOf(container.at), membersOf(container.shape)[0], 0, true);
+  const Address block = frame_.starts[span] - frame_.outline.spans[span].lead;
+  blocks().erase(block);
   const ContextScope scope(Context::Replicated);
-  std::free(bytesAt(frame_.starts[span] - frame_.outline.spans[span].lead));
+  std::free(bytesAt(block));
 }
 
 const Frame &Lodging::furnish(Outline outline) {
@@ -56,6 +71,10 @@ const Frame &Lodging::furnish(Outline outline) {
     }
     if (block == nullptr)
       fail(program().place(), "there is no memory for '" + outline.names[wanted.name] + "'");
+    blocks()[addressOf(block)] = outline.names[wanted.name];
+    // The runtime hears of the end of a block that has a record.
+    program().arrays.find(addressOf(block));
+    arrivals::checkRelease = checkRelease;
     frame_.starts[span] = addressOf(block) + wanted.lead;
     for (const Outline::Container &container : containersIn(outline, span))
       std::memset(bytesAt(frame_.addressOf(container.at)), 0, membersOf(container.shape)[0].size());

@@ -29,6 +29,7 @@ void makeAllCurrent() {
 
 bool releasing(const void *start, bool contentsMatter) {
   const RuntimeCall call;
+  if (arrivals::checkRelease != nullptr) arrivals::checkRelease(start);
   if (call.caller() == Context::Replicated) arrivals::complete();
   Array *array = call->arrays.recorded(addressOf(start));
   if (array == nullptr) return true;

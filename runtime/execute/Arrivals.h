@@ -9,6 +9,9 @@ inline void (*receive)() = nullptr;
 /// How many such directives are still to come.
 inline constinit int decompositions = 0;
 
+/// In a served program: ends the job if the block that is being freed holds an argument.
+inline void (*checkRelease)(const void *start) = nullptr;
+
 /// Before any other code may look at data.
 inline void complete() {
   if (receive != nullptr) [[unlikely]]
