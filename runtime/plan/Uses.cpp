@@ -12,7 +12,7 @@ Uses::Uses(Evaluator &evaluator, const Iterations &all) : evaluator_(evaluator) 
     resolve(access, reaches.emplace_back(evaluator.reach(access, all)), unplaced);
   unplaced_ = Region(std::move(unplaced));
   groupUnknownBlocks();
-  for (std::size_t k = 0; k < accesses.size(); ++k) append(accesses[k], reaches[k], all_);
+  for (std::size_t k = 0; k < accesses.size(); ++k) append(accesses[k], reaches[k], false, all_);
 }
 
 int Uses::indexOf(const Block &block) {
@@ -93,13 +93,14 @@ std::optional<std::pair<int, Int>> Uses::target(const Access &access, Address po
   return std::pair{at->second, pointer - blocks_[at->second].start};
 }
 
-void Uses::append(const Access &access, const std::vector<Reach> &reaches, std::vector<Use> &uses) const {
+void Uses::append(const Access &access, const std::vector<Reach> &reaches, bool keepsGaps,
+                  std::vector<Use> &uses) const {
   const auto add = [&](const Reach &reach, Address pointer, int block) {
     const bool mayWiden =
         access.verb == Verb::Read || (access.verb == Verb::Write && !access.amidPointers && !access.must &&
                                       blocks_[block].storage != Storage::Unknown);
     const Int origin = pointer - blocks_[block].start;
-    Pattern pattern(reach.offsets, origin, access.width, blocks_[block].size, mayWiden);
+    Pattern pattern(reach.offsets, origin, access.width, blocks_[block].size, mayWiden && !keepsGaps);
     if (!pattern.hull().empty()) uses.push_back({&access, block, origin, std::move(pattern)});
   };
   for (const Reach &reach : reaches)
@@ -112,6 +113,8 @@ void Uses::append(const Access &access, const std::vector<Reach> &reaches, std::
 
 std::vector<Use> Uses::of(std::span<const Iterations> iterations,
                           const std::function<bool(const Access &)> &wanted) const {
+  // What lies between iterations that are dealt out in turn belongs to other ranks.
+  const auto hasGaps = [](const Box &box) { return box.depth > 1 || box.lattice() > 1; };
   std::vector<Use> uses;
   for (const Access &access : evaluator_.footprint().accesses) {
     if (!wanted(access)) continue;
@@ -121,7 +124,8 @@ std::vector<Use> Uses::of(std::span<const Iterations> iterations,
     if (iterations.size() > many && std::ranges::any_of(whole, &Pattern::unbounded, &Use::pattern))
       uses.insert(uses.end(), whole.begin(), whole.end());
     else
-      for (const Iterations &some : iterations) append(access, evaluator_.reach(access, some), uses);
+      for (const Iterations &some : iterations)
+        append(access, evaluator_.reach(access, some), std::ranges::any_of(some, hasGaps), uses);
   }
   return uses;
 }

@@ -58,7 +58,9 @@ private:
   void resolve(const Access &access, const std::vector<Reach> &reaches, std::vector<Run> &unplaced);
   int indexOf(const Block &block);
   void groupUnknownBlocks();
-  void append(const Access &access, const std::vector<Reach> &reaches, std::vector<Use> &uses) const;
+  /// With `keepsGaps`, no pattern is widened.
+  void append(const Access &access, const std::vector<Reach> &reaches, bool keepsGaps,
+              std::vector<Use> &uses) const;
 
   Evaluator &evaluator_;
   std::vector<Block> blocks_;
