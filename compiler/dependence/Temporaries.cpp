@@ -16,6 +16,12 @@ const VarDecl *localScalar(const Interpreter &interpreter, Sym base) {
   return scalar ? variable : nullptr;
 }
 
+bool isSetBeforeRead(ArrayRef<Access> accesses, Sym base) {
+  return llvm::all_of(accesses, [&](const Access &access) {
+    return access.base != base || access.kind == Access::Write || access.written == Written::Yes;
+  });
+}
+
 namespace {
 
 /// Those reads, among all accesses with one base, which may reach what the iteration has not set.

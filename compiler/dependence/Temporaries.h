@@ -8,6 +8,9 @@ namespace hpdlc {
 /// The local scalar, whose address is never taken, that lies at this base; or null.
 const clang::VarDecl *localScalar(const Interpreter &interpreter, Sym base);
 
+/// Whether each of these accesses that reads a cell at the base comes after a write of it that is sure.
+bool isSetBeforeRead(llvm::ArrayRef<Access> accesses, Sym base);
+
 /// Says whether anything can see what a directive leaves in memory. It keeps its answers, for many writes.
 class Temporaries {
 public:

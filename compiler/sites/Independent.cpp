@@ -159,10 +159,9 @@ private:
     for (const Access &access : effects_.accesses) {
       if (access.kind == Access::Read) continue;
       if (localScalar(interpreter_, access.base)) {
-        const bool setFirst = llvm::all_of(effects_.accesses, [&](const Access &other) {
-          return other.base != access.base || other.kind == Access::Write || other.written == Written::Yes;
-        });
-        if (!setFirst || !isDeadAfter(interpreter_, directive_, access)) return false;
+        if (!isSetBeforeRead(effects_.accesses, access.base) ||
+            !isDeadAfter(interpreter_, directive_, access))
+          return false;
         continue;
       }
       if (!access.address().has(Sym::Distinct) || builder.isAlwaysCurrent(access.base) ||

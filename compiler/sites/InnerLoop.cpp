@@ -71,13 +71,10 @@ bool proveInnerLoop(const Interpreter &interpreter, const Directive &directive, 
       if (access.base == role.access.base) uses.push_back(&access);
     if (uses.empty()) continue;
     const auto isUpdate = [](const Access *use) { return use->kind == Access::Update; };
-    const auto isSetFirst = [](const Access *use) {
-      return use->kind == Access::Write || use->written == Written::Yes;
-    };
     if (localScalar(interpreter, role.access.base)) {
-      if (role.kind == Role::Reduce
-              ? !llvm::all_of(uses, isUpdate)
-              : !llvm::all_of(uses, isSetFirst) || !isDeadAfter(interpreter, directive, role.access))
+      if (role.kind == Role::Reduce ? !llvm::all_of(uses, isUpdate)
+                                    : !isSetBeforeRead(effects.accesses, role.access.base) ||
+                                          !isDeadAfter(interpreter, directive, role.access))
         return false;
     } else if ((role.kind == Role::Write || role.kind == Role::Update) && stayApart(uses, nest.loops)) {
       role.unvouched = true;

@@ -1,6 +1,7 @@
 #include "sites/OpenMpLoop.h"
 #include "basic/Types.h"
 #include "dependence/Carried.h"
+#include "dependence/Temporaries.h"
 #include "program/Linkage.h"
 #include "sites/Clauses.h"
 
@@ -202,10 +203,7 @@ std::optional<std::string> OpenMpLoop::clauseFor(const Role &role, const Clauses
   default: break;
   }
   if (!variable) return std::nullopt;
-  const bool setFirst =
-      isScalar && llvm::all_of(effects_.accesses, [&](const Access &other) {
-        return other.base != access.base || other.kind == Access::Write || other.written == Written::Yes;
-      });
+  const bool setFirst = isScalar && isSetBeforeRead(effects_.accesses, access.base);
   const bool isDeclared =
       llvm::any_of(clauses.privates, [&](const Access &clause) { return clause.address() == access.base; });
   return (setFirst || (isDeclared && !variable->getType()->isRecordType()) ? " private(" : " firstprivate(") +
