@@ -20,6 +20,8 @@ std::vector<Option> makeTable() {
       {Own, Flag, {"--hpdl-check", "--hpdl-effects", "--hpdl-emit", "--hpdl-explain"}},
       {Own, Flag, {"--hpdl-openmp", "--hpdl-no-embed", "--hpdl-serve"}},
       {Own, Flag, {"-Whpdl-serial", "-Wno-hpdl-serial", "-Werror=hpdl-serial", "-Wno-error=hpdl-serial"}},
+      // The runtime loads the shared library anyway, and could not follow the streams of a second one.
+      {Own, Flag, {"-static-libstdc++"}},
       {Output, Either, {"-o", "--output"}},
       {Language, Either, {"-x", "--language"}},
       {Library, Either, {"-l"}},

@@ -9,7 +9,7 @@
 #include <clocale>
 #include <cstdlib>
 #include <filesystem>
-#include <set>
+#include <map>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,15 +19,18 @@ namespace {
 enum class Setting { Folder, Variable, Umask, Locale };
 
 /// With the name, for a variable.
-[[gnu::init_priority(101)]] std::set<std::pair<Setting, std::string>> changed;
+using Key = std::pair<Setting, std::string>;
+/// For each, the chunk that has changed it last.
+[[gnu::init_priority(101)]] std::map<Key, std::int64_t> changed;
+std::int64_t chunk = 0;
 
 void noteChange(Call call, Setting setting, std::string_view name = {}) {
   if (call.role != Role::Apart || !inConstruct()) return;
   rollback::noteIrreversible();
-  if (!journal().isRootOnly()) return;
+  if (inLocalBlock()) return;
   const ContextScope scope(Context::Runtime);
   const std::scoped_lock lock(journal().mutex());
-  changed.emplace(setting, name);
+  changed[{setting, std::string(name)}] = chunk;
 }
 
 std::optional<std::string> valueOf(Setting setting, const std::string &name) {
@@ -60,16 +63,12 @@ bool change(Setting setting, const std::string &name, const char *value) {
   return false;
 }
 
-} // namespace
-
-void forgetHiddenChanges() { changed.clear(); }
-
-void writeHiddenState(Writer &out) {
-  out.put(platform::randomState());
-  out.put(platform::congruence());
+void writeSettings(Writer &out) {
   out.put(changed.size());
-  for (const auto &[setting, name] : changed) {
+  for (const auto &[key, when] : changed) {
+    const auto &[setting, name] = key;
     const std::optional<std::string> value = valueOf(setting, name);
+    out.put(when);
     out.put(setting);
     out.putBytes(name);
     out.put(value.has_value());
@@ -77,18 +76,50 @@ void writeHiddenState(Writer &out) {
   }
 }
 
-void readHiddenState(Reader &in) {
-  const auto random = in.get<platform::RandomState>();
-  platform::setRandomState(random, in.get<platform::Congruence>());
+/// Takes those that are later than this rank's.
+void readSettings(Reader &in) {
   for (auto count = in.get<std::size_t>(); count > 0; count--) {
+    const auto when = in.get<std::int64_t>();
     const auto setting = in.get<Setting>();
     const std::string name(in.getBytes());
     const bool isSet = in.get<bool>();
     const std::string value(in.getBytes());
+    std::int64_t &latest = changed.try_emplace({setting, name}, -1).first->second;
+    if (when <= latest) continue;
+    latest = when;
     if (!change(setting, name, isSet ? value.c_str() : nullptr) && setting != Setting::Variable)
       fail(constructPlace(),
-           "rank " + std::to_string(communicator().rank()) + " cannot follow rank 0 into " + value);
+           "rank " + std::to_string(communicator().rank()) + " cannot follow another into " + value);
   }
+}
+
+} // namespace
+
+void forgetHiddenChanges() { changed.clear(); }
+
+void dateHiddenChanges(std::int64_t iteration) { chunk = iteration; }
+
+bool hasHiddenChanges() { return !changed.empty(); }
+
+void uniteHiddenChanges() {
+  Writer out;
+  writeSettings(out);
+  for (const std::vector<std::byte> &bytes : communicator().allgather(std::as_bytes(std::span(out.bytes)))) {
+    Reader in({reinterpret_cast<const char *>(bytes.data()), bytes.size()});
+    readSettings(in);
+  }
+}
+
+void writeHiddenState(Writer &out) {
+  out.put(platform::randomState());
+  out.put(platform::congruence());
+  writeSettings(out);
+}
+
+void readHiddenState(Reader &in) {
+  const auto random = in.get<platform::RandomState>();
+  platform::setRandomState(random, in.get<platform::Congruence>());
+  readSettings(in);
 }
 
 HPDL_INTERPOSE(int, chdir, (const char *path)) {

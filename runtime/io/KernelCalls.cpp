@@ -45,8 +45,6 @@ HPDL_TOUCHES(ssize_t, fgetxattr, (int file, const char *key, void *to, size_t si
 HPDL_TOUCHES(ssize_t, listxattr, (const char *path, char *to, size_t size), (path, to, size), to, size)
 HPDL_TOUCHES(ssize_t, llistxattr, (const char *path, char *to, size_t size), (path, to, size), to, size)
 HPDL_TOUCHES(ssize_t, flistxattr, (int file, char *to, size_t size), (file, to, size), to, size)
-HPDL_TOUCHES(int, setxattr, (const char *path, const char *key, const void *from, size_t size, int flags), (path, key, from, size, flags), from, size)
-HPDL_TOUCHES(int, fsetxattr, (int file, const char *key, const void *from, size_t size, int flags), (file, key, from, size, flags), from, size)
 HPDL_TOUCHES(int, getresgid, (gid_t *real, gid_t *effective, gid_t *saved), (real, effective, saved), real, sizeof *real)
 HPDL_TOUCHES(int, sched_getparam, (pid_t process, int *to), (trueId(HPDL_CALL, process), to), to, sizeof *to)
 HPDL_TOUCHES(int, sched_rr_get_interval, (pid_t process, timespec *to), (trueId(HPDL_CALL, process), to), to, sizeof *to)

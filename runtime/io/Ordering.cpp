@@ -11,6 +11,7 @@
 #include "io/OpenedFiles.h"
 #include "io/Rollback.h"
 #include "io/SharedStreams.h"
+#include "io/Signals.h"
 #include "io/Stdio.h"
 #include "io/Ticks.h"
 #include "io/TouchedFiles.h"
@@ -84,12 +85,14 @@ void endChunk() {
 void handOnState() {
   Writer out;
   if (isRoot()) {
+    writeHandlers(out);
     formats.write(out);
     writeHiddenState(out);
   }
   const std::string letter = communicator().fromRoot(std::move(out.bytes));
-  if (isRoot()) return;
   Reader in(letter);
+  readHandlers(in);
+  if (isRoot()) return;
   formats.read(in);
   readHiddenState(in);
 }
@@ -118,7 +121,7 @@ std::string objection(const std::string &overwrittenFile) {
 }
 
 /// What the ranks have to settle at the end.
-enum Events : std::uint8_t { InJournal = 1, InOpenedFiles = 2, InCachedFiles = 4 };
+enum Events : std::uint8_t { InJournal = 1, InOpenedFiles = 2, InCachedFiles = 4, InSettings = 8 };
 
 bool needsFinishing() { return journal().needsFinishing() || !changes.byId.empty(); }
 
@@ -139,6 +142,7 @@ Outcome shareOutcome(std::uint64_t events) {
   list.resize(outcome.changeCount);
   share(std::as_writable_bytes(std::span(list)));
   for (const FileChange &change : list) streams.apply(change);
+  if (events & InSettings) uniteHiddenChanges();
   if (journal().isRootOnly())
     handOnState();
   else if (std::ranges::any_of(list, [](const FileChange &change) {
@@ -156,7 +160,8 @@ void conclude() {
   endingIsRecorded();
   makeProgress();
   const std::uint64_t mine = (needsFinishing() ? InJournal : 0) | (opened::anyWrites() ? InOpenedFiles : 0) |
-                             (cached::anyDirectWrites() ? InCachedFiles : 0);
+                             (cached::anyDirectWrites() ? InCachedFiles : 0) |
+                             (hasHiddenChanges() ? InSettings : 0);
   const std::uint64_t events = journal().isRootOnly() ? std::uint64_t{InJournal} : communicator().unite(mine);
   lastOutcome = events ? shareOutcome(events) : Outcome();
   const Ending ending = lastOutcome.ending;
@@ -341,6 +346,7 @@ void beginChunk(std::int64_t first, std::int64_t count) {
   std::scoped_lock lock(journal().mutex());
   endChunk();
   journal().beginChunk(first, count);
+  dateHiddenChanges(first);
   if (runners == Runners::Iterations) opened::beginChunk(first);
   if (journal().isDue()) makeProgress();
 }

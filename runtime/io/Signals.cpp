@@ -7,6 +7,7 @@
 #include "io/Ticks.h"
 #include "memory/Faults.h"
 #include "platform/Machine.h"
+#include "platform/Objects.h"
 #include "platform/Process.h"
 #include "platform/Sanitizers.h"
 
@@ -33,6 +34,9 @@ std::uint64_t wrapped = 0;
 siginfo_t arrivals[lastSignal + 1];
 /// Those that have arrived, and those that a meeting has raised again for their handlers to run.
 std::atomic<std::uint64_t> pending = 0, raised = 0;
+
+/// Those whose handlers the running `single` has set.
+std::atomic<std::uint64_t> setBySingle = 0;
 
 std::int64_t meetings = 0, pendingSince = 0;
 bool outOfStep = false;
@@ -127,6 +131,8 @@ int setAction(Call call, int number, const Action *wanted, Action *previous) {
   const bool isWrapped = isValid && (wrapped & bitOf(number));
   const bool wraps =
       isValid && wanted && isFunction(*wanted) && call.role == Role::Replicated && ranksAreInStep();
+  if (isValid && wanted && call.role == Role::Apart && inConstruct() && journal().isRootOnly())
+    setBySingle |= bitOf(number);
   if (!isWrapped && !wraps) return exchangeAction(number, wanted, previous);
 
   if (!isWrapped && exchangeAction(number, nullptr, &programs[number]) != 0) return -1;
@@ -197,6 +203,33 @@ void refuseInHandler() {
          "a signal's handler writes output in the middle of a shared loop or a `single`, where it sees "
          "only this rank's data; run on one rank to have it handled");
   handlerCaller = nullptr;
+}
+
+void writeHandlers(Writer &out) {
+  const std::uint64_t signals = setBySingle.exchange(0);
+  for (int number = 1; number <= lastSignal; number++) {
+    Action action{};
+    if (!(signals & bitOf(number)) || setAction({"sigaction", Role::Private}, number, nullptr, &action) != 0)
+      continue;
+    const auto object = platform::objectHolding(reinterpret_cast<const void *>(action.sa_handler));
+    if (isFunction(action) && !(object && object->name.empty())) continue;
+    out.put(number);
+    out.put(action);
+    out.put(isFunction(action) ? object->base : 0);
+  }
+  out.put(0);
+}
+
+void readHandlers(Reader &in) {
+  while (const int number = in.get<int>()) {
+    auto action = in.get<Action>();
+    const std::uintptr_t offset =
+        reinterpret_cast<std::uintptr_t>(action.sa_handler) - in.get<std::uintptr_t>();
+    // The executable comes first. With -pie, it has another address on each rank.
+    if (isFunction(action))
+      action.sa_handler = reinterpret_cast<sighandler_t>(platform::loadedObjects().front().base + offset);
+    setAction({"sigaction", Role::Replicated}, number, &action, nullptr);
+  }
 }
 
 void deliverPendingSignals() { raiseAll(pending.exchange(0)); }

@@ -2,6 +2,8 @@
 // handlers wait for a meeting, where they run on all ranks at the same point of the program.
 #pragma once
 
+#include "comm/Packing.h"
+
 #include <cstdint>
 
 namespace hpdl::io {
@@ -27,6 +29,12 @@ void deliverOverdueSignals();
 /// Before output in a construct. A handler that interrupts an iteration could print data that is out of date
 /// on its rank, so this ends the job if one is running.
 void refuseInHandler();
+
+/// On rank 0, after a `single`: the handlers that it has set. Those of shared libraries are left out, since
+/// the other ranks may not have loaded them.
+void writeHandlers(Writer &out);
+/// On every rank. It installs them as replicated code does.
+void readHandlers(Reader &in);
 
 /// On rank 0, once it is alone.
 void deliverPendingSignals();

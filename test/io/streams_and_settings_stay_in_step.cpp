@@ -5,6 +5,7 @@
 #include <clocale>
 #include <cstdlib>
 #include <cstring>
+#include <csignal>
 #include <fstream>
 #include <iomanip>
 #include <iostream>
@@ -12,17 +13,24 @@
 #include <sys/stat.h>
 
 static std::ofstream *table;
+static volatile std::sig_atomic_t signalled;
 
 static void (*volatile configure)() = [] {
   setenv("HPDL_TEST_SET", "42", 1);
   unsetenv("HPDL_TEST_UNSET");
   putenv(const_cast<char *>("HPDL_TEST_PUT=7"));
   umask(027);
+  std::signal(SIGUSR1, [](int number) { signalled = number; });
   setlocale(LC_ALL, "C.UTF-8");
   unsigned short parameters[] = {1, 2, 3, 5, 7, 9, 11};
   lcong48(parameters);
   *table << std::setprecision(12) << std::scientific << std::setfill('*') << "# x\n";
   std::cout << std::hex;
+};
+
+static void (*volatile mark)(int) = [](int iteration) {
+  if (iteration % 7 == 1) setenv("HPDL_TEST_SET", std::to_string(iteration).c_str(), 1);
+  if (iteration == 11) umask(077);
 };
 
 static void count(FILE *out) {
@@ -46,6 +54,12 @@ int main() {
   SHOW(lrand48());
   SHOW(table->precision() + table->fill() + table->flags());
   delete table;
+  std::raise(SIGUSR1);
+  SHOW(signalled);
+#pragma hpdl independent writes() schedule(cyclic, 2)
+  for (int i = 0; i < 20; i++) mark(i);
+  SHOW(atoi(getenv("HPDL_TEST_SET")));
+  SHOW(umask(022));
   print();
 
   int first = 0, number = 0;
