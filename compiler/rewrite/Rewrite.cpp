@@ -320,6 +320,14 @@ void pinCaptures(const LambdaExpr &lambda, Edits &edits) {
              " : hpdl::Sized<" + size + ">())");
 }
 
+bool watchesForNans(const Facts &facts) {
+  return llvm::any_of(facts.functions, [](const FunctionFacts &function) {
+    return llvm::any_of(function.directives, [](const DirectiveSite &site) {
+      return llvm::any_of(site.footprint.body.accesses, std::mem_fn(&ir::Access::takesNan));
+    });
+  });
+}
+
 } // namespace
 
 Changes rewrite(const Facts &facts, const Records &records, const Source &source, ASTContext &context,
@@ -368,7 +376,8 @@ Changes rewrite(const Facts &facts, const Records &records, const Source &source
     analysed.push_back(files.getExpansionRange(bodies.front().first->getSourceRange()).getAsRange());
   }
 
-  const std::string prologue = (source.isLowered ? "HPDL_IGNORE(\"-Wshadow\")\n" : "") +
+  const std::string prologue = std::string(source.isLowered ? "HPDL_IGNORE(\"-Wshadow\")\n" : "") +
+                               (watchesForNans(facts) ? "HPDL_SHOW_NANS\n" : "") +
                                checkpointPrologue(source, files) + calls.declarations();
   return {prologue, edits.splices(), calls.definitions() + mainOfServer(facts.proxies), analysed};
 }

@@ -5,9 +5,10 @@
 // FLAGS: -lm
 // RUN: %hpdlc -O2 %s -o %t -lm
 // RUN: env HPDL_PRINT_PLANS=1 %mpirun -np 2 %t 2>&1 | grep 'rank 1: [so]' | FileCheck %s
-// Without optimisation, Clang would compare in a way that a NaN does not show in.
+// Clang would compare in a way that a NaN does not show in.
 // RUN: %hpdlc --hpdl-cc=clang %s -o %t.clang -lm && clang %s -o %t.serial -lm
 // RUN: %t.serial > %t.expected && %mpirun -np 2 %t.clang | diff - %t.expected
+// RUN: %hpdlc --hpdl-cc=clang -O2 %s -o %t.clang -lm && %mpirun -np 2 %t.clang | diff - %t.expected
 #define _GNU_SOURCE
 #include <fenv.h>
 #include <float.h>
@@ -35,6 +36,10 @@ static void extremes(void) {
 #pragma hpdl independent
   for (int i = 0; i < N; i++) bins[i % 4] = MAX(bins[i % 4], x[i]);
   printf("%g %g %g %g %g\n", most, least, y[N - 1], bins[0], bins[1]);
+  long double widest = 0;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) widest = MAX(widest, (long double)x[i] - i);
+  printf("%Lg\n", widest);
 
   // Only the clause makes this a reduction.
   most = 0;

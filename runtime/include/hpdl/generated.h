@@ -17,10 +17,16 @@
 /* Footprints are longer than C89 promises that a string may be. */
 #pragma GCC diagnostic ignored "-Woverlength-strings"
 
-/* The runtime notices a NaN in a maximum by the exception that the comparison raises. When Clang optimises,
-   it makes an instruction that does so anyway. */
-#if defined(__clang__) && defined(__x86_64__) && !defined(__OPTIMIZE__) && !defined(__FAST_MATH__)
-#pragma clang fp exceptions(maytrap)
+/* The runtime notices a NaN in a maximum by the exception that the comparison raises. Clang compares in a way
+   that raises none, unless it is told to. That stops its vectoriser, so optimised files ask only if they
+   must. */
+#if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__)) && !defined(__FAST_MATH__)
+#define HPDL_SHOW_NANS _Pragma("clang fp exceptions(strict)")
+#else
+#define HPDL_SHOW_NANS
+#endif
+#ifndef __OPTIMIZE__
+HPDL_SHOW_NANS
 #endif
 
 /* Debuggers see all the code in a macro's arguments at the line of the macro's name. */
