@@ -1,6 +1,7 @@
 #include "effects/Store.h"
 
 #include "basic/Types.h"
+#include "effects/LoadedPointers.h"
 
 using namespace clang;
 
@@ -96,6 +97,8 @@ Value Store::read(const Value &address, QualType type) {
   const Sym value = initialValue(base, offset, scalar);
   if (address.field && address.field->getIdentifier() && !isSystem(address.field))
     names_.addMember(value, address.field->getName());
+  if (scalar.isPointer() && value.kind() == Sym::Load)
+    LoadedPointers::of(program_)[value].insert({address.field, type});
   return value;
 }
 

@@ -1,19 +1,18 @@
-// Finds out whether a program keeps pointers outside their arrays, in order to count from another number.
+// Finds out which pointers may lie outside their arrays, as those do that count from another number than 0.
 #pragma once
 
 #include "program/Program.h"
 
 namespace hpdlc {
 
-/// Counting from 1 in an array of scalars is no shift, since the runtime always allows for it.
+/// What a pointer may have been moved out of, by more than the one number that the runtime always allows for.
 struct Shifts {
-  /// As in `table - 1850`, or with the end of a local array that the runtime does not know.
-  bool variables = false;
-  /// As in `(long *)malloc(size) - 1850`.
-  bool blocks = false;
+  bool variables = false, blocks = false;
 };
 
-/// Those of all the units.
-Shifts shiftsIn(Linkage &linkage, const Allocators &allocators);
+/// For the pointers that a variable or a member may hold, by the code of all units. With no holder, it is for
+/// those of this type that have no name, as the entries of a table have not.
+Shifts shiftsOf(Linkage &linkage, const Allocators &allocators, const clang::ValueDecl *holder,
+                clang::QualType type);
 
 } // namespace hpdlc

@@ -1,10 +1,9 @@
 #include "sites/FootprintBuilder.h"
 
 #include "basic/Types.h"
-#include "effects/Models.h"
-#include "program/Shifts.h"
 #include "sites/Clauses.h"
 #include "sites/Fields.h"
+#include "sites/ShiftedPointers.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -287,8 +286,8 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   line.offset = expression(withStartsInRanges(access.offset));
   if (!conditions.empty()) line.when = expression(conjunction(conditions));
   if (line.rule == ir::Rule::Running) line.step = expression(*access.stored);
-  std::vector<std::size_t> &alike = lines_[llvm::hash_combine(
-      hashOf(footprint(), line.pointer), hashOf(footprint(), line.offset), hashOf(footprint(), line.when))];
+  std::vector<std::size_t> &alike =
+      lines_[llvm::hash_combine(hashOf(footprint(), line.pointer), hashOf(footprint(), line.offset))];
   const auto repeats = [&](std::size_t earlier) {
     return ir::isSame(footprint(), footprint().accesses[earlier], line);
   };
@@ -299,13 +298,22 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   alike.push_back(footprint().accesses.size());
   line.text = excerpt(access.source, interpreter_.program().context);
   footprint().accesses.push_back(std::move(line));
+  // Addresses that are sure to be touched show which allocation they are in.
+  const ir::Access &added = footprint().accesses.back();
+  const auto showsPlace = [&](std::size_t earlier) {
+    const ir::Access &other = footprint().accesses[earlier];
+    return other.must && other.when == ir::noExpr &&
+           ir::isSame(footprint(), other.pointer, footprint(), added.pointer) &&
+           ir::isSame(footprint(), other.offset, footprint(), added.offset);
+  };
+  if (added.must || llvm::any_of(alike, showsPlace)) return;
   // As in `end[-1 - k[i]]`, where the pointer cannot be the start of its array.
   const bool countsBack = access.offset.has(Sym::Uncertain) &&
                           llvm::all_of(withoutWraps(access.offset).terms(),
                                        [](const Sym::Term &term) { return term.coefficient < 0; });
-  const Shifts shifts = shiftsIn(interpreter_.program().linkage, interpreter_.models());
+  const Shifts shifts = shiftsOn(interpreter_, computable(access.address()));
   footprint().shifts |= countsBack || shifts.variables;
-  footprint().shiftsBlocks = shifts.blocks;
+  footprint().shiftsBlocks |= shifts.blocks;
 }
 
 bool FootprintBuilder::addRead(const Access &access) {

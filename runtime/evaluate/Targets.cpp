@@ -44,7 +44,14 @@ Target Evaluator::search(Expr pointer, Address address, const Values &offsets, I
 
   if (holder && holder->start == address && holder->storage == Storage::Heap && !footprint_.shiftsBlocks)
     return {holder};
-  if (const auto isolated = memory_.findIsolated(address)) return {isolated};
+  if (const auto first = footprint_.shiftsBlocks ? memory_.findIsolated(hull.begin) : std::nullopt;
+      first && first == memory_.findIsolated(hull.end - 1))
+    return {first};
+  // One that lies in no block has been shifted, perhaps from much further away than the nearest.
+  if (const auto isolated = memory_.findIsolated(address);
+      isolated && (!footprint_.shiftsBlocks ||
+                   Run{isolated->start - smallElement, isolated->addresses().end + 1}.holds(address)))
+    return {isolated};
 
   // A pointer that counts from 1 lies in the gap before its block, where the block before may end.
   const Address second = address + std::max(width, std::min(offsets.lattice(), smallElement));

@@ -67,6 +67,13 @@ ResolvedAccesses::ResolvedAccesses(const Footprint &footprint, std::span<const I
   };
   resolve();
   if (!independent) return;
+  // Its indices may show which allocation an access is in, where its pointer does not.
+  if (uses->writesAnywhere() || uses->hasStrayPointer()) {
+    for (const Access &access : footprint.accesses)
+      if (!std::ranges::binary_search(uses->all(), &access, {}, &Use::access))
+        evaluator.inspect(access.offset, Int{1} << 40);
+    resolve();
+  }
   crowded = findCrowdedUpdate(footprint, *uses, counts);
 
   // A scan must cost less than the traffic that it saves, in case the indices change before every loop.
