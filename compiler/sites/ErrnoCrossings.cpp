@@ -14,8 +14,9 @@ bool anyPart(const Stmt *code, llvm::function_ref<bool(const Stmt *)> test) {
 }
 
 bool clearsErrno(const Stmt *code) {
-  return setsErrno(code) &&
-         cast<IntegerLiteral>(cast<BinaryOperator>(code)->getRHS()->IgnoreParenImpCasts())->getValue() == 0;
+  if (!setsErrno(code)) return false;
+  const auto *literal = dyn_cast<IntegerLiteral>(cast<BinaryOperator>(code)->getRHS()->IgnoreParenImpCasts());
+  return literal && literal->getValue() == 0;
 }
 
 /// Finds a look at errno that comes after neither `errno = 0;` nor the test of a call. A call that has failed

@@ -3,6 +3,8 @@
 #include "basic/Types.h"
 #include "program/Linkage.h"
 
+#include <clang/Basic/Builtins.h>
+
 using namespace clang;
 
 namespace hpdlc {
@@ -15,14 +17,16 @@ bool isErrno(const Stmt *code) {
 
 bool setsErrno(const Stmt *statement) {
   const auto *assignment = dyn_cast<BinaryOperator>(statement);
-  return assignment && assignment->getOpcode() == BO_Assign &&
-         isErrno(assignment->getLHS()->IgnoreParens()) &&
-         isa<IntegerLiteral>(assignment->getRHS()->IgnoreParenImpCasts());
+  return assignment && assignment->getOpcode() == BO_Assign && isErrno(assignment->getLHS()->IgnoreParens());
+}
+
+static bool formatsErrno(const Stmt *code) {
+  const auto *format = dyn_cast<StringLiteral>(code);
+  return format && format->getCharByteWidth() == 1 && format->getString().contains("%m");
 }
 
 bool printsErrno(const Stmt *code) {
-  if (const auto *format = dyn_cast<StringLiteral>(code))
-    return format->getCharByteWidth() == 1 && format->getString().contains("%m");
+  if (formatsErrno(code)) return true;
   const auto *call = dyn_cast<CallExpr>(code);
   return call && call->getDirectCallee() &&
          llvm::is_contained({"perror", "err", "warn", "error"}, nameOf(call->getDirectCallee()));
@@ -30,12 +34,13 @@ bool printsErrno(const Stmt *code) {
 
 static bool readsOld(const Stmt *code) {
   if (!code) return false;
+  if (setsErrno(code)) return readsOld(cast<BinaryOperator>(code)->getRHS());
   if (isErrno(code) || printsErrno(code)) return true;
   const bool isStraight =
       isa<CompoundStmt>(code) && llvm::none_of(code->children(), llvm::IsaPred<LabelStmt, SwitchCase>);
   for (const Stmt *child : code->children()) {
-    if (isStraight && setsErrno(child)) return false;
     if (readsOld(child)) return true;
+    if (isStraight && setsErrno(child)) return false;
   }
   return false;
 }
@@ -44,10 +49,16 @@ static bool mentionsErrno(const Stmt *code) {
   return code && (isErrno(code) || llvm::any_of(code->children(), mentionsErrno));
 }
 
-/// Whether the code does anything with errno but to load and to assign it, such as to bind a reference.
+/// Whether the code does anything with errno but to load and to assign it, such as to bind a reference, or to
+/// keep a format that prints it.
 static bool pointsToErrno(const Stmt *code) {
   if (!code) return false;
-  if (isErrno(code)) return true;
+  if (isErrno(code) || formatsErrno(code)) return true;
+  if (const auto *call = dyn_cast<CallExpr>(code);
+      call && call->getDirectCallee() && isSystem(call->getDirectCallee()))
+    return llvm::any_of(call->children(), [](const Stmt *part) {
+      return !formatsErrno(cast<Expr>(part)->IgnoreParenImpCasts()) && pointsToErrno(part);
+    });
   const auto *load = dyn_cast<ImplicitCastExpr>(code);
   if (load && load->getCastKind() == CK_LValueToRValue && isErrno(load->getSubExpr()->IgnoreParens()))
     return false;
@@ -76,6 +87,49 @@ static bool keepsAddress(Program &unit) {
         unit.namesErrno() && (llvm::any_of(unit.functions(), keeps) ||
                               llvm::any_of(unit.context.getTranslationUnitDecl()->decls(), pointsToErrnoIn));
   return *known;
+}
+
+bool isErrnoNamed(const Interpreter &interpreter) {
+  return llvm::any_of(interpreter.program().linkage.units, std::mem_fn(&Program::namesErrno));
+}
+
+/// Whether the code itself calls a library function, other than those that certainly leave errno alone.
+static bool callsSetter(const Stmt *code, const Program &program) {
+  static constexpr StringRef harmless[] = {"min",  "max",  "abs",  "fabs",   "fmin",    "fmax",
+                                           "size", "data", "move", "memcpy", "memmove", "memset"};
+  if (const auto *call = dyn_cast_or_null<CallExpr>(code)) {
+    const FunctionDecl *callee = call->getDirectCallee();
+    if (!callee) return true;
+    const FunctionDecl *definition = program.linkage.definitionOf(callee);
+    const unsigned builtin = callee->getBuiltinID();
+    const bool isOwn = definition && definition->hasBody() && !isSystem(definition);
+    if (!isOwn && !(builtin && program.context.BuiltinInfo.isConst(builtin)) &&
+        !(isSystem(callee) &&
+          (callee->getOverloadedOperator() == OO_Subscript || llvm::is_contained(harmless, nameOf(callee)))))
+      return true;
+  }
+  return code &&
+         llvm::any_of(code->children(), [&](const Stmt *child) { return callsSetter(child, program); });
+}
+
+bool maySetErrno(const Interpreter &interpreter, const Stmt *body) {
+  const auto sets = [&](const Stmt *code) {
+    return mentionsErrno(code) || callsSetter(code, interpreter.program());
+  };
+  return sets(body) || llvm::any_of(interpreter.callees(), [&](const FunctionDecl *callee) {
+           return !isSystem(callee) && sets(callee->getBody());
+         });
+}
+
+bool namesErrno(Interpreter &&interpreter, const Stmt *loop) {
+  if (!isErrnoNamed(interpreter)) return false;
+  interpreter.run(loop);
+  return interpreter.effects().usesErrno;
+}
+
+bool needsOldErrno(const Interpreter &interpreter, const Stmt *body) {
+  const Effects &effects = interpreter.effects();
+  return effects.hasUnknownCode() || effects.proxied || mayReadOldErrno(interpreter, body);
 }
 
 bool mayReadOldErrno(const Interpreter &interpreter, const Stmt *body) {

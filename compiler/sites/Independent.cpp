@@ -56,10 +56,10 @@ public:
     }
     if (!whole_) scope_.list(directive_, interpreter_.effects());
     effects_ = interpreter_.effects();
-    const bool readsErrno = mayReadOldErrno(interpreter_, nest_.body);
-    effects_.usesErrno |= readsErrno;
+    effects_.usesErrno = needsOldErrno(interpreter_, nest_.body);
     // Each thread has its own. A loop that acts may report the failure of its own call.
-    if (directive_.openMp && !directive_.openMp->asserted && readsErrno && !effects_.external())
+    if (directive_.openMp && !directive_.openMp->asserted && !effects_.external() &&
+        mayReadOldErrno(interpreter_, nest_.body))
       return Refusal{{Reason::PerThread, "errno"}, directive_.body};
     narrowLibraryCalls(interpreter_, directive_, effects_.obstacles, effects_.accesses);
     const bool mayLackTeam = directive_.openMp && !directive_.openMp->asserted &&
@@ -281,6 +281,11 @@ private:
     const bool ordered =
         effects_.external() || llvm::any_of(roles, [](const Role &role) { return role.kind == Role::With; });
     if (depth_ > 1 && ordered && !ordered_) return Refusal{Reason::OrderMatters};
+    // The last value of errno goes by where a chunk starts. The strips of time tiles look after it
+    // themselves.
+    if (depth_ > 1 && !ordered_ && (directive_.collapse > 1 || scope_.meetsColumns) &&
+        isErrnoNamed(interpreter_) && maySetErrno(interpreter_, nest_.body))
+      return Refusal{Reason::OrderMatters};
     provable_ &= llvm::all_of(
         roles, [](const Role &role) { return role.kind == Role::Write || role.kind == Role::Unneeded; });
     if (!directive_.marker && !provable_) return Refusal{Reason::NotProved};
@@ -289,8 +294,10 @@ private:
     for (const Role &role : roles)
       if (const VarDecl *scalar = localScalar(interpreter_, role.access.base);
           scalar && role.kind != Role::Unneeded)
-        builder.passByCopy(role.access.base,
-                           role.always && interpreter_.sizeOf(scalar->getType()) == role.access.width);
+        // The same code serves a serial run, in which the switches may be on.
+        builder.passByCopy(role.access.base, role.always && !whole_ &&
+                                                 isSetBeforeRead(effects_.accesses, role.access.base) &&
+                                                 interpreter_.sizeOf(scalar->getType()) == role.access.width);
     for (const auto &[loop, start] : llvm::zip(nest_.loops, nest_.starts))
       builder.addIndex(loop.index, start, loop.step);
     builder.footprint().limits = limits;
@@ -375,6 +382,7 @@ private:
       site.rows = ordered_->rows;
       return site;
     }
+    if (directive_.openMp) openMp().requireTeam(site, roles);
     if (directive_.openMp) openMp().planThreads(site, roles, clauses, nest_.variables);
     site.fitsVectors = fitsVectors(interpreter_, directive_, nest_, roles);
     if (depth_ == 1 && running_.empty()) site.lanes = planLanes(scope_, interpreter_, directive_, roles);

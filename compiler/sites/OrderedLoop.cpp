@@ -6,6 +6,7 @@
 #include "dependence/OrderedRoles.h"
 #include "dependence/Temporaries.h"
 #include "program/Linkage.h"
+#include "sites/ErrnoReads.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -43,25 +44,6 @@ bool leadsToOwnMemory(Interpreter &interpreter, const VarDecl *variable) {
         found |= (atom.kind() == Sym::Local && !atom.is(Sym::Constant)) || atom.is(Sym::Handle);
       });
   return found;
-}
-
-/// Whether the code itself calls a library function, other than those that certainly leave errno alone.
-bool maySetErrno(const Stmt *code, const Program &program) {
-  static constexpr StringRef harmless[] = {"min",  "max",  "abs",  "fabs",   "fmin",    "fmax",
-                                           "size", "data", "move", "memcpy", "memmove", "memset"};
-  if (const auto *call = dyn_cast_or_null<CallExpr>(code)) {
-    const FunctionDecl *callee = call->getDirectCallee();
-    if (!callee) return true;
-    const FunctionDecl *definition = program.linkage.definitionOf(callee);
-    const unsigned builtin = callee->getBuiltinID();
-    const bool isOwn = definition && definition->hasBody() && !isSystem(definition);
-    if (!isOwn && !(builtin && program.context.BuiltinInfo.isConst(builtin)) &&
-        !(isSystem(callee) &&
-          (callee->getOverloadedOperator() == OO_Subscript || llvm::is_contained(harmless, nameOf(callee)))))
-      return true;
-  }
-  return code &&
-         llvm::any_of(code->children(), [&](const Stmt *child) { return maySetErrno(child, program); });
 }
 
 std::string describeDistance(const std::vector<std::int64_t> &distance) {
@@ -272,11 +254,7 @@ std::optional<Refusal> OrderedLoop::describe(FootprintBuilder &builder, const Ef
 }
 
 bool OrderedLoop::reordersErrno() const {
-  return nest_.loops.size() > 1 && (maySetErrno(directive_.body, scope_.program) ||
-                                    llvm::any_of(interpreter_.callees(), [&](const FunctionDecl *callee) {
-                                      return !isSystem(callee) &&
-                                             maySetErrno(callee->getBody(), scope_.program);
-                                    }));
+  return nest_.loops.size() > 1 && maySetErrno(interpreter_, directive_.body);
 }
 
 void OrderedLoop::explain(const Effects &effects, const std::vector<Role> &roles) const {

@@ -5,6 +5,7 @@
 #include "directives/LoopForm.h"
 #include "program/Linkage.h"
 #include "sites/Clauses.h"
+#include "sites/ErrnoReads.h"
 #include "sites/StepDrift.h"
 #include "sites/StepResults.h"
 
@@ -206,6 +207,8 @@ private:
     if (directive.openMp && !directive.openMp->condition.empty())
       return refuse({Reason::StepSerialLoop, line});
     if (const auto reason = obstacleToTiling(site->footprint.body)) return refuse({*reason, line});
+    if (namesErrno(scope_.interpreter(Options::iteration()), directive.body))
+      return refuse({Reason::StepLoopReadsAnything, line});
     if (!llvm::all_of(site->reduced,
                       [](const VarDecl *one) { return one && one->getType()->isArithmeticType(); }))
       return refuse({Reason::StepReduction, line});

@@ -88,9 +88,7 @@ OldBuffers *oldBuffers = nullptr;
   Statement *statement = footprint == nullptr || alone ? nullptr : &call->enter(footprint, counts, arguments);
   call->begin(statement);
   loop.shared = call->inSharedConstruct();
-  if (loop.shared && statement->footprint().usesErrno) call->errors.agreeOnErrno(call.error());
-  if (loop.shared)
-    call->errors.beginConstruct(call.error(), statement->footprint().kind == Footprint::Kind::Single);
+  if (loop.shared) call->errors.beginConstruct(call.error(), statement->footprint());
   loop.state[0] = !call->executor ? Finished : call->executor->needsReturnPoint() ? Marking : Executing;
   if (call->executor && call->executor->mode() == Executor::Mode::Replicated) {
     call->end();

@@ -26,15 +26,15 @@ bool readsFlags() {
 
 } // namespace
 
-void ErrorState::beginConstruct(int &error, bool single) {
+void ErrorState::beginConstruct(int &error, const Footprint &footprint) {
+  const bool single = footprint.kind == Footprint::Kind::Single,
+             looks = single || (footprint.usesErrno && !footprint.ordered);
   if (single && readsFlags()) agreeOnFlags();
-  if (single) agreeOnErrno(error);
+  if (looks) agreeOnErrno(error);
   if (!readsErrno()) return;
   ++constructs_;
-  if (!std::exchange(deferred_, true) || error != unchanged) {
-    initial_ = error;
-    latest_ = {constructs_, -1, error};
-  }
+  if (!std::exchange(deferred_, true) || error != unchanged) latest_ = {constructs_, -1, error};
+  initial_ = looks ? error : unchanged;
   beforeConstruct_ = latest_;
 }
 

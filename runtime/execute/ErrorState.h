@@ -2,6 +2,7 @@
 // other ranks after each loop would cost a barrier, so they agree only when the program may look.
 #pragma once
 
+#include "base/Ir.h"
 #include "comm/Communicator.h"
 #include "geometry/Region.h"
 
@@ -15,8 +16,8 @@ public:
 
   // Each of these takes the program's errno, and gives it the value that the program is to see next.
 
-  /// Before a shared construct. It is collective for a `single`, which may report what earlier loops left.
-  void beginConstruct(int &error, bool single);
+  /// Before a shared construct. It is collective for one that may look at what earlier loops left.
+  void beginConstruct(int &error, const Footprint &footprint);
   /// Before a chunk that starts with this iteration. The chunk before it, if any, has been run.
   void beginChunk(int &error, Int first);
   void endConstruct(int &error, bool undone);

@@ -93,14 +93,16 @@ public:
   /// The other threads have later iterations than the first, unless the schedule is cyclic or dynamic.
   void runThread(const auto &body) {
     const long thread = omp_get_ancestor_thread_num(omp_get_level());
-    if (thread != 0) errno = 0;
+    if (thread != 0) errno = unset;
     body();
-    if (thread == 0 || errno == 0) return;
+    if (thread == 0 || errno == unset) return;
     const std::scoped_lock lock(mutex_);
     last_ = std::max(last_, thread << 32 | errno);
   }
 
 private:
+  static constexpr int unset = INT_MAX;
+
   std::mutex mutex_;
   long last_ = 0;
 };
