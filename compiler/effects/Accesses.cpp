@@ -91,7 +91,24 @@ static bool mayBeHandle(Sym value) {
   return value.is(Sym::Handle) || (value.is(Fn::Wrap) && mayBeHandle(value.operands()[0]));
 }
 
+/// Whether an integer that is loaded from the code's own memory may be a part of a pointer to other memory.
+static bool readsBytesOfPointer(const Machine &m, const Access &access, const Value &address) {
+  const Sym base = address.sym.base();
+  if (access.kind != Access::Read || !access.type.isInteger() || address.field || !isOwn(address))
+    return false;
+  const auto start = address.sym.offset().constant();
+  for (auto at = m.state.entries.lower_bound({base, INT64_MIN});
+       at != m.state.entries.end() && at->first.base == base; ++at)
+    if (at->second.value.sym.base() != 0 && !isOwn(at->second.value) &&
+        (!start || (*start < at->first.offset + at->second.size && at->first.offset < *start + access.width)))
+      return true;
+  return false;
+}
+
 void record(Machine &m, Access access, const Value &address, const Expr *source) {
+  // It could be put together again where nothing shows that it leads out.
+  if (readsBytesOfPointer(m, access, address))
+    m.obstacle(Obstacle::Opaque, source, {Reason::Unfollowed, excerpt(m.blame(source), m.context)});
   const Sym base = address.sym.base();
   if (!m.state.running() || base == 0 || base.kind() == Sym::Local || base.kind() == Sym::Function) return;
   if (base.is(Fn::Select)) {
@@ -129,7 +146,7 @@ void record(Machine &m, Access access, const Value &address, const Expr *source)
   if (access.kind == Access::Write) access.extreme = m.extreme;
   if (access.isCell()) {
     const Cell cell{base, *access.offset.constant()};
-    access.written = m.state.written(cell, access.width);
+    access.written = std::max(access.written, m.state.written(cell, access.width));
     if (access.kind == Access::Write) {
       State::Definition &definition = m.state.definitions[cell];
       if (access.width >= definition.size)
@@ -157,11 +174,27 @@ void store(Machine &m, const Value &address, QualType type, const Value &value, 
   m.store.write(address, type, value);
 }
 
+/// Whether the code has set all of a struct, if not its padding.
+static bool hasSetMembers(Machine &m, const Area &area) {
+  const Sym base = area.address.sym.base();
+  const auto start = area.address.sym.offset().constant();
+  bool all = start && !isOwn(area.address) && area.type->isStructureOrClassType() &&
+             m.state.written({base, *start}, *sizeOf(m, area.type).constant()) == Written::Usually;
+  return all &&
+         forEachScalar(area.type, m.context, Machine::mostScalars,
+                       [&](QualType scalar, std::int64_t at, const FieldDecl *) {
+                         all &= m.state.written({base, *start + at}, *sizeOf(m, scalar).constant()) ==
+                                Written::Yes;
+                       }) &&
+         all;
+}
+
 void touch(Machine &m, Access::Kind kind, const Area &area, const Expr *source, bool partial) {
   const Sym size = sizeOf(m, area.type);
   if (!size.constant()) return touchBytes(m, kind, area.address, size, partial, source);
   Access access = accessTo(m, kind, area.type);
   access.partial = partial;
+  if (kind == Access::Read && hasSetMembers(m, area)) access.written = Written::Yes;
   record(m, access, area.address, source);
   if (kind == Access::Read || (!access.altersLoads() && area.address.sym.base().kind() != Sym::Local)) return;
   if (!isAggregate(area.type)) return m.store.write(area.address, area.type, m.store.anyValue(area.type));

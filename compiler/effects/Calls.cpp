@@ -96,6 +96,15 @@ static Value unseenBeforeLink(Machine &m, const Call &call, const Cause &why) {
   return unseen(m, call, why);
 }
 
+/// Whether an object of the class has the same address as its part of that base class, which is polymorphic.
+static bool startsWith(const CXXRecordDecl *record, const CXXRecordDecl *base) {
+  for (; record && record != base;) {
+    const ASTRecordLayout &layout = record->getASTContext().getASTRecordLayout(record);
+    record = layout.isPrimaryBaseVirtual() ? nullptr : layout.getPrimaryBase();
+  }
+  return record != nullptr;
+}
+
 Value evaluateCall(Machine &m, const CallExpr *expression) {
   Call call{expression->getDirectCallee(), std::nullopt, {}, expression};
   ArrayRef<const Expr *> list(expression->getArgs(), expression->getNumArgs());
@@ -146,7 +155,7 @@ Value evaluateCall(Machine &m, const CallExpr *expression) {
                          !m.program.overridesWhat();
   if (dispatches && !isMessage) {
     const CXXMethodDecl *exact = method->getDevirtualizedMethod(object, false);
-    if (exact && (exact->getParent() == method->getParent() || exact->getParent()->getNumBases() == 1)) {
+    if (exact && startsWith(exact->getParent(), method->getParent())) {
       call.callee = exact;
     } else {
       if (!m.options.staysInFile) targets = m.program.linkage.indirectCalls.overridersOf(*method);

@@ -186,7 +186,14 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
     return 0;
   }
   case Stmt::CXXThrowExprClass:
-    if (const Expr *thrown = cast<CXXThrowExpr>(expression)->getSubExpr()) evaluate(m, thrown);
+    if (const Expr *thrown = cast<CXXThrowExpr>(expression)->getSubExpr()) {
+      const Value object = evaluate(m, thrown);
+      // A handler finds the exception on the heap.
+      if (isAggregate(thrown->getType()) ? !isOwn(object) || m.store.holdsPointers(object.sym.base())
+                                         : object.sym.base() != 0)
+        m.store.notePointersIn(heap());
+      destroy(m, object, thrown->getType(), thrown);
+    }
     if (m.state.running()) m.systemCall ? m.log.addLibraryThrow(m.systemCall) : m.log.addThrow(expression);
     m.state.flow = State::Ended;
     return 0;

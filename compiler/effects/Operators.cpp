@@ -283,6 +283,15 @@ static bool isTrailingMember(const Expr *array) {
          field->getFieldIndex() + 1 == llvm::range_size(field->getParent()->fields());
 }
 
+/// `a[0]` or `*a`.
+static bool isFirstRow(const Expr *row, ASTContext &context) {
+  if (const auto *outer = dyn_cast<ArraySubscriptExpr>(row))
+    return outer->getIdx()->isNullPointerConstant(context, Expr::NPC_NeverValueDependent);
+  const auto *target = dyn_cast<UnaryOperator>(row);
+  return target && target->getOpcode() == UO_Deref &&
+         !isa<BinaryOperator>(target->getSubExpr()->IgnoreParenImpCasts());
+}
+
 Value evaluateSubscript(Machine &m, const ArraySubscriptExpr *subscript, bool mayBeEnd) {
   const Expr *array = subscript->getBase();
   if (!array->getType()->isPointerType()) { // A vector of the compiler's own.
@@ -297,9 +306,8 @@ Value evaluateSubscript(Machine &m, const ArraySubscriptExpr *subscript, bool ma
   // An index that depends on data still stays inside its dimension; but a[0][k] is a way to flatten an array,
   // and a short trailing member is a way to extend a struct.
   const Expr *row = array->IgnoreParenImpCasts();
-  const auto *outer = dyn_cast<ArraySubscriptExpr>(row);
   if (index.has(Sym::Uncertain) && row->getType()->isArrayType() && !row->getType()->isIncompleteType() &&
-      !(outer && outer->getIdx()->isNullPointerConstant(m.context, Expr::NPC_NeverValueDependent))) {
+      !isFirstRow(row, m.context)) {
     const Sym last = Sym::apply(Fn::Div, {sizeOf(m, row->getType()), stride}) - 1;
     const std::int64_t shortest = isTrailingMember(row) && first.sym.invariant() ? 8 : 1;
     if (last.constant().value_or(shortest) >= shortest)

@@ -138,7 +138,11 @@ static void runSwitch(Machine &m, const SwitchStmt *choice) {
   // An enumeration may hold other values than its named ones, but an independent loop does not rely on that
   // to hand a temporary on.
   State unmatched = entry;
-  if (choice->isAllEnumCasesCovered() && m.state.running()) unmatched.definitions = m.state.definitions;
+  if (choice->isAllEnumCasesCovered() && m.state.running())
+    for (const auto &[cell, definition] : m.state.definitions) {
+      State::Definition &usual = unmatched.definitions[cell];
+      usual = {definition.size, std::max(usual.level, std::min(definition.level, Written::Usually))};
+    }
   m.state.join(unmatched);
 }
 
@@ -170,9 +174,17 @@ static void runTry(Machine &m, const CXXTryStmt *attempt) {
     if (throws)
       for (const Lifetime &one : made) destroy(m, one.object.address, one.object.type, one.source);
     if (const VarDecl *caught = handler->getExceptionDecl()) {
+      // The program's own code would copy the exception, and destroy the copy.
+      if (const CXXRecordDecl *record = caught->getType()->getAsCXXRecordDecl();
+          record && !isSystem(record) &&
+          (record->hasUserDeclaredCopyConstructor() || record->hasUserDeclaredDestructor()))
+        m.obstacle(Obstacle::Opaque, handler, Reason::UnfollowedStatement);
       m.frame().own.insert(caught);
       const Value slot = temporary(m, caught, caught->getType());
-      if (caught->getType()->isReferenceType()) m.store.write(slot, caught->getType(), heap());
+      if (caught->getType()->isReferenceType())
+        m.store.write(slot, caught->getType(), heap());
+      else if (m.store.holdsPointers(heap()))
+        m.store.notePointersIn(slot.sym);
     }
     run(m, handler->getHandlerBlock());
     after.join(m.state);

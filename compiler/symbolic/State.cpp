@@ -30,6 +30,11 @@ void State::clobber(Sym base, Member field) {
   if (base.kind() != Sym::Local) dirty.insert({base, field});
 }
 
+/// A gap of a few bytes between members is likely to be padding.
+static Written acrossGap(std::int64_t bytes) {
+  return bytes <= 0 ? Written::Yes : bytes < 8 ? Written::Usually : Written::Maybe;
+}
+
 Written State::written(Cell cell, std::int64_t size) const {
   Written weakest = Written::Yes;
   std::int64_t covered = cell.offset;
@@ -42,13 +47,11 @@ Written State::written(Cell cell, std::int64_t size) const {
     some = true;
     if (at->first.offset <= cell.offset && end >= cell.offset + size && at->second.level >= Written::Usually)
       return at->second.level;
-    // A gap of a few bytes between members is padding.
-    if (at->first.offset >= covered + 8) weakest = Written::Maybe;
-    weakest = std::min(weakest, at->second.level);
+    weakest = std::min({weakest, at->second.level, acrossGap(at->first.offset - covered)});
     covered = std::max(covered, end);
   }
   if (!some) return Written::No;
-  return covered + 8 <= cell.offset + size ? Written::Maybe : weakest;
+  return std::min(weakest, acrossGap(cell.offset + size - covered));
 }
 
 void State::assume(Sym condition) {
