@@ -198,4 +198,23 @@ bool mayCarryValues(llvm::ArrayRef<Access> all, Sym base) {
   return false;
 }
 
+bool maySkipWrites(llvm::ArrayRef<Access> all, Sym base) {
+  const auto own = llvm::make_filter_range(all, [&](const Access &one) { return one.base == base; });
+  return llvm::any_of(own, [&](const Access &read) {
+    const auto isSwitch = [&](Sym condition) {
+      return condition.kind() != Sym::Runs && condition.invariant() &&
+             !llvm::is_contained(read.path, condition);
+    };
+    std::set<std::vector<Sym>> switches;
+    for (const Access &write : own)
+      if (write.kind == Access::Write && write.mayOverlap(read)) {
+        std::vector<Sym> conditions;
+        llvm::copy_if(write.path, std::back_inserter(conditions), isSwitch);
+        switches.insert(std::move(conditions));
+      }
+    // Several may be the arms of one choice.
+    return read.kind != Access::Write && switches.size() == 1 && !switches.begin()->empty();
+  });
+}
+
 } // namespace hpdlc

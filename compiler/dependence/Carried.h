@@ -10,4 +10,8 @@ namespace hpdlc {
 /// compared, and conditions that data decides on both sides, are taken to agree.
 bool mayCarryValues(llvm::ArrayRef<Access> accesses, Sym base);
 
+/// Whether a condition that is the same for all iterations guards all the writes at this base, but not a
+/// read.
+bool maySkipWrites(llvm::ArrayRef<Access> accesses, Sym base);
+
 } // namespace hpdlc

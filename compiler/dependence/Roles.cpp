@@ -1,6 +1,7 @@
 #include "dependence/Roles.h"
 
 #include "basic/Types.h"
+#include "dependence/Carried.h"
 #include "dependence/Condense.h"
 #include "dependence/Hints.h"
 #include "dependence/Overlap.h"
@@ -334,13 +335,33 @@ private:
     roles_.push_back({scalar || access.cannotTravel ? Role::Unneeded : kind, access});
   }
 
+  /// For a temporary that seems to be dead. Without a proof of that, its last value is handed to every rank,
+  /// if all iterations set the same bytes. If they do not, it counts as live when a run may skip the writes.
+  bool isKeptAnyway(Sym base) {
+    const auto [known, isNew] = kept_.try_emplace(base);
+    if (!isNew) return known->second;
+    bool canTravel = true, followsColumns = false;
+    base.forEachAtom(
+        [&](Sym atom) { canTravel &= atom.kind() == Sym::Load || interpreter_.names().isNamed(atom); });
+    std::vector<const Access *> changes;
+    for (const Access *one : byBase_.at(base)) {
+      if (one->kind != Access::Read) changes.push_back(one);
+      canTravel &= one->kind == Access::Read || (!one->cannotTravel && !one->extreme);
+      // A statement after the inner loop of a pipeline also runs if that has no iterations.
+      followsColumns |=
+          directive_.ordered && loops_.size() > 1 && one->kind == Access::Read && isPinned(*one, loops_[1]);
+    }
+    return known->second = (followsColumns || temporaries_.mayBeSeenAfterAll(base)) &&
+                           ((canTravel && areUniform(changes)) || maySkipWrites(accesses_, base));
+  }
+
   /// Every iteration may write the same place.
   void assignShared(const Access &access, const Neighbours &near) {
     bool spoilt = false;
     access.offset.forEachAtom([&](Sym atom) { spoilt |= atom.is(Fn::FftSpoilt); });
     if (spoilt) return temporary(Role::Private, access);
     const bool setFirst = access.isCell() || near.all[0]->kind == Access::Write;
-    if (setFirst && temporaries_.isDeadAfter(access)) {
+    if (setFirst && temporaries_.isDeadAfter(access) && !isKeptAnyway(access.base)) {
       const bool nameable = access.base.kind() != Sym::Variable || interpreter_.names().isNamed(access.base);
       return temporary(nameable ? Role::Private : Role::Unneeded, access);
     }
@@ -460,6 +481,7 @@ private:
   /// The addresses that a clause vouches for, and those of the extremes that have companions.
   std::set<Sym> vouched_, extremes_;
   Temporaries temporaries_;
+  std::map<Sym, bool> kept_;
   std::map<int, std::int64_t> limits_;
   std::vector<Role> roles_;
   std::optional<Refusal> refusal_;

@@ -18,8 +18,8 @@ struct Role {
   bool readModifyWrite = false;
   /// For Write: it builds on the old value, and the addresses will show whether iterations stay apart.
   bool inPlace = false;
-  /// In an OpenMP loop: other iterations may use it without a race; and for a Write, no proof keeps them
-  /// apart.
+  /// In an OpenMP loop: other iterations may use it without a race; and no proof keeps them, or in a
+  /// temporary their values, apart.
   bool unvouched = false, mayMeet = false;
 
   ir::Verb verb() const;

@@ -3,7 +3,11 @@
 #include "basic/Types.h"
 #include "dependence/Condense.h"
 #include "dependence/Distances.h"
+#include "dependence/Flow.h"
+#include "dependence/Leftovers.h"
 #include "dependence/Overlap.h"
+#include "program/Linkage.h"
+#include "program/Unset.h"
 
 using namespace clang;
 
@@ -69,18 +73,22 @@ bool holdsBuffer(const VarDecl *variable) {
   return type->isPointerType() || standardName(type) == "vector";
 }
 
-/// What the iterations of one loop do to memory.
+/// What the iterations of one loop, or the calls of one function, do to memory.
 class LoopUses {
 public:
-  LoopUses(const Interpreter &like, const Directive &loop, const FunctionDecl *function) {
-    Interpreter interpreter(like.program(), like.models(), function, Options::iteration());
-    interpreter.run(loop.body);
+  LoopUses(const Interpreter &like, const Stmt *code, const FunctionDecl *function) {
+    const bool isFunction = code == function->getBody();
+    Interpreter interpreter(isFunction ? like.program().linkage.unitOf(function) : like.program(),
+                            like.models(), function, Options::iteration());
+    interpreter.run(code);
     const Effects &effects = interpreter.effects();
-    if (!effects.obstacles.empty() || effects.readsAnything) return;
+    const auto returns = [&](const Obstacle &one) { return isFunction && one.kind == Obstacle::Jump; };
+    if (!llvm::all_of(effects.obstacles, returns) || effects.readsAnything) return;
     for (const Access &access : effects.accesses) {
       const VarDecl *holder = holderOf(interpreter.names(), access.base);
       if (!holder) continue;
       memory_[access.base].accesses.push_back(access);
+      memory_[access.base].variable = interpreter.names().variableAt(access.base);
       if (access.base.kind() != Sym::Variable || !holdsBuffer(holder))
         buffers_[holder->getCanonicalDecl()].insert(access.base);
     }
@@ -107,6 +115,12 @@ public:
     return !bases.empty() && llvm::all_of(bases, [&](Sym base) { return setsFirst(base, nullptr); });
   }
 
+  /// Once `setsFirst` has held for the variable or for some of its memory: whether that has a proof.
+  bool isProved(const VarDecl *variable) {
+    return llvm::all_of(buffers_[variable], [&](Sym base) { return memory_[base].proved; });
+  }
+  bool isProved(Sym base) { return memory_[base].proved; }
+
   /// Whether some part of the memory at the base may be read before it is set.
   bool exposes(Sym base) const {
     return memory_.contains(base) && !(memory_.at(base).exposed.empty() && memory_.at(base).unsure.empty());
@@ -116,7 +130,8 @@ private:
   struct Memory {
     /// Empty once they have been judged.
     std::vector<Access> accesses;
-    bool temporary = false;
+    const VarDecl *variable = nullptr;
+    bool temporary = false, proved = false;
     std::vector<Access> writes, exposed;
     /// Where data picks the subscripts of a read or ends a write, no comparison of bounds shows what is set.
     /// The loop must then set just what it reads, or all that the earlier loop has left. These are the other
@@ -142,6 +157,7 @@ private:
           return !byIteration;
         });
     if (!memory.temporary) return;
+    memory.proved = setsAllThatItReads(accesses, first.base, memory.variable);
     dropRepetitions(accesses);
     llvm::copy_if(accesses, std::back_inserter(memory.writes),
                   [](const Access &one) { return one.kind == Access::Write; });
@@ -165,10 +181,24 @@ private:
 };
 
 /// Each loop is run once for this purpose, however many others share a buffer with it.
-LoopUses &usesOf(const Interpreter &like, const Directive &loop, const FunctionDecl *function) {
-  auto &known =
-      like.program().findings<std::map<std::pair<const Directive *, const FunctionDecl *>, LoopUses>>();
-  return known.try_emplace({&loop, function}, like, loop, function).first->second;
+LoopUses &usesOf(const Interpreter &like, const Stmt *code, const FunctionDecl *function) {
+  auto &known = like.program().findings<std::map<std::pair<const Stmt *, const FunctionDecl *>, LoopUses>>();
+  return known.try_emplace({code, function}, like, code, function).first->second;
+}
+
+/// For a static variable of a function that the directive calls: whether other calls, which may have other
+/// arguments, may read what it leaves.
+bool otherCallsMayRead(const Interpreter &interpreter, const Directive &directive, const VarDecl *variable,
+                       Sym base) {
+  const auto *owner =
+      variable->isStaticLocal() ? dyn_cast<FunctionDecl>(variable->getDeclContext()) : nullptr;
+  if (!owner || owner == interpreter.function()) return false;
+  const Program &unit = interpreter.program().linkage.unitOf(owner);
+  const Tree tree(directive.body);
+  const bool hasOtherCalls =
+      isa<CXXMethodDecl>(owner) || owner->isExternallyVisible() ||
+      llvm::any_of(unit.namesOf(owner), [&](const DeclRefExpr *name) { return !tree.contains(name); });
+  return hasOtherCalls && !usesOf(interpreter, owner->getBody(), owner).setsFirst(base, nullptr);
 }
 
 } // namespace
@@ -200,19 +230,31 @@ bool Temporaries::isDeadAfter(const Access &write) {
   const bool passed = loop && direct && pointee == holdsBuffer(variable);
   if (!passed && (variable->getType()->isReferenceType() || (pointee && isa<ParmVarDecl>(variable))))
     return false;
+  if (otherCallsMayRead(interpreter_, directive_, variable, write.base)) return false;
   const bool dead =
       program.isConfined(variable, pointee, passed, interpreter_.callees(),
                          [&](const Directive &other, const FunctionDecl *function, const VarDecl *way) {
                            const bool same = way == variable->getCanonicalDecl();
                            if (same && &other == &directive_) return true;
                            if (!loop || other.kind != Directive::Independent) return false;
-                           LoopUses &uses = usesOf(interpreter_, other, function);
+                           LoopUses &uses = usesOf(interpreter_, other.body, function);
                            const bool sets = same ? uses.setsFirst(write.base, &write) : uses.setsFirst(way);
                            forAll &= !uses.exposes(write.base);
+                           if (sets && !(same ? uses.isProved(write.base) : uses.isProved(way)))
+                             unproved_[write.base] = true;
                            return sets;
                          });
   if (forAll) dead_[write.base] = dead;
   return dead;
+}
+
+bool Temporaries::mayBeSeenAfterAll(Sym base) {
+  const auto [known, isNew] = unproved_.try_emplace(base);
+  const VarDecl *variable = interpreter_.names().variableAt(base);
+  if (isNew)
+    known->second = (!variable || mayRunAgain(directive_, variable)) &&
+                    !setsAllThatItReads(interpreter_.effects().accesses, base, variable);
+  return known->second;
 }
 
 } // namespace hpdlc

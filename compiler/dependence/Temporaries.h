@@ -16,7 +16,11 @@ class Temporaries {
 public:
   Temporaries(const Interpreter &interpreter, const Directive &directive)
       : interpreter_(interpreter), directive_(directive) {}
+  /// It takes a loop that writes a temporary and then reads in it to read what it has written, unless the
+  /// bounds show otherwise.
   bool isDeadAfter(const Access &write);
+  /// For memory that is dead in that sense: whether the next run, or another loop, lacks a proof of that.
+  bool mayBeSeenAfterAll(Sym base);
 
 private:
   const Interpreter &interpreter_;
@@ -24,7 +28,7 @@ private:
   /// By base, the reads of what the iteration has not set; and whether the memory is dead, if it has no such
   /// read.
   std::map<Sym, std::vector<Access>> exposed_;
-  std::map<Sym, bool> dead_;
+  std::map<Sym, bool> dead_, unproved_;
 };
 
 inline bool isDeadAfter(const Interpreter &interpreter, const Directive &directive, const Access &write) {

@@ -155,6 +155,10 @@ std::optional<Value> callContainer(Machine &m, const Call &call) {
                 listed("front back data c_str at size length empty capacity", name) ||
                 // libstdc++ builds those on these.
                 listed("_M_data _M_data_ptr _M_range_check _M_is_local _M_local_data", name));
+  // What an iteration has put into a container does not replace the room that earlier ones have made.
+  if (name == "capacity" && !m.systemCall && call.object->value.sym.invariant() &&
+      m.store.history.resized.contains(call.object->value.sym))
+    m.obstacle(Obstacle::Unshareable, call.source, {Reason::CarriedValue, excerpt(call.source, m.context)});
   if (indexed && accessor) return std::nullopt;
 
   const Area self{call.object->value, type};

@@ -50,7 +50,7 @@ static void addHiddenReads(const Stmt *code, const Pragmas &pragmas, Variables &
 bool Program::isLiveAfter(const VarDecl *variable, const Directive &directive, const FunctionDecl *function) {
   // A volatile variable keeps its value across a longjmp, which the graph does not show.
   if (escapes(variable) || !variable->hasLocalStorage() || variable->getDeclContext() != function ||
-      (usesLongjmp_ && variable->getType().isVolatileQualified()))
+      variable->isInitCapture() || (usesLongjmp_ && variable->getType().isVolatileQualified()))
     return true;
   const auto [hidden, added] = findings<std::map<const FunctionDecl *, Variables>>().try_emplace(function);
   if (added) addHiddenReads(function->getBody(), pragmas, hidden->second);

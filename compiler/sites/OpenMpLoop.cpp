@@ -1,9 +1,13 @@
 #include "sites/OpenMpLoop.h"
 #include "basic/Types.h"
 #include "dependence/Carried.h"
+#include "dependence/Leftovers.h"
 #include "dependence/Temporaries.h"
+#include "effects/Models.h"
 #include "program/Linkage.h"
+#include "program/Unset.h"
 #include "sites/Clauses.h"
+#include "sites/ErrnoReads.h"
 
 using namespace clang;
 
@@ -15,7 +19,9 @@ bool mayBePerThread(const Interpreter &interpreter, const OpenMpOrigin &origin, 
   const auto visit = [&](Sym atom) {
     // It may have been computed from anything.
     found |= atom.kind() == Sym::Unknown && !atom.has(Sym::Distinct) && !origin.combined;
-    if ((atom.kind() != Sym::Input && atom.kind() != Sym::Variable) || !names.isNamed(atom)) return;
+    if (atom.kind() != Sym::Input && atom.kind() != Sym::Variable) return;
+    // A callee's static variable has no name here.
+    if (!names.isNamed(atom) && !names.variableAt(atom)) return;
     const Root &root = names.rootOf(atom);
     if (!root.variable) {
       found |= root.name == "this" ? !origin.team : atom.base() != 0 && !origin.combined;
@@ -56,6 +62,76 @@ bool OpenMpLoop::mayBeMet(const Role &role) const {
          });
 }
 
+static bool isTemporary(const Role &role) {
+  return role.kind == Role::Private || role.kind == Role::Unneeded || role.kind == Role::Scratch;
+}
+
+/// Whether the program may know which iterations a thread gets.
+static bool asksAboutTeam(const Linkage &linkage) {
+  return llvm::any_of(linkage.units, [](const Program &unit) {
+    return llvm::any_of(unit.calls(), [](const auto &call) {
+      const FunctionDecl *callee = call.first->getDirectCallee();
+      return callee && llvm::is_contained({"hpdl_omp_get_thread_num", "hpdl_omp_get_num_threads",
+                                           "hpdl_omp_get_max_threads", "hpdl_omp_in_parallel"},
+                                          nameOf(callee));
+    });
+  });
+}
+
+static bool differsByIteration(const Access &access) {
+  bool differs = access.partial && !access.alike;
+  for (const Sym value : {access.offset, conjunction(access.path)})
+    value.forEachAtom([&](Sym atom) { differs |= atom.has(Sym::Distinct); });
+  return differs;
+}
+
+bool OpenMpLoop::startsUnset(Sym base) const {
+  const Names &names = interpreter_.names();
+  const Sym holder = base.kind() == Sym::Load ? base.operands()[0] : base;
+  if ((holder.kind() != Sym::Variable && holder.kind() != Sym::Input) ||
+      (base.kind() == Sym::Load && holder.kind() == Sym::Input))
+    return false;
+  const VarDecl *variable = names.rootOf(holder).variable;
+  // A program that knows its team can give each thread's first iteration, or another loop, more to set.
+  const bool knowsTeam = asksAboutTeam(scope_.program.linkage);
+  if (knowsTeam && llvm::any_of(effects_.accesses, [&](const Access &one) {
+        return one.base == base && differsByIteration(one);
+      }))
+    return false;
+  // Only under `schedule(static)` is a thread sure to have had iterations before.
+  const Users users = llvm::StringRef(origin_.threadClauses).contains("static") ? Users::OneRun
+                      : knowsTeam                                               ? Users::OneLoop
+                                                                                : Users::AlsoElsewhere;
+  return variable && scope_.program.owns(variable) &&
+         scope_.program.pragmas.mayBePerThread(*variable, origin_) &&
+         isSetOnlyIn(directive_, users, scope_.program.linkage, scope_.models, variable,
+                     base.kind() != Sym::Variable);
+}
+
+bool OpenMpLoop::reviewTemporary(Role &role, std::vector<Role> &doubts) const {
+  const Sym base = role.access.base;
+  if (mayCarryValues(effects_.accesses, base)) return false;
+  const auto leftovers = leftoversIn(effects_.accesses, base, interpreter_.names().variableAt(base));
+  if (leftovers && leftovers->empty()) return true;
+  // To read a value that another iteration has left would be a race, or on some thread a read of no value.
+  bool isExclusive = false, isPerThread = false;
+  for (const Access &access : effects_.accesses) {
+    isExclusive |= access.base == base && access.exclusive;
+    isPerThread |= access.base == base && mayBePerThread(access);
+  }
+  role.mayMeet = !origin_.fixesGroups && !isExclusive && (!isPerThread || startsUnset(base));
+  if (role.mayMeet) return true;
+  if (!leftovers || localScalar(interpreter_, base)) return false;
+  for (const Access &bytes : *leftovers)
+    doubts.push_back({.access = bytes, .unvouched = true, .mayMeet = true});
+  return true;
+}
+
+void OpenMpLoop::requireTeam(DirectiveSite &site, const std::vector<Role> &roles) const {
+  if (llvm::any_of(roles, [](const Role &role) { return isTemporary(role) && role.mayMeet; }))
+    site.switches.push_back({FootprintArgument::Integer, origin_.size + " <= 1"});
+}
+
 std::optional<Refusal> OpenMpLoop::review(std::vector<Role> &roles) const {
   if (origin_.asserted) return std::nullopt;
   // The sizes of containers are read without a trace, so no address would show a dependence.
@@ -63,15 +139,15 @@ std::optional<Refusal> OpenMpLoop::review(std::vector<Role> &roles) const {
     if (access.resize && !access.isCell() && (origin_.fixesGroups || mayBePerThread(access)))
       return Refusal{{Reason::PerThread, scope_.textOf(access.source)}, access.source};
   std::set<Sym> temporaries;
+  std::vector<Role> doubts;
   for (Role &role : roles) {
     const Access &write = role.access;
     const auto refusal = [&](Reason reason) {
       return Refusal{{reason, scope_.textOf(write.source)}, write.source};
     };
     role.unvouched = !write.declared && (write.exclusive || origin_.fixesGroups || mayBePerThread(write));
-    if (role.kind == Role::Private || role.kind == Role::Unneeded || role.kind == Role::Scratch)
-      if (temporaries.insert(write.base).second && mayCarryValues(effects_.accesses, write.base))
-        return refusal(Reason::PerThread);
+    if (isTemporary(role) && temporaries.insert(write.base).second && !reviewTemporary(role, doubts))
+      return refusal(Reason::PerThread);
     if (role.kind != Role::Write && role.kind != Role::Update) continue;
     role.mayMeet = !isOwnPlace(write, loops_);
     if (!role.unvouched || (role.kind == Role::Write && write.rule == ir::Rule::Flag)) continue;
@@ -91,6 +167,7 @@ std::optional<Refusal> OpenMpLoop::review(std::vector<Role> &roles) const {
         });
     if (!moves && isRead && mayBePerThread({.base = write.base})) return refusal(Reason::PerThread);
   }
+  llvm::append_range(roles, doubts);
   return std::nullopt;
 }
 
@@ -220,6 +297,11 @@ void OpenMpLoop::planThreads(DirectiveSite &site, const std::vector<Role> &roles
   if (effects_.external()) return giveUp(Reason::ThreadsAct);
   if (llvm::any_of(interpreter_.effects().accesses, [](const Access &one) { return one.resize.has_value(); }))
     return giveUp(Reason::ThreadsResize);
+  // The runtime takes the errno of the last thread that has set one, which must have the last iterations.
+  if (const StringRef dealt = origin_.threadClauses; !dealt.empty() && dealt != " schedule(static)" &&
+                                                     isErrnoNamed(interpreter_) &&
+                                                     maySetErrno(interpreter_, directive_.body))
+    return giveUp({Reason::ThreadsShare, "errno"});
   bool simd = origin_.simd;
   for (const Access &access : effects_.accesses) {
     const VarDecl *variable = interpreter_.names().variableAt(access.base);

@@ -30,7 +30,15 @@ public:
   void planThreads(DirectiveSite &site, const std::vector<Role> &roles, const Clauses &clauses,
                    llvm::ArrayRef<Sym> variables) const;
 
+  /// Keeps the site from being shared in a team of one, if only a larger team vouches for its temporaries.
+  void requireTeam(DirectiveSite &site, const std::vector<Role> &roles) const;
+
 private:
+  /// Whether iterations keep to their own values in this temporary. That may take a larger team than one, and
+  /// bytes that the runtime is to find missing, which are added to `doubts`.
+  bool reviewTemporary(Role &role, std::vector<Role> &doubts) const;
+  /// Whether the thread that gets any one iteration first would find no values in the temporary.
+  bool startsUnset(Sym base) const;
   bool mayBePerThread(const Access &access) const {
     return hpdlc::mayBePerThread(interpreter_, origin_, access);
   }

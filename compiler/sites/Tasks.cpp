@@ -2,10 +2,12 @@
 #include "basic/Types.h"
 #include "dependence/Distances.h"
 #include "dependence/Hints.h"
+#include "dependence/Leftovers.h"
 #include "dependence/Overlap.h"
 #include "dependence/Roles.h"
 #include "dependence/Temporaries.h"
 #include "sites/Clauses.h"
+#include "sites/ErrnoReads.h"
 #include "sites/OpenMpLoop.h"
 #include "sites/Policies.h"
 #include "sites/ProxiedCalls.h"
@@ -188,6 +190,16 @@ private:
     return nullptr;
   }
 
+  /// Whether each task is proved to read nothing at this base but what it has set.
+  bool setOwnValues(Sym base) {
+    const auto [known, isNew] = setOwnValues_.try_emplace(base);
+    if (isNew)
+      known->second = llvm::all_of(tasks_, [&](const Task &task) {
+        return setsAllThatItReads(task.accesses, base, interpreter_.names().variableAt(base));
+      });
+    return known->second;
+  }
+
   void assign(const Task &task, const Access &access) {
     const Uses meets = usesWhere([&](const Access &other) {
       return &other == &access || meeting(access, other) != Meeting::Unlikely;
@@ -201,8 +213,11 @@ private:
       return dependence(meeting(access, *use->second) == Meeting::Certain && !use->second->folds, task,
                         access, *use->first, *use->second);
 
-    const bool scalar = localScalar(interpreter_, access.base);
-    const bool dead = !firstExposed(meets, nullptr) && isDeadAfter(interpreter_, directive_, access);
+    const bool scalar = localScalar(interpreter_, access.base), isOwn = setOwnValues(access.base);
+    // One thread may run all the sections, and hand its copy from one to the next.
+    if (!isOwn && isUnvouched(access) && spansTasks(meets)) return refuse(Reason::PerThread, access);
+    const bool dead =
+        !firstExposed(meets, nullptr) && (isOwn || !scalar) && isDeadAfter(interpreter_, directive_, access);
     if (dead && (scalar || access.cannotTravel)) return omitted_.push_back(access.base);
     if (access.cannotTravel) return refuse(Reason::CannotTravel, access);
     // Writes that nothing reads, to places that data picks, are different elements by the user's word.
@@ -281,6 +296,7 @@ private:
     }
     if (anything_ || interpreter_.effects().readsAnything) builder.footprint().anything = true;
     if (const auto refusal = builder.addBehaviour(interpreter_.effects())) refuse(*refusal);
+    builder.footprint().usesErrno = needsOldErrno(interpreter_, directive_.body);
     builder.footprint().proxy = planProxiedCalls(interpreter_, directive_);
   }
 
@@ -292,6 +308,7 @@ private:
   /// With the task that it belongs to, or null if it stands for all of them.
   std::vector<std::pair<const Task *, Role>> roles_;
   std::set<Sym> combined_;
+  std::map<Sym, bool> setOwnValues_;
   /// What the tasks write that the footprint leaves out.
   std::vector<Sym> omitted_;
   std::optional<Refusal> refusal_;
