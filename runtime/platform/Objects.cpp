@@ -134,11 +134,24 @@ const char *symbolAt(const void *address) {
 void *definitionOf(const char *name) { return dlsym(RTLD_DEFAULT, name); }
 
 void *nextDefinition(const char *name) {
+  // Before glibc 2.36, dlsym may find the oldest version of these, which has other parameters or another
+  // meaning.
+  constexpr std::pair<std::string_view, const char *> versions[] = {{"fmemopen", "GLIBC_2.22"},
+                                                                    {"glob", "GLIBC_2.27"},
+                                                                    {"lio_listio", "GLIBC_2.4"},
+                                                                    {"nftw", "GLIBC_2.3.3"},
+                                                                    {"posix_spawn", "GLIBC_2.15"},
+                                                                    {"posix_spawnp", "GLIBC_2.15"},
+                                                                    {"pthread_cond_timedwait", "GLIBC_2.3.2"},
+                                                                    {"pthread_getaffinity_np", "GLIBC_2.3.4"},
+                                                                    {"quick_exit", "GLIBC_2.24"},
+                                                                    {"realpath", "GLIBC_2.3"},
+                                                                    {"sched_getaffinity", "GLIBC_2.3.4"},
+                                                                    {"sched_setaffinity", "GLIBC_2.3.4"},
+                                                                    {"timer_create", "GLIBC_2.3.3"}};
   void *found = nullptr;
-#ifdef __x86_64__
-  // Before glibc 2.36, dlsym finds the version for binaries from before 2003.
-  if (std::strcmp(name, "pthread_cond_timedwait") == 0) found = dlvsym(RTLD_NEXT, name, "GLIBC_2.3.2");
-#endif
+  for (const auto &[symbol, version] : versions)
+    if (symbol == name) found = dlvsym(RTLD_NEXT, name, version);
   if (found == nullptr) found = dlsym(RTLD_NEXT, name);
   return found ? found : substituteFor(name);
 }
