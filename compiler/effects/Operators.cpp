@@ -65,6 +65,11 @@ Value evaluateCast(Machine &m, const CastExpr *cast) {
   case CK_LValueBitCast: {
     Value value = evaluate(m, operand);
     value.field = nullptr;
+    // As numbers, the bytes of a pointer may be set to any address.
+    if (const QualType from = operand->getType()->getPointeeType(), to = type->getPointeeType();
+        !m.systemCall && isOwn(value) && !from.isNull() && !to.isNull() && from->isPointerType() &&
+        to->isIntegerType())
+      m.store.notePointersIn(value.sym.base());
     return cast->isGLValue() || type->isPointerType() ? value : m.store.anyValue(type, value.sym);
   }
   case CK_NullToPointer: return 0;

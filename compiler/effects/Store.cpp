@@ -46,7 +46,10 @@ Value Store::readLocal(Sym base, Sym offset, ScalarType type, std::int64_t size)
   };
   if (const auto at = offset.constant()) {
     if (const auto found = entries.find({base, *at}); found != entries.end() && fits(found->second))
-      return readAs(found->second, type);
+      // An address that was stored as a number may lead anywhere.
+      return pointer && found->second.isUnsigned && found->second.value.sym != 0
+                 ? Value(Sym::unknownPointer())
+                 : readAs(found->second, type);
   } else if (const auto whole = sizes_.find(base); whole != sizes_.end()) {
     // A table that is known entirely gives one of its entries.
     std::int64_t covered = 0;

@@ -68,7 +68,9 @@ void callRepeatedly(Machine &m, const FunctionDecl *body, std::optional<Value> o
     if (const auto *method = dyn_cast<CXXMethodDecl>(body)) {
       const QualType type = declaredType(method->getParent());
       // The library's own summary covers the bytes of an element that it makes or replaces.
-      const bool made = isa<CXXConstructorDecl>(method) || (!method->isConst() && isSelfContained(type));
+      const bool made = isa<CXXConstructorDecl>(method) ||
+                        (!method->isConst() && isSelfContained(type) &&
+                         (returnsOperand(method) || method->getReturnType()->isVoidType()));
       call.object = Argument{object ? *object : made ? Value(heap()) : anyObject(type), type};
     }
     for (const ParmVarDecl *parameter : body->parameters()) {

@@ -97,6 +97,9 @@ bool Program::isLiveAfter(const VarDecl *variable, const Directive &directive, c
       const auto code = element.getAs<CFGStmt>();
       if (!code || replaced) continue;
       if (auto use = useOf(code->getStmt()); use && !replaces(*use)) return true;
+      // The graph has edges to handlers only from calls and from `throw`.
+      if (isa<CXXConstructExpr, CXXNewExpr, CXXDynamicCastExpr, CXXTypeidExpr>(code->getStmt()))
+        work.insert(work.end(), flow.graph->try_blocks_begin(), flow.graph->try_blocks_end());
       if (const auto *assignment = dyn_cast<BinaryOperator>(code->getStmt());
           assignment && assignment->isAssignmentOp())
         replaced = useOf(assignment->getLHS()->IgnoreParens()).has_value();

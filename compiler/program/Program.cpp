@@ -203,6 +203,20 @@ static bool isAssignedTo(const ValueDecl *variable, const Stmt *call, ArrayRef<c
   return target && assignment->getOpcode() == BO_Assign && target->getDecl() == variable;
 }
 
+/// As in `long &r = (t = 1)` and `&++t`, where the result of a change is the variable itself.
+static bool isBound(const Stmt *change, ArrayRef<const Stmt *> parents) {
+  for (const Stmt *user :
+       llvm::make_range(std::next(llvm::find(llvm::reverse(parents), change)), parents.rend())) {
+    if (isa<ParenExpr, ConditionalOperator, CastExpr, FullExpr>(user) && cast<Expr>(user)->isGLValue())
+      continue;
+    const auto *unary = dyn_cast<UnaryOperator>(user);
+    return cast<Expr>(change)->isGLValue() &&
+           (unary ? unary->getOpcode() == UO_AddrOf
+                  : isa<DeclStmt, ReturnStmt, CallExpr, CXXConstructExpr, InitListExpr, LambdaExpr>(user));
+  }
+  return false;
+}
+
 Program::Reference::Use Program::classify(const DeclRefExpr *name, const Scope &scope) const {
   const Stmt *child = name;
   bool loaded = false, element = false, constant = false;
@@ -224,6 +238,7 @@ Program::Reference::Use Program::classify(const DeclRefExpr *name, const Scope &
         return Reference::Release;
       if (!cast && !isa<ParenExpr>(parent)) return Reference::Value;
     } else if (binary && binary->isAssignmentOp() && binary->getLHS() == child) {
+      if (isBound(binary, scope.parents)) return Reference::Escape;
       if (element) return Reference::Element;
       if (binary->isCompoundAssignmentOp()) return Reference::Change;
       return isFresh(binary->getRHS()) &&
@@ -231,7 +246,9 @@ Program::Reference::Use Program::classify(const DeclRefExpr *name, const Scope &
                  ? Reference::Allocate
                  : Reference::Overwrite;
     } else if (unary && unary->isIncrementDecrementOp()) {
-      return element ? Reference::Element : Reference::Change;
+      return isBound(unary, scope.parents) ? Reference::Escape
+             : element                     ? Reference::Element
+                                           : Reference::Change;
     } else if (isa<ArraySubscriptExpr>(parent) || (member && isa<FieldDecl>(member->getMemberDecl()))) {
       element = true;
     } else if (cast && cast->getCastKind() == CK_NoOp) {
@@ -239,7 +256,8 @@ Program::Reference::Use Program::classify(const DeclRefExpr *name, const Scope &
     } else if (const auto *call = dyn_cast<CallExpr>(parent)) {
       // std::max(m, e) takes a reference and keeps none.
       const bool borrowed = constant && call->getDirectCallee() && isSystem(call->getDirectCallee()) &&
-                            name->getType()->isScalarType() && !isView(call->getType());
+                            name->getType()->isScalarType() && !isView(call->getType()) &&
+                            !call->getType()->isPointerType();
       // It may return the reference, which the program can keep.
       if (!borrowed || !call->isGLValue() ||
           !context.hasSameType(call->getType(), name->getType().withConst()))

@@ -61,7 +61,7 @@ struct Search {
         isa<CallExpr>(pointer) ? cast<CallExpr>(pointer)->getDirectCallee() : nullptr;
     return isa<IntegerLiteral, CXXNullPtrLiteralExpr, GNUNullExpr>(pointer) ||
            (callee && allocators.allocates(*callee) && !allocators.frees(*callee) &&
-            !llvm::is_contained({"calloc", "strdup", "strndup"}, nameOf(callee)));
+            !nameOf(callee).contains("calloc") && !nameOf(callee).ends_with("dup"));
   }
 
   /// The definition that a call of a plain function runs, or null.

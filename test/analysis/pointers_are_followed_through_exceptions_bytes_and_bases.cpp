@@ -3,6 +3,7 @@
 // EXPECT: serial
 #include <cstdint>
 #include <cstdio>
+#include <numeric>
 
 constexpr int N = 60;
 #define EACH _Pragma("hpdl independent") for (int i = 0; i < N; i++)
@@ -22,6 +23,11 @@ struct Counted {
   int at;
   explicit Counted(int at) : at(at) {}
   Counted(const Counted &other) : at(other.at) { copies[at]++; }
+};
+
+struct Ticket {
+  long uses;
+  operator long() { return ++uses; }
 };
 
 struct First {
@@ -59,6 +65,26 @@ int main() {
     *to.pointer = i;
   }
   show("union", cells);
+
+  EACH {
+    union { std::uintptr_t number; long *pointer; } address;
+    address.number = std::uintptr_t(cells + i);
+    *address.pointer = i;
+  }
+  show("number", cells);
+  long *table[N];
+  for (int i = 0; i < N; i++) table[i] = cells + i;
+  EACH {
+    long *to = nullptr;
+    for (unsigned k = 0; k < sizeof to; k++) ((char *)&to)[k] = ((char *)&table[i])[k];
+    *to = i;
+  }
+  show("entry", cells);
+
+  Ticket tickets[N] = {};
+  EACH (void)std::accumulate(tickets + i, tickets + i + 1, 0L);
+  for (int i = 0; i < N; i++) cells[i] = tickets[i].uses;
+  show("conversion", cells);
 
   Last last;
   last.cells = cells, last.others = others;

@@ -20,7 +20,7 @@ static void show(void) {
 static void histogram(int size, int cleared) {
 #pragma omp parallel
   {
-    long *counts = calloc(size, sizeof *counts);
+    long *counts = __builtin_calloc(size, sizeof *counts);
     // CHECK-DAG: .c:[[@LINE+2]]: hpdl: rank 1: {{static|overlapped}}
     // CHECK-DAG: .c:[[@LINE+1]]: hpdl: rank 1: serial, since iterations may meet in 'counts
 #pragma omp for
