@@ -1,6 +1,7 @@
 #include "entry/Launcher.h"
 
 #include "base/Context.h"
+#include "io/Descriptors.h"
 #include "platform/Objects.h"
 #include "platform/Process.h"
 
@@ -10,6 +11,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <fcntl.h>
+#include <fstream>
 #include <map>
 #include <sys/stat.h>
 #include <thread>
@@ -103,6 +105,30 @@ void hideLauncher() {
   for (const auto &[name, value] : settings) setenv(name.c_str(), (' ' + value).c_str(), 1);
   if (settings.empty() || programUsesMpi()) return;
   for (const auto &[name, value] : environment(namesConnection)) unsetenv(name.c_str());
+}
+
+void clearDescriptorsOfHydra() {
+  const char *setting = std::getenv("PMI_FD");
+  if (setting == nullptr) return;
+  const pid_t parent = getppid();
+  std::string name;
+  std::ifstream("/proc/" + std::to_string(parent) + "/comm") >> name;
+  const int connection = std::atoi(setting);
+  if (name != "hydra_pmi_proxy" || !platform::pathOf(connection).starts_with("socket:")) return;
+
+  const std::vector<std::string> words = platform::commandLine();
+  const std::array standard{platform::pathOf(0), platform::pathOf(1), platform::pathOf(2)};
+  for (const int fd : platform::openDescriptors()) {
+    const std::string path = platform::pathOf(fd), link = "/fd/" + std::to_string(fd);
+    if (fd <= STDERR_FILENO || fd == connection) continue;
+    if (!path.starts_with("pipe:") && !path.starts_with("socket:")) continue;
+    // The shell's <(command) comes through the launcher too.
+    if (std::ranges::any_of(words, [&](const std::string &word) { return word.ends_with(link); })) continue;
+    // Hydra makes the pipes for the standard streams after the connection.
+    if (path == platform::pathOf(fd, parent) || (fd > connection && std::ranges::count(standard, path) != 0))
+      close(fd);
+  }
+  setenv("PMI_FD", std::to_string(io::keepForRuntime(connection)).c_str(), 1);
 }
 
 namespace {

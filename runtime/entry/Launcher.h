@@ -23,6 +23,10 @@ Launch findLaunch();
 /// Keeps the programs and jobs that this one starts from taking its launcher for their own.
 void hideLauncher();
 
+/// Hydra, the launcher of MPICH, leaves its pipes and sockets open in the ranks. The program's descriptors
+/// would then have other numbers on each rank and in each run. Call this before MPI starts.
+void clearDescriptorsOfHydra();
+
 /// srun gives its standard input to every rank, and stops when one of them has 1 MiB unread. Call this on
 /// the ranks that never read it.
 void drainInputFromSrun();

@@ -98,6 +98,7 @@ void leaveJob() {
   processProgram = new Program(*comm, strategies);
   const job::Launch launch = job::findLaunch();
   if (job::runsMpiItself()) return;
+  job::clearDescriptorsOfHydra();
   job::relayInputFromFaultyLauncher();
   inCharge = true;
   farm::prepare();
