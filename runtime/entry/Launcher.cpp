@@ -13,6 +13,9 @@
 #include <fcntl.h>
 #include <fstream>
 #include <map>
+#include <stdio_ext.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <thread>
 #include <unistd.h>
@@ -76,6 +79,22 @@ pid_t slurmTask() {
   return value != nullptr ? std::atoi(value) : 0;
 }
 
+/// The socket through which MPICH talks to its launcher, or -1.
+int pmiSocket() {
+  const char *value = std::getenv("PMI_FD");
+  return value != nullptr ? std::atoi(value) : -1;
+}
+
+/// The process of MPICH's own launcher that has made that socket, or 0.
+pid_t hydraProcess() {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (pmiSocket() < 0 || getsockopt(pmiSocket(), SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0) return 0;
+  std::string name;
+  std::ifstream("/proc/" + std::to_string(peer.pid) + "/comm") >> name;
+  return name == "hydra_pmi_proxy" ? peer.pid : 0;
+}
+
 } // namespace
 
 Launch findLaunch() {
@@ -89,7 +108,9 @@ Launch findLaunch() {
   if (size != std::end(sizeNames)) {
     const auto &[name, value] = *settings.find(*size);
     const int ranks = std::atoi(value.c_str());
-    launch = {ranks, true, name == srun, ranks > 1 ? name + '=' + value : ""};
+    // srun sets PMI_SIZE too, for --mpi=pmi2.
+    const bool bySrun = name == srun || (name == pmi && settings.contains(srun) && hydraProcess() == 0);
+    launch = {ranks, true, bySrun, ranks > 1 ? name + '=' + value : ""};
   }
   if (launch.ranks != 1) return launch;
   for (const auto &[name, value] : settings) {
@@ -108,14 +129,11 @@ void hideLauncher() {
 }
 
 void clearDescriptorsOfHydra() {
-  const char *setting = std::getenv("PMI_FD");
-  if (setting == nullptr) return;
-  const pid_t parent = getppid();
-  std::string name;
-  std::ifstream("/proc/" + std::to_string(parent) + "/comm") >> name;
-  const int connection = std::atoi(setting);
-  if (name != "hydra_pmi_proxy" || !platform::pathOf(connection).starts_with("socket:")) return;
+  const pid_t hydra = hydraProcess();
+  // A script in between may have opened some of them.
+  if (hydra == 0 || hydra != getppid()) return;
 
+  const int connection = pmiSocket();
   const std::vector<std::string> words = platform::commandLine();
   const std::array standard{platform::pathOf(0), platform::pathOf(1), platform::pathOf(2)};
   for (const int fd : platform::openDescriptors()) {
@@ -125,7 +143,7 @@ void clearDescriptorsOfHydra() {
     // The shell's <(command) comes through the launcher too.
     if (std::ranges::any_of(words, [&](const std::string &word) { return word.ends_with(link); })) continue;
     // Hydra makes the pipes for the standard streams after the connection.
-    if (path == platform::pathOf(fd, parent) || (fd > connection && std::ranges::count(standard, path) != 0))
+    if (path == platform::pathOf(fd, hydra) || (fd > connection && std::ranges::count(standard, path) != 0))
       close(fd);
   }
   setenv("PMI_FD", std::to_string(io::keepForRuntime(connection)).c_str(), 1);
@@ -170,8 +188,18 @@ void finishDraining() {
   }
 }
 
-// Slurm's plugin for PMIx ends the job. That for PMI-2 does so only when MPI asks it to.
-bool outlivesFailures(const Launch &launch) { return launch.bySrun && std::getenv("PMI_FD") != nullptr; }
+// Under PMI-2, Slurm leaves the other ranks running. Hydra kills them, and may report their status.
+bool mustHearOfFailures() { return pmiSocket() >= 0; }
+
+void settleOutput() {
+  __fpurge(stdout);
+  __fpurge(stderr);
+  for (const int fd : {STDOUT_FILENO, STDERR_FILENO})
+    for (int waited = 0, unread = 0; waited < 1000 && platform::pathOf(fd).starts_with("pipe:") &&
+                                     ioctl(fd, FIONREAD, &unread) == 0 && unread > 0;
+         ++waited)
+      usleep(1000);
+}
 
 bool runsMpiItself() {
   const auto namesAny = [](std::initializer_list<const char *> symbols) {

@@ -32,8 +32,11 @@ void clearDescriptorsOfHydra();
 void drainInputFromSrun();
 /// Waits for the rest of that input. If a host's tasks end while some is on its way, srun aborts the job.
 void finishDraining();
-/// Whether the launcher leaves the other ranks running when one fails.
-bool outlivesFailures(const Launch &launch);
+/// Whether only MPI_Abort ends the job with the status of a rank that fails.
+bool mustHearOfFailures();
+/// MPI_Abort would print what stdio still holds, and could overtake what is in the pipes to the launcher.
+/// This drops the one, and waits up to a second for the other.
+void settleOutput();
 
 /// The program refers to MPI_Init and has no directives.
 bool runsMpiItself();

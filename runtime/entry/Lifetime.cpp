@@ -64,9 +64,12 @@ void joinOtherRanks(const job::Launch &launch) {
   io::catchCrashSignals();
   bySrun = launch.bySrun;
   if (bySrun && (!comm->isRoot() || coupled::identity() != 0)) job::drainInputFromSrun();
-  if (job::outlivesFailures(launch))
-    io::endOtherRanksBy([](int status) {
-      if (inCharge) comm->abortThroughMpi(status);
+  if (job::mustHearOfFailures())
+    io::endOtherRanksBy([](int status, bool hasCrashed) {
+      // Hydra notices a crash, and the rank is left to write its core file.
+      if (!inCharge || mpi != MpiState::Started || (hasCrashed && !bySrun)) return;
+      job::settleOutput();
+      comm->abortThroughMpi(status);
     });
 }
 

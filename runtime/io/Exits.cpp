@@ -27,25 +27,25 @@ volatile std::sig_atomic_t fatalSignal = 0;
 struct sigaction programsAlarm;
 unsigned programsSeconds = 0;
 
-void (*otherRanksEnder)(int) = nullptr;
+void (*otherRanksEnder)(int, bool) = nullptr;
 /// MPI ends this process by `exit`, which must not run the program's handlers.
 bool endingOtherRanks = false;
 
-void endOtherRanks(int status) {
+void endOtherRanks(int status, bool hasCrashed) {
   if (otherRanksEnder == nullptr || status == 0 || std::exchange(endingOtherRanks, true)) return;
   const ContextScope scope(Context::Runtime);
   // MPI may wait for ever for the launcher's answer, and this rank has to end.
   const struct sigaction fatal{};
   HPDL_ORIGINAL(sigaction)(SIGALRM, &fatal, nullptr);
   alarm(3);
-  otherRanksEnder(status);
+  otherRanksEnder(status, hasCrashed);
   endingOtherRanks = false;
 }
 
 [[noreturn]] void die(int number) {
   setContext(Context::Runtime);
   if (relay != nullptr) relay->dying(number);
-  endOtherRanks(128 + number);
+  endOtherRanks(128 + number, true);
   const struct sigaction fatal{};
   HPDL_ORIGINAL(sigaction)(number, &fatal, nullptr);
   sigset_t only;
@@ -139,7 +139,7 @@ void catchCrashSignals() {
   }
 }
 
-void endOtherRanksBy(void (*end)(int)) { otherRanksEnder = end; }
+void endOtherRanksBy(void (*end)(int, bool)) { otherRanksEnder = end; }
 
 void endingIsRecorded() {
   if (fatalSignal) alarm(0);
@@ -179,7 +179,7 @@ HPDL_INTERPOSE(void, quick_exit, (int status)) {
 HPDL_INTERPOSE(void, _exit, (int status)) {
   leave(Ending::ImmediateExit, status);
   if (context() == Context::Replicated) hooks::endJob();
-  endOtherRanks(status);
+  endOtherRanks(status, false);
   original()(status);
 }
 HPDL_ALIAS(_Exit, _exit);

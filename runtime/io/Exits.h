@@ -10,8 +10,8 @@ void catchCrashes();
 /// The part of that which can be repeated.
 void catchCrashSignals();
 
-/// For a launcher that would leave them running: `end` is called when this rank fails.
-void endOtherRanksBy(void (*end)(int status));
+/// For a launcher that would leave them running, or lose the status: `end` is called when this rank fails.
+void endOtherRanksBy(void (*end)(int status, bool hasCrashed));
 
 /// From here on the iteration's ending is on its way to rank 0, so waiting is no sign of a damaged process.
 void endingIsRecorded();
