@@ -27,8 +27,10 @@
 
 #include <cerrno>
 #include <cfenv>
+#include <cstring>
 #include <netdb.h>
 #include <pthread.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 namespace hpdl {
@@ -54,6 +56,17 @@ void startMpi() {
   mpi = MpiState::Started;
 }
 
+void abortJob(int status, bool hasCrashed) {
+  if (!inCharge || mpi != MpiState::Started) return;
+  // Hydra also ends the job if the rank is left to write its core file, though with a status of its own.
+  rlimit core{};
+  if (hasCrashed && !bySrun && getrlimit(RLIMIT_CORE, &core) == 0 && core.rlim_cur != 0) return;
+  if (hasCrashed)
+    printMessage({}, "rank " + std::to_string(comm->rank()) + " has crashed: " + strsignal(status - 128));
+  job::settleOutput();
+  comm->abortThroughMpi(status);
+}
+
 void joinOtherRanks(const job::Launch &launch) {
   startMpi();
   if (comm->size() == 1 && bridge == nullptr && !launch.signOfOthers.empty())
@@ -64,13 +77,7 @@ void joinOtherRanks(const job::Launch &launch) {
   io::catchCrashSignals();
   bySrun = launch.bySrun;
   if (bySrun && (!comm->isRoot() || coupled::identity() != 0)) job::drainInputFromSrun();
-  if (job::mustHearOfFailures())
-    io::endOtherRanksBy([](int status, bool hasCrashed) {
-      // Hydra notices a crash, and the rank is left to write its core file.
-      if (!inCharge || mpi != MpiState::Started || (hasCrashed && !bySrun)) return;
-      job::settleOutput();
-      comm->abortThroughMpi(status);
-    });
+  if (job::mustHearOfFailures()) io::endOtherRanksBy(abortJob);
 }
 
 void endMpi() {

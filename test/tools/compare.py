@@ -54,7 +54,6 @@ TIMING_MPI_ENV = {**MPI_ENV, "OMPI_MCA_hwloc_base_binding_policy": "core", "OMPI
 BOUNDED_RANKS = 4
 HALF_A_PIPE = 1 << 15
 NOTE = re.compile(rb"^.*hpdl: note: .*\n", re.M)
-HYDRA_REPORT = re.compile(rb"\n=+\n= +BAD TERMINATION.*", re.S)
 NUMBER = re.compile(rb"([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)")
 
 
@@ -143,9 +142,6 @@ def require_same_text(what: str, serial: bytes, parallel: bytes, tolerance: floa
 
 
 def require_same(serial: Result, parallel: Result, tolerance: float = 0) -> None:
-    if serial.status > 128 and parallel.status != 0 and HYDRA_REPORT.search(parallel.stdout):
-        # MPICH's launcher reports a crash on standard output, and has its own status for it.
-        parallel.status, parallel.stdout = serial.status, HYDRA_REPORT.sub(b"", parallel.stdout)
     if parallel.status != serial.status:
         raise Mismatch(f"the status is {parallel.status}, not {serial.status}\n{parallel.messages}")
     require_same_text("standard output", serial.stdout, parallel.stdout, tolerance)

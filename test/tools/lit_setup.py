@@ -28,7 +28,7 @@ def write_launcher(build: Build, version: str) -> str:
     options = "--output :raw " if "(Open MPI) 5." in version else ""
     script = Path(build.binary, "test", "launcher", "mpirun")
     script.parent.mkdir(exist_ok=True)
-    text = f'#!/bin/sh\nexec {shlex.quote(build.mpirun)} {options}"$@"\n'
+    text = f'#!/bin/sh\nulimit -Sc 0\nexec {shlex.quote(build.mpirun)} {options}"$@"\n'
     if not script.exists() or script.read_text() != text:
         script.write_text(text)
         script.chmod(0o755)
