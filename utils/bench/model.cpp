@@ -221,25 +221,31 @@ Cost costOn(RunningRank &rank, const Benchmark &benchmark, const std::function<S
           grids.planningTime()};
 }
 
+Cost costOnLoneRank(const Benchmark &benchmark, int ranks) {
+  Cost cost;
+  RunningRank::runJob(1, [&](RunningRank & /*rank*/) {
+    LoneRank lone(ranks);
+    RunningRank middle(lone);
+    cost = costOn(middle, benchmark, [&] { return lone.sent; });
+  });
+  return cost;
+}
+
 void measure(const Benchmark &benchmark, int ranks) {
   if (benchmark.job == Job::Small && ranks > mostSmallRanks) return;
-  std::vector<Cost> costs(benchmark.job == Job::Lone ? 1 : ranks);
-  RunningRank::runJob(static_cast<int>(costs.size()), [&](RunningRank &rank) {
-    const Communicator &comm = rank.program.comm;
-    if (benchmark.job == Job::Lone) {
-      LoneRank lone(ranks);
-      RunningRank middle(lone);
-      costs[0] = costOn(middle, benchmark, [&] { return lone.sent; });
-    } else {
+  // Planning is timed on a lone rank, since among many threads the clock would count the others' turns.
+  std::vector<Cost> costs{benchmark.job == Job::Small ? Cost{} : costOnLoneRank(benchmark, ranks)};
+  const Int planning = costs[0].planning;
+  if (benchmark.job != Job::Lone) {
+    costs.resize(ranks);
+    RunningRank::runJob(ranks, [&](RunningRank &rank) {
+      const Communicator &comm = rank.program.comm;
       costs[comm.rank()] = costOn(rank, benchmark, [&] { return sentSoFar(comm); });
-    }
-  });
-  // The median leaves out the threads that were interrupted.
-  std::ranges::sort(costs, {}, &Cost::planning);
-  const Int median = costs[costs.size() / 2].planning;
+    });
+  }
   const auto most = [&](Int Cost::*figure) { return std::ranges::max(costs, {}, figure).*figure; };
   std::printf("%s %d %ld %ld %ld %.9f\n", benchmark.name, ranks, most(&Cost::messages), most(&Cost::bytes),
-              most(&Cost::firstBytes), 1e-9 * median);
+              most(&Cost::firstBytes), 1e-9 * planning);
   std::fflush(stdout);
 }
 

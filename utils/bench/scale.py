@@ -91,7 +91,7 @@ LINEAR = {
     "compaction": "scan that compacts",
     "dynamic": "dynamic schedule",
 }
-# These plan between messages, where the time would be that of the other threads.
+# These plan from what other ranks tell them, so a lone rank cannot time them.
 UNTIMED = ("sparse", "compaction", "dynamic")
 
 
@@ -106,7 +106,7 @@ def model(options: argparse.Namespace, _: Path) -> Table:
         scaled = [float(figure) / allowed for figure in (count, sent, at_first, seconds)]
         # Planning is timed, so it has room for noise, and is judged only when it is published.
         timed = name not in UNTIMED
-        slack = (1.01, 1.01, 1.01, 2 if options.publish and timed else math.inf)
+        slack = (1.01, 1.01, 1.01, 2) if options.publish and timed else (1.01, 1.01, 1.01)
         within = all(now <= room * base for now, base, room in zip(scaled, first.setdefault(name, scaled), slack))
         time = f"{1e6 * (int(count) * LATENCY + int(sent) / BANDWIDTH):.0f}"
         planning_time = f"{1e6 * float(seconds):.0f}" if timed else ""
