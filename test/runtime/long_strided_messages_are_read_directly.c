@@ -1,7 +1,7 @@
 // RUN: %cc -O2 %s -o %t && %t > %t.serial
 // RUN: %hpdlc -O2 %s -o %t
 // RUN: %cc -shared -fPIC %S/Inputs/watch_direct_reads.c -o %t.so
-// RUN: export OMPI_MCA_btl_vader_single_copy_mechanism=none
+// RUN: export OMPI_MCA_btl_vader_single_copy_mechanism=none UCX_TLS=self,posix
 // RUN: %mpirun -np 2 env LD_PRELOAD=%t.so %t 2> %t.log | diff %t.serial -
 // RUN: %if may-read-processes %{ FileCheck %s < %t.log %}
 // RUN: env HPDL_MESSAGE_LIMIT=4500001 %mpirun -np 3 %t | diff %t.serial -
