@@ -81,7 +81,10 @@ public:
         loops_(loops) {}
 
   std::variant<std::vector<Role>, Refusal> run() {
+    // Once an update has become a write, so do the other updates of its array.
+    const auto isLeft = [&](const Access &one) { return one.kind == Access::Update && isElement(one); };
     std::vector<Role> roles = takeElements();
+    while (llvm::any_of(accesses_, isLeft)) roles = takeElements();
     std::vector<Access> others;
     llvm::copy_if(accesses_, std::back_inserter(others), [&](const Access &access) {
       return access.kind != Access::Read ? !isElement(access) : llvm::none_of(roles, [&](const Role &role) {
