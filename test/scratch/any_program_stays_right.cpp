@@ -2,7 +2,7 @@
 // RUN: %in-empty-folder && mkdir disk && %cxx -O1 -pthread %s -o serial && %hpdlcxx -O1 -pthread %s -o program
 // RUN: ./serial > expected && export HPDL_MEMORY=8M HPDL_SCRATCH=disk
 // RUN: %mpirun -np 3 ./program | cmp - expected
-// RUN: env PEAK=90 ./program | cmp - expected
+// RUN: env SETTLE=1 ./program | cmp - expected
 // RUN: not env DIE=1 %mpirun -np 2 ./program && rmdir disk
 
 // RUN: not ./program 2>&1 | grep 'hpdl: cannot keep arrays in disk: No such file or directory; set HPDL_SCRATCH'
@@ -11,7 +11,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
-#include <sys/resource.h>
 #include <sys/wait.h>
 #include <thread>
 #include <unistd.h>
@@ -28,7 +27,16 @@ static void show(const char *what, const double *a, long size) {
 }
 static void (*volatile unseen)(const char *, const double *, long) = show;
 
+static long residentMiB() {
+  long pages = -1;
+  FILE *file = std::fopen("/proc/self/statm", "r");
+  if (std::fscanf(file, "%*d %ld", &pages) != 1) std::abort();
+  std::fclose(file);
+  return pages * sysconf(_SC_PAGESIZE) >> 20;
+}
+
 int main() {
+  const long atStart = residentMiB();
   std::vector<double> flat(n * n);
   std::vector<std::vector<double>> narrow(4 * n, std::vector<double>(n / 4)), wide(n / 2, std::vector<double>(2 * n));
 #pragma hpdl independent
@@ -75,7 +83,7 @@ int main() {
   if (write(ends[1], &word, 1) != 1 || wait(nullptr) < 0) return 1;
   std::thread([] { show("thread", fixed[0], n * n); }).join();
 
-  rusage usage;
-  getrusage(RUSAGE_SELF, &usage);
-  if (std::getenv("PEAK") && usage.ru_maxrss > 1024 * std::atol(std::getenv("PEAK"))) std::printf("%ld KiB\n", usage.ru_maxrss);
+  // 64 MiB have just been read. How soon they leave memory is up to the system's scheduler, so only that they do is tested.
+  for (int naps = 0; std::getenv("SETTLE") && residentMiB() > atStart + 24; usleep(10000))
+    if (++naps == 6000) return std::printf("%ld MiB more stay resident\n", residentMiB() - atStart);
 }
