@@ -22,6 +22,8 @@ bool readOptions(clang::CompilerInstance &compiler, llvm::ArrayRef<const char *>
       *llvm::vfs::getRealFileSystem(),
 #endif
       forClang(defaults.getDiagnosticOpts()), &printer, false);
+  // They are about options that the real compiler may well like, such as -Ofast.
+  options.Diags->setIgnoreAllWarnings(true);
   options.RecoverOnError = true;
   const std::unique_ptr<clang::CompilerInvocation> invocation = clang::createInvocation(arguments, options);
   if (!invocation || printer.getNumErrors() > 0) return false;
