@@ -11,6 +11,12 @@ namespace {
 /// Enough for the levels of a multigrid cycle, or for the planes of a cube, unless the plans are large.
 constexpr std::size_t fewestPlans = 6, mostPlans = 256, mostWeight = std::size_t{1} << 18;
 
+std::uint64_t hashOf(const Invocation &invocation) {
+  std::uint64_t hash = invocation.iterations();
+  for (const Int argument : invocation.arguments) hash = mixHash(hash, argument);
+  return hash;
+}
+
 Region deliveredBy(const Plan &plan) {
   std::vector<Run> runs;
   const auto add = [&](Address start, const Region &region) {
@@ -94,27 +100,36 @@ void Statement::plan(CachedPlan &cached) const {
   plan.before = plan.after = {};
 }
 
+Statement::Cache::iterator Statement::find(const Invocation &invocation) {
+  const auto fits = [&](CachedPlan &one) { return one.invocation == invocation && one.assumptions.hold(); };
+  if (cache_.empty() || fits(cache_.front())) return cache_.begin();
+  for (auto [at, end] = byInvocation_.equal_range(hashOf(invocation)); at != end; ++at)
+    if (at->second != cache_.begin() && fits(*at->second)) return at->second;
+  return cache_.end();
+}
+
+void Statement::drop(Cache::iterator plan) {
+  const auto [first, end] = byInvocation_.equal_range(hashOf(plan->invocation));
+  byInvocation_.erase(std::find_if(first, end, [&](const auto &entry) { return entry.second == plan; }));
+  weight_ -= plan->weight;
+  cache_.erase(plan);
+}
+
 CachedPlan &Statement::planFor(const Invocation &invocation) {
   HPDL_ASSERT(!invocation.empty());
 
   // A dynamic loop's plan serves one run, whose end changes it.
-  if (!cache_.empty() && cache_.front().plan.dynamic) {
-    weight_ -= cache_.front().weight;
-    cache_.pop_front();
-  }
-  const auto fits = [&](CachedPlan &one) { return one.invocation == invocation && one.assumptions.hold(); };
-  auto at = std::ranges::find_if(cache_, fits);
-  if (tables_.refresh(*site_, at == cache_.end() ? nullptr : &at->assumptions.scans()))
-    at = std::ranges::find_if(cache_, fits);
+  if (!cache_.empty() && cache_.front().plan.dynamic) drop(cache_.begin());
+  auto at = find(invocation);
+  if (tables_.refresh(*site_, at == cache_.end() ? nullptr : &at->assumptions.scans())) at = find(invocation);
   if (at != cache_.end()) {
     cache_.splice(cache_.begin(), cache_, at);
     return *at;
   }
-  while (cache_.size() >= mostPlans || (cache_.size() >= fewestPlans && weight_ > mostWeight)) {
-    weight_ -= cache_.back().weight;
-    cache_.pop_back();
-  }
+  while (cache_.size() >= mostPlans || (cache_.size() >= fewestPlans && weight_ > mostWeight))
+    drop(std::prev(cache_.end()));
   CachedPlan &cached = cache_.emplace_front(invocation, Assumptions(arrays_, *site_, &tables_));
+  byInvocation_.emplace(hashOf(invocation), cache_.begin());
   const Int start = platform::monotonicTime();
   plan(cached);
   planningTime_ += platform::monotonicTime() - start;

@@ -5,6 +5,7 @@
 #include "plan/Reducer.h"
 
 #include <list>
+#include <unordered_map>
 
 namespace hpdl {
 
@@ -78,7 +79,11 @@ public:
   Int planningTime() const { return planningTime_; }
 
 private:
+  using Cache = std::list<CachedPlan>;
+
   void plan(CachedPlan &cached) const;
+  Cache::iterator find(const Invocation &invocation);
+  void drop(Cache::iterator plan);
 
   Footprint footprint_;
 
@@ -86,7 +91,9 @@ private:
   TableUser tables_;
   const observe::Site *site_;
   /// The most recently used first.
-  std::list<CachedPlan> cache_;
+  Cache cache_;
+  /// By a hash.
+  std::unordered_multimap<std::uint64_t, Cache::iterator> byInvocation_;
   std::size_t weight_ = 0;
   Int planningTime_ = 0;
 };

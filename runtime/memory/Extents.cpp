@@ -12,6 +12,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <utility>
 
 namespace hpdl::memory {
 namespace {
@@ -27,13 +28,20 @@ Extent extentOf(const Block &block) {
 /// The static variable that holds the byte at `address`; empty if there is none.
 std::span<std::byte> findStatic(const void *address) {
   const ContextScope scope(Context::Runtime);
-  const std::optional<platform::LoadedObject> object = platform::objectHolding(address);
-  if (!object || object->isSystemLibrary()) return {};
-
   static std::mutex mutex;
+  static auto *const objects = new std::vector<platform::LoadedObject>;
   // Another library may be loaded where one was before.
   static auto *const tables = new std::map<std::pair<std::uintptr_t, std::string>, platform::Variables>;
+  static std::uint64_t changes = 0;
+  const std::uint64_t now = platform::loaderChanges();
   const std::lock_guard lock(mutex);
+  if (std::exchange(changes, now) != now) {
+    *objects = platform::loadedObjects();
+    std::erase_if(*objects, [](const auto &object) { return object.isSystemLibrary(); });
+  }
+  const auto object = std::ranges::find_if(*objects, [&](const auto &one) { return one.holds(address); });
+  if (object == objects->end()) return {};
+
   const auto [table, isNew] = tables->try_emplace({object->base, std::string(object->path)});
   if (isNew) table->second = platform::variablesOf(*object);
 

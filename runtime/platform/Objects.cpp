@@ -99,6 +99,15 @@ std::optional<LoadedObject> objectHolding(const void *address) {
   return found;
 }
 
+std::uint64_t loaderChanges() {
+  std::uint64_t changes = 0;
+  walk([&](const dl_phdr_info &info) {
+    changes = info.dlpi_adds + info.dlpi_subs;
+    return true;
+  });
+  return changes;
+}
+
 // The linker stores a name that ends another only once, so no zero byte need come before it.
 bool programNames(std::string_view symbol) { return programSymbolsHold(std::string(symbol) + '\0'); }
 

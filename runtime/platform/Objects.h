@@ -41,6 +41,8 @@ struct LoadedObject : AddressRange {
 
 std::vector<LoadedObject> loadedObjects();
 std::optional<LoadedObject> objectHolding(const void *address);
+/// How often an object has been loaded or unloaded.
+std::uint64_t loaderChanges();
 
 /// Whether the program, or a library of its own, imports or exports this symbol.
 bool programNames(std::string_view symbol);
