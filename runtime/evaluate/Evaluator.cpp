@@ -143,9 +143,7 @@ Evaluator::Attempt Evaluator::attempt(const Access &access, const Iterations &it
   access_ = &access;
   const Values fails = access.when == noExpr ? Values::of(0) : failing(condition(access.when));
   if (fails.empty() || fails.single() == 1) return {iterations, {}, noExpr};
-  // Rows that seem to overlap would make writes to them seem to collide.
-  std::optional<Reach> found;
-  if (mayBeBlurred(access)) found = locateInRows(access.pointer, access.offset, access.verb != Verb::Read);
+  std::optional<Reach> found = locateInRows(access);
   if (!found) found = Reach{pointersOf(access.pointer), integersOf(access.offset)};
   Reach &reach = *found;
   if (const auto guess = guesses.find(&access); guess != guesses.end())

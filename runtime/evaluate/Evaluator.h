@@ -78,6 +78,8 @@ public:
   bool distrust(const std::set<Address> &blocks);
   /// Whether a scan has shown that the pointer comes from a table whose rows are evenly spaced.
   bool hasEvenRows(Expr pointer) const;
+  /// For a pointer whose values are not listed: the addresses of all the allocations that it might lead to.
+  std::vector<Run> surroundingsOf(Expr pointer) const;
 
   // Guesses.cpp
 
@@ -151,6 +153,7 @@ private:
   Values loadIndices(const Node &node);
   /// For a pointer from a scanned table: the same bytes, as offsets from one address.
   std::optional<Reach> locateInRows(Expr pointer, Expr offset, bool exactly);
+  std::optional<Reach> locateInRows(const Access &access);
 
   // Guesses.cpp
   void findBoundedTerms(Expr expr, Int sign, Int size, Guess &guess);

@@ -14,6 +14,16 @@ Values withoutNull(Values pointers) {
   return pointers;
 }
 
+/// Whether each iteration takes it from data, so that those of neighbouring rows seem to overlap in any case.
+bool comesFromData(const Footprint &footprint, Expr offset) {
+  if (offset == noExpr) return false;
+  const Node &node = footprint.nodes[offset];
+  if (node.op == Op::Load || node.op == Op::Distance) return node.loops != 0;
+  return node.op == Op::Unknown || std::ranges::any_of(std::array{node.a, node.b, node.c}, [&](Expr operand) {
+           return comesFromData(footprint, operand);
+         });
+}
+
 } // namespace
 
 void Evaluator::inspect(Expr expr, Int mostEntries) {
@@ -91,6 +101,29 @@ std::optional<Reach> Evaluator::locateInRows(Expr pointer, Expr offset, bool exa
   if ((node.sources & footprint_.nodes[offset].sources) != 0 && !rows.single() && !offsets.single())
     reach.offsets.exact = false;
   return reach;
+}
+
+std::optional<Reach> Evaluator::locateInRows(const Access &access) {
+  if (!mayBeBlurred(access) || footprint_.nodes[access.pointer].loops == 0) return std::nullopt;
+  // Rows that seem to overlap would make writes to them seem to collide.
+  const bool exactly = access.verb != Verb::Read && !comesFromData(footprint_, access.offset);
+  return locateInRows(access.pointer, access.offset, exactly);
+}
+
+std::vector<Run> Evaluator::surroundingsOf(Expr pointer) const {
+  const auto table = tables_.find(&footprint_.nodes[pointer]);
+  const IndexRanges *ranges = table == tables_.end() ? nullptr : table->second.ranges;
+  if (ranges == nullptr || !ranges->hasCommonPointers) return {allAddresses};
+  const Column &column = ranges->column();
+  const Values entries = Values::between(0, column.stride * (column.count - 1), column.stride);
+  std::vector<Run> zones;
+  const Values values = withoutNull(ranges->at(column.first, entries));
+  for (const Box &rows : values.boxes) {
+    if (rows.low() < allAddresses.begin || rows.high() >= allAddresses.end) return {allAddresses};
+    zones.push_back(memory_.surroundings(rows.low(), allAddresses)
+                        .joined(memory_.surroundings(rows.high(), allAddresses)));
+  }
+  return zones;
 }
 
 bool Evaluator::hasEvenRows(Expr pointer) const {

@@ -49,9 +49,14 @@ void checkRows(PlanBuilder &builder, const Access &access) {
       builder.evaluator.pointers(access.pointer, allIterations(builder.counts)).addresses;
   std::ranges::sort(rows);
   std::set<int> blocks;
-  for (std::size_t k = 1; k < rows.size(); ++k)
-    if (const auto target = rows[k] == rows[k - 1] ? builder.uses.target(access, rows[k]) : std::nullopt)
+  const auto uses = std::ranges::equal_range(builder.uses.all(), &access, {}, &Use::access);
+  for (std::size_t k = 1; k < rows.size(); ++k) {
+    if (rows[k] != rows[k - 1] || rows[k] == 0) continue;
+    if (const auto target = builder.uses.target(access, rows[k]))
       blocks.insert(target->first);
+    else if (!uses.empty() && uses.front().block == uses.back().block)
+      blocks.insert(uses.front().block); // A scanned table stands for its one allocation.
+  }
   for (const int block : blocks) doubt(builder, builder.blocks[block]);
 }
 

@@ -34,7 +34,7 @@ void Uses::resolve(const Access &access, const std::vector<Reach> &reaches, std:
   for (const Reach &reach : reaches) {
     if (reach.pointers.unknown) {
       writesAnywhere_ |= matters;
-      unplaced.push_back(allAddresses);
+      std::ranges::copy(evaluator_.surroundingsOf(access.pointer), std::back_inserter(unplaced));
     }
     for (Address pointer : reach.pointers.addresses) {
       if (pointer == 0 || targets.contains(pointer)) continue;
