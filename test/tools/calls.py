@@ -23,7 +23,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from compare import Mismatch, Program, Result, execute_in_empty_folder
+from compare import Mismatch, Program, Result, execute_in_empty_folder, run_tool
 
 RANKS = 3
 PLACES = {
@@ -156,17 +156,11 @@ def check(source: Path, folder: Path, hpdlc: str, mpirun: str) -> int:
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser()
     parser.add_argument("source", type=Path)
     parser.add_argument("folder", type=Path, help="for the generated program")
-    parser.add_argument("--hpdlc", default="hpdlc")
-    parser.add_argument("--mpirun", default="mpirun")
-    options = parser.parse_args()
-    try:
-        return check(options.source, options.folder.resolve(), options.hpdlc, options.mpirun)
-    except Mismatch as mismatch:
-        print(f"{options.source}: {mismatch}", file=sys.stderr)
-        return 1
+    return run_tool(__doc__, parser,
+                    lambda given: check(given.source, given.folder.resolve(), given.hpdlc, given.mpirun))
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
 from pathlib import Path
@@ -260,19 +260,24 @@ def check(source: Path, hpdlc: str, rank_counts: Iterable[int] = (2, 3), mpirun:
             compare_runs(program, folder, [*program.words("ARGS"), *last], rank_counts, mpirun)
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("source", type=Path)
+def run_tool(description: str, parser: argparse.ArgumentParser, run: Callable[[argparse.Namespace], int | None]) -> int:
+    """The exit status of a tool that tests a source. `parser` has its own arguments, which include `source`."""
+    parser.description, parser.formatter_class = description, argparse.RawDescriptionHelpFormatter
     parser.add_argument("--hpdlc", default="hpdlc")
     parser.add_argument("--mpirun", default="mpirun")
-    parser.add_argument("--ranks", default=[2, 3], type=lambda text: list(map(int, text.split(","))))
     options = parser.parse_args()
     try:
-        check(options.source, options.hpdlc, options.ranks, options.mpirun)
+        return run(options) or 0
     except Mismatch as mismatch:
         print(f"{options.source}: {mismatch}", file=sys.stderr)
         return 1
-    return 0
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser()
+    parser.add_argument("source", type=Path)
+    parser.add_argument("--ranks", default=[2, 3], type=lambda text: list(map(int, text.split(","))))
+    return run_tool(__doc__, parser, lambda given: check(given.source, given.hpdlc, given.ranks, given.mpirun))
 
 
 if __name__ == "__main__":

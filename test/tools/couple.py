@@ -15,7 +15,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from compare import NOTE, Mismatch, Program, execute, execute_in_empty_folder, require_same
+from compare import NOTE, Mismatch, Program, execute, execute_in_empty_folder, require_same, run_tool
 
 
 def build(command: list[str | Path]) -> str:
@@ -55,6 +55,7 @@ def require_bytes(caller: Program, path: Path) -> None:
 
 
 def check(sources: list[Path], hpdlc: str, mpirun: str, shapes: list[str]) -> None:
+    sources = [source.resolve() for source in sources]
     caller = Program(sources[0])
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
@@ -79,18 +80,12 @@ def check(sources: list[Path], hpdlc: str, mpirun: str, shapes: list[str]) -> No
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sources", type=Path, nargs="+")
-    parser.add_argument("--hpdlc", default="hpdlc")
-    parser.add_argument("--mpirun", default="mpirun")
+    parser = argparse.ArgumentParser()
+    parser.add_argument("source", type=Path)
+    parser.add_argument("served", type=Path, nargs="+")
     parser.add_argument("--ranks", default=["3:2"], type=lambda text: text.split(","), help="as in 1:1,3:2")
-    options = parser.parse_args()
-    try:
-        check([source.resolve() for source in options.sources], options.hpdlc, options.mpirun, options.ranks)
-    except Mismatch as mismatch:
-        print(f"{options.sources[0]}: {mismatch}", file=sys.stderr)
-        return 1
-    return 0
+    return run_tool(__doc__, parser,
+                    lambda given: check([given.source, *given.served], given.hpdlc, given.mpirun, given.ranks))
 
 
 if __name__ == "__main__":
