@@ -5,6 +5,9 @@
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#ifdef DRAW
+#include "coupled/draw.h"
+#endif
 
 int main(int argc, char **argv) {
   int n = argc > 1 ? atoi(argv[1]) : 1000, steps = argc > 2 ? atoi(argv[2]) : 1000;
@@ -27,6 +30,9 @@ int main(int argc, char **argv) {
     double(*previous)[n] = u;
     u = next;
     next = previous;
+#ifdef DRAW
+    if (step % 100 == 99) draw(step + 1, n, u);
+#endif
   }
 
   double total = 0, hottest = 0;

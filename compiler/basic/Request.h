@@ -40,6 +40,14 @@ struct TranslateRequest {
   }
 };
 
+/// A variable that may change, in code whose source is not at hand. With no key: a symbol that it imports.
+struct UnseenVariable {
+  /// `key` tells it from others of that name, in any program. `library` is its archive's name, or empty.
+  std::string name, key, library;
+
+  auto fields() { return std::tie(name, key, library); }
+};
+
 struct ProgramRequest {
   std::vector<TranslateRequest> units;
   /// A link step will look at the unit again, and may then have the bodies of what it calls.
@@ -50,8 +58,11 @@ struct ProgramRequest {
   std::vector<std::string> wrapped;
   /// The program has no `main`, and makes the calls of its remote functions for another.
   bool serves = false;
+  /// These two are only for coupled programs. The first has the remote functions that such code defines.
+  std::vector<std::string> linked;
+  std::vector<UnseenVariable> unseenVariables;
 
-  auto fields() { return std::tie(units, awaitsLink, closed, wrapped, serves); }
+  auto fields() { return std::tie(units, awaitsLink, closed, wrapped, serves, linked, unseenVariables); }
 };
 
 /// What became of a directive.

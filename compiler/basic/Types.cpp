@@ -286,12 +286,12 @@ std::optional<PointerLike> pointerLike(QualType type, const ASTContext &context)
   return pointerLike(templateArgument(type, 0), context);
 }
 
-std::string spell(const Stmt *code, const ASTContext &context) {
+std::string spell(const Stmt *code, const ASTContext &context, PrinterHelper *helper) {
   std::string text;
   llvm::raw_string_ostream stream(text);
   PrintingPolicy policy = context.getPrintingPolicy();
   policy.SuppressImplicitBase = true;
-  code->printPretty(stream, nullptr, policy, 0, " ");
+  code->printPretty(stream, helper, policy, 0, " ");
   return text;
 }
 

@@ -81,7 +81,8 @@ struct PointerLike {
 std::optional<PointerLike> pointerLike(clang::QualType type, const clang::ASTContext &context);
 
 /// An expression as one line of source.
-std::string spell(const clang::Stmt *code, const clang::ASTContext &context);
+std::string spell(const clang::Stmt *code, const clang::ASTContext &context,
+                  clang::PrinterHelper *helper = nullptr);
 /// The same, shortened for a message.
 std::string excerpt(const clang::Stmt *code, const clang::ASTContext &context);
 /// Whether it is an expression of which Clang refused a part. One that only names a variable whose

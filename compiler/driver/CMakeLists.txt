@@ -12,8 +12,8 @@ configure_file(Config.h.in Config.h)
 set(quick_start -static-libstdc++ -static-libgcc LINKER:--as-needed,--gc-sections)
 
 add_executable(hpdlc Check.cpp CommandLine.cpp Compile.cpp EmbeddedSource.cpp FftwLink.cpp Generate.cpp Installation.cpp
-  Link.cpp LinkDepfile.cpp LinkInputs.cpp LinkStep.cpp Main.cpp Options.cpp PragmaScan.cpp Preprocess.cpp Process.cpp
-  Translator.cpp Underlying.cpp ../basic/Reasons.cpp)
+  Link.cpp LinkDepfile.cpp LinkInputs.cpp LinkStep.cpp LinkedSymbols.cpp Main.cpp Options.cpp PragmaScan.cpp
+  Preprocess.cpp Process.cpp Translator.cpp Underlying.cpp ../basic/Reasons.cpp)
 target_include_directories(hpdlc PRIVATE .. ${CMAKE_CURRENT_BINARY_DIR})
 target_include_directories(hpdlc SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 target_compile_options(hpdlc PRIVATE -O1 -Wno-missing-field-initializers)

@@ -3,7 +3,6 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Object/Archive.h>
-#include <llvm/Object/ELFObjectFile.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
@@ -151,20 +150,9 @@ void LinkInputs::chooseMembers(StringRef trace) {
   }
 }
 
-bool LinkInputs::defines(StringRef symbol) const {
-  const auto isDefinition = [&](const llvm::object::SymbolRef &one) {
-    const std::uint32_t flags = llvm::expectedToOptional(one.getFlags()).value_or(0);
-    return (flags & one.SF_Global) && !(flags & one.SF_Undefined) &&
-           llvm::expectedToOptional(one.getName()) == symbol;
-  };
-  return llvm::any_of(objects, [&](const Object &object) {
-    const auto buffer = llvm::MemoryBuffer::getFile(object.path, false, false);
-    if (!buffer || !(*buffer)->getBuffer().starts_with(llvm::ELF::ElfMagic)) return false;
-    const auto file = llvm::expectedToOptional(llvm::object::ObjectFile::createELFObjectFile(**buffer));
-    return file &&
-           (llvm::any_of((*file)->symbols(), isDefinition) ||
-            llvm::any_of(llvm::cast<llvm::object::ELFObjectFileBase>(**file).getDynamicSymbolIterators(),
-                         isDefinition));
+bool LinkInputs::namesLibraries() const {
+  return llvm::any_of(words_, [](const Word &word) {
+    return word.text.starts_with("-l") ? word.text != "-lm" : word.objects.empty() && fs::exists(word.text);
   });
 }
 

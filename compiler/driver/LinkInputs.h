@@ -32,8 +32,8 @@ public:
   /// Takes the members that the linker's --trace lists.
   void chooseMembers(llvm::StringRef trace);
   Replacements replacements() const;
-  /// Whether one of the objects, or of the shared libraries among them, has a definition of the symbol.
-  bool defines(llvm::StringRef symbol) const;
+  /// Whether the link may take code from other files than the objects, the C library and libm.
+  bool namesLibraries() const;
   LinkDepfile depfile() const;
 
   std::deque<Object> objects;

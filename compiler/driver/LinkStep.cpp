@@ -4,6 +4,7 @@
 #include "driver/Check.h"
 #include "driver/Failure.h"
 #include "driver/Installation.h"
+#include "driver/LinkedSymbols.h"
 #include "driver/Translator.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -47,18 +48,20 @@ public:
       units_.push_back({&command_, source, nullptr, wanted, !source->language.ends_with("cpp-output")});
     }
     if (inputs_.hasDirectives() || llvm::any_of(units_, std::mem_fn(&Unit::hasDirectives))) {
-      if (inputs_.hasArchives()) inputs_.chooseMembers(trace());
+      const std::string traced = inputs_.hasArchives() ? trace() : "";
+      inputs_.chooseMembers(traced);
       for (Unit &unit : units_) unit.request = requestFor(command_, *unit.source, scratch_);
       hasStrangers_ =
           inputs_.hasStrangers || command_.has("-shared") ||
           llvm::count_if(command_.arguments, std::mem_fn(&Argument::isSource)) > std::ssize(sources);
       for (LinkInputs::Object &object : inputs_.objects) addObject(object);
       settleWarnings();
-      while (!translate() || !recompile()) {
+      while (!translate() || learnsOfUnseenCode([&] { return traced.empty() ? trace() : traced; }) ||
+             !recompile()) {
       }
       report();
     }
-    checkCouplings();
+    if (command_.has("--hpdl-serve") && !serves()) throw Failure(Cause(Reason::ServesNothing).text());
     for (const Unit &unit : units_) {
       if (!unit.object) result.generated[unit.source] = unit.generated;
       if (unit.command->has("--hpdl-openmp") && !command_.hasOpenMp()) result.added = {"-fopenmp"};
@@ -106,8 +109,11 @@ private:
   /// Returns false if a unit has dropped out too late for the others to know, so that they have to start
   /// again.
   bool translate() {
-    ProgramRequest request = {
-        .closed = !hasStrangers_, .wrapped = inputs_.wrapped, .serves = command_.has("--hpdl-serve")};
+    ProgramRequest request = {.closed = !hasStrangers_,
+                              .wrapped = inputs_.wrapped,
+                              .serves = command_.has("--hpdl-serve"),
+                              .linked = linked_,
+                              .unseenVariables = unseenVariables_};
     std::vector<Unit *> seen;
     for (Unit &unit : units_) {
       unit.messages.clear();
@@ -209,22 +215,44 @@ private:
     if (command_.has("--hpdl-explain")) printTable();
   }
 
-  /// The translator takes a remote function that no unit defines for one that another program serves.
-  void checkCouplings() const {
-    bool serves = false;
+  static std::string textOf(const Unit &unit) {
+    return unit.generated.path.empty() ? "" : readFile(unit.generated.path);
+  }
+
+  bool serves() const {
+    return llvm::any_of(units_, [](const Unit &unit) {
+      return llvm::StringRef(textOf(unit)).contains("hpdl_coupled_serve()");
+    });
+  }
+
+  /// The translator takes a remote function that no unit defines for one that another program serves, and a
+  /// coupled program lists its variables. For both it has to hear of the rest of the link, and start again.
+  bool learnsOfUnseenCode(const std::function<std::string()> &trace) {
+    Words wanted;
+    std::set<std::string> seen;
+    bool hasUnseen = hasStrangers_ || inputs_.namesLibraries();
     for (const Unit &unit : units_) {
-      const std::string text = unit.generated.path.empty() ? "" : readFile(unit.generated.path);
-      serves |= llvm::StringRef(text).contains("hpdl_coupled_serve()");
-      constexpr llvm::StringRef marker = "HPDL_SERVED_ELSEWHERE(\"";
-      for (const llvm::StringRef rest : llvm::drop_begin(llvm::split(text, marker))) {
-        const auto [symbol, more] = rest.split("\", \"");
-        const llvm::StringRef name = more.split('"').first;
-        if (inputs_.defines(symbol))
-          throw Failure("the remote function '" + name.str() + "' " +
-                        Cause(Reason::RemoteUnseen, name).text());
-      }
+      const std::string text = textOf(unit);
+      for (const llvm::StringRef rest : llvm::drop_begin(llvm::split(text, "HPDL_SERVED_ELSEWHERE(\"")))
+        wanted.push_back(rest.split('"').first.str());
+      if (unit.isSeen) seen.insert(unit.object ? unit.object->path : unit.source->value);
+      hasUnseen |= !unit.isSeen;
     }
-    if (command_.has("--hpdl-serve") && !serves) throw Failure(Cause(Reason::ServesNothing).text());
+    if (!hasUnseen || (wanted.empty() && !command_.has("--hpdl-serve")) || std::exchange(hasLearnt_, true))
+      return false;
+    const std::string traced = trace();
+    LinkedSymbols symbols(traced, seen);
+    for (const std::string &symbol : wanted)
+      if (symbols.definitions.contains(symbol)) linked_.push_back(symbol);
+    unseenVariables_ = std::move(symbols.variables);
+    // The object of a source in another language is gone by now.
+    for (const Argument &input : command_.options({Role::Input}))
+      if (std::string name = llvm::sys::path::filename(input.value).str();
+          !seen.contains(input.value) && !name.ends_with(".a") && traced.find(name) == std::string::npos) {
+        std::ranges::replace(name, ' ', '_');
+        unseenVariables_.push_back({"...", name});
+      }
+    return !linked_.empty() || !unseenVariables_.empty();
   }
 
   /// A loop in a template or a header counts once, and as shared only if it always is.
@@ -250,7 +278,9 @@ private:
   LinkInputs inputs_;
   std::list<CommandLine> commands_;
   std::vector<Unit> units_;
-  bool hasStrangers_ = false;
+  bool hasStrangers_ = false, hasLearnt_ = false;
+  Words linked_;
+  std::vector<UnseenVariable> unseenVariables_;
 };
 
 } // namespace

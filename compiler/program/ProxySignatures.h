@@ -76,6 +76,8 @@ struct Proxy {
   /// For `remote`: a name that tells it from overloads; and its needs, unless only the link can find them.
   std::string symbol;
   std::optional<RemoteNeeds> needs;
+  /// Why no worker can make its calls, as words that follow its name. Empty if one can.
+  std::string unfit;
 
   std::vector<Route> routes;
   /// Where the result holds vectors.

@@ -349,14 +349,7 @@ public:
 
   std::string print(const Expr *value) {
     inside_ = value;
-    return printAll(value);
-  }
-
-  std::string printAll(const Expr *value) {
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    value->printPretty(stream, this, context_.getPrintingPolicy(), 0, " ");
-    return text;
+    return spell(value, context_, this);
   }
 
 private:
@@ -387,7 +380,8 @@ std::string variableOf(const ParmVarDecl &parameter) {
 }
 
 std::string fetching(const Expr *value, const ASTContext &context) {
-  return Fetcher(context).printAll(value);
+  Fetcher fetcher(context);
+  return spell(value, context, &fetcher);
 }
 
 bool isServedElsewhere(const FunctionDecl *function, Linkage &linkage) {

@@ -28,9 +28,9 @@ std::string nameOf(const Leg &leg) {
 std::string CoupledCode::registration() const {
   const Coupling &coupling = *remote_.coupling;
   const std::string function = stringLiteral(remote_.function->getQualifiedNameAsString());
-  const std::string serve = coupling.isServedHere ? name_ + "_serve"
-                                                  : format("HPDL_SERVED_ELSEWHERE({0}, {1})",
-                                                           stringLiteral(remote_.symbol), function);
+  const std::string serve = coupling.isServedHere
+                                ? name_ + "_serve"
+                                : format("HPDL_SERVED_ELSEWHERE({0})", stringLiteral(remote_.symbol));
   Blocks code(false);
   code.run(format("static int {0}_number;", name_));
   code.open(format("HPDL_AT_START static void {0}_add(void)", name_));
@@ -135,7 +135,9 @@ std::string mainOfServer(const Proxies &proxies) {
   const bool isHere = llvm::any_of(proxies.functions, [](const Proxy &proxy) {
     return proxy.coupling && proxy.coupling->isServedHere && proxy.coupling->speaksForProgram;
   });
-  return isHere ? "\nint main(void) { return hpdl_coupled_serve(); }\n" : "";
+  return isHere ? "\nHPDL_AT_END static void hpdl_at_end(void) { hpdl_coupled_finalised(); }\n"
+                  "int main(void) { return hpdl_coupled_serve(); }\n"
+                : "";
 }
 
 } // namespace hpdlc

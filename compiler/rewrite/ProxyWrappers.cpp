@@ -125,6 +125,8 @@ private:
                     context.getSourceManager().getPresumedLineNumber(proxy.directive->location),
                     passingNames[proxy.result], returns ? "sizeof(" + declaration(result, "") + ")" : "0"));
     if (proxy.needs) describeNeeds(*proxy.needs, code);
+    if (!proxy.unfit.empty())
+      code.run(format("hpdl_remote_unfit({0}_number, {1});", name, stringLiteral(proxy.unfit)));
     code.closeTo(0);
     return serve() + "\n" + code.take();
   }

@@ -272,7 +272,7 @@ std::vector<Facts> analyse(ArrayRef<UnitToAnalyse> units, const ProgramRequest &
   std::vector<Facts> all(units.size());
   Reporting reporting{request.awaitsLink};
   SiteIndex sites;
-  findCouplings(linkage, models, units, request);
+  findCouplings(linkage, models, request);
   checkRemoteFunctions(linkage, units, models, request.awaitsLink);
   const bool transposes = llvm::any_of(linkage.units, mayTranspose);
   for (const auto &[unit, program, facts] : llvm::zip(units, linkage.units, all)) {

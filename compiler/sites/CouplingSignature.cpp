@@ -73,20 +73,13 @@ public:
     if (value && value->IgnoreParenCasts() != value) {
       const bool groups = isa<BinaryOperator, ConditionalOperator>(value->IgnoreParenCasts()) &&
                           !isa<ImplicitCastExpr>(value);
-      out << (groups ? "(" : "") << print(value->IgnoreParenCasts()) << (groups ? ")" : "");
+      out << (groups ? "(" : "") << spell(value->IgnoreParenCasts(), context_, this) << (groups ? ")" : "");
       return true;
     }
     const auto *name = dyn_cast<DeclRefExpr>(code);
     const auto *parameter = name ? dyn_cast<ParmVarDecl>(name->getDecl()) : nullptr;
     if (parameter) out << "$" << parameter->getFunctionScopeIndex();
     return parameter != nullptr;
-  }
-
-  std::string print(const Expr *value) {
-    std::string text;
-    llvm::raw_string_ostream stream(text);
-    value->printPretty(stream, this, context_.getPrintingPolicy(), 0, " ");
-    return text;
   }
 
 private:
@@ -113,7 +106,7 @@ std::string signatureOf(const Proxy &remote) {
   const ASTContext &context = remote.function->getASTContext();
   Anonymous printer(context);
   std::vector<std::string> parts =
-      clausesOf(*remote.directive, [&](const Expr *one) { return printer.print(one); });
+      clausesOf(*remote.directive, [&](const Expr *one) { return spell(one, context, &printer); });
   llvm::sort(parts);
   const Layouts layouts(context);
   parts.push_back(layouts.of(remote.function->getReturnType()));

@@ -27,6 +27,7 @@ const Row rows[] = {
     {"random",
      {"rand", "srand", "random", "srandom", "drand48", "lrand48", "mrand48", "srand48", "seed48", "lcong48",
       "erand48", "nrand48", "jrand48", "random_shuffle", "Random", "setRandom"}},
+    {"tokens", {"strtok"}},
     {"streams", {"cout", "cerr", "clog"}},
     {"formats", {"setprecision", "setfill",   "setw",        "setbase",   "setiosflags",  "resetiosflags",
                  "precision",    "width",     "fill",        "setf",      "unsetf",       "flags",
@@ -127,6 +128,8 @@ public:
     if (const auto *constructor = dyn_cast<CXXConstructorDecl>(&function))
       for (const CXXCtorInitializer *initializer : constructor->inits()) visit(initializer->getInit());
     if (function.hasAttr<DestructorAttr>()) traits.insert("handlers");
+    addPriority(function.getAttr<ConstructorAttr>());
+    addPriority(function.getAttr<DestructorAttr>());
     visit(function.getBody());
   }
 
@@ -148,10 +151,20 @@ private:
       if (isInSystemHeader(decl)) continue;
       if (const auto *variable = dyn_cast<VarDecl>(decl); variable && !variable->isTemplated()) {
         addVariable(*variable);
+        addPriority(variable->getAttr<InitPriorityAttr>());
+        if (variable->getASTContext().getLangOpts().CPlusPlus && variable->hasInit() &&
+            !variable->hasConstantInitialization())
+          traits.insert("constructs");
         visit(variable->getInit());
       }
       if (isa<NamespaceDecl, LinkageSpecDecl, RecordDecl>(decl)) addGlobals(*cast<DeclContext>(decl));
     }
+  }
+
+  template <class Attribute> void addPriority(const Attribute *attribute) {
+    constexpr int none = 65535;
+    if (attribute) traits.insert("constructs");
+    if (attribute && attribute->getPriority() != none) traits.insert("ranks");
   }
 
   void addVariable(const VarDecl &variable) {
@@ -160,7 +173,8 @@ private:
 
   void addUnseen(const FunctionDecl &function) {
     if (!isCFunction(function)) traits.insert("catches");
-    traits.insert({"acts", "settles", "random", "streams", "formats", "quits", "throws", "handlers"});
+    traits.insert(
+        {"acts", "settles", "random", "tokens", "streams", "formats", "quits", "throws", "handlers"});
   }
 
   void addOutside(const FunctionDecl &function) {
@@ -284,41 +298,7 @@ int leadingDecompositions(const FunctionDecl &definition, Linkage &linkage) {
   return count;
 }
 
-/// A name that a unit has in every program into which it is linked. Empty if it has none.
-std::string keyOf(const Program &unit) {
-  for (const FunctionDecl *function : unit.functions())
-    if (!function->isInlined() && !function->isTemplateInstantiation() &&
-        !unit.linkage.symbolOf(function).empty())
-      return unit.linkage.symbolOf(function);
-  return "";
-}
-
 } // namespace
-
-Leading::Leading(Linkage &linkage, llvm::function_ref<bool(const FunctionDecl &)> isWanted)
-    : linkage_(linkage) {
-  std::vector<std::pair<const FunctionDecl *, const FunctionDecl *>> edges;
-  for (const Program &unit : linkage.units)
-    for (const auto &[call, caller] : unit.calls())
-      for (const FunctionDecl *callee :
-           linkage.targetsOf(*call).value_or(std::vector<const FunctionDecl *>())) {
-        edges.emplace_back(caller->getCanonicalDecl(), callee->getCanonicalDecl());
-        if (isWanted(*callee)) ends_[callee->getCanonicalDecl()] = callee;
-      }
-  for (bool grew = !ends_.empty(); std::exchange(grew, false);)
-    for (const auto &[caller, callee] : edges)
-      if (const FunctionDecl *end = ends_.lookup(callee)) grew |= ends_.try_emplace(caller, end).second;
-}
-
-Leading::Found Leading::firstIn(const Stmt *code) const {
-  if (!code) return {};
-  if (const auto *call = dyn_cast<CallExpr>(code))
-    for (const FunctionDecl *callee : linkage_.targetsOf(*call).value_or(std::vector<const FunctionDecl *>()))
-      if (const FunctionDecl *end = ends_.lookup(callee->getCanonicalDecl())) return {call, end};
-  for (const Stmt *child : code->children())
-    if (const Found found = firstIn(child); found.call) return found;
-  return {};
-}
 
 std::vector<std::string> traitsOf(const FunctionDecl &definition, Linkage &linkage, const Models &models) {
   Survey survey(linkage, models);
@@ -338,24 +318,6 @@ std::vector<std::string> traitsOfProgram(Linkage &linkage, const Models &models,
   const auto makesCall = [&](const Stmt *code) { return served->firstIn(code).call != nullptr; };
   if (served && readsErrnoAfter(makesCall, linkage)) survey.traits.insert("waits");
   return survey.list();
-}
-
-std::vector<std::string> stateOf(ArrayRef<const FunctionDecl *> roots, Linkage &linkage) {
-  const llvm::DenseSet<const VarDecl *> changeable = changeableGlobals(linkage);
-  std::set<std::string> words;
-  std::vector<Reach> reaches{reachOfStatics(linkage)};
-  for (const FunctionDecl *root : roots) reaches.push_back(reachOf(*root, linkage));
-  for (const Reach &reach : reaches)
-    for (const auto &[global, source] : reach.globals) {
-      if (isOfLibrary(global) || global->getType().isConstant(global->getASTContext()) ||
-          !global->getIdentifier())
-        continue;
-      std::string key = linkage.symbolOf(global);
-      if (key.empty()) key = keyOf(linkage.unitOf(global));
-      if (!key.empty())
-        words.insert((changeable.contains(global) ? "!" : "") + global->getNameAsString() + "=" + key);
-    }
-  return {words.begin(), words.end()};
 }
 
 } // namespace hpdlc

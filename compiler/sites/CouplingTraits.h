@@ -4,6 +4,7 @@
 //   acts        It uses files or other processes, or a library that may.
 //   settles     It changes the working folder, the environment, the umask, the locale or the rounding.
 //   random      It uses the C library's random numbers.
+//   tokens      It uses strtok.
 //   streams     It uses std::cout, std::cerr or std::clog.
 //   formats     It also changes the format of some stream.
 //   fails       It exits with a constant status other than 0.
@@ -13,43 +14,25 @@
 //   input       It reads standard input.
 //   catches     It has a handler for exceptions.
 //   discerns    That may tell a class of its own from the standard base of that.
+//   constructs  It has code that runs before or after `main`.
+//   ranks       Some of that has a priority.
 // For a served function:
+//   apart       It has keep(), so no library has state that it shares with another program.
 //   aware       It declares its own accesses, so data may be open when it starts.
 //   decomposes  Once for each `decompose` with which it starts.
 // For a calling program:
 //   waits       It looks at errno after a served call or at the floating-point flags, or it raises a signal.
 #pragma once
 
-#include "program/Linkage.h"
+#include "sites/Leading.h"
 
 namespace hpdlc {
 
 class Models;
 
-/// Which functions may lead to a call of a wanted one, in all units.
-class Leading {
-public:
-  Leading(Linkage &linkage, llvm::function_ref<bool(const clang::FunctionDecl &)> isWanted);
-
-  struct Found {
-    const clang::Stmt *call = nullptr;
-    const clang::FunctionDecl *wanted = nullptr;
-  };
-  Found firstIn(const clang::Stmt *code) const;
-
-private:
-  Linkage &linkage_;
-  /// By canonical declaration: the wanted function that each leads to.
-  llvm::DenseMap<const clang::FunctionDecl *, const clang::FunctionDecl *> ends_;
-};
-
 std::vector<std::string> traitsOf(const clang::FunctionDecl &definition, Linkage &linkage,
                                   const Models &models);
 /// `served` is null for a served program.
 std::vector<std::string> traitsOfProgram(Linkage &linkage, const Models &models, const Leading *served);
-
-/// The variables that these functions or the constructors of statics reach, and that another program could
-/// have too, as <hpdl/coupled.h> says.
-std::vector<std::string> stateOf(llvm::ArrayRef<const clang::FunctionDecl *> roots, Linkage &linkage);
 
 } // namespace hpdlc

@@ -6,8 +6,9 @@
 #include "program/Reach.h"
 #include "program/Routes.h"
 #include "sites/CouplingSignature.h"
+#include "sites/CouplingState.h"
 #include "sites/CouplingTraits.h"
-#include "sites/KeptPointers.h"
+#include "sites/RemoteFunctions.h"
 
 using namespace clang;
 
@@ -19,10 +20,6 @@ constexpr StringRef callersOwn[] = {
     "stdin", "cin",       "wcin",    "scanf",  "vscanf", "wscanf",      "getchar", "getchar_unlocked",
     "gets",  "getwchar",  "optarg",  "optind", "getopt", "getopt_long", "signal",  "sigaction",
     "alarm", "setitimer", "freopen", "dup2",   "dup3",   "setrlimit",   "fchdir",  "set_terminate"};
-/// Their first argument is a descriptor.
-constexpr StringRef descriptorCalls[] = {"read",  "pread",  "write",   "pwrite", "writev",
-                                         "lseek", "fstat",  "fsync",   "close",  "send",
-                                         "recv",  "fdopen", "dprintf", "ioctl",  "ftruncate"};
 
 /// The functions that may lead to one that another program serves.
 class ServedCalls {
@@ -38,14 +35,6 @@ private:
   std::optional<Leading> leading_;
 };
 
-void note(const Stmt *culprit, Linkage &linkage, DiagnosticsEngine &engine) {
-  if (!culprit) return;
-  DiagnosticsEngine &other = linkage.unitOf(culprit).context.getDiagnostics();
-  other.notePriorDiagnosticFrom(engine);
-  other.Report(culprit->getBeginLoc(), other.getCustomDiagID(DiagnosticsEngine::Note, "here"))
-      << culprit->getSourceRange();
-}
-
 /// Reports what a served function does that would only work in its caller's process.
 class Review {
 public:
@@ -53,7 +42,7 @@ public:
       : remote_(remote), linkage_(linkage),
         definition_(*linkage.definitionOf(remote.function)->getDefinition()) {}
 
-  void run(ArrayRef<const FunctionDecl *> served) {
+  void run() {
     const Reach reach = reachOf(definition_, linkage_);
     for (const auto &[global, source] : reach.globals)
       if (isOfLibrary(global) && llvm::is_contained(callersOwn, global->getName()))
@@ -67,28 +56,20 @@ public:
         fail({Reason::ServedCallsOut, callee->getNameAsString()}, source);
     }
     for (const CallExpr *call : reach.calls) checkDescriptor(*call);
-    for (const ParmVarDecl *parameter : definition_.parameters()) {
-      const auto *name = parameter->getType()->getAs<TypedefType>();
-      if (name && name->getDecl()->getName() == "hid_t")
+    for (const ParmVarDecl *parameter : definition_.parameters())
+      if (isHdf5Handle(parameter->getType()))
         fail({Reason::ServedUsesCallers, parameter->getName()}, nullptr);
-    }
-    if (const auto kept = findKeptPointer(definition_, served, linkage_))
-      fail({Reason::ServedUsesCallers, kept->parameter->getNameAsString() + "' after the call, through '" +
-                                           kept->global->getNameAsString()},
-           kept->store);
   }
 
 private:
   void fail(const Cause &cause, const Stmt *culprit) {
-    DiagnosticsEngine &engine = remote_.function->getASTContext().getDiagnostics();
-    reportError(engine, remote_.directive->location, cause.text());
-    note(culprit, linkage_, engine);
+    reportAtRemote(remote_, cause.text(), culprit, linkage_);
   }
 
   void checkDescriptor(const CallExpr &call) {
     const FunctionDecl *callee = call.getDirectCallee();
     if (!callee || !isOfLibrary(callee) || isa<CXXMethodDecl>(callee) || call.getNumArgs() == 0 ||
-        !llvm::is_contained(descriptorCalls, nameOf(callee)))
+        !isDescriptorCall(*callee))
       return;
     const auto number = call.getArg(0)->getIntegerConstantExpr(callee->getASTContext());
     if (number && *number == 0) fail({Reason::ServedUsesCallers, "stdin"}, &call);
@@ -110,14 +91,17 @@ const FunctionDecl *mainOf(const Program &unit) {
 }
 
 /// Only one declaration of a served function gets code, and the others a coupling with no signature.
-std::vector<Proxy *> chooseFunctions(Linkage &linkage, const Models &models, bool serves) {
+std::vector<Proxy *> chooseFunctions(Linkage &linkage, const ProgramRequest &request) {
+  const bool serves = request.serves;
   std::vector<Proxy *> chosen;
   std::set<const FunctionDecl *> served;
   for (Program &unit : linkage.units)
     for (Proxy &remote : unit.proxies.functions) {
       const FunctionDecl *definition = linkage.definitionOf(remote.function)->getDefinition();
       if (!remote.directive->remote || (definition && !serves)) continue;
-      if (!serves && (isOfLibrary(remote.function) || models.knows(*remote.function))) continue;
+      if (!serves && (isOfLibrary(remote.function) ||
+                      llvm::is_contained(request.linked, linkage.symbolOf(remote.function))))
+        continue;
       remote.coupling = Coupling{.isServedHere = serves};
       remote.symbol = linkage.symbolOf(remote.function);
       if (serves ? definition && definition->isExternallyVisible() && served.insert(definition).second
@@ -129,17 +113,9 @@ std::vector<Proxy *> chooseFunctions(Linkage &linkage, const Models &models, boo
 
 } // namespace
 
-void findCouplings(Linkage &linkage, const Models &models, ArrayRef<UnitToAnalyse> units,
-                   const ProgramRequest &request) {
+void findCouplings(Linkage &linkage, const Models &models, const ProgramRequest &request) {
   if (request.awaitsLink) return;
-  const std::vector<Proxy *> chosen = chooseFunctions(linkage, models, request.serves);
-  for (const auto &[unit, parsed] : llvm::zip(linkage.units, units))
-    for (const Proxy &remote : unit.proxies.functions)
-      if (remote.isNested && !remote.coupling && remote.function->isDefined())
-        reportSerial(
-            unit.context.getDiagnostics(), parsed.request.serialLoops, remote.directive->location,
-            "on a farm, the program calls '" + remote.function->getNameAsString() +
-                "' itself: only coupled programs pass containers and pointers that lie in arguments");
+  const std::vector<Proxy *> chosen = chooseFunctions(linkage, request);
   if (chosen.empty()) return;
   if (!request.serves) ServedCalls::of(linkage).find(linkage);
 
@@ -155,14 +131,15 @@ void findCouplings(Linkage &linkage, const Models &models, ArrayRef<UnitToAnalys
     remote->coupling->signature = signatureOf(*remote);
     remote->coupling->text = declarationOf(*remote);
     if (!request.serves) continue;
-    Review(*remote, linkage).run(roots);
+    Review(*remote, linkage).run();
     remote->coupling->traits =
         traitsOf(*linkage.definitionOf(remote->function)->getDefinition(), linkage, models);
+    if (remote->directive->keep) remote->coupling->traits.emplace_back("apart");
   }
   Coupling &speaker = *chosen[0]->coupling;
   speaker.speaksForProgram = true;
   speaker.programTraits = traitsOfProgram(linkage, models, ServedCalls::of(linkage).leading());
-  speaker.state = stateOf(roots, linkage);
+  speaker.state = stateOf(roots, linkage, request.unseenVariables);
 }
 
 std::optional<Refusal> refusalForServedCalls(const Directive &directive, Linkage &linkage) {

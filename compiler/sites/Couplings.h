@@ -9,14 +9,13 @@ namespace hpdlc {
 class Models;
 
 /// Gives those functions a `coupling`, and reports what a served program cannot do.
-void findCouplings(Linkage &linkage, const Models &models, llvm::ArrayRef<UnitToAnalyse> units,
-                   const ProgramRequest &request);
+void findCouplings(Linkage &linkage, const Models &models, const ProgramRequest &request);
 
 /// If the directive's code may call a function that another program serves.
 std::optional<Refusal> refusalForServedCalls(const Directive &directive, Linkage &linkage);
 
 inline bool mayGoToFarm(const Proxy &proxy) {
-  return proxy.directive->remote && !proxy.coupling && !proxy.isNested;
+  return proxy.directive->remote && !proxy.coupling && !proxy.isNested && proxy.unfit.empty();
 }
 
 /// Whether a link with --hpdl-serve could take this definition, which need not suit a farm then.

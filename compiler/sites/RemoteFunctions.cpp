@@ -6,17 +6,13 @@
 #include "models/CFunction.h"
 #include "models/NameList.h"
 #include "sites/Couplings.h"
+#include "sites/Leading.h"
 #include "sites/RemoteLibraries.h"
 
 using namespace clang;
 
 namespace hpdlc {
 namespace {
-
-/// Their first argument is a descriptor.
-constexpr StringRef descriptorCalls[] = {"read",    "pread", "write", "pwrite",   "lseek",
-                                         "fstat",   "fsync", "close", "send",     "fdopen",
-                                         "dprintf", "recv",  "ioctl", "ftruncate"};
 
 /// Whether the value is the same wherever and whenever the program starts.
 bool isFixed(const Stmt *code) {
@@ -49,11 +45,6 @@ bool makesNamelessObject(const Stmt *code) {
   return (literal && !literal->getType()->getBaseElementTypeUnsafe()->isRecordType() &&
           !literal->getType().isConstQualified()) ||
          llvm::any_of(code->children(), makesNamelessObject);
-}
-
-bool isHdf5Handle(QualType type) {
-  const auto *name = type->getAs<TypedefType>();
-  return name && name->getDecl()->getName() == "hid_t";
 }
 
 struct Findings {
@@ -172,7 +163,7 @@ private:
       found_.needs.environment.insert(literal->getBytes().str());
     }
     const CFunction *model = findCFunction(callee);
-    const bool takesDescriptor = llvm::is_contained(descriptorCalls, nameOf(&callee));
+    const bool takesDescriptor = isDescriptorCall(callee);
     if (!takesDescriptor && !(model && model->useOf(0).kind == Use::Handle)) return;
     const Expr *argument = call.getArg(0)->IgnoreParenImpCasts();
     const auto constant = argument->getIntegerConstantExpr(callee.getASTContext());
@@ -195,24 +186,22 @@ private:
   Findings found_;
 };
 
-/// At the pragma, since the other place may be in a unit that has no directive, and so cannot fail.
-void report(const Refusal &fault, const Proxy &remote, Program &unit) {
-  DiagnosticsEngine &engine = unit.context.getDiagnostics();
-  reportError(engine, remote.directive->location,
-              "the remote function '" + remote.function->getNameAsString() + "' " + fault.cause.text());
-  if (!fault.culprit) return;
-  DiagnosticsEngine &other = unit.linkage.unitOf(fault.culprit).context.getDiagnostics();
-  other.notePriorDiagnosticFrom(engine);
-  other.Report(fault.culprit->getBeginLoc(), other.getCustomDiagID(DiagnosticsEngine::Note, "here"))
-      << fault.culprit->getSourceRange();
+/// Such a loop is how a program asks for a farm.
+bool isCalledByIndependentLoop(const FunctionDecl &function, Linkage &linkage) {
+  const Leading leading(linkage, [&](const FunctionDecl &one) {
+    return linkage.declarationsOf(&one).front() == linkage.declarationsOf(&function).front();
+  });
+  return llvm::any_of(linkage.units, [&](const Program &unit) {
+    return llvm::any_of(unit.pragmas.directives, [&](const auto &entry) {
+      return entry.second.kind == Directive::Independent && leading.firstIn(entry.second.body).call;
+    });
+  });
 }
 
-void suggestServing(const Proxy &remote, const Program &unit) {
-  DiagnosticsEngine &engine = unit.context.getDiagnostics();
-  engine.Report(remote.directive->location,
-                engine.getCustomDiagID(DiagnosticsEngine::Note,
-                                       "that is a rule of farms; for a coupled program, link this file "
-                                       "apart from its caller, with '--hpdl-serve'"));
+void warnOfNesting(const Proxy &remote, const Program &unit, const TranslateRequest &request) {
+  reportSerial(unit.context.getDiagnostics(), request.serialLoops, remote.directive->location,
+               "on a farm, the program calls '" + remote.function->getNameAsString() +
+                   "' itself: only coupled programs pass containers and pointers that lie in arguments");
 }
 
 void warnOfStay(const Proxy &remote, const std::string &culprit, Program &unit,
@@ -228,6 +217,27 @@ void warnOfStay(const Proxy &remote, const std::string &culprit, Program &unit,
 
 } // namespace
 
+bool isDescriptorCall(const FunctionDecl &callee) {
+  return listed(
+      "read pread write pwrite writev lseek fstat fsync close send recv fdopen dprintf ioctl ftruncate",
+      nameOf(&callee));
+}
+
+bool isHdf5Handle(QualType type) {
+  const auto *name = type->getAs<TypedefType>();
+  return name && name->getDecl()->getName() == "hid_t";
+}
+
+void reportAtRemote(const Proxy &remote, const std::string &message, const Stmt *culprit, Linkage &linkage) {
+  DiagnosticsEngine &engine = remote.function->getASTContext().getDiagnostics();
+  reportError(engine, remote.directive->location, message);
+  if (!culprit) return;
+  DiagnosticsEngine &other = linkage.unitOf(culprit).context.getDiagnostics();
+  other.notePriorDiagnosticFrom(engine);
+  other.Report(culprit->getBeginLoc(), other.getCustomDiagID(DiagnosticsEngine::Note, "here"))
+      << culprit->getSourceRange();
+}
+
 void checkRemoteFunctions(Linkage &linkage, ArrayRef<UnitToAnalyse> units, const Models &models,
                           bool awaitsLink) {
   std::optional<llvm::DenseSet<const VarDecl *>> changeable;
@@ -236,6 +246,9 @@ void checkRemoteFunctions(Linkage &linkage, ArrayRef<UnitToAnalyse> units, const
     for (Proxy &remote : unit.proxies.functions) {
       const FunctionDecl *function = linkage.definitionOf(remote.function);
       if (!remote.directive->remote || (remote.uses.empty() && !function->isDefined())) continue;
+      if (remote.isNested && !remote.coupling && !awaitsLink && remote.function->isDefined() &&
+          isCalledByIndependentLoop(*function, linkage))
+        warnOfNesting(remote, unit, given.request);
       if (!mayGoToFarm(remote)) continue;
       if (function->isDefined()) function = function->getDefinition();
       if (!changeable) changeable = changeableGlobals(linkage);
@@ -245,12 +258,17 @@ void checkRemoteFunctions(Linkage &linkage, ArrayRef<UnitToAnalyse> units, const
         found = Check(*function, linkage, models, *changeable).run(remote.directive->keep.has_value());
         if (!awaitsLink) llvm::append_range(found.faults, found.doubts);
         if (!awaitsLink || !mayYetBeServed(*function, unit)) {
-          for (const Refusal &fault : found.faults) report(fault, remote, unit);
-          if (!found.faults.empty() && mayYetBeServed(*function, unit)) suggestServing(remote, unit);
+          if (!found.faults.empty() && isCalledByIndependentLoop(*function, linkage))
+            for (const Refusal &fault : found.faults)
+              reportAtRemote(remote,
+                             "the remote function '" + remote.function->getNameAsString() + "' " +
+                                 fault.cause.text(),
+                             fault.culprit, linkage);
           if (found.faults.empty() && found.doubts.empty() && !found.needs.staysFor.empty())
             warnOfStay(remote, found.needs.staysFor, unit, given.request);
         }
       }
+      if (!found.faults.empty()) remote.unfit = found.faults.front().cause.text();
       if (found.faults.empty() && found.doubts.empty()) remote.needs = found.needs;
       remote.symbol = linkage.symbolOf(function);
       if (remote.symbol.empty())

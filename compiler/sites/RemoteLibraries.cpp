@@ -1,6 +1,7 @@
 #include "sites/RemoteLibraries.h"
 
 #include "basic/Types.h"
+#include "ir/KnownLibraries.h"
 #include "models/CFunction.h"
 #include "models/NameList.h"
 #include "sites/ErrnoCrossings.h"
@@ -65,40 +66,9 @@ bool isSafeInC(StringRef name) {
   return names.has(name) || (families.hasStartOf(name) && name != "strfry" && !name.starts_with("omp_set_"));
 }
 
-/// A library that keeps nothing from call to call but behind its handles, and in what its `setters` set. Both
-/// lists have the starts of names.
-struct Library {
-  Names functions, setters;
+using Library = hpdl::ir::KnownLibrary;
 
-  Library(StringRef functions, StringRef setters) : functions(functions), setters(setters) {}
-};
-
-const Library *libraryOf(StringRef name) {
-  static const Library libraries[] = {
-      {"std:: __gnu_cxx::", "std::{set_terminate,set_new_handler,pmr::set_default_resource}"},
-      {"Eigen::", "Eigen::set{NbThreads,CpuCacheSizes}"},
-      {"fftw{,f,l}_",
-       "fftw{,f,l}_{import_,export_wisdom,forget_wisdom,set_timelimit,init_threads,plan_with_nthreads}"},
-      {"H5", "H5Eset_auto H5{Z,T,FD,VL}{,un}register H5PL{append,prepend,insert,replace,remove,set} "
-             "H5::Exception::{dont,setAuto}Print"},
-      {"nc_ netCDF::", "nc_set_{default_format,chunk_cache,log_level,alignment} nc_{rc_set,def_user_format}"},
-      {"gsl_", "gsl_{set_,rng_env_setup,ieee_,rng_default,check_range}"},
-      {"cairo_", ""},
-      {"cblas_ LAPACKE_", "LAPACKE_set_"},
-      {"png_", ""},
-      {"gz {de,in}flate {,un}compress crc32 adler32 zlibVersion zError", ""},
-      {"sqlite3_",
-       "sqlite3_{config,auto_extension,vfs_,enable_shared_cache,soft_heap_limit,hard_heap_limit}"},
-  };
-  const auto *found =
-      llvm::find_if(libraries, [&](const Library &one) { return one.functions.hasStartOf(name); });
-  return found != std::end(libraries) ? found : nullptr;
-}
-
-std::string fullName(const NamedDecl &decl) {
-  const auto *function = dyn_cast<FunctionDecl>(&decl);
-  return function && isCFunction(*function) ? nameOf(function).str() : decl.getQualifiedNameAsString();
-}
+const Library *libraryOf(const std::string &name) { return hpdl::ir::findLibrary(&Library::names, name); }
 
 bool namesVariable(const Stmt *code) {
   const auto *name = dyn_cast_or_null<DeclRefExpr>(code);
@@ -152,8 +122,10 @@ private:
   }
 
   /// Of a library that the function uses.
-  bool isSetter(StringRef name) const {
-    return used_.contains(libraryOf(name)) && libraryOf(name)->setters.hasStartOf(name);
+  bool isSetter(const std::string &name) const {
+    const Library *library = libraryOf(name);
+    return used_.contains(library) &&
+           (hpdl::ir::matchesAny(library->setters, name) || hpdl::ir::matchesAny(library->tuners, name));
   }
 
   bool restartsTokens() const {
@@ -258,6 +230,11 @@ private:
 };
 
 } // namespace
+
+std::string fullName(const NamedDecl &decl) {
+  const auto *function = dyn_cast<FunctionDecl>(&decl);
+  return function && isCFunction(*function) ? nameOf(function).str() : decl.getQualifiedNameAsString();
+}
 
 bool needsProgram(StringRef name) {
   static const std::vector<std::string> names =

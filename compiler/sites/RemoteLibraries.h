@@ -22,4 +22,7 @@ LibraryVerdict checkLibraries(const clang::FunctionDecl &function, const Reach &
                               const Models &models, const llvm::DenseSet<const clang::VarDecl *> &changeable,
                               bool keepsNothing);
 
+/// As the lists of libraries have it.
+std::string fullName(const clang::NamedDecl &decl);
+
 } // namespace hpdlc

@@ -1,4 +1,8 @@
-// The program that heat.c calls. It has no main.
+// A program that draws each hundredth step of ../heat.c, while that goes on. It has no main.
+//
+//   hpdlc -O2 -DDRAW ../heat.c -lm -o heat
+//   hpdlc -O2 --hpdl-serve draw.c -lm -o draw
+//   mpirun -np 3 ./heat [POINTS STEPS] : -np 1 ./draw
 #include "draw.h"
 
 #include <math.h>

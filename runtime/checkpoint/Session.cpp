@@ -198,7 +198,7 @@ void Session::resume(const Description &description, const Manifest &saved) {
   Settings::apply(saved.settings, outputs_);
   readFormats(saved.formats);
   io::continueClocks(saved.clocks);
-  io::hasLostTokens = !isInsisting_;
+  if (!isInsisting_) io::lostTokens = "from before the save, and its place there was not saved";
   tell("resumed", numberOf(latest_));
   report(comm_, "resuming after " + std::to_string(saved.step) + " steps, from " + latest_);
 }

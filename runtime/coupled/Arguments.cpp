@@ -85,7 +85,8 @@ private:
         span = std::ssize(frame_.starts);
         if (names.try_emplace(section.name, names.size()).second) outline_.names.emplace_back(section.name);
         frame_.starts.push_back(bytes.begin);
-        outline_.spans.push_back({bytes.size(), 0, section.stride, names[section.name]});
+        outline_.spans.push_back(
+            {bytes.size(), 0, section.stride, names[section.name], section.pointer == 0 ? 0 : bytes.begin});
       } else if (Outline::Span &known = outline_.spans[span]; known.stride != 0) {
         const bool isRow = outline_.names[known.name] == section.name && section.bytes != bytes;
         if (isRow || section.stride == 0) known.stride = section.stride == 0 ? 0 : section.bytes.size();

@@ -4,9 +4,11 @@
 #include "coupled/Catalogue.h"
 #include "coupled/Handover.h"
 #include "coupled/Settings.h"
+#include "coupled/SharedState.h"
 #include "coupled/Thrown.h"
 #include "evaluate/Scalar.h"
 #include "execute/Program.h"
+#include "farm/Functions.h"
 #include "io/Descriptors.h"
 #include "io/Exits.h"
 #include "io/Stream.h"
@@ -29,6 +31,8 @@ struct Server {
   int marks = 0;
   Int handlersAtMark = -1;
   bool hasEnded = false;
+  /// For its next request.
+  std::vector<Address> addresses;
 };
 
 struct Caller {
@@ -70,6 +74,7 @@ Reply ask(int number, Request request, Backlog::Item item) {
   item.server = number;
   item.isAwaited = request.isAwaited;
   request.ranks = comm.size();
+  request.addresses = std::exchange(server.addresses, {});
   if (comm.isRoot()) {
     request.settings = server.settings.changes();
     item.request = encode(request);
@@ -96,7 +101,7 @@ void unwind(int /*status*/, void *mark) {
   Server &server = self->servers[number];
   server.marks = static_cast<int>(addressOf(mark) / count);
   server.handlersAtMark = -1;
-  if (server.hasEnded) return;
+  if (server.hasEnded || number >= std::ssize(self->catalogues)) return;
   Reply reply;
   {
     const RuntimeCall call;
@@ -120,6 +125,17 @@ const Binding &bindingOf(int function) {
   return self->bindings[function];
 }
 
+/// A served definition would take the place of a library's, if the programs were linked together.
+void refuseRivals() {
+  for (const Catalogue &server : self->catalogues)
+    for (const Function &served : server.functions)
+      for (const farm::Function &linked : farm::functions())
+        if (served.name == linked.name)
+          failTogether(linked.place, "'" + served.name + "' is served by " + server.program + ", but " +
+                                         catalogue().program +
+                                         " is linked with another function of that name; rename one of them");
+}
+
 /// The served programs run their constructors after the caller's, as if they were linked after it.
 void startServers() {
   if (!self->catalogues.empty()) return;
@@ -129,7 +145,7 @@ void startServers() {
       const RuntimeCall call;
       call->comm.step({"the start of a served program"});
       setMark(number);
-      reply = ask(number, {.kind = Request::Start}, {.acts = true});
+      reply = ask(number, {.kind = Request::Start, .marks = self->servers[number].marks}, {.acts = true});
       self->catalogues.push_back(reply.ending == io::Ending::None ? decode<Catalogue>(reply.text)
                                                                   : Catalogue());
     }
@@ -137,6 +153,8 @@ void startServers() {
   }
   const RuntimeCall call;
   for (int function = 0; function < std::ssize(catalogue().functions); function++) bindingOf(function);
+  refuseRivals();
+  catalogue().state += stateInLibraries();
   if (const std::string problem = findSharedState(catalogue(), self->catalogues); !problem.empty())
     failTogether({}, problem);
   if (callerSide()[0] != 0 && catalogue().traits.has("input"))
@@ -156,6 +174,7 @@ bool mustAwait(const Traits &function, int server) {
   return self->isAlone || self->isExiting || function.has("settles") || function.has("quits") ||
          own.has("waits") || (function.has("throws") && own.has("catches")) ||
          (function.has("random") && othersHave("random")) ||
+         (function.has("tokens") && othersHave("tokens")) ||
          (function.has("formats") && othersHave("streams")) ||
          (function.has("fails") && (own.has("handlers") || self->servers.size() > 1));
 }
@@ -204,7 +223,11 @@ Reply makeCall(const Function &function, const char *resultShape, int error) {
   Reply reply = ask(binding.server, std::move(request), std::move(item));
   if (!reply.hasResults) return reply;
 
-  const Bulk bulk = frame.unpack(Frame::Contents::Written, reply.cargo, false);
+  const Frame::Fit fit = [&](Address container, const Member &member, const Buffer &buffer) {
+    resize(container, member, buffer);
+    server.addresses.push_back(elementsOf(container));
+  };
+  const Bulk bulk = frame.unpack(Frame::Contents::Written, reply.cargo, fit);
   receive(bulk, reply.cargo, servedSides()[binding.server], self->requests, frame.outline);
   for (const auto &[at, target, text] : reply.repointings)
     storeAs(bytesAt(frame.addressOf(at)), text.empty() ? frame.pointerTo(target) : keep(text));
@@ -243,6 +266,9 @@ void start() {
 }
 
 void noteFunction(int function) {
+  // This mark comes after all exit handlers, and before the program's `destructor` functions.
+  for (int number = 0; self != nullptr && function == 0 && number < std::ssize(self->servers); number++)
+    setMark(number);
   if (self != nullptr) return;
   const Function &wanted = catalogue().functions[function];
   failTogether(wanted.place(), findServer(wanted, {}).problem);

@@ -1,10 +1,8 @@
 #include "coupled/Catalogue.h"
 
 #include <algorithm>
-#include <map>
 
 namespace hpdl::coupled {
-namespace {
 
 std::vector<std::string_view> wordsOf(std::string_view text) {
   std::vector<std::string_view> words;
@@ -15,9 +13,7 @@ std::vector<std::string_view> wordsOf(std::string_view text) {
   return words;
 }
 
-std::string quoted(std::string_view name) { return std::string(1, '\'').append(name).append(1, '\''); }
-
-} // namespace
+static std::string quoted(std::string_view name) { return std::string(1, '\'').append(name).append(1, '\''); }
 
 int Traits::count(std::string_view word) const {
   return static_cast<int>(std::ranges::count(wordsOf(words), word));
@@ -53,28 +49,6 @@ Binding findServer(const Function &wanted, const std::vector<Catalogue> &servers
   return {.problem = "the declarations of " + quoted(wanted.name) +
                      " differ, in their types, in the members of those or in their clauses:\n  " +
                      wanted.place().text() + " (" + catalogue().program + "): " + wanted.text + other};
-}
-
-std::string findSharedState(const Catalogue &caller, const std::vector<Catalogue> &servers) {
-  struct Holder {
-    const Catalogue *program;
-    bool changes;
-  };
-  std::map<std::string_view, Holder> holders;
-  std::vector<const Catalogue *> all{&caller};
-  for (const Catalogue &server : servers) all.push_back(&server);
-  for (const Catalogue *program : all)
-    for (std::string_view word : wordsOf(program->state)) {
-      const bool changes = word.starts_with('!');
-      word.remove_prefix(changes ? 1 : 0);
-      Holder &first = holders.try_emplace(word, program, changes).first->second;
-      if (first.program == program || !(first.changes || changes)) continue;
-      return first.program->program + " and " + program->program + ", which serves " +
-             quoted(program->functions.front().name) + ", each have a variable " +
-             quoted(word.substr(0, word.find('='))) +
-             ", which would be one if they were linked together; use it in one of them, and pass its value";
-    }
-  return "";
 }
 
 } // namespace hpdl::coupled

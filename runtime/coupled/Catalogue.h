@@ -10,6 +10,8 @@
 
 namespace hpdl::coupled {
 
+std::vector<std::string_view> wordsOf(std::string_view text);
+
 /// Words between spaces.
 struct Traits {
   std::string words;
@@ -51,9 +53,5 @@ struct Binding {
   std::string problem;
 };
 Binding findServer(const Function &wanted, const std::vector<Catalogue> &servers);
-
-/// A message about a variable that two of the programs have, and that the serial program would have once.
-/// Empty if there is none.
-std::string findSharedState(const Catalogue &caller, const std::vector<Catalogue> &servers);
 
 } // namespace hpdl::coupled

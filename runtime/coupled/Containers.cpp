@@ -44,17 +44,11 @@ void emptyElements(const Vector &vector, const Member &member, Address first) {
   if (member.inner.empty()) return;
   if (Array *array = program().arrays.recorded(vector.begin)) array->unprotect();
   for (Address element = first; element < vector.end; element += member.elementSize)
-    for (const Member &inner : member.inner) resize(element + inner.offset, inner, 0, true);
+    for (const Member &inner : member.inner) resize(element + inner.offset, inner, {});
 }
 
-void resizeString(Address address, Int length, bool exactly) {
-  auto *text = reinterpret_cast<std::string *>(bytesAt(address));
-  if (elementsOf(address) == 0) new (text) std::string;
-  if (Array *array = program().arrays.recorded(elementsOf(address))) array->unprotect();
-  const ContextScope scope(Context::Replicated);
-  if (exactly && length == 0) std::string().swap(*text);
-  text->resize(length);
-}
+/// A short string has its letters in the object itself, in the place of a long one's capacity.
+constexpr Int shortLetters = 16;
 
 } // namespace
 
@@ -72,24 +66,41 @@ Int lengthOf(Address container, const Member &member) {
   return member.kind == Member::String ? words.end : (words.end - words.begin) / member.elementSize;
 }
 
-void resize(Address container, const Member &member, Int length, bool exactly) {
-  if (member.kind == Member::String) return resizeString(container, length, exactly);
-  Vector &vector = vectorAt(container);
-  const Int bytes = length * member.elementSize, room = vector.capacity - vector.begin;
-  if (exactly ? bytes == room : bytes <= room) {
-    emptyElements(vector, member, vector.begin + bytes);
-  } else {
-    emptyElements(vector, member, vector.begin);
+Int capacityOf(Address container, const Member &member) {
+  const Vector &words = vectorAt(container);
+  if (member.kind != Member::String) return words.capacity - words.begin;
+  return words.begin == 0 || words.begin == container + shortLetters ? 0 : words.capacity + 1;
+}
+
+void resize(Address container, const Member &member, const Buffer &buffer) {
+  const Vector old = vectorAt(container);
+  const Int capacity = capacityOf(container, member), bytes = buffer.length * member.elementSize;
+  const bool stays = capacity == buffer.capacity;
+  emptyElements(old, member, stays ? old.begin + bytes : old.begin);
+  Address block = old.begin;
+  if (!stays) {
     // As the program would, so that all ranks have the block at one address.
     const ContextScope scope(Context::Replicated);
-    ::operator delete(bytesAt(vector.begin));
-    vector.begin = vector.end = bytes == 0 ? 0 : addressOf(::operator new(bytes));
-    vector.capacity = vector.begin + bytes;
+    if (capacity > 0) ::operator delete(bytesAt(old.begin));
+    block = buffer.capacity == 0 ? 0 : addressOf(::operator new(buffer.capacity));
   }
-  for (Address element = vector.end; !member.inner.empty() && element < vector.begin + bytes;
+  for (Address element = stays ? old.end : block; !member.inner.empty() && element < block + bytes;
        element += member.elementSize)
     for (const Member &inner : member.inner) std::memset(bytesAt(element + inner.offset), 0, inner.size());
-  vector.end = vector.begin + bytes;
+  setBuffer(container, member, buffer, block);
+}
+
+void setBuffer(Address container, const Member &member, const Buffer &buffer, Address block) {
+  const bool isString = member.kind == Member::String, isShort = isString && buffer.capacity == 0;
+  const Vector words =
+      isString ? Vector{isShort ? container + shortLetters : block, buffer.length, buffer.capacity - 1}
+               : Vector{block, block + buffer.length * member.elementSize, block + buffer.capacity};
+  // A write to a table of rows, even of the same values, would cost the plans that have scanned it.
+  const std::size_t size = isShort ? shortLetters : sizeof words;
+  if (std::memcmp(bytesAt(container), &words, size) != 0) std::memcpy(bytesAt(container), &words, size);
+  if (!isString) return;
+  if (Array *array = program().arrays.recorded(words.begin)) array->unprotect();
+  *bytesAt(words.begin + buffer.length) = {};
 }
 
 } // namespace hpdl::coupled

@@ -1,7 +1,7 @@
 // The vectors and strings of a call. In libstdc++ a vector is three pointers, whatever its elements are.
 #pragma once
 
-#include "evaluate/Memory.h"
+#include "coupled/Records.h"
 
 #include <string_view>
 
@@ -26,8 +26,13 @@ const std::vector<Member> &membersOf(std::string_view shape);
 
 Address elementsOf(Address container);
 Int lengthOf(Address container, const Member &member);
-/// Collective. The elements that it gains hold no particular values, but their own containers are empty. With
-/// `exactly`, it keeps its buffer only if that has the right size.
-void resize(Address container, const Member &member, Int length, bool exactly);
+Int capacityOf(Address container, const Member &member);
+
+// These give it the buffer's length and capacity. The elements that it gains hold no particular values.
+
+/// Collective. The containers in those elements are empty.
+void resize(Address container, const Member &member, const Buffer &buffer);
+/// Ignores what it had before. `block` has that capacity.
+void setBuffer(Address container, const Member &member, const Buffer &buffer, Address block);
 
 } // namespace hpdl::coupled

@@ -54,6 +54,7 @@ void start(Features features) {
   refuseWhatCannotBeCoupled(features);
   if (callerSide().empty()) return;
   shareProfileSetting();
+  catalogue().program = platform::invocationName();
   if (identity() == 0)
     caller::start();
   else
@@ -95,6 +96,8 @@ void hpdl_coupled_program(const char *traits, const char *state) {
 }
 
 int hpdl_coupled_serve() { server::serve(); }
+
+void hpdl_coupled_finalised() { server::reachLastMark(); }
 
 void hpdl_coupled_begin(int function) {
   const KeepErrno error;

@@ -1,9 +1,9 @@
 #include "coupled/Frame.h"
 
-#include "coupled/Containers.h"
 #include "coupled/Handover.h"
 #include "evaluate/Scalar.h"
 #include "execute/Program.h"
+#include "memory/PageSupply.h"
 
 namespace hpdl::coupled {
 namespace {
@@ -11,11 +11,11 @@ namespace {
 /// Finds the stretches of a frame, in an order on which both programs agree.
 class Walk {
 public:
-  /// It is given each container before its elements are looked at, and returns its length.
-  using Measure = std::function<Int(Address, const Member &)>;
+  /// It is given each container before its elements are looked at, with the one of the outline that holds it.
+  using Visit = std::function<void(Address, const Member &, const Outline::Container &)>;
 
-  Walk(const Frame &frame, Frame::Contents contents, const Measure &measure)
-      : frame_(frame), outline_(frame.outline), measure_(measure), holes_(frame.starts.size()) {
+  Walk(const Frame &frame, Frame::Contents contents, const Visit &visit)
+      : frame_(frame), outline_(frame.outline), visit_(visit), holes_(frame.starts.size()) {
     for (const Outline::Pointer &pointer : outline_.pointers) addHole(pointer.at, sizeof(Address));
     for (const Outline::Container &container : outline_.containers)
       addHole(container.at, membersOf(container.shape)[0].size());
@@ -29,7 +29,7 @@ public:
       if (!all && !container.isWritten) continue;
       name_ = outline_.spans[container.at.span].name;
       unprotect(frame.addressOf(container.at));
-      addContainer(frame.addressOf(container.at), membersOf(container.shape)[0]);
+      addContainer(frame.addressOf(container.at), membersOf(container.shape)[0], container);
       numberRows();
     }
   }
@@ -74,8 +74,9 @@ private:
       add(start + run.begin, run.size(), 0, nullptr);
   }
 
-  void addContainer(Address address, const Member &member) {
-    const Int length = measure_(address, member), size = member.elementSize;
+  void addContainer(Address address, const Member &member, const Outline::Container &outermost) {
+    visit_(address, member, outermost);
+    const Int length = lengthOf(address, member), size = member.elementSize;
     const Address first = elementsOf(address);
     if (member.inner.empty())
       return add(first, length * size, member.kind == Member::Vector ? size : 0, &member);
@@ -84,7 +85,7 @@ private:
       Int plain = 0;
       for (const Member &inner : member.inner) {
         add(element + plain, inner.offset - plain, 0, nullptr);
-        addContainer(element + inner.offset, inner);
+        addContainer(element + inner.offset, inner, outermost);
         plain = inner.offset + inner.size();
       }
       add(element + plain, size - plain, 0, nullptr);
@@ -93,7 +94,7 @@ private:
 
   const Frame &frame_;
   const Outline &outline_;
-  const Measure &measure_;
+  const Visit &visit_;
   /// By span: the bytes of pointers and containers, which each program sets for itself.
   std::vector<std::vector<Run>> holes_;
   /// Positions in `bulk`, for each table.
@@ -104,9 +105,8 @@ private:
 } // namespace
 
 Address Frame::pointerTo(Outline::Place target) const {
-  static const std::max_align_t nothing{};
   if (target.span >= 0) return addressOf(target);
-  return target.span == Outline::Place::null ? 0 : hpdl::addressOf(&nothing);
+  return target.span == Outline::Place::null ? 0 : hpdl::addressOf(memory::nowhere());
 }
 
 std::optional<Outline::Place> Frame::placeOf(Address pointer) const {
@@ -121,10 +121,13 @@ std::optional<Outline::Place> Frame::placeOf(Address pointer) const {
 
 Cargo Frame::pack(Contents contents, Bulk &bulk) const {
   Cargo cargo;
-  const Walk::Measure measure = [&](Address container, const Member &member) {
-    return cargo.lengths.emplace_back(lengthOf(container, member));
+  const Walk::Visit visit = [&](Address container, const Member &member,
+                                const Outline::Container &outermost) {
+    cargo.buffers.push_back({lengthOf(container, member), capacityOf(container, member),
+                             elementsOf(container), outline.spans[outermost.at.span].name,
+                             outline.useOf(outermost)});
   };
-  Walk walk(*this, contents, measure);
+  Walk walk(*this, contents, visit);
   fetch(walk.small);
   for (const Run run : walk.small)
     cargo.bytes.append(reinterpret_cast<char *>(bytesAt(run.begin)), run.size());
@@ -134,13 +137,12 @@ Cargo Frame::pack(Contents contents, Bulk &bulk) const {
   return cargo;
 }
 
-Bulk Frame::unpack(Contents contents, const Cargo &cargo, bool exactly) const {
-  auto length = cargo.lengths.begin();
-  const Walk::Measure measure = [&](Address container, const Member &member) {
-    resize(container, member, *length, exactly);
-    return *length++;
+Bulk Frame::unpack(Contents contents, const Cargo &cargo, const Fit &fit) const {
+  auto buffer = cargo.buffers.begin();
+  const Walk::Visit visit = [&](Address container, const Member &member, const Outline::Container &) {
+    fit(container, member, *buffer++);
   };
-  Walk walk(*this, contents, measure);
+  Walk walk(*this, contents, visit);
   overwrite(walk.small);
   const char *from = cargo.bytes.data();
   for (const Run run : walk.small) {

@@ -1,8 +1,8 @@
 // The memory of a call in one of the two programs, and its contents as cargo.
 #pragma once
 
+#include "coupled/Containers.h"
 #include "coupled/Homes.h"
-#include "coupled/Records.h"
 
 namespace hpdl::coupled {
 
@@ -25,8 +25,10 @@ struct Frame {
   // These are collective, and need data to be open.
 
   Cargo pack(Contents contents, Bulk &bulk) const;
-  /// Gives the containers their lengths, and stores the small stretches. `exactly` is as for `resize`.
-  Bulk unpack(Contents contents, const Cargo &cargo, bool exactly) const;
+  /// It gives a container the length and the capacity of a buffer.
+  using Fit = std::function<void(Address, const Member &, const Buffer &)>;
+  /// Fits the containers, and stores the small stretches.
+  Bulk unpack(Contents contents, const Cargo &cargo, const Fit &fit) const;
 
   /// The name of an argument whose container shares memory with another argument, and where either may be
   /// written; or null. Their copies would not.

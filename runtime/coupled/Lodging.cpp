@@ -1,103 +1,151 @@
 #include "coupled/Lodging.h"
 
 #include "coupled/Containers.h"
-#include "coupled/Handover.h"
 #include "evaluate/Scalar.h"
 #include "execute/Arrivals.h"
 #include "execute/Program.h"
+#include "memory/BlockTable.h"
+#include "memory/Extents.h"
+#include "memory/Faults.h"
 
 #include <malloc.h>
 
 namespace hpdl::coupled {
 namespace {
 
-/// The blocks of all lodgings, with the names of their arguments.
-std::map<Address, std::string> &blocks() {
-  static auto &all = *new std::map<Address, std::string>;
-  return all;
-}
+/// A room costs a page at least. So an argument with more blocks than this has one room for them all.
+constexpr std::size_t mostRooms = 256;
+/// The short buffers of written containers cannot share one, since the function may keep or delete each.
+constexpr Int mostShortRooms = 4096;
 
-void checkRelease(const void *start) {
-  if (const auto found = blocks().find(addressOf(start)); found != blocks().end())
-    fail(program().place(), "a served function frees or reallocates '" + found->second +
-                                "', which belongs to its caller; let the caller do that, or pass a vector");
-}
+const Lodging *self = nullptr;
 
-std::span<const Outline::Container> containersIn(const Outline &outline, Int span) {
-  return std::ranges::equal_range(outline.containers, span, {},
-                                  [](const Outline::Container &one) { return one.at.span; });
-}
-
-bool isAlike(const Outline &a, const Outline &b, Int span) {
-  return span < std::ssize(a.spans) && span < std::ssize(b.spans) &&
-         a.spans[span].size == b.spans[span].size && a.spans[span].lead == b.spans[span].lead &&
-         std::ranges::equal(
-             containersIn(a, span), containersIn(b, span),
-             [](const auto &x, const auto &y) { return x.at == y.at && x.shape == y.shape; });
-}
-
-void addElements(Address container, const Member &member, std::vector<Run> &runs) {
-  const Address first = elementsOf(container), end = first + lengthOf(container, member) * member.elementSize;
-  if (member.inner.empty() && end - first >= smallestSpread) runs.push_back({first, end});
-  for (Address element = first; !member.inner.empty() && element < end; element += member.elementSize)
-    for (const Member &inner : member.inner) addElements(element + inner.offset, inner, runs);
+Address allocate(Int size, bool withNew) {
+  constexpr std::size_t alignment = 64;
+  const ContextScope scope(Context::Replicated);
+  void *start = withNew ? ::operator new(size, std::nothrow) : memalign(alignment, size);
+  if (start == nullptr) fail(program().place(), "there is no memory for the parameters of a served function");
+  return addressOf(start);
 }
 
 } // namespace
 
-void Lodging::vacate(Int span) {
-  for (const Outline::Container &container : containersIn(frame_.outline, span))
-    resize(frame_.addressOf(container.at), membersOf(container.shape)[0], 0, true);
-  const Address block = frame_.starts[span] - frame_.outline.spans[span].lead;
-  blocks().erase(block);
-  const ContextScope scope(Context::Replicated);
-  std::free(bytesAt(block));
+Lodging::Lodging() {
+  self = this;
+  arrivals::checkRelease = [](const void *start) { self->checkRelease(addressOf(start)); };
+  memory::checkAccess = [](const void *address) { self->checkAccess(addressOf(address)); };
 }
 
-const Frame &Lodging::furnish(Outline outline) {
-  for (Int span = 0; span < std::ssize(frame_.starts); span++) {
-    if (Array *array = program().arrays.recorded(frame_.starts[span])) array->unprotect();
-    if (!isAlike(frame_.outline, outline, span)) vacate(span);
+void Lodging::checkRelease(Address start) const {
+  for (const Room &room : rooms_)
+    if (std::ranges::binary_search(room.starts, start))
+      fail(program().place(), "a served function frees or reallocates '" + room.name +
+                                  "', which belongs to its caller; let the caller do that, or pass a vector");
+}
+
+void Lodging::checkAccess(Address address) const {
+  const void *pointer = bytesAt(address);
+  if (!memory::table::isHidden(pointer) && (!memory::isAmongFresh(pointer) || memory::findExtent(pointer)))
+    return;
+  const ContextScope scope(Context::Runtime);
+  const std::string *name = idle_.nameAt(address);
+  fail(program().place(),
+       "a served program uses " +
+           (name != nullptr ? "'" + *name + "' of an earlier call" : "its caller's memory") +
+           ", which the call at hand does not pass; name the same section in each call that uses it, or keep "
+           "a "
+           "copy");
+}
+
+void Lodging::vacate(std::span<const Address> addresses) {
+  const Outline &outline = frame_.outline;
+  if (outline.arguments.empty()) return;
+  Usage &usage = usages_[function_] = {};
+  std::vector<Room> rooms = std::exchange(rooms_, {});
+  for (std::size_t k = 0; k < std::min(handedOver_.size(), addresses.size()); k++)
+    if (const Buffer &buffer = handedOver_[k]; buffer.capacity > 0)
+      rooms.push_back({.origins = {{addresses[k], addresses[k] + buffer.capacity}},
+                       .starts = {buffer.address},
+                       .name = outline.names[buffer.name],
+                       .isFromNew = true});
+  handedOver_.clear();
+  for (Room &room : rooms) {
+    usage.add(room);
+    idle_.put(std::move(room));
   }
+  for (const Outline::Container &container : outline.containers)
+    if (outline.useOf(container) == Buffer::Given)
+      resize(frame_.addressOf(container.at), membersOf(container.shape)[0], {});
+  for (std::size_t k = 0; k < outline.spans.size(); k++) {
+    const ContextScope scope(Context::Replicated);
+    if (outline.spans[k].address == 0) std::free(bytesAt(frame_.starts[k] - outline.spans[k].lead));
+  }
+  frame_ = {};
+}
+
+void Lodging::lodge(const std::vector<Wish> &wishes, const std::string &name) {
+  const std::size_t step = wishes.size() > mostRooms ? wishes.size() : 1;
+  for (std::size_t first = 0; first < wishes.size(); first += step) {
+    std::vector<Run> origins(step);
+    for (std::size_t k = 0; k < step; k++) origins[k] = wishes[first + k].origin;
+    const Room &room = rooms_.emplace_back(idle_.take(std::move(origins), name, Rooms::Use::Plain));
+    for (std::size_t k = 0; k < step; k++) *wishes[first + k].start += room.starts[k];
+  }
+}
+
+/// Returns where each of the cargo's buffers lies.
+std::vector<Address> Lodging::lodgeAll(const Cargo &cargo) {
+  const Outline &outline = frame_.outline;
+  std::vector<std::vector<Wish>> byName(outline.names.size());
   frame_.starts.resize(outline.spans.size());
-  for (Int span = 0; span < std::ssize(frame_.starts); span++) {
-    if (isAlike(frame_.outline, outline, span)) continue;
-    constexpr std::size_t alignment = 64;
-    const Outline::Span &wanted = outline.spans[span];
-    void *block = nullptr;
-    {
-      const ContextScope scope(Context::Replicated);
-      block = memalign(alignment, wanted.lead + wanted.size);
-    }
-    if (block == nullptr)
-      fail(program().place(), "there is no memory for '" + outline.names[wanted.name] + "'");
-    blocks()[addressOf(block)] = outline.names[wanted.name];
-    // The runtime hears of the end of a block that has a record.
-    program().arrays.find(addressOf(block));
-    arrivals::checkRelease = checkRelease;
-    frame_.starts[span] = addressOf(block) + wanted.lead;
-    for (const Outline::Container &container : containersIn(outline, span))
-      std::memset(bytesAt(frame_.addressOf(container.at)), 0, membersOf(container.shape)[0].size());
+  for (std::size_t k = 0; const Outline::Span &span : outline.spans) {
+    Address &start = frame_.starts[k++] = span.lead;
+    if (span.address == 0)
+      start += allocate(span.lead + span.size, false);
+    else
+      byName[span.name].push_back({{span.address - span.lead, span.address + span.size}, &start});
   }
+  std::vector<Address> starts(cargo.buffers.size());
+  Int shortRooms = 0;
+  for (std::size_t k = 0; const Buffer &buffer : cargo.buffers) {
+    Address &start = starts[k++];
+    const Run origin{buffer.address, buffer.address + buffer.capacity};
+    if (origin.empty()) continue;
+    if (buffer.use == Buffer::Read) {
+      byName[buffer.name].push_back({origin, &start});
+    } else if (buffer.use == Buffer::Given) {
+      start = allocate(buffer.capacity, true);
+    } else {
+      const bool isCrowded =
+          std::cmp_less(buffer.capacity, memory::largeSize) && ++shortRooms > mostShortRooms;
+      const Rooms::Use use = isCrowded ? Rooms::Use::Crowded : Rooms::Use::Deletable;
+      start = idle_.take({origin}, outline.names[buffer.name], use).starts[0];
+    }
+  }
+  for (std::size_t name = 0; name < byName.size(); name++) lodge(byName[name], outline.names[name]);
+  return starts;
+}
+
+Bulk Lodging::furnish(int function, Outline outline, const Cargo &cargo) {
+  function_ = function;
   frame_.outline = std::move(outline);
+  const std::vector<Address> starts = lodgeAll(cargo);
   // A write to a table of rows, even of the same values, would cost the plans that have scanned it.
   for (const Outline::Pointer &pointer : frame_.outline.pointers)
     if (std::byte *place = bytesAt(frame_.addressOf(pointer.at));
         loadAs<Address>(place) != frame_.pointerTo(pointer.target))
       storeAs(place, frame_.pointerTo(pointer.target));
-  return frame_;
+  auto start = starts.begin();
+  return frame_.unpack(Frame::Contents::All, cargo,
+                       [&](Address container, const Member &member, const Buffer &buffer) {
+                         setBuffer(container, member, buffer, *start++);
+                       });
 }
 
-void Lodging::forgetContents() const {
-  std::vector<Run> runs;
-  runs.reserve(frame_.starts.size());
-  for (std::size_t k = 0; k < frame_.starts.size(); k++)
-    runs.push_back({frame_.starts[k], frame_.starts[k] + frame_.outline.spans[k].size});
-  overwrite(runs);
-  runs.clear();
-  for (const Outline::Container &container : frame_.outline.containers)
-    addElements(frame_.addressOf(container.at), membersOf(container.shape)[0], runs);
-  overwrite(runs);
+void Lodging::sealRest() {
+  Usage all;
+  for (const auto &[function, usage] : usages_) all = {all.bytes + usage.bytes, all.blocks + usage.blocks};
+  idle_.seal(all);
 }
 
 std::vector<void *> Lodging::arguments() const {

@@ -1,7 +1,7 @@
 // What coupled programs send each other, besides the bytes of large arrays.
 #pragma once
 
-#include "geometry/Region.h"
+#include "evaluate/Memory.h"
 #include "io/Ending.h"
 #include "ticket/Encoding.h"
 
@@ -9,8 +9,23 @@ namespace hpdl::coupled {
 
 using ticket::decode, ticket::encode;
 
-/// The memory that a call's arguments lead to, without its addresses. It consists of spans, each of which the
-/// served program gives a block of its own.
+/// The elements of a vector or a string.
+struct Buffer {
+  /// A parameter's own container is given to the function.
+  enum Use { Read, Written, Given };
+
+  Int length = 0;
+  /// In bytes, and 0 if it has no block of its own. The address is that of the sender's rank 0.
+  Int capacity = 0;
+  Address address = 0;
+  /// Of the argument's name.
+  Int name = 0;
+  Use use = Read;
+  auto fields() { return std::tie(length, capacity, address, name, use); }
+};
+
+/// The memory that a call's arguments lead to. It consists of spans, each of which the served program gives a
+/// block of its own.
 struct Outline {
   struct Place {
     /// For a pointer that is null, and for one that leads into no span.
@@ -26,7 +41,9 @@ struct Outline {
     Int stride = 0;
     /// Of its name. The rows of a table have the same.
     Int name = 0;
-    auto fields() { return std::tie(size, lead, stride, name); }
+    /// On the caller's rank 0. It is 0 for a parameter or the result, to which no pointer outlasts the call.
+    Address address = 0;
+    auto fields() { return std::tie(size, lead, stride, name, address); }
   };
   struct Pointer {
     Place at, target;
@@ -56,19 +73,23 @@ struct Outline {
   /// Each argument, and then the result.
   std::vector<Place> arguments;
 
+  Buffer::Use useOf(const Container &container) const {
+    if (container.isWritten) return Buffer::Written;
+    return spans[container.at.span].address == 0 ? Buffer::Given : Buffer::Read;
+  }
   auto fields() { return std::tie(names, spans, pointers, containers, written, arguments); }
 };
 
 /// The contents of an outline's memory, or of what may be written there.
 struct Cargo {
-  /// The length of each container, and the stretches that are too small to be spread.
-  std::vector<Int> lengths;
+  /// That of each container, and the stretches that are too small to be spread.
+  std::vector<Buffer> buffers;
   std::string bytes;
   /// Where the other stretches are, on the sender's ranks.
   std::string homes;
   int ranks = 1;
 
-  auto fields() { return std::tie(lengths, bytes, homes, ranks); }
+  auto fields() { return std::tie(buffers, bytes, homes, ranks); }
 };
 
 /// One piece of the state of a process, by its place in the table of Settings.cpp.
@@ -105,10 +126,12 @@ struct Request {
   std::string resultShape = {};
   Outline outline = {};
   Cargo cargo = {};
+  /// Where the caller has put the buffers of the last reply.
+  std::vector<Address> addresses = {};
 
   auto fields() {
     return std::tie(kind, number, ranks, isAwaited, marks, catches, settings, redirections, error, function,
-                    resultShape, outline, cargo);
+                    resultShape, outline, cargo, addresses);
   }
 };
 

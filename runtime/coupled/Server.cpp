@@ -5,16 +5,16 @@
 
 #include "coupled/Arguments.h"
 #include "coupled/Catalogue.h"
-#include "coupled/Containers.h"
 #include "coupled/Handover.h"
 #include "coupled/Lodging.h"
 #include "coupled/Outbox.h"
 #include "coupled/Settings.h"
+#include "coupled/SharedState.h"
 #include "coupled/Thrown.h"
 #include "evaluate/Scalar.h"
 #include "execute/Arrivals.h"
 #include "execute/Program.h"
-#include "io/CoveredCall.h"
+#include "io/Detour.h"
 #include "io/Ordering.h"
 #include "io/Relay.h"
 #include "platform/FloatingPoint.h"
@@ -52,8 +52,9 @@ private:
   void setMark();
   void makeCall();
   void receiveArguments();
+  [[noreturn]] void failToThrow(const Thrown &thrown) const;
   Repointing describePointer(Outline::Place at, bool isText) const;
-  void packResults(Reply &reply, Bulk &bulk) const;
+  void packResults(Reply &reply, Bulk &bulk);
   void answer(Reply reply);
   const Function &function() const { return catalogue().functions[request_.function]; }
   const observe::Site &site() const;
@@ -61,8 +62,7 @@ private:
   Communicator &comm_ = program().comm;
   std::optional<Outbox> outbox_;
   Settings settings_;
-  std::map<int, Lodging> lodgings_;
-  const Lodging *latest_ = nullptr;
+  Lodging lodging_;
 
   Request request_;
   /// Of the call that is running.
@@ -98,6 +98,11 @@ void Server::takeRequest() {
   ending_ = {};
   if (outbox_) outbox_->open(request_.number);
   settings_.adopt(request_.settings);
+  if (request_.kind != Request::Call) {
+    const OpenData open;
+    lodging_.vacate(request_.addresses);
+    lodging_.sealRest();
+  }
   call->errors.agreeOnErrno(call.error());
   call.error() = request_.error;
   call->errors.agreeOnFlags();
@@ -112,6 +117,8 @@ void Server::setMark() {
 void Server::awaitStart() {
   takeRequest();
   if (request_.kind != Request::Start) _exit(0);
+  // The caller's first mark, unless it makes no calls, stands for the last of the `destructor` functions.
+  marks_ = request_.marks - 1;
   setMark();
 }
 
@@ -119,6 +126,7 @@ void Server::reportStart() {
   Reply reply;
   {
     const ContextScope scope(Context::Runtime);
+    catalogue().state += stateInLibraries();
     reply.text = encode(catalogue());
   }
   answer(std::move(reply));
@@ -142,7 +150,7 @@ void Server::answerRequests() {
 }
 
 void Server::reachMark(int status) {
-  if (isChild_ || context() != Context::Replicated) return;
+  if (isChild_ || context() != Context::Replicated || marks_ == 0) return;
   marks_--;
   // The C library's own calls of exit, as in `err`, come here first.
   if (!std::exchange(isExiting_, true) && ending_.kind == io::Ending::None)
@@ -170,12 +178,11 @@ void Server::makeCall() {
     comm_.step(site().place);
     if (marks_ < request_.marks) setMark();
     call->closing.open();
-    Lodging &lodging = lodgings_[request_.function];
-    if (const Lodging *last = std::exchange(latest_, &lodging); last != nullptr && last != &lodging)
-      last->forgetContents();
-    frame_ = &lodging.furnish(std::move(request_.outline));
-    awaited_ = frame_->unpack(Frame::Contents::All, request_.cargo, true);
-    arguments = lodging.arguments();
+    lodging_.vacate(request_.addresses);
+    awaited_ = lodging_.furnish(request_.function, std::move(request_.outline), request_.cargo);
+    lodging_.sealRest();
+    frame_ = &lodging_.frame();
+    arguments = lodging_.arguments();
     arrivals::decompositions = function().traits.count("decomposes");
     if (comm_.size() > 1 && arrivals::decompositions > 0) {
       // The directives would otherwise move what the last call has left.
@@ -191,7 +198,7 @@ void Server::makeCall() {
   }
   Reply reply;
   // Without a handler, an exception ends the program where it is thrown, as in the serial run.
-  if (!request_.catches || !request_.isAwaited) {
+  if (!request_.catches) {
     function().serve(arguments.data());
   } else {
     try {
@@ -200,9 +207,15 @@ void Server::makeCall() {
       const KeepErrno error;
       RuntimeCall()->closing.close(site().place);
       reply.exception = Thrown::current();
+      if (!request_.isAwaited) failToThrow(Thrown(reply.exception));
     }
   }
   answer(std::move(reply));
+}
+
+void Server::failToThrow(const Thrown &thrown) const {
+  fail(site().place, "'" + function().name + "' has thrown a '" + thrown.type() +
+                         "' after its caller went on; catch it in the function, or give that a result");
 }
 
 Repointing Server::describePointer(Outline::Place at, bool isText) const {
@@ -215,9 +228,10 @@ Repointing Server::describePointer(Outline::Place at, bool isText) const {
   return {at, {}, std::string(currentText(reinterpret_cast<char *>(bytesAt(value))))};
 }
 
-void Server::packResults(Reply &reply, Bulk &bulk) const {
+void Server::packResults(Reply &reply, Bulk &bulk) {
   reply.hasResults = true;
   reply.cargo = frame_->pack(Frame::Contents::Written, bulk);
+  lodging_.handOver(reply.cargo.buffers);
   for (const auto &[at, target, isText] : frame_->outline.pointers)
     if (loadAs<Address>(bytesAt(frame_->addressOf(at))) != frame_->pointerTo(target))
       reply.repointings.push_back(describePointer(at, isText));
@@ -340,6 +354,7 @@ void start() {
   pthread_atfork(nullptr, nullptr, [] {
     self->forget();
     io::relay = nullptr;
+    io::detour = nullptr;
   });
   // The launcher passes these on to all ranks.
   for (const int number : {SIGUSR1, SIGUSR2}) leaveToCaller(number, true);
@@ -358,6 +373,10 @@ void serve() {
   self->reportStart();
   self->answerRequests();
   failInternally("the first request to exit calls exit");
+}
+
+void reachLastMark() {
+  if (self != nullptr) self->reachMark(0);
 }
 
 void continueAlone(const std::string &action, bool endsMpi) {

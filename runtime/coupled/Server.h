@@ -12,6 +12,8 @@ void awaitStart();
 /// In place of `main`.
 [[noreturn]] void serve();
 
+/// After the program's `destructor` functions.
+void reachLastMark();
 void continueAlone(const std::string &action, bool endsMpi);
 void leaveCaller();
 

@@ -3,6 +3,8 @@
 #include "coupled/Catalogue.h"
 #include "farm/Surroundings.h"
 #include "io/Descriptors.h"
+#include "io/Detour.h"
+#include "io/Places.h"
 #include "io/Stream.h"
 #include "io/Watcher.h"
 #include "platform/FloatingPoint.h"
@@ -119,6 +121,27 @@ bool surviveSignals(const std::string &flags) {
   return true;
 }
 
+/// A served program gives its caller's answers to who and where it is.
+class CallersIdentity final : public io::Detour {
+public:
+  explicit CallersIdentity(const io::Identity &identity) : identity_(identity) {}
+
+  void route(io::Call /*call*/, const io::PathUse & /*use*/) override {}
+  const io::Identity *identityFor(io::Call call) override {
+    return call.role != io::Role::Private && context() != Context::OtherThread ? &identity_ : nullptr;
+  }
+
+private:
+  io::Identity identity_;
+};
+
+bool adoptIdentity(const std::string &bytes) {
+  const auto identity = Reader(bytes).get<io::Identity>();
+  io::showProcessId(identity.process);
+  io::detour = new CallersIdentity(identity);
+  return true;
+}
+
 struct Row {
   const char *name;
   std::string (*get)();
@@ -140,8 +163,16 @@ constexpr Row table[] = {
        return bytesOf(mask);
      },
      [](const std::string &mask) { return umask(Reader(mask).get<mode_t>()), true; }},
-    {"process number", [] { return bytesOf(getpid()); },
-     [](const std::string &number) { return io::showProcessId(Reader(number).get<pid_t>()), true; }},
+    {"identity", [] { return bytesOf(farm::programsIdentity()); }, adoptIdentity},
+    {"name", [] { return std::string(program_invocation_name); },
+     [](const std::string &name) { return platform::showInvocationName(name.c_str()), true; }},
+    {"place in strtok's text", [] { return bytesOf(io::tokenisedTexts); },
+     [](const std::string &bytes) {
+       const auto count = Reader(bytes).get<std::int64_t>();
+       if (std::exchange(io::tokenisedTexts, count) != count)
+         io::lostTokens = "that a coupled program has given it";
+       return true;
+     }},
     {"signal handlers", survivedSignals, surviveSignals},
     {"locale", locales, setLocales},
     {"floating-point modes", floatingPointModes,

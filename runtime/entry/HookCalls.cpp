@@ -2,11 +2,13 @@
 
 #include "execute/Arrivals.h"
 #include "execute/Program.h"
+#include "memory/Faults.h"
 
 namespace hpdl::hooks {
 
 void makeCurrent(const void *start, std::size_t size) {
   if (context() == Context::Alone || size == 0) return;
+  if (memory::checkAccess != nullptr) memory::checkAccess(start);
   memory::WriteWatch::allowWrites(start, size);
   const RuntimeCall call;
   Array *array = call->arrays.recorded(addressOf(start));

@@ -50,7 +50,7 @@ bool isPlainData(Communicator &comm, const void *start, std::size_t size) {
   auto &[sum, pointers] = mine;
   for (const std::uint64_t word : std::span(static_cast<const std::uint64_t *>(start), size / sizeof sum)) {
     sum += word;
-    if (word - 1 < platform::fixedPagesEnd && pointers == 0) pointers = isPointer(word);
+    if (word - 1 < platform::freshPagesEnd && pointers == 0) pointers = isPointer(word);
   }
   return comm.allHave(mine) && pointers == 0;
 }

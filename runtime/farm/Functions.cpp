@@ -77,3 +77,5 @@ void hpdl_remote_libraries(int number, const char *stays_for, int sets_up) {
   farm::functions()[number].staysFor = stays_for;
   farm::functions()[number].setsUp = sets_up != 0;
 }
+
+void hpdl_remote_unfit(int number, const char *reason) { farm::functions()[number].unfit = reason; }

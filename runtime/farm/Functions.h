@@ -11,7 +11,7 @@ namespace hpdl::farm {
 
 struct Function : call::Function {
   /// The rest is as in <hpdl/remote.h>. Without a symbol the compiler has not seen all that it uses.
-  const char *symbol = nullptr, *setByProgram = "", *staysFor = "";
+  const char *symbol = nullptr, *setByProgram = "", *staysFor = "", *unfit = nullptr;
   std::vector<std::string> types = {};
   bool usesStreams = false, setsUp = false;
   std::vector<call::Span> globals = {};

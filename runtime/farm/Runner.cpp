@@ -119,7 +119,8 @@ private:
     transcript_.emplace(scratch_);
     ticket::Greeting greeting{.build = build(), .ranks = comm_.size(), .functions = {}};
     for (const Function &function : functions())
-      if (function.symbol != nullptr) greeting.functions.emplace_back(function.name);
+      if (function.symbol != nullptr || function.unfit != nullptr)
+        greeting.functions.emplace_back(function.name);
     worker_.send(ticket::encode(greeting));
   }
 
@@ -154,6 +155,7 @@ private:
   static std::string findFunction(const std::string &name, ticket::Arguments &arguments) {
     const Function *found = nullptr;
     for (int number = 0; const Function &function : functions()) {
+      if (function.unfit != nullptr && function.name == name) return std::string("it ") + function.unfit;
       if (function.symbol != nullptr && function.name == name) {
         if (found != nullptr && std::string_view(found->symbol) != function.symbol)
           return "several remote functions have this name";

@@ -150,6 +150,7 @@ const io::Identity &programsIdentity() {
 }
 
 std::string whyOnlyHere(const Function &function, const call::Parcel &parcel) {
+  if (function.unfit != nullptr) return std::string("it ") + function.unfit;
   if (*function.staysFor != '\0')
     return std::string("a worker may lack the state that '") + function.staysFor + "' uses";
   if (function.symbol == nullptr) return "it uses other files, and hpdlc did not link the program";

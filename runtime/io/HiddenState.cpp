@@ -158,11 +158,11 @@ HPDL_INTERPOSE(char *, setlocale, (int category, const char *name)) {
 }
 
 HPDL_INTERPOSE(char *, strtok, (char *text, const char *separators)) {
-  if (hasLostTokens && HPDL_CALL.role != Role::Private) {
-    if (text == nullptr)
-      fail({},
-           "strtok goes on in a text from before the save, and its place there was not saved; use strtok_r");
-    hasLostTokens = false;
+  if (HPDL_CALL.role != Role::Private) {
+    if (text == nullptr && lostTokens != nullptr)
+      fail({}, std::string("strtok goes on in a text ") + lostTokens + "; use strtok_r");
+    lostTokens = nullptr;
+    tokenisedTexts += text != nullptr ? 1 : 0;
   }
   return original()(text, separators);
 }

@@ -14,7 +14,9 @@ Places placesInFolders();
 /// From fmemopen and open_memstream.
 Places placesInMemoryStreams();
 
-/// The run has resumed, and has given `strtok` no text since. So its place is not the serial run's.
-inline constinit bool hasLostTokens = false;
+/// How many texts `strtok` has been given.
+inline constinit std::int64_t tokenisedTexts = 0;
+/// Unless this is null, its place is not the serial run's, and this describes the text in which that lies.
+inline constinit const char *lostTokens = nullptr;
 
 } // namespace hpdl::io

@@ -2,7 +2,6 @@
 
 #include "base/Context.h"
 #include "base/Failure.h"
-#include "memory/PageSupply.h"
 #include "memory/Pages.h"
 #include "memory/Zeros.h"
 
@@ -26,7 +25,7 @@ struct Entry {
   std::size_t size;
   /// Null for another allocator's block.
   PageRun pages = {};
-  bool watched = false, mayBeProtected = false;
+  bool watched = false, mayBeProtected = false, isHidden = false;
 
   std::byte *start() const { return reinterpret_cast<std::byte *>(~key); }
   Block block() const { return {start(), size, pages.start ? Block::Pages : Block::OtherAllocator, watched}; }
@@ -105,10 +104,10 @@ void *allocate(Heap heap, std::size_t size, std::size_t capacity, std::size_t al
   return pages.start;
 }
 
-void add(void *start, std::size_t size) {
+void add(void *start, std::size_t size, const PageRun &pages) {
   const Lock lock;
-  anyAdded = true;
-  insert({keyOf(start), size});
+  if (!mayStartAt(start)) anyAdded = true;
+  insert({keyOf(start), size, pages});
 }
 
 void remove(const void *start, Disposal disposal) {
@@ -147,11 +146,23 @@ void watch(const void *start) {
   if (Entry *entry = find(start)) entry->watched = true;
 }
 
+void hide(const void *start, bool isHidden) {
+  const Lock lock;
+  entryOf(start).isHidden = isHidden;
+}
+
+bool isHidden(const void *address) {
+  if (!entries || locked) return false;
+  const Lock lock;
+  const Entry *entry = find(address);
+  return entry && entry->isHidden;
+}
+
 std::optional<Block> holding(const void *address) {
   if (!entries || locked) return std::nullopt;
   const Lock lock;
   const Entry *entry = find(address);
-  return entry ? std::optional(entry->block()) : std::nullopt;
+  return entry && !entry->isHidden ? std::optional(entry->block()) : std::nullopt;
 }
 
 std::optional<Block> near(const void *address, std::size_t radius) {
@@ -159,7 +170,8 @@ std::optional<Block> near(const void *address, std::size_t radius) {
   const Lock lock;
   const auto *at = static_cast<const std::byte *>(address);
   const auto below = entries.load()->lower_bound(keyOf(at + radius));
-  if (below == entries.load()->end() || below->second.start() + below->second.size + radius <= at)
+  if (below == entries.load()->end() || below->second.isHidden ||
+      below->second.start() + below->second.size + radius <= at)
     return std::nullopt;
   return below->second.block();
 }
@@ -172,7 +184,8 @@ std::optional<Block> startingAt(const void *start) {
 std::map<std::int64_t, Block> hugeBlocks() {
   const Lock lock;
   std::map<std::int64_t, Block> blocks;
-  for (const auto &[key, number] : hugeNumbers()) blocks.emplace(number, entries.load()->at(key).block());
+  for (const auto &[key, number] : hugeNumbers())
+    if (const Entry &entry = entries.load()->at(key); !entry.isHidden) blocks.emplace(number, entry.block());
   return blocks;
 }
 

@@ -2,7 +2,7 @@
 // may call these.
 #pragma once
 
-#include "memory/Heaps.h"
+#include "memory/PageSupply.h"
 #include "platform/Machine.h"
 
 #include <atomic>
@@ -14,14 +14,17 @@ namespace hpdl::memory::table {
 
 /// A zeroed block with pages of its own, and room to grow to `capacity`. Null if memory has run out.
 void *allocate(Heap heap, std::size_t size, std::size_t capacity, std::size_t alignment);
-/// Records a block of the C library's allocator, or of a sanitizer's.
-void add(void *start, std::size_t size);
+/// Records a block on these pages; or without, one of another allocator's, such as the C library's.
+void add(void *start, std::size_t size, const PageRun &pages = {});
 /// Also releases the block's pages, if they are its own.
 void remove(const void *start, Disposal disposal);
 void reuseIfRetired(const void *start);
 /// Changes the size in place and ends the watch, or returns false if the block's pages do not suit that size.
 bool resize(const void *start, std::size_t size);
 void watch(const void *start);
+/// The functions below this pair do not find a hidden block.
+void hide(const void *start, bool isHidden);
+bool isHidden(const void *address);
 std::optional<Block> holding(const void *address);
 /// A block that has a byte within `radius` of the address.
 std::optional<Block> near(const void *address, std::size_t radius);
@@ -32,7 +35,7 @@ constexpr std::size_t hugeBlockSize = std::size_t{32} << 20;
 /// The program's own blocks of that size, by a number that is the same on every rank.
 std::map<std::int64_t, Block> hugeBlocks();
 
-/// Whether `add` has been called, so that a block may start in the middle of a page.
+/// Whether `add` has been given a block that starts in the middle of a page.
 inline constinit std::atomic<bool> anyAdded = false;
 /// A quick test that most other blocks fail.
 inline bool mayStartAt(const void *start) {

@@ -71,7 +71,7 @@ std::optional<Extent> findExtent(const void *address) {
 bool isInHeap(const void *address) {
   const auto at = reinterpret_cast<Int>(address);
   return abilities().fixedAddresses && at >= Int{platform::fixedSlabs} - farthest &&
-         at < Int{platform::fixedPagesEnd};
+         at < Int{platform::freshPagesEnd};
 }
 
 std::optional<Extent> findIsolated(const void *address) {

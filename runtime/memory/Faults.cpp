@@ -48,6 +48,7 @@ void onFault(int, siginfo_t *info, void *stopped) {
       (info->si_code == SEGV_ACCERR && (WriteWatch::allowWrites(info->si_addr, 1) ||
                                         fillAdvanced(info->si_addr) || hooks::faulted(info->si_addr))) ||
       (info->si_code > 0 && platform::abandonGuardedLoad(stopped));
+  if (!handled && info->si_code > 0 && checkAccess) checkAccess(info->si_addr);
   errno = error;
   if (!handled) passOn(info, stopped);
 }

@@ -97,15 +97,15 @@ public:
       isolated_.release(begin - marginFor(size), size + 2 * marginFor(size));
   }
 
+  /// A part of a larger whole may be shifted by several times its size.
+  static std::size_t marginFor(std::size_t size) {
+    return 2 * isolationRadius + roundUp(8 * size, isolationRadius);
+  }
+
 private:
   std::byte *backed(std::byte *start, std::size_t size) const {
     if (start && usesScratch_) scratch::back(start, size);
     return start;
-  }
-
-  /// A part of a larger whole may be shifted by several times its size.
-  static std::size_t marginFor(std::size_t size) {
-    return 2 * isolationRadius + roundUp(8 * size, isolationRadius);
   }
 
   std::uintptr_t first_;
@@ -185,11 +185,41 @@ struct Supply {
   std::size_t nextStagger() { return mappings++ * 5 % 32 * pageSize(); }
 };
 
+std::size_t hugeLengthFor(std::size_t size) {
+  const std::size_t length = std::max(roundUp(size, pageSize()), hugePage);
+  // A tail of small pages is slow to protect, and a huge one may be mostly waste.
+  return roundUp(length, hugePage) - length <= length / 8 ? roundUp(length, hugePage) : length;
+}
+
 Supply &supplyOf(Heap heap) {
   static Supply *supplies[heapCount];
   const auto index = static_cast<std::size_t>(heap);
   if (!supplies[index]) supplies[index] = new Supply{Addresses(index)};
   return *supplies[index];
+}
+
+/// Fresh pages start with isolated runs, for as long as there is room for those. Then comes a ring for the
+/// others, and a part that stays empty.
+constexpr std::uintptr_t freshStart = platform::fixedPagesEnd,
+                         ringStart = freshStart + (std::size_t{3} << 39),
+                         ringEnd = platform::freshPagesEnd - (std::size_t{1} << 39);
+
+std::byte *mapFresh(std::size_t length, std::size_t alignment, bool isolated) {
+  static std::uintptr_t nextIsolated = freshStart, next = ringStart;
+  const std::size_t margin = Addresses::marginFor(length);
+  if (const std::uintptr_t start = nextIsolated + margin; isolated && start + length + margin <= ringStart) {
+    nextIsolated = roundUp(start + length + margin, hugePage);
+    if (platform::mapAt(start, length)) return reinterpret_cast<std::byte *>(start);
+  }
+  // From the second lap on, pages that are still in use are in the way.
+  for (std::size_t leap = length; leap < ringEnd - ringStart; next += leap, leap *= 2) {
+    const std::uintptr_t start = next =
+        roundUp(next + alignment + length > ringEnd ? ringStart : next, alignment);
+    if (!platform::mapAt(start, length)) continue;
+    next += length;
+    return reinterpret_cast<std::byte *>(start);
+  }
+  return nullptr;
 }
 
 } // namespace
@@ -202,9 +232,7 @@ PageRun takePages(Heap heap, std::size_t size, std::size_t alignment) {
     return begin ? PageRun{begin, begin, begin + length, heap} : PageRun{};
   }
   const std::size_t stagger = alignment <= page ? supply.nextStagger() : 0;
-  std::size_t length = std::max(roundUp(stagger + size, page), hugePage);
-  // A tail of small pages is slow to protect, and a huge one may be mostly waste.
-  if (roundUp(length, hugePage) - length <= length / 8) length = roundUp(length, hugePage);
+  const std::size_t length = hugeLengthFor(stagger + size);
   std::byte *begin = supply.addresses.mapIsolated(length, std::max(alignment, hugePage));
   if (!begin) begin = supply.addresses.map(length, std::max(alignment, hugePage));
   if (!begin) return {};
@@ -212,14 +240,37 @@ PageRun takePages(Heap heap, std::size_t size, std::size_t alignment) {
   return {begin, begin + stagger, begin + length, heap};
 }
 
+PageRun takeFreshPages(std::size_t size, bool holdsManyBlocks) {
+  // Neighbouring blocks may belong to different ranks.
+  const bool isHuge = size >= hugePage && !holdsManyBlocks;
+  const std::size_t stagger = isHuge ? supplyOf(Heap::Program).nextStagger() : 0;
+  const std::size_t length = isHuge ? hugeLengthFor(stagger + size) : roundUp(size, pageSize());
+  std::byte *begin = hasFixedAddresses() ? mapFresh(length, isHuge ? hugePage : pageSize(),
+                                                    size > largeSize && !holdsManyBlocks)
+                                         : nullptr;
+  if (!begin) return {};
+  scratch::back(begin, length);
+  platform::adviseHugePages(begin, length, isHuge);
+  return {begin, begin + stagger, begin + length};
+}
+
+bool isAmongFresh(const void *address) {
+  return hasFixedAddresses() &&
+         reinterpret_cast<std::uintptr_t>(address) - freshStart < platform::freshPagesEnd - freshStart;
+}
+
+const void *nowhere() { return reinterpret_cast<const void *>((ringEnd + platform::freshPagesEnd) / 2); }
+
 bool isAmongIsolated(const void *address) {
-  const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(address) - platform::fixedPages;
+  const auto at = reinterpret_cast<std::uintptr_t>(address);
+  if (isAmongFresh(address)) return at < ringStart;
+  const std::uintptr_t offset = at - platform::fixedPages;
   return hasFixedAddresses() && offset < heapCount * heapSize && offset % heapSize >= denseSize;
 }
 
 void returnPages(const PageRun &run) {
   const std::size_t length = run.end - run.begin;
-  if (length < hugePage)
+  if (length < hugePage && !isAmongFresh(run.begin))
     supplyOf(run.heap).pool.give(run.begin, length);
   else
     supplyOf(run.heap).addresses.unmap(run.begin, length);

@@ -13,6 +13,12 @@ struct PageRun {
 
 /// At least `size` bytes from `start`, which is a multiple of `alignment`. All null if memory has run out.
 PageRun takePages(Heap heap, std::size_t size, std::size_t alignment);
+/// The same at addresses that no block has had, and that fault once they are returned. Only after terabytes
+/// of such pages are the oldest used again. All null, too, if addresses are not fixed.
+PageRun takeFreshPages(std::size_t size, bool holdsManyBlocks);
+bool isAmongFresh(const void *address);
+/// Among those, with no page near it.
+const void *nowhere();
 void returnPages(const PageRun &run);
 
 /// While there is room, a block is *isolated*: nothing else lies within a gigabyte of it. A pointer that is

@@ -10,7 +10,8 @@ namespace hpdl::platform {
 // libraries down from the top, down from 0x1556'0000'0000 if the stack is unlimited, or up from
 // 0x2aaa'0000'0000.
 constexpr std::uintptr_t fixedSlabs = 0x3000'0000'0000, fixedPages = 0x3600'0000'0000,
-                         fixedPagesEnd = 0x4a00'0000'0000, fixedStackEnd = 0x5000'0000'0000;
+                         fixedPagesEnd = 0x4a00'0000'0000, freshPagesEnd = 0x4f00'0000'0000,
+                         fixedStackEnd = 0x5000'0000'0000;
 
 /// Maps zeroed pages that cost nothing until they are touched. Returns false if that place is taken, or lies
 /// beyond this machine's addresses.

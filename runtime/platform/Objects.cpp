@@ -72,6 +72,16 @@ template <class T> std::vector<T> readTable(std::ifstream &file, std::size_t off
   return file ? table : std::vector<T>();
 }
 
+std::ifstream fileOf(const LoadedObject &object) {
+  return std::ifstream(object.path.empty() ? "/proc/self/exe" : std::string(object.path), std::ios::binary);
+}
+
+std::vector<ElfW(Shdr)> sectionsIn(std::ifstream &file) {
+  const auto header = readTable<ElfW(Ehdr)>(file, 0, sizeof(ElfW(Ehdr)));
+  if (header.empty() || std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) != 0) return {};
+  return readTable<ElfW(Shdr)>(file, header[0].e_shoff, header[0].e_shnum * sizeof(ElfW(Shdr)));
+}
+
 } // namespace
 
 bool LoadedObject::isSystemLibrary() const {
@@ -116,12 +126,8 @@ bool programNamesAnyWithPrefix(std::string_view prefix) {
 }
 
 Variables variablesOf(const LoadedObject &object) {
-  std::ifstream file(object.path.empty() ? "/proc/self/exe" : std::string(object.path), std::ios::binary);
-  const auto header = readTable<ElfW(Ehdr)>(file, 0, sizeof(ElfW(Ehdr)));
-  if (header.empty() || std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) != 0) return {};
-  const auto sections =
-      readTable<ElfW(Shdr)>(file, header[0].e_shoff, header[0].e_shnum * sizeof(ElfW(Shdr)));
-
+  std::ifstream file = fileOf(object);
+  const auto sections = sectionsIn(file);
   Variables variables;
   for (const auto &section : sections) {
     if (section.sh_type != SHT_SYMTAB && section.sh_type != SHT_DYNSYM) continue;
@@ -133,6 +139,32 @@ Variables variablesOf(const LoadedObject &object) {
     }
   }
   return variables;
+}
+
+std::vector<std::string> importsOf(const LoadedObject &object) {
+  std::ifstream file = fileOf(object);
+  std::vector<std::string> names;
+  for (const auto &section : sectionsIn(file)) {
+    if (section.sh_type != SHT_DYNSYM) continue;
+    for (const auto &symbol : readTable<ElfW(Sym)>(file, section.sh_offset, section.sh_size)) {
+      const bool mayBeCopy = object.path.empty() && ELF64_ST_TYPE(symbol.st_info) == STT_OBJECT;
+      if (symbol.st_name != 0 && symbol.st_name < object.symbolNames.size() &&
+          (symbol.st_shndx == SHN_UNDEF || mayBeCopy))
+        names.emplace_back(&object.symbolNames[symbol.st_name]);
+    }
+  }
+  return names;
+}
+
+bool definesAny(const LoadedObject &library, const std::vector<std::string> &symbols) {
+  void *handle = dlopen(std::string(library.path).c_str(), RTLD_LAZY | RTLD_NOLOAD);
+  if (!handle) return false;
+  const bool defines = std::ranges::any_of(
+      symbols, [&](const std::string &one) { return library.holds(dlsym(handle, one.c_str())); });
+  dlclose(handle);
+  // The program must not find an error of the runtime's.
+  dlerror();
+  return defines;
 }
 
 const char *symbolAt(const void *address) {

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -52,6 +53,11 @@ bool programNamesAnyWithPrefix(std::string_view prefix);
 using Variables = std::map<std::uintptr_t, std::size_t, std::greater<>>;
 /// Reads the symbol tables of the object's file. A stripped one lists only what it exports.
 Variables variablesOf(const LoadedObject &object);
+
+/// The symbols that it needs other objects to define, from its file. Those include the variables of which
+/// the executable has copies.
+std::vector<std::string> importsOf(const LoadedObject &object);
+bool definesAny(const LoadedObject &library, const std::vector<std::string> &symbols);
 
 /// The name of the exported symbol that starts here, or null.
 const char *symbolAt(const void *address);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <csignal>
+#include <cstring>
 #include <ctime>
 #include <fcntl.h>
 #include <filesystem>
@@ -119,7 +120,16 @@ bool underValgrind() {
 
 std::string executablePath() { return targetOf("/proc/self/exe"); }
 
-const char *invocationName() { return program_invocation_name; }
+const char *invocationName() {
+  static const char *const own = program_invocation_name;
+  return own;
+}
+
+void showInvocationName(const char *name) {
+  invocationName();
+  program_invocation_name = strdup(name);
+  program_invocation_short_name = basename(program_invocation_name);
+}
 
 std::vector<std::string> commandLine() {
   std::ifstream text("/proc/self/cmdline");

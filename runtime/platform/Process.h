@@ -37,6 +37,8 @@ bool underValgrind();
 std::string executablePath();
 /// In any context. The name by which the program was started.
 const char *invocationName();
+/// For the program, and the C library's messages. `invocationName` stays as it is.
+void showInvocationName(const char *name);
 /// The program's name as it was typed, and then its arguments.
 std::vector<std::string> commandLine();
 

@@ -20,10 +20,16 @@ extern "C" {
    must give the same `signature`; `text` is the declaration, for messages. */
 int hpdl_coupled_add(void (*serve)(void **), const char *name, const char *file, int line,
                      const char *signature, const char *text, const char *traits);
-/* `state` lists the program's changeable variables, each as NAME=KEY, with a `!` first if it changes them. */
+/* `state` has a word for each thing that another program could have too:
+     NAME=KEY    a variable, which this program does not change
+     !NAME=KEY   one that it changes
+     ?NAME=KEY   one in code that hpdlc has not seen
+     @NAME       a function of a known library that it names, or a variable of one that it changes */
 void hpdl_coupled_program(const char *traits, const char *state);
 /* The `main` of a served program. */
 int hpdl_coupled_serve(void);
+/* The last of its `destructor` functions. */
+void hpdl_coupled_finalised(void);
 
 /* A call consists of these, in this order. */
 void hpdl_coupled_begin(int function);
@@ -57,6 +63,8 @@ template <class T> T &&moved(T &object) { return static_cast<T &&>(object); }
 } // namespace hpdl
 #endif
 
-/* In place of `serve`. The driver looks for it, and makes sure that no object defines the symbol. */
-#define HPDL_SERVED_ELSEWHERE(symbol, name) HPDL_NULL
+/* In place of `serve`. The driver looks for it, and finds out whether the link defines the symbol after all.
+ */
+#define HPDL_SERVED_ELSEWHERE(symbol) HPDL_NULL
+#define HPDL_AT_END __attribute__((__destructor__(101)))
 #endif

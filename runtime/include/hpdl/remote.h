@@ -25,6 +25,8 @@ void hpdl_remote_environment(int function, const char *name);
 /* If `stays_for` is not empty, it names a function of a library whose state a worker may lack. With
    `sets_up`, a call sets up a library that the rest of the program uses too. */
 void hpdl_remote_libraries(int function, const char *stays_for, int sets_up);
+/* In place of those: why no worker can make its calls, as words that follow its name. */
+void hpdl_remote_unfit(int function, const char *reason);
 
 /* Returns the address of the result, which lasts until the next call; or null if the caller is to make an
    ordinary call. */

@@ -52,6 +52,12 @@ static int flushed() {
 #pragma hpdl remote
 static long lookUp() { return reinterpret_cast<long>(hsearch({const_cast<char *>("key"), nullptr}, FIND)->data); }
 
+#pragma hpdl remote
+static int counted() {
+  static int calls;
+  return ++calls;
+}
+
 // It never returns for the argument that a rehearsal gives it.
 #pragma hpdl remote
 static int touchy(int value) {
@@ -90,6 +96,7 @@ int main() {
   hcreate(1);
   hsearch({const_cast<char *>("key"), reinterpret_cast<void *>(77)}, ENTER);
   results[3] += lookUp();
+  for (int i = 0; i < 3; i++) results[3] += counted();
   std::thread([&] { results[7] += touchy(5); }).join();
   std::printf("%d %d %d\n", results[3], results[7], logged);
 }
