@@ -59,8 +59,11 @@ public:
   /// From now on this access is evaluated for each iteration of the outermost loop by itself.
   void enumerate(const Access &access) { enumerated_.insert(&access); }
 
-  /// From now on, a longer table of pointers to small allocations is not read, and leads anywhere.
-  void limitRecords(Int most) { mostRecords_ = most; }
+  /// From now on, a longer table of pointers to small allocations is not read, and leads anywhere. Each
+  /// allocation takes kilobytes and tens of microseconds to plan for, however small it is.
+  void limitRecords(Int most);
+  static constexpr Int fewRecords = 1024, manyRecords = 100'000;
+  bool hasUnreadTables() const { return !unread_.empty(); }
 
   /// Where `width` bytes at `offsets` from `address`, a value of `pointer`, lie.
   Target targetOf(Expr pointer, Address address, const Values &offsets, Int width);
@@ -142,6 +145,7 @@ private:
   struct Entries;
   std::optional<Entries> entriesOf(const Node &node, Int width, Int limit, bool &exact);
   Values loadIntegers(const Node &node);
+  bool leadsToRecords(const Node &node);
   Pointers loadPointers(const Node &node);
   Values distance(const Node &node);
   Values fftOffsets(const Node &node);
@@ -173,8 +177,8 @@ private:
   /// The access that is being evaluated, if any.
   const Access *access_ = nullptr;
   std::set<const Access *> enumerated_;
-  /// Each allocation takes kilobytes and tens of microseconds to plan for, however small it is.
-  Int mostRecords_ = 100'000;
+  Int mostRecords_ = manyRecords;
+  std::set<const Node *> unread_;
   bool scansRows_ = false;
   std::map<const Node *, Int> worth_;
   std::map<const Node *, Table> tables_;

@@ -1,6 +1,7 @@
 // The part of the evaluator that bounds loads by what a scan of their table has found.
 #include "evaluate/Evaluator.h"
 #include "evaluate/IndexRanges.h"
+#include "evaluate/Terms.h"
 
 namespace hpdl {
 namespace {
@@ -12,16 +13,6 @@ constexpr Int manyRows = 1024;
 Values withoutNull(Values pointers) {
   std::erase_if(pointers.boxes, [](const Box &box) { return box.low() == 0 && box.high() == 0; });
   return pointers;
-}
-
-/// Whether each iteration takes it from data, so that those of neighbouring rows seem to overlap in any case.
-bool comesFromData(const Footprint &footprint, Expr offset) {
-  if (offset == noExpr) return false;
-  const Node &node = footprint.nodes[offset];
-  if (node.op == Op::Load || node.op == Op::Distance) return node.loops != 0;
-  return node.op == Op::Unknown || std::ranges::any_of(std::array{node.a, node.b, node.c}, [&](Expr operand) {
-           return comesFromData(footprint, operand);
-         });
 }
 
 } // namespace
@@ -105,8 +96,11 @@ std::optional<Reach> Evaluator::locateInRows(Expr pointer, Expr offset, bool exa
 
 std::optional<Reach> Evaluator::locateInRows(const Access &access) {
   if (!mayBeBlurred(access) || footprint_.nodes[access.pointer].loops == 0) return std::nullopt;
-  // Rows that seem to overlap would make writes to them seem to collide.
-  const bool exactly = access.verb != Verb::Read && !comesFromData(footprint_, access.offset);
+  // Rows that seem to overlap would make writes to them seem to collide. Ragged ones do so in any case.
+  const auto isUnknown = [](const Node &node) { return node.op == Op::Unknown; };
+  const bool exactly = access.verb != Verb::Read && !loadsByIteration(footprint_, access.offset) &&
+                       !measuresRows(footprint_, access.offset) &&
+                       !hasTerm(footprint_, access.offset, isUnknown);
   return locateInRows(access.pointer, access.offset, exactly);
 }
 

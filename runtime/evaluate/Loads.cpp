@@ -35,13 +35,6 @@ struct Evaluator::Entries {
     return (count += number) <= limit;
   }
 
-  Address middle() const {
-    Int left = count / 2 * width;
-    auto run = runs.begin();
-    for (; left >= run->size(); ++run) left -= run->size();
-    return run->begin + left;
-  }
-
   void forEach(const auto &visit) const {
     for (const Run run : runs)
       for (Address address = run.begin; address < run.end; address += width) visit(address);
@@ -121,18 +114,37 @@ Values Evaluator::loadIntegers(const Node &node) {
   return result;
 }
 
+/// Judges by the entry in the middle.
+bool Evaluator::leadsToRecords(const Node &node) {
+  const std::vector<Address> &tables = pointersOf(node.a).addresses;
+  const Values &offsets = integersOf(node.b);
+  if (tables.empty() || offsets.empty()) return false;
+  const Box &box = offsets.boxes[offsets.boxes.size() / 2];
+  Address entry = tables[tables.size() / 2] + (box.open() ? 0 : box.base), sample = 0;
+  for (const auto [stride, count] : box.axes()) entry += box.open() ? 0 : count / 2 * stride;
+  const auto block = memory_.load(entry, &sample, sizeof sample) ? memory_.find(sample) : std::nullopt;
+  return block && block->size < largestRecord;
+}
+
 Pointers Evaluator::loadPointers(const Node &node) {
+  if (unread_.contains(&node)) return {{}, true, false};
   Pointers result;
-  const auto entries = entriesOf(node, sizeof(Address), largestRowTable, result.exact);
+  auto entries = entriesOf(node, sizeof(Address), mostRecords_, result.exact);
+  if (!entries && !leadsToRecords(node))
+    entries = entriesOf(node, sizeof(Address), largestRowTable, result.exact);
+  else if (!entries && fetching_)
+    unread_.insert(&node); // A part of it may be short enough, but nothing would come of reading that.
   if (!entries) return {{}, true, false};
-  if (Address sample = 0;
-      entries->count > mostRecords_ && memory_.load(entries->middle(), &sample, sizeof sample))
-    if (const auto block = memory_.find(sample); block && block->size < largestRecord)
-      return {{}, true, false};
   entries->forEach([&](Address address) {
     if (Address value = 0; memory_.load(address, &value, sizeof value)) result.addresses.push_back(value);
   });
   return result;
+}
+
+void Evaluator::limitRecords(Int most) {
+  mostRecords_ = most;
+  unread_.clear();
+  for (Result &result : results_) result.round = 0;
 }
 
 Values Evaluator::distance(const Node &node) {

@@ -179,8 +179,7 @@ Plan planReplicated(const Footprint &footprint, std::span<const Int> arguments, 
   Plan plan;
   Evaluator evaluator(footprint, arguments, store);
   // Small allocations are never spread, so to know them all only spares this code the closing of the data.
-  constexpr Int mostRecords = 1024;
-  evaluator.limitRecords(mostRecords);
+  evaluator.limitRecords(Evaluator::fewRecords);
   const Uses uses(evaluator, allIterations(counts));
   if ((!uses.unplaced().empty() && store.anySpreadIn(uses.unplaced())) || uses.altersOwnLoads() ||
       (footprint.kind == Footprint::Kind::Plain && sharesTransform(evaluator, uses, store))) {

@@ -1,6 +1,7 @@
 // A construct while it is being planned, and the steps that planConstruct takes it through.
 #pragma once
 
+#include "evaluate/Terms.h"
 #include "plan/Plan.h"
 #include "plan/Uses.h"
 
@@ -17,8 +18,6 @@ struct ResolvedAccesses {
   const Access *crowded = nullptr;
 };
 
-/// Whether the expression takes different values from a table of integers.
-bool loadsIndex(const Footprint &footprint, Expr expr);
 /// An access that builds on old values, and whose iterations are all but sure to meet.
 const Access *findCrowdedUpdate(const Footprint &footprint, const Uses &uses, const Counts &counts);
 

@@ -39,15 +39,6 @@ bool pays(const BlockPlan &block, const Samples &samples, const Layout &next, co
   return dragged <= away || (dragged <= 16 * away && 8 * dragged <= owned);
 }
 
-/// Unlike a table of pivots, which is the same for all iterations.
-bool loadsByIteration(const Footprint &footprint, Expr expr) {
-  if (expr == noExpr || footprint.nodes[expr].loops == 0) return false;
-  const Node &node = footprint.nodes[expr];
-  return node.op == Op::Load || std::ranges::any_of(std::array{node.a, node.b, node.c}, [&](Expr operand) {
-           return loadsByIteration(footprint, operand);
-         });
-}
-
 Region inferredIn(const Layout &layout) {
   Region bytes;
   for (const Piece &piece : layout.pieces())

@@ -37,6 +37,19 @@ bool isSparseSample(const Uses &uses, const Access &access, const Counts &counts
   return ofOne > 0 && sparse * counts[0] * ofOne < bytesIn(uses.all());
 }
 
+/// Records that are only read need not be known one by one, if nothing among them is spread or written.
+bool needsRecords(const Footprint &footprint, const Uses &uses, Store &store) {
+  const auto matters = [&](const Use &use) {
+    if (use.access->verb == Verb::Read)
+      return use.pattern.unbounded() && measuresRows(footprint, use.access->offset);
+    const Block &block = uses.blocks()[use.block];
+    return use.pattern.unbounded() ||
+           (block.storage != Storage::Object && uses.unplaced().overlaps(block.addresses()));
+  };
+  return uses.writesAnywhere() || store.anySpreadIn(uses.unplaced()) ||
+         std::ranges::any_of(uses.all(), matters);
+}
+
 } // namespace
 
 std::vector<Address> streamsOf(Evaluator &evaluator) {
@@ -46,13 +59,6 @@ std::vector<Address> streamsOf(Evaluator &evaluator) {
       if (const auto offset = evaluator.integers(stream.offset).single(); offset && start != 0)
         streams.push_back(start + *offset);
   return streams;
-}
-
-bool loadsIndex(const Footprint &footprint, Expr expr) {
-  if (expr == noExpr || footprint.nodes[expr].sources == 0) return false;
-  const Node &node = footprint.nodes[expr];
-  return node.op == Op::Load || loadsIndex(footprint, node.a) || loadsIndex(footprint, node.b) ||
-         loadsIndex(footprint, node.c);
 }
 
 ResolvedAccesses::ResolvedAccesses(const Footprint &footprint, std::span<const Int> arguments,
@@ -65,8 +71,13 @@ ResolvedAccesses::ResolvedAccesses(const Footprint &footprint, std::span<const I
     do uses = std::make_unique<Uses>(evaluator, allIterations(counts));
     while (evaluator.distrust(changedBy(*uses)));
   };
+  if (independent && !footprint.ordered) evaluator.limitRecords(Evaluator::fewRecords);
   resolve();
   if (!independent) return;
+  if (evaluator.hasUnreadTables() && needsRecords(footprint, *uses, store)) {
+    evaluator.limitRecords(Evaluator::manyRecords);
+    resolve();
+  }
   // Its indices may show which allocation an access is in, where its pointer does not.
   if (uses->writesAnywhere() || uses->hasStrayPointer()) {
     for (const Access &access : footprint.accesses)
