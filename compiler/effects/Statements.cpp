@@ -38,7 +38,8 @@ void runExpression(Machine &m, const Expr *expression) {
   if (const auto *comma = dyn_cast<BinaryOperator>(inner); comma && comma->isCommaOp()) {
     runExpression(m, comma->getLHS());
     runExpression(m, comma->getRHS());
-  } else if (isFaulty(inner) || !(runUpdate(m, inner) || runFold(m, inner) || runSearch(m, inner))) {
+  } else if (isFaulty(inner) ||
+             !(runUpdate(m, inner) || runFold(m, inner) || runSearch(m, inner) || runAtomic(m, inner))) {
     const EffectLog::Mark mark = m.log.mark();
     evaluate(m, expression);
     if (const Expr *source = copiedBy(inner);

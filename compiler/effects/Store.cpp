@@ -86,6 +86,11 @@ Value Store::read(const Value &address, QualType type) {
       const bool same = found->second.size == size && tracked == (!found->second.value.sym.isReal());
       return same ? readAs(found->second, scalar) : anyValue(type, found->second.value.sym);
     }
+  // The nodes of a container that is never spread lead only to each other.
+  if (base.kind() == Sym::Settled && address.field && address.field->getIdentifier() &&
+      isSystem(address.field) &&
+      llvm::is_contained({"_M_next", "_M_prev", "_M_nxt"}, address.field->getName()))
+    return settled();
   if (!tracked || base.kind() == Sym::Unknown || base.kind() == Sym::Settled ||
       base.kind() == Sym::Function || state.isDirty(base, address.field))
     return anyValue(type, address.sym);

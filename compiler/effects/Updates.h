@@ -10,6 +10,8 @@ namespace hpdlc {
 bool runUpdate(Machine &m, const clang::Expr *statement);
 /// s = plus(s, e), on a number or a struct.
 bool runFold(Machine &m, const clang::Expr *statement);
+/// n.fetch_add(e), __sync_fetch_and_add(&n, e).
+bool runAtomic(Machine &m, const clang::Expr *statement);
 /// if (e > m) { m = e; at = i; }
 bool runExtremum(Machine &m, const clang::IfStmt *branch);
 /// `if (v[i] > v[at]) at = i;` and `at = v[i] > v[at] ? i : at;`

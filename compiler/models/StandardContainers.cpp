@@ -131,8 +131,15 @@ static bool passArgument(Machine &m, const Call &call, std::size_t position) {
   return false;
 }
 
+/// The iterators of maps and sets move with these. They read only links, and stay among the same nodes.
+static std::optional<Value> stepInTree(const Call &call) {
+  if (!listed("_Rb_tree_increment _Rb_tree_decrement", nameOf(call.callee))) return std::nullopt;
+  const Sym node = call.arguments[0].value.sym.base();
+  return node == heap() || node == settled() ? node : Sym::unknownPointer();
+}
+
 std::optional<Value> callContainer(Machine &m, const Call &call) {
-  if (!call.object) return std::nullopt;
+  if (!call.object) return stepInTree(call);
   const QualType type = call.object->type;
   const auto *method = cast<CXXMethodDecl>(call.callee);
   const OverloadedOperatorKind op = method->getOverloadedOperator();

@@ -20,9 +20,10 @@ bool commute(const Footprint &footprint, const Access &a, const Access &b) {
 }
 
 /// An access without bounds is also planned in the variable that ends where its pointer is, but hardly is
-/// there.
+/// there. A `read` that alters loads only marks a variable, and is no access of the code's.
 bool isAfterthought(const Use &use, const Uses &uses) {
-  return use.pattern.unbounded() && use.origin == uses.blocks()[use.block].size;
+  return (use.pattern.unbounded() && use.origin == uses.blocks()[use.block].size) ||
+         (use.access->verb == Verb::Read && use.access->altersLoads);
 }
 
 bool overlap(const Use &a, const Use &b) {
