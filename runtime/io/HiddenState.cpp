@@ -18,7 +18,7 @@ namespace {
 
 enum class Setting { Folder, Variable, Umask, Locale };
 
-/// With the name, for a variable.
+/// With the name of a variable, or the number of a category of the locale.
 using Key = std::pair<Setting, std::string>;
 /// For each, the chunk that has changed it last.
 [[gnu::init_priority(101)]] std::map<Key, std::int64_t> changed;
@@ -48,7 +48,7 @@ std::optional<std::string> valueOf(Setting setting, const std::string &name) {
     umask(mask);
     return std::to_string(mask);
   }
-  case Setting::Locale: return std::setlocale(LC_ALL, nullptr);
+  case Setting::Locale: return std::setlocale(std::stoi(name), nullptr);
   }
   return std::nullopt;
 }
@@ -58,7 +58,7 @@ bool change(Setting setting, const std::string &name, const char *value) {
   case Setting::Folder: return chdir(value) == 0;
   case Setting::Variable: return (value ? setenv(name.c_str(), value, 1) : unsetenv(name.c_str())) == 0;
   case Setting::Umask: umask(std::stoi(value)); return true;
-  case Setting::Locale: return std::setlocale(LC_ALL, value) != nullptr;
+  case Setting::Locale: return std::setlocale(std::stoi(name), value) != nullptr;
   }
   return false;
 }
@@ -153,8 +153,11 @@ HPDL_SETTING(mode_t, umask, (mode_t mask), (mask), Setting::Umask)
 // clang-format on
 
 HPDL_INTERPOSE(char *, setlocale, (int category, const char *name)) {
-  if (name) noteChange(HPDL_CALL, Setting::Locale);
-  return original()(category, name);
+  char *const result = original()(category, name);
+  for (int part = LC_CTYPE; name && result && part <= LC_IDENTIFICATION; part++)
+    if (part != LC_ALL && (category == LC_ALL || category == part))
+      noteChange(HPDL_CALL, Setting::Locale, std::to_string(part));
+  return result;
 }
 
 HPDL_INTERPOSE(char *, strtok, (char *text, const char *separators)) {

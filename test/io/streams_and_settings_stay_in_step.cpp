@@ -31,6 +31,8 @@ static void (*volatile configure)() = [] {
 static void (*volatile mark)(int) = [](int iteration) {
   if (iteration % 7 == 1) setenv("HPDL_TEST_SET", std::to_string(iteration).c_str(), 1);
   if (iteration == 11) umask(077);
+  if (iteration == 1) setlocale(LC_TIME, "C");
+  if (iteration == 11) setlocale(LC_NUMERIC, "C");
 };
 
 static void count(FILE *out) {
@@ -58,6 +60,7 @@ int main() {
   SHOW(signalled);
 #pragma hpdl independent writes() schedule(cyclic, 2)
   for (int i = 0; i < 20; i++) mark(i);
+  SHOW(std::string(setlocale(LC_TIME, nullptr)).size() + 10 * std::string(setlocale(LC_NUMERIC, nullptr)).size());
   SHOW(atoi(getenv("HPDL_TEST_SET")));
   SHOW(umask(022));
   print();
