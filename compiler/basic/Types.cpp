@@ -25,6 +25,12 @@ bool isPlain(QualType type) {
   return llvm::all_of(record->fields(), [](const FieldDecl *field) { return isPlain(field->getType()); });
 }
 
+bool neverChanges(QualType type, const ASTContext &context) {
+  const CXXRecordDecl *record = context.getBaseElementType(type)->getAsCXXRecordDecl();
+  return type.isConstant(context) && !type->isReferenceType() &&
+         !(record && record->hasDefinition() && record->hasMutableFields());
+}
+
 bool isAggregate(QualType type) { return type->isRecordType() || type->isArrayType(); }
 
 ScalarType scalarTypeOf(QualType type, const ASTContext &context) {

@@ -19,6 +19,8 @@ constexpr std::int64_t worthSpreading = 256;
 bool isPlain(clang::QualType type);
 /// A record or an array, which the interpreter handles by its address.
 bool isAggregate(clang::QualType type);
+/// Whether it is const, and has no mutable member.
+bool neverChanges(clang::QualType type, const clang::ASTContext &context);
 ScalarType scalarTypeOf(clang::QualType type, const clang::ASTContext &context);
 /// The same, but also for numbers of 128 bits, which only a reduction with this rule need name. It is no
 /// number if the runtime cannot apply the rule to it.

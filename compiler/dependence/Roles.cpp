@@ -1,9 +1,10 @@
 #include "dependence/Roles.h"
 
 #include "basic/Types.h"
-#include "dependence/Carried.h"
 #include "dependence/Condense.h"
+#include "dependence/Elements.h"
 #include "dependence/Hints.h"
+#include "dependence/Leftovers.h"
 #include "dependence/Overlap.h"
 #include "dependence/Temporaries.h"
 
@@ -11,31 +12,6 @@ using namespace clang;
 
 namespace hpdlc {
 namespace {
-
-/// The accesses that may meet one write, in the order of the code.
-struct Neighbours {
-  std::vector<const Access *> all, reads, writes, updates;
-};
-
-/// Subscripts that are spelled twice, and not followed exactly, may be equal although no gap shows it.
-bool mayBePickedAlike(const Access &read, const Access &write) {
-  if (read.base == write.base)
-    return read.offset.has(Sym::Uncertain) && !read.offset.gapTo(write.offset) && read.mayOverlap(write);
-  Sym first = read.base, second = write.base;
-  while (first != second && first.kind() == Sym::Load && second.kind() == Sym::Load)
-    std::tie(first, second) = std::pair(first.operands()[0], second.operands()[0]);
-  return first == second && read.base.has(Sym::Uncertain) && write.base.has(Sym::Uncertain);
-}
-
-/// As in `if (seen[k] != i) seen[k] = i`, or a flag that is raised: the old value decides nothing that lasts.
-bool isMark(const Access &write) {
-  if (!write.stored || write.stored->has(Sym::Uncertain)) return false;
-  return write.stored->invariant() || llvm::any_of(write.path, [&](Sym condition) {
-           return condition.is(Fn::Not) && condition.operands()[0].is(Fn::Eq) &&
-                  llvm::any_of(condition.operands()[0].operands(),
-                               [&](Sym side) { return withoutWraps(side) == withoutWraps(*write.stored); });
-         });
-}
 
 class RoleAssignment {
 public:
@@ -152,58 +128,6 @@ private:
       for (Access &access : accesses_) access.sharesBytes = false;
   }
 
-  static bool isCommonRead(const Access *read) {
-    return !read->declared && !read->address().has(Sym::Distinct) && !read->isCell();
-  }
-
-  /// Whether a condition that both are under holds in one iteration only.
-  bool inOneIteration(Access first, const Access &second) const {
-    std::erase_if(first.path, [&](Sym condition) { return !llvm::is_contained(second.path, condition); });
-    return llvm::any_of(loops_, [&](const Iterations &loop) { return isPinned(first, loop); });
-  }
-
-  /// Whether iterations are meant to write different places through it.
-  bool isOwnElement(const Access &write, const Neighbours &near) const {
-    if (llvm::any_of(loops_, [&](const Iterations &loop) { return isPinned(write, loop); }))
-      return !write.isCell() || llvm::none_of(near.writes, [&](const Access *other) {
-        return other->isCell() && !inOneIteration(write, *other);
-      });
-    const Sym address = write.address();
-    // A section that is the same for all iterations, and that they read at places of their own choosing, is a
-    // work array.
-    if (write.declared && !address.has(Sym::Distinct) && llvm::any_of(near.reads, isCommonRead)) return false;
-    if (!address.has(Sym::Distinct | Sym::Uncertain)) return write.declared && !write.isCell();
-    // A histogram that each iteration first clears is a temporary, whatever picks its bins.
-    const bool cleared = llvm::any_of(near.writes, [&](const Access *other) {
-      const bool clears = other->offset.has(Sym::Inner)
-                              ? !other->offset.has(Sym::Iterated | Sym::Uncertain)
-                              : other->isCell() && other->type.isNone() && !other->partial;
-      return clears && llvm::none_of(loops_, [&](const Iterations &loop) { return isPinned(*other, loop); });
-    });
-    if (cleared && write.base.invariant() && !write.declared) return false;
-    // So are a few buffers that take turns, and one that each iteration fills from another start.
-    constexpr std::int64_t fewBuffers = 16;
-    bool alternates = false;
-    const bool lastWins = write.kind == Access::Write && isUnconditional(write) && !write.partial &&
-                          !(write.stored && write.stored->invariant());
-    address.forEachAtom([&](Sym atom) {
-      if (!(atom.is(Fn::Mod) || atom.is(Fn::Umod) || atom.is(Fn::Band)) || !atom.has(Sym::Distinct) ||
-          (near.reads.empty() && (!lastWins || atom.has(Sym::Inner) || !loops_[0].count.constant())))
-        return;
-      const auto modulus = atom.operands()[1].constant();
-      const bool repeats = atom.has(Sym::Inner) || (modulus && !atom.has(Sym::Uncertain) &&
-                                                    *modulus + atom.is(Fn::Band) <
-                                                        loops_[0].count.constant().value_or(fewBuffers + 1));
-      alternates |=
-          repeats &&
-          !address.rewrite([&](Sym part) { return part == atom ? Sym(0) : part; }).has(Sym::Distinct);
-    });
-    if (address.has(Sym::Distinct)) return !alternates;
-    return write.declared || (near.reads.empty() && !llvm::any_of(near.writes, [](const Access *other) {
-                                return !other->address().has(Sym::Uncertain);
-                              }));
-  }
-
   /// Whether it really is a reduction, and not a plain write that happens to be spelled `+=`.
   bool accumulates(const Access &update, const Neighbours &near) const {
     if (vouched_.contains(update.address())) return true;
@@ -216,42 +140,9 @@ private:
     // Two rows of a table may be one, but then a loop that keeps an extreme's place in them is not
     // independent.
     if (extremes_.contains(update.address()) && hasOwnRow(update, loops_)) return false;
-    if (!isOwnElement(update, near) && !near.writes.empty()) return false;
+    if (!isOwnElement(update, near, loops_) && !near.writes.empty()) return false;
     return llvm::none_of(
         near.all, [&](const Access *other) { return other->offset == update.offset && differs(other); });
-  }
-
-  /// Whether it reads its target first, and no write of the same form has set that.
-  static bool buildsOnOldValue(const Access &write, const Neighbours &near) {
-    const Access *first = *llvm::find_if(near.all, [&](const Access *other) {
-      const auto gap = write.offset.gapTo(other->offset);
-      return other == &write || (gap && *gap < write.width && -*gap < other->width);
-    });
-    return first->kind != Access::Write && first->written < Written::Usually;
-  }
-
-  /// As `t[key[i]] = f(t[key[i]])` and `t[i / 8] = f(t[i / 8])` may be, in a form that is not recognised.
-  bool mayBeReduction(const Access &write, const Neighbours &near) const {
-    const Sym offset = withoutWraps(write.offset);
-    const bool moves = llvm::any_of(loops_, [&](const Iterations &loop) {
-      return offset.coefficientOf(loop.index) != 0 || isPinned(write, loop);
-    });
-    const auto mayReadIt = [&](const Access *read) {
-      return read < &write && mayBePickedAlike(*read, write);
-    };
-    return !moves && !hasOwnRow(write, loops_) && !isMark(write) &&
-           (llvm::any_of(pickedReads_, mayReadIt) ||
-            (near.all[0]->kind != Access::Write && buildsOnOldValue(write, near)));
-  }
-
-  /// As `y[i + k] = f(y[i + k])` may, or `left[i] += e` and `right[i] += e` if both lead into one array.
-  bool mayMeetInPlace(const Access &write, const Neighbours &near) const {
-    if (!buildsOnOldValue(write, near) || write.isCell() || isMark(write)) return false;
-    const auto mayAlias = [&](const Access &other) {
-      return other.kind != Access::Read && other.base != write.base && !other.isCell() &&
-             (other.base.kind() != Sym::Variable || write.base.kind() != Sym::Variable);
-    };
-    return !staysApart(write, loops_) || llvm::any_of(accesses_, mayAlias);
   }
 
   bool isThreadPrivate(const Access &access) const {
@@ -275,17 +166,33 @@ private:
       if (alone && near.all[0] == &access && near.all.size() > 1) roles_.back().access.path.clear();
       return;
     }
-    if (isOwnElement(access, near)) {
+    if (isOwnElement(access, near, loops_)) {
       if (access.cannotTravel) return cannotTravel(access);
       roles_.push_back({Role::Write, access});
-      roles_.back().readModifyWrite =
-          mayBeReduction(access, near) || (access.declared && !access.address().has(Sym::Distinct));
-      roles_.back().inPlace = !roles_.back().readModifyWrite && mayMeetInPlace(access, near);
+      roles_.back().readModifyWrite = mayBeReduction(access, near, pickedReads_, loops_) ||
+                                      mayStayInOnePlace(access, loops_) || isLiveWorkArray(access, near) ||
+                                      (access.declared && !access.address().has(Sym::Distinct));
+      roles_.back().inPlace =
+          !roles_.back().readModifyWrite && mayMeetInPlace(access, near, accesses_, loops_);
       // It reads what it writes, so the write cannot stand in for the fetch.
       roles_.back().access.partial |= access.kind == Access::Update || roles_.back().readModifyWrite;
       return;
     }
     if (!isCarried(access, near)) assignShared(access, near);
+  }
+
+  /// As in `w[key[i]] = e; use(w[key[i]])`, where iterations may take turns at an element that is read later.
+  bool isLiveWorkArray(const Access &write, const Neighbours &near) {
+    const Sym offset = withoutWraps(write.offset);
+    const auto moves = [&](const Iterations &loop) {
+      return offset.coefficientOf(loop.index) != 0 || isPinned(write, loop);
+    };
+    const auto readsBack = [&](const Access *read) { return read > &write && !read->declared; };
+    if (!write.base.invariant() || llvm::any_of(loops_, moves) || !offset.has(Sym::Uncertain) ||
+        near.all[0]->kind != Access::Write || llvm::none_of(near.reads, readsBack) ||
+        staysApart(write, loops_))
+      return false;
+    return !temporaries_.isDeadAfter(write) || temporaries_.mayBeSeenAfterAll(write.base);
   }
 
   void cannotTravel(const Access &access, const Hint &clause = {}) {
@@ -310,8 +217,12 @@ private:
       const bool partialSums = write.kind == Access::Update && read->kind == Access::Read;
       // What may be a reduction in a form or on a type that hpdlc does not know is not an error.
       const bool mayReduce = read->folds || write.type.isNone() || read->type.isNone();
+      // Nor is an index that each round of an inner loop moves on, however many rounds there are.
+      const bool mayRun =
+          cells && !read->path.empty() && write.type.isInteger() && read->source == write.source;
       const bool certain = loops_[0].count.constant().value_or(2) > 1 && always(read) &&
-                           read->kind == Access::Read && !mayReduce && !write.offset.has(Sym::Uncertain) &&
+                           read->kind == Access::Read && !mayReduce && !mayRun &&
+                           !write.offset.has(Sym::Uncertain | Sym::Iterated) &&
                            (partialSums || (read->written == Written::No && always(&write)));
       // What is read before any write, as in `if (a[i] > a[p]) p = i`, is no temporary.
       const bool decidesWrite = cells && read->written == Written::No;
@@ -335,24 +246,19 @@ private:
     roles_.push_back({scalar || access.cannotTravel ? Role::Unneeded : kind, access});
   }
 
-  /// For a temporary that seems to be dead. Without a proof of that, its last value is handed to every rank,
-  /// if all iterations set the same bytes. If they do not, it counts as live when a run may skip the writes.
-  bool isKeptAnyway(Sym base) {
-    const auto [known, isNew] = kept_.try_emplace(base);
-    if (!isNew) return known->second;
-    bool canTravel = true, followsColumns = false;
-    base.forEachAtom(
-        [&](Sym atom) { canTravel &= atom.kind() == Sym::Load || interpreter_.names().isNamed(atom); });
-    std::vector<const Access *> changes;
-    for (const Access *one : byBase_.at(base)) {
-      if (one->kind != Access::Read) changes.push_back(one);
-      canTravel &= one->kind == Access::Read || (!one->cannotTravel && !one->extreme);
-      // A statement after the inner loop of a pipeline also runs if that has no iterations.
-      followsColumns |=
-          directive_.ordered && loops_.size() > 1 && one->kind == Access::Read && isPinned(*one, loops_[1]);
+  /// As in `if (restart) t = 0; t += e`: it builds on a value that the iteration is not proved to have set.
+  bool mayMissItsStart(const Access &write, const Neighbours &near) {
+    const auto isOldValue = [&](const Access *read) {
+      return read->kind != Access::Write && read <= &write && read->offset == write.offset &&
+             read->written != Written::Yes && !read->declared;
+    };
+    if (llvm::none_of(near.all, isOldValue)) return false;
+    const auto [known, isNew] = hasLeftovers_.try_emplace(write.base);
+    if (isNew) {
+      const auto leftovers = leftoversIn(accesses_, write.base, interpreter_.names().variableAt(write.base));
+      known->second = !leftovers || !leftovers->empty();
     }
-    return known->second = (followsColumns || temporaries_.mayBeSeenAfterAll(base)) &&
-                           ((canTravel && areUniform(changes)) || maySkipWrites(accesses_, base));
+    return known->second;
   }
 
   /// Every iteration may write the same place.
@@ -361,7 +267,8 @@ private:
     access.offset.forEachAtom([&](Sym atom) { spoilt |= atom.is(Fn::FftSpoilt); });
     if (spoilt) return temporary(Role::Private, access);
     const bool setFirst = access.isCell() || near.all[0]->kind == Access::Write;
-    if (setFirst && temporaries_.isDeadAfter(access) && !isKeptAnyway(access.base)) {
+    if (setFirst && temporaries_.isDeadAfter(access) &&
+        !temporaries_.isKeptAnyway(access.base, byBase_.at(access.base), loops_)) {
       const bool nameable = access.base.kind() != Sym::Variable || interpreter_.names().isNamed(access.base);
       return temporary(nameable ? Role::Private : Role::Unneeded, access);
     }
@@ -371,14 +278,17 @@ private:
 
     std::vector<const Access *> changes;
     for (const Access *other : near.all) {
-      bool ignored = other->kind == Access::Read || isOwnElement(*other, near);
+      bool ignored = other->kind == Access::Read || isOwnElement(*other, near, loops_);
       other->offset.forEachAtom([&](Sym atom) { ignored |= atom.is(Fn::FftSpoilt); });
       if (!ignored) changes.push_back(other);
     }
     const bool always =
         access.isCell() &&
         interpreter_.state().written({access.base, *access.offset.constant()}, access.width) == Written::Yes;
-    if (buildsOnOldValue(access, near) && areUniform(changes)) {
+    const bool mayAccumulate = mayMissItsStart(access, near);
+    if (mayAccumulate && llvm::all_of(near.all, std::mem_fn(&Access::isCell)))
+      return refuse({{Reason::CarriedValue, textOf(access)}, access.source, nullptr, clause});
+    if (mayAccumulate || (buildsOnOldValue(access, near) && areUniform(changes))) {
       // It is a reduction wherever the iteration has not set it first, so the runtime must check that.
       roles_.push_back({Role::Scratch, access});
       roles_.back().access.partial = true;
@@ -391,7 +301,10 @@ private:
         });
     if (always || readsBack || areUniform(changes)) {
       roles_.push_back({Role::Scratch, access, true, always});
-      if (access.isCell() && access.base.kind() == Sym::Variable) roles_.back().access.path.clear();
+      // Its guards matter only where it vouches for other writes.
+      if (access.isCell() && access.base.kind() == Sym::Variable &&
+          llvm::all_of(changes, std::mem_fn(&Access::isCell)))
+        roles_.back().access.path.clear();
       return;
     }
     auto allStore = [&](Sym value) {
@@ -481,7 +394,7 @@ private:
   /// The addresses that a clause vouches for, and those of the extremes that have companions.
   std::set<Sym> vouched_, extremes_;
   Temporaries temporaries_;
-  std::map<Sym, bool> kept_;
+  std::map<Sym, bool> hasLeftovers_;
   std::map<int, std::int64_t> limits_;
   std::vector<Role> roles_;
   std::optional<Refusal> refusal_;

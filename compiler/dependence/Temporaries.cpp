@@ -1,6 +1,7 @@
 #include "dependence/Temporaries.h"
 
 #include "basic/Types.h"
+#include "dependence/Carried.h"
 #include "dependence/Condense.h"
 #include "dependence/Distances.h"
 #include "dependence/Flow.h"
@@ -186,19 +187,19 @@ LoopUses &usesOf(const Interpreter &like, const Stmt *code, const FunctionDecl *
   return known.try_emplace({code, function}, like, code, function).first->second;
 }
 
-/// For a static variable of a function that the directive calls: whether other calls, which may have other
-/// arguments, may read what it leaves.
-bool otherCallsMayRead(const Interpreter &interpreter, const Directive &directive, const VarDecl *variable,
-                       Sym base) {
+/// For a static variable of a function that the directive calls: what other calls, which may have other
+/// arguments, do to memory. Null if there are none.
+LoopUses *usesOfOtherCalls(const Interpreter &interpreter, const Directive &directive,
+                           const VarDecl *variable) {
   const auto *owner =
       variable->isStaticLocal() ? dyn_cast<FunctionDecl>(variable->getDeclContext()) : nullptr;
-  if (!owner || owner == interpreter.function()) return false;
+  if (!owner || owner == interpreter.function()) return nullptr;
   const Program &unit = interpreter.program().linkage.unitOf(owner);
   const Tree tree(directive.body);
   const bool hasOtherCalls =
       isa<CXXMethodDecl>(owner) || owner->isExternallyVisible() ||
       llvm::any_of(unit.namesOf(owner), [&](const DeclRefExpr *name) { return !tree.contains(name); });
-  return hasOtherCalls && !usesOf(interpreter, owner->getBody(), owner).setsFirst(base, nullptr);
+  return hasOtherCalls ? &usesOf(interpreter, owner->getBody(), owner) : nullptr;
 }
 
 } // namespace
@@ -230,7 +231,10 @@ bool Temporaries::isDeadAfter(const Access &write) {
   const bool passed = loop && direct && pointee == holdsBuffer(variable);
   if (!passed && (variable->getType()->isReferenceType() || (pointee && isa<ParmVarDecl>(variable))))
     return false;
-  if (otherCallsMayRead(interpreter_, directive_, variable, write.base)) return false;
+  if (LoopUses *calls = usesOfOtherCalls(interpreter_, directive_, variable)) {
+    if (!calls->setsFirst(write.base, nullptr)) return false;
+    if (!calls->isProved(write.base)) readElsewhere_.insert(write.base);
+  }
   const bool dead =
       program.isConfined(variable, pointee, passed, interpreter_.callees(),
                          [&](const Directive &other, const FunctionDecl *function, const VarDecl *way) {
@@ -241,7 +245,7 @@ bool Temporaries::isDeadAfter(const Access &write) {
                            const bool sets = same ? uses.setsFirst(write.base, &write) : uses.setsFirst(way);
                            forAll &= !uses.exposes(write.base);
                            if (sets && !(same ? uses.isProved(write.base) : uses.isProved(way)))
-                             unproved_[write.base] = true;
+                             readElsewhere_.insert(write.base);
                            return sets;
                          });
   if (forAll) dead_[write.base] = dead;
@@ -253,8 +257,32 @@ bool Temporaries::mayBeSeenAfterAll(Sym base) {
   const VarDecl *variable = interpreter_.names().variableAt(base);
   if (isNew)
     known->second = (!variable || mayRunAgain(directive_, variable)) &&
+                    !runsOnce(directive_, interpreter_.function(), interpreter_.program().linkage) &&
                     !setsAllThatItReads(interpreter_.effects().accesses, base, variable);
-  return known->second;
+  return known->second || readElsewhere_.contains(base);
+}
+
+bool Temporaries::isKeptAnyway(Sym base, ArrayRef<const Access *> uses,
+                               const std::vector<Iterations> &loops) {
+  const bool isOpenMp = directive_.openMp && !directive_.openMp->asserted;
+  if (readElsewhere_.contains(base) || (!isOpenMp && mayBeSeenAfterAll(base))) return true;
+  const auto [known, isNew] = kept_.try_emplace(base);
+  if (!isNew) return known->second;
+  bool canTravel = true, followsColumns = false;
+  base.forEachAtom(
+      [&](Sym atom) { canTravel &= atom.kind() == Sym::Load || interpreter_.names().isNamed(atom); });
+  std::vector<const Access *> changes;
+  for (const Access *one : uses) {
+    if (one->kind != Access::Read) changes.push_back(one);
+    canTravel &= one->kind == Access::Read || (!one->cannotTravel && !one->extreme);
+    // A statement after the inner loop of a pipeline also runs if that has no iterations.
+    followsColumns |=
+        directive_.ordered && loops.size() > 1 && one->kind == Access::Read && isPinned(*one, loops[1]);
+  }
+  // What OpenMP's threads may find from an earlier run is for sites/OpenMpLoop to judge.
+  return known->second =
+             (followsColumns || mayBeSeenAfterAll(base)) &&
+             ((canTravel && areUniform(changes)) || maySkipWrites(interpreter_.effects().accesses, base));
 }
 
 } // namespace hpdlc

@@ -1,6 +1,7 @@
 // Whether what a directive leaves in memory matters afterwards.
 #pragma once
 
+#include "dependence/Distances.h"
 #include "effects/Interpreter.h"
 
 namespace hpdlc {
@@ -21,6 +22,8 @@ public:
   bool isDeadAfter(const Access &write);
   /// For memory that is dead in that sense: whether the next run, or another loop, lacks a proof of that.
   bool mayBeSeenAfterAll(Sym base);
+  /// Whether a loop has to treat such memory as live. `uses` are its accesses there.
+  bool isKeptAnyway(Sym base, llvm::ArrayRef<const Access *> uses, const std::vector<Iterations> &loops);
 
 private:
   const Interpreter &interpreter_;
@@ -28,7 +31,9 @@ private:
   /// By base, the reads of what the iteration has not set; and whether the memory is dead, if it has no such
   /// read.
   std::map<Sym, std::vector<Access>> exposed_;
-  std::map<Sym, bool> dead_, unproved_;
+  std::map<Sym, bool> dead_, unproved_, kept_;
+  /// The bases at which other code, that sets them too, is not proved to read only what it sets.
+  std::set<Sym> readElsewhere_;
 };
 
 inline bool isDeadAfter(const Interpreter &interpreter, const Directive &directive, const Access &write) {

@@ -2,6 +2,7 @@
 
 #include "basic/AnyClang.h"
 #include "basic/Types.h"
+#include "effects/Prefixes.h"
 #include "effects/Variables.h"
 
 #include <clang/Basic/TargetInfo.h>
@@ -110,6 +111,11 @@ void record(Machine &m, Access access, const Value &address, const Expr *source)
   if (readsBytesOfPointer(m, access, address))
     m.obstacle(Obstacle::Opaque, source, {Reason::Unfollowed, excerpt(m.blame(source), m.context)});
   const Sym base = address.sym.base();
+  // As numbers, the bytes of a pointer may be set to any address.
+  const bool copiesByte = access.width == 1 && access.stored && access.stored->kind() == Sym::Load;
+  if (access.kind != Access::Read && !m.systemCall && access.type.isInteger() &&
+      (address.amidPointers || copiesByte) && !address.field && isOwn(address))
+    m.store.notePointersIn(base);
   if (!m.state.running() || base == 0 || base.kind() == Sym::Local || base.kind() == Sym::Function) return;
   if (base.is(Fn::Select)) {
     const std::vector<Sym> path = m.state.path;
@@ -121,6 +127,8 @@ void record(Machine &m, Access access, const Value &address, const Expr *source)
     }
     return;
   }
+  // In a union, a loop may have set those bytes as a number.
+  if (access.kind == Access::Read && access.type.isPointer() && address.inUnion) access.type = ir::Type::U64;
   // No loop writes a pointer, or the bookkeeping of a container, so these are never out of date.
   const bool bookkeeping = access.type.isPointer() || (address.field && isBookkeeping(address.field));
   access.cannotTravel |= (bookkeeping && !access.resize) || (access.stored && mayBeHandle(*access.stored));
@@ -153,6 +161,7 @@ void record(Machine &m, Access access, const Value &address, const Expr *source)
         definition = {access.width, access.partial ? std::max(access.written, Written::Maybe) : Written::Yes};
     }
   }
+  if (m.options.findsUpdates) followPrefix(m, access);
   m.log.add(std::move(access));
 }
 
@@ -250,6 +259,15 @@ void copy(Machine &m, const Value &to, const Value &from, QualType type, const E
     part.field = field;
     m.store.write(part, scalar, value);
   }
+}
+
+void relocate(Machine &m, const Value &to, const Value &from, QualType type, const Expr *source) {
+  copy(m, to, from, type, source);
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  if (!record || record->canPassInRegisters() || from.sym.kind() != Sym::Local || from.sym == heap()) return;
+  for (auto &[cell, entry] : m.state.entries)
+    if (entry.value.sym.base() != 0)
+      entry.value.sym = entry.value.sym.rewrite([&](Sym atom) { return atom == from.sym ? to.sym : atom; });
 }
 
 /// The footprint's verb for a type that the runtime can rebuild from its bytes, or nothing.

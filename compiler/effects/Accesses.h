@@ -16,6 +16,9 @@ Value load(Machine &m, const Value &address, clang::QualType type, const clang::
 void store(Machine &m, const Value &address, clang::QualType type, const Value &value,
            const clang::Expr *source);
 void copy(Machine &m, const Value &to, const Value &from, clang::QualType type, const clang::Expr *source);
+/// For an object that the real program makes in its final place: pointers into it go along.
+void relocate(Machine &m, const Value &to, const Value &from, clang::QualType type,
+              const clang::Expr *source);
 /// An access to everything in the area, with values that are not known.
 void touch(Machine &m, Access::Kind kind, const Area &area, const clang::Expr *source, bool partial);
 void touchBytes(Machine &m, Access::Kind kind, const Value &address, Sym size, bool partial,

@@ -133,6 +133,9 @@ bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &con
     found.inverted = !first;
     return true;
   }
+  const auto *method = dyn_cast<CXXMethodDecl>(callee);
+  if (callee->isWeak() || (method && method->isVirtual()) || call->getCallee()->HasSideEffects(context))
+    return false;
   const auto *body = dyn_cast_or_null<CompoundStmt>(callee->getBody());
   const auto *result = body && body->size() == 1 ? dyn_cast<ReturnStmt>(body->body_front()) : nullptr;
   const auto *choice =

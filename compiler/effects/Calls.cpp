@@ -4,6 +4,7 @@
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/Expressions.h"
+#include "effects/InnerLoops.h"
 #include "effects/Lifetimes.h"
 #include "effects/Models.h"
 #include "effects/Recursion.h"
@@ -120,7 +121,8 @@ Value evaluateCall(Machine &m, const CallExpr *expression) {
     object = list.front();
     list = list.drop_front();
   } else if (!call.callee) {
-    if (isa<CXXPseudoDestructorExpr>(expression->getCallee()->IgnoreParens())) return 0;
+    if (isa<CXXPseudoDestructorExpr>(expression->getCallee()->IgnoreParens()))
+      return evaluate(m, expression->getCallee());
     const Sym target = valueOf(m, expression->getCallee()).sym;
     if (target.kind() == Sym::Function) call.callee = static_cast<const FunctionDecl *>(target.key());
     if (isa_and_nonnull<CXXMethodDecl>(call.callee) && !call.callee->isStatic()) call.callee = nullptr;
@@ -129,6 +131,10 @@ Value evaluateCall(Machine &m, const CallExpr *expression) {
   case Builtin::BI__builtin_is_constant_evaluated: return 0;
   // A library does the same either way.
   case Builtin::BI__builtin_constant_p: return m.systemCall ? Sym(0) : truth(Sym::unknown());
+  // These do not evaluate their arguments.
+  case Builtin::BI__builtin_object_size:
+  case Builtin::BI__builtin_dynamic_object_size:
+  case Builtin::BI__builtin_classify_type: return Sym::unknown();
   case Builtin::BImove:
   case Builtin::BIforward:
   case Builtin::BIas_const:
@@ -183,7 +189,11 @@ void construct(Machine &m, const Value &address, const CXXConstructExpr *constru
           ? address + m.range(0, Sym::apply(Fn::Div, {sizeOf(m, type), sizeOf(m, element)}) - 1) *
                           sizeOf(m, element)
           : address;
-  invoke(m, {constructor, Argument{object, element}, evaluateArguments(m, constructor, list), construction});
+  const auto make = [&] {
+    invoke(m,
+           {constructor, Argument{object, element}, evaluateArguments(m, constructor, list), construction});
+  };
+  type->isArrayType() ? forAllElements(m, address, make) : make();
 }
 
 /// ISO C leaves such names as `gamma`, `y1` and `random` to the program, though glibc's headers declare them.
@@ -287,7 +297,11 @@ static void runConstructor(Machine &m, const CXXConstructorDecl *constructor, co
                          ? Sym::unknown()
                          : layout.getBaseClassOffset(type->getAsCXXRecordDecl()).getQuantity());
     }
+    const State skipped = m.state;
+    const EffectLog::Mark mark = m.log.mark();
     initialise(m, part, type, initializer->getInit());
+    // Only the constructor of the whole object makes it.
+    if (initializer->isBaseInitializer() && initializer->isBaseVirtual()) joinSkipped(m, skipped, mark);
   }
 }
 
@@ -322,7 +336,8 @@ Value inlineCall(Machine &m, Call call) {
     const Value slot = temporary(m, parameter, parameter->getType());
     const RecordDecl *record = parameter->getType()->getAsRecordDecl();
     if (record)
-      copy(m, slot, value, parameter->getType(), call.source);
+      (call.arguments[position].expression ? relocate : copy)(m, slot, value, parameter->getType(),
+                                                              call.source);
     else if (const ScalarType scalar = scalarTypeOf(parameter->getType(), m.context);
              !function->getASTContext().getLangOpts().CPlusPlus && scalar.isInteger() && scalar.bits() < 64 &&
              scalarTypeOf(call.arguments[position].type, m.context) != scalar)
@@ -353,59 +368,9 @@ Value inlineCall(Machine &m, Call call) {
   std::erase_if(m.state.entries, [&](const auto &entry) { return hasEnded(entry.first.base); });
   // A handler may still run the destructors of the frame's objects.
   if (!m.collected) std::erase_if(m.store.history.pointerHolders, hasEnded);
+  std::erase_if(m.store.history.exposed, hasEnded);
   if (recursive) m.log.markPartial(mark);
   return type->isVoidType() || isAggregate(type) ? result : peek(m, result, type);
-}
-
-static std::vector<Exposed> exposedBy(Machine &m, const Call &call) {
-  std::vector<Exposed> exposed;
-  const auto expose = [&](const Argument &argument, QualType type) {
-    const Sym base = argument.value.sym.base();
-    if (base == 0 || type->isFunctionType() || (type.isConstant(m.context) && isSelfContained(type)) ||
-        base.kind() == Sym::Settled)
-      return;
-    if (isOwn(argument.value) && (isPlain(type) || !m.store.holdsPointers(base))) return;
-    const bool direct = m.frames.size() == 1 && argument.expression &&
-                        !isa<CXXDefaultArgExpr>(argument.expression) &&
-                        namesNothingOwn(m, argument.expression);
-    exposed.push_back({argument.value.sym, type, direct ? argument.expression : nullptr});
-  };
-  const auto *method = dyn_cast_or_null<CXXMethodDecl>(call.callee);
-  if (call.object)
-    expose(*call.object, method && method->isConst() ? call.object->type.withConst() : call.object->type);
-  for (const Argument &argument : call.arguments)
-    if (argument.type->isPointerType() || argument.type->isReferenceType())
-      expose(argument, argument.type->getPointeeType());
-    else if (argument.type->isRecordType())
-      expose(argument, argument.type.withConst());
-  return exposed;
-}
-
-Value unseen(Machine &m, const Call &call, const Cause &why) {
-  if (m.state.running()) {
-    m.log.add(Obstacle{.kind = Obstacle::Unseen,
-                       .source = m.blame(call.source),
-                       .cause = why,
-                       .exposed = exposedBy(m, call)});
-    m.log.addExternal();
-  }
-  // It may change any of the iteration's own memory that it can reach.
-  std::vector<Sym> reached;
-  if (call.object) reached.push_back(call.object->value.sym);
-  for (const Argument &argument : call.arguments) reached.push_back(argument.value.sym);
-  std::set<Sym> seen;
-  while (!reached.empty()) {
-    const Sym address = reached.back();
-    reached.pop_back();
-    address.forEachAtom([&](Sym base) {
-      if (base.kind() != Sym::Local || !seen.insert(base).second) return;
-      for (const auto &[cell, entry] : m.state.entries)
-        if (cell.base == base) reached.push_back(entry.value.sym);
-      m.state.clobber(base, nullptr);
-      if (base != heap()) m.store.notePointersIn(base);
-    });
-  }
-  return resultOf(m, call, Sym::unknownPointer());
 }
 
 Value resultOf(Machine &m, const Call &call, Sym pointer) {

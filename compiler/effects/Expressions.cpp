@@ -3,6 +3,7 @@
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/Calls.h"
+#include "effects/InnerLoops.h"
 #include "effects/Lifetimes.h"
 #include "effects/Operators.h"
 #include "effects/Statements.h"
@@ -52,13 +53,26 @@ Sym condition(Machine &m, const Expr *expression) {
 
 static Value evaluateNew(Machine &m, const CXXNewExpr *creation) {
   Value object = heap();
-  if (const auto count = creation->getArraySize(); count && *count) valueOf(m, *count);
+  const Expr *count = creation->getArraySize().value_or(nullptr);
+  if (count) valueOf(m, count);
   if (creation->getNumPlacementArgs() == 0) m.log.addRareThrow();
   for (const Expr *argument : creation->placement_arguments())
     if (const Value place = evaluate(m, argument); argument->getType()->isPointerType()) object = place;
   if (creation->getOperatorNew() && !isSystem(creation->getOperatorNew()))
     m.obstacle(Obstacle::Opaque, creation, Reason::OwnOperatorNew);
-  if (const Expr *value = creation->getInitializer()) initialise(m, object, value->getType(), value);
+  const Expr *value = creation->getInitializer();
+  if (value) initialise(m, object, value->getType(), value);
+  // The type of the list says nothing of the elements beyond it.
+  if (const auto *list = dyn_cast_or_null<InitListExpr>(value);
+      list && count && list->hasArrayFiller() && !count->isIntegerConstantExpr(m.context))
+    repeat(
+        m, [] { return truth(Sym::unknown()); },
+        [&] {
+          const QualType element = creation->getAllocatedType();
+          initialise(m, object + Sym::unknown(object.sym) * sizeOf(m, element), element,
+                     list->getArrayFiller());
+        },
+        [] {});
   return object;
 }
 
@@ -167,9 +181,7 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
     if (trait->isArgumentType()) {
       learnSizes(m, trait->getArgumentType());
     } else {
-      const Machine::Snapshot before = m.snapshot();
       evaluate(m, trait->getArgumentExpr());
-      m.restore(before);
     }
     return sizeOf(m, trait->getTypeOfArgument());
   }
@@ -179,8 +191,13 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
     const Value object = valueOf(m, deletion->getArgument());
     if (isPolymorphicBase(deletion->getDestroyedType()))
       m.obstacle(Obstacle::Unseen, expression, Reason::VirtualDestructor);
-    destroy(m, object + (deletion->isArrayForm() ? Sym::unknown() : Sym(0)), deletion->getDestroyedType(),
-            expression);
+    if (deletion->isArrayForm())
+      forAllElements(m, object,
+                     [&] { destroy(m, object + Sym::unknown(), deletion->getDestroyedType(), expression); });
+    else
+      destroy(m, object, deletion->getDestroyedType(), expression);
+    if (const FunctionDecl *own = deletion->getOperatorDelete(); own && !isSystem(own))
+      m.obstacle(Obstacle::Opaque, expression, {Reason::UnfollowedCall, own->getNameAsString()});
     if (object.sym.base().kind() != Sym::Local)
       m.obstacle(Obstacle::Unshareable, expression, Reason::FreesOuterMemory);
     return 0;
@@ -200,11 +217,16 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
   case Stmt::StringLiteralClass:
   case Stmt::PredefinedExprClass: return settled();
   case Stmt::CXXTypeidExprClass:
-    if (cast<CXXTypeidExpr>(expression)->isPotentiallyEvaluated()) m.log.addRareThrow();
+    if (const auto *query = cast<CXXTypeidExpr>(expression); query->isPotentiallyEvaluated()) {
+      evaluate(m, query->getExprOperand());
+      m.log.addRareThrow();
+    }
     return settled();
   case Stmt::CXXNullPtrLiteralExprClass:
-  case Stmt::GNUNullExprClass:
-  case Stmt::CXXPseudoDestructorExprClass: return 0;
+  case Stmt::GNUNullExprClass: return 0;
+  case Stmt::CXXPseudoDestructorExprClass:
+    evaluate(m, cast<CXXPseudoDestructorExpr>(expression)->getBase());
+    return 0;
   case Stmt::FloatingLiteralClass:
   case Stmt::ImaginaryLiteralClass: return Sym::real();
   case Stmt::CXXScalarValueInitExprClass:
@@ -216,7 +238,9 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
     for (const Stmt *operand : expression->children()) valueOf(m, cast<Expr>(operand));
     return Sym::real();
   case Stmt::SourceLocExprClass: return type->isPointerType() ? settled() : Sym::unknown();
-  case Stmt::VAArgExprClass: return isAggregate(type) ? Value(settled()) : m.store.anyValue(type);
+  case Stmt::VAArgExprClass:
+    evaluate(m, cast<VAArgExpr>(expression)->getSubExpr());
+    return isAggregate(type) ? Value(settled()) : m.store.anyValue(type);
   default: break;
   }
   if (auto constant = constantOf(expression, m.frame().function->getASTContext())) return *constant;
@@ -259,8 +283,10 @@ static void initialiseList(Machine &m, const Value &address, QualType type, cons
         Sym::apply(Fn::Div, {sizeOf(m, type), sizeOf(m, element)}).constant().value_or(0);
     if (!list->hasArrayFiller()) return;
     if (count - position > 64)
-      return initialise(m, address + sizeOf(m, element) * m.range(position, count - 1), element,
-                        list->getArrayFiller());
+      return forAllElements(m, address, [&] {
+        initialise(m, address + sizeOf(m, element) * m.range(position, count - 1), element,
+                   list->getArrayFiller());
+      });
     for (; position < count; position++)
       initialise(m, address + sizeOf(m, element) * position, element, list->getArrayFiller());
     return;
@@ -332,11 +358,12 @@ void initialise(Machine &m, const Value &address, QualType type, const Expr *val
     const QualType element = m.context.getAsArrayType(type)->getElementType();
     m.opaqueValues[loop->getCommonExpr()] = evaluate(m, loop->getCommonExpr()->getSourceExpr());
     m.arrayInitIndex = m.range(0, loop->getArraySize().getSExtValue() - 1);
-    return initialise(m, address + m.arrayInitIndex * sizeOf(m, element), element, loop->getSubExpr());
+    const Value any = address + m.arrayInitIndex * sizeOf(m, element);
+    return forAllElements(m, address, [&] { initialise(m, any, element, loop->getSubExpr()); });
   }
   if (isa<ImplicitValueInitExpr, StringLiteral>(value))
     return touch(m, Access::Write, {address, type}, value, false);
-  copy(m, address, evaluate(m, value), type, value);
+  (value->isPRValue() ? relocate : copy)(m, address, evaluate(m, value), type, value);
 }
 
 } // namespace hpdlc

@@ -1,12 +1,6 @@
 #include "effects/InnerLoops.h"
 
-#include "effects/Expressions.h"
-#include "effects/Lifetimes.h"
-#include "effects/Statements.h"
-
-#include <clang/AST/StmtCXX.h>
-
-using namespace clang;
+#include "effects/Prefixes.h"
 
 namespace hpdlc {
 
@@ -21,7 +15,7 @@ struct Loop {
 struct Carried {
   struct Change {
     State::Entry entry;
-    /// For a pointer, the arrays that it points into after some rounds.
+    /// For a pointer, the arrays that it points into after some rounds. One of them is 0 if it may be null.
     std::set<Sym> bases;
     /// How far it has moved since the loop began, and by how much in one round.
     Sym moved;
@@ -36,11 +30,15 @@ struct Carried {
   /// A base newer than this, such as the row a[i], gets another name in each pass, so no later pass can ask
   /// of it.
   std::int64_t began = Sym::now();
+  Lists lists;
 
   State apply(State state, const std::function<Value(const Change &)> &valueOf) const {
+    const std::set<Sym> texts = state.texts;
     for (const auto &[base, field] : dirty) state.clobber(base, field);
+    state.texts = texts;
     for (const auto &[cell, change] : changes) (state.entries[cell] = change.entry).value = valueOf(change);
     for (const Cell &cell : lost) state.entries.erase(cell);
+    lists.assumeIn(state);
     return state;
   }
 };
@@ -53,7 +51,7 @@ void collectBases(Sym pointer, std::set<Sym> &bases) {
   const Sym base = pointer.base();
   if (base.is(Fn::Select))
     for (int arm : {1, 2}) collectBases(base.operands()[arm], bases);
-  else if (base != 0)
+  else
     bases.insert(base);
 }
 
@@ -125,68 +123,6 @@ bool hasVariableShift(Sym value) {
 
 } // namespace
 
-void runLoop(Machine &m, const Stmt *statement) {
-  const Expr *test = nullptr, *advance = nullptr;
-  const Stmt *body = nullptr, *tested = nullptr, *element = nullptr;
-  if (const auto *loop = dyn_cast<ForStmt>(statement)) {
-    run(m, loop->getInit());
-    std::tie(tested, test, advance, body) =
-        std::tuple(loop->getConditionVariableDeclStmt(), loop->getCond(), loop->getInc(), loop->getBody());
-  } else if (const auto *over = dyn_cast<CXXForRangeStmt>(statement)) {
-    for (const Stmt *part : std::initializer_list<const Stmt *>{over->getInit(), over->getRangeStmt(),
-                                                                over->getBeginStmt(), over->getEndStmt()})
-      run(m, part);
-    std::tie(element, test, advance, body) =
-        std::tuple(over->getLoopVarStmt(), over->getCond(), over->getInc(), over->getBody());
-  } else if (const auto *guarded = dyn_cast<WhileStmt>(statement)) {
-    std::tie(tested, test, body) =
-        std::tuple(guarded->getConditionVariableDeclStmt(), guarded->getCond(), guarded->getBody());
-  } else {
-    std::tie(body, advance) =
-        std::pair(cast<DoStmt>(statement)->getBody(), cast<DoStmt>(statement)->getCond());
-  }
-  if (tested && cast<VarDecl>(cast<DeclStmt>(tested)->getSingleDecl())->needsDestruction(m.context))
-    m.obstacle(Obstacle::Opaque, tested, Reason::UnfollowedStatement);
-  const auto evaluateTest = [&] {
-    run(m, tested);
-    return test ? condition(m, test) : Sym(1);
-  };
-  const auto runBody = [&] {
-    runScope(m, [&] {
-      run(m, element);
-      run(m, body);
-    });
-  };
-  const auto runAdvance = [&] {
-    if (!advance || !m.state.running()) return;
-    if (!isa<DoStmt>(statement)) return runExpression(m, advance);
-    const Sym again = condition(m, advance);
-    State leaving = m.state;
-    leaving.assume(negation(again));
-    m.frame().targets.back().breaks.join(leaving);
-    m.state.assume(again);
-  };
-  bool repeats = true;
-  if (isa<DoStmt>(statement) && advance->EvaluateAsBooleanCondition(repeats, m.context) && !repeats) {
-    m.frame().targets.emplace_back(); // The do { } while (0) of a macro.
-    run(m, body);
-    m.state.join(m.frame().targets.back().continues);
-    m.state.join(m.frame().targets.back().breaks);
-    m.frame().targets.pop_back();
-    return;
-  }
-  m.tooComplex |= m.simpleOnly;
-  if (m.state.running()) {
-    if (!m.tooComplex) repeat(m, evaluateTest, runBody, runAdvance);
-    return;
-  }
-  // Nothing falls into this loop, but a label inside it must not go unnoticed.
-  const EffectLog::Mark mark = m.log.mark();
-  run(m, body);
-  if (m.state.running() || !m.log.accessesSince(mark).empty())
-    m.log.add({Obstacle::Opaque, statement, Reason::JumpIntoLoop});
-}
-
 /// Leaves m.state as it is when the body comes round again, and returns the state on leaving the loop.
 static State runPass(Machine &m, const Loop &loop, const State &head, std::optional<Sym> replacement,
                      Sym &test, bool &cut) {
@@ -219,7 +155,8 @@ static bool learnCarried(const State &head, const State &end, Carried &carried) 
   for (const auto &[cell, entry] : end.entries) {
     const auto before = head.entries.find(cell);
     const bool fresh = before == head.entries.end();
-    if (entry.value.sym.isReal() || (fresh && cell.base.kind() == Sym::Local)) continue;
+    if (fresh && cell.base.kind() == Sym::Local) continue;
+    if (entry.value.sym.isReal() && (fresh || before->second.value.sym.isReal())) continue;
     if (fresh ? cell.base.newerThan(carried.began) : before->second.value.sym == entry.value.sym) continue;
     const auto [at, added] = carried.changes.try_emplace(cell);
     Carried::Change &change = at->second;
@@ -290,7 +227,11 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
     const std::size_t pointerHolders = m.store.history.pointerHolders.size();
     leaving = runPass(m, loop, head, std::nullopt, condition, cut);
     grew = learnCarried(head, m.state, carried) ||
-           (m.store.history.pointerHolders.size() != pointerHolders && !carried.changes.empty());
+           (m.store.history.pointerHolders.size() != pointerHolders && !carried.changes.empty()) ||
+           m.store.history.exposed.size() != start.history.exposed.size();
+    grew |= carried.lists.verify(m, head);
+    for (const auto &[cell, change] : carried.changes)
+      grew |= carried.lists.suspect(m, start, head, {cell, change.entry.value.sym}, change.moved, condition);
   }
   m.probing--;
 
@@ -423,6 +364,7 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
   // What leaves by return or goto was last seen with the ranges of this loop, which mean nothing outside it.
   auto blur = [&](State &state) {
     if (!state.running() || !cut) return;
+    state.prefixes.clear();
     state.blurPath(std::ranges::mismatch(state.path, start.state.path).in1 - state.path.begin());
     for (auto &[cell, entry] : state.entries)
       entry.value.sym = entry.value.sym.rewrite([&](Sym atom) {
@@ -450,15 +392,20 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
     const Sym step = *counter->step, size = *step.constant() > 0 ? step : step * -1;
     const Sym total =
         Sym::apply(Fn::Max, {0, Sym::apply(Fn::Div, {(step == size ? limit : limit * -1) + size, size})});
-    entry->second.value.sym = entry->second.value.sym.rewrite(
-        [&](Sym atom) { return atom == change.moved ? total * *change.step : atom; });
+    const auto atEnd = [&](Sym atom) { return atom == change.moved ? total * *change.step : atom; };
+    entry->second.value.sym = entry->second.value.sym.rewrite(atEnd);
+    for (auto &[base, length] : m.state.prefixes) length = length.rewrite(atEnd);
   }
   if (end.running()) {
     m.state.dirty.insert(end.dirty.begin(), end.dirty.end());
     const Written most = runs == 1 && complete ? Written::Yes : Written::Usually;
     for (const auto &[cell, definition] : end.definitions) {
       State::Definition &mine = m.state.definitions[cell];
-      mine = {std::max(mine.size, definition.size), std::max(mine.level, std::min(definition.level, most))};
+      const Written level = std::min(definition.level, most);
+      if (definition.size > mine.size)
+        mine = {definition.size, level};
+      else if (definition.size == mine.size)
+        mine.level = std::max(mine.level, level);
     }
     // Real numbers are not followed round the loop, but they may have come to depend on the iteration.
     for (auto &[cell, entry] : m.state.entries)

@@ -10,5 +10,7 @@ namespace hpdlc {
 void runLoop(Machine &m, const clang::Stmt *statement);
 void repeat(Machine &m, const std::function<Sym()> &test, const std::function<void()> &body,
             const std::function<void()> &advance);
+/// `make` sets up all the elements of the array at once. If it changes anything else, it is run as a loop.
+void forAllElements(Machine &m, const Value &array, const std::function<void()> &make);
 
 } // namespace hpdlc

@@ -109,6 +109,8 @@ struct Machine {
   llvm::DenseMap<const clang::Expr *, Sym> arraySizes;
   llvm::DenseMap<const clang::OpaqueValueExpr *, Value> opaqueValues;
   llvm::DenseSet<const clang::FunctionDecl *> callees;
+  /// The subscripts that are held inside their dimensions, with their values as they were computed.
+  std::map<Sym, Sym> clamped;
   int ranges = 0;
   /// The code has set one of OpenMP's locks, and for all that is known may still hold it.
   bool hasLocked = false;

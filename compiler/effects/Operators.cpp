@@ -54,8 +54,12 @@ Value evaluateCast(Machine &m, const CastExpr *cast) {
       copy(m, to, from, type, operand);
       return to;
     }
-  case CK_NoOp:
   case CK_ArrayToPointerDecay:
+    // The row after the last is the end of the array.
+    if (const auto *row = dyn_cast<ArraySubscriptExpr>(operand->IgnoreParens()))
+      return evaluateSubscript(m, row, true);
+    [[fallthrough]];
+  case CK_NoOp:
   case CK_FunctionToPointerDecay:
   case CK_BuiltinFnToFnPtr:
   case CK_UserDefinedConversion:
@@ -65,11 +69,9 @@ Value evaluateCast(Machine &m, const CastExpr *cast) {
   case CK_LValueBitCast: {
     Value value = evaluate(m, operand);
     value.field = nullptr;
-    // As numbers, the bytes of a pointer may be set to any address.
-    if (const QualType from = operand->getType()->getPointeeType(), to = type->getPointeeType();
-        !m.systemCall && isOwn(value) && !from.isNull() && !to.isNull() && from->isPointerType() &&
-        to->isIntegerType())
-      m.store.notePointersIn(value.sym.base());
+    if (const QualType from = cast->isGLValue() ? operand->getType() : operand->getType()->getPointeeType();
+        isOwn(value) && !from.isNull() && !from->isVoidType() && !m.systemCall)
+      value.amidPointers |= !isPlain(from);
     return cast->isGLValue() || type->isPointerType() ? value : m.store.anyValue(type, value.sym);
   }
   case CK_NullToPointer: return 0;
@@ -80,6 +82,7 @@ Value evaluateCast(Machine &m, const CastExpr *cast) {
     QualType derived = up ? operand->getType() : type;
     if (derived->isPointerType()) derived = derived->getPointeeType();
     Value object = evaluate(m, operand);
+    if (object.sym == 0) return object;
     object.amidPointers |= !isPlain(derived);
     for (const CXXBaseSpecifier *base : cast->path()) {
       if (base->isVirtual()) return object + Sym::unknown();
@@ -90,9 +93,12 @@ Value evaluateCast(Machine &m, const CastExpr *cast) {
     }
     return object;
   }
-  case CK_Dynamic:
+  case CK_Dynamic: {
     if (cast->isGLValue()) m.log.addRareThrow();
-    return evaluate(m, operand) + Sym::unknown();
+    const Value found = evaluate(m, operand) + Sym::unknown();
+    return cast->isGLValue() || !truth(found.sym).constant() ? found
+                                                             : select(Sym::unknown(), found, Value(0));
+  }
   case CK_IntegralCast:
   case CK_IntegralToBoolean: return convert(m, evaluate(m, operand).sym, operand->getType(), type);
   case CK_FloatingToIntegral: {
@@ -167,10 +173,17 @@ static Value arithmetic(Machine &m, BinaryOperatorKind op, const Value &a, const
     if (!x.invariant() || !y.invariant()) return Sym::unknown(mixed);
     return x + y - Sym::apply(Fn::Band, {x, y}) * (op == BO_Or ? 1 : 2);
   case BO_Shl:
-    if (smallShift) return wrapped(x * (std::int64_t{1} << *shift));
+    // Bits may also be shifted into the sign, or out of it.
+    if (smallShift)
+      return scalar.bits() == 32 ? Sym::wrap(scalar, x * (std::int64_t{1} << *shift))
+                                 : x * (std::int64_t{1} << *shift);
     // Footprints shift only to the right. That gives every power of two that a subscript can hold.
     if (shift || y.has(Sym::Iterated | Sym::Uncertain)) return Sym::unknown(mixed);
-    return wrapped(x * Sym::apply(Fn::Shr, {std::int64_t{1} << 62, 62 - y}));
+    if (const Sym product = x * Sym::apply(Fn::Shr, {std::int64_t{1} << 62, 62 - y});
+        scalar.bits() != 32 || x == 1)
+      return wrapped(product);
+    else
+      return Sym::wrap(scalar, product);
   case BO_Shr:
     if (!huge) return Sym::apply(Fn::Shr, {x, y});
     return smallShift ? Sym::apply(Fn::Udiv, {x, std::int64_t{1} << *shift}) : Sym::unknown(mixed);
@@ -204,7 +217,12 @@ Value evaluateBinary(Machine &m, const BinaryOperator *binary) {
   if (binary->isPtrMemOp()) {
     const Value object = op == BO_PtrMemI ? valueOf(m, left) : evaluate(m, left);
     valueOf(m, right);
-    return Value(object.sym) + Sym::unknown();
+    Value part = object + Sym::unknown();
+    part.field = nullptr;
+    const QualType whole = op == BO_PtrMemI ? type->getPointeeType() : type;
+    part.amidPointers |= !isPlain(whole);
+    part.inUnion |= whole->isUnionType();
+    return part;
   }
   if (op == BO_Cmp) {
     valueOf(m, left);
@@ -222,7 +240,8 @@ Value evaluateBinary(Machine &m, const BinaryOperator *binary) {
   const Expr *outermost = right->IgnoreUnlessSpelledInSource();
   const auto *operation = dyn_cast<BinaryOperator>(outermost);
   if (isa<CallExpr, ConditionalOperator, ExplicitCastExpr>(outermost) ||
-      (operation && operation->getOpcode() == BO_Rem))
+      (operation && (operation->getOpcode() == BO_Rem || operation->isEqualityOp())) ||
+      (isa<UnaryOperator>(outermost) && type->isIntegerType()))
     for (Access &access : m.log.accessesSince(mark)) access.folds |= access.address() == target.sym;
   if (isAggregate(type)) {
     copy(m, target, value, type, left);
@@ -235,8 +254,13 @@ Value evaluateBinary(Machine &m, const BinaryOperator *binary) {
   if (const auto *compound = dyn_cast<CompoundAssignOperator>(binary)) {
     const QualType working = compound->getComputationLHSType();
     const EffectLog::Mark unread = m.log.mark();
-    value = arithmetic(m, BinaryOperator::getOpForCompoundAssignment(op), load(m, target, type, left), value,
-                       working, right->getType(), compound->getComputationResultType());
+    Value old = load(m, target, type, left);
+    // As in `j %= 8u`. In a sum or a product, the conversion of the result does the same.
+    if (type->isIntegerType() && working->isUnsignedIntegerType() &&
+        (op == BO_DivAssign || op == BO_RemAssign))
+      old = convert(m, old.sym, type, working);
+    value = arithmetic(m, BinaryOperator::getOpForCompoundAssignment(op), old, value, working,
+                       right->getType(), compound->getComputationResultType());
     if (type->isPointerType() || op == BO_DivAssign)
       for (Access &access : m.log.accessesSince(unread)) access.folds = true;
     if (!type->isPointerType()) value = convert(m, value.sym, compound->getComputationResultType(), type);
@@ -305,18 +329,23 @@ Value evaluateSubscript(Machine &m, const ArraySubscriptExpr *subscript, bool ma
     return subscript->isGLValue() && array->isGLValue() ? vector + lane * sizeOf(m, subscript->getType())
                                                         : settled();
   }
-  const Value first = valueOf(m, array);
+  const Expr *row = array->IgnoreParenImpCasts();
+  const auto *outer = row->getType()->isArrayType() ? dyn_cast<ArraySubscriptExpr>(row) : nullptr;
+  const bool isStart = mayBeEnd && !subscript->getType()->isArrayType() &&
+                       subscript->getIdx()->isNullPointerConstant(m.context, Expr::NPC_NeverValueDependent);
+  const Value first = outer ? evaluateSubscript(m, outer, isStart) : valueOf(m, array);
   Sym index = valueOf(m, subscript->getIdx()).sym;
   const Sym stride = sizeOf(m, subscript->getType());
   // An index that depends on data still stays inside its dimension; but a[0][k] is a way to flatten an array,
   // and a short trailing member is a way to extend a struct.
-  const Expr *row = array->IgnoreParenImpCasts();
   if (index.has(Sym::Uncertain) && row->getType()->isArrayType() && !row->getType()->isIncompleteType() &&
       !isFirstRow(row, m.context)) {
     const Sym last = Sym::apply(Fn::Div, {sizeOf(m, row->getType()), stride}) - 1;
     const std::int64_t shortest = isTrailingMember(row) && first.sym.invariant() ? 8 : 1;
-    if (last.constant().value_or(shortest) >= shortest)
-      index = Sym::apply(Fn::Max, {0, Sym::apply(Fn::Min, {index, last + mayBeEnd})});
+    if (last.constant().value_or(shortest) >= shortest) {
+      const Sym inside = Sym::apply(Fn::Max, {0, Sym::apply(Fn::Min, {index, last + mayBeEnd})});
+      m.clamped.emplace(inside, std::exchange(index, inside));
+    }
   }
   return first + index * stride;
 }

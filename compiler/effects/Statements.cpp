@@ -206,12 +206,15 @@ static void runJump(Machine &m, const Stmt *jump) {
   const auto *result = dyn_cast<ReturnStmt>(jump);
   if (const Expr *value = result ? result->getRetValue() : nullptr) {
     const QualType type = m.frame().function->getReturnType();
+    const EffectLog::Mark mark = m.log.mark();
     if (m.frames.size() == 1)
       valueOf(m, value);
     else if (type->isVoidType())
       runExpression(m, value);
     else
       initialise(m, m.frame().result, type, value);
+    // The real compiler may leave out that copy.
+    if (result->getNRVOCandidate() && type->getAsCXXRecordDecl() && !isPlain(type)) m.log.markPartial(mark);
   }
   const auto position = targetOf(m.frame(), jump);
   leaveScopes(m, position ? *position + 1 : 0);

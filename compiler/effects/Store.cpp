@@ -3,6 +3,8 @@
 #include "basic/Types.h"
 #include "effects/LoadedPointers.h"
 
+#include <numeric>
+
 using namespace clang;
 
 namespace hpdlc {
@@ -38,41 +40,59 @@ static Value readAs(const State::Entry &entry, ScalarType type) {
   return differs ? Value(Sym::wrap(type, entry.value.sym)) : entry.value;
 }
 
-Value Store::readLocal(Sym base, Sym offset, ScalarType type, std::int64_t size) {
-  const bool pointer = type.isPointer();
-  const auto &entries = base.is(Sym::Constant) ? constants_ : state.entries;
-  auto fits = [&](const State::Entry &entry) {
-    return entry.size == size && !entry.value.sym.isReal() && (pointer || entry.value.sym.base() == 0);
-  };
-  if (const auto at = offset.constant()) {
-    if (const auto found = entries.find({base, *at}); found != entries.end() && fits(found->second))
-      // An address that was stored as a number may lead anywhere.
-      return pointer && found->second.isUnsigned && found->second.value.sym != 0
-                 ? Value(Sym::unknownPointer())
-                 : readAs(found->second, type);
-  } else if (const auto whole = sizes_.find(base); whole != sizes_.end()) {
-    // A table that is known entirely gives one of its entries.
-    std::int64_t covered = 0;
-    std::vector<Value> values;
-    for (auto at = entries.lower_bound({base, 0}); at != entries.end() && at->first.base == base; ++at) {
-      if (at->first.offset < covered + std::min<std::int64_t>(at->second.size, 8))
-        covered = at->first.offset + at->second.size;
-      if (fits(at->second)) values.push_back(readAs(at->second, type));
-    }
-    if (covered + size > whole->second && !values.empty()) {
-      if (llvm::all_of(values, [](const Value &value) { return value.sym.constant().has_value(); })) {
-        const auto [least, most] =
-            std::ranges::minmax(values, {}, [](const Value &v) { return *v.sym.constant(); });
-        if (least.sym == most.sym) return least;
-        return Sym::apply(Fn::Max, {least.sym, Sym::apply(Fn::Min, {Sym::unknown(offset), most.sym})});
-      }
-      Value any = values[0];
-      for (const Value &value : values) any = select(Sym::unknown(), any, value);
-      return any;
-    }
+/// Whether it was stored as that kind of value. An address that was stored as a number may lead anywhere.
+static bool holds(const State::Entry &entry, ScalarType type, std::int64_t size) {
+  const Sym value = entry.value.sym;
+  return entry.size == size && !value.isReal() && (value == 0 || type.isPointer() == (value.base() != 0));
+}
+
+std::vector<Value> Store::readTable(const Value &address, ScalarType type, std::int64_t size) const {
+  const Sym base = address.sym.base(), offset = address.sym.offset();
+  const auto whole = sizes_.find(base);
+  if (whole == sizes_.end()) return {};
+  std::int64_t stride = 0;
+  for (const Sym::Term &term : offset.terms())
+    if (!term.factors.empty()) stride = std::gcd(stride, term.coefficient % (std::int64_t{1} << 40));
+  // Only an array of characters is known to have elements at every byte.
+  const std::int64_t phase = stride < size ? 0 : (offset.constantPart() % stride + stride) % stride;
+  stride = std::max(stride, size);
+  const bool isConstant = base.is(Sym::Constant);
+  const auto &entries = isConstant ? constants_ : state.entries;
+  std::vector<Value> values;
+  for (std::int64_t place = phase; place + size <= whole->second; place += stride) {
+    const auto next = entries.upper_bound({base, place});
+    if (next == entries.begin() || std::prev(next)->first.base != base) return {};
+    const auto &[cell, entry] = *std::prev(next);
+    const bool isInside = place < cell.offset + entry.size;
+    // Nothing is ever forgotten in a constant, so a short gap is padding.
+    if (!isInside && isConstant && address.field && place - cell.offset < 8) continue;
+    if (isInside && address.field && entry.field && address.field != entry.field) continue;
+    if (cell.offset != place || !holds(entry, type, size)) return {};
+    values.push_back(readAs(entry, type));
   }
-  if (!pointer) return Sym::unknown(offset);
-  return holdsPointers(base) ? Sym::unknownPointer() : heap();
+  return values;
+}
+
+Value Store::readLocal(const Value &address, ScalarType type, std::int64_t size) {
+  const Sym base = address.sym.base(), offset = address.sym.offset();
+  const auto &entries = base.is(Sym::Constant) ? constants_ : state.entries;
+  if (const auto at = offset.constant()) {
+    const auto found = entries.find({base, *at});
+    if (found != entries.end() && holds(found->second, type, size)) return readAs(found->second, type);
+    if (found != entries.end() && type.isPointer()) return Sym::unknownPointer();
+  } else if (const std::vector<Value> values = readTable(address, type, size); !values.empty()) {
+    if (llvm::all_of(values, [](const Value &value) { return value.sym.constant().has_value(); })) {
+      const auto [least, most] =
+          std::ranges::minmax(values, {}, [](const Value &v) { return *v.sym.constant(); });
+      if (least.sym == most.sym) return least;
+      return Sym::apply(Fn::Max, {least.sym, Sym::apply(Fn::Min, {Sym::unknown(offset), most.sym})});
+    }
+    Value any = values[0];
+    for (const Value &value : values) any = select(Sym::unknown(), any, value);
+    return any;
+  }
+  if (!type.isPointer()) return Sym::unknown(offset);
+  return holdsPointers(base) || base.is(Sym::Constant) ? Sym::unknownPointer() : heap();
 }
 
 Value Store::read(const Value &address, QualType type) {
@@ -80,10 +100,11 @@ Value Store::read(const Value &address, QualType type) {
   const ScalarType scalar = scalarTypeOf(type, context_);
   const bool tracked = scalar.isTracked();
   const std::int64_t size = sizeOfScalar(type);
-  if (base.kind() == Sym::Local && tracked) return readLocal(base, offset, scalar, size);
+  if (base.kind() == Sym::Local && tracked) return readLocal(address, scalar, size);
   if (const auto at = offset.constant())
     if (const auto found = state.entries.find({base, *at}); found != state.entries.end()) {
-      const bool same = found->second.size == size && tracked == (!found->second.value.sym.isReal());
+      const bool same = tracked ? holds(found->second, scalar, size)
+                                : found->second.size == size && found->second.value.sym.isReal();
       return same ? readAs(found->second, scalar) : anyValue(type, found->second.value.sym);
     }
   // The nodes of a container that is never spread lead only to each other.
@@ -129,7 +150,7 @@ void Store::write(const Value &address, QualType type, const Value &value) {
   const Sym base = address.sym.base();
   const ScalarType scalar = scalarTypeOf(type, context_);
   const bool tracked = scalar.isTracked();
-  if (scalar.isPointer() && value.sym.base() != 0 && value.sym.base() != heap())
+  if (scalar.isPointer() && value.sym != 0 && value.sym.base() != heap())
     base.forEachAtom([&](Sym atom) {
       if (atom.kind() == Sym::Local) notePointersIn(atom);
     });
@@ -169,6 +190,7 @@ void Store::write(const Value &address, QualType type, const Value &value) {
   if (old != state.entries.end() && old->second.size == size) {
     old->second.value = value;
     old->second.isUnsigned = isUnsigned;
+    if (old->second.field != address.field) old->second.field = nullptr;
     return;
   }
   const auto next = state.entries.lower_bound(cell);

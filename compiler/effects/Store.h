@@ -20,6 +20,8 @@ public:
   struct History {
     /// Local memory that has held a pointer to something other than the code's own heap.
     std::set<Sym> pointerHolders;
+    /// Local memory that an unseen call has been given, and that later ones may reach too.
+    std::set<Sym> exposed;
     /// The containers that have been resized, by their addresses.
     std::map<Sym, Access> resized;
     /// The structs of callbacks whose addresses a library has kept in objects that the code made.
@@ -53,7 +55,9 @@ public:
   void freeze(Sym table);
 
 private:
-  Value readLocal(Sym base, Sym offset, ScalarType type, std::int64_t size);
+  Value readLocal(const Value &address, ScalarType type, std::int64_t size);
+  /// All that the address may pick in a table of own memory; or none, unless all of that is known.
+  std::vector<Value> readTable(const Value &address, ScalarType type, std::int64_t size) const;
   std::int64_t sizeOfScalar(clang::QualType type) const;
 
   const Program &program_;

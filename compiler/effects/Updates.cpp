@@ -122,9 +122,14 @@ bool runUpdate(Machine &m, const Expr *statement) {
   const bool rounds = !scalar.isFloating() && !found->working->isIntegralOrEnumerationType();
   const bool clips = scalar == ir::Type::Bool && (found->rule == Rule::Sum || found->rule == Rule::Xor) &&
                      !(found->rule == Rule::Xor && found->working->isBooleanType());
+  // A NaN need not show in a comparison of such numbers.
+  const bool isWide =
+      found->inverted && scalar != ir::Type::F80 && llvm::any_of(found->operands, [&](const Expr *operand) {
+        return scalarTypeOf(operand->getType(), m.context) == ir::Type::F80;
+      });
   if (scalar == ir::Type::Bool && skippable) found->rule = found->rule == Rule::All ? Rule::And : Rule::Or;
   update(m, {target, type},
-         rounds || clips || (skippable && acts) || repeatsEffects ? std::nullopt : found->rule,
+         rounds || clips || (skippable && acts) || repeatsEffects || isWide ? std::nullopt : found->rule,
          found->inverted, found->target);
   return true;
 }

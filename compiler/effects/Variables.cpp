@@ -104,8 +104,7 @@ static Value outerVariable(Machine &m, const VarDecl *named, const Expr *source)
   const QualType type = variable->getType();
   const VarDecl *definition = nullptr;
   const Expr *init = variable->getAnyInitializer(definition);
-  const bool unchanging = type.isConstant(m.context) && !type->isReferenceType() &&
-                          !(type->getAsCXXRecordDecl() && type->getAsCXXRecordDecl()->hasMutableFields());
+  const bool unchanging = neverChanges(type, m.context);
 
   // Its first use, on whichever rank, runs the initialisers of all such variables in the file.
   if (variable->getTLSKind() == VarDecl::TLS_Dynamic && !variable->isStaticLocal() &&
@@ -142,8 +141,13 @@ static Value outerVariable(Machine &m, const VarDecl *named, const Expr *source)
 }
 
 Value addressOf(Machine &m, const ValueDecl *decl, const Expr *source) {
-  if (const auto *function = dyn_cast<FunctionDecl>(decl))
-    return Sym::atom(Sym::Function, "", function, 0, true);
+  // The address of a weak symbol is null if nothing defines it.
+  if (const auto *function = dyn_cast<FunctionDecl>(decl)) {
+    const Sym address = Sym::atom(Sym::Function, "", function, 0, true);
+    return function->getMostRecentDecl()->isWeak() && !function->isDefined() ? choice(address, 0) : address;
+  }
+  if (decl->isWeak() && isa<VarDecl>(decl) && !cast<VarDecl>(decl)->hasDefinition() && !isSystem(decl))
+    m.obstacle(Obstacle::Opaque, source, {Reason::Unfollowed, decl->getName()});
   const auto *binding = dyn_cast<BindingDecl>(decl);
   const auto *variable = dyn_cast<VarDecl>(decl);
   if (m.frame().own.contains(decl)) {

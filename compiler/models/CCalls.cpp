@@ -1,10 +1,12 @@
 // Applies the row of a C function to a call.
 #include "basic/Types.h"
 #include "effects/Accesses.h"
+#include "effects/Prefixes.h"
 #include "effects/Variables.h"
 #include "models/CFunction.h"
 #include "models/Callbacks.h"
 #include "models/Families.h"
+#include "program/Linkage.h"
 
 #include <llvm/ADT/StringExtras.h>
 
@@ -60,6 +62,10 @@ void touchArray(Machine &m, Access::Kind kind, const Value &address, const Expr 
     touchBytes(m, kind, address + m.range(0, sizeOf(m, written) - 1), 1, true, source);
   else
     touchBytes(m, kind, address, Sym::unknown(), true, source);
+}
+
+void readText(Machine &m, const Value &address, const Expr *source) {
+  readingText(m, address.sym, [&] { touchArray(m, Access::Read, address, source); });
 }
 
 /// A library does not know where rows end, so only a whole variable bounds what it touches.
@@ -232,25 +238,33 @@ private:
     return mayHold(to) && mayHold(from) && !(isPlain(to) && isPlain(from) && target.sym.base() == heap());
   }
 
-  bool printsErrno() const {
+  bool prints() const {
     const Use::Kind last = function_.uses.back().kind;
-    return (last == Use::PrintedList || (last == Use::Printed && call_.callee->isVariadic())) &&
-           formatMayHave('m');
+    return last == Use::PrintedList || (last == Use::Printed && call_.callee->isVariadic());
   }
 
-  /// Of printf's conversions, `%n` writes through its argument, and `%m` looks at `errno`. A format that is
-  /// not written in the call is taken to be any string literal of the program's functions.
+  bool printsErrno() const { return prints() && formatMayHave('m'); }
+
+  /// Of printf's conversions, `%n` writes through its argument, and `%m` looks at `errno`. A literal that is
+  /// not written in the call may be any of those in the program's functions, and other text may be anything.
   bool formatMayHave(char conversion) const {
-    if (const StringLiteral *format = literalFormat()) return hasConversion(format, conversion);
-    return llvm::any_of(m_.program.functions(), [&](const FunctionDecl *function) {
-      return hasConversion(function->getBody(), conversion);
+    if (const StringLiteral *literal = literalFormat()) return hasConversion(literal, conversion);
+    if (!format() || format()->value.sym != settled()) return true;
+    return llvm::any_of(m_.program.linkage.units, [&](const Program &unit) {
+      return llvm::any_of(unit.functions(), [&](const FunctionDecl *function) {
+        return hasConversion(function->getBody(), conversion);
+      });
     });
   }
 
-  const StringLiteral *literalFormat() const {
+  const Argument *format() const {
     const std::size_t after = call_.callee->getNumParams() - !call_.callee->isVariadic();
-    const Expr *format = after - 1 < call_.arguments.size() ? call_.arguments[after - 1].expression : nullptr;
-    return format ? dyn_cast<StringLiteral>(format->IgnoreParenImpCasts()) : nullptr;
+    return after - 1 < call_.arguments.size() ? &call_.arguments[after - 1] : nullptr;
+  }
+
+  const StringLiteral *literalFormat() const {
+    const Expr *text = format() ? format()->expression : nullptr;
+    return text ? dyn_cast<StringLiteral>(text->IgnoreParenImpCasts()) : nullptr;
   }
 
   /// A va_list may hold whatever was passed to the variadic functions that led here.
@@ -310,12 +324,13 @@ private:
           !(function_.has(CFunction::ReadsIfModeIsZero) && valueAt(1).sym == 0))
         block(Obstacle::Unshareable, Reason::OpensSharedFile);
       [[fallthrough]];
-    case Use::ReadsString: return touchArray(m_, Access::Read, address, source);
-    case Use::UpdatesString: touchArray(m_, Access::Read, address, source); [[fallthrough]];
-    case Use::WritesString: return touchArray(m_, Access::Write, address, source);
+    case Use::ReadsString: return readText(m_, address, source);
+    case Use::UpdatesString: readText(m_, address, source); [[fallthrough]];
+    case Use::WritesString:
+      return writingText(m_, address.sym, use.kind == Use::WritesString,
+                         [&] { touchArray(m_, Access::Write, address, source); });
     case Use::Printed:
-      if (m_.context.getBaseElementType(element)->isIntegerType() || text)
-        touchArray(m_, Access::Read, address, source);
+      if (m_.context.getBaseElementType(element)->isIntegerType() || text) readText(m_, address, source);
       if (element->isIntegerType() && (!text || element->isSpecificBuiltinType(BuiltinType::SChar)) &&
           !element.isConstQualified() && (!literalFormat() || formatMayHave('n')))
         touch(m_, Access::Write, {address, element}, source, true);
@@ -349,8 +364,12 @@ private:
     case Use::ReadsBytes:
     case Use::MayReadBytes:
     case Use::WritesBytes:
-    case Use::MayWriteBytes:
     case Use::UpdatesBytes: return touchCounted(use, address, source);
+    case Use::MayWriteBytes:
+      if (!prints()) return touchCounted(use, address, source);
+      // snprintf ends its text, if it has any room.
+      return writingText(m_, address.sym, valueAt(use.size).sym.constant() > 0,
+                         [&] { touchCounted(use, address, source); });
     }
   }
 
@@ -373,7 +392,7 @@ void useOuterHandle(Machine &m, const Call &call, const Argument *changed) {
 void readString(Machine &m, const Call &call, std::size_t position) {
   const Argument &argument = call.arguments[position];
   if (argument.type->isPointerType() && argument.value.sym != 0)
-    touchArray(m, Access::Read, argument.value, sourceOf(argument, call));
+    readText(m, argument.value, sourceOf(argument, call));
 }
 
 std::optional<Value> callC(Machine &m, const Call &call) {

@@ -3,6 +3,7 @@
 #include "basic/Types.h"
 #include "effects/Accesses.h"
 #include "effects/Areas.h"
+#include "effects/InnerLoops.h"
 #include "effects/Lifetimes.h"
 #include "effects/Variables.h"
 #include "models/Families.h"
@@ -161,9 +162,10 @@ bool destroyObject(Machine &m, const Area &object, const Expr *source) {
     } else if (m.context.getBaseElementType(element)->isRecordType() &&
                standardName(element) != "allocator" && m.loopDepth < 16) {
       const llvm::SaveAndRestore deeper(m.loopDepth, m.loopDepth + 1);
-      destroy(m,
-              held ? held->address + Sym::unknown() : Value(isOwn(address) ? heap() : Sym::unknownPointer()),
-              element, source);
+      const Value any =
+          held ? held->address + Sym::unknown() : Value(isOwn(address) ? heap() : Sym::unknownPointer());
+      m.loops.resize(m.loopDepth);
+      forAllElements(m, any, [&] { destroy(m, any, element, source); });
     }
   }
   return true;

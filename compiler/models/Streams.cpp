@@ -1,6 +1,7 @@
 // The model of the C++ library's streams.
 #include "basic/Types.h"
 #include "effects/Accesses.h"
+#include "effects/Prefixes.h"
 #include "effects/Variables.h"
 #include "models/Families.h"
 #include "models/NameList.h"
@@ -85,9 +86,11 @@ std::optional<Action> passArgument(Machine &m, const Call &call, const Argument 
     touchObject(m, {argument.value, type}, !type.isConstQualified(), call);
   } else if (type->isPointerType() && type->getPointeeType()->isAnyCharacterType()) {
     const bool counted = listed("write read", nameOf(call.callee)) && call.arguments.size() == 2;
-    touchBytes(m, type->getPointeeType().isConstQualified() ? Access::Read : Access::Write, argument.value,
-               counted ? call.arguments[1].value.sym * sizeOf(m, type->getPointeeType()) : Sym::unknown(),
-               true, call.source);
+    readingText(m, counted ? Sym(0) : argument.value.sym, [&] {
+      touchBytes(m, type->getPointeeType().isConstQualified() ? Access::Read : Access::Write, argument.value,
+                 counted ? call.arguments[1].value.sym * sizeOf(m, type->getPointeeType()) : Sym::unknown(),
+                 true, call.source);
+    });
   } else if (type->isPointerType() && !type->isVoidPointerType() && argument.value.sym != 0 &&
              !(argument.value.sym == heap() && call.callee->getOverloadedOperator() != OO_None)) {
     // Another stream, or a buffer whose members are virtual.

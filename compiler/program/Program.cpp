@@ -165,7 +165,9 @@ void Program::visit(const Stmt *code, Scope &scope) {
       argument && isa<DeclRefExpr>(argument->getExpr()->IgnoreParenImpCasts()))
     linkage.indirectCalls.note(*argument->getExpr()->IgnoreParenImpCasts());
   if (const auto *call = dyn_cast<CallExpr>(code)) noteCall(*call);
-  if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(code); size && !size->isArgumentType()) return;
+  if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(code);
+      size && !size->isArgumentType() && !size->getTypeOfArgument()->isVariableArrayType())
+    return;
   if (isa<LabelStmt>(code)) withLabels_.insert(scope.function);
   hasHandlers_ |= isa<CXXTryStmt>(code);
   if (const auto *declarations = dyn_cast<DeclStmt>(code))
@@ -205,16 +207,20 @@ static bool isAssignedTo(const ValueDecl *variable, const Stmt *call, ArrayRef<c
 
 /// As in `long &r = (t = 1)` and `&++t`, where the result of a change is the variable itself.
 static bool isBound(const Stmt *change, ArrayRef<const Stmt *> parents) {
+  if (!cast<Expr>(change)->isGLValue()) return false;
   for (const Stmt *user :
        llvm::make_range(std::next(llvm::find(llvm::reverse(parents), change)), parents.rend())) {
-    if (isa<ParenExpr, ConditionalOperator, CastExpr, FullExpr>(user) && cast<Expr>(user)->isGLValue())
-      continue;
-    const auto *unary = dyn_cast<UnaryOperator>(user);
-    return cast<Expr>(change)->isGLValue() &&
-           (unary ? unary->getOpcode() == UO_AddrOf
-                  : isa<DeclStmt, ReturnStmt, CallExpr, CXXConstructExpr, InitListExpr, LambdaExpr>(user));
+    const auto *binary = dyn_cast<BinaryOperator>(user);
+    if (binary && binary->isCommaOp() && binary->getLHS() == change) return false;
+    if (!isa<Expr>(user)) return isa<DeclStmt, ReturnStmt>(user);
+    if (!isa<ParenExpr, ConditionalOperator, CastExpr, FullExpr, BinaryOperator, UnaryOperator, MemberExpr>(
+            user))
+      return true;
+    if (!cast<Expr>(user)->isGLValue())
+      return !isa<CastExpr>(user) || cast<CastExpr>(user)->getCastKind() == CK_ArrayToPointerDecay;
+    change = user;
   }
-  return false;
+  return true;
 }
 
 Program::Reference::Use Program::classify(const DeclRefExpr *name, const Scope &scope) const {
@@ -251,6 +257,8 @@ Program::Reference::Use Program::classify(const DeclRefExpr *name, const Scope &
                                            : Reference::Change;
     } else if (isa<ArraySubscriptExpr>(parent) || (member && isa<FieldDecl>(member->getMemberDecl()))) {
       element = true;
+    } else if (isa<ExplicitCastExpr>(parent) && cast->isGLValue()) {
+      return Reference::Escape;
     } else if (cast && cast->getCastKind() == CK_NoOp) {
       constant |= cast->getType().isConstQualified();
     } else if (const auto *call = dyn_cast<CallExpr>(parent)) {
@@ -327,8 +335,19 @@ const std::vector<const FunctionDecl *> &Program::calledBack(const FunctionDecl 
   if (!added || !library->isTemplateInstantiation()) return found;
   llvm::DenseSet<const FunctionDecl *> seen;
   std::vector<const Stmt *> work;
-  const auto reach = [&](const FunctionDecl *function) {
+  std::function<void(const FunctionDecl *)> reach;
+  const auto destroy = [&](QualType type) {
+    if (const CXXRecordDecl *record = context.getBaseElementType(type)->getAsCXXRecordDecl();
+        record && record->hasDefinition())
+      reach(record->getDestructor());
+  };
+  reach = [&](const FunctionDecl *function) {
     if (!function || function->isTrivial() || !seen.insert(function).second) return;
+    if (const auto *destructor = dyn_cast<CXXDestructorDecl>(function);
+        destructor && !destructor->getParent()->isUnion()) {
+      for (const FieldDecl *field : destructor->getParent()->fields()) destroy(field->getType());
+      for (const CXXBaseSpecifier &base : destructor->getParent()->bases()) destroy(base.getType());
+    }
     if (!isSystem(function) && !function->isDefaulted()) return found.push_back(function);
     work.push_back(function->getBody());
     if (const auto *constructor = dyn_cast_or_null<CXXConstructorDecl>(function->getDefinition()))
@@ -341,6 +360,9 @@ const std::vector<const FunctionDecl *> &Program::calledBack(const FunctionDecl 
     if (!code) continue;
     if (const auto *call = dyn_cast<CallExpr>(code)) reach(call->getDirectCallee());
     if (const auto *construction = dyn_cast<CXXConstructExpr>(code)) reach(construction->getConstructor());
+    if (const auto *deletion = dyn_cast<CXXDeleteExpr>(code);
+        deletion && !deletion->getDestroyedType().isNull())
+      destroy(deletion->getDestroyedType());
     if (const auto *member = dyn_cast<CXXDefaultInitExpr>(code)) work.push_back(member->getExpr());
     llvm::append_range(work, code->children());
   }

@@ -43,6 +43,34 @@ bool mayRepeat(const Stmt *code, const Stmt *loop, const VarDecl *variable, bool
                       [&](const Stmt *child) { return mayRepeat(child, loop, variable, isDeclared); });
 }
 
+bool holdsLabelOrSetjmp(const Stmt *code) {
+  const auto *call = dyn_cast_or_null<CallExpr>(code);
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  return code && (isa<LabelStmt>(code) ||
+                  (callee && (nameOf(callee).ends_with("setjmp") || nameOf(callee).ends_with("context"))) ||
+                  llvm::any_of(code->children(), holdsLabelOrSetjmp));
+}
+
+bool runsOnce(const Stmt *code, const FunctionDecl *function, Linkage &linkage, int depth) {
+  constexpr int deepest = 8;
+  bool isDeclared = true;
+  const Stmt *body = function->getBody();
+  if (depth == deepest || isa<CXXMethodDecl>(function) || function->isTemplateInstantiation() ||
+      function->hasAttr<ConstructorAttr>() || function->hasAttr<DestructorAttr>() || !holds(body, code) ||
+      holdsLabelOrSetjmp(body) || mayRepeat(body, code, nullptr, isDeclared))
+    return false;
+  std::vector<const DeclRefExpr *> names;
+  for (const Decl *decl : linkage.declarationsOf(function))
+    llvm::append_range(names, linkage.unitOf(decl).namesOf(decl));
+  if (function->isMain()) return names.empty();
+  if (names.size() != 1 || (function->isExternallyVisible() && !linkage.isClosed())) return false;
+  for (const Program &unit : linkage.units)
+    for (const auto &[call, caller] : unit.calls())
+      if (call->getCallee()->IgnoreParenImpCasts() == names[0])
+        return runsOnce(call, caller, linkage, depth + 1);
+  return false;
+}
+
 struct Search {
   const Directive &loop;
   Users users;
@@ -140,6 +168,10 @@ bool mayRunAgain(const Directive &loop, const VarDecl *variable) {
   return !functionOf(variable) || variable->getType()->isReferenceType() || variable->isInitCapture() ||
          mayRepeat(functionOf(variable)->getBody(), loop.marker ? loop.marker : loop.body, variable,
                    isDeclared);
+}
+
+bool runsOnce(const Directive &directive, const FunctionDecl *function, Linkage &linkage) {
+  return runsOnce(directive.marker ? directive.marker : directive.body, function, linkage, 0);
 }
 
 bool isSetOnlyIn(const Directive &loop, Users users, Linkage &linkage, const Allocators &allocators,

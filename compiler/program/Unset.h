@@ -8,6 +8,9 @@ namespace hpdlc {
 /// Whether the loop may run several times in one life of the variable.
 bool mayRunAgain(const Directive &loop, const clang::VarDecl *variable);
 
+/// Whether the directive, which stands in this function, runs at most once in the whole program.
+bool runsOnce(const Directive &directive, const clang::FunctionDecl *function, Linkage &linkage);
+
 /// Who may use the array: one run of a loop, all its runs, or also the worksharing loops of other functions.
 enum class Users { OneRun, OneLoop, AlsoElsewhere };
 

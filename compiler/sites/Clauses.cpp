@@ -78,4 +78,47 @@ void offerClauses(Scope &scope, Interpreter &interpreter, const Directive &direc
   }
 }
 
+std::optional<Refusal> readClauses(const Scope &scope, Interpreter &interpreter, const Directive &directive,
+                                   Clauses &clauses) {
+  const ASTContext &context = scope.program.context;
+  auto accessOf = [&](const Section &section, const Area &area) {
+    Access access;
+    access.kind = Access::Update;
+    access.base = area.address.sym.base();
+    access.offset = area.address.sym.offset();
+    access.width = interpreter.sizeOf(area.type).constant().value_or(1);
+    access.type = scalarTypeOf(area.type, context);
+    access.field = access.type.isNone() ? Member() : area.address.field;
+    access.amidPointers = area.address.amidPointers;
+    access.source = section.base;
+    access.partial = true;
+    return access;
+  };
+  for (const Section &section : directive.privates) {
+    // For a pointer, both it and what it points to.
+    clauses.privates.push_back(accessOf(section, interpreter.locate(section)));
+    if (section.ranges.empty())
+      clauses.privates.push_back(accessOf(section, interpreter.locate(section.base)));
+  }
+  using enum ir::Rule;
+  static constexpr ir::Rule rules[] = {Sum, Product, Less, Greater, And, Or, Xor, All, Any};
+  for (const Reduction &reduction : directive.reductions) {
+    const Area area = interpreter.locate(reduction.target);
+    Access access = accessOf(reduction.target, area);
+    access.rule = rules[reduction.op];
+    access.type = reducedTypeOf(area.type, access.rule, context);
+    // The clause does not say what the code does with a NaN.
+    access.takesNan = access.type.isFloating() && (access.rule == Less || access.rule == Greater);
+    const bool bitwise = reduction.op >= Reduction::And && reduction.op <= Reduction::Xor;
+    if (!access.type.isNumber() || (bitwise && access.type.isFloating()) ||
+        (access.type.isComplex() && reduction.op > Reduction::Product))
+      return Refusal{{Reason::ReductionType, scope.textOf(reduction.target.base)}, reduction.target.base};
+    if (access.base.kind() == Sym::Local || access.base == 0)
+      return Refusal{Reason::ReductionOfConstant, reduction.target.base};
+    clauses.reductions.push_back(access);
+  }
+  interpreter.declareClauses(directive);
+  return std::nullopt;
+}
+
 } // namespace hpdlc

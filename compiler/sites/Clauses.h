@@ -1,10 +1,14 @@
-// The `reads` and `writes` clauses, as they bear on modelled calls and on --hpdl-check.
+// A directive's clauses: the memory that they name, and their bearing on modelled calls and on --hpdl-check.
 #pragma once
 
+#include "dependence/Roles.h"
 #include "sites/Scope.h"
 
 namespace hpdlc {
 
+/// Locates a loop's `private` and `reduction` items, and logs its `reads` and `writes`.
+std::optional<Refusal> readClauses(const Scope &scope, Interpreter &interpreter, const Directive &directive,
+                                   Clauses &clauses);
 /// The clauses of code that has no unseen call can only be about its calls into libraries. This drops the
 /// accesses of those calls that a model could not bound, in the arrays that the clauses name.
 void narrowLibraryCalls(const Interpreter &interpreter, const Directive &directive,

@@ -5,6 +5,8 @@
 
 #include <clang/Basic/Builtins.h>
 
+#include <llvm/ADT/StringExtras.h>
+
 using namespace clang;
 
 namespace hpdlc {
@@ -22,11 +24,27 @@ bool setsErrno(const Stmt *statement) {
 
 static bool formatsErrno(const Stmt *code) {
   const auto *format = dyn_cast<StringLiteral>(code);
-  return format && format->getCharByteWidth() == 1 && format->getString().contains("%m");
+  return format && format->getCharByteWidth() == 1 &&
+         llvm::any_of(llvm::drop_begin(llvm::split(format->getString(), '%')),
+                      [](StringRef rest) { return rest.ltrim("0123456789$#-.*").starts_with('m'); });
+}
+
+/// The format of a call of printf or its like, if that is not written in the call; or null.
+static const Expr *distantFormat(const Stmt *code) {
+  const auto *call = dyn_cast<CallExpr>(code);
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  if (!callee || !isSystem(callee) || !nameOf(callee).contains("printf")) return nullptr;
+  const unsigned position = callee->getNumParams() - (callee->isVariadic() ? 1 : 2);
+  const Expr *format =
+      position < call->getNumArgs() ? call->getArg(position)->IgnoreParenImpCasts() : nullptr;
+  return isa_and_nonnull<StringLiteral>(format) ? nullptr : format;
 }
 
 bool printsErrno(const Stmt *code) {
   if (formatsErrno(code)) return true;
+  // It may have been built to do so. What a parameter holds is written at the callers.
+  if (const Expr *format = distantFormat(code))
+    return !isa<DeclRefExpr>(format) || !isa<ParmVarDecl>(cast<DeclRefExpr>(format)->getDecl());
   const auto *call = dyn_cast<CallExpr>(code);
   return call && call->getDirectCallee() &&
          llvm::is_contained({"perror", "err", "warn", "error"}, nameOf(call->getDirectCallee()));
@@ -35,7 +53,7 @@ bool printsErrno(const Stmt *code) {
 static bool readsOld(const Stmt *code) {
   if (!code) return false;
   if (setsErrno(code)) return readsOld(cast<BinaryOperator>(code)->getRHS());
-  if (isErrno(code) || printsErrno(code)) return true;
+  if (isErrno(code) || printsErrno(code) || distantFormat(code)) return true;
   const bool isStraight =
       isa<CompoundStmt>(code) && llvm::none_of(code->children(), llvm::IsaPred<LabelStmt, SwitchCase>);
   for (const Stmt *child : code->children()) {

@@ -1,6 +1,8 @@
 #include "sites/FootprintBuilder.h"
 
+#include "basic/Identity.h"
 #include "basic/Types.h"
+#include "program/Linkage.h"
 #include "sites/Clauses.h"
 #include "sites/Fields.h"
 #include "sites/ShiftedPointers.h"
@@ -49,6 +51,18 @@ Sym withStartsInRanges(Sym offset) {
                           term.coefficient;
   }
   return offset;
+}
+
+/// The runtime notices a NaN by the exception that its comparison raises. GCC raises none where it chooses
+/// between two `long double` numbers, and Clang none unless the file's generated code asks for that.
+bool mayHideNan(const Access &extreme, Program &program) {
+  const clang::IdentifierTable &names = program.context.Idents;
+  const auto clang = names.find((llvm::Twine(realPrefix) + "__clang__").str());
+  if (clang != names.end() && clang->second->hadMacroDefinition())
+    return &program.linkage.unitOf(extreme.source) != &program;
+  return extreme.type == ir::Type::F80 &&
+         (extreme.source->getType()->isSpecificBuiltinType(clang::BuiltinType::LongDouble) ||
+          extreme.source->getType()->isRecordType());
 }
 
 } // namespace
@@ -128,7 +142,8 @@ bool FootprintBuilder::isAlwaysCurrent(Sym base) const {
   if (root.declaration == ir::Declaration::Object) return true;
   if (!root.variable) return false;
   const clang::QualType type = root.variable->getType();
-  return !type->isReferenceType() && (!isAggregate(type) || type.isConstant(interpreter_.program().context));
+  return !type->isReferenceType() &&
+         (!isAggregate(type) || neverChanges(type, interpreter_.program().context));
 }
 
 std::vector<Sym> FootprintBuilder::guards(const Access &access, bool &complete) const {
@@ -280,7 +295,8 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   bool complete = true;
   std::vector<Sym> conditions = guards(access, complete);
   // A cell of a variable is there whether or not the code gets to it.
-  if (access.isCell() && access.base.kind() == Sym::Variable && isAlwaysCurrent(access.base))
+  if (access.isCell() && access.base.kind() == Sym::Variable && isAlwaysCurrent(access.base) &&
+      verb != ir::Verb::Scratch)
     conditions.clear();
   line.pointer = expression(access.base);
   line.offset = expression(withStartsInRanges(access.offset));
@@ -348,6 +364,9 @@ std::optional<Refusal> FootprintBuilder::addBehaviour(const Effects &effects,
                           }));
   footprint().throws = context.getLangOpts().CXXExceptions &&
                        (effects.thrower() || effects.hasUnknownCode() || (effects.rarelyThrows && !costly));
+  for (const Access &access : effects.accesses)
+    if (access.takesNan && mayHideNan(access, interpreter_.program()))
+      return Refusal{{Reason::OrderedResult, excerpt(access.source, context)}, access.source};
   std::set<Sym> seen;
   for (const auto &[stream, source, anyBuffer] : effects.printings) {
     if (!seen.insert(stream).second || (isExempt && isExempt(stream))) continue;

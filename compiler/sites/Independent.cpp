@@ -11,6 +11,7 @@
 #include "sites/Lanes.h"
 #include "sites/LoopContainers.h"
 #include "sites/LoopNest.h"
+#include "sites/LoopObstacles.h"
 #include "sites/OpenMpLoop.h"
 #include "sites/OrderedLoop.h"
 #include "sites/Policies.h"
@@ -48,7 +49,7 @@ public:
     for (const VarDecl *variable : switches_) interpreter_.bind(variable, 0);
     for (const RunningIndex &running : running_) bindRunningIndex(interpreter_, running, nest_);
     Clauses clauses;
-    if (auto refusal = readClauses(clauses)) return *refusal;
+    if (auto refusal = readClauses(scope_, interpreter_, directive_, clauses)) return *refusal;
     nest_.runIteration();
     if (std::vector<RunningIndex> running = runningIndices(clauses); !running.empty()) {
       if (depth_ > 1 || whole_) return Refusal{Reason::OrderMatters};
@@ -97,7 +98,7 @@ public:
     OrderedLoop &loop = ordered_.emplace(scope_, interpreter_, directive_, nest_);
     if (auto refusal = loop.enter(depth_)) return *refusal;
     Clauses clauses;
-    if (auto refusal = readClauses(clauses)) return *refusal;
+    if (auto refusal = readClauses(scope_, interpreter_, directive_, clauses)) return *refusal;
     if (auto refusal = loop.runIteration()) return *refusal;
     scope_.list(directive_, interpreter_.effects());
     effects_ = interpreter_.effects();
@@ -183,96 +184,10 @@ private:
     llvm::append_range(effects_.accesses, reads);
   }
 
-  std::optional<Refusal> readClauses(Clauses &clauses) {
-
-    auto accessOf = [&](const Section &section, const Area &area) {
-      Access access;
-      access.kind = Access::Update;
-      access.base = area.address.sym.base();
-      access.offset = area.address.sym.offset();
-      access.width = interpreter_.sizeOf(area.type).constant().value_or(1);
-      access.type = scalarTypeOf(area.type, context_);
-      access.field = access.type.isNone() ? Member() : area.address.field;
-      access.amidPointers = area.address.amidPointers;
-      access.source = section.base;
-      access.partial = true;
-      return access;
-    };
-    for (const Section &section : directive_.privates) {
-      // For a pointer, both it and what it points to.
-      clauses.privates.push_back(accessOf(section, interpreter_.locate(section)));
-      if (section.ranges.empty())
-        clauses.privates.push_back(accessOf(section, interpreter_.locate(section.base)));
-    }
-    using enum ir::Rule;
-    static constexpr ir::Rule rules[] = {Sum, Product, Less, Greater, And, Or, Xor, All, Any};
-    for (const Reduction &reduction : directive_.reductions) {
-      const Area area = interpreter_.locate(reduction.target);
-      Access access = accessOf(reduction.target, area);
-      access.rule = rules[reduction.op];
-      access.type = reducedTypeOf(area.type, access.rule, context_);
-      // The clause does not say what the code does with a NaN.
-      access.takesNan = access.type.isFloating() && (access.rule == Less || access.rule == Greater);
-      const bool bitwise = reduction.op >= Reduction::And && reduction.op <= Reduction::Xor;
-      if (!access.type.isNumber() || (bitwise && access.type.isFloating()) ||
-          (access.type.isComplex() && reduction.op > Reduction::Product))
-        return Refusal{{Reason::ReductionType, scope_.textOf(reduction.target.base)}, reduction.target.base};
-      if (access.base.kind() == Sym::Local || access.base == 0)
-        return Refusal{Reason::ReductionOfConstant, reduction.target.base};
-      clauses.reductions.push_back(access);
-    }
-    interpreter_.declareClauses(directive_);
-    return std::nullopt;
-  }
-
-  Refusal refusalForResize(const Obstacle &obstacle, const Clauses &clauses) const {
-    const bool temporary =
-        llvm::any_of(clauses.privates,
-                     [&](const Access &one) { return one.address() == obstacle.address; }) ||
-        llvm::any_of(effects_.obstacles, [&](const Obstacle &one) {
-          return one.kind == Obstacle::Resizes && one.address == obstacle.address &&
-                 one.resize != Resize::Grows && one.resize != Resize::Other;
-        });
-    const std::string &function = obstacle.cause.words[0];
-    if (obstacle.resize == Resize::Grows && !temporary && obstacle.address.invariant())
-      return {{Reason::GrowsShared, function}, obstacle.source};
-    return {{Reason::ReallocatesOuter, function},
-            obstacle.source,
-            nullptr,
-            containers_.hintFor(obstacle.address)};
-  }
-
-  std::optional<Refusal> refusalFor(const Obstacle &obstacle, const Clauses &clauses) {
-    switch (obstacle.kind) {
-    case Obstacle::Jump: return Refusal{{Reason::LeavesLoop, obstacle.cause.words[0]}, obstacle.source};
-    case Obstacle::HiddenState:
-      if (obstacle.address.has(Sym::Distinct) || effects_.restartsHiddenState) break;
-      return Refusal{{Reason::NotIndependent, obstacle.cause.text()}, obstacle.source};
-    case Obstacle::Resizes: return refusalForResize(obstacle, clauses);
-    case Obstacle::Unseen:
-      if (!directive_.writes) return refusalForUnseen(interpreter_, obstacle);
-      if (!directive_.reads && !readsAnything_) readsAnything_ = obstacle.source;
-      return std::nullopt;
-    case Obstacle::Opaque:
-    case Obstacle::Unshareable: break;
-    }
-    return Refusal{obstacle.cause, obstacle.source};
-  }
-
   std::optional<Refusal> worstObstacle(const Clauses &clauses) {
-    readsAnything_ = effects_.readsAnything;
-    for (const Access &write : effects_.accesses) {
-      if (write.kind == Access::Read) continue;
-      if (llvm::is_contained(nest_.variables, write.base))
-        return Refusal{Reason::BodyChangesVariable, write.source};
-      for (const Access &read : nest_.fixed)
-        if (write.isCell() && write.mayOverlap(read))
-          return Refusal{Reason::BodyChangesBound, write.source, read.source};
-    }
-    std::optional<Refusal> worst;
-    for (const Obstacle &obstacle : effects_.obstacles)
-      if (auto refusal = refusalFor(obstacle, clauses)) keepWorst(worst, *refusal);
-    return worst;
+    const LoopObstacles obstacles{interpreter_, directive_, effects_, clauses, nest_, containers_};
+    readsAnything_ = obstacles.readsAnything();
+    return obstacles.worst();
   }
 
   std::variant<DirectiveSite, Refusal> describe(const std::vector<Role> &roles,

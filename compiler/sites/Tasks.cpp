@@ -6,6 +6,7 @@
 #include "dependence/Overlap.h"
 #include "dependence/Roles.h"
 #include "dependence/Temporaries.h"
+#include "program/Unset.h"
 #include "sites/Clauses.h"
 #include "sites/ErrnoReads.h"
 #include "sites/OpenMpLoop.h"
@@ -216,8 +217,9 @@ private:
     const bool scalar = localScalar(interpreter_, access.base), isOwn = setOwnValues(access.base);
     // One thread may run all the sections, and hand its copy from one to the next.
     if (!isOwn && isUnvouched(access) && spansTasks(meets)) return refuse(Reason::PerThread, access);
-    const bool dead =
-        !firstExposed(meets, nullptr) && (isOwn || !scalar) && isDeadAfter(interpreter_, directive_, access);
+    const bool dead = !firstExposed(meets, nullptr) &&
+                      (isOwn || (!scalar && runsOnce(directive_, scope_.function, scope_.program.linkage))) &&
+                      isDeadAfter(interpreter_, directive_, access);
     if (dead && (scalar || access.cannotTravel)) return omitted_.push_back(access.base);
     if (access.cannotTravel) return refuse(Reason::CannotTravel, access);
     // Writes that nothing reads, to places that data picks, are different elements by the user's word.

@@ -24,6 +24,9 @@ std::optional<Sym> foldConstants(Fn function, std::int64_t a, std::int64_t b) {
   return std::nullopt;
 }
 
+/// A larger number may be part of a hash, which wraps round.
+bool isSmall(std::int64_t number) { return number >> 40 == number >> 63; }
+
 bool isCondition(Sym value) {
   return value.is(Fn::Lt) || value.is(Fn::Ult) || value.is(Fn::Eq) || value.is(Fn::Not) ||
          value.is(Fn::Both) || value.kind() == Sym::Runs;
@@ -109,10 +112,13 @@ std::optional<Sym> simplify(Fn function, const std::vector<Sym> &operands, Scala
   }
   if (operands.size() != 2 || function == Fn::Distance) return std::nullopt;
   const Sym b = operands[1];
-  if (auto gap = a.gapTo(b); gap && (function == Fn::Eq || function == Fn::Lt))
+  if (auto gap = a.gapTo(b);
+      gap && (function == Fn::Eq || (function == Fn::Lt && (a.constant() || isSmall(*gap)))))
     return function == Fn::Eq ? *gap == 0 : *gap > 0;
   if (a.constant() && b.constant()) return foldConstants(function, *a.constant(), *b.constant());
-  if (function == Fn::Div && b.constant()) return quotient(a, b);
+  if (function == Fn::Div && b.constant() &&
+      (b == 1 || std::ranges::all_of(a.terms(), isSmall, &Sym::Term::coefficient)))
+    return quotient(a, b);
   if (const auto gap = a.gapTo(b); gap && (function == Fn::Min || function == Fn::Max))
     return (*gap > 0) == (function == Fn::Min) ? a : b;
   return std::nullopt;

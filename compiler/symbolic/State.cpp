@@ -28,6 +28,16 @@ void State::clobber(Sym base, Member field) {
   for (auto at = entries.lower_bound({base, INT64_MIN}); at != entries.end() && at->first.base == base;)
     at = !field || !at->second.field || at->second.field == field ? entries.erase(at) : std::next(at);
   if (base.kind() != Sym::Local) dirty.insert({base, field});
+  forgetTexts(base);
+}
+
+void State::forgetTexts(Sym base) {
+  std::erase_if(texts, [&](Sym text) { return text.base() == base; });
+}
+
+Sym State::prefixAt(Sym base) const {
+  const auto found = prefixes.find(base);
+  return found == prefixes.end() ? Sym(0) : found->second;
 }
 
 /// A gap of a few bytes between members is likely to be padding.
@@ -94,7 +104,9 @@ void State::join(const State &other) {
   for (auto [cell, entry] : entries) {
     const auto theirs = other.entries.find(cell);
     if (theirs == other.entries.end() && cell.base.kind() == Sym::Local) continue;
-    if (theirs != other.entries.end() && theirs->second.size != entry.size) reshaped.push_back(cell.base);
+    if (theirs != other.entries.end() && (theirs->second.size != entry.size ||
+                                          (entry.size < 8 && theirs->second.isUnsigned != entry.isUnsigned)))
+      reshaped.push_back(cell.base);
     entry.value =
         select(which, entry.value,
                theirs != other.entries.end() ? theirs->second.value : untouched(other, cell, entry));
@@ -108,6 +120,10 @@ void State::join(const State &other) {
   entries = std::move(merged);
   dirty.insert(other.dirty.begin(), other.dirty.end());
   for (Sym base : reshaped) clobber(base, nullptr);
+
+  for (const auto &[base, length] : other.prefixes) prefixes.try_emplace(base, 0);
+  for (auto &[base, length] : prefixes) length = select(which, length, other.prefixAt(base));
+  std::erase_if(texts, [&](Sym text) { return !other.texts.contains(text); });
 
   const Written oneSided = which.invariant() ? Written::Usually : Written::Maybe;
   for (auto &[cell, definition] : definitions) {

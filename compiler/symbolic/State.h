@@ -66,6 +66,10 @@ struct State {
   /// Memory whose integers or pointers have changed at unknown offsets: all of it, or one member.
   std::set<std::pair<Sym, Member>> dirty;
   std::map<Cell, Definition> definitions;
+  /// By base: the number of bytes from there on that the iteration has set without a gap, at least.
+  std::map<Sym, Sym> prefixes;
+  /// The addresses of strings that the iteration has set up to their ends.
+  std::set<Sym> texts;
   /// The conditions under which control gets here.
   std::vector<Sym> path;
   /// Ended is by exit or an exception: what follows is then as certain as what came before.
@@ -74,6 +78,8 @@ struct State {
   bool running() const { return flow == Running; }
   bool isDirty(Sym base, Member field) const;
   void clobber(Sym base, Member field);
+  void forgetTexts(Sym base);
+  Sym prefixAt(Sym base) const;
   Written written(Cell cell, std::int64_t size) const;
   void assume(Sym condition);
   /// Where control from `other` meets this.

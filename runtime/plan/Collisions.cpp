@@ -62,11 +62,26 @@ void checkRows(PlanBuilder &builder, const Access &access) {
 
 } // namespace
 
+/// As in `w[i * stride]` with a stride of 0, which is a temporary after all.
+static bool standsStill(const Footprint &footprint, const Uses &uses, const Access &access,
+                        const Counts &counts) {
+  if (access.verb != Verb::Write || access.when != noExpr ||
+      (footprint.nodes[access.offset].loops & 1) == 0 || counts[0] < 2)
+    return false;
+  const auto all = std::ranges::equal_range(uses.all(), &access, {}, &Use::access);
+  if (all.size() != 1 || !all[0].pattern.exact()) return false;
+  const Iterations row = iterationsIn({0, 1}, counts);
+  const std::vector<Use> first = uses.of({&row, 1}, [&](const Access &one) { return &one == &access; });
+  return first.size() == 1 && first[0].pattern.exact() && first[0].pattern.hull() == all[0].pattern.hull() &&
+         first[0].pattern.region() == all[0].pattern.region();
+}
+
 // Data picks among fewer elements than there are iterations, and one that leaves an element as it was would
 // hide that they meet.
 const Access *findCrowdedUpdate(const Footprint &footprint, const Uses &uses, const Counts &counts) {
   const Iterations first{};
   for (const Access &access : footprint.accesses) {
+    if (standsStill(footprint, uses, access, counts)) return &access;
     if (!access.readModifyWrite) continue;
     const auto elementsIn = [&](const std::vector<Use> &some) {
       Int bytes = 0;

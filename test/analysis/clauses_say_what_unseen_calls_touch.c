@@ -8,6 +8,8 @@ void smooth_row(int n, const long *above, const long *below, long *out);
 void count_odd(int n, const long *row, int *count);
 void add_to(long *total, long value);
 void read_size(int *size);
+void keep_place(int *place);
+void set_kept(void);
 
 int main(void) {
   int n = 257, count, size = 0;
@@ -32,5 +34,22 @@ int main(void) {
 #pragma hpdl independent
   for (int i = 0; i < size; i++) total += i;
   printf("%d %ld\n", size, total);
+  // The calls change subscripts that the iteration has just set.
+  long cells[40] = {0};
+#pragma hpdl independent reads() writes(size)
+  for (int i = 0; i < 20; i++) {
+    size = 0;
+    read_size(&size);
+    cells[i + size] = i;
+  }
+#pragma hpdl independent reads() writes()
+  for (int i = 0; i < 20; i++) {
+    int shift;
+    keep_place(&shift);
+    shift = 0;
+    set_kept();
+    cells[i + shift] += 100;
+  }
+  for (int i = 0; i < 40; i++) printf("%ld\n", cells[i]);
   return 0;
 }

@@ -158,6 +158,17 @@ int main(void) {
 #pragma hpdl independent
   for (int i = 0; i < N; i++) b[i % 7] = a[i];
   show("the last of many writes");
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) {
+    int wrapped = i - 1500;
+    wrapped %= 2048U;
+    b[i] = a[wrapped];
+  }
+  show("an assignment that computes without a sign");
+  long(*rows)[10][300] = (long(*)[10][300])a;
+#pragma hpdl independent
+  for (int i = 0; i < 9; i++) b[i] = (&(*rows)[ends[i & 1] / 300][0])[-1];
+  show("the row after the last");
   lookUp(8), lookUp(4);
   show("a temporary that was longer before");
 }

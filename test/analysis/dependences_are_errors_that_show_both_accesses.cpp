@@ -36,7 +36,7 @@ void illegal(int n, double **rows, std::vector<double> &v, std::list<int> &list)
 #pragma hpdl independent
   for (int i = 0; i < n; i++)
     for (int j = 5; j < i; j++) a[k++] = j;
-  // CHECK: [[#@LINE-1]]:{{.*}} error: iteration 'i' reads 'k', which an earlier iteration writes
+  // CHECK: [[#@LINE-3]]:{{.*}} warning: this loop runs serially: an iteration may read in 'k' what an earlier one wrote
 #pragma hpdl independent
   for (int i = 0; i < n; i++) i += a[i] > 0;
   // CHECK: [[#@LINE-1]]:{{.*}} error: the body of an independent loop must not change its variable

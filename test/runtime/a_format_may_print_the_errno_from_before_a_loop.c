@@ -13,5 +13,11 @@ int main(void) {
     char text[80];
     length += snprintf(text, sizeof text, format, 0);
   }
+  #pragma hpdl independent
+  for (int i = 0; i < 100; i++) {
+    char text[80];
+    const char built[] = {'%', 'm', 0};
+    length += snprintf(text, sizeof text, built, 0);
+  }
   printf("%ld\n", length);
 }

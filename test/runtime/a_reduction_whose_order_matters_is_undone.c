@@ -3,6 +3,7 @@
 // RUN: %compare %s --ranks 2,3,7
 // EXPECT: same-or-error
 // FLAGS: -lm
+// EXPECT: serial
 // RUN: %hpdlc -O2 %s -o %t -lm
 // RUN: env HPDL_PRINT_PLANS=1 %mpirun -np 2 %t 2>&1 | grep 'rank 1: [so]' | FileCheck %s
 // Clang would compare in a way that a NaN does not show in.
@@ -36,6 +37,7 @@ static void extremes(void) {
 #pragma hpdl independent
   for (int i = 0; i < N; i++) bins[i % 4] = MAX(bins[i % 4], x[i]);
   printf("%g %g %g %g %g\n", most, least, y[N - 1], bins[0], bins[1]);
+  // GCC compares these in a way that a NaN does not show in, so the loop runs serially.
   long double widest = 0;
 #pragma hpdl independent
   for (int i = 0; i < N; i++) widest = MAX(widest, (long double)x[i] - i);
