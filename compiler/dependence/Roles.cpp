@@ -72,6 +72,9 @@ private:
       // OpenMP's clause only says how the threads' copies are combined, whatever a thread does with its own.
       if (!recognised && directive_.openMp && !directive_.openMp->asserted) continue;
       if (recognised && !(whole && !clause.isCell()) && !directive_.writes) continue;
+      // A NaN need not show in a comparison of such numbers.
+      if (clause.takesNan && clause.type == ir::Type::F80)
+        refuse({{Reason::OrderedResult, textOf(clause)}, clause.source});
       if (whole) {
         std::erase_if(accesses_, meets);
         roles_.push_back({Role::Reduce, clause});
@@ -182,16 +185,24 @@ private:
   }
 
   /// As in `w[key[i]] = e; use(w[key[i]])`, where iterations may take turns at an element that is read later.
+  /// In a short array they have to, if they all write.
   bool isLiveWorkArray(const Access &write, const Neighbours &near) {
     const Sym offset = withoutWraps(write.offset);
     const auto moves = [&](const Iterations &loop) {
       return offset.coefficientOf(loop.index) != 0 || isPinned(write, loop);
     };
-    const auto readsBack = [&](const Access *read) { return read > &write && !read->declared; };
-    if (!write.base.invariant() || llvm::any_of(loops_, moves) || !offset.has(Sym::Uncertain) ||
-        near.all[0]->kind != Access::Write || llvm::none_of(near.reads, readsBack) ||
-        staysApart(write, loops_))
+    if (!write.base.invariant() || llvm::any_of(loops_, moves) || near.all[0]->kind != Access::Write ||
+        staysApart(write, loops_) || (write.stored && write.stored->invariant()))
       return false;
+    constexpr std::int64_t shortArray = 256;
+    const VarDecl *variable = interpreter_.names().variableAt(write.base);
+    const bool isCrowded =
+        variable && variable->getType()->isConstantArrayType() && isUnconditional(write) && !write.partial &&
+        variable->getASTContext().getTypeSizeInChars(variable->getType()).getQuantity() < shortArray;
+    const auto readsBack = [&](const Access *read) {
+      return !read->declared && (offset.has(Sym::Uncertain) || !read->offset.has(Sym::Distinct));
+    };
+    if (!isCrowded && llvm::none_of(near.reads, readsBack)) return false;
     return !temporaries_.isDeadAfter(write) || temporaries_.mayBeSeenAfterAll(write.base);
   }
 
@@ -221,8 +232,8 @@ private:
       const bool mayRun =
           cells && !read->path.empty() && write.type.isInteger() && read->source == write.source;
       const bool certain = loops_[0].count.constant().value_or(2) > 1 && always(read) &&
-                           read->kind == Access::Read && !mayReduce && !mayRun &&
-                           !write.offset.has(Sym::Uncertain | Sym::Iterated) &&
+                           read->kind == Access::Read && !(read->partial && !cells) && !mayReduce &&
+                           !mayRun && !write.offset.has(Sym::Uncertain | Sym::Iterated) &&
                            (partialSums || (read->written == Written::No && always(&write)));
       // What is read before any write, as in `if (a[i] > a[p]) p = i`, is no temporary.
       const bool decidesWrite = cells && read->written == Written::No;

@@ -257,8 +257,8 @@ bool Temporaries::mayBeSeenAfterAll(Sym base) {
   const VarDecl *variable = interpreter_.names().variableAt(base);
   if (isNew)
     known->second = (!variable || mayRunAgain(directive_, variable)) &&
-                    !runsOnce(directive_, interpreter_.function(), interpreter_.program().linkage) &&
-                    !setsAllThatItReads(interpreter_.effects().accesses, base, variable);
+                    !setsAllThatItReads(interpreter_.effects().accesses, base, variable) &&
+                    !runsOnce(directive_, interpreter_.function(), interpreter_.program().linkage);
   return known->second || readElsewhere_.contains(base);
 }
 
@@ -266,6 +266,13 @@ bool Temporaries::isKeptAnyway(Sym base, ArrayRef<const Access *> uses,
                                const std::vector<Iterations> &loops) {
   const bool isOpenMp = directive_.openMp && !directive_.openMp->asserted;
   if (readElsewhere_.contains(base) || (!isOpenMp && mayBeSeenAfterAll(base))) return true;
+  // A clause does not promise that the call writes in every run.
+  const auto isDeclared = [](const Access *one) {
+    return one->declared && one->kind != Access::Read && one->isCell() && !one->cannotTravel;
+  };
+  if (llvm::any_of(uses, isDeclared) &&
+      !runsOnce(directive_, interpreter_.function(), interpreter_.program().linkage))
+    return true;
   const auto [known, isNew] = kept_.try_emplace(base);
   if (!isNew) return known->second;
   bool canTravel = true, followsColumns = false;

@@ -119,12 +119,17 @@ void record(Machine &m, Access access, const Value &address, const Expr *source)
   if (!m.state.running() || base == 0 || base.kind() == Sym::Local || base.kind() == Sym::Function) return;
   if (base.is(Fn::Select)) {
     const std::vector<Sym> path = m.state.path;
+    const Sym test = truth(base.operands()[0]);
+    State other = access.kind == Access::Read ? State::unreachable() : m.state;
     for (int arm : {1, 2}) {
-      m.state.assume(arm == 1 ? truth(base.operands()[0]) : negation(truth(base.operands()[0])));
+      if (arm == 2 && access.kind != Access::Read) std::swap(m.state, other);
+      m.state.assume(arm == 1 ? test : negation(test));
       record(m, access, address + base * -1 + base.operands()[arm], source);
-      m.state.path = path;
-      m.state.flow = State::Running;
+      if (access.kind == Access::Read) std::tie(m.state.path, m.state.flow) = std::pair(path, State::Running);
     }
+    // Only one of the two places has been set.
+    m.state.join(other);
+    m.state.path = path;
     return;
   }
   // In a union, a loop may have set those bytes as a number.

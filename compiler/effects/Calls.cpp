@@ -176,7 +176,7 @@ void construct(Machine &m, const Value &address, const CXXConstructExpr *constru
   const CXXConstructorDecl *constructor = construction->getConstructor();
   const QualType type = construction->getType(), element = m.context.getBaseElementType(type);
   ArrayRef<const Expr *> list(construction->getArgs(), construction->getNumArgs());
-  if (construction->isElidable())
+  if (construction->isElidable() && m.context.getLangOpts().ElideConstructors)
     if (const auto *made = dyn_cast<MaterializeTemporaryExpr>(list[0]->IgnoreParenNoopCasts(m.context)))
       return initialise(m, address, type, made->getSubExpr());
   if (constructor->isTrivial() && list.empty()) {
@@ -300,6 +300,9 @@ static void runConstructor(Machine &m, const CXXConstructorDecl *constructor, co
     const State skipped = m.state;
     const EffectLog::Mark mark = m.log.mark();
     initialise(m, part, type, initializer->getInit());
+    // It is destroyed if the rest of the constructor throws.
+    if (m.collected && type.isDestructedType())
+      m.collected->push_back({{part, type}, source, Lifetime::EndOfScope, 0});
     // Only the constructor of the whole object makes it.
     if (initializer->isBaseInitializer() && initializer->isBaseVirtual()) joinSkipped(m, skipped, mark);
   }

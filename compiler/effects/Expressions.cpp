@@ -209,7 +209,11 @@ static Value evaluateOnce(Machine &m, const Expr *expression) {
       if (isAggregate(thrown->getType()) ? !isOwn(object) || m.store.holdsPointers(object.sym.base())
                                          : object.sym.base() != 0)
         m.store.notePointersIn(heap());
+      // The destructor really runs at the end of the handler.
+      const EffectLog::Mark mark = m.log.mark();
       destroy(m, object, thrown->getType(), thrown);
+      if (llvm::any_of(m.log.accessesSince(mark), std::mem_fn(&Access::altersLoads)))
+        m.obstacle(Obstacle::Opaque, expression, {Reason::Unfollowed, excerpt(expression, m.context)});
     }
     if (m.state.running()) m.systemCall ? m.log.addLibraryThrow(m.systemCall) : m.log.addThrow(expression);
     m.state.flow = State::Ended;

@@ -72,6 +72,11 @@ Value evaluateCast(Machine &m, const CastExpr *cast) {
     if (const QualType from = cast->isGLValue() ? operand->getType() : operand->getType()->getPointeeType();
         isOwn(value) && !from.isNull() && !from->isVoidType() && !m.systemCall)
       value.amidPointers |= !isPlain(from);
+    // Numbers may be read as pointers, as in a union.
+    if (const QualType from = operand->getType()->getPointeeType();
+        !from.isNull() && from->isIntegerType() && !from->isCharType() && type->isPointerType() &&
+        type->getPointeeType()->isPointerType())
+      value.inUnion = true;
     return cast->isGLValue() || type->isPointerType() ? value : m.store.anyValue(type, value.sym);
   }
   case CK_NullToPointer: return 0;
@@ -261,7 +266,7 @@ Value evaluateBinary(Machine &m, const BinaryOperator *binary) {
       old = convert(m, old.sym, type, working);
     value = arithmetic(m, BinaryOperator::getOpForCompoundAssignment(op), old, value, working,
                        right->getType(), compound->getComputationResultType());
-    if (type->isPointerType() || op == BO_DivAssign)
+    if (type->isPointerType() || op == BO_DivAssign || op == BO_ShlAssign || op == BO_ShrAssign)
       for (Access &access : m.log.accessesSince(unread)) access.folds = true;
     if (!type->isPointerType()) value = convert(m, value.sym, compound->getComputationResultType(), type);
   }

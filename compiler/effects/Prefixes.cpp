@@ -71,6 +71,12 @@ private:
   int steps_ = 200;
 };
 
+bool movesWithIndex(Sym offset) {
+  return llvm::any_of(withoutWraps(offset).terms(), [](const Sym::Term &term) {
+    return llvm::any_of(term.factors, [](Sym factor) { return factor.kind() == Sym::Index; });
+  });
+}
+
 bool isAtMost(const Machine &m, Sym a, Sym b) { return Prover(m).isNotNegative(b - a); }
 
 std::optional<Sym> valueIn(const State &state, const Cell &cell) {
@@ -84,15 +90,24 @@ std::optional<Sym> valueIn(const State &state, const Cell &cell) {
 void followPrefix(Machine &m, Access &access) {
   const Sym base = access.base;
   const bool endsText = access.kind == Access::Write && access.width == 1 && access.stored == Sym(0);
-  if (access.kind != Access::Read && !endsText) m.state.forgetTexts(base);
+  const auto isNamed = [&](Sym atom) {
+    const clang::VarDecl *variable = m.names.variableAt(atom);
+    return variable && !variable->getType()->isReferenceType();
+  };
+  // Another pointer may lead to the same text, unless it is to the iteration's own element.
+  const bool mayAlias = access.altersLoads() && (access.width == 1 || access.type.isNone()) &&
+                        base.invariant() && !movesWithIndex(access.offset);
+  if (access.kind != Access::Read && !endsText)
+    std::erase_if(m.state.texts, [&](Sym text) {
+      return text.base() == base || (mayAlias && !(isNamed(base) && isNamed(text.base())));
+    });
   if (!base.invariant() || (access.kind != Access::Write && !m.state.prefixes.contains(base))) return;
   const clang::VarDecl *variable = m.names.variableAt(base);
   if (variable && variable->getType()->isScalarType()) return;
 
   const Sym offset = asComputed(m, access.offset), end = offset + access.width, set = m.state.prefixAt(base);
   if (access.kind != Access::Write) {
-    const bool isStart = variable && !variable->getType()->isReferenceType();
-    if (isAtMost(m, end, set) && (isStart || isAtMost(m, 0, offset))) access.written = Written::Yes;
+    if (isAtMost(m, end, set) && (isNamed(base) || isAtMost(m, 0, offset))) access.written = Written::Yes;
   } else if (!access.partial && isAtMost(m, offset, set)) {
     if (!isAtMost(m, end, set)) m.state.prefixes[base] = end;
     if (endsText && (variable || offset == set || offset == 0)) m.state.texts.insert(base);

@@ -67,9 +67,11 @@ bool widenIfRecursive(Machine &m, Frame &callee) {
         value = value + Sym::unknown();
       covered &=
           earlier.kind() == Sym::Unknown ||
-          (followable && (base == 0 || base.kind() == Sym::Local ||
-                          (k < active->arguments.size() && (active->arguments[k].sym.has(Sym::Uncertain) ||
-                                                            value.sym == active->arguments[k].sym))));
+          (followable &&
+           (base == 0 ||
+            (base.kind() == Sym::Local && (!m.store.holdsPointers(base) || m.store.holdsPointers(earlier))) ||
+            (k < active->arguments.size() &&
+             (active->arguments[k].sym.has(Sym::Uncertain) || value.sym == active->arguments[k].sym))));
     }
     arbitrary.push_back(value.sym != given);
   }

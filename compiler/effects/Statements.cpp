@@ -153,7 +153,8 @@ static void runTry(Machine &m, const CXXTryStmt *attempt) {
 
   const std::map<Cell, int> writes = m.store.writes;
   const std::vector<Lifetime> made = collectLifetimes(m, [&] { run(m, attempt->getTryBlock()); });
-  const bool throws = m.log.effects().thrower();
+  const bool throws =
+      m.log.effects().thrower() || m.log.effects().rarelyThrows || m.log.effects().hasUnknownCode();
   m.log.markPartial(mark);
   State after = m.state;
   for (unsigned k = 0; k < attempt->getNumHandlers(); k++) {

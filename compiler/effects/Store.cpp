@@ -131,6 +131,40 @@ Value Store::read(const Value &address, QualType type) {
   return value;
 }
 
+/// Whether a write through the address may change an integer or pointer that was stored through another base.
+static bool mayAlias(const Program &program, const Names &names, const Value &address, const Cell &cell,
+                     const State::Entry &entry) {
+  const auto isHidden = [&](Sym atom) {
+    if (atom.kind() == Sym::Local) return true;
+    const VarDecl *variable = names.variableAt(atom);
+    return variable && variable->hasLocalStorage() && !variable->getType()->isReferenceType() &&
+           !program.escapes(variable);
+  };
+  const auto isNamed = [&](Sym atom) {
+    return atom.kind() == Sym::Variable && names.rootOf(atom).declaration != ir::Declaration::Pointer;
+  };
+  const Sym base = address.sym.base();
+  return cell.base != base && !isHidden(base) && !isHidden(cell.base) &&
+         !(isNamed(base) && isNamed(cell.base)) &&
+         (!address.field || !entry.field || address.field == entry.field) && !entry.value.sym.isReal();
+}
+
+/// No iteration changes its loop's variable, and an element that is its own is not also a temporary.
+static void forgetAliases(Store &store, const Program &program, const Names &names, const Value &address) {
+  const Sym place = withoutWraps(address.sym);
+  if (isOwn(address) || llvm::any_of(place.terms(), [](const Sym::Term &term) {
+        return llvm::any_of(term.factors, [](Sym factor) { return factor.kind() == Sym::Index; });
+      }))
+    return;
+  for (auto &[cell, entry] : store.state.entries) {
+    if (!mayAlias(program, names, address, cell, entry)) continue;
+    const VarDecl *variable = names.variableAt(cell.base);
+    const bool isSet = store.state.written(cell, entry.size) != Written::No;
+    if (isSet && (!variable || variable->getType()->isReferenceType() || program.escapes(variable)))
+      entry.value = entry.initial.base() == 0 ? Sym::unknown(entry.value.sym) : Sym::unknownPointer();
+  }
+}
+
 void Store::forget(const Value &address, Sym size) {
   const Sym base = address.sym.base();
   if (base.is(Fn::Select)) {
@@ -138,6 +172,7 @@ void Store::forget(const Value &address, Sym size) {
     return;
   }
   const auto start = address.sym.offset().constant(), length = size.constant();
+  forgetAliases(*this, program_, names_, address);
   if (base.kind() != Sym::Local || !start || !length) return state.clobber(base, address.field);
   for (auto at = state.entries.lower_bound({base, INT64_MIN});
        at != state.entries.end() && at->first.base == base;)
@@ -168,21 +203,11 @@ void Store::write(const Value &address, QualType type, const Value &value) {
     return;
   }
   // Another pointer may lead to the same cell.
-  auto isOwnVariable = [&](Sym atom) {
-    const VarDecl *variable = names_.variableAt(atom);
-    return atom.kind() == Sym::Local ||
-           (variable && variable->hasLocalStorage() && !variable->getType()->isReferenceType() &&
-            !program_.escapes(variable));
-  };
-  auto isNamed = [&](Sym atom) {
-    return atom.kind() == Sym::Variable && names_.rootOf(atom).declaration != ir::Declaration::Pointer;
-  };
-  if (tracked && !isOwnVariable(base))
-    for (auto &[other, entry] : state.entries)
-      if (other.base != base && !isOwnVariable(other.base) && !(isNamed(base) && isNamed(other.base)) &&
-          entry.size == size && (!address.field || !entry.field || address.field == entry.field) &&
-          (scalar.isPointer()) == (entry.initial.base() != 0) && !entry.value.sym.isReal())
-        entry.value = select(Sym::unknown(), entry.value, value);
+  for (auto &[other, entry] : state.entries)
+    if (tracked && mayAlias(program_, names_, address, other, entry) && entry.size == size &&
+        scalar.isPointer() == (entry.initial.base() != 0))
+      entry.value = select(Sym::unknown(), entry.value, value);
+  if (tracked && size == 1) forgetAliases(*this, program_, names_, address);
   const Cell cell{base, *start};
   const bool isUnsigned = scalar.isInteger() && scalar.isUnsigned();
   if (base.kind() == Sym::Local) writes[cell]++;

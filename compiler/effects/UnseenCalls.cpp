@@ -32,7 +32,10 @@ static std::set<Sym> forgetWhatIsReached(Machine &m, const Call &call, bool &may
 /// It may change what it can reach, or an earlier call could; and what the code has stored in variables that
 /// others can name.
 static void forgetWhatCallMayChange(Machine &m, const Call &call) {
-  bool mayReachMore = false;
+  // The code may have left an address of its own where the call finds it.
+  bool mayReachMore = llvm::any_of(m.log.effects().accesses, [](const Access &one) {
+    return one.kind != Access::Read && one.cannotTravel;
+  });
   const std::set<Sym> reached = forgetWhatIsReached(m, call, mayReachMore);
   for (const Frame &frame : m.frames)
     for (const Decl *decl : frame.own)

@@ -257,9 +257,7 @@ Program::Reference::Use Program::classify(const DeclRefExpr *name, const Scope &
                                            : Reference::Change;
     } else if (isa<ArraySubscriptExpr>(parent) || (member && isa<FieldDecl>(member->getMemberDecl()))) {
       element = true;
-    } else if (isa<ExplicitCastExpr>(parent) && cast->isGLValue()) {
-      return Reference::Escape;
-    } else if (cast && cast->getCastKind() == CK_NoOp) {
+    } else if (cast && cast->getCastKind() == CK_NoOp && !isa<ExplicitCastExpr>(cast)) {
       constant |= cast->getType().isConstQualified();
     } else if (const auto *call = dyn_cast<CallExpr>(parent)) {
       // std::max(m, e) takes a reference and keeps none.
@@ -270,7 +268,8 @@ Program::Reference::Use Program::classify(const DeclRefExpr *name, const Scope &
       if (!borrowed || !call->isGLValue() ||
           !context.hasSameType(call->getType(), name->getType().withConst()))
         return borrowed ? Reference::Value : Reference::Escape;
-    } else if (!cast && !isa<ParenExpr, ConditionalOperator>(parent)) {
+    } else if (cast ? isa<ExplicitCastExpr>(cast) && cast->isGLValue()
+                    : !isa<ParenExpr, ConditionalOperator>(parent)) {
       return Reference::Escape;
     }
     child = parent;

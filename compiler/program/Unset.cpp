@@ -51,17 +51,41 @@ bool holdsLabelOrSetjmp(const Stmt *code) {
                   llvm::any_of(code->children(), holdsLabelOrSetjmp));
 }
 
+bool isCleanupIn(const Stmt *code, const FunctionDecl *function) {
+  if (const auto *declarations = dyn_cast_or_null<DeclStmt>(code))
+    for (const Decl *decl : declarations->decls())
+      if (const auto *cleanup = decl->getAttr<CleanupAttr>();
+          cleanup && nameOf(cleanup->getFunctionDecl()) == nameOf(function))
+        return true;
+  return code &&
+         llvm::any_of(code->children(), [&](const Stmt *child) { return isCleanupIn(child, function); });
+}
+
+/// Whether an attribute may have it called, with no use of its name.
+bool isCalledByAttribute(const FunctionDecl *function, const Program &unit) {
+  const auto isAlias = [&](const Decl *decl) {
+    return decl->hasAttr<AliasAttr>() && decl->getAttr<AliasAttr>()->getAliasee().contains(nameOf(function));
+  };
+  return function->hasAttr<ConstructorAttr>() || function->hasAttr<DestructorAttr>() ||
+         function->hasAttr<UsedAttr>() ||
+         llvm::any_of(unit.context.getTranslationUnitDecl()->decls(), isAlias) ||
+         (function->getNumParams() == 1 && llvm::any_of(unit.functions(), [&](const FunctionDecl *one) {
+            return isCleanupIn(one->getBody(), function);
+          }));
+}
+
 bool runsOnce(const Stmt *code, const FunctionDecl *function, Linkage &linkage, int depth) {
   constexpr int deepest = 8;
   bool isDeclared = true;
   const Stmt *body = function->getBody();
   if (depth == deepest || isa<CXXMethodDecl>(function) || function->isTemplateInstantiation() ||
-      function->hasAttr<ConstructorAttr>() || function->hasAttr<DestructorAttr>() || !holds(body, code) ||
-      holdsLabelOrSetjmp(body) || mayRepeat(body, code, nullptr, isDeclared))
+      !holds(body, code) || holdsLabelOrSetjmp(body) || mayRepeat(body, code, nullptr, isDeclared))
     return false;
   std::vector<const DeclRefExpr *> names;
   for (const Decl *decl : linkage.declarationsOf(function))
     llvm::append_range(names, linkage.unitOf(decl).namesOf(decl));
+  if (llvm::any_of(linkage.units, [&](const Program &unit) { return isCalledByAttribute(function, unit); }))
+    return false;
   if (function->isMain()) return names.empty();
   if (names.size() != 1 || (function->isExternallyVisible() && !linkage.isClosed())) return false;
   for (const Program &unit : linkage.units)

@@ -96,7 +96,11 @@ std::optional<Refusal> readClauses(const Scope &scope, Interpreter &interpreter,
   };
   for (const Section &section : directive.privates) {
     // For a pointer, both it and what it points to.
-    clauses.privates.push_back(accessOf(section, interpreter.locate(section)));
+    const Area area = interpreter.locate(section);
+    clauses.privates.push_back(accessOf(section, area));
+    // An unseen call may be the only code that sets it.
+    if (directive.writes && isPlain(area.type))
+      interpreter.aside([&] { interpreter.overwrite(area, section.base); });
     if (section.ranges.empty())
       clauses.privates.push_back(accessOf(section, interpreter.locate(section.base)));
   }

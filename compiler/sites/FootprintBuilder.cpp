@@ -142,8 +142,8 @@ bool FootprintBuilder::isAlwaysCurrent(Sym base) const {
   if (root.declaration == ir::Declaration::Object) return true;
   if (!root.variable) return false;
   const clang::QualType type = root.variable->getType();
-  return !type->isReferenceType() &&
-         (!isAggregate(type) || neverChanges(type, interpreter_.program().context));
+  return !type->isReferenceType() && ((!isAggregate(type) && !type->isVectorType()) ||
+                                      neverChanges(type, interpreter_.program().context));
 }
 
 std::vector<Sym> FootprintBuilder::guards(const Access &access, bool &complete) const {

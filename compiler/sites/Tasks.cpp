@@ -217,6 +217,12 @@ private:
     const bool scalar = localScalar(interpreter_, access.base), isOwn = setOwnValues(access.base);
     // One thread may run all the sections, and hand its copy from one to the next.
     if (!isOwn && isUnvouched(access) && spansTasks(meets)) return refuse(Reason::PerThread, access);
+    // As in `if (restart) t = 0; t += e`, where a task may build on what another has left.
+    const auto isUnsure = [](const auto &use) {
+      return use.second->kind != Access::Write && use.second->written == Written::Usually;
+    };
+    if (!isOwn && spansTasks(meets) && llvm::any_of(meets, isUnsure))
+      return refuse(Reason::SeveralTasksWrite, access);
     const bool dead = !firstExposed(meets, nullptr) &&
                       (isOwn || (!scalar && runsOnce(directive_, scope_.function, scope_.program.linkage))) &&
                       isDeadAfter(interpreter_, directive_, access);
@@ -230,6 +236,12 @@ private:
       Role role{Role::Write, access};
       role.access.partial |= access.kind == Access::Update;
       role.inPlace = access.base.kind() != Sym::Variable && firstExposed(meets, nullptr) != nullptr;
+      // Only the runtime can compare subscripts such as `w[first]` and `w[second]`.
+      role.inPlace |=
+          access.address().invariant() && spansTasks(usesWhere([&](const Access &other) {
+            return &other == &access || (other.kind != Access::Read && other.base == access.base &&
+                                         other.offset.invariant() && !other.offset.gapTo(access.offset));
+          }));
       roles_.emplace_back(&task, role);
       return;
     }

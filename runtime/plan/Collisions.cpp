@@ -62,26 +62,11 @@ void checkRows(PlanBuilder &builder, const Access &access) {
 
 } // namespace
 
-/// As in `w[i * stride]` with a stride of 0, which is a temporary after all.
-static bool standsStill(const Footprint &footprint, const Uses &uses, const Access &access,
-                        const Counts &counts) {
-  if (access.verb != Verb::Write || access.when != noExpr ||
-      (footprint.nodes[access.offset].loops & 1) == 0 || counts[0] < 2)
-    return false;
-  const auto all = std::ranges::equal_range(uses.all(), &access, {}, &Use::access);
-  if (all.size() != 1 || !all[0].pattern.exact()) return false;
-  const Iterations row = iterationsIn({0, 1}, counts);
-  const std::vector<Use> first = uses.of({&row, 1}, [&](const Access &one) { return &one == &access; });
-  return first.size() == 1 && first[0].pattern.exact() && first[0].pattern.hull() == all[0].pattern.hull() &&
-         first[0].pattern.region() == all[0].pattern.region();
-}
-
 // Data picks among fewer elements than there are iterations, and one that leaves an element as it was would
 // hide that they meet.
 const Access *findCrowdedUpdate(const Footprint &footprint, const Uses &uses, const Counts &counts) {
   const Iterations first{};
   for (const Access &access : footprint.accesses) {
-    if (standsStill(footprint, uses, access, counts)) return &access;
     if (!access.readModifyWrite) continue;
     const auto elementsIn = [&](const std::vector<Use> &some) {
       Int bytes = 0;
@@ -96,8 +81,47 @@ const Access *findCrowdedUpdate(const Footprint &footprint, const Uses &uses, co
   return nullptr;
 }
 
+/// Whether the index itself is part of the subscript, and not only of an address that data is loaded from.
+static bool addsIndex(const Footprint &footprint, Expr expr) {
+  const Node &node = footprint.nodes[expr];
+  constexpr Op through[] = {Op::Add, Op::Subtract, Op::Multiply, Op::Min, Op::Max};
+  if (std::ranges::count(through, node.op) == 0) return node.a == noExpr && node.loops != 0;
+  return addsIndex(footprint, node.a) || addsIndex(footprint, node.b);
+}
+
+/// Whether a subscript that should move gives each iteration of the loop the same bytes, as `w[i * stride]`
+/// does with a stride of 0. It is a temporary after all.
+static bool standsStill(const PlanBuilder &builder, const Access &access, int loop) {
+  const Footprint &footprint = builder.footprint;
+  const unsigned loops = footprint.nodes[access.offset].loops | footprint.nodes[access.pointer].loops;
+  const bool shouldMove = (loops >> loop & 1) != 0 || (loops != 0 && access.must && !footprint.ordered);
+  if (access.verb != Verb::Write || (access.when != noExpr && footprint.nodes[access.when].loops != 0) ||
+      !shouldMove || builder.counts[loop] < 2)
+    return false;
+  const auto all = std::ranges::equal_range(builder.uses.all(), &access, {}, &Use::access);
+  const auto isAlike = [&](const Use &use) {
+    return use.block == all[0].block && use.pattern.hull() == all[0].pattern.hull();
+  };
+  if (all.empty() || !std::ranges::all_of(all, isAlike)) return false;
+  if (all[0].pattern.hull().size() == access.width) return true;
+  const bool isExact = all[0].pattern.exact(),
+             isNarrow = all[0].pattern.hull().size() < builder.counts[loop] * access.width &&
+                        2 * all[0].pattern.hull().size() < builder.uses.blocks()[all[0].block].size;
+  if (!isExact && !(isNarrow && addsIndex(footprint, access.offset))) return false;
+  Iterations some = allIterations(builder.counts);
+  some[loop] = iterationsIn({0, 1}, builder.counts)[0];
+  const std::vector<Use> first =
+      builder.uses.of({&some, 1}, [&](const Access &one) { return &one == &access; });
+  return first.size() == 1 && isAlike(first[0]) &&
+         (!isExact || (first[0].pattern.exact() && first[0].pattern.region() == all[0].pattern.region()));
+}
+
 void findCollisions(PlanBuilder &builder) {
-  if (builder.footprint.kind != Footprint::Kind::Independent || builder.footprint.ordered) return;
+  if (builder.footprint.kind != Footprint::Kind::Independent) return;
+  for (const Access &access : builder.footprint.accesses)
+    for (int loop = 0; loop < maxCollapse; ++loop)
+      if (standsStill(builder, access, loop)) builder.refuse(access, Reason::CrowdedUpdate);
+  if (builder.footprint.ordered) return;
 
   if (std::ranges::none_of(builder.footprint.accesses, &Access::inPlace)) return;
   for (const Access &access : builder.footprint.accesses)

@@ -10,6 +10,7 @@ void add_to(long *total, long value);
 void read_size(int *size);
 void keep_place(int *place);
 void set_kept(void);
+extern int *kept;
 
 int main(void) {
   int n = 257, count, size = 0;
@@ -49,6 +50,19 @@ int main(void) {
     shift = 0;
     set_kept();
     cells[i + shift] += 100;
+  }
+#pragma hpdl independent reads() writes() private(kept)
+  for (int i = 0; i < 20; i++) {
+    int shift = 0;
+    kept = &shift;
+    set_kept();
+    cells[i + shift] += 1000;
+  }
+  size = 0;
+#pragma hpdl independent reads() writes() private(size)
+  for (int i = 0; i < 20; i++) {
+    read_size(&size);
+    cells[i + size] += 10000;
   }
   for (int i = 0; i < 40; i++) printf("%ld\n", cells[i]);
   return 0;

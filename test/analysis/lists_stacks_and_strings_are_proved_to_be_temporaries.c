@@ -63,7 +63,7 @@ static void once(void) {
 
 static void leftovers(void) {
   long shorter[8] = {0}, gaps[40] = {0}, keyed[8] = {0};
-  char text[32] = "";
+  char text[32] = "", joined[32] = "", *alias = joined;
   for (int run = 0; run < 2; run++) {
     // CHECK: .c:[[@LINE+1]]:{{.*}} warning: this loop runs serially
     EACH {
@@ -80,6 +80,12 @@ static void leftovers(void) {
     EACH {
       snprintf(text, run ? 0 : sizeof text, "%ld", a[i] * a[i]);
       b[i] += strlen(text);
+    }
+    // CHECK: .c:[[@LINE+1]]:{{.*}} warning: this loop runs serially
+    EACH {
+      sprintf(joined, "%ld", run ? 1 : a[i] * a[i] + 1000);
+      if (run) alias[1] = '1';
+      b[i] += atol(joined);
     }
 #pragma hpdl independent schedule(cyclic)
     for (int i = 0; i < N; i++) {
@@ -106,6 +112,30 @@ static void neverStarted(int none) {
     if (none) memset(bins, 0, sizeof bins);
     bins[a[i] % 13]++;
   }
+  long other = 0;
+  // CHECK: .c:[[@LINE+1]]:{{.*}} warning: this loop runs serially
+  EACH {
+    *(none ? &total : &other) = 0;
+    total += a[i];
+  }
+  // CHECK: .c:[[@LINE+1]]:{{.*}} warning: these tasks run serially
+#pragma hpdl tasks
+  {
+#pragma hpdl task
+    {
+      if (none) total = 0;
+      total += a[3];
+    }
+#pragma hpdl task
+    {
+      if (none) total = 0;
+      total += a[290];
+    }
+  }
+  static long wide[400];
+  wide[1] = a[N - 1];
+  EACH if (!none) UP_TO(a[i] % 1 + 2) wide[i * none + j] = a[i];
+  printf("%ld\n", wide[1]);
   EACH last[i * none] = a[i];
   EACH last[(int)(none + 1.5)] = a[i];
   printf("%ld %ld %ld %ld %ld\n", total, row[7], bins[3], last[0], last[1]);

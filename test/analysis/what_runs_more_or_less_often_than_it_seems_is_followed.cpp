@@ -120,9 +120,43 @@ static void objects() {
   std::printf("%ld %ld\n", most, *kept);
 }
 
-int main() {
+struct Guard {
+  bool isArmed;
+  int at;
+  ~Guard() {
+    if (isArmed) b[at] = a[N - 1 - at];
+  }
+};
+struct Refusing {
+  Guard guard;
+  explicit Refusing(int at) : guard{true, at} { throw 1; }
+};
+struct Target {
+  long *cells;
+};
+static void descend(int depth, const Target &target, int i) {
+  if (depth > 0) return descend(depth - 1, Target{depth == 1 ? b : nullptr}, i);
+  target.cells[i] = 1;
+}
+
+static void detours(int none) {
+  EACH try { Refusing never(i); } catch (int) {}
+  show("a member of an object that was never finished");
+  EACH descend(5, Target{}, i);
+  show("a pointer that only deeper calls have");
+  int shift, *alias = &shift;
+  EACH {
+    shift = 0;
+    alias[none] = 100;
+    b[i] = a[(i + shift) % N];
+  }
+  show("a temporary that is set through an alias");
+}
+
+int main(int count, char **) {
   show("start");
   nullPointers();
   bytes();
   objects();
+  detours(count - 1);
 }

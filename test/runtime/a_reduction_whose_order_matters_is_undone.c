@@ -10,6 +10,7 @@
 // RUN: %hpdlc --hpdl-cc=clang %s -o %t.clang -lm && clang %s -o %t.serial -lm
 // RUN: %t.serial > %t.expected && %mpirun -np 2 %t.clang | diff - %t.expected
 // RUN: %hpdlc --hpdl-cc=clang -O2 %s -o %t.clang -lm && %mpirun -np 2 %t.clang | diff - %t.expected
+// RUN: %hpdlc -O2 -fno-trapping-math -w %s -o %t.quiet -lm && %mpirun -np 2 %t.quiet | diff - %t.expected
 #define _GNU_SOURCE
 #include <fenv.h>
 #include <float.h>
@@ -37,6 +38,10 @@ static void extremes(void) {
 #pragma hpdl independent
   for (int i = 0; i < N; i++) bins[i % 4] = MAX(bins[i % 4], x[i]);
   printf("%g %g %g %g %g\n", most, least, y[N - 1], bins[0], bins[1]);
+  double lowest = 3;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) lowest = lowest <= x[i] ? lowest : x[i];
+  printf("%g\n", lowest);
   // GCC compares these in a way that a NaN does not show in, so the loop runs serially.
   long double widest = 0;
 #pragma hpdl independent

@@ -19,9 +19,11 @@
 
 /* The runtime notices a NaN in a maximum by the exception that the comparison raises. Clang compares in a way
    that raises none, unless it is told to. That stops its vectoriser, so optimised files ask only if they
-   must. */
+   must. GCC does the same under -fno-trapping-math. */
 #if defined(__clang__) && (defined(__x86_64__) || defined(__aarch64__)) && !defined(__FAST_MATH__)
 #define HPDL_SHOW_NANS _Pragma("clang fp exceptions(strict)")
+#elif defined(__NO_TRAPPING_MATH__) && defined(__OPTIMIZE__) && !__FINITE_MATH_ONLY__
+#define HPDL_SHOW_NANS _Pragma("GCC optimize(\"trapping-math\")")
 #else
 #define HPDL_SHOW_NANS
 #endif

@@ -7,6 +7,6 @@ void count_odd(int n, const long *row, int *count) {
 }
 void add_to(long *total, long value) { *total += value; }
 void read_size(int *size) { *size = 17; }
-static int *kept;
+int *kept;
 void keep_place(int *place) { kept = place; }
 void set_kept(void) { *kept = 17; }
