@@ -236,12 +236,16 @@ private:
       Role role{Role::Write, access};
       role.access.partial |= access.kind == Access::Update;
       role.inPlace = access.base.kind() != Sym::Variable && firstExposed(meets, nullptr) != nullptr;
-      // Only the runtime can compare subscripts such as `w[first]` and `w[second]`.
+      // Only the runtime can compare `w[first]` with `w[second]`, or with `p[0]`.
+      const auto mayMeet = [&](const Access &other) {
+        const bool areNamed = access.base.kind() == Sym::Variable && other.base.kind() == Sym::Variable;
+        return other.kind != Access::Read && !other.address().has(Sym::Uncertain) &&
+               !localScalar(interpreter_, other.base) &&
+               (other.base == access.base ? !other.offset.gapTo(access.offset) : !areNamed);
+      };
       role.inPlace |=
-          access.address().invariant() && spansTasks(usesWhere([&](const Access &other) {
-            return &other == &access || (other.kind != Access::Read && other.base == access.base &&
-                                         other.offset.invariant() && !other.offset.gapTo(access.offset));
-          }));
+          !scalar && !access.address().has(Sym::Uncertain) &&
+          spansTasks(usesWhere([&](const Access &other) { return &other == &access || mayMeet(other); }));
       roles_.emplace_back(&task, role);
       return;
     }

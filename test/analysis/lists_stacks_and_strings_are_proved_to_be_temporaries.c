@@ -132,6 +132,15 @@ static void neverStarted(int none) {
       total += a[290];
     }
   }
+  long work[4] = {0}, *const same = work;
+#pragma hpdl tasks
+  {
+#pragma hpdl task
+    UP_TO(2) work[none + j] = a[3];
+#pragma hpdl task
+    UP_TO(2) same[j] = 0;
+  }
+  printf("%ld\n", work[1]);
   static long wide[400];
   wide[1] = a[N - 1];
   EACH if (!none) UP_TO(a[i] % 1 + 2) wide[i * none + j] = a[i];
