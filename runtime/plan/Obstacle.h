@@ -22,7 +22,7 @@ namespace hpdl {
   ROW(StrayCompanion, "{} does not go with a single extreme")                                                \
   ROW(UnsureLastValue, "{} may not be set by the last iteration")                                            \
   ROW(ClashingUpdates, "{} is updated in ways that cannot be combined")                                      \
-  ROW(CrowdedUpdate, "{} builds on old values, and has fewer elements than there are iterations")            \
+  ROW(CrowdedUpdate, "{} has fewer elements than there are iterations that change it")                       \
   ROW(AliasedTemporary, "{} may lie in a temporary")                                                         \
   ROW(UnsharableStream, "a stream is in memory, or has a pending width or put-back input")                   \
   ROW(InexactPart, "a write is exact for the whole loop, but not for a part of it")                          \

@@ -42,9 +42,7 @@ bool needsRecords(const Footprint &footprint, const Uses &uses, Store &store) {
   const auto matters = [&](const Use &use) {
     if (use.access->verb == Verb::Read)
       return use.pattern.unbounded() && measuresRows(footprint, use.access->offset);
-    const Block &block = uses.blocks()[use.block];
-    return use.pattern.unbounded() ||
-           (block.storage != Storage::Object && uses.unplaced().overlaps(block.addresses()));
+    return use.pattern.unbounded() || uses.unplaced().overlaps(uses.blocks()[use.block].addresses());
   };
   return uses.writesAnywhere() || store.anySpreadIn(uses.unplaced()) ||
          std::ranges::any_of(uses.all(), matters);
