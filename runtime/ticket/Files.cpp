@@ -93,20 +93,24 @@ std::string contentsOf(const std::string &path, const std::string &stamp, const 
   return entry->second;
 }
 
+/// The file is cut to its length last. Another ticket may be reading it, and the call need not have emptied
+/// it.
 bool writeFile(const Change &change) {
-  const int how = change.kind == Change::Append ? O_APPEND : O_TRUNC;
-  const int fd = open(change.path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | how, change.mode);
+  const bool appends = change.kind == Change::Append;
+  const int fd =
+      open(change.path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | (appends ? O_APPEND : 0), change.mode);
   if (fd < 0) return false;
-  for (std::string_view rest = change.bytes; !rest.empty();) {
+  std::string_view rest = change.bytes;
+  while (!rest.empty()) {
     const ssize_t count = write(fd, rest.data(), rest.size());
     if (count > 0) rest.remove_prefix(count);
-    if (count > 0 || errno == EINTR) continue;
-    const int error = errno;
-    close(fd);
-    errno = error;
-    return false;
+    if (count <= 0 && errno != EINTR) break;
   }
-  return close(fd) == 0;
+  if (rest.empty() && (appends || ftruncate(fd, std::ssize(change.bytes)) == 0)) return close(fd) == 0;
+  const int error = errno;
+  close(fd);
+  errno = error;
+  return false;
 }
 
 bool carryOut(const Change &change) {
