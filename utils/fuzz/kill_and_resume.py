@@ -98,6 +98,15 @@ class Trial:
             if pids and job.poll() is None:
                 with suppress(ProcessLookupError):
                     os.kill(pids[int(victim * len(pids))], number)
+        if way == "kill at the start" and pids:
+            # Open MPI 4.1's launcher sometimes outlives all its ranks if one dies in MPI_Init, with any program.
+            wait_for(lambda: not any(map(is_running, pids)))
+            try:
+                job.wait(5)
+            except subprocess.TimeoutExpired:
+                if not any(map(is_running, pids)):
+                    job.kill()
+                    job.wait()
         wait_for(lambda: False)
         if job.poll() is None:
             job.terminate()
