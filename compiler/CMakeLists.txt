@@ -11,15 +11,15 @@ target_compile_options(hpdl-clang-headers INTERFACE -O1 -Wno-missing-field-initi
 hpdl_add_layer(NAME basic USES runtime/ir LINKS hpdl-clang-headers
   PRECOMPILE <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h> <clang/AST/ExprCXX.h>
     <clang/AST/StmtCXX.h> <clang/AST/RecordLayout.h> <clang/Basic/SourceManager.h>)
-hpdl_add_layer(NAME directives USES basic REUSE_PCH basic)
-hpdl_add_layer(NAME symbolic USES basic REUSE_PCH basic)
-hpdl_add_layer(NAME program USES directives REUSE_PCH basic)
-hpdl_add_layer(NAME effects USES program symbolic REUSE_PCH basic)
-hpdl_add_layer(NAME models USES effects REUSE_PCH basic)
-hpdl_add_layer(NAME dependence USES effects REUSE_PCH basic)
-hpdl_add_layer(NAME sites USES dependence models REUSE_PCH basic)
-hpdl_add_layer(NAME rewrite USES sites REUSE_PCH basic)
-hpdl_add_layer(NAME translate USES rewrite REUSE_PCH basic)
+hpdl_add_layer(NAME directives USES basic)
+hpdl_add_layer(NAME symbolic USES basic)
+hpdl_add_layer(NAME program USES directives)
+hpdl_add_layer(NAME effects USES program symbolic)
+hpdl_add_layer(NAME models USES effects)
+hpdl_add_layer(NAME dependence USES effects)
+hpdl_add_layer(NAME sites USES dependence models)
+hpdl_add_layer(NAME rewrite USES sites)
+hpdl_add_layer(NAME translate USES rewrite)
 
 # A program that uses it also links the objects of runtime/ir.
 add_library(hpdl_translator STATIC)

@@ -7,7 +7,8 @@ add_library(hpdl-public-headers INTERFACE)
 target_include_directories(hpdl-public-headers INTERFACE include)
 add_compile_definitions(OMPI_SKIP_MPICXX MPICH_SKIP_MPICXX)
 
-hpdl_add_layer(NAME ir)
+hpdl_add_layer(NAME ir PRECOMPILE <algorithm> <chrono> <deque> <filesystem> <functional> <map> <memory> <mutex> <optional>
+  <ranges> <set> <span> <sstream> <string> <unordered_map> <variant> <vector>)
 hpdl_add_layer(NAME base USES ir LINKS hpdl-public-headers ${CMAKE_DL_LIBS})
 hpdl_add_layer(NAME geometry USES base)
 hpdl_add_layer(NAME evaluate USES geometry)

@@ -13,7 +13,9 @@ std::vector<std::string_view> wordsOf(std::string_view text) {
   return words;
 }
 
-static std::string quoted(std::string_view name) { return std::string(1, '\'').append(name).append(1, '\''); }
+static std::string inQuotes(std::string_view name) {
+  return std::string(1, '\'').append(name).append(1, '\'');
+}
 
 int Traits::count(std::string_view word) const {
   return static_cast<int>(std::ranges::count(wordsOf(words), word));
@@ -36,17 +38,17 @@ Binding findServer(const Function &wanted, const std::vector<Catalogue> &servers
       } else if (found.server < 0) {
         found = {server, number, ""};
       } else {
-        return {.problem = quoted(wanted.name) + " is served by two programs, " +
+        return {.problem = inQuotes(wanted.name) + " is served by two programs, " +
                            servers[found.server].program + " and " + servers[server].program};
       }
     }
   if (found.server >= 0) return found;
   if (other.empty())
-    return {.problem = "no program serves " + quoted(wanted.name) +
+    return {.problem = "no program serves " + inQuotes(wanted.name) +
                        "; build its definition with 'hpdlc --hpdl-serve' and start both programs, as in "
                        "'mpirun -np 2 " +
                        catalogue().program + " : -np 1 SERVER', or link the definition into this one"};
-  return {.problem = "the declarations of " + quoted(wanted.name) +
+  return {.problem = "the declarations of " + inQuotes(wanted.name) +
                      " differ, in their types, in the members of those or in their clauses:\n  " +
                      wanted.place().text() + " (" + catalogue().program + "): " + wanted.text + other};
 }

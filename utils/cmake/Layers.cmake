@@ -1,4 +1,4 @@
-# hpdl_add_layer(NAME folder [USES layer...] [LINKS library...] [PRECOMPILE header... | REUSE_PCH layer])
+# hpdl_add_layer(NAME folder [USES layer...] [LINKS library...] [PRECOMPILE header...])
 #
 # Makes an object library of the .cpp files in one folder of the current directory. For runtime/comm the target
 # is hpdl-runtime-comm. A layer in USES is a folder of the same directory, or a path such as runtime/ir.
@@ -6,6 +6,8 @@
 # A file includes "folder/Header.h", and finds it only if the folder is its own layer or one below it. No include
 # path leads to the parent of the folders: each layer exports a generated directory that holds one link, to itself.
 # A layer must be declared before it is used, so there can be no cycle.
+#
+# A layer without PRECOMPILE gets the precompiled headers of the first layer that it uses.
 #
 # LINKS are outside libraries, which the layers above see too. Object libraries do not pass on their objects, so
 # a program or library links every layer that it needs. HPDL_LAYERS lists those of the current directory.
@@ -21,7 +23,7 @@ function(hpdl_layer_target layer result)
 endfunction()
 
 function(hpdl_add_layer)
-  cmake_parse_arguments(PARSE_ARGV 0 layer "" "NAME;REUSE_PCH" "USES;LINKS;PRECOMPILE")
+  cmake_parse_arguments(PARSE_ARGV 0 layer "" "NAME" "USES;LINKS;PRECOMPILE")
   hpdl_layer_target(${layer_NAME} target)
   set(exported "${CMAKE_CURRENT_BINARY_DIR}/layers/${layer_NAME}")
   file(MAKE_DIRECTORY "${exported}")
@@ -39,10 +41,14 @@ function(hpdl_add_layer)
     target_link_libraries(${target} PUBLIC ${used})
   endforeach()
   if(layer_PRECOMPILE)
+    set(owner ${target})
     target_precompile_headers(${target} PRIVATE ${layer_PRECOMPILE})
-  elseif(layer_REUSE_PCH)
-    hpdl_layer_target(${layer_REUSE_PCH} owner)
+  else()
+    list(GET layer_USES 0 first)
+    hpdl_layer_target(${first} first)
+    get_target_property(owner ${first} HPDL_PRECOMPILED_BY)
     target_precompile_headers(${target} REUSE_FROM ${owner})
   endif()
+  set_target_properties(${target} PROPERTIES HPDL_PRECOMPILED_BY ${owner})
   set(HPDL_LAYERS ${HPDL_LAYERS} ${target} PARENT_SCOPE)
 endfunction()
