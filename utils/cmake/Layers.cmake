@@ -7,7 +7,7 @@
 # path leads to the parent of the folders: each layer exports a generated directory that holds one link, to itself.
 # A layer must be declared before it is used, so there can be no cycle.
 #
-# A layer without PRECOMPILE gets the precompiled headers of the first layer that it uses.
+# The headers in PRECOMPILE serve the later layers of the same directory too.
 #
 # LINKS are outside libraries, which the layers above see too. Object libraries do not pass on their objects, so
 # a program or library links every layer that it needs. HPDL_LAYERS lists those of the current directory.
@@ -41,14 +41,13 @@ function(hpdl_add_layer)
     target_link_libraries(${target} PUBLIC ${used})
   endforeach()
   if(layer_PRECOMPILE)
-    set(owner ${target})
     target_precompile_headers(${target} PRIVATE ${layer_PRECOMPILE})
+    set_property(DIRECTORY PROPERTY HPDL_PRECOMPILING_LAYER ${target})
   else()
-    list(GET layer_USES 0 first)
-    hpdl_layer_target(${first} first)
-    get_target_property(owner ${first} HPDL_PRECOMPILED_BY)
-    target_precompile_headers(${target} REUSE_FROM ${owner})
+    get_property(owner DIRECTORY PROPERTY HPDL_PRECOMPILING_LAYER)
+    if(owner)
+      target_precompile_headers(${target} REUSE_FROM ${owner})
+    endif()
   endif()
-  set_target_properties(${target} PROPERTIES HPDL_PRECOMPILED_BY ${owner})
   set(HPDL_LAYERS ${HPDL_LAYERS} ${target} PARENT_SCOPE)
 endfunction()
