@@ -6,6 +6,7 @@
 #include "program/Reach.h"
 #include "program/Routes.h"
 #include "sites/ErrnoCrossings.h"
+#include "sites/KeptPointers.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -40,6 +41,10 @@ const Row rows[] = {
      {"at", "stoi", "stol", "stoll", "stoul", "stoull", "stof", "stod", "stold", "substr", "value",
       "exceptions", "rethrow_exception", "any_cast"}},
     {"handlers", {"atexit", "on_exit", "at_quick_exit"}},
+    {"borrows", {"strtok",  "setbuf",   "setvbuf",        "setbuffer",           "pubsetbuf",   "putenv",
+                 "on_exit", "fmemopen", "open_memstream", "fopencookie",         "initstate",   "setstate",
+                 "hsearch", "openlog",  "pthread_create", "pthread_setspecific", "thrd_create", "tss_set",
+                 "detach",  "pword",    "bit_cast"}},
     {"input", {"stdin", "cin", "wcin", "scanf", "vscanf", "getchar", "getchar_unlocked", "gets"}},
     {"waits",
      {"fetestexcept", "fegetexceptflag", "fegetenv", "feholdexcept", "raise", "pthread_kill", "sigqueue",
@@ -169,12 +174,21 @@ private:
 
   void addVariable(const VarDecl &variable) {
     if (variable.hasGlobalStorage() && isSeenToEnd(variable.getType())) traits.insert("handlers");
+    addLasting(variable);
+  }
+
+  void addLasting(const VarDecl &variable) {
+    if (!variable.hasGlobalStorage() || isOfLibrary(&variable) || isPlain(variable.getType())) return;
+    const bool isFixed =
+        neverChanges(variable.getType(), variable.getASTContext()) && variable.hasInit() &&
+        (!variable.getASTContext().getLangOpts().CPlusPlus || variable.hasConstantInitialization());
+    if (!isFixed && mayBorrow(variable.getType())) traits.insert("borrows");
   }
 
   void addUnseen(const FunctionDecl &function) {
     if (!isCFunction(function)) traits.insert("catches");
-    traits.insert(
-        {"acts", "settles", "random", "tokens", "streams", "formats", "quits", "throws", "handlers"});
+    traits.insert({"acts", "settles", "random", "tokens", "streams", "formats", "quits", "throws", "handlers",
+                   "borrows"});
   }
 
   void addOutside(const FunctionDecl &function) {
@@ -188,6 +202,7 @@ private:
       return;
     }
     const CFunction *model = findCFunction(function);
+    if (!model && !models_.knows(function) && takesPointers(function)) traits.insert("borrows");
     const bool isQuiet =
         model ? !model->has(CFunction::External) || llvm::is_contained(printing, nameOf(&function))
               : models_.knows(function);
@@ -202,6 +217,8 @@ private:
     const auto *function = dyn_cast<FunctionDecl>(&named);
     if (function && !isOfLibrary(function) && linkage_.definitionOf(function)->isDefined()) return;
     if (function) addOutside(*function);
+    if (const auto *variable = dyn_cast<VarDecl>(&named)) addLasting(*variable);
+    if (const auto *binding = dyn_cast<BindingDecl>(&named)) addName(*binding->getDecomposedDecl());
     if (!named.getIdentifier() || isa<FieldDecl>(named) || !isOfLibrary(&named)) return;
     const auto *method = dyn_cast<CXXMethodDecl>(&named);
     // std::fill and std::array::fill format nothing.
@@ -251,6 +268,7 @@ private:
     if (const auto *text = dyn_cast<StringLiteral>(code);
         text && text->isOrdinary() && text->getString() == "/dev/stdin")
       traits.insert("input");
+    if (const auto *cast = dyn_cast<CastExpr>(code); cast && mayHidePointer(*cast)) traits.insert("borrows");
     if (isa<CXXThrowExpr>(code)) traits.insert("throws");
     if (const auto *handler = dyn_cast<CXXCatchStmt>(code)) {
       traits.insert("catches");

@@ -11,6 +11,7 @@
 //   quits       It exits with any other status.
 //   throws      It throws.
 //   handlers    It adds exit handlers, or statics whose destructors do more than free memory.
+//   borrows     It may keep a pointer to memory that is not its own, or use one that was kept.
 //   input       It reads standard input.
 //   catches     It has a handler for exceptions.
 //   discerns    That may tell a class of its own from the standard base of that.

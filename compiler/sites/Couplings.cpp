@@ -8,6 +8,7 @@
 #include "sites/CouplingSignature.h"
 #include "sites/CouplingState.h"
 #include "sites/CouplingTraits.h"
+#include "sites/KeptPointers.h"
 #include "sites/RemoteFunctions.h"
 
 using namespace clang;
@@ -139,6 +140,14 @@ void findCouplings(Linkage &linkage, const Models &models, const ProgramRequest 
   Coupling &speaker = *chosen[0]->coupling;
   speaker.speaksForProgram = true;
   speaker.programTraits = traitsOfProgram(linkage, models, ServedCalls::of(linkage).leading());
+  if (request.serves && llvm::is_contained(speaker.programTraits, "borrows")) {
+    std::vector<ServedFunction> functions;
+    functions.reserve(chosen.size());
+    for (Proxy *remote : chosen)
+      functions.push_back(
+          {linkage.definitionOf(remote->function)->getDefinition(), &remote->coupling->traits});
+    spreadBorrowing(std::move(functions), linkage);
+  }
   speaker.state = stateOf(roots, linkage, request.unseenVariables);
 }
 

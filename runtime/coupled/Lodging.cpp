@@ -1,5 +1,6 @@
 #include "coupled/Lodging.h"
 
+#include "coupled/Catalogue.h"
 #include "coupled/Containers.h"
 #include "evaluate/Scalar.h"
 #include "execute/Arrivals.h"
@@ -28,6 +29,12 @@ Address allocate(Int size, bool withNew) {
   return addressOf(start);
 }
 
+bool exitHandlersKeep() { return catalogue().traits.has("borrows") && catalogue().traits.has("handlers"); }
+
+bool keepsPointers(const Traits &function) {
+  return function.has("borrows") || ((function.has("fails") || function.has("quits")) && exitHandlersKeep());
+}
+
 } // namespace
 
 Lodging::Lodging() {
@@ -45,7 +52,7 @@ void Lodging::checkRelease(Address start) const {
 
 void Lodging::checkAccess(Address address) const {
   const void *pointer = bytesAt(address);
-  if (!memory::table::isHidden(pointer) && (!memory::isAmongFresh(pointer) || memory::findExtent(pointer)))
+  if (!memory::table::isHidden(pointer) && (!idle_.mayHaveHeld(address) || memory::findExtent(pointer)))
     return;
   const ContextScope scope(Context::Runtime);
   const std::string *name = idle_.nameAt(address);
@@ -53,26 +60,31 @@ void Lodging::checkAccess(Address address) const {
        "a served program uses " +
            (name != nullptr ? "'" + *name + "' of an earlier call" : "its caller's memory") +
            ", which the call at hand does not pass; name the same section in each call that uses it, or keep "
-           "a "
-           "copy");
+           "a copy");
 }
 
 void Lodging::vacate(std::span<const Address> addresses) {
   const Outline &outline = frame_.outline;
+  const bool hasKept = std::exchange(keeps_, exitHandlersKeep());
   if (outline.arguments.empty()) return;
   Usage &usage = usages_[function_] = {};
-  std::vector<Room> rooms = std::exchange(rooms_, {});
-  for (std::size_t k = 0; k < std::min(handedOver_.size(), addresses.size()); k++)
-    if (const Buffer &buffer = handedOver_[k]; buffer.capacity > 0)
-      rooms.push_back({.origins = {{addresses[k], addresses[k] + buffer.capacity}},
-                       .starts = {buffer.address},
-                       .name = outline.names[buffer.name],
-                       .isFromNew = true});
-  handedOver_.clear();
-  for (Room &room : rooms) {
+  for (Room &room : std::exchange(rooms_, {})) {
     usage.add(room);
     idle_.put(std::move(room));
   }
+  for (std::size_t k = 0; k < std::min(handedOver_.size(), addresses.size()); k++)
+    if (const Buffer &buffer = handedOver_[k]; buffer.capacity > 0) {
+      Room room{.origins = {{addresses[k], addresses[k] + buffer.capacity}},
+                .starts = {buffer.address},
+                .name = outline.names[buffer.name],
+                .isFresh = memory::isAmongFresh(bytesAt(buffer.address)),
+                .isFromNew = true,
+                .isExposed = hasKept || exposed_.contains(buffer.address)};
+      usage.add(room);
+      idle_.putBuffer(std::move(room));
+    }
+  handedOver_.clear();
+  exposed_.clear();
   for (const Outline::Container &container : outline.containers)
     if (outline.useOf(container) == Buffer::Given)
       resize(frame_.addressOf(container.at), membersOf(container.shape)[0], {});
@@ -88,7 +100,7 @@ void Lodging::lodge(const std::vector<Wish> &wishes, const std::string &name) {
   for (std::size_t first = 0; first < wishes.size(); first += step) {
     std::vector<Run> origins(step);
     for (std::size_t k = 0; k < step; k++) origins[k] = wishes[first + k].origin;
-    const Room &room = rooms_.emplace_back(idle_.take(std::move(origins), name, Rooms::Use::Plain));
+    const Room &room = rooms_.emplace_back(idle_.take(std::move(origins), name, Rooms::Use::Plain, keeps_));
     for (std::size_t k = 0; k < step; k++) *wishes[first + k].start += room.starts[k];
   }
 }
@@ -119,7 +131,9 @@ std::vector<Address> Lodging::lodgeAll(const Cargo &cargo) {
       const bool isCrowded =
           std::cmp_less(buffer.capacity, memory::largeSize) && ++shortRooms > mostShortRooms;
       const Rooms::Use use = isCrowded ? Rooms::Use::Crowded : Rooms::Use::Deletable;
-      start = idle_.take({origin}, outline.names[buffer.name], use).starts[0];
+      const Room room = idle_.take({origin}, outline.names[buffer.name], use, keeps_);
+      start = room.starts[0];
+      if (room.isExposed && !keeps_) exposed_.insert(start);
     }
   }
   for (std::size_t name = 0; name < byName.size(); name++) lodge(byName[name], outline.names[name]);
@@ -129,6 +143,10 @@ std::vector<Address> Lodging::lodgeAll(const Cargo &cargo) {
 Bulk Lodging::furnish(int function, Outline outline, const Cargo &cargo) {
   function_ = function;
   frame_.outline = std::move(outline);
+  keeps_ = keepsPointers(catalogue().functions[function].traits);
+  // Any block that the function allocates may end up in a container that it writes.
+  memory::table::wantsLoneBlocks =
+      keeps_ && std::ranges::any_of(frame_.outline.containers, &Outline::Container::isWritten);
   const std::vector<Address> starts = lodgeAll(cargo);
   // A write to a table of rows, even of the same values, would cost the plans that have scanned it.
   for (const Outline::Pointer &pointer : frame_.outline.pointers)
@@ -146,6 +164,15 @@ void Lodging::sealRest() {
   Usage all;
   for (const auto &[function, usage] : usages_) all = {all.bytes + usage.bytes, all.blocks + usage.blocks};
   idle_.seal(all);
+  if (const std::string *name = keeps_ ? idle_.findUnguarded() : nullptr)
+    fail(program().place(), "a served program may have kept a pointer into '" + *name +
+                                "' of an earlier call, which the call at hand does not pass, and a use of it "
+                                "could not be noticed; pass an array in place of that container");
+}
+
+void Lodging::handOver(const std::vector<Buffer> &buffers) {
+  handedOver_ = buffers;
+  memory::table::wantsLoneBlocks = false;
 }
 
 std::vector<void *> Lodging::arguments() const {

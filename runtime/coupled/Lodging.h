@@ -4,6 +4,8 @@
 #include "coupled/Frame.h"
 #include "coupled/Rooms.h"
 
+#include <set>
+
 namespace hpdl::coupled {
 
 /// A served program has one. All of it is collective, and needs data to be open.
@@ -19,7 +21,7 @@ public:
   /// Before the program's code runs again. What this request has not furnished is out of date from now on.
   void sealRest();
   /// These are the caller's, whether or not the function has allocated them.
-  void handOver(const std::vector<Buffer> &buffers) { handedOver_ = buffers; }
+  void handOver(const std::vector<Buffer> &buffers);
 
   const Frame &frame() const { return frame_; }
   /// The address of each argument, and then of the result.
@@ -42,10 +44,14 @@ private:
   std::map<int, Usage> usages_;
 
   int function_ = 0;
+  /// Whether the code that runs next may keep a pointer, or use one that was kept.
+  bool keeps_ = false;
   Frame frame_;
   /// Without those of written containers, which are the function's until it returns.
   std::vector<Room> rooms_;
   std::vector<Buffer> handedOver_;
+  /// Where those of written containers start that earlier calls have exposed.
+  std::set<Address> exposed_;
 };
 
 } // namespace hpdl::coupled

@@ -5,6 +5,7 @@
 #include "memory/BlockTable.h"
 #include "memory/Extents.h"
 #include "memory/Pages.h"
+#include "platform/Sanitizers.h"
 
 #include <malloc.h>
 
@@ -22,14 +23,12 @@ bool mayDeleteFreshPages() {
     const std::optional<memory::Extent> extent = memory::findExtent(probe);
     const bool isOurs = extent && extent->start == probe && extent->size == 1;
     ::operator delete(probe);
-    return isOurs;
+    return isOurs && !platform::underSanitizer();
   }();
   return may;
 }
 
-bool isFresh(const Room &room) { return memory::isAmongFresh(bytesAt(room.starts[0])); }
-
-/// Returns false if there are no such pages, as under a sanitizer.
+/// Returns false if there are no such pages.
 bool makeOnFreshPages(Room &room) {
   std::vector<std::size_t> offsets;
   std::size_t end = 0;
@@ -43,6 +42,7 @@ bool makeOnFreshPages(Room &room) {
   const bool isTable = offsets.size() > 1;
   const memory::PageRun pages = memory::takeFreshPages(end, isTable);
   if (pages.start == nullptr) return false;
+  room.isFresh = true;
   if (isTable) room.shared = pages;
   for (std::size_t k = 0; k < offsets.size(); k++) {
     memory::table::add(pages.start + offsets[k], room.origins[k].size(), isTable ? memory::PageRun() : pages);
@@ -67,10 +67,9 @@ void makeInHeap(Room &room) {
 /// Empty if other data may lie in them.
 Run pagesOf(const Room &room) {
   const Address start = room.starts[0];
-  const std::optional<memory::Extent> extent = memory::findExtent(bytesAt(start));
-  const bool isAlone =
-      room.starts.size() == 1 && extent && extent->ownPages && addressOf(extent->start) == start;
-  if (!isFresh(room) && !isAlone) return {};
+  const std::optional<memory::Block> block = memory::table::startingAt(bytesAt(start));
+  const bool isAlone = room.starts.size() == 1 && block && block->source == memory::Block::Pages;
+  if (!room.isFresh && !isAlone) return {};
   const Address end = room.starts.back() + room.origins.back().size();
   return {start, end + floorMod(-end, memory::pageSize())};
 }
@@ -82,7 +81,7 @@ void sealRoom(Room &room) {
   if (room.sealed.empty()) {
     for (std::size_t k = 0; k < room.starts.size(); k++) {
       overwrite(std::array{Run{room.starts[k], room.starts[k] + room.origins[k].size()}});
-      // All that is left is to make it hold NaNs.
+      // No pointer to it will be used, as far as the compiler can tell. One that is finds NaNs.
       std::memset(bytesAt(room.starts[k]), -1, room.origins[k].size());
     }
     return;
@@ -120,10 +119,20 @@ void openRoom(Room &room) {
     if (Array *array = arrays.recorded(start)) array->unprotect();
 }
 
+/// It gives back the memory of a sealed room.
+void empty(const Room &room) {
+  // Locked pages have to be written.
+  memory::unprotect(bytesAt(room.sealed.begin), room.sealed.size());
+  memory::discard(bytesAt(room.sealed.begin), room.sealed.size());
+  memory::protect(bytesAt(room.sealed.begin), room.sealed.size());
+}
+
+std::pair<Run, Address> keyOf(const Room &room) { return {room.origins[0], room.starts[0]}; }
+
 void release(const Room &room) {
   unprotectRoom(room);
   for (const Address start : room.starts) {
-    if (isFresh(room)) {
+    if (room.isFresh) {
       if (Array *array = program().arrays.recorded(start)) program().arrays.drop(*array);
       memory::table::remove(bytesAt(start), memory::Disposal::Reuse);
       continue;
@@ -155,27 +164,56 @@ Room Rooms::remove(Run origin) {
   return room;
 }
 
-Room Rooms::take(std::vector<Run> origins, const std::string &name, Use use) {
+void Rooms::giveUp(Room room) {
+  if (!room.isExposed || memory::isAmongFresh(bytesAt(room.starts[0]))) return release(room);
+  if (room.sealed.empty()) sealRoom(room);
+  if (room.sealed.empty()) {
+    unguarded_[keyOf(room)] = room.name;
+    return release(room);
+  }
+  // Its addresses would soon be another block's, so they stay protected.
+  empty(room);
+  for (const Address start : room.starts) memory::table::forget(bytesAt(start));
+  buried_ = buried_.joined(room.sealed);
+}
+
+Room Rooms::take(std::vector<Run> origins, const std::string &name, Use use, bool keeps) {
   const bool suitsFreshPages = use == Use::Plain || mayDeleteFreshPages();
   if (const auto found = index_.find(origins[0]); found != index_.end()) {
     const Room &known = *found->second.second;
-    if (known.origins == origins && (suitsFreshPages || (known.isFromNew && !isFresh(known)))) {
+    const bool isSafe = !keeps || known.isExposed || !known.sealed.empty() || !pagesOf(known).empty();
+    if (known.origins == origins && isSafe && (suitsFreshPages || (known.isFromNew && !known.isFresh))) {
       Room room = remove(origins[0]);
+      unguarded_.erase(keyOf(room));
       openRoom(room);
       room.name = name;
+      room.isExposed |= keeps;
       return room;
     }
   }
-  Room room{.origins = std::move(origins), .name = name, .isFromNew = use != Use::Plain};
-  if (use == Use::Crowded || !suitsFreshPages || !makeOnFreshPages(room)) makeInHeap(room);
+  Room room{.origins = std::move(origins), .name = name, .isFromNew = use != Use::Plain, .isExposed = keeps};
+  // A sanitizer or valgrind sees overruns only in its own blocks.
+  const bool wantsFreshPages =
+      use != Use::Crowded && suitsFreshPages && (keeps || memory::hasFixedAddresses());
+  if (!wantsFreshPages || !makeOnFreshPages(room)) makeInHeap(room);
   // So that the runtime hears of it if the function frees one.
   for (const Address start : room.starts) memory::watch(bytesAt(start));
   return room;
 }
 
 void Rooms::put(Room room) {
-  if (index_.contains(room.origins[0])) release(remove(room.origins[0]));
+  if (index_.contains(room.origins[0])) giveUp(remove(room.origins[0]));
   add(open_, std::move(room));
+}
+
+void Rooms::putBuffer(Room room) {
+  // The call would have taken such a room if the caller had not freed its origin.
+  if (const auto found = index_.find(room.origins[0]); found != index_.end())
+    if (const Room &old = *found->second.second; old.isFromNew && !old.isFresh) {
+      unguarded_.erase(keyOf(old));
+      release(remove(room.origins[0]));
+    }
+  put(std::move(room));
 }
 
 void Rooms::seal(Usage wanted) {
@@ -183,6 +221,7 @@ void Rooms::seal(Usage wanted) {
   while (!open_.rooms.empty()) {
     Room room = oldestOf(open_);
     sealRoom(room);
+    if (room.isExposed && room.sealed.empty()) unguarded_[keyOf(room)] = room.name;
     add(sealed_, std::move(room));
   }
   while (sealed_.usage.bytes > wanted.bytes + spare.bytes) {
@@ -191,14 +230,11 @@ void Rooms::seal(Usage wanted) {
       release(room);
       continue;
     }
-    // Locked pages have to be written.
-    memory::unprotect(bytesAt(room.sealed.begin), room.sealed.size());
-    memory::discard(bytesAt(room.sealed.begin), room.sealed.size());
-    memory::protect(bytesAt(room.sealed.begin), room.sealed.size());
+    empty(room);
     add(emptied_, std::move(room));
   }
   while (sealed_.usage.blocks + emptied_.usage.blocks > wanted.blocks + spare.blocks)
-    release(oldestOf(emptied_.rooms.empty() ? sealed_ : emptied_));
+    giveUp(oldestOf(emptied_.rooms.empty() ? sealed_ : emptied_));
 }
 
 const std::string *Rooms::nameAt(Address address) const {
@@ -206,6 +242,10 @@ const std::string *Rooms::nameAt(Address address) const {
     for (const Room &room : stage->rooms)
       if (room.sealed.holds(address)) return &room.name;
   return nullptr;
+}
+
+bool Rooms::mayHaveHeld(Address address) const {
+  return memory::isAmongFresh(bytesAt(address)) || buried_.holds(address);
 }
 
 } // namespace hpdl::coupled

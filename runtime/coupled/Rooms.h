@@ -19,8 +19,11 @@ struct Room {
   std::vector<Address> starts = {};
   /// Of the argument.
   std::string name = {};
+  bool isFresh = false;
   /// Where it is from, unless it is on fresh pages.
   bool isFromNew = false;
+  /// A function that may keep pointers has had it.
+  bool isExposed = false;
   /// The pages of a table.
   memory::PageRun shared = {};
   /// While it is sealed: its protected pages, if it has any of its own, and what layouts its blocks had.
@@ -43,14 +46,22 @@ public:
     /// The same, and it is one of so many short ones that it is not worth a page.
     Crowded
   };
-  /// The room that these bytes have had, or a new one.
-  Room take(std::vector<Run> origins, const std::string &name, Use use);
+  /// The room that these bytes have had, or a new one. `keeps` says whether the function may keep pointers.
+  Room take(std::vector<Run> origins, const std::string &name, Use use, bool keeps);
   void put(Room room);
+  /// The same for the buffer of a written container.
+  void putBuffer(Room room);
   /// Seals all of them. Those beyond `wanted`, and a little more, lose their pages and then their addresses.
   void seal(Usage wanted);
 
   /// Null unless a room has this address.
   const std::string *nameAt(Address address) const;
+  /// Whether a fault at this address, which lies in no block, may be in a room that has been given up.
+  bool mayHaveHeld(Address address) const;
+  /// Null unless an exposed room cannot be sealed, so that the use of a kept pointer would not be noticed.
+  const std::string *findUnguarded() const {
+    return unguarded_.empty() ? nullptr : &unguarded_.begin()->second;
+  }
 
 private:
   /// The room that was used last comes last.
@@ -62,9 +73,15 @@ private:
   void add(Stage &stage, Room room);
   /// By its first origin.
   Room remove(Run origin);
+  /// Of a room whose origins the caller may still have.
+  void giveUp(Room room);
 
   Stage open_, sealed_, emptied_;
   std::map<Run, std::pair<Stage *, std::list<Room>::iterator>> index_;
+  /// Their names, by their first origin and where that lies here.
+  std::map<std::pair<Run, Address>, std::string> unguarded_;
+  /// All rooms that have been given up and were not fresh lie within this.
+  Run buried_;
 };
 
 } // namespace hpdl::coupled

@@ -11,6 +11,7 @@
 #include <mutex>
 #include <pthread.h>
 #include <sys/mman.h>
+#include <utility>
 
 namespace hpdl::memory::table {
 namespace {
@@ -82,6 +83,21 @@ Entry &entryOf(const void *start) {
   return *entry;
 }
 
+/// The nodes of a map or a list all have one size, and must leave some for the others.
+constexpr int mostLone = 65536, mostLoneOfOneSize = 16384;
+int allLone = 0, loneBySize[largeSize];
+
+void countLone(std::size_t size, int change) {
+  if (size == 0) return;
+  allLone += change;
+  loneBySize[size] += change;
+}
+
+void giveBack(const PageRun &pages) {
+  countLone(pages.loneSize, -1);
+  returnPages(pages);
+}
+
 void dropProtection(Entry &entry) {
   if (entry.size >= smallestFill) stopFollowingFill();
   if (entry.mayBeProtected)
@@ -104,6 +120,16 @@ void *allocate(Heap heap, std::size_t size, std::size_t capacity, std::size_t al
   return pages.start;
 }
 
+void *allocateLone(std::size_t size) {
+  const Lock lock;
+  if (allLone >= mostLone || loneBySize[size] >= mostLoneOfOneSize) return nullptr;
+  PageRun pages = takePages(heapOf(&allLone), size + 1, pageSize());
+  if (!pages.start) return nullptr;
+  countLone(pages.loneSize = size, 1);
+  insert({keyOf(pages.start), size, pages});
+  return pages.start;
+}
+
 void add(void *start, std::size_t size, const PageRun &pages) {
   const Lock lock;
   if (!mayStartAt(start)) anyAdded = true;
@@ -115,7 +141,7 @@ void remove(const void *start, Disposal disposal) {
   Entry &entry = entryOf(start);
   dropProtection(entry);
   if (entry.pages.start && disposal == Disposal::Reuse) {
-    returnPages(entry.pages);
+    giveBack(entry.pages);
   } else if (entry.pages.start) {
     discard(entry.pages.begin, entry.pages.end - entry.pages.begin);
     retiredPages().emplace(start, entry.pages);
@@ -124,9 +150,15 @@ void remove(const void *start, Disposal disposal) {
   entries.load()->erase(keyOf(start));
 }
 
+void forget(const void *start) {
+  const Lock lock;
+  hugeNumbers().erase(keyOf(start));
+  entries.load()->erase(keyOf(start));
+}
+
 void reuseIfRetired(const void *start) {
   const Lock lock;
-  if (const auto run = retiredPages().extract(start)) returnPages(run.mapped());
+  if (const auto run = retiredPages().extract(start)) giveBack(run.mapped());
 }
 
 bool resize(const void *start, std::size_t size) {
@@ -148,7 +180,9 @@ void watch(const void *start) {
 
 void hide(const void *start, bool isHidden) {
   const Lock lock;
-  entryOf(start).isHidden = isHidden;
+  Entry &entry = entryOf(start);
+  entry.isHidden = isHidden;
+  countLone(std::exchange(entry.pages.loneSize, 0), -1);
 }
 
 bool isHidden(const void *address) {

@@ -14,10 +14,17 @@ namespace hpdl::memory::table {
 
 /// A zeroed block with pages of its own, and room to grow to `capacity`. Null if memory has run out.
 void *allocate(Heap heap, std::size_t size, std::size_t capacity, std::size_t alignment);
+/// A *lone* block is a short one with pages of its own, so that it can be protected. Null if there are too
+/// many, apart from those that have been hidden.
+void *allocateLone(std::size_t size);
+/// Whether replicated code gets those from `new`.
+inline constinit std::atomic<bool> wantsLoneBlocks = false;
 /// Records a block on these pages; or without, one of another allocator's, such as the C library's.
 void add(void *start, std::size_t size, const PageRun &pages = {});
 /// Also releases the block's pages, if they are its own.
 void remove(const void *start, Disposal disposal);
+/// Leaves its pages as they are, for good.
+void forget(const void *start);
 void reuseIfRetired(const void *start);
 /// Changes the size in place and ends the watch, or returns false if the block's pages do not suit that size.
 bool resize(const void *start, std::size_t size);

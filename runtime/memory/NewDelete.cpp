@@ -1,5 +1,7 @@
-// The standard definitions of new and delete. They differ from libstdc++'s only in that valgrind leaves them
-// alone, so that what C++ code allocates there still passes through malloc and is recorded.
+// The standard definitions of new and delete. They differ from libstdc++'s in that they may make lone blocks,
+// and that valgrind leaves them alone, so that what C++ code allocates there is still recorded.
+#include "base/Context.h"
+#include "memory/BlockTable.h"
 #include "platform/Interpose.h"
 
 #include <algorithm>
@@ -11,6 +13,14 @@ namespace {
 
 using Size = std::size_t;
 using Align = std::align_val_t;
+
+void *allocateBlock(Size size) {
+  using namespace hpdl;
+  if (memory::table::wantsLoneBlocks.load(std::memory_order_relaxed) && size < memory::largeSize &&
+      context() == Context::Replicated)
+    if (void *start = memory::table::allocateLone(size)) return start;
+  return std::malloc(size);
+}
 
 template <class Allocate> void *orThrow(Allocate allocate) {
   for (;;) {
@@ -37,7 +47,7 @@ template <class Allocate> void *orNull(Allocate allocate) {
 
 // A program may replace only the simplest forms, so the others must call those. Arguments that only select a
 // form come last, and are left out.
-DEFINE(_Znwm, void *, (Size n), orThrow([=] { return std::malloc(std::max<Size>(n, 1)); }));
+DEFINE(_Znwm, void *, (Size n), orThrow([=] { return allocateBlock(std::max<Size>(n, 1)); }));
 DEFINE(_Znam, void *, (Size n), operator new(n));
 DEFINE(_ZnwmRKSt9nothrow_t, void *, (Size n), orNull([=] { return operator new(n); }));
 DEFINE(_ZnamRKSt9nothrow_t, void *, (Size n), orNull([=] { return operator new[](n); }));

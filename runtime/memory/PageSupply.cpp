@@ -245,9 +245,9 @@ PageRun takeFreshPages(std::size_t size, bool holdsManyBlocks) {
   const bool isHuge = size >= hugePage && !holdsManyBlocks;
   const std::size_t stagger = isHuge ? supplyOf(Heap::Program).nextStagger() : 0;
   const std::size_t length = isHuge ? hugeLengthFor(stagger + size) : roundUp(size, pageSize());
-  std::byte *begin = hasFixedAddresses() ? mapFresh(length, isHuge ? hugePage : pageSize(),
-                                                    size > largeSize && !holdsManyBlocks)
-                                         : nullptr;
+  const std::size_t alignment = isHuge ? hugePage : pageSize();
+  std::byte *begin = hasFixedAddresses() ? mapFresh(length, alignment, size > largeSize && !holdsManyBlocks)
+                                         : mapAnywhere(length, alignment);
   if (!begin) return {};
   scratch::back(begin, length);
   platform::adviseHugePages(begin, length, isHuge);

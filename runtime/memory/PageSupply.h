@@ -9,12 +9,15 @@ namespace hpdl::memory {
 struct PageRun {
   std::byte *begin = nullptr, *start = nullptr, *end = nullptr;
   Heap heap = Heap::Program;
+  /// The size of the block, while it counts among the lone ones of BlockTable.h.
+  std::uint16_t loneSize = 0;
 };
 
 /// At least `size` bytes from `start`, which is a multiple of `alignment`. All null if memory has run out.
 PageRun takePages(Heap heap, std::size_t size, std::size_t alignment);
 /// The same at addresses that no block has had, and that fault once they are returned. Only after terabytes
-/// of such pages are the oldest used again. All null, too, if addresses are not fixed.
+/// of such pages are the oldest used again. If addresses are not fixed, these lie anywhere, and
+/// only pages that are never returned keep theirs.
 PageRun takeFreshPages(std::size_t size, bool holdsManyBlocks);
 bool isAmongFresh(const void *address);
 /// Among those, with no page near it.
