@@ -1,7 +1,7 @@
 #include "call/Arrival.h"
 
 #include "call/Parcel.h"
-#include "comm/Packing.h"
+#include "memory/Heaps.h"
 
 namespace hpdl::call {
 
@@ -12,13 +12,28 @@ char *Arrival::copyOf(std::string_view bytes, std::size_t remainder) {
   return start;
 }
 
-Arrival::Arrival(const Function &function, std::string_view arguments) : function_(function) {
-  Reader in(arguments);
-  std::vector<char *> spans(in.getSmall());
-  for (char *&span : spans) {
-    const auto remainder = static_cast<std::size_t>(in.getSmall());
-    span = copyOf(in.getBytes(), remainder);
+std::vector<char *> Arrival::copySpans(Reader &in, Storage storage) {
+  std::vector<std::pair<std::size_t, std::string_view>> spans(in.getSmall());
+  std::size_t end = 0;
+  for (auto &[offset, bytes] : spans) {
+    // A pointer to the end of one span does not lead to the next.
+    offset = memory::roundUp(end + 1, mostAlignment) + static_cast<std::size_t>(in.getSmall());
+    bytes = in.getBytes();
+    end = offset + bytes.size();
   }
+  if (storage == Storage::PassingPages) pages_.emplace(end);
+  std::vector<char *> starts;
+  for (const auto &[offset, bytes] : spans) {
+    starts.push_back(pages_ ? pages_->start() + offset : copyOf(bytes, offset % mostAlignment));
+    if (pages_) bytes.copy(starts.back(), bytes.size());
+  }
+  return starts;
+}
+
+Arrival::Arrival(const Function &function, std::string_view arguments, Storage storage)
+    : function_(function) {
+  Reader in(arguments);
+  const std::vector<char *> spans = copySpans(in, storage);
   const auto getPlace = [&]() -> char * {
     const std::int64_t span = in.getSmall(), offset = in.getSmall();
     if (span < 0) return offset == 0 ? nullptr : copyOf("");

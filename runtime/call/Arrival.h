@@ -2,8 +2,11 @@
 #pragma once
 
 #include "call/Function.h"
+#include "comm/Packing.h"
+#include "memory/PassingPages.h"
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,8 +14,10 @@ namespace hpdl::call {
 
 class Arrival {
 public:
+  /// Where the data lies that the arguments point to. Only blocks of the heap can be spread.
+  enum class Storage { Heap, PassingPages };
   /// `arguments` is from Parcel::pack.
-  Arrival(const Function &function, std::string_view arguments);
+  Arrival(const Function &function, std::string_view arguments, Storage storage = Storage::Heap);
 
   void run() { function_.serve(addresses_.data()); }
   /// The result and the written sections, for Parcel::unpack.
@@ -26,8 +31,10 @@ public:
 private:
   /// Its address leaves this remainder by the most alignment.
   char *copyOf(std::string_view bytes, std::size_t remainder = 0);
+  std::vector<char *> copySpans(Reader &in, Storage storage);
 
   const Function &function_;
+  std::optional<memory::PassingPages> pages_;
   std::vector<std::unique_ptr<char[]>> copies_;
   /// Of each argument, and then of the result.
   std::vector<void *> addresses_;

@@ -3,6 +3,7 @@
 #include "base/Context.h"
 #include "base/Hooks.h"
 #include "memory/Pages.h"
+#include "memory/PassingPages.h"
 #include "memory/WriteWatch.h"
 #include "memory/Zeros.h"
 #include "platform/Interpose.h"
@@ -49,6 +50,8 @@ void onFault(int, siginfo_t *info, void *stopped) {
                                         fillAdvanced(info->si_addr) || hooks::faulted(info->si_addr))) ||
       (info->si_code > 0 && platform::abandonGuardedLoad(stopped));
   if (!handled && info->si_code > 0 && checkAccess) checkAccess(info->si_addr);
+  if (!handled && info->si_code > 0 && PassingPages::reportUse && PassingPages::mayHaveHeld(info->si_addr))
+    PassingPages::reportUse();
   errno = error;
   if (!handled) passOn(info, stopped);
 }

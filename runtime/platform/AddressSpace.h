@@ -11,7 +11,7 @@ namespace hpdl::platform {
 // 0x2aaa'0000'0000.
 constexpr std::uintptr_t fixedSlabs = 0x3000'0000'0000, fixedPages = 0x3600'0000'0000,
                          fixedPagesEnd = 0x4a00'0000'0000, freshPagesEnd = 0x4f00'0000'0000,
-                         fixedStackEnd = 0x5000'0000'0000;
+                         passingPagesEnd = 0x4f40'0000'0000, fixedStackEnd = 0x5000'0000'0000;
 
 /// Maps zeroed pages that cost nothing until they are touched. Returns false if that place is taken, or lies
 /// beyond this machine's addresses.

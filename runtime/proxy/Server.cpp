@@ -6,6 +6,7 @@
 #include "io/Diversion.h"
 #include "proxy/Wire.h"
 
+#include <atomic>
 #include <cerrno>
 #include <climits>
 #include <csetjmp>
@@ -16,11 +17,21 @@
 namespace hpdl::proxy {
 namespace {
 
+/// It is running, or has run last.
+std::atomic<const Function *> latest = nullptr;
+
+void reportKeptPointer() {
+  const ContextScope scope(Context::Runtime);
+  fail(*latest,
+       "or later code uses a pointer that was kept from an earlier proxied call, whose arguments were "
+       "copies; keep the data, and not the pointer");
+}
+
 class Call final : io::Diversion {
 public:
   Call(std::string_view letter, std::set<void *> &handles)
       : in_(letter), request_(in_.get<Request>()), function_(functions()[request_.function]),
-        arrival_(function_, in_.getBytes()), handles_(handles) {}
+        arrival_(function_, in_.getBytes(), call::Arrival::Storage::PassingPages), handles_(handles) {}
 
   std::string answer() {
     for (const auto &[position, handle] : arrival_.handles())
@@ -40,6 +51,8 @@ public:
 private:
   void run() {
     reply_.ticket = request_.ticket;
+    latest = &function_;
+    memory::PassingPages::reportUse = reportKeptPointer;
     io::diversion = this;
     errno = request_.error;
     try {
