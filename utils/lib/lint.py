@@ -66,17 +66,18 @@ class Tidy:
     def precompiled(self, header: Path) -> Path:
         return self.folder / f"{header.parent.name}.pch"
 
-    def preparations(self, sources: list[Path]) -> list[Command]:
+    def make_plugin(self) -> bool:
+        source = Path(__file__).with_name("OwnCodeOnly.cpp")
+        is_current = self.plugin.exists() and self.plugin.stat().st_mtime >= source.stat().st_mtime
+        return is_current or passes(["clang++-19", *self.cxx_flags, "-shared", "-fPIC", source, "-o", self.plugin])
+
+    def precompilations(self, sources: list[Path]) -> list[Command]:
         """The build's precompiled headers are GCC's, so Clang needs its own."""
-        compiler = ["clang++-19", *self.cxx_flags]
-        commands: list[Command] = [
-            [*compiler, "-x", "c++-header", "-fpch-instantiate-templates", header, "-o", self.precompiled(header)]
+        compiler = ["clang++-19", *self.cxx_flags, f"-fplugin={self.plugin}", "-fpch-instantiate-templates"]
+        return [
+            [*compiler, "-x", "c++-header", header, "-o", self.precompiled(header)]
             for header in {self.prefix_headers[source] for source in sources if source in self.prefix_headers}
         ]
-        source = Path(__file__).with_name("OwnCodeOnly.cpp")
-        if not self.plugin.exists() or self.plugin.stat().st_mtime < source.stat().st_mtime:
-            commands.append([*compiler, "-shared", "-fPIC", source, "-o", self.plugin])
-        return commands
 
     def check(self, source: Path) -> Command:
         command: Command = ["clang-tidy-19", "--quiet", f"--load={self.plugin}", source, "--", "-fopenmp"]
@@ -101,7 +102,7 @@ def main() -> int:
     ]
     tidy = Tidy(Path(sys.argv[1]))
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
-        if sources and not all(pool.map(passes, tidy.preparations(sources))):
+        if sources and not (tidy.make_plugin() and all(pool.map(passes, tidy.precompilations(sources)))):
             return 1
         commands: list[Command] = [[*linter, *paths] for linter, paths in linters if paths]
         failures = list(pool.map(passes, commands + [tidy.check(source) for source in sources])).count(False)
