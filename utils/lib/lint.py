@@ -2,16 +2,21 @@
 
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 SOURCES = (".c", ".cpp")
 HEADERS = (".h", ".hpp")
+# Much of the code includes these, so they are precompiled too, except for the source of the same name. That is where
+# they and their own headers are checked. The first that a source includes is taken.
+HUBS = ("runtime/execute/Program.h", "runtime/coherence/Arrays.h", "compiler/effects/Machine.h")
 
 Command = list[str | Path]
 
@@ -30,6 +35,20 @@ def is_lit_input(path: Path) -> bool:
 def is_script(path: Path, suffix: str, interpreter: bytes) -> bool:
     first_line = path.read_bytes().partition(b"\n")[0]
     return path.suffix == suffix or (not path.suffix and first_line.startswith(b"#!") and interpreter in first_line)
+
+
+@cache
+def included_by(path: Path) -> set[Path]:
+    """The headers of its own and the other layers, directly or not."""
+    names = re.findall(r'^#include "(.*)"', path.read_text(errors="replace"), re.M)
+    direct = {header for name in names if (header := path.parents[1] / name).exists()}
+    return direct.union(*map(included_by, direct))
+
+
+def hubs_of(source: Path) -> list[Path]:
+    """At most one."""
+    hubs = [ROOT / name for name in HUBS]
+    return [hub for hub in hubs if hub in included_by(source) and hub != source.with_suffix(".h")][:1]
 
 
 def passes(command: Command) -> bool:
@@ -63,8 +82,9 @@ class Tidy:
         self.c_flags = sorted(flags)
         self.cxx_flags = ["-std=gnu++20", *self.c_flags]
 
-    def precompiled(self, header: Path) -> Path:
-        return self.folder / f"{header.parent.name}.pch"
+    def precompiled(self, source: Path) -> Path:
+        names = [self.prefix_headers[source].parent.name, *(hub.stem for hub in hubs_of(source))]
+        return self.folder / f"{'-'.join(names)}.pch"
 
     def make_plugin(self) -> bool:
         source = Path(__file__).with_name("OwnCodeOnly.cpp")
@@ -74,9 +94,10 @@ class Tidy:
     def precompilations(self, sources: list[Path]) -> list[Command]:
         """The build's precompiled headers are GCC's, so Clang needs its own."""
         compiler = ["clang++-19", *self.cxx_flags, f"-fplugin={self.plugin}", "-fpch-instantiate-templates"]
+        users = {self.precompiled(source): source for source in sources if source in self.prefix_headers}
         return [
-            [*compiler, "-x", "c++-header", header, "-o", self.precompiled(header)]
-            for header in {self.prefix_headers[source] for source in sources if source in self.prefix_headers}
+            [*compiler, *(f"--include={hub}" for hub in hubs_of(source)), "-x", "c++-header",
+             self.prefix_headers[source], "-o", output] for output, source in users.items()
         ]
 
     def check(self, source: Path) -> Command:
@@ -84,7 +105,7 @@ class Tidy:
         command += self.c_flags if source.suffix == ".c" else self.cxx_flags
         command += self.macros.get(source, [])
         if source in self.prefix_headers:
-            command += ["-fno-openmp", "-include-pch", self.precompiled(self.prefix_headers[source])]
+            command += ["-fno-openmp", "-include-pch", self.precompiled(source)]
         return command
 
 
