@@ -42,6 +42,8 @@ MPI_ENV = {
     "OMPI_MCA_rmaps_base_oversubscribe": "1",
     "OMPI_MCA_hwloc_base_binding_policy": "none",
     "OMPI_MCA_mpi_yield_when_idle": "1",
+    # When a rank fails, the launcher would sleep for a second or two between its signals to the others.
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
     # What Open MPI 5's launcher calls those. It refuses the loopback interface if the host has another.
     "PRTE_MCA_rmaps_default_mapping_policy": ":oversubscribe",
     "PRTE_MCA_hwloc_default_binding_policy": "none",

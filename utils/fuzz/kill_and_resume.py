@@ -63,7 +63,7 @@ class Trial:
 
     def start(self, ranks: int) -> subprocess.Popen[bytes]:
         launcher = [self.options.mpirun, "-np", str(ranks)] if ranks else []
-        settings = {**MPI_ENV, "HPDL_CHECKPOINT": str(self.saves), "OMPI_MCA_odls_base_sigkill_timeout": "0"}
+        settings = {**MPI_ENV, "HPDL_CHECKPOINT": str(self.saves)}
         with self.output.open("wb") as output, (self.work / "stderr").open("wb") as errors:
             return subprocess.Popen([*launcher, str(self.work / "program"), *self.arguments], cwd=self.work / "run",
                                     env={**os.environ, **settings}, stdin=subprocess.DEVNULL, stdout=output,

@@ -31,7 +31,7 @@ int main(int argc, char **argv) {
     if (ordered("ABORT", t)) abort();
     if (ordered("EXIT", t)) exit(7);
     if (ordered("WARN", t)) raise(SIGUSR1);
-    if (getenv("SLOW")) usleep(atoi(getenv("SLOW")));
+    if (getenv("SLOW") && access("hurry", F_OK) != 0) usleep(atoi(getenv("SLOW")));
   }
   puts("end");
   return 0;
