@@ -19,6 +19,13 @@ Array *Arrays::recorded(Address address) {
   return array.block.addresses().holds(address) ? &array : nullptr;
 }
 
+std::vector<Array *> Arrays::recordedIn(Run addresses) {
+  std::vector<Array *> some;
+  for (auto at = byAddress_.lower_bound(addresses.begin); at != byAddress_.end() && addresses.holds(at->first); ++at)
+    some.push_back(&at->second);
+  return some;
+}
+
 Array &Arrays::add(const Block &block, bool ownPages) {
   Array &array = byAddress_[block.start];
   array.block = block;
@@ -46,14 +53,13 @@ void Arrays::declare(const Block &variable) {
     return;
   // What overlaps it is left from a frame that ended without its cleanups.
   if (Array *before = recorded(variable.start)) drop(*before);
-  for (auto at = byAddress_.lower_bound(variable.start);
-       at != byAddress_.end() && variable.addresses().holds(at->first);)
-    drop(at++->second);
+  for (Array *inside : recordedIn(variable.addresses())) drop(*inside);
   add(variable, false);
 }
 
 void Arrays::drop(Array &array) {
   array.unprotect();
+  for (const Address row : array.freedRows) memory::releaseSlot(bytesAt(row));
   spread_.erase(array.spreadOrder);
   byAddress_.erase(Address{array.block.start});
   ++generation_;

@@ -25,6 +25,8 @@ struct Array {
   /// While `state->scanned`.
   std::shared_ptr<memory::WriteWatch> watch;
   observe::Name name;
+  /// Of joined rows: those that the program has freed.
+  std::vector<Address> freedRows;
 
   /// How closing divides the stale bytes of one state: pages to protect, and the rest.
   struct {
@@ -53,6 +55,10 @@ public:
   /// Makes a record if the allocation has none yet.
   Array *find(Address address);
   Array *recorded(Address address);
+  /// Those that start at these addresses, in order.
+  std::vector<Array *> recordedIn(Run addresses);
+  /// The block must overlap no record.
+  Array &add(const Block &block, bool ownPages);
   void declare(const Block &variable);
   void drop(Array &array);
   void dropAll();
@@ -79,9 +85,13 @@ public:
   /// Collective. Unprotects the array on the way.
   void gather(Array &array, const Region &region, const observe::Site &site);
 
-private:
-  Array &add(const Block &block, bool ownPages);
+  // For JoinedRows.h.
 
+  /// Rows are no longer joined once they have had to be separated so often.
+  int separationsLeft = 4;
+  std::vector<Block> mostlyFreed;
+
+private:
   Communicator &comm_;
   std::map<Address, Array> byAddress_;
   std::map<Int, Array *> spread_;

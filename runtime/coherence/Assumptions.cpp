@@ -81,6 +81,11 @@ void Assumptions::fetchAllIn(const Region &addresses) {
   nothingSpreadIn_ |= addresses;
 }
 
+Run Assumptions::allocationIn(const Block &block, Run window) {
+  const auto extent = window.size() < block.slot ? memory::findExtent(bytesAt(window.begin)) : std::nullopt;
+  return extent ? Run{window.begin, window.begin + extent->size} : window;
+}
+
 bool Assumptions::load(Address address, void *to, Int size) {
   const Array *array = arrayAt(address);
   const Run addresses{address, address + size};

@@ -18,6 +18,7 @@ public:
   void fetch(const Block &block, const Region &region) override;
   bool anySpreadIn(const Region &addresses) override;
   void fetchAllIn(const Region &addresses) override;
+  Run allocationIn(const Block &block, Run window) override;
   bool load(Address address, void *to, Int size) override;
   bool isWritable(Address address) override;
   Int fencePageSize(const Block &block) override;

@@ -74,7 +74,7 @@ Run protectable(const Array &array) {
   const Block &block = array.block;
   if (!memory::canProtect()) return {};
   if (array.ownPages) return pagesOver(block, {0, block.size});
-  if (block.storage != Storage::Static) return {};
+  if (block.storage != Storage::Static && block.slot == 0) return {};
   const Int page = memory::pageSize();
   return {floorMod(-block.start, page), block.size - floorMod(block.start + block.size, page)};
 }

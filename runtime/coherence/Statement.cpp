@@ -1,5 +1,6 @@
 #include "coherence/Statement.h"
 
+#include "coherence/JoinedRows.h"
 #include "coherence/Residency.h"
 #include "platform/Machine.h"
 
@@ -64,7 +65,6 @@ Statement::Statement(const char *text, Arrays &arrays, IndexTables &tables)
 }
 
 void Statement::plan(CachedPlan &cached) const {
-  const observe::Span span(observe::Activity::Planning);
   const auto &[counts, arguments, replicated, experience] = cached.invocation;
   Plan &plan = cached.plan;
   Assumptions &assumptions = cached.assumptions;
@@ -100,6 +100,23 @@ void Statement::plan(CachedPlan &cached) const {
   plan.before = plan.after = {};
 }
 
+CachedPlan &Statement::addPlan(const Invocation &invocation) {
+  const observe::Span span(observe::Activity::Planning);
+  if (footprint_.kind == Footprint::Kind::Independent && !invocation.replicated) {
+    // Joining drops records, so the plan's own assumptions must not have any yet.
+    Assumptions passing(arrays_, *site_);
+    for (const RowTable &table : findRowTables(footprint_, invocation.arguments, invocation.counts, passing))
+      joinRows(arrays_, table, *site_);
+  }
+  for (;; cache_.pop_front()) {
+    CachedPlan &cached = cache_.emplace_front(invocation, Assumptions(arrays_, *site_, &tables_));
+    plan(cached);
+    if (cached.plan.toSeparate == 0) return cached;
+    --arrays_.separationsLeft;
+    separateRows(arrays_, *arrays_.recorded(cached.plan.toSeparate), *site_);
+  }
+}
+
 Statement::Cache::iterator Statement::find(const Invocation &invocation) {
   const auto fits = [&](CachedPlan &one) { return one.invocation == invocation && one.assumptions.hold(); };
   if (cache_.empty() || fits(cache_.front())) return cache_.begin();
@@ -118,6 +135,7 @@ void Statement::drop(Cache::iterator plan) {
 CachedPlan &Statement::planFor(const Invocation &invocation) {
   HPDL_ASSERT(!invocation.empty());
 
+  if (!arrays_.mostlyFreed.empty()) separateFreedRows(arrays_, *site_);
   // A dynamic loop's plan serves one run, whose end changes it.
   if (!cache_.empty() && cache_.front().plan.dynamic) drop(cache_.begin());
   auto at = find(invocation);
@@ -128,11 +146,10 @@ CachedPlan &Statement::planFor(const Invocation &invocation) {
   }
   while (cache_.size() >= mostPlans || (cache_.size() >= fewestPlans && weight_ > mostWeight))
     drop(std::prev(cache_.end()));
-  CachedPlan &cached = cache_.emplace_front(invocation, Assumptions(arrays_, *site_, &tables_));
-  byInvocation_.emplace(hashOf(invocation), cache_.begin());
   const Int start = platform::monotonicTime();
-  plan(cached);
+  CachedPlan &cached = addPlan(invocation);
   planningTime_ += platform::monotonicTime() - start;
+  byInvocation_.emplace(hashOf(invocation), cache_.begin());
   weight_ += cached.weight;
   return cached;
 }

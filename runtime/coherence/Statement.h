@@ -82,6 +82,8 @@ private:
   using Cache = std::list<CachedPlan>;
 
   void plan(CachedPlan &cached) const;
+  /// Puts it first in the cache.
+  CachedPlan &addPlan(const Invocation &invocation);
   Cache::iterator find(const Invocation &invocation);
   void drop(Cache::iterator plan);
 

@@ -1,8 +1,10 @@
 #include "base/Hooks.h"
 
+#include "coherence/JoinedRows.h"
 #include "execute/Arrivals.h"
 #include "execute/Program.h"
 #include "memory/Faults.h"
+#include "memory/Heaps.h"
 
 namespace hpdl::hooks {
 
@@ -35,8 +37,15 @@ bool releasing(const void *start, bool contentsMatter) {
   if (call.caller() == Context::Replicated) arrivals::complete();
   Array *array = call->arrays.recorded(addressOf(start));
   if (array == nullptr) return true;
-  const bool spread = !array->state->stale.empty();
-  if (call.caller() == Context::Replicated) {
+  const bool isRow = array->block.slot != 0;
+  const Run slot = array->block.slotAt(addressOf(start)),
+            bytes{slot.begin - array->block.start, slot.end - array->block.start};
+  const bool spread = array->state->stale.overlaps(bytes);
+  if (call.caller() == Context::Replicated && isRow) {
+    if (contentsMatter) call->closing.makeCurrent(*array, bytes, call->place());
+    // Otherwise some ranks have freed it before, and so still have it.
+    if (!memory::Resynchronisation::isActive()) freeRow(call->arrays, *array, slot.begin, contentsMatter);
+  } else if (call.caller() == Context::Replicated) {
     if (contentsMatter)
       call->arrays.gather(*array, array->state->stale,
                           observe::siteAt(call->place(), observe::SiteKind::Realloc));
@@ -49,8 +58,8 @@ bool releasing(const void *start, bool contentsMatter) {
     fail(call->place(), "an array that is spread over the ranks was freed or reallocated in 'local' or by "
                         "another thread; first make it whole with 'decompose' and '*'");
   }
-  call->arrays.drop(*array);
-  return true;
+  if (!isRow) call->arrays.drop(*array);
+  return !isRow;
 }
 
 bool faulted(const void *address) {

@@ -130,6 +130,8 @@ void leaveJob() {
   if (launch.ranks != 1) io::withRuntimeDescriptors([&] { joinOtherRanks(launch); });
   if (bridge != nullptr) {
     runsOnOneRank = true;
+    // A served program looks after the blocks of its arguments one by one.
+    program().arrays.separationsLeft = 0;
     coupled::start({.usesMpi = job::programUsesMpi(), .keepsCheckpoints = keepsCheckpoints});
   }
   memory::start(*comm);

@@ -26,6 +26,8 @@ struct Pointers {
 struct Reach {
   Pointers pointers;
   Values offsets;
+  /// One pointer stands for all the rows of a table.
+  bool spansRows = false;
 };
 
 /// The allocation that an access is in.
@@ -100,6 +102,8 @@ public:
   /// Those that are in force.
   std::map<const Access *, Guess> guesses;
 
+  /// The footprint rests on what was loaded from these addresses, and on those reached through a pointer.
+  void assumeLoaded(const Region &all, const Region &indirectly);
   /// From now on ranks may evaluate different iterations, so loads no longer fetch.
   void stopFetching() { fetching_ = false; }
   /// The addresses that were loaded until then.

@@ -86,7 +86,7 @@ std::optional<Reach> Evaluator::locateInRows(Expr pointer, Expr offset, bool exa
     return std::nullopt;
   const Values rows = values::subtract(withoutNull(table->at(*entries)), Values::of(table->firstRow));
   const Values &offsets = integersOf(offset);
-  Reach reach;
+  Reach reach{.pointers = {}, .offsets = {}, .spansRows = true};
   reach.pointers.addresses.push_back(table->firstRow);
   reach.offsets = values::add(rows, offsets);
   if ((node.sources & footprint_.nodes[offset].sources) != 0 && !rows.single() && !offsets.single())
@@ -101,7 +101,10 @@ std::optional<Reach> Evaluator::locateInRows(const Access &access) {
   const bool exactly = access.verb != Verb::Read && !loadsByIteration(footprint_, access.offset) &&
                        !measuresRows(footprint_, access.offset) &&
                        !hasTerm(footprint_, access.offset, isUnknown);
-  return locateInRows(access.pointer, access.offset, exactly);
+  std::optional<Reach> reach = locateInRows(access.pointer, access.offset, exactly);
+  // Other allocations lie among joined rows, and a write must not seem to cover those.
+  if (reach && access.verb != Verb::Read && find(reach->pointers.addresses[0])->slot != 0) return std::nullopt;
+  return reach;
 }
 
 std::vector<Run> Evaluator::surroundingsOf(Expr pointer) const {

@@ -54,8 +54,8 @@ std::optional<Evaluator::Entries> Evaluator::entriesOf(const Node &node, Int wid
   for (Address base : bases.addresses) {
     if (base == 0) continue;
     const auto block = targetOf(node.a, base, offsets, width).only();
-    const Run window =
-        block ? Run{block->start - base, block->start + block->size - width + 1 - base} : Run{-far, far};
+    const Run table = block ? block->windowOf(base, hullOf(base, offsets, width)) : Run{};
+    const Run window = block ? Run{table.begin - base, table.end - width + 1 - base} : Run{-far, far};
     const Int most = (block ? limit : std::min(limit, Int{1} << 16)) - entries.count;
     Entries found{width};
     for (const Box &box : offsets.boxes) {
@@ -141,6 +141,11 @@ Pointers Evaluator::loadPointers(const Node &node) {
   return result;
 }
 
+void Evaluator::assumeLoaded(const Region &all, const Region &indirectly) {
+  all.forEachRun([&](Run run) { loaded_.push_back(run); });
+  indirectly.forEachRun([&](Run run) { loadedIndirectly_.push_back(run); });
+}
+
 void Evaluator::limitRecords(Int most) {
   mostRecords_ = most;
   unread_.clear();
@@ -161,7 +166,7 @@ Values Evaluator::distance(const Node &node) {
       auto block = address == 0 ? Block{} : memory_.find(address);
       if (!block) block = memory_.find(address - 1);
       if (!block || (address != 0 && block->storage != Storage::Heap)) return Values::unknown();
-      Run &seen = arrays[block->start][side];
+      Run &seen = arrays[block->slotAt(address).begin][side];
       seen = seen.joined({address, address + 1});
     }
   Int low = noHigh, high = noLow;

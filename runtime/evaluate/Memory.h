@@ -14,14 +14,29 @@ inline Address addressOf(const volatile void *pointer) { return reinterpret_cast
 inline std::byte *bytesAt(Address address) { return reinterpret_cast<std::byte *>(address); }
 
 inline constexpr Run allAddresses{0, Address{1} << 57};
+/// A pointer that counts from 1 lies no further before its array.
+inline constexpr Int smallElement = 64;
 
-/// One allocation.
+/// One allocation, or the rows of a table that have been joined.
 struct Block {
   Address start = 0;
   Int size = 0;
   Storage storage = Storage::Unknown;
+  /// For joined rows: each stretch of this length holds one allocation, and at least one byte more.
+  Int slot = 0;
 
   Run addresses() const { return {start, start + size}; }
+  /// Those of one allocation in the block.
+  Run slotAt(Address address) const {
+    if (slot == 0) return addresses();
+    const Address first = address - floorMod(address - start, slot);
+    return Run{first, first + slot - 1} & addresses();
+  }
+  /// Those that an access can touch which has been placed in the block, with this pointer and hull.
+  Run windowOf(Address pointer, Run hull) const {
+    if (const Run one = slotAt(hull.begin); slot == 0 || (hull & one) == hull) return one;
+    return slotAt(pointer).joined(slotAt(pointer + smallElement));
+  }
   bool operator==(const Block &) const = default;
 };
 

@@ -4,8 +4,6 @@
 
 namespace hpdl {
 
-constexpr Int smallElement = 64;
-
 Run hullOf(Address address, const Values &offsets, Int width) {
   constexpr Int far = Int{1} << 56;
   if (offsets.empty()) return {};
@@ -39,9 +37,11 @@ Target Evaluator::search(Expr pointer, Address address, const Values &offsets, I
     return block && !(hull & block->addresses()).empty();
   };
   if (const auto first = meets(holder) ? holder : find(hull.begin);
-      first && (hull & first->addresses()) == hull)
+      first && (hull & first->slotAt(hull.begin)) == hull)
     return {first};
 
+  if (holder && holder->slot != 0)
+    return {footprint_.shiftsBlocks || !holder->addresses().holds(address + smallElement) ? std::nullopt : holder};
   if (holder && holder->start == address && holder->storage == Storage::Heap && !footprint_.shiftsBlocks)
     return {holder};
   if (const auto first = footprint_.shiftsBlocks ? memory_.findIsolated(hull.begin) : std::nullopt;

@@ -90,6 +90,13 @@ void Pattern::add(Box box, Int size, bool mayWiden) {
   shapes_.push_back(shape);
 }
 
+void Pattern::shift(Int distance) {
+  if (shapes_.empty()) return;
+  for (Shape &shape : shapes_) shape.starts.base += distance;
+  hull_ = {hull_.begin + distance, hull_.end + distance};
+  anchor_ += distance;
+}
+
 Region Pattern::region(Run window) const {
   window = window & hull_;
   Region all;

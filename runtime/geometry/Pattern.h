@@ -16,6 +16,8 @@ public:
   /// are filled in.
   Pattern(const Values &offsets, Int origin, Int width, Int size, bool mayWiden);
 
+  void shift(Int distance);
+
   Region region(Run window = {0, noHigh}) const;
   Run hull() const { return hull_; }
   /// Nothing was added to the offsets that the code computes.

@@ -22,7 +22,8 @@ constexpr Int farthest = Int{1} << 38;
 
 Extent extentOf(const Block &block) {
   return {block.start, static_cast<std::int64_t>(block.size), true,
-          block.size >= largeSize && abilities().ownPages};
+          block.size >= largeSize && abilities().ownPages,
+          block.source == Block::Slab ? static_cast<std::int64_t>(slabs::slotSizeAt(block.start)) : 0};
 }
 
 /// The static variable that holds the byte at `address`; empty if there is none.
@@ -87,6 +88,7 @@ Run zoneOf(Int address) {
   // An executable that is not position-independent is at the bottom. The loader places the rest.
   if (address < farthest) return {0, farthest};
   if (address < first) return {farthest, first};
+  if (address < Int{platform::fixedPages} - farthest) return {first, platform::fixedPages};
   return address < last ? Run{address - farthest, address + farthest} : Run{last, end};
 }
 
@@ -96,5 +98,7 @@ void watch(const void *start) {
   else
     table::watch(start);
 }
+
+void releaseSlot(const void *start) { slabs::release(start, Disposal::Reuse); }
 
 } // namespace hpdl::memory

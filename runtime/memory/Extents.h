@@ -15,6 +15,8 @@ struct Extent {
   bool heap = false;
   /// It starts a page, and nothing else lies in its last page.
   bool ownPages = false;
+  /// For a small heap block: the size of its slot, and so the distance to its neighbours.
+  std::int64_t slot = 0;
 };
 
 /// The heap block or static variable that holds the byte at `address`. Heap blocks are those that replicated
@@ -33,5 +35,7 @@ Run zoneOf(std::int64_t address);
 
 /// Asks for hooks::releasing when this heap block is freed or reallocated.
 void watch(const void *start);
+/// Frees a small block whose release that hook has put off. All ranks do so together.
+void releaseSlot(const void *start);
 
 } // namespace hpdl::memory

@@ -6,63 +6,68 @@
 #include "platform/AddressSpace.h"
 
 #include <algorithm>
-#include <atomic>
+#include <bit>
 #include <cstring>
 #include <new>
+#include <utility>
 
 namespace hpdl::memory::slabs {
 namespace {
 
-constexpr std::size_t slabSize = std::size_t{256} << 10, growth = 16 * slabSize;
-/// Empty slabs beyond this many give their pages back to the system.
-constexpr int mostKept = 256;
+constexpr std::size_t largestSlab = std::size_t{256} << 10, largestGrowth = 16 * largestSlab;
+constexpr std::size_t smallestSlot = 16;
 
 /// The state of a slot: 0 if it is free, and otherwise one more than the size of its block.
 using Mark = std::uint16_t;
 constexpr Mark watchedBit = 0x8000, retired = watchedBit;
 static_assert(largeSize < watchedBit);
 
-/// The marks follow this header, and the slots follow them.
+/// The marks of its slots follow this header.
 struct Slab {
-  /// Among the slabs of its size that have a free slot, or among the empty ones.
+  /// Among the slabs in use that have a free slot.
   Slab *next = nullptr, *previous = nullptr;
   /// Freed slots, each of which holds the address of the next.
   void *freed = nullptr;
-  std::uint32_t slotSize = 0, firstSlot = 0, capacity = 0;
-  /// Divides an offset by slotSize, in 32 bits of fraction. That is exact at these sizes.
-  std::uint32_t reciprocal = 0;
-  /// Slots from `untouched` on have never held a block.
+  std::byte *slots = nullptr;
+  /// Slots from `untouched` on have held no block since the slab was last empty.
   std::uint32_t taken = 0, untouched = 0;
-  bool untouchedAreZero = true;
+  bool untouchedAreZero = true, inUse = false;
 
   Mark *marks() { return reinterpret_cast<Mark *>(this + 1); }
-  std::byte *slot(std::size_t index) {
-    return reinterpret_cast<std::byte *>(this) + firstSlot + index * slotSize;
-  }
-  /// At least `capacity` outside the slots.
-  std::size_t indexOf(const void *address) const {
-    const std::uint32_t offset = reinterpret_cast<std::uintptr_t>(address) % slabSize;
-    return offset < firstSlot ? capacity : std::uint64_t{offset - firstSlot} * reciprocal >> 32;
-  }
 };
 
-constexpr std::size_t smallestSlot = 16;
+/// The slots go up from `origin`, and the slabs' headers go down from there.
+struct Shelf {
+  std::byte *origin = nullptr;
+  Slab *withRoom = nullptr;
+  /// Divides an offset by slotSize, in 64 bits of fraction. That is exact at these sizes.
+  std::uint64_t reciprocal = 0;
+  std::uint32_t slotSize = 0, headerSize = 0, capacityBits = 0;
+  /// No slab below `firstIdle` is out of use.
+  std::uint32_t slabs = 0, idle = 0, firstIdle = 0;
+  std::size_t mappedHeaders = 0;
 
-struct Area {
-  std::size_t cut = 0;
-  Slab *empty = nullptr;
-  int kept = 0;
-  /// By slot size.
-  Slab *withRoom[largeSize / smallestSlot + 1] = {};
+  std::uint32_t capacity() const { return 1U << capacityBits; }
+  std::size_t slabSize() const { return std::size_t{slotSize} << capacityBits; }
+  Slab &slab(std::size_t number) const {
+    return *reinterpret_cast<Slab *>(origin - (number + 1) * headerSize);
+  }
 };
-constinit Area areas[heapCount];
+constinit Shelf shelves[shelfCount];
 
-Slab &slabOf(const void *address) {
-  return *reinterpret_cast<Slab *>(reinterpret_cast<std::uintptr_t>(address) & -slabSize);
-}
+struct Slot {
+  Shelf &shelf;
+  Slab &slab;
+  Mark &mark;
+  std::byte *start;
+};
 
-Area &areaOf(const Slab &slab) {
-  return areas[(reinterpret_cast<std::uintptr_t>(&slab) - firstArea) / areaSize];
+Slot slotAt(const void *address) {
+  Shelf &shelf = shelves[shelfNumberOf(address)];
+  const std::uint64_t offset = static_cast<const std::byte *>(address) - shelf.origin;
+  const std::size_t index = static_cast<unsigned __int128>(offset) * shelf.reciprocal >> 64;
+  Slab &slab = shelf.slab(index >> shelf.capacityBits);
+  return {shelf, slab, slab.marks()[index & (shelf.capacity() - 1)], shelf.origin + index * shelf.slotSize};
 }
 
 /// One byte more than the block, so that a pointer to its end is not the start of the next. All but the
@@ -73,89 +78,137 @@ std::size_t slotSizeFor(std::size_t size, std::size_t alignment) {
   return (size + unit) & -unit;
 }
 
-void link(Area &area, Slab &slab) {
-  Slab *&first = area.withRoom[slab.slotSize / smallestSlot];
-  slab.previous = nullptr;
-  slab.next = first;
-  if (first) first->previous = &slab;
-  first = &slab;
+std::size_t shelfNumberFor(Heap heap, std::size_t slotSize) {
+  return static_cast<std::size_t>(heap) * shelvesPerHeap +
+         (slotSize <= 256 ? slotSize / smallestSlot : 12 + slotSize / 64) - 1;
 }
 
-void unlink(Area &area, Slab &slab) {
-  (slab.previous ? slab.previous->next : area.withRoom[slab.slotSize / smallestSlot]) = slab.next;
+void link(Shelf &shelf, Slab &slab) {
+  slab.previous = nullptr;
+  slab.next = std::exchange(shelf.withRoom, &slab);
+  if (slab.next) slab.next->previous = &slab;
+}
+
+void unlink(Shelf &shelf, Slab &slab) {
+  (slab.previous ? slab.previous->next : shelf.withRoom) = slab.next;
   if (slab.next) slab.next->previous = slab.previous;
 }
 
-Slab *takeEmptySlab(Area &area) {
-  if (Slab *slab = area.empty) {
-    area.empty = slab->next;
-    area.kept -= !slab->untouchedAreZero;
-    return slab;
-  }
-  const std::uintptr_t start = firstArea + (&area - areas) * areaSize + area.cut;
-  if (area.cut == mappedBytes[&area - areas]) {
-    const KeepErrno error;
-    if (!hasFixedAddresses() || area.cut == areaSize || !platform::mapAt(start, growth)) return nullptr;
-    // The first hold what is small and in constant use. Many more may be the rows of an array.
-    if (area.cut > 0 && static_cast<Heap>(&area - areas) != Heap::CLibrary)
-      scratch::back(reinterpret_cast<void *>(start), growth);
-    mappedBytes[&area - areas] += growth;
-  }
-  area.cut += slabSize;
-  return new (reinterpret_cast<void *>(start)) Slab;
-}
-
-[[gnu::noinline]] Slab *addSlab(Area &area, std::size_t slotSize) {
-  Slab *slab = takeEmptySlab(area);
-  if (!slab) return nullptr;
-  const std::size_t mostSlots = slabSize / (slotSize + sizeof(Mark));
-  // Each slot is as aligned as its size.
-  slab->firstSlot =
-      roundUp(sizeof(Slab) + mostSlots * sizeof(Mark), std::min(slotSize & -slotSize, largestAlignment));
-  slab->slotSize = slotSize;
-  slab->reciprocal = ((std::uint64_t{1} << 32) + slotSize - 1) / slotSize;
-  slab->capacity = std::min(mostSlots, (slabSize - slab->firstSlot) / slotSize);
-  if (!slab->untouchedAreZero) std::fill_n(slab->marks(), slab->capacity, 0);
-  link(area, *slab);
-  return slab;
-}
-
-[[gnu::noinline]] void removeSlab(Area &area, Slab &slab) {
+/// Maps one more slab, and its header.
+bool grow(std::size_t number, std::size_t slotSize) {
   const KeepErrno error;
-  unlink(area, slab);
-  const bool zeroed = area.kept >= mostKept;
-  if (zeroed) discard(&slab, slabSize);
-  area.kept += !zeroed;
-  area.empty = new (&slab) Slab{.next = area.empty, .untouchedAreZero = zeroed};
+  Shelf &shelf = shelves[number];
+  const bool isLong = number < shelvesPerHeap;
+  const std::size_t length = std::size_t{1} << (isLong ? longShelfBits : shortShelfBits);
+  const std::uintptr_t origin = length / 8 + (isLong ? platform::fixedSlabs + number * length
+                                                     : firstShortShelf + (number - shelvesPerHeap) * length);
+  if (shelf.origin == nullptr) {
+    shelf.origin = reinterpret_cast<std::byte *>(origin);
+    shelf.slotSize = slotSize;
+    shelf.reciprocal = UINT64_MAX / slotSize + 1;
+    shelf.capacityBits = std::bit_width(largestSlab / slotSize) - 1;
+    shelf.headerSize = sizeof(Slab) + shelf.capacity() * sizeof(Mark);
+    mappings[number].start = origin;
+  }
+  // Even the smallest slots then leave room for their headers.
+  const std::size_t needed = (shelf.slabs + 1) * shelf.slabSize(), mapped = mappings[number].size;
+  if (!hasFixedAddresses() || needed > length / 16 * 13) return false;
+  if (needed > mapped) {
+    const std::size_t more = std::clamp(mapped, largestSlab, largestGrowth);
+    // Any address that is mapped may be looked up.
+    const std::size_t headers = roundUp(((mapped + more) / shelf.slabSize() + 1) * shelf.headerSize, pageSize());
+    if (headers > shelf.mappedHeaders && !platform::mapAt(origin - headers, headers - shelf.mappedHeaders))
+      return false;
+    shelf.mappedHeaders = headers;
+    if (!platform::mapAt(origin + mapped, more)) return false;
+    // The first hold what is small and in constant use. Many more may be the rows of an array.
+    if (more == largestGrowth && static_cast<Heap>(number / shelvesPerHeap) != Heap::CLibrary)
+      scratch::back(shelf.origin + mapped, more);
+    mappings[number].size += more;
+  }
+  new (&shelf.slab(shelf.slabs)) Slab{.slots = shelf.origin + shelf.slabs * shelf.slabSize()};
+  ++shelf.slabs, ++shelf.idle;
+  return true;
 }
 
-inline void dispose(Slab &slab, std::size_t index, Disposal disposal) {
-  slab.marks()[index] = disposal == Disposal::Retire ? retired : 0;
+/// Takes the lowest idle slab, so that a matrix that is allocated again is evenly spaced again.
+[[gnu::noinline]] Slab *addSlab(std::size_t number, std::size_t slotSize) {
+  Shelf &shelf = shelves[number];
+  if (shelf.idle == 0) {
+    shelf.firstIdle = shelf.slabs;
+    if (!grow(number, slotSize)) return nullptr;
+  }
+  while (shelf.slab(shelf.firstIdle).inUse) ++shelf.firstIdle;
+  Slab &slab = shelf.slab(shelf.firstIdle++);
+  slab.inUse = true;
+  --shelf.idle;
+  link(shelf, slab);
+  return &slab;
+}
+
+/// The slabs that have most lately fallen idle keep their pages.
+void keepOrDiscard(Slab &idle) {
+  static constinit Slab *kept[256] = {};
+  static constinit std::size_t count = 0;
+  Slab *oldest = std::exchange(kept[count++ % std::size(kept)], &idle);
+  if (oldest == nullptr || oldest->inUse || std::exchange(oldest->untouchedAreZero, true)) return;
+  const KeepErrno error;
+  const std::size_t size = shelves[shelfNumberOf(oldest->slots)].slabSize(),
+                    head = -reinterpret_cast<std::uintptr_t>(oldest->slots) % pageSize(),
+                    tail = (size - head) % pageSize();
+  std::memset(oldest->slots, 0, head);
+  discard(oldest->slots + head, size - head - tail);
+  std::memset(oldest->slots + size - tail, 0, tail);
+}
+
+[[gnu::noinline]] void removeSlab(Shelf &shelf, Slab &slab) {
+  unlink(shelf, slab);
+  slab.inUse = false;
+  ++shelf.idle;
+  shelf.firstIdle = std::min<std::size_t>(shelf.firstIdle, (slab.slots - shelf.origin) / shelf.slabSize());
+  keepOrDiscard(slab);
+}
+
+inline void dispose(const Slot &slot, Disposal disposal) {
+  const auto &[shelf, slab, mark, start] = slot;
+  mark = disposal == Disposal::Retire ? retired : 0;
   if (disposal == Disposal::Retire) return;
-  std::memcpy(slab.slot(index), &slab.freed, sizeof slab.freed);
-  slab.freed = slab.slot(index);
-  if (slab.taken-- == slab.capacity) link(areaOf(slab), slab);
-  // The last one of its size stays, for code that allocates and frees one block over and over.
-  if (slab.taken == 0 && (slab.next || slab.previous)) removeSlab(areaOf(slab), slab);
+  std::memcpy(start, &slab.freed, sizeof slab.freed);
+  slab.freed = start;
+  if (slab.taken-- == shelf.capacity()) link(shelf, slab);
+  if (slab.taken != 0) return;
+  slab.freed = nullptr;
+  slab.untouched = 0;
+  slab.untouchedAreZero = false;
+  // It stays if it would be taken next, for code that allocates and frees one block over and over.
+  if (slab.next || slab.previous || (shelf.idle > 0 && &shelf.slab(shelf.firstIdle) > &slab))
+    removeSlab(shelf, slab);
 }
 
 } // namespace
 
 void *allocate(Heap heap, std::size_t size, std::size_t alignment) {
-  Area &area = areas[static_cast<std::size_t>(heap)];
-  const std::size_t slotSize = slotSizeFor(size, alignment);
-  Slab *slab = area.withRoom[slotSize / smallestSlot];
-  if (!slab) slab = addSlab(area, slotSize);
-  if (!slab) return nullptr;
+  const std::size_t slotSize = slotSizeFor(size, alignment), number = shelfNumberFor(heap, slotSize);
+  Slab *slab = shelves[number].withRoom;
+  if (!slab) slab = addSlab(number, slotSize);
+  if (!slab) {
+    // A shelf that is full overflows into the next.
+    const bool mayOverflow = shelves[number].slabs > 0 && slotSize < largeSize;
+    void *start = mayOverflow ? allocate(heap, slotSize, alignment) : nullptr;
+    if (start) slotAt(start).mark = size + 1;
+    return start;
+  }
 
   void *start = slab->freed;
   const bool isZero = !start && slab->untouchedAreZero;
-  if (start)
+  if (start) {
     std::memcpy(&slab->freed, start, sizeof start);
-  else
-    start = slab->slot(slab->untouched++);
-  slab->marks()[slab->indexOf(start)] = size + 1;
-  if (++slab->taken == slab->capacity) unlink(area, *slab);
+    slotAt(start).mark = size + 1;
+  } else {
+    slab->marks()[slab->untouched] = size + 1;
+    start = slab->slots + slab->untouched++ * slotSize;
+  }
+  if (++slab->taken == shelves[number].capacity()) unlink(shelves[number], *slab);
   if (isZero) return start;
   // The shortest slots are the most common, and a call costs more than their stores.
   if (slotSize > 4 * smallestSlot) return std::memset(start, 0, size);
@@ -166,36 +219,30 @@ void *allocate(Heap heap, std::size_t size, std::size_t alignment) {
   return start;
 }
 
+std::size_t slotSizeAt(const void *address) { return shelves[shelfNumberOf(address)].slotSize; }
+
 std::optional<Block> inSlot(const void *address) {
-  Slab &slab = slabOf(address);
-  const std::size_t index = slab.indexOf(address);
-  const Mark mark = index < slab.capacity ? slab.marks()[index] : 0;
-  if (mark == 0 || mark == retired) return std::nullopt;
-  return Block{slab.slot(index), (mark & ~watchedBit) - std::size_t{1}, Block::Slab,
-               (mark & watchedBit) != 0};
+  const Slot slot = slotAt(address);
+  if (slot.mark == 0 || slot.mark == retired) return std::nullopt;
+  return Block{slot.start, (slot.mark & ~watchedBit) - std::size_t{1}, Block::Slab,
+               (slot.mark & watchedBit) != 0};
 }
 
 void watch(const void *start) {
-  if (inSlot(start)) slabOf(start).marks()[slabOf(start).indexOf(start)] |= watchedBit;
+  if (inSlot(start)) slotAt(start).mark |= watchedBit;
 }
 
 bool releaseUnwatched(const void *start, Disposal disposal) {
-  Slab &slab = slabOf(start);
-  const std::size_t index = slab.indexOf(start);
-  if (index >= slab.capacity || slab.slot(index) != start) return false;
-  if (const Mark mark = slab.marks()[index]; mark == 0 || (mark & watchedBit)) return false;
-  dispose(slab, index, disposal);
+  const Slot slot = slotAt(start);
+  if (slot.start != start || slot.mark == 0 || (slot.mark & watchedBit)) return false;
+  dispose(slot, disposal);
   return true;
 }
 
-void release(const void *start, Disposal disposal) {
-  dispose(slabOf(start), slabOf(start).indexOf(start), disposal);
-}
+void release(const void *start, Disposal disposal) { dispose(slotAt(start), disposal); }
 
 void reuseIfRetired(const void *start) {
-  Slab &slab = slabOf(start);
-  const std::size_t index = slab.indexOf(start);
-  if (index < slab.capacity && slab.marks()[index] == retired) dispose(slab, index, Disposal::Reuse);
+  if (const Slot slot = slotAt(start); slot.mark == retired) dispose(slot, Disposal::Reuse);
 }
 
 } // namespace hpdl::memory::slabs

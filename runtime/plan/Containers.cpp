@@ -50,6 +50,7 @@ void planContainers(PlanBuilder &builder) {
       continue;
     const std::optional<Block> buffer = builder.store.find(elements);
     if (!buffer) continue;
+    if (buffer->slot != 0) return builder.needSeparated(*buffer);
     if (used.contains(buffer->start)) return builder.refuse(*container.access, Reason::AliasedContainer);
     const State &state = builder.store.state(*buffer);
     if (state.layout->pieces().empty()) continue;

@@ -174,10 +174,12 @@ void planFetches(const Footprint &footprint, const Uses &uses, Ranks ranks, Stor
   Fetches(footprint, uses, ranks, store).plan(plan);
 }
 
-Plan planReplicated(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
+Plan planReplicated(const Footprint &written, std::span<const Int> arguments, const Counts &counts,
                     Ranks ranks, Store &store) {
   Plan plan;
-  Evaluator evaluator(footprint, arguments, store);
+  const auto flat = flattenRows(written, arguments, counts, store);
+  Evaluator evaluator = flat ? flat->evaluator(store) : Evaluator(written, arguments, store);
+  const Footprint &footprint = evaluator.footprint();
   // Small allocations are never spread, so to know them all only spares this code the closing of the data.
   evaluator.limitRecords(Evaluator::fewRecords);
   const Uses uses(evaluator, allIterations(counts));

@@ -117,6 +117,7 @@ struct UndoPlan {
 };
 
 struct Plan;
+struct FlatFootprint;
 
 /// A loop whose chunks are handed out as it runs is planned twice. Beforehand any rank may run any iteration,
 /// which decides what is fetched: the plan's `schedule`, `merges` and `after` stand for every rank running
@@ -131,8 +132,13 @@ struct DynamicPlan {
 };
 
 struct Plan {
+  /// If it has one, the accesses that it names are that footprint's.
+  std::shared_ptr<const FlatFootprint> flat;
   /// If there is one, the code has to run on every rank with data closed. The rest is then meaningless.
   Obstacle obstacle;
+  /// With an obstacle: the start of a block of joined rows, one of which the code may reallocate. Once they are
+  /// separated, it can be planned again.
+  Address toSeparate = 0;
   /// Differs between ranks that have planned from different values, such as uninitialised ones.
   std::uint64_t digest = 0;
   Transfers before;

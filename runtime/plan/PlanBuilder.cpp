@@ -14,6 +14,11 @@ void PlanBuilder::refuse(const Access &access, Reason why) {
   if (!plan.obstacle) plan.obstacle = {why, quote(access.text)};
 }
 
+void PlanBuilder::needSeparated(const Block &rows) {
+  plan.obstacle = {Reason::UnplacedContainer};
+  plan.toSeparate = rows.start;
+}
+
 void PlanBuilder::makeIdentical(BlockPlan &block, const Region &region) {
   plan.before.broadcast(0, ranks, block.block.start,
                         (region & block.state.indeterminate) - block.state.stale);
@@ -40,6 +45,7 @@ void releaseBlocks(PlanBuilder &builder) {
   for (BlockPlan &block : builder.blocks) {
     if (std::ranges::none_of(block.uses, [](const Use *use) { return use->access->verb == Verb::Release; }))
       continue;
+    if (block.block.slot != 0) return builder.needSeparated(block.block);
     relayout(block.block, block.state, Region(Run{0, block.block.size}), {}, builder.ranks,
              builder.plan.before);
     block.uses.clear();
@@ -127,13 +133,15 @@ void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolv
 
 } // namespace
 
-Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
+Plan planConstruct(const Footprint &written, std::span<const Int> arguments, const Counts &counts,
                    Ranks ranks, Store &store, Experience experience) {
   const auto resolved =
-      std::make_shared<ResolvedAccesses>(footprint, arguments, counts, ranks, store, experience.mayGuess);
+      std::make_shared<ResolvedAccesses>(written, arguments, counts, ranks, store, experience.mayGuess);
   Evaluator &evaluator = resolved->evaluator;
+  const Footprint &footprint = evaluator.footprint();
   const Uses &uses = *resolved->uses;
   PlanBuilder builder{footprint, evaluator, uses, store, counts, ranks, {}, {}, {}};
+  builder.plan.flat = resolved->flat;
   builder.drifts = experience.drifts;
   if (uses.writesAnywhere()) builder.plan.obstacle = {Reason::WritesUnknownMemory};
   for (const auto &[depth, limit] : footprint.limits)
@@ -186,7 +194,7 @@ Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, c
   builder.plan.onlyTransformed = onlyTransformed(footprint, uses);
   share(builder, resolved);
   if (!evaluator.guesses.empty() && (builder.plan.obstacle || !builder.plan.doubt.guess))
-    return planConstruct(footprint, arguments, counts, ranks, store, {.drifts = experience.drifts});
+    return planConstruct(written, arguments, counts, ranks, store, {.drifts = experience.drifts});
   for (BlockPlan &block : builder.blocks)
     if (isTracked(block.block) && !(block.state == store.state(block.block)))
       builder.plan.changes.emplace_back(block.block, std::move(block.state));

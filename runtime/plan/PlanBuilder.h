@@ -3,6 +3,7 @@
 
 #include "evaluate/Terms.h"
 #include "plan/Plan.h"
+#include "plan/Rows.h"
 #include "plan/Uses.h"
 
 namespace hpdl {
@@ -12,6 +13,7 @@ struct ResolvedAccesses {
   ResolvedAccesses(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
                    Ranks ranks, Store &store, bool mayGuess = false);
 
+  std::shared_ptr<const FlatFootprint> flat;
   Evaluator evaluator;
   std::unique_ptr<Uses> uses;
   /// See findCrowdedUpdate.
@@ -75,6 +77,7 @@ struct PlanBuilder {
     return isWrite(*use.access) || (use.access->verb == Verb::Reduce && use.pattern.unbounded());
   }
   void refuse(const Access &access, Reason why);
+  void needSeparated(const Block &rows);
   /// Makes these bytes identical on all ranks, leftovers included, so that changes to them can be found.
   void makeIdentical(BlockPlan &block, const Region &region);
 };

@@ -59,9 +59,11 @@ std::vector<Address> streamsOf(Evaluator &evaluator) {
   return streams;
 }
 
-ResolvedAccesses::ResolvedAccesses(const Footprint &footprint, std::span<const Int> arguments,
+ResolvedAccesses::ResolvedAccesses(const Footprint &written, std::span<const Int> arguments,
                                    const Counts &counts, Ranks ranks, Store &store, bool mayGuess)
-    : evaluator(footprint, arguments, store) {
+    : flat(flattenRows(written, arguments, counts, store)),
+      evaluator(flat ? flat->evaluator(store) : Evaluator(written, arguments, store)) {
+  const Footprint &footprint = evaluator.footprint();
   const bool independent = footprint.kind == Footprint::Kind::Independent;
   if (independent) evaluator.scanRows();
   // A table that no iteration writes, as long as all tables keep their values, does keep its values.

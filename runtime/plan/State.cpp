@@ -38,7 +38,7 @@ std::uint64_t State::hash() const {
 
 bool State::operator==(const State &other) const {
   return *layout == *other.layout && stale == other.stale && have == other.have && lent == other.lent &&
-         indeterminate == other.indeterminate && scanned == other.scanned;
+         indeterminate == other.indeterminate && scanned == other.scanned && surveyed == other.surveyed;
 }
 
 SharedState StateTable::intern(State state) {

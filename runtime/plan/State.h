@@ -21,6 +21,8 @@ struct State {
   Region indeterminate;
   /// Its integers have been scanned as indices, and no construct has written or moved any since.
   bool scanned = false;
+  /// A byte for each table in it whose rows have been looked at, in order to join them.
+  Region surveyed;
 
   static State initial(const Block &block);
 
@@ -52,6 +54,8 @@ public:
   virtual bool anySpreadIn(const Region &addresses) = 0;
   /// All ranks ask together. Makes those arrays current on every rank.
   virtual void fetchAllIn(const Region &addresses) = 0;
+  /// For a window of a block of joined rows: the one allocation in it, if it has only one.
+  virtual Run allocationIn(const Block & /*block*/, Run window) { return window; }
 };
 
 struct Ranks {

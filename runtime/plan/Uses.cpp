@@ -99,9 +99,13 @@ void Uses::append(const Access &access, const std::vector<Reach> &reaches, bool 
     const bool mayWiden =
         access.verb == Verb::Read || (access.verb == Verb::Write && !access.amidPointers && !access.must &&
                                       blocks_[block].storage != Storage::Unknown);
-    const Int origin = pointer - blocks_[block].start;
-    Pattern pattern(reach.offsets, origin, access.width, blocks_[block].size, mayWiden && !keepsGaps);
-    if (!pattern.hull().empty()) uses.push_back({&access, block, origin, std::move(pattern)});
+    const Block &holder = blocks_[block];
+    const Run window = reach.spansRows || evaluator_.footprint().nodes[access.pointer].op == Op::Variable
+                           ? holder.addresses()
+                           : holder.windowOf(pointer, hullOf(pointer, reach.offsets, access.width));
+    Pattern pattern(reach.offsets, pointer - window.begin, access.width, window.size(), mayWiden && !keepsGaps);
+    pattern.shift(window.begin - holder.start);
+    if (!pattern.hull().empty()) uses.push_back({&access, block, pointer - holder.start, std::move(pattern)});
   };
   for (const Reach &reach : reaches)
     for (Address pointer : reach.pointers.addresses) {
