@@ -26,6 +26,9 @@ enum Stage : long {
   /// The same on a rank that is alone and observed, and then the time while that chunk runs.
   OneObservedChunk,
   Observed,
+  /// The same two for a loop that the program passes over.
+  OnePassedChunk,
+  PassedOver,
   /// The program's executor hands out the chunks.
   Executing,
   /// The same, before the first one of a loop that may have to be left in the middle of an iteration.
@@ -111,7 +114,10 @@ OldBuffers *oldBuffers = nullptr;
   }
   if (!directivesCount()) return;
   if (oldBuffers != nullptr) reuseOldBuffers();
-  beginReplicated(loop, footprint, arguments);
+  if (loop.state[0] == OneChunk && program().passOver(footprint, loop.end[0] * loop.end[1] * loop.end[2]))
+    loop.state[0] = OnePassedChunk;
+  else
+    beginReplicated(loop, footprint, arguments);
 }
 
 void give(hpdl_loop &loop, const Chunk &chunk) {
@@ -245,6 +251,7 @@ int hpdl_loop_next(hpdl_loop *loop) {
   switch (loop->state[0]) {
   case OneChunk: loop->state[0] = Finished; return 1;
   case OneObservedChunk: loop->state[0] = Observed; return 1;
+  case OnePassedChunk: loop->state[0] = PassedOver; return 1;
   case Executing: return nextChunk(*loop);
   case Batched: return nextOfBatch(*loop);
   case Farmed: return nextOnFarm(*loop, __builtin_dwarf_cfa());
@@ -257,6 +264,10 @@ void hpdl_loop_leave(hpdl_loop *loop) {
   if (loop->state[0] == Farmed) leaveFarm(*loop);
   const long stage = std::exchange(loop->state[0], Finished);
   if (stage == Finished || stage == OneChunk) return;
+  if (stage == PassedOver) {
+    program().passingOver = false;
+    return;
+  }
   const RuntimeCall call;
   if (call->inSharedConstruct())
     fail(call->place(),

@@ -32,12 +32,9 @@ private:
 };
 
 std::unique_ptr<Executor> start(Launch &launch) {
-  // A loop that runs again and again, with no other between, may have new arguments and so a new plan each
-  // time. Data that is closed stays closed for less.
-  constexpr Int longStreak = 64;
   Program &program = launch.program;
   if (!isFullyDeclared(launch.statement->footprint()) ||
-      (program.arrays.anySpread() && (program.streak > longStreak || launch.plan().plan.obstacle)))
+      (program.arrays.anySpread() && (program.closing.isHeldClosed() || launch.plan().plan.obstacle)))
     return startSerial(launch, {Reason::NotWorthSharing});
   return std::make_unique<Governed>(launch);
 }

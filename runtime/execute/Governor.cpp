@@ -30,6 +30,12 @@ std::uint64_t sharingSetting() {
   return text.empty() ? 0 : 1;
 }
 
+/// Half of a node's memory, if a rank runs on each of its cores.
+Int roomOnEachOf(int ranks) {
+  static const Int half = platform::physicalMemory() / 2, cores = platform::coreCount();
+  return half / std::min<Int>(ranks, cores);
+}
+
 Duration pauseAfter(Duration loss, int &pauses) {
   return loss * pausePerLoss << std::min(pauses++, mostDoublings);
 }
@@ -71,8 +77,9 @@ Governor::Overhead::Overhead(Governor &governor, const Statement *statement)
 
 Governor::Overhead::~Overhead() {
   if (governor_.idle_ || governor_.run_.statement != nullptr) return;
-  governor_.program_.times.overhead +=
-      governor_.clock_() - start_ - (statement_ == nullptr ? 0 : warmingUp(*statement_, planning_));
+  const Duration all = governor_.clock_() - start_;
+  governor_.program_.times.overhead += all - (statement_ == nullptr ? 0 : warmingUp(*statement_, planning_));
+  if (statement_ == nullptr || planning_ != 0) governor_.stretch_.overhead += all;
 }
 
 void Governor::start() {
@@ -88,11 +95,43 @@ bool Governor::decideAtRandom() {
   return throwOfDice < 6;
 }
 
+Governor::Account &Governor::accountOf(const Statement &statement, Int iterations) {
+  return accounts_[{&statement, static_cast<int>(std::bit_width<std::uint64_t>(iterations)) / 2}];
+}
+
+Int Governor::spreadBytes() const {
+  Int bytes = 0;
+  for (const Array *array : arrays_.spread()) bytes += array->block.size;
+  return bytes;
+}
+
+bool Governor::passesOver(const Statement &statement, Int iterations) {
+  constexpr Int timed = 8;
+  if (idle_ || statement.footprint().kind != Footprint::Kind::Independent) return false;
+  Account &account = accountOf(statement, iterations);
+  if (account.until == 0 || !account.isShort || account.runs < timed || account.runs == account.runsPerReview)
+    return false;
+  ++account.runs, ++account.passedOver;
+  return true;
+}
+
+/// Closed data costs at worst what it takes to gather everything, so it is closed once plans have cost as much.
+bool Governor::prefersClosedData(Place place) {
+  constexpr Int firstCheck = 32, bytesPerNanosecond = 4;
+  if (stretch_.closed) return true;
+  if (dice_) return stretch_.closed = ((*dice_)() >> 16 & 7U) == 0;
+  if (idle_ || ++stretch_.steps < firstCheck || !std::has_single_bit<std::uint64_t>(stretch_.steps)) return false;
+  Communicator &comm = arrays_.comm();
+  comm.step(place, stretch_.steps);
+  const Int bytes = spreadBytes();
+  const bool isDue = stretch_.overhead > millisecond + bytes / bytesPerNanosecond;
+  return stretch_.closed = comm.largest(bytes > roomOnEachOf(comm.size()) ? 2 : isDue ? 1 : 0) == 1;
+}
+
 bool Governor::begin(Statement &statement, const Invocation &invocation) {
   Account *account = nullptr;
   if (!idle_ && statement.footprint().kind == Footprint::Kind::Independent) {
-    const int size = static_cast<int>(std::bit_width<std::uint64_t>(invocation.iterations())) / 2;
-    account = &accounts_[{&statement, size}];
+    account = &accountOf(statement, invocation.iterations());
     if (account->runs == account->runsPerReview) review(*account, statement.site());
     ++account->runs;
   }
@@ -102,8 +141,10 @@ bool Governor::begin(Statement &statement, const Invocation &invocation) {
   return account != nullptr && account->until != 0;
 }
 
-void Governor::started(const CachedPlan *cached, const Obstacle &obstacle) {
+void Governor::started(const CachedPlan *cached, const Obstacle &obstacle, bool shared) {
+  if (shared) stretch_ = {};
   if (run_.statement == nullptr) return;
+  run_.shared = shared;
   run_.serial = static_cast<bool>(obstacle);
   if (run_.account != nullptr && cached != nullptr && !obstacle) run_.account->arrayBytes = cached->bytes;
   const Access *unbounded = cached == nullptr ? nullptr : cached->plan.unbounded;
@@ -120,13 +161,17 @@ void Governor::end() {
   const Statement *statement = std::exchange(run_.statement, nullptr);
   if (statement == nullptr) return;
   const Duration all = clock_() - run_.start;
-  Duration overhead = all - run_.compute - warmingUp(*statement, run_.planning);
+  // A later plan of a loop is a good investment only if a few hundred runs could repay it.
+  constexpr Int repayingRuns = 256;
+  const Duration worth = run_.planning == 0 || statement->isPlain() ? noHigh : repayingRuns * run_.compute;
+  Duration overhead = all - run_.compute - std::min(warmingUp(*statement, run_.planning), worth);
+  if (!run_.shared && run_.planning != 0) stretch_.overhead += all - run_.compute;
   if (run_.fallback != nullptr) run_.fallback->time += run_.serial ? all : overhead;
   Account *account = run_.account;
   if (account != nullptr) {
     // A new plan often fetches into pages that have not been touched yet.
     if (account->warm && statement->planningTime() != run_.planning) {
-      const Duration excused = std::clamp<Duration>(overhead, 0, warmUp - account->excused);
+      const Duration excused = std::clamp<Duration>(overhead, 0, std::min(warmUp - account->excused, worth));
       account->excused += excused;
       overhead -= excused;
     }
@@ -140,11 +185,10 @@ void Governor::end() {
 
 void Governor::review(Account &account, const observe::Site &site) {
   Communicator &comm = arrays_.comm();
-  // Half of a node's memory, if a rank runs on each of its cores.
-  static const Int room = platform::physicalMemory() / 2 / std::min<Int>(comm.size(), platform::coreCount());
   comm.step(site.place, account.runs);
-  const Times &loop = account.times;
-  const Figures mine{1, loop.compute, loop.compute, loop.overhead, program_.times, room, clock_() - started_};
+  const Int timed = account.runs - std::exchange(account.passedOver, 0);
+  const Times loop{account.times.compute * account.runs / timed, account.times.overhead};
+  const Figures mine{1, loop.compute, loop.compute, loop.overhead, program_.times, roomOnEachOf(comm.size()), clock_() - started_};
   Int received = 0;
   const Figures figures = comm.reduce(mine, [&](const Figures &a, const Figures &b) {
     received += sizeof b;
@@ -173,6 +217,8 @@ void Governor::reviewLoop(Account &account, const Figures &figures) const {
   if (!replicated) account.sharingCost = (spent - serial / figures.ranks) / account.runs;
   const Duration otherwise =
       replicated ? serial / figures.ranks + account.sharingCost * account.runs : serial;
+  constexpr Duration shortRun = 20'000;
+  account.isShort = serial < shortRun * account.runs;
   if (account.loss == 0) account.losingSince = now_ - spent;
   account.loss = std::max<Duration>(account.loss + spent - otherwise, 0);
   // A loop that only waits for its neighbours, or fetches what they need too, would pass that cost on to
@@ -185,7 +231,9 @@ void Governor::reviewLoop(Account &account, const Figures &figures) const {
     account.until = account.loss = 0;
   } else if (!replicated && isClear && account.arrayBytes <= figures.room &&
              account.loss > tolerance << 2 * account.failures) {
-    account.until = now_ + pauseAfter(std::exchange(account.loss, 0), account.pauses);
+    // The further it is from gaining, the later it is tried again.
+    const Int hopelessness = std::clamp<Int>(spent / (8 * serial + 1), 1, 16);
+    account.until = now_ + pauseAfter(hopelessness * std::exchange(account.loss, 0), account.pauses);
   }
 }
 
@@ -202,9 +250,7 @@ void Governor::reviewProgram(const Figures &figures) {
   program_.times = {};
   if (program_.losingPeriods < patience || program_.loss < programTolerance) return;
 
-  Int bytes = 0;
-  for (const Array *array : arrays_.spread()) bytes += array->block.size;
-  if (bytes > figures.room) return;
+  if (spreadBytes() > figures.room) return;
   program_.until = now_ + pauseAfter(program_.loss, program_.pauses);
   for (auto &[key, account] : accounts_) {
     if (account.until != 0 || !account.warm) continue;

@@ -23,8 +23,13 @@ public:
 
   /// Collective. A construct is about to be planned. Returns whether every rank is to run all of it.
   bool begin(Statement &statement, const Invocation &invocation);
+  /// Whether this run of a short loop that is paused can go by without being timed. It counts as a run if so.
+  bool passesOver(const Statement &statement, Int iterations);
+  /// Collective. Replicated code needs a plan, since data is spread. Returns whether it should rather run on
+  /// closed data, and then does so until a construct is shared.
+  bool prefersClosedData(Place place);
   /// How it is being run: with this plan, if any, and serially if there is an obstacle.
-  void started(const CachedPlan *cached, const Obstacle &obstacle);
+  void started(const CachedPlan *cached, const Obstacle &obstacle, bool shared);
   /// The time between these two is the program's own. So is that between the later chunks of a long row of
   /// them, since to read the clock may take longer than a chunk does.
   void beginChunk() {
@@ -69,10 +74,13 @@ private:
     Times times;
     /// The overhead of runs with new plans that has not been counted.
     Duration excused = 0;
-    Int runs = 0;
+    /// Those that were passed over are among `runs`, but not in `times`.
+    Int runs = 0, passedOver = 0;
     Int runsPerReview = 2, arrayBytes = 0;
     /// Until its first review it only warms up.
     bool warm = false;
+    /// To time a run would slow it down.
+    bool isShort = false;
     /// What sharing adds to a run, beyond an even share of the work.
     Duration sharingCost = 0;
     /// How much more the present way has lately cost than the other would have, and since when.
@@ -93,6 +101,8 @@ private:
   void reviewLoop(Account &account, const Figures &figures) const;
   void reviewProgram(const Figures &figures);
   bool decideAtRandom();
+  Account &accountOf(const Statement &statement, Int iterations);
+  Int spreadBytes() const;
   bool isPaused() const { return now_ < program_.until; }
 
   Arrays &arrays_;
@@ -112,11 +122,18 @@ private:
     int losingPeriods = 0, pauses = 0;
   } program_;
 
+  /// The replicated code since the last shared construct.
+  struct {
+    Int steps = 0;
+    Duration overhead = 0;
+    bool closed = false;
+  } stretch_;
+
   struct {
     Statement *statement = nullptr;
     Account *account = nullptr;
     Fallback *fallback = nullptr;
-    bool serial = false;
+    bool serial = false, shared = false;
     Duration start = 0, planning = 0, chunkStart = 0, compute = 0;
     Int chunks = 0;
   } run_;

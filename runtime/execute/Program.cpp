@@ -58,6 +58,23 @@ Statement &Program::enter(const char *footprint, const Counts &counts, std::va_l
   return statement;
 }
 
+bool Program::passOver(const char *footprint, Int iterations) {
+  if ((arrays.anySpread() && !closing.isHeldClosed()) || errors.errnoIsDeferred() || arrivals::receive != nullptr ||
+      observe::active())
+    return false;
+  const auto known = statements_.find(footprint);
+  if (known == statements_.end() || !governor.passesOver(known->second, iterations)) return false;
+  site = &known->second.site();
+  return passingOver = true;
+}
+
+bool Program::closeInstead() {
+  if (!arrays.anySpread() || !governor.prefersClosedData(place())) return false;
+  const Governor::Overhead overhead(governor);
+  if (!closing.isHeldClosed()) closing.holdClosed(place());
+  return true;
+}
+
 void Program::touch(Statement &statement) {
   const Footprint &footprint = statement.footprint();
   const bool plain = footprint.kind == Footprint::Kind::Plain;
@@ -66,6 +83,7 @@ void Program::touch(Statement &statement) {
   if (plain || footprint.anything) arrivals::complete();
   site = &statement.site();
   if (footprint.anything || (plain && closing.isHeldClosed())) return closing.close(place());
+  if (plain && closeInstead()) return;
   closing.open();
   if (plain && !arrays.anySpread() && !errors.errnoIsDeferred()) return;
   const Governor::Overhead overhead(governor, &statement);
@@ -101,8 +119,6 @@ void Program::begin(Statement *statement) {
   invocation.experience = {};
   if (statement != nullptr) {
     site = &statement->site();
-    closing.open();
-
     observe::tell(&observe::Observer::entered, *site);
     span.emplace(*site);
   }
@@ -111,12 +127,16 @@ void Program::begin(Statement *statement) {
     return end();
   }
   if (statement != nullptr && (arrays.anySpread() || !statement->isPlain())) {
-    if (!statement->isPlain()) streak = std::exchange(repeating_, statement) == statement ? streak + 1 : 1;
     invocation.replicated = governor.begin(*statement, invocation);
     const Int now = invocation.iterations(), last = std::exchange(statement->history.lastIterations, now);
     invocation.experience = {.drifts = now != last && std::abs(now - last) <= now / 8,
                              .mayGuess = !statement->history.guessedWrong};
   }
+  // A long plain loop may run where its data is.
+  constexpr Int longLoop = 1024;
+  const bool isShortPlain = statement != nullptr && statement->isPlain() && invocation.iterations() < longLoop;
+  if ((invocation.replicated || isShortPlain) && closeInstead()) return start(isShortPlain ? nullptr : statement);
+  if (statement != nullptr) closing.open();
   start(statement);
 }
 
@@ -124,7 +144,7 @@ void Program::start(Statement *statement) {
   running_ = statement;
   Launch launch{*this, statement, invocation, strategies_};
   executor = launch.start();
-  governor.started(launch.cached, executor->obstacle());
+  governor.started(launch.cached, executor->obstacle(), inSharedConstruct());
   if (printsPlans() && statement != nullptr && (launch.cached != nullptr || inSerialConstruct()))
     print(*statement, executor->describe(), inSerialConstruct() ? nullptr : launch.cached);
 }
@@ -190,6 +210,7 @@ void Program::close(Place place) {
   // An iteration has called exit.
   if (executor) executor->interrupt();
   executor.reset();
+  passingOver = false;
   arrivals::complete();
   const Governor::Overhead overhead(governor);
   closing.close(place);

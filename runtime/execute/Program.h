@@ -42,12 +42,12 @@ struct Program {
 
   /// How many have been planned.
   Int constructs = 0;
-  /// How many times in a row the last `independent` loop has begun.
-  Int streak = 0;
+  /// Every rank is running all of a short loop, with no executor.
+  bool passingOver = false;
   /// The last site that the program has passed.
   const observe::Site *site = nullptr;
 
-  bool inSerialConstruct() const { return executor && executor->mode() == Executor::Mode::Serial; }
+  bool inSerialConstruct() const { return passingOver || (executor && executor->mode() == Executor::Mode::Serial); }
   bool inSharedConstruct() const { return executor && executor->mode() == Executor::Mode::Shared; }
   /// Where traffic that no footprint asked for is counted, and messages point.
   Place place() const;
@@ -58,6 +58,9 @@ struct Program {
   Statement &statementOf(const char *footprint);
   /// Reads the arguments into `invocation`, and learns of the variables among them.
   Statement &enter(const char *footprint, const Counts &counts, std::va_list arguments);
+
+  /// Sets `passingOver` if the loop needs nothing of the runtime, and the governor does not want it shared.
+  bool passOver(const char *footprint, Int iterations);
 
   // The rest is collective, and acts on `invocation`.
 
@@ -76,6 +79,8 @@ struct Program {
   bool faulted(Address address, Context by);
 
 private:
+  /// For replicated code that would need a plan. Holds data closed instead, if the governor prefers that.
+  bool closeInstead();
   void start(Statement *statement);
   void print(const Statement &statement, const std::string &heading, const CachedPlan *cached);
 
@@ -88,7 +93,6 @@ private:
   std::set<std::string> printed_;
   /// Of the running construct.
   Statement *running_ = nullptr;
-  const Statement *repeating_ = nullptr;
   /// It has effects, and is running for the second time.
   bool rerunning_ = false;
 };
