@@ -102,7 +102,7 @@ void Statement::plan(CachedPlan &cached) const {
 
 CachedPlan &Statement::addPlan(const Invocation &invocation) {
   const observe::Span span(observe::Activity::Planning);
-  if (footprint_.kind == Footprint::Kind::Independent && !invocation.replicated) {
+  if (footprint_.kind == Footprint::Kind::Independent || isPlain()) {
     // Joining drops records, so the plan's own assumptions must not have any yet.
     Assumptions passing(arrays_, *site_);
     for (const RowTable &table : findRowTables(footprint_, invocation.arguments, invocation.counts, passing))

@@ -225,14 +225,19 @@ void Governor::reviewLoop(Account &account, const Figures &figures) const {
   // them.
   const bool isClear = spent > 8 * serial || 6 * account.loss > now_ - account.losingSince;
 
-  if (replicated && !isPaused() && (account.loss > tolerance || now_ >= account.until)) {
+  // No message is as quick as the whole of such a loop, so only the cost of gathering can end its pause.
+  constexpr Duration quickestSharing = 2000;
+  const bool isTiny = serial < quickestSharing * account.runs;
+  if (replicated && isTiny && spent < 2 * otherwise) account.loss = 0;
+  // The further it is from gaining, the sooner it pauses, and the later it is tried again.
+  const Int hopelessness = std::clamp<Int>(spent / (8 * serial + 1), 1, 8);
+
+  if (replicated && !isPaused() && (account.loss > tolerance || (now_ >= account.until && !(isTiny && account.pauses > 0)))) {
     // It may be cheap only because it is not the one that gathers, or the one whose work has grown.
     if (account.loss > tolerance) account.failures = std::min(account.failures + 1, mostDoublings / 2);
     account.until = account.loss = 0;
   } else if (!replicated && isClear && account.arrayBytes <= figures.room &&
-             account.loss > tolerance << 2 * account.failures) {
-    // The further it is from gaining, the later it is tried again.
-    const Int hopelessness = std::clamp<Int>(spent / (8 * serial + 1), 1, 16);
+             hopelessness * account.loss > tolerance << 2 * account.failures) {
     account.until = now_ + pauseAfter(hopelessness * std::exchange(account.loss, 0), account.pauses);
   }
 }

@@ -265,6 +265,23 @@ Int chunkOf(PlanBuilder &builder) {
   return std::clamp<Int>(given.value_or(usual), 1, builder.counts[0]);
 }
 
+/// The turn goes by the value of the index. So a row keeps its rank while a loop's start moves on, as it does in
+/// a factorisation.
+Distribution inTurn(PlanBuilder &builder) {
+  Distribution distribution = Distribution::whole(builder.counts[0]);
+  distribution.parts = builder.ranks.size;
+  const Int chunk = distribution.cycle = chunkOf(builder);
+  const Footprint &footprint = builder.footprint;
+  if (footprint.schedule != Footprint::Clause::Cyclic || footprint.ordered) return distribution;
+  const Probe probe(builder.counts, 0);
+  const auto first = builder.evaluator.integers(footprint.indices[0], probe.at(0)).single(),
+             second = builder.evaluator.integers(footprint.indices[0], probe.at(1)).single();
+  if (!first || !second || *first == *second || *first == noLow) return distribution;
+  distribution.shift = floorMod(floorDiv(*first / (*second - *first), chunk), builder.ranks.size) * chunk;
+  distribution.extent += distribution.shift;
+  return distribution;
+}
+
 } // namespace
 
 std::optional<Int> dynamicChunk(PlanBuilder &builder) {
@@ -282,8 +299,7 @@ Distributions chooseDistributions(PlanBuilder &builder) {
     if (const auto distributions = distributeToFirstOwner(builder)) return *distributions;
   if (footprint.schedule == Footprint::Clause::Cyclic || footprint.schedule == Footprint::Clause::Dynamic) {
     Distributions distributions = undivided(builder.counts);
-    distributions[0].parts = builder.ranks.size;
-    distributions[0].cycle = chunkOf(builder);
+    distributions[0] = inTurn(builder);
     return distributions;
   }
   // Output is ordered by chunk, so a chunk of a loop with effects holds whole iterations of the outermost
