@@ -309,8 +309,11 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
         !findPicks(m.state.entries.at(cell).value.sym, before, counter->moved, began, picks) ||
         picks.size() != 1)
       continue;
-    change.picked = select(Sym::unknown(change.distinct ? distinct : Sym(0)), change.entry.value.sym,
-                           *picks.begin() + counted);
+    // One that has no value yet is used only if some round has given it one.
+    const Sym initial = change.entry.value.sym;
+    const bool isUnset = initial.kind() == Sym::Unknown && initial.key() != nullptr;
+    change.picked = select(Sym::unknown(change.distinct ? distinct : Sym(0)),
+                           isUnset ? *picks.begin() : initial, *picks.begin() + counted);
     if (const auto left = leaving.entries.find(cell);
         left != leaving.entries.end() && left->second.value.sym == before)
       left->second.value.sym = *change.picked;

@@ -56,6 +56,14 @@ static bool mentionsLocal(const Stmt *code) {
                   isa<CXXThisExpr>(code) || llvm::any_of(code->children(), mentionsLocal));
 }
 
+/// An integer's is an unknown with the variable as its key, which a valid program never uses.
+static Value unsetValue(Machine &m, const VarDecl *variable) {
+  const QualType type = variable->getType();
+  if (type->isPointerType()) return Value(0);
+  return type->isIntegerType() ? Value(Sym::atom(Sym::Unknown, "", variable, 0, false))
+                               : m.store.anyValue(type);
+}
+
 void declare(Machine &m, const VarDecl *variable) {
   if (!m.state.running()) {
     if (variable->hasLocalStorage()) m.frame().own.insert(variable);
@@ -91,7 +99,7 @@ void declare(Machine &m, const VarDecl *variable) {
   if (variable->getInit())
     initialise(m, slot, type, variable->getInit());
   else if (!isAggregate(type))
-    m.store.write(slot, type, type->isPointerType() ? Value(0) : m.store.anyValue(type));
+    m.store.write(slot, type, unsetValue(m, variable));
   beginLifetime(m, {slot, type}, variable->getInit(), Lifetime::EndOfScope);
   if (const auto *parts = dyn_cast<DecompositionDecl>(variable))
     for (const BindingDecl *binding : parts->bindings())

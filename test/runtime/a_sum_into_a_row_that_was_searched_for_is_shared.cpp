@@ -22,7 +22,23 @@ struct Matrix {
   }
 };
 
+// The search starts with no value, and the pointer to the counts may have been shifted.
+void countNearest() {
+  const int n = 200, centres = 5;
+  std::vector<int> all(2 * centres);
+  int *counts[] = {all.data(), all.data() + centres}, *mine = counts[all.size() % 3];
+#pragma hpdl independent
+  for (int i = 0; i < n; i++) {
+    int nearest, least = 1000;
+    for (int c = 0; c < centres; c++)
+      if (const int distance = std::abs(i - 40 * c); distance < least) least = distance, nearest = c;
+    mine[nearest]++;
+  }
+  for (const int count : all) std::printf("%d\n", count);
+}
+
 int main() {
+  countNearest();
   const int n = 307;
   Matrix a;
   for (int row = 0; row < n; row++) {
