@@ -39,6 +39,7 @@ public:
   int gridOf(Address table, Run extent);
   std::size_t size() const { return grids_.size(); }
   bool isAlone() const { return arrays_ == nullptr; }
+  bool isTable(int grid) const { return grids_[grid].table != 0; }
   /// How many bytes of memory a stride stands for.
   Int bytesIn(int grid, Int stride) const {
     return grids_[grid].table == 0 ? stride : grids_[grid].extent.size();

@@ -67,6 +67,7 @@ Wavefront::Wavefront(std::span<const Sweep *const> recorded, Grids &grids)
   for (const Sweep &sweep : distinct_)
     if (std::ranges::any_of(sweep.looks, [&](const Band &band) { return isWritten(band); }))
       objection_ = Reason::LooksAtArray;
+  if (objection_ == Reason::None && isSparse(grids)) objection_ = Reason::NotRowBlocks;
   settleStrides();
   lags_ = findLags(sweeps_, rowsBehind);
   columnLags_ = findLags(sweeps_, columnsBehind);
@@ -93,6 +94,17 @@ bool Wavefront::moveIntoTables(Grids &grids) {
     }
   }
   return true;
+}
+
+/// A loop that goes through a cube plane by plane spans all of it in each step, but comes back to none of it.
+bool Wavefront::isSparse(const Grids &grids) const {
+  constexpr Int sparsest = 16;
+  Int spanned = 0, touched = 0;
+  for (int grid = 0; grid < std::ssize(written_); ++grid) {
+    touched += written_[grid].bytes();
+    spanned += (grids.isTable(grid) ? written_ : hullsWritten_)[grid].bytes();
+  }
+  return sparsest * touched < spanned;
 }
 
 /// An array has the stride of its longest band. A band with another, as along a wall, counts as fixed.

@@ -42,6 +42,7 @@ public:
 
 private:
   bool moveIntoTables(Grids &grids);
+  bool isSparse(const Grids &grids) const;
   void settleStrides();
   void measure(const Grids &grids);
 
