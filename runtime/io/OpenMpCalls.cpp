@@ -120,6 +120,15 @@ template <std::size_t count> long runTeam(void *start, std::array<long, count> w
   return platform::callWithWords(start, words);
 }
 
+/// To start and end even a team of one takes a system call, which is more than a short loop does. The code of
+/// a generated region runs outside any team as it does in that one.
+bool ranWithoutTeam(const std::array<long, 4> &words) {
+  if (!isGenerated || static_cast<int>(words[2]) != 1 || platform::isInOpenMpRegion()) return false;
+  isGenerated = false;
+  reinterpret_cast<void (*)(long)>(words[0])(words[1]);
+  return true;
+}
+
 } // namespace
 
 #define HPDL_TEAM_SIZE(name)                                                                                 \
@@ -143,13 +152,14 @@ int threadsOfRank() {
 }
 
 // GCC starts each region with one of these, whose third argument is the size of the team.
-#define HPDL_REGION(name, count)                                                                             \
+#define HPDL_REGION(name, count, ...)                                                                        \
   HPDL_INTERPOSE_WORDS(name, count, {                                                                        \
+    __VA_ARGS__;                                                                                             \
     if (runsOnOneThread(HPDL_CALL, static_cast<int>(words[2]))) words[2] = 1;                                \
     void *start = reinterpret_cast<void *>(openMp<#name>(original()));                                       \
     if (isLowered && words[2] != 1 && omp_get_level != nullptr) return runTeam(start, words);                \
   })
-HPDL_REGION(GOMP_parallel, 4)
+HPDL_REGION(GOMP_parallel, 4, if (ranWithoutTeam(words)) return 0)
 HPDL_REGION(GOMP_parallel_reductions, 4)
 HPDL_REGION(GOMP_parallel_sections, 5)
 HPDL_REGION(GOMP_parallel_loop_static, 8)
