@@ -21,7 +21,8 @@ Array *Arrays::recorded(Address address) {
 
 std::vector<Array *> Arrays::recordedIn(Run addresses) {
   std::vector<Array *> some;
-  for (auto at = byAddress_.lower_bound(addresses.begin); at != byAddress_.end() && addresses.holds(at->first); ++at)
+  for (auto at = byAddress_.lower_bound(addresses.begin);
+       at != byAddress_.end() && addresses.holds(at->first); ++at)
     some.push_back(&at->second);
   return some;
 }

@@ -12,7 +12,8 @@ constexpr Int pointerSize = sizeof(Address);
 
 Run allocationAt(const Array &array, Address address) {
   const auto extent = array.block.slot == 0 ? std::nullopt : memory::findExtent(bytesAt(address));
-  return extent ? Run{addressOf(extent->start), addressOf(extent->start) + extent->size} : array.block.addresses();
+  return extent ? Run{addressOf(extent->start), addressOf(extent->start) + extent->size}
+                : array.block.addresses();
 }
 
 /// The heap blocks that the words of these allocations point into, in order and each once.
@@ -38,7 +39,8 @@ std::vector<memory::Extent> targetsOf(Arrays &arrays, const std::vector<Run> &ta
 }
 
 /// The block for these rows of one size, if they are many and regularly spaced. It takes in the slots between
-/// them, and as many on either side, which may be the rows of a table that was allocated in turn with this one.
+/// them, and as many on either side, which may be the rows of a table that was allocated in turn with this
+/// one.
 std::optional<Block> blockFor(Arrays &arrays, std::span<const memory::Extent> rows) {
   constexpr Int mostSlotsPerRow = 32;
   const Int slot = rows[0].slot;
@@ -57,7 +59,9 @@ std::optional<Block> blockFor(Arrays &arrays, std::span<const memory::Extent> ro
   for (const Address end : {slots.begin, slots.end - slot})
     if (const Array *earlier = joinedAt(end))
       slots = slots.joined({earlier->block.start, earlier->block.addresses().end + 1});
-  const auto isAvailable = [&](Address at) { return memory::findExtent(bytesAt(at)) && joinedAt(at) == nullptr; };
+  const auto isAvailable = [&](Address at) {
+    return memory::findExtent(bytesAt(at)) && joinedAt(at) == nullptr;
+  };
   const Run widest{slots.begin - *gaps.rbegin(), slots.end + *gaps.rbegin()};
   while (slots.begin > widest.begin && isAvailable(slots.begin - slot)) slots.begin -= slot;
   while (slots.end < widest.end && isAvailable(slots.end)) slots.end += slot;
@@ -103,14 +107,16 @@ void joinRows(Arrays &arrays, const RowTable &table, const observe::Site &site) 
   std::vector<memory::Extent> rows = targetsOf(arrays, tables);
   for (int level = 1; level < table.depth; ++level) {
     tables.clear();
-    for (const memory::Extent &row : rows) tables.push_back({addressOf(row.start), addressOf(row.start) + row.size});
+    for (const memory::Extent &row : rows)
+      tables.push_back({addressOf(row.start), addressOf(row.start) + row.size});
     rows = targetsOf(arrays, tables);
   }
   // All ranks must have the same things in the same slots, which they may not in a heap that is out of step.
   std::vector<Block> blocks;
   std::uint64_t hash = 0;
   for (auto first = rows.begin(), last = first; first != rows.end(); first = last) {
-    last = std::find_if(first, rows.end(), [&](const memory::Extent &row) { return row.slot != first->slot; });
+    last =
+        std::find_if(first, rows.end(), [&](const memory::Extent &row) { return row.slot != first->slot; });
     const auto block = blockFor(arrays, {first, last});
     if (!block) continue;
     blocks.push_back(*block);
@@ -132,7 +138,8 @@ void separateRows(Arrays &arrays, Array &joined, const observe::Site &site) {
   const Block block = joined.block;
   std::vector<Run> freed;
   freed.reserve(joined.freedRows.size());
-  for (const Address row : joined.freedRows) freed.push_back({row - block.start, row - block.start + block.slot});
+  for (const Address row : joined.freedRows)
+    freed.push_back({row - block.start, row - block.start + block.slot});
   arrays.comm().step(site.place, freed.size());
   const Region live = Region(Run{0, block.size}) - Region(std::move(freed));
   arrays.gather(joined, live, site);

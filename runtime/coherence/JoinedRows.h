@@ -13,7 +13,8 @@ void joinRows(Arrays &arrays, const RowTable &table, const observe::Site &site);
 /// Collective. Makes the rows that are left current everywhere, and allocations of their own again.
 void separateRows(Arrays &arrays, Array &joined, const observe::Site &site);
 
-/// For a row that replicated code frees. It keeps its slot until the block goes, which is not before the next plan if its contents matter.
+/// For a row that replicated code frees. It keeps its slot until the block goes, which is not before the next
+/// plan if its contents matter.
 void freeRow(Arrays &arrays, Array &joined, Address row, bool contentsMatter);
 /// Collective. Separates the blocks most of whose rows have been freed. Data must be open.
 void separateFreedRows(Arrays &arrays, const observe::Site &site);

@@ -10,9 +10,11 @@ namespace {
 constexpr Int manyRows = 1024;
 
 /// An empty row may have a null pointer.
-Values withoutNull(Values pointers) {
-  std::erase_if(pointers.boxes, [](const Box &box) { return box.low() == 0 && box.high() == 0; });
-  return pointers;
+Values withoutNull(const Values &pointers) {
+  Values others{{}, pointers.exact};
+  for (const Box &box : pointers.boxes)
+    if (box.low() != 0 || box.high() != 0) others.boxes.add(box);
+  return others;
 }
 
 } // namespace
@@ -103,7 +105,8 @@ std::optional<Reach> Evaluator::locateInRows(const Access &access) {
                        !hasTerm(footprint_, access.offset, isUnknown);
   std::optional<Reach> reach = locateInRows(access.pointer, access.offset, exactly);
   // Other allocations lie among joined rows, and a write must not seem to cover those.
-  if (reach && access.verb != Verb::Read && find(reach->pointers.addresses[0])->slot != 0) return std::nullopt;
+  if (reach && access.verb != Verb::Read && find(reach->pointers.addresses[0])->slot != 0)
+    return std::nullopt;
   return reach;
 }
 

@@ -41,7 +41,8 @@ Target Evaluator::search(Expr pointer, Address address, const Values &offsets, I
     return {first};
 
   if (holder && holder->slot != 0)
-    return {footprint_.shiftsBlocks || !holder->addresses().holds(address + smallElement) ? std::nullopt : holder};
+    return {footprint_.shiftsBlocks || !holder->addresses().holds(address + smallElement) ? std::nullopt
+                                                                                          : holder};
   if (holder && holder->start == address && holder->storage == Storage::Heap && !footprint_.shiftsBlocks)
     return {holder};
   if (const auto first = footprint_.shiftsBlocks ? memory_.findIsolated(hull.begin) : std::nullopt;

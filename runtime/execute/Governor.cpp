@@ -19,6 +19,8 @@ constexpr int patience = 3;
 /// A pause lasts so many times as long as the loss that led to it, and each lasts twice as long as the last.
 constexpr Int pausePerLoss = 16;
 constexpr int mostDoublings = 16;
+/// A loop that takes less than this is *tiny*, and can gain nothing from being shared.
+constexpr Duration quickestSharing = 3000;
 
 /// 0 for the governor's own judgement, 1 for `always`, and otherwise the seed of `random:SEED`, plus 2.
 std::uint64_t sharingSetting() {
@@ -76,8 +78,11 @@ Governor::Overhead::Overhead(Governor &governor, const Statement *statement)
       planning_(statement == nullptr ? 0 : statement->planningTime()) {}
 
 Governor::Overhead::~Overhead() {
-  if (governor_.idle_ || governor_.run_.statement != nullptr) return;
+  if (governor_.idle_) return;
   const Duration all = governor_.clock_() - start_;
+  // A fault in the middle of a chunk is no part of the loop's own work.
+  if (governor_.run_.chunkStart != 0) governor_.run_.compute -= all;
+  if (governor_.run_.statement != nullptr) return;
   governor_.program_.times.overhead += all - (statement_ == nullptr ? 0 : warmingUp(*statement_, planning_));
   if (statement_ == nullptr || planning_ != 0) governor_.stretch_.overhead += all;
 }
@@ -115,12 +120,14 @@ bool Governor::passesOver(const Statement &statement, Int iterations) {
   return true;
 }
 
-/// Closed data costs at worst what it takes to gather everything, so it is closed once plans have cost as much.
+/// Closed data costs at worst what it takes to gather everything, so it is closed once plans have cost as
+/// much.
 bool Governor::prefersClosedData(Place place) {
   constexpr Int firstCheck = 32, bytesPerNanosecond = 4;
   if (stretch_.closed) return true;
   if (dice_) return stretch_.closed = ((*dice_)() >> 16 & 7U) == 0;
-  if (idle_ || ++stretch_.steps < firstCheck || !std::has_single_bit<std::uint64_t>(stretch_.steps)) return false;
+  if (idle_ || ++stretch_.steps < firstCheck || !std::has_single_bit<std::uint64_t>(stretch_.steps))
+    return false;
   Communicator &comm = arrays_.comm();
   comm.step(place, stretch_.steps);
   const Int bytes = spreadBytes();
@@ -161,17 +168,16 @@ void Governor::end() {
   const Statement *statement = std::exchange(run_.statement, nullptr);
   if (statement == nullptr) return;
   const Duration all = clock_() - run_.start;
-  // A later plan of a loop is a good investment only if a few hundred runs could repay it.
-  constexpr Int repayingRuns = 256;
-  const Duration worth = run_.planning == 0 || statement->isPlain() ? noHigh : repayingRuns * run_.compute;
-  Duration overhead = all - run_.compute - std::min(warmingUp(*statement, run_.planning), worth);
+  // No number of runs would repay further plans of a tiny loop.
+  const bool mayRepay = run_.planning == 0 || statement->isPlain() || run_.compute >= quickestSharing;
+  Duration overhead = all - run_.compute - (mayRepay ? warmingUp(*statement, run_.planning) : 0);
   if (!run_.shared && run_.planning != 0) stretch_.overhead += all - run_.compute;
   if (run_.fallback != nullptr) run_.fallback->time += run_.serial ? all : overhead;
   Account *account = run_.account;
   if (account != nullptr) {
     // A new plan often fetches into pages that have not been touched yet.
-    if (account->warm && statement->planningTime() != run_.planning) {
-      const Duration excused = std::clamp<Duration>(overhead, 0, std::min(warmUp - account->excused, worth));
+    if (account->warm && mayRepay && statement->planningTime() != run_.planning) {
+      const Duration excused = std::clamp<Duration>(overhead, 0, warmUp - account->excused);
       account->excused += excused;
       overhead -= excused;
     }
@@ -188,7 +194,13 @@ void Governor::review(Account &account, const observe::Site &site) {
   comm.step(site.place, account.runs);
   const Int timed = account.runs - std::exchange(account.passedOver, 0);
   const Times loop{account.times.compute * account.runs / timed, account.times.overhead};
-  const Figures mine{1, loop.compute, loop.compute, loop.overhead, program_.times, roomOnEachOf(comm.size()), clock_() - started_};
+  const Figures mine{1,
+                     loop.compute,
+                     loop.compute,
+                     loop.overhead,
+                     program_.times,
+                     roomOnEachOf(comm.size()),
+                     clock_() - started_};
   Int received = 0;
   const Figures figures = comm.reduce(mine, [&](const Figures &a, const Figures &b) {
     received += sizeof b;
@@ -198,7 +210,10 @@ void Governor::review(Account &account, const observe::Site &site) {
 
   now_ = figures.now;
   reviewProgram(figures);
-  if (std::exchange(account.warm, true)) reviewLoop(account, figures);
+  if (std::exchange(account.warm, true))
+    reviewLoop(account, figures);
+  else if (isPaused() && figures.mostCompute < millisecond)
+    account.until = program_.until; // It would spread data again, for little gain.
 
   // A review is a barrier, so a loop that gains has few.
   constexpr Duration often = 5 * millisecond;
@@ -225,14 +240,14 @@ void Governor::reviewLoop(Account &account, const Figures &figures) const {
   // them.
   const bool isClear = spent > 8 * serial || 6 * account.loss > now_ - account.losingSince;
 
-  // No message is as quick as the whole of such a loop, so only the cost of gathering can end its pause.
-  constexpr Duration quickestSharing = 2000;
+  // Only the cost of gathering can end the pause of such a loop.
   const bool isTiny = serial < quickestSharing * account.runs;
   if (replicated && isTiny && spent < 2 * otherwise) account.loss = 0;
   // The further it is from gaining, the sooner it pauses, and the later it is tried again.
   const Int hopelessness = std::clamp<Int>(spent / (8 * serial + 1), 1, 8);
 
-  if (replicated && !isPaused() && (account.loss > tolerance || (now_ >= account.until && !(isTiny && account.pauses > 0)))) {
+  if (replicated && !isPaused() &&
+      (account.loss > tolerance || (now_ >= account.until && !(isTiny && account.pauses > 0)))) {
     // It may be cheap only because it is not the one that gathers, or the one whose work has grown.
     if (account.loss > tolerance) account.failures = std::min(account.failures + 1, mostDoublings / 2);
     account.until = account.loss = 0;

@@ -59,8 +59,8 @@ Statement &Program::enter(const char *footprint, const Counts &counts, std::va_l
 }
 
 bool Program::passOver(const char *footprint, Int iterations) {
-  if ((arrays.anySpread() && !closing.isHeldClosed()) || errors.errnoIsDeferred() || arrivals::receive != nullptr ||
-      observe::active())
+  if ((arrays.anySpread() && !closing.isHeldClosed()) || errors.errnoIsDeferred() ||
+      arrivals::receive != nullptr || observe::active())
     return false;
   const auto known = statements_.find(footprint);
   if (known == statements_.end() || !governor.passesOver(known->second, iterations)) return false;
@@ -134,8 +134,10 @@ void Program::begin(Statement *statement) {
   }
   // A long plain loop may run where its data is.
   constexpr Int longLoop = 1024;
-  const bool isShortPlain = statement != nullptr && statement->isPlain() && invocation.iterations() < longLoop;
-  if ((invocation.replicated || isShortPlain) && closeInstead()) return start(isShortPlain ? nullptr : statement);
+  const bool isShortPlain =
+      statement != nullptr && statement->isPlain() && invocation.iterations() < longLoop;
+  if ((invocation.replicated || isShortPlain) && closeInstead())
+    return start(isShortPlain ? nullptr : statement);
   if (statement != nullptr) closing.open();
   start(statement);
 }

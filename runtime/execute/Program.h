@@ -47,7 +47,9 @@ struct Program {
   /// The last site that the program has passed.
   const observe::Site *site = nullptr;
 
-  bool inSerialConstruct() const { return passingOver || (executor && executor->mode() == Executor::Mode::Serial); }
+  bool inSerialConstruct() const {
+    return passingOver || (executor && executor->mode() == Executor::Mode::Serial);
+  }
   bool inSharedConstruct() const { return executor && executor->mode() == Executor::Mode::Shared; }
   /// Where traffic that no footprint asked for is counted, and messages point.
   Place place() const;

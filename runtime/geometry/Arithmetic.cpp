@@ -20,8 +20,10 @@ Values withExactness(Values values, bool exact) {
 
 /// The union of `each` over the boxes of `a`.
 template <class Each> Values overBoxes(const Values &a, Each each) {
-  Values result{{}, a.exact};
-  for (const Box &box : a.boxes) result.unite(each(box));
+  if (a.empty()) return a;
+  Values result = each(a.boxes[0]);
+  result.exact = result.exact && a.exact;
+  for (std::size_t k = 1; k < a.boxes.size(); ++k) result.unite(each(a.boxes[k]));
   return result;
 }
 

@@ -69,6 +69,17 @@ bool join(Piece &left, const Piece &right) {
     left.bytes.end = right.bytes.end;
     return true;
   }
+  // A loop over a triangle reaches a little further into the last row each time.
+  if (splitDepth(left) == 1 &&
+      right.bytes.end <= left.origin + left.axes[0].distribution.count * left.axes[0].stride) {
+    Piece grown = left;
+    grown.bytes.end = right.bytes.end;
+    const auto home = std::pair{homeOf(left, left.bytes.end - 1).first, right.bytes.end};
+    if (homeOf(grown, left.bytes.end - 1) == home && homeOf(right, right.bytes.begin) == home) {
+      left = std::move(grown);
+      return true;
+    }
+  }
   // The variables of one array, or its time levels, are alike but for where they start.
   const Int apart = right.origin - left.origin, repeat = repeatOf(left) != 0    ? repeatOf(left)
                                                          : repeatOf(right) != 0 ? repeatOf(right)

@@ -45,7 +45,7 @@ bool Box::extend(Int stride, Int count) {
 }
 
 Values Values::between(Int low, Int high, Int stride, Int anchor) {
-  if (low >= high) return {low == high ? of(low).boxes : std::vector<Box>{}, false};
+  if (low >= high) return {low == high ? of(low).boxes : Boxes(), false};
   stride = std::max<Int>(stride, 1);
   anchor = floorMod(anchor, stride);
   Box box{.base = anchor, .openBelow = low == noLow, .openAbove = high == noHigh};
@@ -68,7 +68,8 @@ Values Values::between(Int low, Int high, Int stride, Int anchor) {
 }
 
 std::optional<Int> Values::single() const {
-  if (empty() || boxes[0].open() || low() != high()) return std::nullopt;
+  if (empty() || boxes[0].depth > 0 || boxes[0].open() || (boxes.size() > 1 && low() != high()))
+    return std::nullopt;
   return boxes[0].base;
 }
 
@@ -97,7 +98,7 @@ Int Values::lattice() const {
 void Values::unite(const Values &other) {
   constexpr std::size_t maxBoxes = 96;
   exact = exact && other.exact;
-  boxes.insert(boxes.end(), other.boxes.begin(), other.boxes.end());
+  for (const Box &box : other.boxes) boxes.add(box);
   if (boxes.size() > maxBoxes) *this = between(low(), high(), lattice(), boxes[0].base);
 }
 

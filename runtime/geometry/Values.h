@@ -7,6 +7,7 @@
 #include <limits>
 #include <optional>
 #include <span>
+#include <utility>
 
 namespace hpdl {
 
@@ -38,8 +39,32 @@ struct Box {
   bool extend(Int stride, Int count);
 };
 
+/// A list that needs no allocation for one box, which is what most values are.
+class Boxes {
+public:
+  Boxes() = default;
+  Boxes(const Box &box) : first_(box), hasFirst_(true) {}
+
+  const Box *begin() const { return all_.empty() ? &first_ : all_.data(); }
+  const Box *end() const { return begin() + size(); }
+  std::size_t size() const { return all_.empty() ? (hasFirst_ ? 1 : 0) : all_.size(); }
+  bool empty() const { return !hasFirst_; }
+  const Box &operator[](std::size_t k) const { return begin()[k]; }
+  void add(const Box &box) {
+    if (!std::exchange(hasFirst_, true)) return void(first_ = box);
+    if (all_.empty()) all_.push_back(first_);
+    all_.push_back(box);
+  }
+
+private:
+  Box first_;
+  bool hasFirst_ = false;
+  /// Empty unless there are several.
+  std::vector<Box> all_;
+};
+
 struct Values {
-  std::vector<Box> boxes;
+  Boxes boxes;
   /// The code computes every one of these values.
   bool exact = true;
 

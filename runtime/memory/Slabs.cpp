@@ -116,7 +116,8 @@ bool grow(std::size_t number, std::size_t slotSize) {
   if (needed > mapped) {
     const std::size_t more = std::clamp(mapped, largestSlab, largestGrowth);
     // Any address that is mapped may be looked up.
-    const std::size_t headers = roundUp(((mapped + more) / shelf.slabSize() + 1) * shelf.headerSize, pageSize());
+    const std::size_t headers =
+        roundUp(((mapped + more) / shelf.slabSize() + 1) * shelf.headerSize, pageSize());
     if (headers > shelf.mappedHeaders && !platform::mapAt(origin - headers, headers - shelf.mappedHeaders))
       return false;
     shelf.mappedHeaders = headers;

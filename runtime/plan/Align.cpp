@@ -265,8 +265,8 @@ Int chunkOf(PlanBuilder &builder) {
   return std::clamp<Int>(given.value_or(usual), 1, builder.counts[0]);
 }
 
-/// The turn goes by the value of the index. So a row keeps its rank while a loop's start moves on, as it does in
-/// a factorisation.
+/// The turn goes by the value of the index. So a row keeps its rank while a loop's start moves on, as it does
+/// in a factorisation.
 Distribution inTurn(PlanBuilder &builder) {
   Distribution distribution = Distribution::whole(builder.counts[0]);
   distribution.parts = builder.ranks.size;

@@ -97,8 +97,8 @@ private:
     for (const Start &start : starts) {
       const auto at = taken.find(start.block.start + start.offset), next = std::next(at);
       if (std::exchange(at->second, true) || !Run{0, start.block.size}.holds(start.offset)) continue;
-      const Int room =
-          std::min(start.block.slotAt(at->first).end - at->first, next == taken.end() ? noHigh : next->first - at->first);
+      const Int room = std::min(start.block.slotAt(at->first).end - at->first,
+                                next == taken.end() ? noHigh : next->first - at->first);
       Piece piece = fit(*shape, start, room);
       if (rowOffset) findRows(start.block, piece, 0, start.offset + *rowOffset, start.baseRank, rows);
       piece.sortAxes();

@@ -136,8 +136,8 @@ struct Plan {
   std::shared_ptr<const FlatFootprint> flat;
   /// If there is one, the code has to run on every rank with data closed. The rest is then meaningless.
   Obstacle obstacle;
-  /// With an obstacle: the start of a block of joined rows, one of which the code may reallocate. Once they are
-  /// separated, it can be planned again.
+  /// With an obstacle: the start of a block of joined rows, one of which the code may reallocate. Once they
+  /// are separated, it can be planned again.
   Address toSeparate = 0;
   /// Differs between ranks that have planned from different values, such as uninitialised ones.
   std::uint64_t digest = 0;

@@ -26,6 +26,18 @@ struct Spacing {
   std::vector<Int> steps;
 };
 
+/// An access that is being rewritten.
+struct Flattened {
+  std::size_t access;
+  /// From the first of its rows.
+  Expr offset;
+  Block block;
+  /// That row, and where the one with subscripts of 0 would lie.
+  Address first, zero;
+  /// The distance between neighbouring entries of the outermost table.
+  Int pitch;
+};
+
 /// The values of `offsets` that lie in a window, or nothing if there is none.
 std::optional<Entries> within(const Values &offsets, Run window, Int width) {
   const Int stride = offsets.lattice() == 0 ? width : offsets.lattice();
@@ -55,6 +67,7 @@ public:
     for (std::size_t k = 0; k < original_.accesses.size(); ++k)
       if (const std::vector<Expr> loads = loadsOf(original_.accesses[k]); !loads.empty()) flatten(k, loads);
     if (!flat_) return nullptr;
+    for (const Flattened &one : flattened_) finish(one);
     const Region entries(std::move(tables_));
     flat_->loaded = evaluator_.loaded() | entries;
     flat_->loadedIndirectly = evaluator_.loadedIndirectly() | entries;
@@ -64,10 +77,12 @@ public:
 private:
   const Node &nodeOf(Expr expr) const { return original_.nodes[expr]; }
 
-  /// The loads that lead to its rows, from the first that takes several entries on. None unless there are many rows.
+  /// The loads that lead to its rows, from the first that takes several entries on. None unless there are
+  /// many rows.
   std::vector<Expr> loadsOf(const Access &access) {
     std::vector<Expr> loads;
-    for (Expr at = access.pointer; nodeOf(at).op == Op::LoadPointer && nodeOf(at).sources != 0; at = nodeOf(at).a)
+    for (Expr at = access.pointer; nodeOf(at).op == Op::LoadPointer && nodeOf(at).sources != 0;
+         at = nodeOf(at).a)
       loads.insert(loads.begin(), at);
     if (!mayBeBlurred(access) || loads.empty() || nodeOf(nodeOf(loads[0]).a).sources != 0 ||
         countRows(loads) < manyRows || !store_.find(rootOf(loads)))
@@ -93,7 +108,8 @@ private:
 
   /// Those that the load may take from this table.
   std::optional<Entries> entriesOf(const Node &load, Address table, const Values &offsets) {
-    const auto block = table == 0 ? std::nullopt : evaluator_.targetOf(load.a, table, offsets, pointerSize).only();
+    const auto block =
+        table == 0 ? std::nullopt : evaluator_.targetOf(load.a, table, offsets, pointerSize).only();
     if (!block || block->storage == Storage::Object) return std::nullopt;
     const Run hull = hullOf(table, offsets, pointerSize);
     const Run extent = store_.allocationIn(*block, block->windowOf(table, hull));
@@ -122,7 +138,8 @@ private:
     return true;
   }
 
-  static std::optional<Spacing> spacingOf(const std::vector<Address> &rows, const std::vector<Entries> &levels) {
+  static std::optional<Spacing> spacingOf(const std::vector<Address> &rows,
+                                          const std::vector<Entries> &levels) {
     if (std::ranges::any_of(rows, [](Address row) { return row <= 0 || row >= far; })) return std::nullopt;
     Spacing spacing{rows[0], std::vector<Int>(levels.size())};
     std::size_t apart = 1;
@@ -170,9 +187,12 @@ private:
 
   Expr add(Op op, Expr a, Expr b) { return flat_->footprint.add({.op = op, .a = a, .b = b}); }
   Expr plus(Expr a, Int number) { return number == 0 ? a : add(Op::Add, a, flat_->footprint.number(number)); }
-  Expr times(Expr a, Int number) { return number == 1 ? a : add(Op::Multiply, a, flat_->footprint.number(number)); }
+  Expr times(Expr a, Int number) {
+    return number == 1 ? a : add(Op::Multiply, a, flat_->footprint.number(number));
+  }
 
-  /// The terms of a sum that are no numbers, each divided. The numbers are added to `constant`, with this sign.
+  /// The terms of a sum that are no numbers, each divided. The numbers are added to `constant`, with this
+  /// sign.
   std::optional<Expr> divideTerms(Expr expr, Int divisor, Int sign, Int &constant) {
     const Node &node = nodeOf(expr);
     if (node.op == Op::Number) return constant += sign * node.value, flat_->footprint.number(0);
@@ -206,7 +226,8 @@ private:
   }
 
   /// The offsets from each row's pointer that the access may have, if they show it to be in the block.
-  std::optional<Entries> placeInRows(const Access &access, const Block &block, const Spacing &spacing, Run rows) {
+  std::optional<Entries> placeInRows(const Access &access, const Block &block, const Spacing &spacing,
+                                     Run rows) {
     const Values offsets = evaluator_.integers(access.offset, all_);
     if (offsets.empty()) return std::nullopt;
     const Run hull = hullOf(spacing.first, offsets, access.width);
@@ -234,26 +255,42 @@ private:
     for (std::size_t k = 0; k < levels.size(); ++k)
       (spacing->steps[k] < 0 ? rows.begin : rows.end) += spacing->steps[k] * (levels[k].count - 1);
     const auto block = store_.find(rows.end - 1);
-    const auto inRow = block && rows.size() <= block->size ? placeInRows(access, *block, *spacing, rows) : std::nullopt;
+    const auto inRow =
+        block && rows.size() <= block->size ? placeInRows(access, *block, *spacing, rows) : std::nullopt;
     if (!inRow || (access.must && (inRow->clipped || std::ranges::any_of(levels, &Entries::clipped)))) return;
 
     if (!flat_)
       flat_ = std::make_shared<FlatFootprint>(original_, std::vector(arguments_.begin(), arguments_.end()));
-    Expr offset = inRow->clipped ? plus(scaled(access.offset, *inRow, inRow->stride), inRow->first) : access.offset;
+    Expr offset =
+        inRow->clipped ? plus(scaled(access.offset, *inRow, inRow->stride), inRow->first) : access.offset;
     for (std::size_t k = 0; k < levels.size(); ++k)
       offset = add(Op::Add, scaled(nodeOf(loads[k]).b, levels[k], spacing->steps[k]), offset);
-    Access &flat = flat_->footprint.accesses[index];
-    flat.offset = plus(offset, spacing->first - block->start);
-    flat.pointer = pointerFor(access.pointer, *block);
+    Address zero = spacing->first;
+    for (std::size_t k = 0; k < levels.size(); ++k)
+      zero -= levels[k].first / levels[k].stride * spacing->steps[k];
+    flattened_.push_back({index, offset, *block, spacing->first, zero, std::abs(spacing->steps[0])});
     store_.reached(*block, access.pointer);
+  }
+
+  /// Layouts take the pointer for the start of a row. Rows that were allocated in turn should have one home,
+  /// so their accesses start from the earliest.
+  void finish(const Flattened &one) {
+    Address zero = one.zero;
+    for (const Flattened &other : flattened_)
+      if (other.block == one.block && one.zero - other.zero < one.pitch) zero = std::min(zero, other.zero);
+    const Address start =
+        one.block.start + (one.pitch == 0 ? 0 : floorMod(zero - one.block.start, one.pitch));
+    Access &flat = flat_->footprint.accesses[one.access];
+    flat.pointer = pointerFor(original_.accesses[one.access].pointer, start);
+    flat.offset = plus(one.offset, one.first - start);
   }
 
   /// It names the block as a variable would. Pointers that differed still do, since what the compiler has
   /// proved of an access holds only among those through the same pointer.
-  Expr pointerFor(Expr pointer, const Block &block) {
+  Expr pointerFor(Expr pointer, Address start) {
     for (const auto &[old, made] : pointers_)
       if (isSame(original_, old, original_, pointer)) return made;
-    flat_->arguments.push_back(block.start);
+    flat_->arguments.push_back(start);
     const Expr made = flat_->footprint.add({.op = Op::Variable, .value = std::ssize(flat_->arguments) - 1});
     return pointers_.emplace_back(pointer, made).second;
   }
@@ -264,6 +301,7 @@ private:
   Evaluator evaluator_;
   Iterations all_;
   std::shared_ptr<FlatFootprint> flat_;
+  std::vector<Flattened> flattened_;
   std::vector<Run> tables_;
   std::map<std::pair<Address, std::vector<Entries>>, std::optional<Spacing>> spacings_;
   std::vector<std::pair<Expr, Expr>> pointers_;

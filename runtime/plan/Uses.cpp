@@ -103,7 +103,8 @@ void Uses::append(const Access &access, const std::vector<Reach> &reaches, bool 
     const Run window = reach.spansRows || evaluator_.footprint().nodes[access.pointer].op == Op::Variable
                            ? holder.addresses()
                            : holder.windowOf(pointer, hullOf(pointer, reach.offsets, access.width));
-    Pattern pattern(reach.offsets, pointer - window.begin, access.width, window.size(), mayWiden && !keepsGaps);
+    Pattern pattern(reach.offsets, pointer - window.begin, access.width, window.size(),
+                    mayWiden && !keepsGaps);
     pattern.shift(window.begin - holder.start);
     if (!pattern.hull().empty()) uses.push_back({&access, block, pointer - holder.start, std::move(pattern)});
   };

@@ -89,6 +89,15 @@ TEST_F(Governing, TheFirstRunsOfNewPlansMayBeSlow) {
   });
 }
 
+TEST_F(Governing, ATinyLoopIsNotTriedAgain) {
+  RunningRank::runJob(2, [](RunningRank &rank) {
+    Stencil stencil(rank);
+    EXPECT_LT(stencil.run(200, 10, 100 * microsecond), 100);
+    RunningRank::time += 1'000'000'000 * microsecond;
+    EXPECT_EQ(stencil.run(3000, 10, 100 * microsecond), 0);
+  });
+}
+
 TEST_F(Governing, AlwaysMeansAlways) {
   setenv("HPDL_SHARE", "always", 1);
   RunningRank::runJob(

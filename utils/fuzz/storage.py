@@ -48,6 +48,16 @@ KINDS = [
          "for (int i = 0; i < {R}; i++) A[i] = (T *)malloc({C} * sizeof(T));", "T **A",
          release="for (int i = 0; i < {R}; i++) free(A[i]);\nfree(A);", swap=SWAP, section=ROW, ranks=(2,),
          contiguous=False),
+    # Rows that are long enough to be joined, with other blocks between them.
+    Kind("T **A = (T **)malloc(2 * {R} * sizeof *A);\n"
+         "for (int i = 0; i < 2 * {R}; i++) A[i / 2 + i % 2 * {R}] = (T *)malloc({C} * sizeof(T) + 256);", "T **A",
+         release="for (int i = 0; i < 2 * {R}; i++) free(A[i]);\nfree(A);", swap=SWAP, section=ROW, ranks=(2,),
+         contiguous=False),
+    Kind("T ***A = (T ***)malloc({R} * sizeof *A);\nfor (int i = 0; i < {R}; i++) {{\n"
+         "A[i] = (T **)malloc({C} * sizeof **A);\n"
+         "for (int j = 0; j < {C}; j++) A[i][j] = (T *)malloc({LENGTH} * sizeof(T) + 256);\n}}", "T ***A",
+         release="for (int i = 0; i < {R}; i++) {{\nfor (int j = 0; j < {C}; j++) free(A[i][j]);\nfree(A[i]);\n}}\n"
+         "free(A);", swap=SWAP, ranks=(3,), contiguous=False),
     Kind("T **A = (T **)malloc({R} * sizeof *A);\nA[0] = (T *)malloc(sizeof(T) * {COUNT});\n"
          "for (int i = 1; i < {R}; i++) A[i] = A[0] + i * {C};", "T **A", release="free(A[0]);\nfree(A);", swap=SWAP,
          section=ROW, ranks=(2,)),
@@ -122,7 +132,8 @@ class Array:
         numbers = [str(extent.value) for extent in self.shape]
         words = {"A": self.name, "B": other, "T": self.type}
         return re.sub(r"\b[ABT]\b", lambda word: words[word[0]], pattern).format(
-            R=names[0], C=(names + ["1"])[1], COUNT=self.count, TAG=tag(self.type), FIELD=self.field,
+            R=names[0], C=(names + ["1"])[1], LENGTH=names[-1], COUNT=self.count,
+            TAG=tag(self.type), FIELD=self.field,
             NAME=self.name, SHAPE=brackets(names), INNER=brackets(names[1:]), FIXED_COUNT=self.elements,
             FIXED_SHAPE=brackets(numbers), FIXED_INNER=brackets(numbers[1:]), **more)
 

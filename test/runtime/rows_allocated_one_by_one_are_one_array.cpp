@@ -1,0 +1,162 @@
+// RUN: %compare %s --ranks 3
+// RUN: %hpdlc++ %s -o %t
+// RUN: env HPDL_SHARE=random:3 %mpirun -np 2 %t > %t.random
+// RUN: %t | diff - %t.random
+// RUN: env HPDL_PRINT_PLANS=1 %mpirun -np 2 %t cube 2>&1 | FileCheck %s
+// A plane of the cube is part of one array, and not an array for each row.
+// CHECK: receives {{[0-9]+}} bytes in {{[0-9]+}} runs
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <vector>
+
+const int N = 67, M = 45;
+static unsigned long digest;
+
+static void see(double value) { digest = digest * 31 + (long)value; }
+static void report(const char *name) { printf("%s %lu\n", name, digest); }
+static void seeRows(double **a, int first = 0) {
+  for (int i = 0; i < N; i++)
+    for (int j = first; j < first + M; j++) see(a[i][j]);
+}
+static double **matrix() {
+  double **a = (double **)malloc(N * sizeof *a);
+  for (int i = 0; i < N; i++) a[i] = (double *)calloc(M, sizeof **a);
+  return a;
+}
+static void fill(double **a, int seed) {
+#pragma hpdl independent
+  for (int i = 0; i < N; i++)
+    for (int j = 0; j < M; j++) a[i][j] = (i * 7 + j * 3 + seed) % 23;
+}
+static void smooth(double **to, double **from) {
+#pragma hpdl independent
+  for (int i = 0; i < N; i++)
+    for (int j = 0; j < M; j++)
+      to[i][j] = from[i][j] + (i > 0 ? from[i - 1][j] : 1) + (i < N - 1 ? from[i + 1][M - 1 - j] : 2);
+}
+
+// The tables have the size of the rows, and so lie among them.
+static void cube() {
+  const int n = 33;
+  double ***u = (double ***)malloc(n * sizeof *u), ***v = (double ***)malloc(n * sizeof *v);
+  for (int k = 0; k < n; k++) {
+    u[k] = (double **)malloc(n * sizeof **u), v[k] = (double **)malloc(n * sizeof **v);
+    for (int j = 0; j < n; j++) u[k][j] = (double *)calloc(n, 8), v[k][j] = (double *)calloc(n, 8);
+  }
+  for (int step = 0; step < 3; step++, std::swap(u, v)) {
+#pragma hpdl independent
+    for (int k = 1; k < n - 1; k++)
+      for (int j = 0; j < n; j++)
+        for (int i = 0; i < n; i++) v[k][j][i] = u[k - 1][j][i] + u[k + 1][(j + 1) % n][i] + k + 2 * j + i;
+#pragma hpdl independent
+    for (int j = 0; j < n; j++)
+      for (int i = 0; i < n; i++) v[0][j][i] = v[n - 2][j][i];
+    see(v[n / 2][3][4]);
+  }
+  for (int k = 0; k < n; k++)
+    for (int j = 0; j < n; j++) see(u[k][j][(k + j) % n]);
+  report("cube");
+}
+
+// What lies between the rows holds addresses that differ between ranks.
+static void strangers() {
+  double **a = (double **)malloc(N * sizeof *a);
+  FILE ***streams = (FILE ***)malloc(N * sizeof *streams);
+  int *places = (int *)malloc(N * sizeof *places);
+  for (int i = 0; i < N; i++) {
+    a[i] = (double *)calloc(M, 8), streams[i] = (FILE **)malloc(M * 8), places[i] = i * 13 % M;
+    for (int j = 0; j < M; j++) streams[i][j] = stdout;
+  }
+  fill(a, 1);
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) a[i][places[i]] += 5;
+  double *row = a[N / 2];
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) row[places[i]] += i;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++)
+    for (int j = 0; j < 3 * M; j++)
+      if (j < places[i]) a[i][j] += j;
+  seeRows(a);
+  for (int i = 0; i < N; i++)
+    for (int j = 0; j < M; j++) see(streams[i][j] == stdout);
+  report("strangers");
+}
+
+static void swappedAndFreed() {
+  for (int round = 0; round < 3; round++) {
+    double **a = matrix(), **b = matrix();
+    fill(a, round);
+    smooth(b, a);
+    std::swap(b[1], b[N - 2 - round]);
+    smooth(a, b);
+    a[N - 1] = (double *)realloc(a[N - 1], 40 * M * 8);
+    smooth(b, a);
+    seeRows(b);
+    // The last rows outlive the others.
+    for (int i = 0; i < N - 9; i++) free(b[i]);
+#pragma hpdl independent
+    for (int i = N - 9; i < N; i++) a[i][0] = b[i][1] += 1;
+    seeRows(a);
+    for (int i = 0; i < N; i++) free(a[i]), free(i < N - 9 ? nullptr : b[i]);
+    free(a), free(b);
+  }
+  report("swapped and freed");
+}
+
+static void countedFromOne() {
+  double **a = (double **)malloc(N * sizeof *a);
+  for (int i = 0; i < N; i++) a[i] = (double *)calloc(M, 8) - 1;
+  for (int step = 0; step < 2; step++) {
+#pragma hpdl independent
+    for (int i = 0; i < N; i++)
+      for (int j = 1; j <= M; j++) a[i][j] += i + j;
+  }
+  seeRows(a, 1);
+  report("counted from 1");
+}
+
+static void elimination() {
+  double **a = (double **)malloc(N * sizeof *a), **l = (double **)malloc(N * sizeof *l);
+  for (int i = 0; i < N; i++) a[i] = (double *)calloc(N, 8), l[i] = (double *)calloc(N, 8);
+  fill(a, 2);
+  for (int k = 0; k < N - 1; k++) {
+#pragma hpdl independent schedule(cyclic)
+    for (int i = k + 1; i < N; i++) {
+      l[i][k] = (long)a[i][k] % 3;
+      for (int j = k + 1; j < N; j++) a[i][j] = (long)(a[i][j] + l[i][k] * a[k][j]) % 101;
+    }
+  }
+  seeRows(a), seeRows(l);
+  report("elimination");
+}
+
+static void vectors() {
+  std::vector<std::vector<double>> a(N, std::vector<double>(M)), b = a;
+  for (int step = 0; step < 3; step++) {
+#pragma hpdl independent
+    for (int i = 1; i < N; i++)
+      for (size_t j = 0; j < a[i].size(); j++) a[i][j] += b[i - 1][j % M] + i + j;
+#pragma hpdl independent
+    for (int j = 0; j < M; j++)
+      for (int i = 0; i < N; i++) b[i][j] = a[N - 1 - i][j];
+    if (step != 1) continue;
+#pragma hpdl independent
+    for (int i = 0; i < N; i++)
+      if (i % 3 == 0) a[i].push_back(i);
+  }
+  for (const auto &row : a)
+    for (double value : row) see(value);
+  report("vectors");
+}
+
+int main(int argc, char **) {
+  cube();
+  if (argc > 1) return 0;
+  strangers();
+  swappedAndFreed();
+  countedFromOne();
+  elimination();
+  vectors();
+}
