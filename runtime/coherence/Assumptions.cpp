@@ -164,9 +164,7 @@ bool Assumptions::loadsHold() const {
       if (memory::tryLoad(now, copy.data(), load.addresses.size()) != load.succeeded) return false;
       now = copy.data();
     }
-    // Not memcmp, whose interceptor under a sanitizer would object to loads that the program never makes.
-    return !load.succeeded ||
-           std::equal(now, now + load.addresses.size(), &loaded_[load.offset], std::equal_to<>());
+    return !load.succeeded || memory::areEqual(now, &loaded_[load.offset], load.addresses.size());
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "coherence/Closing.h"
 #include "comm/Packing.h"
+#include "memory/Pages.h"
 #include "memory/WriteWatch.h"
 
 #include <cstring>
@@ -87,11 +88,8 @@ bool IndexTables::Table::holds() const {
   if (const auto watching = watch.lock(); !watching || watching->written()) return false;
   const std::byte *was = copy.data();
   return std::ranges::all_of(compared.runs(), [&](Run run) {
-    const std::byte *now = bytesAt(ranges->column().block.start + run.begin);
-    // Not memcmp, whose interceptor under a sanitizer would object to entries that the program never reads.
-    std::byte differences{};
-    for (Int k = 0; k < run.size(); ++k) differences |= now[k] ^ *was++;
-    return differences == std::byte{};
+    return memory::areEqual(bytesAt(ranges->column().block.start + run.begin),
+                            std::exchange(was, was + run.size()), run.size());
   });
 }
 

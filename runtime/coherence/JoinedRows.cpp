@@ -16,22 +16,33 @@ Run allocationAt(const Array &array, Address address) {
                 : array.block.addresses();
 }
 
-/// The heap blocks that the words of these allocations point into, in order and each once.
-std::vector<memory::Extent> targetsOf(Arrays &arrays, const std::vector<Run> &tables) {
-  constexpr Int mostBytes = Int{1} << 27;
+/// Adds the heap blocks that these words point into. With `areRows`, only those that could be joined.
+void addTargets(Run words, bool areRows, std::vector<memory::Extent> &targets) {
+  for (Address at = words.begin + floorMod(-words.begin, pointerSize); at + pointerSize <= words.end;
+       at += pointerSize) {
+    const std::byte *word = *reinterpret_cast<std::byte *const *>(at);
+    if (!memory::isInHeap(word)) continue;
+    // One that counts from 1 lies just before its block.
+    auto extent = memory::findExtent(word);
+    if (!extent) extent = memory::findExtent(word + pointerSize);
+    if (extent && (!areRows || extent->slot > smallestSpread)) targets.push_back(*extent);
+  }
+}
+
+/// Those of these tables, in order and each once.
+std::vector<memory::Extent> targetsOf(Arrays &arrays, const std::vector<Run> &tables, bool areRows) {
+  constexpr Int mostBytes = Int{1} << 27, sampleBytes = 1024;
   std::vector<memory::Extent> targets;
   for (Int bytes = 0; const Run table : tables) {
     if ((bytes += table.size()) > mostBytes) return {};
     if (Array *array = arrays.recorded(table.begin)) array->unprotect();
-    for (Address at = table.begin + floorMod(-table.begin, pointerSize); at + pointerSize <= table.end;
-         at += pointerSize) {
-      const std::byte *word = *reinterpret_cast<std::byte *const *>(at);
-      if (!memory::isInHeap(word)) continue;
-      // One that counts from 1 lies just before its block.
-      auto extent = memory::findExtent(word);
-      if (!extent) extent = memory::findExtent(word + pointerSize);
-      if (extent) targets.push_back(*extent);
-    }
+    // A long table of small records is not worth reading.
+    const Run start =
+        table & Run{table.begin, table.begin + sampleBytes - floorMod(table.begin, pointerSize)};
+    const std::size_t before = targets.size();
+    addTargets(start, areRows, targets);
+    if (targets.size() == before) return {};
+    addTargets({start.end, table.end}, areRows, targets);
   }
   std::ranges::sort(targets, {}, &memory::Extent::start);
   targets.erase(std::ranges::unique(targets, {}, &memory::Extent::start).begin(), targets.end());
@@ -44,7 +55,7 @@ std::vector<memory::Extent> targetsOf(Arrays &arrays, const std::vector<Run> &ta
 std::optional<Block> blockFor(Arrays &arrays, std::span<const memory::Extent> rows) {
   constexpr Int mostSlotsPerRow = 32;
   const Int slot = rows[0].slot;
-  if (slot <= smallestSpread || std::ssize(rows) < manyRows) return std::nullopt;
+  if (std::ssize(rows) < manyRows) return std::nullopt;
   std::set<Int> gaps;
   for (std::size_t k = 1; k < rows.size(); ++k) gaps.insert(rows[k].start - rows[k - 1].start - slot);
   Run slots{addressOf(rows.front().start), addressOf(rows.back().start) + slot};
@@ -104,12 +115,12 @@ void joinRows(Arrays &arrays, const RowTable &table, const observe::Site &site) 
   const Region mark(Run{tables[0].begin + table.depth - 1, tables[0].begin + table.depth});
   if (root->state->surveyed.overlaps(mark.shifted(-root->block.start))) return;
 
-  std::vector<memory::Extent> rows = targetsOf(arrays, tables);
+  std::vector<memory::Extent> rows = targetsOf(arrays, tables, table.depth == 1);
   for (int level = 1; level < table.depth; ++level) {
     tables.clear();
     for (const memory::Extent &row : rows)
       tables.push_back({addressOf(row.start), addressOf(row.start) + row.size});
-    rows = targetsOf(arrays, tables);
+    rows = targetsOf(arrays, tables, level + 1 == table.depth);
   }
   // All ranks must have the same things in the same slots, which they may not in a heap that is out of step.
   std::vector<Block> blocks;

@@ -34,4 +34,12 @@ void poke(const void *from, void *to, std::int64_t size);
 /// Copies a few bytes from an address that may be null or wild; returns false if it cannot be read. Fast.
 bool tryLoad(const void *from, void *to, std::size_t size);
 
+/// In place of memcmp, whose interceptor under a sanitizer would object to bytes that the program never
+/// reads.
+inline bool areEqual(const std::byte *a, const std::byte *b, std::int64_t size) {
+  std::byte differences{};
+  for (std::int64_t k = 0; k < size; ++k) differences |= a[k] ^ b[k];
+  return differences == std::byte{};
+}
+
 } // namespace hpdl::memory

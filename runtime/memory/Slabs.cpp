@@ -125,6 +125,9 @@ bool grow(std::size_t number, std::size_t slotSize) {
     // The first hold what is small and in constant use. Many more may be the rows of an array.
     if (more == largestGrowth && static_cast<Heap>(number / shelvesPerHeap) != Heap::CLibrary)
       scratch::back(shelf.origin + mapped, more);
+    // Blocks that are too small to be spread are whole on every rank.
+    if (more == largestGrowth && slotSize <= 256 && scratch::limit() == 0)
+      useHugePages(shelf.origin + mapped, more, true);
     mappings[number].size += more;
   }
   new (&shelf.slab(shelf.slabs)) Slab{.slots = shelf.origin + shelf.slabs * shelf.slabSize()};

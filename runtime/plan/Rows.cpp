@@ -238,7 +238,8 @@ private:
       // A write that nothing bounds may cover pointers, and must be seen to have no bounds.
       if (!std::ranges::all_of(spacing.steps, isWhole) ||
           evaluator_.targetOf(access.pointer, spacing.first, offsets, access.width).only() != block ||
-          (access.verb != Verb::Read && hull.size() > 2 * block.slot))
+          (access.verb != Verb::Read && original_.kind != Footprint::Kind::Plain &&
+           hull.size() > 2 * block.slot))
         return std::nullopt;
     }
     const Run reached{rows.begin + window.begin - spacing.first, rows.end - 1 + window.end - spacing.first};

@@ -39,8 +39,7 @@ bool Grids::load(Address address, void *to, Int size) {
 const fftw::Plan *Grids::fftPlan(Address handle) { return fftw::findPlan(bytesAt(handle)); }
 
 bool Grids::Load::holds() const {
-  // Not memcmp, whose interceptor under a sanitizer would object to loads that the program never makes.
-  return std::equal(bytes.begin(), bytes.end(), bytesAt(address), std::equal_to<>());
+  return memory::areEqual(bytes.data(), bytesAt(address), std::ssize(bytes));
 }
 
 std::optional<std::span<const Address>> Grids::rowsOf(Address table, Run entries) {
