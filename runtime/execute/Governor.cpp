@@ -38,6 +38,10 @@ Int roomOnEachOf(int ranks) {
   return half / std::min<Int>(ranks, cores);
 }
 
+bool isDynamic(const Statement &statement) {
+  return statement.footprint().schedule == Footprint::Clause::Dynamic;
+}
+
 Duration pauseAfter(Duration loss, int &pauses) {
   return loss * pausePerLoss << std::min(pauses++, mostDoublings);
 }
@@ -139,11 +143,13 @@ bool Governor::begin(Statement &statement, const Invocation &invocation) {
   Account *account = nullptr;
   if (!idle_ && statement.footprint().kind == Footprint::Kind::Independent) {
     account = &accountOf(statement, invocation.iterations());
-    if (account->runs == account->runsPerReview) review(*account, statement.site());
+    if (account->runs == account->runsPerReview) review(*account, statement);
     ++account->runs;
   }
   run_ = {
       .statement = &statement, .account = account, .start = clock_(), .planning = statement.planningTime()};
+  run_.fixed =
+      dice_ ? isDynamic(statement) && ((*dice_)() >> 16 & 1U) != 0 : account != nullptr && account->fixed;
   if (dice_ && statement.footprint().kind == Footprint::Kind::Independent) return decideAtRandom();
   return account != nullptr && account->until != 0;
 }
@@ -189,8 +195,9 @@ void Governor::end() {
   if (account == nullptr || account->warm) program_.times.overhead += overhead;
 }
 
-void Governor::review(Account &account, const observe::Site &site) {
+void Governor::review(Account &account, const Statement &statement) {
   Communicator &comm = arrays_.comm();
+  const observe::Site &site = statement.site();
   comm.step(site.place, account.runs);
   const Int timed = account.runs - std::exchange(account.passedOver, 0);
   const Times loop{account.times.compute * account.runs / timed, account.times.overhead};
@@ -210,6 +217,10 @@ void Governor::review(Account &account, const observe::Site &site) {
 
   now_ = figures.now;
   reviewProgram(figures);
+  if (account.warm && isDynamic(statement) && changeSchedule(account, figures)) {
+    account = {.fixed = account.fixed, .dynamicCost = account.dynamicCost};
+    return;
+  }
   if (std::exchange(account.warm, true))
     reviewLoop(account, figures);
   else if (isPaused() && figures.mostCompute < millisecond)
@@ -223,6 +234,19 @@ void Governor::review(Account &account, const observe::Site &site) {
       {std::max<Int>(runs, account.loss == 0 && account.until == 0 ? seldom : 1), 2 * account.runs, most});
   account.runs = 0;
   account.times = {};
+}
+
+/// A dynamic loop fetches all that it reads, and is planned twice in each run. Blocks may cost less, even if
+/// they are uneven.
+bool Governor::changeSchedule(Account &account, const Figures &figures) {
+  if (account.until != 0) return false;
+  const Duration spent = figures.mostCompute + figures.leastOverhead;
+  const double cost =
+      static_cast<double>(spent) / static_cast<double>(std::max<Duration>(figures.allCompute, 1));
+  if (account.fixed) return !(account.fixed = cost <= 1.1 * account.dynamicCost);
+  if (account.dynamicCost != 0 || 10 * figures.leastOverhead <= spent) return false;
+  account.dynamicCost = cost;
+  return account.fixed = true;
 }
 
 void Governor::reviewLoop(Account &account, const Figures &figures) const {

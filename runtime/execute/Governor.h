@@ -23,6 +23,8 @@ public:
 
   /// Collective. A construct is about to be planned. Returns whether every rank is to run all of it.
   bool begin(Statement &statement, const Invocation &invocation);
+  /// Whether that construct is to be cut into blocks, although its schedule is dynamic.
+  bool fixesSchedule() const { return run_.fixed; }
   /// Whether this run of a short loop that is paused can go by without being timed. It counts as a run if so.
   bool passesOver(const Statement &statement, Int iterations);
   /// Collective. Replicated code needs a plan, since data is spread. Returns whether it should rather run on
@@ -71,7 +73,7 @@ private:
   /// same on every rank.
   struct Account {
     /// Since the last review.
-    Times times;
+    Times times = {};
     /// The overhead of runs with new plans that has not been counted.
     Duration excused = 0;
     /// Those that were passed over are among `runs`, but not in `times`.
@@ -81,6 +83,10 @@ private:
     bool warm = false;
     /// To time a run would slow it down.
     bool isShort = false;
+    /// For a dynamic loop: whether it is cut into blocks for now, and what it took for each nanosecond of
+    /// work before that. That is 0 until blocks have been tried, which they are only once.
+    bool fixed = false;
+    double dynamicCost = 0;
     /// What sharing adds to a run, beyond an even share of the work.
     Duration sharingCost = 0;
     /// How much more the present way has lately cost than the other would have, and since when.
@@ -97,7 +103,8 @@ private:
   };
 
   struct Figures;
-  void review(Account &account, const observe::Site &site);
+  void review(Account &account, const Statement &statement);
+  static bool changeSchedule(Account &account, const Figures &figures);
   void reviewLoop(Account &account, const Figures &figures) const;
   void reviewProgram(const Figures &figures);
   bool decideAtRandom();
@@ -117,7 +124,7 @@ private:
 
   /// The account of the whole program, since `opened`.
   struct {
-    Times times;
+    Times times = {};
     Duration opened = 0, loss = 0, until = 0;
     int losingPeriods = 0, pauses = 0;
   } program_;
@@ -133,7 +140,7 @@ private:
     Statement *statement = nullptr;
     Account *account = nullptr;
     Fallback *fallback = nullptr;
-    bool serial = false, shared = false;
+    bool serial = false, shared = false, fixed = false;
     Duration start = 0, planning = 0, chunkStart = 0, compute = 0;
     Int chunks = 0;
   } run_;

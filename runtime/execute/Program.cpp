@@ -130,7 +130,8 @@ void Program::begin(Statement *statement) {
     invocation.replicated = governor.begin(*statement, invocation);
     const Int now = invocation.iterations(), last = std::exchange(statement->history.lastIterations, now);
     invocation.experience = {.drifts = now != last && std::abs(now - last) <= now / 8,
-                             .mayGuess = !statement->history.guessedWrong};
+                             .mayGuess = !statement->history.guessedWrong,
+                             .fixesSchedule = governor.fixesSchedule()};
   }
   // A long plain loop may run where its data is.
   constexpr Int longLoop = 1024;

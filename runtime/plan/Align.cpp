@@ -257,7 +257,7 @@ Int chunkOf(PlanBuilder &builder) {
   // Fine enough to even out the work, and few enough that asking for them takes no time.
   constexpr Int chunksPerRank = 256;
   const Footprint &footprint = builder.footprint;
-  const Int usual = footprint.schedule == Footprint::Clause::Dynamic
+  const Int usual = builder.schedule == Footprint::Clause::Dynamic
                         ? builder.counts[0] / (chunksPerRank * builder.ranks.size)
                         : 1;
   const auto given =
@@ -272,7 +272,7 @@ Distribution inTurn(PlanBuilder &builder) {
   distribution.parts = builder.ranks.size;
   const Int chunk = distribution.cycle = chunkOf(builder);
   const Footprint &footprint = builder.footprint;
-  if (footprint.schedule != Footprint::Clause::Cyclic || footprint.ordered) return distribution;
+  if (builder.schedule != Footprint::Clause::Cyclic || footprint.ordered) return distribution;
   const Probe probe(builder.counts, 0);
   const auto first = builder.evaluator.integers(footprint.indices[0], probe.at(0)).single(),
              second = builder.evaluator.integers(footprint.indices[0], probe.at(1)).single();
@@ -285,7 +285,7 @@ Distribution inTurn(PlanBuilder &builder) {
 } // namespace
 
 std::optional<Int> dynamicChunk(PlanBuilder &builder) {
-  if (builder.footprint.schedule != Footprint::Clause::Dynamic || builder.keepsOrder) return std::nullopt;
+  if (builder.schedule != Footprint::Clause::Dynamic || builder.keepsOrder) return std::nullopt;
   const Int chunk = chunkOf(builder);
   return ceilDiv(builder.counts[0], chunk) > builder.ranks.size ? std::optional(chunk) : std::nullopt;
 }
@@ -297,9 +297,16 @@ Distributions chooseDistributions(PlanBuilder &builder) {
   const Footprint &footprint = builder.footprint;
   if (footprint.kind == Footprint::Kind::Plain)
     if (const auto distributions = distributeToFirstOwner(builder)) return *distributions;
-  if (footprint.schedule == Footprint::Clause::Cyclic || footprint.schedule == Footprint::Clause::Dynamic) {
+  if (builder.schedule == Footprint::Clause::Cyclic || builder.schedule == Footprint::Clause::Dynamic) {
     Distributions distributions = undivided(builder.counts);
     distributions[0] = inTurn(builder);
+    return distributions;
+  }
+  // OpenMP lets the iterations of one chunk depend on each other.
+  if (const Int chunk = chunkOf(builder); chunk > 1) {
+    Distributions distributions = blocks(builder.counts, builder.ranks.size, true);
+    distributions[0].divisor = chunk;
+    distributions[0].extent = ceilDiv(builder.counts[0], chunk);
     return distributions;
   }
   // Output is ordered by chunk, so a chunk of a loop with effects holds whole iterations of the outermost
@@ -312,7 +319,7 @@ Distributions chooseDistributions(PlanBuilder &builder) {
   // To share out a few microseconds of work fairly would take longer.
   constexpr Int few = 1024;
   const bool isTiny = footprint.light && builder.counts[0] * builder.counts[1] * builder.counts[2] <= few;
-  if (footprint.schedule == Footprint::Clause::None)
+  if (builder.schedule == Footprint::Clause::None)
     for (bool inferred : {false, true})
       // A few samples of an index array say little about the rest of it, so such accesses come last.
       for (const auto &[indirect, writes] :
@@ -327,7 +334,7 @@ Distributions chooseDistributions(PlanBuilder &builder) {
             return writes ? *distributions : centred(builder, inferred, *distributions);
         }
   Distributions distributions = blocks(builder.counts, builder.ranks.size, outerOnly);
-  if (footprint.schedule == Footprint::Clause::None && distributions[0].parts > 1)
+  if (builder.schedule == Footprint::Clause::None && distributions[0].parts > 1)
     cutBetweenRows(builder, distributions[0]);
   return distributions;
 }

@@ -179,6 +179,8 @@ struct Experience {
   bool drifts = false;
   /// No run whose bounds were guessed has had to be undone.
   bool mayGuess = false;
+  /// Its dynamic schedule has cost more than it saved, so it is cut into blocks.
+  bool fixesSchedule = false;
   bool operator==(const Experience &) const = default;
 };
 

@@ -101,6 +101,7 @@ void planDynamic(PlanBuilder &builder, Int chunk, const std::shared_ptr<Resolved
                       blocks,
                       distributions,
                       {}};
+    again.schedule = Footprint::Clause::Dynamic;
     again.plan.schedule = std::make_unique<ListedSchedule>(counts, std::move(ran));
     planAround(again);
     return std::move(again.plan);
@@ -143,6 +144,7 @@ Plan planConstruct(const Footprint &written, std::span<const Int> arguments, con
   PlanBuilder builder{footprint, evaluator, uses, store, counts, ranks, {}, {}, {}};
   builder.plan.flat = resolved->flat;
   builder.drifts = experience.drifts;
+  builder.schedule = experience.fixesSchedule ? Footprint::Clause::None : footprint.schedule;
   if (uses.writesAnywhere()) builder.plan.obstacle = {Reason::WritesUnknownMemory};
   for (const auto &[depth, limit] : footprint.limits)
     if (counts[depth] > limit) builder.plan.obstacle = {Reason::TooManyIterations};
@@ -194,7 +196,8 @@ Plan planConstruct(const Footprint &written, std::span<const Int> arguments, con
   builder.plan.onlyTransformed = onlyTransformed(footprint, uses);
   share(builder, resolved);
   if (!evaluator.guesses.empty() && (builder.plan.obstacle || !builder.plan.doubt.guess))
-    return planConstruct(written, arguments, counts, ranks, store, {.drifts = experience.drifts});
+    return planConstruct(written, arguments, counts, ranks, store,
+                         {.drifts = experience.drifts, .fixesSchedule = experience.fixesSchedule});
   for (BlockPlan &block : builder.blocks)
     if (isTracked(block.block) && !(block.state == store.state(block.block)))
       builder.plan.changes.emplace_back(block.block, std::move(block.state));

@@ -69,6 +69,8 @@ struct PlanBuilder {
   /// Iterations may depend on others of the same rank, so each rank's are fixed beforehand, and run in order.
   bool keepsOrder = false;
   bool drifts = false;
+  /// The footprint's, unless that is a dynamic one which has been fixed.
+  Footprint::Clause schedule = Footprint::Clause::None;
 
   bool isSingle() const { return footprint.kind == Footprint::Kind::Single; }
   bool dependsOnIndex(const Access &access) const;

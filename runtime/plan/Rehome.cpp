@@ -50,7 +50,7 @@ Region inferredIn(const Layout &layout) {
 
 void followWriters(PlanBuilder &builder) {
   const Footprint &footprint = builder.footprint;
-  if (footprint.kind != Footprint::Kind::Independent || footprint.schedule == Footprint::Clause::Dynamic)
+  if (footprint.kind != Footprint::Kind::Independent || builder.schedule == Footprint::Clause::Dynamic)
     return;
   // Each list of indices would pull the homes another way.
   const auto isDirect = [&](const Access &access) {

@@ -98,6 +98,29 @@ TEST_F(Governing, ATinyLoopIsNotTriedAgain) {
   });
 }
 
+TEST_F(Governing, ADynamicLoopWithMuchOverheadIsCutIntoWholeChunks) {
+  RunningRank::runJob(2, [](RunningRank &rank) {
+    const std::string fill =
+        "independent 1 f\npointer a\nindex i from 0 step 1\nwrite 8 at a, 8*i must\nschedule dynamic 3\n";
+    const std::span<Int> array = rank.allocate(length);
+    rank.program.governor.start();
+    const auto runsDynamically = [&](int runs, Duration latency) {
+      std::string description;
+      for (RunningRank::latency = latency; runs > 0; --runs) {
+        bool isFirst = true;
+        description = rank.loop(fill, {addressOf(array.data())}, length, [&](Int t) {
+          EXPECT_TRUE(!isFirst || t % 3 == 0);
+          if (std::exchange(isFirst, false)) RunningRank::time += 1000 * microsecond;
+          array[t] = t;
+        });
+      }
+      return description.starts_with("dynamic");
+    };
+    EXPECT_TRUE(runsDynamically(6, 4000 * microsecond));
+    EXPECT_FALSE(runsDynamically(20, 0));
+  });
+}
+
 TEST_F(Governing, AlwaysMeansAlways) {
   setenv("HPDL_SHARE", "always", 1);
   RunningRank::runJob(
