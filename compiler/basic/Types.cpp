@@ -311,6 +311,11 @@ std::string excerpt(const Stmt *code, const ASTContext &context) {
   return text.substr(0, end) + "...";
 }
 
+bool isDefined(StringRef macro, const ASTContext &context) {
+  const auto found = context.Idents.find(macro);
+  return found != context.Idents.end() && found->second->hasMacroDefinition();
+}
+
 bool isFaulty(const Stmt *code) {
   const auto *expression = dyn_cast_or_null<Expr>(code);
   return expression && expression->containsErrors() &&

@@ -90,5 +90,7 @@ std::string excerpt(const clang::Stmt *code, const clang::ASTContext &context);
 /// Whether it is an expression of which Clang refused a part. One that only names a variable whose
 /// initialiser was refused is sound, though Clang marks it too.
 bool isFaulty(const clang::Stmt *code);
+/// Whether the macro is defined at the end of the file. The driver tells of some options in this way.
+bool isDefined(llvm::StringRef macro, const clang::ASTContext &context);
 
 } // namespace hpdlc

@@ -65,6 +65,21 @@ Meeting meeting(const Access &a, const Access &b) {
   return isCertain(a) && isCertain(b) ? Meeting::Certain : Meeting::Likely;
 }
 
+bool mayBeSetThroughAlias(const Access &read, llvm::ArrayRef<Access> accesses,
+                          const Interpreter &interpreter) {
+  const Names &names = interpreter.names();
+  const auto isHidden = [&](Sym base) {
+    const clang::VarDecl *variable = names.variableAt(base);
+    return names.isVariable(base) && variable && variable->hasLocalStorage() &&
+           !interpreter.program().escapes(variable);
+  };
+  const auto maySet = [&](const Access &write) {
+    return write.kind == Access::Write && write.base != read.base && !write.address().has(Sym::Distinct) &&
+           !isHidden(write.base) && !(names.isVariable(write.base) && names.isVariable(read.base));
+  };
+  return !isHidden(read.base) && std::any_of(accesses.begin(), &read, maySet);
+}
+
 bool mayReachBeyond(const Access &read, const std::vector<const Access *> &writes) {
   const auto isFixed = [](const Access *one) {
     return !one->offset.has(Sym::Uncertain) && endOf(*one, 0).invariant() && endOf(*one, 1).invariant();

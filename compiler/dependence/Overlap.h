@@ -1,7 +1,7 @@
 // Whether the accesses of two tasks use the same bytes.
 #pragma once
 
-#include "effects/Effects.h"
+#include "effects/Interpreter.h"
 
 namespace hpdlc {
 
@@ -14,6 +14,10 @@ enum class Meeting {
 };
 
 Meeting meeting(const Access &a, const Access &b);
+
+/// Whether an earlier one of the accesses may have set what the read finds, through another pointer.
+bool mayBeSetThroughAlias(const Access &read, llvm::ArrayRef<Access> accesses,
+                          const Interpreter &interpreter);
 
 /// Whether the read may go past either end of what the writes span. It is false if the iteration or data
 /// decides where one of them ends.

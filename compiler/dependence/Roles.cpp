@@ -234,7 +234,8 @@ private:
       const bool certain = loops_[0].count.constant().value_or(2) > 1 && always(read) &&
                            read->kind == Access::Read && !(read->partial && !cells) && !mayReduce &&
                            !mayRun && !write.offset.has(Sym::Uncertain | Sym::Iterated) &&
-                           (partialSums || (read->written == Written::No && always(&write)));
+                           (partialSums || (read->written == Written::No && always(&write))) &&
+                           !mayBeSetThroughAlias(*read, accesses_, interpreter_);
       // What is read before any write, as in `if (a[i] > a[p]) p = i`, is no temporary.
       const bool decidesWrite = cells && read->written == Written::No;
       const Cause cause =

@@ -72,7 +72,12 @@ OpenMpCopies::OpenMpCopies(const OpenMpSyntax &syntax, const Spellings &loopVari
   // On one thread the original can serve for these, since it is to have the last iteration's value.
   forEachName("linear", [](const std::string &) {});
   forEachName("lastprivate", [&](const std::string &variable) {
-    if (isCxx_ && !initialised.contains(variable) && probe(variable) == Shape::Record)
+    const Shape shape = isCxx_ ? probe(variable) : Shape::Scalar;
+    // The program's own constructors and assignment would notice that.
+    if (findings_.observed.contains(variable) ||
+        (shape != Shape::Record && findings_.constructed.contains(variable)))
+      unsupported = "lastprivate(" + variable + ")";
+    if (shape == Shape::Record && !initialised.contains(variable))
       outer += formatv("{0} = {1}();", variable, nameFor("type", variable));
   });
   forEachName("firstprivate", [&](const std::string &variable) { makeFirstPrivate(variable); });
@@ -209,7 +214,8 @@ void OpenMpCopies::reduceArray(const std::string &op, const char *combination, c
   }
   outer += formatv("typedef __typeof__({0}) {1}; __extension__ {1} {2}{3};", row, type, copy, extents);
   preparations += formatv("{0} {1} = {2}, {2} = {3};", loops, old, element, identityOf(op, type, element));
-  combinations += formatv("{0} {1} = ({2})({3});", loops, element, type, formatv(combination, old, element));
+  // Of a NaN and a number, or of two zeros, GCC keeps an array's old value, but a scalar's new one.
+  combinations += formatv("{0} {1} = ({2})({3});", loops, element, type, formatv(combination, element, old));
 }
 
 void OpenMpCopies::reduceAsDeclared(const std::string &variable, const Spellings &combiner,

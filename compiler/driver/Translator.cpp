@@ -12,6 +12,15 @@ namespace {
 
 using Severity = TranslateRequest::Severity;
 
+/// Whether the last of these options is among the first kind.
+bool isOn(const CommandLine &command, std::initializer_list<std::string_view> on,
+          std::initializer_list<std::string_view> off) {
+  for (const Argument &argument : llvm::reverse(command.arguments))
+    if (llvm::is_contained(on, argument.words[0]) || llvm::is_contained(off, argument.words[0]))
+      return llvm::is_contained(on, argument.words[0]);
+  return false;
+}
+
 Words parserFlags(const CommandLine &command, const Argument &source) {
   using enum Role;
   // Warnings are the real compiler's business. This also admits old C that GCC accepts, such as implicit int.
@@ -33,6 +42,14 @@ Words parserFlags(const CommandLine &command, const Argument &source) {
                               "-mfpmath=both", "-mfpmath=sse,", "-mfpmath=sse+"})
       if (llvm::StringRef(option.words[0]).starts_with_insensitive(start))
         flags.push_back("-DHPDL_UNFOLLOWED=" + option.words[0]);
+  // Clang tells only its code generator of these.
+  if (isOn(command, {"-fno-strict-aliasing"}, {"-fstrict-aliasing"}))
+    flags.emplace_back("-DHPDL_NO_STRICT_ALIASING");
+  if (isOn(command, {"-fno-trapping-math", "-funsafe-math-optimizations", "-ffast-math", "-Ofast"},
+           {"-ftrapping-math", "-fno-fast-math"}) &&
+      !isOn(command, {"-ffinite-math-only", "-ffast-math", "-Ofast"},
+            {"-fno-finite-math-only", "-fno-fast-math"}))
+    flags.emplace_back("-DHPDL_NO_TRAPPING_MATH");
   append(flags, includeFlags());
   append(flags, {"-isystem", installed("libexec/hpdl/include")});
   return flags;

@@ -31,6 +31,8 @@ void readMacros(llvm::StringRef macros, Underlying &compiler) {
   for (const llvm::StringRef line : llvm::split(macros, '\n')) {
     const auto [name, value] = line.split(' ').second.split(' ');
     compiler.isClang |= name == "__clang__";
+    if (int version = 0; name == "__GNUC__" && !value.getAsInteger(10, version) && version < 12)
+      compiler.flags.emplace_back("-DHPDL_BEFORE_GCC_12");
     if (llvm::is_contained(identityMacros, std::string_view(name)))
       compiler.flags.push_back(define + name.str() + "=" + value.str());
     else if (name == "_OPENMP")

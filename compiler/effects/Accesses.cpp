@@ -4,7 +4,9 @@
 #include "basic/Types.h"
 #include "effects/Prefixes.h"
 #include "effects/Variables.h"
+#include "program/Linkage.h"
 
+#include <clang/AST/Attr.h>
 #include <clang/Basic/TargetInfo.h>
 
 using namespace clang;
@@ -29,7 +31,10 @@ Value member(Machine &m, Value object, const FieldDecl *field) {
         elements && object.sym.base().kind() != Sym::Local)
       m.names.addMember(peek(m, address + elements->pointerOffset, m.context.VoidPtrTy).sym,
                         field->getName());
-  address.field = record->isUnion() ? nullptr : field;
+  // Structs in a union overlap too.
+  const bool mayOverlap =
+      address.inUnion && !isSystem(field) && (isOwn(object) || !field->getType()->isPointerType());
+  address.field = record->isUnion() || mayOverlap ? nullptr : field;
   address.inUnion |= record->isUnion();
   address.amidPointers |= !isPlain(declaredType(record));
   return field->getType()->isReferenceType() ? peek(m, address, field->getType()) : address;
@@ -73,6 +78,7 @@ Access accessTo(Machine &m, Access::Kind kind, QualType type) {
   access.kind = kind;
   access.type = scalarTypeOf(type, m.context);
   access.width = sizeOf(m, type).constant().value_or(1);
+  access.inUnion = m.store.mayPun(type);
   access.cannotTravel = !type->isVoidType() && !isPlain(type);
   return access;
 }
@@ -133,7 +139,9 @@ void record(Machine &m, Access access, const Value &address, const Expr *source)
     return;
   }
   // In a union, a loop may have set those bytes as a number.
-  if (access.kind == Access::Read && access.type.isPointer() && address.inUnion) access.type = ir::Type::U64;
+  if (access.kind == Access::Read && access.type.isPointer() &&
+      (address.inUnion || (access.inUnion && !address.field && !address.sym.offset().constant())))
+    access.type = ir::Type::U64;
   // No loop writes a pointer, or the bookkeeping of a container, so these are never out of date.
   const bool bookkeeping = access.type.isPointer() || (address.field && isBookkeeping(address.field));
   access.cannotTravel |= (bookkeeping && !access.resize) || (access.stored && mayBeHandle(*access.stored));
@@ -151,9 +159,10 @@ void record(Machine &m, Access access, const Value &address, const Expr *source)
   access.path = m.state.path;
   access.loops = m.loops;
   access.loops.resize(m.loopDepth);
+  access.rounds = llvm::any_of(m.frames, std::mem_fn(&Frame::widened)) ? Sym::unknown() : m.rounds;
   access.field = access.type.isNone() && !access.resize ? Member() : address.field;
   access.amidPointers = address.amidPointers;
-  access.inUnion = address.inUnion;
+  access.inUnion |= address.inUnion;
   access.source = m.blame(source);
   access.exclusive = m.hasLocked ? OpenMpBlock::Critical : m.exclusive;
   if (access.kind == Access::Write) access.extreme = m.extreme;
@@ -177,15 +186,39 @@ void readAnything(Machine &m, const Expr *source) {
 Value load(Machine &m, const Value &address, QualType type, const Expr *source) {
   record(m, accessTo(m, Access::Read, type), address, source);
   if (scalarTypeOf(type, m.context).isTracked()) m.sequencing.note(m.state, address.sym, false);
-  return peek(m, address, type);
+  Value value = peek(m, address, type);
+  // It leads to the heap only if no other operand has stored another pointer first.
+  if (const Sym base = address.sym.base(); m.sequencing.current && value.sym == heap() && base == heap())
+    m.sequencing.uses.push_back({{base, 0}, false});
+  return value;
+}
+
+/// Makes a change to the store, and tells the sequencing of it and of what it has done to aliases.
+static void change(Machine &m, const Value &address, bool isOneCell, llvm::function_ref<void()> apply) {
+  const Sym base = address.sym.base();
+  if (base != heap()) m.sequencing.note(m.state, isOneCell ? address.sym : base + Sym::unknown(), true);
+  std::vector<std::pair<Cell, Sym>> others;
+  if (!isOwn(address))
+    for (const auto &[cell, entry] : m.state.entries)
+      if (cell.base != base && (cell.base.kind() != Sym::Local || base.is(Fn::Select)))
+        others.emplace_back(cell, entry.value.sym);
+  const bool heldPointers = m.store.holdsPointers(heap());
+  apply();
+  if (m.store.holdsPointers(heap()) != heldPointers)
+    m.sequencing.note(m.state, heap() + Sym::unknown(), true);
+  for (const auto &[cell, value] : others)
+    if (const auto now = m.state.entries.find(cell);
+        now == m.state.entries.end() || now->second.value.sym != value)
+      m.sequencing.note(m.state, cell.base + Sym::unknown(), true);
 }
 
 void store(Machine &m, const Value &address, QualType type, const Value &value, const Expr *source) {
   Access access = accessTo(m, Access::Write, type);
   if (access.type.isInteger()) access.stored = value.sym;
   record(m, access, address, source);
-  if (access.type.isTracked()) m.sequencing.note(m.state, address.sym, true);
-  m.store.write(address, type, value);
+  const auto write = [&] { m.store.write(address, type, value); };
+  if (access.type.isFloating() && !access.inUnion && !address.inUnion) return write();
+  change(m, address, access.type.isTracked() && !access.inUnion && !address.inUnion, write);
 }
 
 /// Whether the code has set all of a struct, if not its padding.
@@ -203,16 +236,47 @@ static bool hasSetMembers(Machine &m, const Area &area) {
          all;
 }
 
+/// Whether the class is a part of another, which may keep members of its own in the padding at the end.
+static bool sharesPadding(Program &unit, const CXXRecordDecl &record) {
+  struct Parts : std::optional<std::set<StringRef>> {};
+  std::optional<std::set<StringRef>> &parts = unit.findings<Parts>();
+  const auto add = [&](QualType type) {
+    if (const CXXRecordDecl *part = type->getAsCXXRecordDecl()) parts->insert(part->getName());
+  };
+  if (!parts) {
+    parts.emplace();
+    for (const Type *type : llvm::to_vector(unit.context.getTypes())) {
+      const CXXRecordDecl *whole = isa<RecordType>(type) ? type->getAsCXXRecordDecl() : nullptr;
+      if (!whole || !whole->hasDefinition()) continue;
+      for (const CXXBaseSpecifier &base : whole->bases()) add(base.getType());
+      for (const FieldDecl *field : whole->fields())
+        if (field->hasAttr<NoUniqueAddressAttr>()) add(field->getType());
+    }
+  }
+  return parts->contains(record.getName());
+}
+
+/// The bytes that setting such an object is sure to replace.
+static std::int64_t sizeOfData(Machine &m, QualType type, std::int64_t size) {
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  const std::int64_t data = record ? m.context.getTypeInfoDataSizeInChars(type).Width.getQuantity() : size;
+  const auto shares = [&](Program &unit) { return sharesPadding(unit, *record); };
+  return data > 0 && data < size && llvm::any_of(m.program.linkage.units, shares) ? data : size;
+}
+
 void touch(Machine &m, Access::Kind kind, const Area &area, const Expr *source, bool partial) {
   const Sym size = sizeOf(m, area.type);
   if (!size.constant()) return touchBytes(m, kind, area.address, size, partial, source);
   Access access = accessTo(m, kind, area.type);
   access.partial = partial;
+  access.width = sizeOfData(m, area.type, access.width);
   if (kind == Access::Read && hasSetMembers(m, area)) access.written = Written::Yes;
   record(m, access, area.address, source);
   if (kind == Access::Read || (!access.altersLoads() && area.address.sym.base().kind() != Sym::Local)) return;
-  if (!isAggregate(area.type)) return m.store.write(area.address, area.type, m.store.anyValue(area.type));
-  m.store.forget({area.address.sym}, size);
+  change(m, area.address, !isAggregate(area.type), [&] {
+    if (!isAggregate(area.type)) return m.store.write(area.address, area.type, m.store.anyValue(area.type));
+    m.store.forget({area.address.sym}, size);
+  });
 }
 
 void touchBytes(Machine &m, Access::Kind kind, const Value &address, Sym size, bool partial,
@@ -225,7 +289,7 @@ void touchBytes(Machine &m, Access::Kind kind, const Value &address, Sym size, b
   access.partial = partial;
   access.width = size.constant().value_or(1);
   if (access.width > 0) record(m, access, size.constant() ? address : address + m.range(0, size - 1), source);
-  if (kind != Access::Read) m.store.forget({address.sym}, size);
+  if (kind != Access::Read) change(m, address, false, [&] { m.store.forget({address.sym}, size); });
 }
 
 void touchBitField(Machine &m, Access::Kind kind, const Value &address, const Expr *source) {
@@ -251,6 +315,7 @@ void copy(Machine &m, const Value &to, const Value &from, QualType type, const E
                                       [&](QualType scalar, std::int64_t at, const FieldDecl *field) {
                                         Value part = from + at;
                                         part.field = field;
+                                        m.sequencing.note(m.state, part.sym, false);
                                         scalars.emplace_back(scalar, at, field, peek(m, part, scalar));
                                       });
   if (foreign && followed) m.names.addClosure(from.sym, m.program.pinnable(record));
@@ -258,7 +323,9 @@ void copy(Machine &m, const Value &to, const Value &from, QualType type, const E
   touch(m, Access::Write, {to, type}, source, false);
   if (!followed && !isPlain(type) && (!isOwn(from) || m.store.holdsPointers(from.sym.base())))
     m.store.notePointersIn(to.sym.base());
-  if (!followed || (to.sym.base().kind() != Sym::Local && to.sym.base().kind() != Sym::Variable)) return;
+  const Sym base = to.sym.base();
+  if (!followed || (base.kind() != Sym::Local && base.kind() != Sym::Variable && !base.is(Fn::Select)))
+    return;
   for (const auto &[scalar, at, field, value] : scalars) {
     Value part = to + at;
     part.field = field;

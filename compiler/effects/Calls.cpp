@@ -184,6 +184,7 @@ void construct(Machine &m, const Value &address, const CXXConstructExpr *constru
       touch(m, Access::Write, {address, type}, construction, false);
     return;
   }
+  const Operand operand(m, construction);
   const Value object =
       type->isArrayType()
           ? address + m.range(0, Sym::apply(Fn::Div, {sizeOf(m, type), sizeOf(m, element)}) - 1) *

@@ -53,6 +53,7 @@ struct Access {
   Member field;
   /// It lies in a record that also holds pointers.
   bool amidPointers = false;
+  /// Its bytes may also be used as another type, as those of a union may.
   bool inUnion = false;
   /// The bytes hold pointers, or bits that neighbouring elements share.
   bool cannotTravel = false;
@@ -75,6 +76,8 @@ struct Access {
   std::optional<OpenMpBlock> exclusive;
   /// A number for each inner loop around it, from the outermost.
   std::vector<int> loops;
+  /// How many rounds those loops make together, at most.
+  Sym rounds = 1;
   /// For a Read in an `ordered` loop: it is of a running total; or it comes before the inner loop.
   bool total = false, perRow = false;
   /// The innermost expression that the user wrote.

@@ -278,6 +278,9 @@ Value evaluate(Machine &m, const Expr *expression) {
 static void initialiseList(Machine &m, const Value &address, QualType type, const InitListExpr *list) {
   if (list->isTransparent() || list->isStringLiteralInit())
     return initialise(m, address, type, list->getInit(0));
+  // In `[0 ... 2] = f()`, GCC makes one call and Clang three.
+  if (list->hadArrayRangeDesignator())
+    m.obstacle(Obstacle::Opaque, list, {Reason::Unfollowed, excerpt(list, m.context)});
   if (const ArrayType *array = m.context.getAsArrayType(type)) {
     const QualType element = array->getElementType();
     std::int64_t position = 0;

@@ -226,8 +226,7 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
     head = carried.apply(start.state, anywhere);
     const std::size_t pointerHolders = m.store.history.pointerHolders.size();
     leaving = runPass(m, loop, head, std::nullopt, condition, cut);
-    grew = learnCarried(head, m.state, carried) ||
-           (m.store.history.pointerHolders.size() != pointerHolders && !carried.changes.empty()) ||
+    grew = learnCarried(head, m.state, carried) || m.store.history.pointerHolders.size() != pointerHolders ||
            m.store.history.exposed.size() != start.history.exposed.size();
     grew |= carried.lists.verify(m, head);
     for (const auto &[cell, change] : carried.changes)
@@ -344,7 +343,9 @@ void repeat(Machine &m, const std::function<Sym()> &test, const std::function<vo
     Sym finalTest;
     bool finalCut = false;
     // The test itself runs once more than the body, and may touch memory.
+    const Sym outer = std::exchange(m.rounds, m.rounds * (rounds + 1));
     runPass(m, loop, head, counter ? std::optional(runs) : std::nullopt, finalTest, finalCut);
+    m.rounds = outer;
     // Whatever ends the loop early is among the conditions under which its body comes round again.
     const bool alike =
         counter && tested.path.size() == 1 && m.state.running() &&

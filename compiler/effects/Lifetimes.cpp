@@ -81,11 +81,15 @@ void destroy(Machine &m, const Value &object, QualType type, const Expr *source)
     const CXXDestructorDecl *destructor = record->getDestructor();
     if (destructor && destructor->isUserProvided())
       invoke(m, {destructor, Argument{address, declaredType(record)}, {}, source});
-    for (const FieldDecl *field : record->fields())
+    const auto fields = llvm::to_vector(record->fields());
+    for (const FieldDecl *field : llvm::reverse(fields))
       if (!field->getType()->isReferenceType() && !record->isUnion())
         destroy(m, member(m, address, field), field->getType(), source);
     const ASTRecordLayout &layout = m.context.getASTRecordLayout(record);
-    for (const CXXBaseSpecifier &base : record->bases()) {
+    // Virtual bases go last, and only with the whole object. Each of these calls may also be skipped.
+    std::vector<CXXBaseSpecifier> bases(record->vbases_begin(), record->vbases_end());
+    llvm::copy_if(record->bases(), std::back_inserter(bases), std::not_fn(&CXXBaseSpecifier::isVirtual));
+    for (const CXXBaseSpecifier &base : llvm::reverse(bases)) {
       const CXXRecordDecl *part = base.getType()->getAsCXXRecordDecl();
       destroy(m,
               address + (base.isVirtual() ? Sym::unknown() : layout.getBaseClassOffset(part).getQuantity()),

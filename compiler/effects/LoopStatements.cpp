@@ -85,7 +85,8 @@ void forAllElements(Machine &m, const Value &array, const std::function<void()> 
            (now == m.state.entries.end() || now->second.value.sym != old.second.value.sym);
   };
   if (llvm::none_of(m.log.accessesSince(before.log), changesMore) &&
-      llvm::none_of(before.state.entries, hasChanged))
+      llvm::none_of(before.state.entries, hasChanged) &&
+      (before.history.pointerHolders.contains(heap()) || !m.store.holdsPointers(heap())))
     return;
   m.restore(before);
   repeat(m, [] { return truth(Sym::unknown()); }, make, [] {});

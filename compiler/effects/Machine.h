@@ -141,6 +141,8 @@ struct Machine {
   int loopDepth = 0, probing = 0;
   /// By depth: the number of the inner loop that began there last.
   std::vector<int> loops;
+  /// How many rounds those loops make together, at most.
+  Sym rounds = 1;
   int loopsBegun = 0;
 };
 

@@ -4,6 +4,13 @@
 
 namespace hpdlc {
 
+bool Names::isVariable(Sym base) const {
+  if (base.kind() != Sym::Variable) return false;
+  const Root &root = rootOf(base);
+  return root.declaration != ir::Declaration::Pointer &&
+         !(root.variable && root.variable->getType()->isReferenceType());
+}
+
 std::string Names::labelOf(Sym atom) const {
   if (const auto root = roots_.find(atom); root != roots_.end()) return root->second.name;
   if (atom.operands().empty()) return "";

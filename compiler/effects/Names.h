@@ -46,6 +46,8 @@ public:
   const clang::VarDecl *variableAt(Sym base) const {
     return base.kind() == Sym::Variable ? rootOf(base).variable : nullptr;
   }
+  /// Whether the base is the start of a variable, which no other such base can overlap.
+  bool isVariable(Sym base) const;
   /// A name for a pointer or a load, from the variable and members that lead to it.
   std::string labelOf(Sym atom) const;
   /// The lambda whose captures lie at this address.

@@ -77,6 +77,9 @@ Value evaluateCast(Machine &m, const CastExpr *cast) {
         !from.isNull() && from->isIntegerType() && !from->isCharType() && type->isPointerType() &&
         type->getPointeeType()->isPointerType())
       value.inUnion = true;
+    if (const QualType to = cast->isGLValue() ? type : type->getPointeeType();
+        !to.isNull() && to->isRecordType() && !m.systemCall)
+      value.inUnion |= m.store.mayPun(to);
     return cast->isGLValue() || type->isPointerType() ? value : m.store.anyValue(type, value.sym);
   }
   case CK_NullToPointer: return 0;

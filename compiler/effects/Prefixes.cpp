@@ -90,16 +90,13 @@ std::optional<Sym> valueIn(const State &state, const Cell &cell) {
 void followPrefix(Machine &m, Access &access) {
   const Sym base = access.base;
   const bool endsText = access.kind == Access::Write && access.width == 1 && access.stored == Sym(0);
-  const auto isNamed = [&](Sym atom) {
-    const clang::VarDecl *variable = m.names.variableAt(atom);
-    return variable && !variable->getType()->isReferenceType();
-  };
   // Another pointer may lead to the same text, unless it is to the iteration's own element.
   const bool mayAlias = access.altersLoads() && (access.width == 1 || access.type.isNone()) &&
                         base.invariant() && !movesWithIndex(access.offset);
   if (access.kind != Access::Read && !endsText)
     std::erase_if(m.state.texts, [&](Sym text) {
-      return text.base() == base || (mayAlias && !(isNamed(base) && isNamed(text.base())));
+      return text.base() == base ||
+             (mayAlias && !(m.names.isVariable(base) && m.names.isVariable(text.base())));
     });
   if (!base.invariant() || (access.kind != Access::Write && !m.state.prefixes.contains(base))) return;
   const clang::VarDecl *variable = m.names.variableAt(base);
@@ -107,7 +104,8 @@ void followPrefix(Machine &m, Access &access) {
 
   const Sym offset = asComputed(m, access.offset), end = offset + access.width, set = m.state.prefixAt(base);
   if (access.kind != Access::Write) {
-    if (isAtMost(m, end, set) && (isNamed(base) || isAtMost(m, 0, offset))) access.written = Written::Yes;
+    if (isAtMost(m, end, set) && (m.names.isVariable(base) || isAtMost(m, 0, offset)))
+      access.written = Written::Yes;
   } else if (!access.partial && isAtMost(m, offset, set)) {
     if (!isAtMost(m, end, set)) m.state.prefixes[base] = end;
     if (endsText && (variable || offset == set || offset == 0)) m.state.texts.insert(base);

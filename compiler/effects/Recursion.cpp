@@ -22,7 +22,10 @@ bool covers(const Machine &m, const Summary &summary, const Frame &callee) {
 /// The deeper calls write what the earlier ones did, so what has been loaded may have changed.
 void forgetWhatMayChange(Machine &m, const Frame &callee) {
   for (const Value &value : callee.arguments)
-    if (isOwn(value)) m.store.forget({value.sym.base()}, Sym::unknown());
+    if (isOwn(value)) {
+      m.sequencing.note(m.state, value.sym + Sym::unknown(), true);
+      m.store.forget({value.sym.base()}, Sym::unknown());
+    }
   for (const Access &access : m.log.effects().accesses) {
     if (!access.altersLoads()) continue;
     const VarDecl *variable = m.names.variableAt(access.base);

@@ -14,13 +14,15 @@ static bool hasNoOrder(const Expr *expression) {
   return isa<CallExpr, CXXConstructExpr, ArraySubscriptExpr>(expression);
 }
 
+/// Stands for every cell at the base.
+static Cell anyCellAt(Sym base) { return {base, INT64_MIN}; }
+
 void Sequencing::note(const State &state, Sym address, bool changes) {
-  if (!current) return;
   const Sym base = address.base();
-  const auto offset =
-      base.kind() == Sym::Local || base.kind() == Sym::Variable ? address.offset().constant() : std::nullopt;
-  if (offset && (base.kind() == Sym::Variable || state.entries.contains({base, *offset})))
-    uses.push_back({{base, *offset}, changes});
+  if (!current || base == 0 || !base.invariant()) return;
+  const auto offset = address.offset().constant();
+  if (offset ? base.kind() == Sym::Variable || state.entries.contains({base, *offset}) : changes)
+    uses.push_back({offset ? Cell{base, *offset} : anyCellAt(base), changes});
 }
 
 Operand::Operand(Machine &m, const Expr *expression)
@@ -47,24 +49,30 @@ void Operand::forgetContended() const {
   for (const Cell &cell : cells->second)
     if (cell.base.kind() == Sym::Variable) {
       m_.state.clobber(cell.base, {});
+    } else if (cell.base == heap()) {
+      m_.store.notePointersIn(heap());
     } else if (const auto entry = m_.state.entries.find(cell); entry != m_.state.entries.end()) {
       Sym &value = entry->second.value.sym;
-      value = value.base() + Sym::unknown(value);
+      value = value.base() == 0 ? Sym::unknown(value) : Sym::unknownPointer();
     }
 }
 
 void Operand::findContention() {
   Sequencing &all = m_.sequencing;
-  std::map<Cell, std::size_t> changers;
+  std::map<Cell, std::set<std::size_t>> changers;
   for (const auto &[first, end] : parts_)
     for (std::size_t k = first; k < end; k++)
-      if (all.uses[k].changes) changers.emplace(all.uses[k].cell, first);
+      if (all.uses[k].changes) changers[all.uses[k].cell].insert(first);
   if (changers.empty()) return;
   for (const auto &[first, end] : parts_)
-    for (std::size_t k = first; k < end; k++)
-      if (const auto changer = changers.find(all.uses[k].cell);
-          changer != changers.end() && changer->second != first)
-        all.grown |= all.contended[expression_].insert(changer->first).second;
+    for (std::size_t k = first; k < end; k++) {
+      const Cell &used = all.uses[k].cell;
+      if (used.offset == anyCellAt(used.base).offset) continue;
+      for (const Cell &cell : {used, anyCellAt(used.base)})
+        if (const auto parts = changers.find(cell);
+            parts != changers.end() && parts->second.size() > parts->second.count(first))
+          all.grown |= all.contended[expression_].insert(used).second;
+    }
 }
 
 } // namespace hpdlc

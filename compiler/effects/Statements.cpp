@@ -160,29 +160,38 @@ static void runTry(Machine &m, const CXXTryStmt *attempt) {
   const State entry = m.state;
 
   const std::map<Cell, int> writes = m.store.writes;
+  // States are joined by their conditions, so those of the block and of each handler must exclude the others.
+  const Sym completes = truth(Sym::unknown());
+  Sym passedOver = negation(completes);
+  m.state.assume(completes);
   const std::vector<Lifetime> made = collectLifetimes(m, [&] { run(m, attempt->getTryBlock()); });
   const bool throws =
       m.log.effects().thrower() || m.log.effects().rarelyThrows || m.log.effects().hasUnknownCode();
   m.log.markPartial(mark);
-  State after = m.state;
+  const State after = m.state;
+  std::vector<State> ends{after};
   for (unsigned k = 0; k < attempt->getNumHandlers(); k++) {
     const CXXCatchStmt *handler = attempt->getHandler(k);
     if (!handler->getExceptionDecl()) m.log.catchSince(mark);
     // The exception may come from anywhere in the block, so nothing that could have changed is known.
     m.state = entry;
-    m.state.assume(truth(Sym::unknown()));
+    const Sym isChosen = k + 1 < attempt->getNumHandlers() ? truth(Sym::unknown()) : Sym(1);
+    m.state.assume(both(passedOver, isChosen));
+    passedOver = both(passedOver, negation(isChosen));
     for (const Access &access : m.log.accessesSince(mark))
-      if (access.altersLoads()) m.state.clobber(access.base, nullptr);
+      if (access.altersLoads()) m.store.forget({access.address()}, Sym::unknown());
     for (auto &[cell, value] : m.state.entries) {
       const auto earlier = writes.find(cell);
       const auto later = after.entries.find(cell);
       if (cell.base.kind() == Sym::Local && cell.base.key() &&
           (later == after.entries.end() || later->second.value.sym != value.value.sym || !after.running() ||
-           earlier == writes.end() || earlier->second != m.store.writes[cell]))
+           earlier == writes.end() || earlier->second != m.store.writes[cell] ||
+           m.store.history.exposed.contains(cell.base)))
         value.value = value.value.sym.base() == 0 ? Sym::unknown() : Sym::unknownPointer();
     }
     if (throws)
-      for (const Lifetime &one : made) destroy(m, one.object.address, one.object.type, one.source);
+      for (const Lifetime &one : llvm::reverse(made))
+        destroy(m, one.object.address, one.object.type, one.source);
     if (const VarDecl *caught = handler->getExceptionDecl()) {
       // The program's own code would copy the exception, and destroy the copy.
       if (const CXXRecordDecl *record = caught->getType()->getAsCXXRecordDecl();
@@ -197,9 +206,12 @@ static void runTry(Machine &m, const CXXTryStmt *attempt) {
         m.store.notePointersIn(slot.sym);
     }
     run(m, handler->getHandlerBlock());
-    after.join(m.state);
+    ends.push_back(m.state);
   }
-  m.state = std::move(after);
+  for (const State &end : llvm::drop_begin(llvm::reverse(ends))) m.state.join(end);
+  // Handlers that end the program leave what follows as certain as what came before.
+  if (llvm::all_of(llvm::drop_begin(ends), [](const State &end) { return end.flow == State::Ended; }))
+    std::erase(m.state.path, completes);
 }
 
 /// The target that the statement refers to, or none if it leaves the function or goes to a label.
@@ -210,23 +222,48 @@ static std::optional<std::size_t> targetOf(const Frame &frame, const Stmt *jump)
   return std::nullopt;
 }
 
+/// The real compiler may make the variable itself the result, and leave out the copy.
+static void returnVariable(Machine &m, const ReturnStmt *result, QualType type) {
+  const Expr *value = result->getRetValue();
+  const Value variable = addressOf(m, result->getNRVOCandidate(), nullptr), to = m.frame().result;
+  const EffectLog::Mark mark = m.log.mark();
+  const CXXRecordDecl *record = type->getAsCXXRecordDecl();
+  if (isSystem(record) || record->isTriviallyCopyable()) {
+    initialise(m, to, type, value);
+    if (!isPlain(type)) m.log.markPartial(mark);
+  } else {
+    State elided = m.state;
+    relocate(m, to, variable, type, value);
+    std::swap(m.state, elided);
+    initialise(m, to, type, value);
+    joinSkipped(m, elided, mark);
+  }
+  const bool hasOthers = llvm::any_of(
+      m.frame().lifetimes, [&](const Lifetime &one) { return one.object.address.sym != variable.sym; });
+  leaveScopes(m, 0);
+  if (!hasOthers || !m.state.running()) return;
+  // Their destructors may have changed it.
+  const State copied = m.state;
+  copy(m, to, variable, type, value);
+  joinSkipped(m, copied, m.log.mark());
+}
+
 static void runJump(Machine &m, const Stmt *jump) {
   if (!m.state.running()) return;
   const auto *result = dyn_cast<ReturnStmt>(jump);
-  if (const Expr *value = result ? result->getRetValue() : nullptr) {
-    const QualType type = m.frame().function->getReturnType();
-    const EffectLog::Mark mark = m.log.mark();
+  const QualType type = m.frame().function->getReturnType();
+  const bool mayElide =
+      result && result->getNRVOCandidate() && type->getAsCXXRecordDecl() && m.frames.size() > 1;
+  if (const Expr *value = result && !mayElide ? result->getRetValue() : nullptr) {
     if (m.frames.size() == 1)
       valueOf(m, value);
     else if (type->isVoidType())
       runExpression(m, value);
     else
       initialise(m, m.frame().result, type, value);
-    // The real compiler may leave out that copy.
-    if (result->getNRVOCandidate() && type->getAsCXXRecordDecl() && !isPlain(type)) m.log.markPartial(mark);
   }
   const auto position = targetOf(m.frame(), jump);
-  leaveScopes(m, position ? *position + 1 : 0);
+  mayElide ? returnVariable(m, result, type) : leaveScopes(m, position ? *position + 1 : 0);
 
   Frame &frame = m.frame();
   Target *target = position ? &frame.targets[*position] : nullptr;

@@ -2,12 +2,28 @@
 
 #include "basic/Types.h"
 #include "effects/LoadedPointers.h"
+#include "program/Linkage.h"
+
+#include <clang/AST/Attr.h>
 
 #include <numeric>
 
 using namespace clang;
 
 namespace hpdlc {
+
+Store::Store(const Program &program, const ASTContext &context, Names &names)
+    : program_(program), context_(context), names_(names),
+      isStrict_(llvm::none_of(program.linkage.units, [](const Program &unit) {
+        return isDefined("HPDL_NO_STRICT_ALIASING", unit.context);
+      })) {}
+
+bool Store::mayPun(QualType type) const {
+  for (; const auto *alias = type->getAs<TypedefType>(); type = alias->desugar())
+    if (alias->getDecl()->hasAttr<MayAliasAttr>()) return true;
+  const TagDecl *tag = type->getAsTagDecl();
+  return !isStrict_ || (tag && tag->hasAttr<MayAliasAttr>());
+}
 
 Value Store::anyValue(QualType type, Sym from) const {
   const ScalarType scalar = scalarTypeOf(type, context_);
@@ -140,12 +156,9 @@ static bool mayAlias(const Program &program, const Names &names, const Value &ad
     return variable && variable->hasLocalStorage() && !variable->getType()->isReferenceType() &&
            !program.escapes(variable);
   };
-  const auto isNamed = [&](Sym atom) {
-    return atom.kind() == Sym::Variable && names.rootOf(atom).declaration != ir::Declaration::Pointer;
-  };
   const Sym base = address.sym.base();
   return cell.base != base && !isHidden(base) && !isHidden(cell.base) &&
-         !(isNamed(base) && isNamed(cell.base)) &&
+         !(names.isVariable(base) && names.isVariable(cell.base)) &&
          (!address.field || !entry.field || address.field == entry.field) && !entry.value.sym.isReal();
 }
 
@@ -168,11 +181,17 @@ static void forgetAliases(Store &store, const Program &program, const Names &nam
 void Store::forget(const Value &address, Sym size) {
   const Sym base = address.sym.base();
   if (base.is(Fn::Select)) {
-    for (int arm : {1, 2}) forget(address + base * -1 + base.operands()[arm], size);
+    for (const Sym arm : {base.operands()[1], base.operands()[2]}) {
+      forget(address + base * -1 + arm, size);
+      // Callers note the pointers that they store by the base, which here is neither of the two.
+      if (isOwn(arm) && arm.base() != heap()) notePointersIn(arm.base());
+    }
     return;
   }
   const auto start = address.sym.offset().constant(), length = size.constant();
   forgetAliases(*this, program_, names_, address);
+  for (auto at = writes.lower_bound({base, INT64_MIN}); at != writes.end() && at->first.base == base; ++at)
+    at->second++;
   if (base.kind() != Sym::Local || !start || !length) return state.clobber(base, address.field);
   for (auto at = state.entries.lower_bound({base, INT64_MIN});
        at != state.entries.end() && at->first.base == base;)
@@ -189,11 +208,16 @@ void Store::write(const Value &address, QualType type, const Value &value) {
     base.forEachAtom([&](Sym atom) {
       if (atom.kind() == Sym::Local) notePointersIn(atom);
     });
-  if (address.inUnion && !tracked && base.kind() != Sym::Local) {
-    // Whatever holds for an integer of unknown value holds for these bytes.
-    for (const QualType integer : {context_.LongTy, context_.IntTy})
-      if (sizeOfScalar(integer) == sizeOfScalar(type))
-        return write(address, integer, Sym::unknown(value.sym));
+  // A vector, or a complex integer, may be made of integers.
+  if (address.inUnion || mayPun(type) || (!tracked && !scalar.isFloating())) {
+    forgetAliases(*this, program_, names_, {address.sym});
+    if (!tracked && base.kind() != Sym::Local) {
+      // Whatever holds for an integer of unknown value holds for these bytes.
+      for (const QualType integer : {context_.LongTy, context_.IntTy})
+        if (sizeOfScalar(integer) == sizeOfScalar(type))
+          return write(address, integer, Sym::unknown(value.sym));
+      return forget(address, Sym::unknown());
+    }
   }
   const auto start = address.sym.offset().constant();
   const std::int64_t size = sizeOfScalar(type);

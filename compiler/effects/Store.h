@@ -28,8 +28,7 @@ public:
     std::set<std::pair<Sym, const clang::RecordDecl *>> callbacks;
   };
 
-  Store(const Program &program, const clang::ASTContext &context, Names &names)
-      : program_(program), context_(context), names_(names) {}
+  Store(const Program &program, const clang::ASTContext &context, Names &names);
 
   State state;
   History history;
@@ -44,6 +43,9 @@ public:
   /// What the place held before the analysed code ran.
   Sym initialValue(Sym base, Sym offset, ScalarType type);
   Value anyValue(clang::QualType type, Sym from = 0) const;
+
+  /// Whether the program may use one object as this type and as another, with no union.
+  bool mayPun(clang::QualType type) const;
 
   bool holdsPointers(Sym base) const { return history.pointerHolders.contains(base); }
   void notePointersIn(Sym base) { history.pointerHolders.insert(base); }
@@ -63,6 +65,8 @@ private:
   const Program &program_;
   const clang::ASTContext &context_;
   Names &names_;
+  /// No file is built with -fno-strict-aliasing.
+  bool isStrict_;
   std::map<Cell, State::Entry> constants_;
   std::map<Sym, std::int64_t> sizes_;
 };

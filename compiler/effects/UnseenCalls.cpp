@@ -7,6 +7,11 @@ using namespace clang;
 
 namespace hpdlc {
 
+static void clobber(Machine &m, Sym base, Member field = nullptr) {
+  m.sequencing.note(m.state, base + Sym::unknown(), true);
+  m.state.clobber(base, field);
+}
+
 /// Returns the bases that the call is given, or that lie behind them.
 static std::set<Sym> forgetWhatIsReached(Machine &m, const Call &call, bool &mayReachMore) {
   std::vector<Sym> reached(m.store.history.exposed.begin(), m.store.history.exposed.end());
@@ -22,7 +27,7 @@ static std::set<Sym> forgetWhatIsReached(Machine &m, const Call &call, bool &may
       mayReachMore |= m.store.history.exposed.insert(base).second && m.store.holdsPointers(base);
       for (const auto &[cell, entry] : m.state.entries)
         if (cell.base == base) reached.push_back(entry.value.sym);
-      m.state.clobber(base, nullptr);
+      clobber(m, base);
       if (base != heap()) m.store.notePointersIn(base);
     });
   }
@@ -43,7 +48,7 @@ static void forgetWhatCallMayChange(Machine &m, const Call &call) {
           mayReachMore && variable && isPlain(variable->getType()) && m.program.escapes(variable)) {
         const Sym base = Sym::atom(Sym::Local, "", decl, frame.id, true);
         m.store.history.exposed.insert(base);
-        m.state.clobber(base, nullptr);
+        clobber(m, base);
       }
   for (const Access &access : m.log.effects().accesses) {
     const VarDecl *variable = m.names.variableAt(access.base);
@@ -51,7 +56,7 @@ static void forgetWhatCallMayChange(Machine &m, const Call &call) {
                           !variable->getType()->isReferenceType() && !m.program.escapes(variable);
     if (access.altersLoads() &&
         (access.declared || reached.contains(access.base) || (access.isCell() && !isHidden)))
-      m.state.clobber(access.base, access.field);
+      clobber(m, access.base, access.field);
   }
 }
 

@@ -313,6 +313,9 @@ private:
       if (isOwn(address)) return;
       // It may come from fmemopen, and so read an array.
       m_.log.addNeedForClosedData(call_.source);
+      // The iteration itself may have opened it.
+      if (m_.options.findsUpdates && address.sym.base().kind() == Sym::Unknown)
+        return block(Obstacle::Unshareable, Reason::UnfollowedCall);
       return m_.obstacle(Obstacle::HiddenState, call_.source,
                          {Reason::MovesInSharedFile, nameOf(call_.callee)}, address.sym);
     case Use::Own: return scramble(address, element);

@@ -140,12 +140,19 @@ void callBackAll(Machine &m, const Call &call, const std::vector<Area> &elements
     return type->isFunctionType() || type->isFunctionPointerType() || type->isMemberPointerType();
   };
   const bool direct = llvm::count_if(call.arguments, isFunction) == 1;
-  std::vector<const FunctionDecl *> done;
-  for (const Argument &argument : call.arguments)
-    llvm::append_range(done, callBack(m, argument, elements, call.source, direct));
-  for (const FunctionDecl *hidden : m.program.calledBack(call.callee))
-    if (!llvm::is_contained(done, hidden))
-      callRepeatedly(m, hidden, std::nullopt, elements, false, call.source);
+  const auto callEach = [&] {
+    std::vector<const FunctionDecl *> done;
+    for (const Argument &argument : call.arguments)
+      llvm::append_range(done, callBack(m, argument, elements, call.source, direct));
+    for (const FunctionDecl *hidden : m.program.calledBack(call.callee))
+      if (!llvm::is_contained(done, hidden))
+        callRepeatedly(m, hidden, std::nullopt, elements, false, call.source);
+  };
+  // The library may call them in any order, so each may see what the others change.
+  if (llvm::count_if(call.arguments, isFunction) + m.program.calledBack(call.callee).size() > 1)
+    forAllElements(m, heap(), callEach);
+  else
+    callEach();
 }
 
 } // namespace hpdlc

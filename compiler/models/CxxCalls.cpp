@@ -160,6 +160,7 @@ private:
       // views.
       if (isView(any.type)) follow(m_, any.address, any.type, writes && assignsThrough(any.type), call_);
       if (writes) m_.store.forget({base}, Sym::unknown());
+      if (writes) m_.sequencing.note(m_.state, any.address.sym, true);
     }
     // An algorithm's result points into its output.
     if (inputs_ > 0 && position == inputs_ && pointerLike(call_.callee->getReturnType(), m_.context))

@@ -94,6 +94,34 @@ bool readsGlobals(Machine &m, const Proxy &proxy) {
          });
 }
 
+/// Whether it is a pointer or a smart pointer to a class for which the program has written a destructor.
+bool leadsToDestructor(QualType type) {
+  const QualType target =
+      standardName(type).ends_with("_ptr") ? templateArgument(type, 0) : type->getPointeeType();
+  const CXXRecordDecl *record = target.isNull() ? nullptr : target->getAsCXXRecordDecl();
+  return record && record->hasDefinition() && record->hasUserDeclaredDestructor() &&
+         !record->hasTrivialDestructor() && !isSystem(record);
+}
+
+/// Whether a shared_ptr lets go of such an object, or takes one that its own type does not show.
+bool hidesDestructor(const Call &call) {
+  if (!call.object || !standardName(call.object->type).ends_with("shared_ptr")) return false;
+  if (leadsToDestructor(call.object->type))
+    return call.callee->getOverloadedOperator() == OO_Equal || nameOf(call.callee) == "reset";
+  return !call.arguments.empty() && leadsToDestructor(call.arguments[0].type.getNonReferenceType());
+}
+
+/// Whether a shared_ptr is given a deleter of the program's, which runs at a time that no type shows.
+bool keepsDeleter(const Call &call) {
+  if (!call.object || call.arguments.size() < 2 || !standardName(call.object->type).ends_with("shared_ptr"))
+    return false;
+  const Argument &deleter = call.arguments[1];
+  const Sym function = deleter.value.sym;
+  if (function.kind() == Sym::Function) return !isSystem(static_cast<const FunctionDecl *>(function.key()));
+  const RecordDecl *record = deleter.type.getNonReferenceType()->getAsRecordDecl();
+  return record ? !isSystem(record) : deleter.type->isFunctionPointerType();
+}
+
 class Registry : public Models {
   bool allocates(const FunctionDecl &function) const override {
     const CFunction *known = findCFunction(function);
@@ -119,6 +147,7 @@ class Registry : public Models {
     static constexpr Family ofCxx[] = {callEigen,     callThrower,   callAllocator, callStream,
                                        callContainer, callAlgorithm, trySimpleBody, callSelfContained,
                                        tryWholeBody,  callAttributed};
+    if (keepsDeleter(call) || hidesDestructor(call)) return unseen(m, call, Reason::Deleter);
     for (const Family family : isCFunction(*call.callee) ? ArrayRef(ofC) : ArrayRef(ofCxx))
       if (const std::optional<Value> result = family(m, call)) return *result;
     m.tooComplex |= m.simpleOnly;

@@ -173,6 +173,7 @@ std::optional<Value> callContainer(Machine &m, const Call &call) {
   // Its memory comes through virtual functions, from a resource that has state.
   if (!looks && allocator && allocator->getName() == "polymorphic_allocator")
     return unseen(m, call, {Reason::NoModel, allocator->getQualifiedNameAsString()});
+  if (method->isMoveAssignmentOperator()) destroyObject(m, self, call.source);
   // If two allocators differ, the elements are moved one by one.
   if ((!allocator || (allocator->hasDefinition() && allocator->isEmpty())) && exchangeBuffers(m, call))
     return self.address;

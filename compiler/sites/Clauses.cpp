@@ -44,7 +44,7 @@ void narrowLibraryCalls(const Interpreter &interpreter, const Directive &directi
   });
 }
 
-bool isChecked(const ASTContext &context) { return context.Idents.get("HPDL_CHECK").hasMacroDefinition(); }
+bool isChecked(const ASTContext &context) { return isDefined("HPDL_CHECK", context); }
 
 /// The variables that the code does more with than read their values.
 static void findExposed(const Stmt *code, std::vector<const VarDecl *> &found) {

@@ -1,10 +1,9 @@
 #include "sites/FootprintBuilder.h"
 
-#include "basic/Identity.h"
 #include "basic/Types.h"
-#include "program/Linkage.h"
 #include "sites/Clauses.h"
 #include "sites/Fields.h"
+#include "sites/Nans.h"
 #include "sites/ShiftedPointers.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -51,18 +50,6 @@ Sym withStartsInRanges(Sym offset) {
                           term.coefficient;
   }
   return offset;
-}
-
-/// The runtime notices a NaN by the exception that its comparison raises. GCC raises none where it chooses
-/// between two `long double` numbers, and Clang none unless the file's generated code asks for that.
-bool mayHideNan(const Access &extreme, Program &program) {
-  const clang::IdentifierTable &names = program.context.Idents;
-  const auto clang = names.find((llvm::Twine(realPrefix) + "__clang__").str());
-  if (clang != names.end() && clang->second->hadMacroDefinition())
-    return &program.linkage.unitOf(extreme.source) != &program;
-  return extreme.type == ir::Type::F80 &&
-         (extreme.source->getType()->isSpecificBuiltinType(clang::BuiltinType::LongDouble) ||
-          extreme.source->getType()->isRecordType());
 }
 
 } // namespace
@@ -302,6 +289,7 @@ void FootprintBuilder::add(ir::Verb verb, const Access &access, Flags flags) {
   line.offset = expression(withStartsInRanges(access.offset));
   if (!conditions.empty()) line.when = expression(conjunction(conditions));
   if (line.rule == ir::Rule::Running) line.step = expression(*access.stored);
+  if (flags.times) line.times = expression(*flags.times);
   std::vector<std::size_t> &alike =
       lines_[llvm::hash_combine(hashOf(footprint(), line.pointer), hashOf(footprint(), line.offset))];
   const auto repeats = [&](std::size_t earlier) {

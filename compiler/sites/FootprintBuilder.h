@@ -12,6 +12,7 @@ public:
   /// The flags of an access that only its policy knows.
   struct Flags {
     bool must, uniform, readModifyWrite, inPlace, copied, unvouched, mayMeet, sameValue;
+    std::optional<Sym> times;
   };
 
   /// `accesses` are all that the code makes. Lambdas whose captures the footprint loads are added to
@@ -42,6 +43,8 @@ public:
   void addTeam(const OpenMpOrigin &origin);
   /// The local scalar at `variable` goes through a temporary.
   void passByCopy(Sym variable, bool writeOnly);
+  /// With what the generated code cannot compute replaced by unknowns.
+  Sym computable(Sym value) const;
   /// The value as an expression of the footprint, with whatever it needs declared.
   ir::Expr expression(Sym value) { return polynomial(computable(value)); }
   ir::Footprint &footprint() { return result_.body; }
@@ -50,8 +53,6 @@ public:
 
 private:
   void addWatchedVariables();
-  /// With what the generated code cannot compute replaced by unknowns.
-  Sym computable(Sym value) const;
   std::vector<Sym> guards(const Access &access, bool &complete) const;
   ir::Expr polynomial(Sym value);
   ir::Expr atom(Sym atom);

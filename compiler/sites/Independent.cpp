@@ -12,11 +12,13 @@
 #include "sites/LoopContainers.h"
 #include "sites/LoopNest.h"
 #include "sites/LoopObstacles.h"
+#include "sites/Nans.h"
 #include "sites/OpenMpLoop.h"
 #include "sites/OrderedLoop.h"
 #include "sites/Policies.h"
 #include "sites/ProxiedCalls.h"
 #include "sites/RunningIndices.h"
+#include "sites/Scatters.h"
 #include "sites/Searches.h"
 #include "sites/Switches.h"
 #include "sites/Vectors.h"
@@ -88,6 +90,9 @@ public:
     if (depth_ > directive_.collapse && !proveInnerLoop(interpreter_, directive_, effects_, nest_, all))
       return Refusal{Reason::NotProved};
     llvm::append_range(all, indices);
+    // In OpenMP, iterations that met would race.
+    if (directive_.marker && (!directive_.openMp || directive_.openMp->asserted))
+      scatters_ = findScatters(effects_.accesses, nest_, {interpreter_, effects_.accesses, scope_.pinned});
     dropRepetitions(effects_.accesses);
     rollUp(effects_.accesses, nest_.loops);
     return describe(all, limits, clauses);
@@ -205,6 +210,10 @@ private:
         roles, [](const Role &role) { return role.kind == Role::Write || role.kind == Role::Unneeded; });
     if (!directive_.marker && !provable_) return Refusal{Reason::NotProved};
 
+    for (const Role &role : roles)
+      if (mayHideNanFromClause(role.access, clauses, interpreter_, nest_.body))
+        return Refusal{{Reason::OrderedResult, scope_.textOf(role.access.source)}, role.access.source};
+
     FootprintBuilder builder(interpreter_, effects_.accesses, scope_.pinned);
     for (const Role &role : roles)
       if (const VarDecl *scalar = localScalar(interpreter_, role.access.base);
@@ -247,7 +256,10 @@ private:
                    .unvouched = role.unvouched,
                    .mayMeet = role.mayMeet,
                    .sameValue = directive_.openMp && role.kind == Role::Write &&
-                                access.kind == Access::Write && access.rule == ir::Rule::Flag});
+                                access.kind == Access::Write && access.rule == ir::Rule::Flag,
+                   .times = role.kind == Role::Write && scatters_.contains(access.base)
+                                ? std::optional(scatters_.at(access.base))
+                                : std::nullopt});
     }
     if (directive_.openMp && !ordered_) openMp().describe(builder, roles);
     std::multimap<Sym, const Access *> reductions;
@@ -339,6 +351,7 @@ private:
   LoopNest nest_;
   /// The interpreter's effects, less the containers that travel.
   Effects effects_;
+  std::map<Sym, Sym> scatters_;
   const Stmt *readsAnything_ = nullptr;
   bool provable_ = false;
   std::optional<OrderedLoop> ordered_;

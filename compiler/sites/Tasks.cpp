@@ -210,9 +210,13 @@ private:
     if (access.exclusive &&
         spansTasks(usesWhere([&](const Access &other) { return access.mayOverlap(other); })))
       return refuse(Reason::Exclusive, access);
-    if (const auto *use = firstExposed(meets, &task))
-      return dependence(meeting(access, *use->second) == Meeting::Certain && !use->second->folds, task,
-                        access, *use->first, *use->second);
+    if (const auto *use = firstExposed(meets, &task)) {
+      const auto &[user, read] = *use;
+      const bool mayBeSet =
+          read->written != Written::No || mayBeSetThroughAlias(*read, user->accesses, interpreter_);
+      return dependence(meeting(access, *read) == Meeting::Certain && !read->folds && !mayBeSet, task, access,
+                        *user, *read);
+    }
 
     const bool scalar = localScalar(interpreter_, access.base), isOwn = setOwnValues(access.base);
     // One thread may run all the sections, and hand its copy from one to the next.

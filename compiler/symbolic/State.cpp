@@ -9,6 +9,7 @@ Value select(Sym condition, const Value &a, const Value &b) {
   Value result = select(condition, a.sym, b.sym);
   result.field = a.field == b.field ? a.field : Member();
   result.amidPointers = a.amidPointers || b.amidPointers;
+  result.inUnion = a.inUnion || b.inUnion;
   return result;
 }
 

@@ -160,6 +160,10 @@ void SharedLoop::deliver() {
   if (undo_.endFence()) failure_ = Reason::WrongGuess;
   beforeDelivery();
   Int bytes = merger_ ? deliverMerges() : 0;
+  for (const Scatter &scatter : cached_.plan.scatters)
+    if (const Int writes = comm_.largest(merger_ ? merger_->countWrites(scatter) : 0);
+        writes > 0 && writes <= scatter.writes && failure_ == Reason::None)
+      failure_ = Reason::FewChanges;
   bytes += cached_.after.run();
   if (undo_.orderMattered()) failure_ = Reason::OrderMatters;
   if (cached_.reducer) bytes += deliverReductions();

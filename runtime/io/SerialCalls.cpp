@@ -39,6 +39,12 @@ void beforeExec(Call call) {
   continueAlone(call, "replaces itself with another", hooks::Mpi::End);
 }
 
+void beforeLogging(Call call) {
+  const int error = errno; // The format may print it.
+  continueAlone(call, "communicates with other processes");
+  errno = error;
+}
+
 /// The list of execl, up to and including its null pointer.
 std::vector<char *> argumentList(const char *first, std::va_list &rest) {
   std::vector<char *> list{const_cast<char *>(first)};
@@ -227,6 +233,29 @@ HPDL_INTERPOSE(long, syscall, (long number, long a, long b, long c, long d, long
   if (number == SYS_futex && (static_cast<int>(b) & ~FUTEX_PRIVATE_FLAG) == FUTEX_WAIT_BITSET)
     d = onOwnClock(HPDL_CALL, CLOCK_MONOTONIC, d, moved);
   return platform::systemCall(number, a, b, c, d, e, f);
+}
+
+HPDL_INTERPOSE(void, __vsyslog_chk, (int priority, int checks, const char *format, std::va_list arguments)) {
+  beforeLogging(HPDL_CALL);
+  original()(priority, checks, format, arguments);
+}
+HPDL_INTERPOSE(void, vsyslog, (int priority, const char *format, std::va_list arguments)) {
+  beforeLogging(HPDL_CALL);
+  original()(priority, format, arguments);
+}
+HPDL_INTERPOSE(void, __syslog_chk, (int priority, int checks, const char *format, ...)) {
+  beforeLogging(HPDL_CALL);
+  std::va_list arguments;
+  va_start(arguments, format);
+  interposed___vsyslog_chk::original()(priority, checks, format, arguments);
+  va_end(arguments);
+}
+HPDL_INTERPOSE(void, syslog, (int priority, const char *format, ...)) {
+  beforeLogging(HPDL_CALL);
+  std::va_list arguments;
+  va_start(arguments, format);
+  interposed_vsyslog::original()(priority, format, arguments);
+  va_end(arguments);
 }
 
 // UCX overwrites the code of whatever function dlsym finds as mmap, so these have a version.

@@ -38,7 +38,7 @@ bool isSame(const Footprint &footprint, const Access &a, const Access &b) {
   const auto match = [&](Expr Access::*member) { return isSame(footprint, a.*member, footprint, b.*member); };
   return a.verb == b.verb && a.width == b.width && a.rule == b.rule && a.type == b.type &&
          match(&Access::pointer) && match(&Access::offset) && match(&Access::when) && match(&Access::step) &&
-         std::ranges::all_of(flagMembers, agree);
+         match(&Access::times) && std::ranges::all_of(flagMembers, agree);
 }
 
 Expr Footprint::add(Node node) {

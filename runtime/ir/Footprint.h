@@ -139,6 +139,9 @@ struct Access {
   Expr pointer = noExpr, offset = noExpr, when = noExpr;
   /// Of a running index: what the iteration adds to it.
   Expr step = noExpr;
+  /// Of a write whose places data picks: how many such writes the first iteration makes through this pointer,
+  /// at most.
+  Expr times = noExpr;
   bool must = false, uniform = false, amidPointers = false, altersLoads = false, readModifyWrite = false,
        takesNan = false, inPlace = false, copied = false;
   /// Of a read in an `ordered` loop.

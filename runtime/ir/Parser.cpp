@@ -159,6 +159,7 @@ private:
     }
     place(access.pointer, access.offset);
     if (accept("step")) access.step = sum();
+    if (accept("times")) access.times = sum();
     if (accept("when")) access.when = sum();
     while (!peek().empty()) access.*flagMembers[oneOf<std::size_t>(flagNames, take())] = true;
     access.text = comment();

@@ -64,6 +64,7 @@ std::string Printer::line(const Access &access) const {
     text += std::to_string(access.width);
   text += place(access.pointer, access.offset);
   if (access.step != noExpr) text += " step " + expression(access.step);
+  if (access.times != noExpr) text += " times " + expression(access.times);
   if (access.when != noExpr) text += " when " + expression(access.when);
   for (std::size_t k = 0; k < flagNames.size(); ++k)
     if (access.*flagMembers[k]) (text += ' ') += flagNames[k];

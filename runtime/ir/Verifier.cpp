@@ -99,6 +99,7 @@ private:
     check(access.offset, 'i');
     checkOptional(access.when, 'e');
     checkOptional(access.step, 'i');
+    checkOptional(access.times, 'i');
     const bool running =
         access.verb == Verb::Reduce && access.type < Type::Bool && footprint_.indices.size() == 1;
     require(access.rule == Rule::Running ? running && access.step != noExpr : access.step == noExpr,

@@ -41,8 +41,8 @@ inline constexpr std::array traitMembers{
     &Footprint::shifts,   &Footprint::shiftsBlocks, &Footprint::light,  &Footprint::unasserted,
     &Footprint::clauses,  &Footprint::ordered};
 inline constexpr auto otherWords =
-    std::to_array<Word>({"from", "step", "at", "when", "stream", "schedule", "proxy", "spread", "axis",
-                         "block", "whole", "rows", "at_most", "team"});
+    std::to_array<Word>({"from", "step", "times", "at", "when", "stream", "schedule", "proxy", "spread",
+                         "axis", "block", "whole", "rows", "at_most", "team"});
 
 struct Function {
   Word name;

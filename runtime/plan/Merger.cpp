@@ -230,4 +230,24 @@ bool Merger::apply() {
   return collided;
 }
 
+Int Merger::countWrites(const Scatter &scatter) const {
+  Int count = 0;
+  for (std::size_t k = 0; k < planned_.size(); ++k) {
+    const Merge &merge = planned_[k];
+    if (!scatter.starts.contains(merge.start)) continue;
+    Int explained = 0;
+    walk(twins_[k], merge.undo, [&](Run run, const std::byte *twin) {
+      const std::byte *now = bytesAt(merge.start + run.begin);
+      for (Int at = std::max(run.begin, explained); at < run.end && count <= scatter.writes; at = explained) {
+        const Int done = at - run.begin;
+        at = run.begin + (std::mismatch(now + done, now + run.size(), twin + done).first - now);
+        if (at == run.end) break;
+        explained = at + scatter.width;
+        ++count;
+      }
+    });
+  }
+  return count;
+}
+
 } // namespace hpdl

@@ -22,6 +22,9 @@ public:
   bool apply();
   /// Whether an extreme met zeros of both signs, or a NaN. The values do not show which came last.
   bool hasTied() const { return tied_; }
+  /// After `apply`. The fewest writes that explain the changes here, or some number above what one iteration
+  /// makes.
+  Int countWrites(const Scatter &scatter) const;
 
 private:
   struct Twin {

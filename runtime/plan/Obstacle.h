@@ -42,6 +42,7 @@ namespace hpdl {
   ROW(WrongGuess, "a write has left the rows that were guessed for it")                                      \
   /* The same, from the run on in which this was found, and which was undone. */                             \
   ROW(Collision, "iterations on different ranks change one element")                                         \
+  ROW(FewChanges, "it changes so few elements that all its iterations may write the same ones")              \
   ROW(SharedContainer, "iterations or tasks on different ranks change one container")                        \
   ROW(OrderMatters, "a NaN, a signed zero or the range of its type makes the order of a reduction matter")   \
   ROW(HiddenTie, "an extreme stays at the limit of its type, which hides the iteration that set it")         \

@@ -7,6 +7,7 @@
 #include "plan/Schedule.h"
 
 #include <functional>
+#include <set>
 
 namespace hpdl {
 
@@ -55,6 +56,16 @@ struct Merge {
   }
 };
 
+/// Writes whose places data picks. If all iterations pick the same ones, they are a temporary's, and the
+/// merge cannot show which value came last. It takes more changes than one iteration can make to rule that
+/// out.
+struct Scatter {
+  /// Those of the allocations.
+  std::set<Address> starts;
+  /// What one iteration can do: so many writes, each no wider than this.
+  Int writes = 0, width = 0;
+};
+
 struct Reduction {
   Address start;
   Region elements;
@@ -89,7 +100,7 @@ struct Container {
 
 /// What may turn out to be wrong with sharing a loop. It is the same on every rank.
 struct Doubt {
-  /// Two ranks may change one element, each from its old value.
+  /// Two ranks may change one element, each from its old value, or all iterations may write the same ones.
   bool collision = false;
   /// The floating-point exceptions, such as FE_INVALID, which show that the order of a reduction mattered.
   int exceptions = 0;
@@ -150,6 +161,7 @@ struct Plan {
   /// Iterations of this rank's outermost loop that may run first, while `before` travels.
   Run interior;
   std::vector<Merge> merges;
+  std::vector<Scatter> scatters;
   /// Sent as they are, after the merges.
   Transfers after;
   Reductions reductions;

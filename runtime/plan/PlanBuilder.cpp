@@ -116,6 +116,7 @@ void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolv
   planContainers(builder);
   if (resolved->crowded != nullptr) builder.refuse(*resolved->crowded, Reason::CrowdedUpdate);
   findCollisions(builder);
+  findScatters(builder);
   const Unvouched unvouched(builder.evaluator, builder.uses, builder.counts);
   builder.keepsOrder = unvouched.suspect() != nullptr;
   builder.distributions = chooseDistributions(builder);
@@ -149,7 +150,8 @@ Plan planConstruct(const Footprint &written, std::span<const Int> arguments, con
   for (const auto &[depth, limit] : footprint.limits)
     if (counts[depth] > limit) builder.plan.obstacle = {Reason::TooManyIterations};
   for (const Access &access : footprint.accesses)
-    if (access.step != noExpr) evaluator.integers(access.step);
+    for (const Expr expr : {access.step, access.times})
+      if (expr != noExpr) evaluator.integers(expr);
   // `ok = ok && a[i] > 0` stops reading at the first failure, and may count on that.
   if (uses.overruns() && std::ranges::any_of(footprint.accesses, mayBeSkipping))
     builder.plan.obstacle = {Reason::UnboundedAccess};

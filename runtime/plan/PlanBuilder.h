@@ -44,6 +44,8 @@ struct BlockPlan {
 
   /// Iterations may meet in what they write `in_place`.
   bool mayCollide = false;
+  /// It holds a scatter, and nothing bounds the number of writes that one iteration makes.
+  bool hasEndlessScatter = false;
   /// The plan delivers none of this rank's writes outside these bytes.
   Run delivered;
 
@@ -119,6 +121,7 @@ void followWriters(PlanBuilder &builder);
 void planTemporaries(PlanBuilder &builder);
 void planReductions(PlanBuilder &builder);
 void findCollisions(PlanBuilder &builder);
+void findScatters(PlanBuilder &builder);
 void classifyWrites(PlanBuilder &builder);
 void planTraffic(PlanBuilder &builder);
 void planUndo(PlanBuilder &builder);

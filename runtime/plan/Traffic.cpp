@@ -119,7 +119,8 @@ private:
     for (const auto &[accumulation, bytes] : block.kinds) {
       Merge merge{block.block.start, accumulation, {}, {}, {}};
       for (const Use *use : block.uses)
-        if ((use->access->readModifyWrite || (use->access->inPlace && block.mayCollide)) &&
+        if ((use->access->readModifyWrite || (use->access->inPlace && block.mayCollide) ||
+             (use->access->times != noExpr && block.hasEndlessScatter)) &&
             std::ranges::count(merge.readModifyWrites, elementsOf(*use)) == 0)
           merge.readModifyWrites.push_back(elementsOf(*use));
       for (const auto &[peer, region] : out)

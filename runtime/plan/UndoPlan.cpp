@@ -68,6 +68,7 @@ Doubt doubtOf(const PlanBuilder &builder) {
   });
   // Iterations that another doubt has led astray might write where the serial ones do not.
   doubt.guess = !builder.evaluator.guesses.empty() && !doubt && runsInBlocks(builder);
+  doubt.collision |= !builder.plan.scatters.empty();
   return doubt;
 }
 

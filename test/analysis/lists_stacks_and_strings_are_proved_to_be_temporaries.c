@@ -2,20 +2,10 @@
 // RUN: %compare --ranks 3 %s
 // RUN: %hpdlc -c %s -o %t.o 2>&1 | FileCheck %s --implicit-check-not=warning
 // EXPECT: serial
-#include <stdio.h>
+#include "Inputs/short_loops.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-#define N 301
-#define EACH _Pragma("hpdl independent") for (int i = 0; i < N; i++)
-#define UP_TO(n) for (int j = 0; j < (n); j++)
-static long a[N], b[N];
-
-static void show(const char *name) {
-  long sum = 0;
-  for (int i = 0; i < N; i++) sum = (sum * 31 + b[i]) % 1000003, b[i] = 0;
-  printf("%s %ld\n", name, sum);
-}
 
 static int gather(int i, int *near) {
   int count = 0;
@@ -131,6 +121,14 @@ static void neverStarted(int none) {
       if (none) total = 0;
       total += a[290];
     }
+  }
+  // CHECK: .c:[[@LINE+1]]:{{.*}} warning: these tasks run serially
+#pragma hpdl tasks
+  {
+#pragma hpdl task
+    *(none ? &total : &other) = 0, total += a[3];
+#pragma hpdl task
+    *(none ? &total : &other) = 0, total += a[290];
   }
   long work[4] = {0}, *const same = work;
 #pragma hpdl tasks

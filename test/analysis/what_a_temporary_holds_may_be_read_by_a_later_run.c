@@ -3,19 +3,9 @@
 // RUN: %compare --ranks 3 %s
 // RUN: %hpdlc --hpdl-explain -w -c %s -o %t.o 2>&1 | FileCheck %s
 // EXPECT: serial
-#include <stdio.h>
+#include "Inputs/short_loops.h"
+
 #include <string.h>
-
-#define N 301
-#define EACH _Pragma("hpdl independent") for (int i = 0; i < N; i++)
-#define UP_TO(n) for (int j = 0; j < (n); j++)
-static long a[N], b[N];
-
-static void show(const char *name) {
-  long sum = 0;
-  for (int i = 0; i < N; i++) sum = (sum * 31 + b[i]) % 1000003, b[i] = 0;
-  printf("%s %ld\n", name, sum);
-}
 
 static void laterLoops(int none) {
   long empty[16], strided[16], ends[16], square[4][4];

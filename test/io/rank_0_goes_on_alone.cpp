@@ -1,7 +1,7 @@
 // RUN: %compare --ranks 3 %s
 // FLAGS: -pthread -fopenmp
 // STDIN: seq 3000
-// EACH: thread polled exits main-ends socket mapping remapped fork exec failed-exec coroutine walk raw descriptor team
+// EACH: thread polled exits main-ends socket mapping remapped fork exec failed-exec coroutine walk raw descriptor team log
 // NOTE: alone.cpp:\d+: hpdl: note: after this line, the program .*, so rank 0 goes on alone
 #include <cstdio>
 #include <fcntl.h>
@@ -16,6 +16,7 @@
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <syslog.h>
 #include <thread>
 #include <ucontext.h>
 #include <unistd.h>
@@ -54,6 +55,8 @@ static const std::map<std::string, void (*)()> actions{
        std::thread([] { std::exit(3); }).join();
      }},
     {"main-ends", [] { before->flush(), pthread_exit(nullptr); }},
+    // The mask keeps the message out of the system's log.
+    {"log", [] { setlogmask(LOG_MASK(LOG_EMERG)), syslog(LOG_DEBUG, "%ld", spread[N - 1]); }},
     {"socket",
      [] {
        int ends[2];

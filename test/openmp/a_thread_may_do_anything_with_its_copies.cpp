@@ -122,11 +122,23 @@ static void carrying(int distance) {
   show();
 }
 
+static void assigning() {
+  struct Adds {
+    long value = 0;
+    void operator=(const Adds &other) { value += other.value; }
+  } last;
+  last.value = 5;
+#pragma omp parallel for lastprivate(last)
+  for (int i = 0; i < n; i++) last.value = a[i];
+  std::printf("%ld\n", last.value);
+}
+
 int main(int count, char **) {
 #pragma omp parallel for
   for (int i = 0; i < n; i++) a[i] = i * 37 % 101;
   reductions();
   copying();
+  assigning();
   withoutThreads(count);
   carrying(count);
 }

@@ -54,6 +54,11 @@ static void extremes(void) {
   for (int i = 0; i < N; i++)
     if (!(x[i] <= most)) most = x[i];
   printf("%g\n", most);
+  // This comparison raises no exception, so the loop runs serially.
+  most = 0;
+#pragma hpdl independent reduction(max : most)
+  for (int i = 0; i < N; i++) most = isgreater(most, x[i]) ? most : x[i];
+  printf("%g\n", most);
 }
 
 static void product(double start, double factor) {

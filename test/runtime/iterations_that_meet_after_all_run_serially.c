@@ -40,6 +40,21 @@ int main(void) {
   for (int i = 0; i < 2000000; i++) all = all && short_one[i] == 0;
   printf("%d\n", all);
 
+  // All iterations pick the same elements, and the last one stores what was there before.
+  static long picked[4][N];
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) picked[0][(int)(key[i] / 20.0)] = values[i];
+#pragma hpdl independent schedule(cyclic, 50)
+  for (int i = 0; i < N; i++)
+    for (int k = 0; k < 4; k++) picked[1][(key[i] + k) % 4 ^ 1] = k == 0 && values[i];
+#pragma hpdl independent schedule(dynamic, 50)
+  for (int i = 0; i < N; i++) picked[2][i * 7 % 11 - key[i]] = values[i];
+#pragma hpdl independent
+  for (int i = 0; i < N; i++)
+    for (int k = 0; k * k < 9; k++) picked[3][(key[i] ^ 1) / 20 + k] = i < N - 10;
+  for (int row = 0; row < 4; row++)
+    printf("%ld %ld %ld %ld\n", picked[row][0], picked[row][1], picked[row][2], picked[row][3]);
+
   // The second loop sets less of the temporary than it reads.
   long work[8], out[N];
 #pragma hpdl independent

@@ -95,6 +95,7 @@ private:
     access.pointer = pointer();
     access.offset = integer();
     access.when = optional();
+    if (below(4) == 0) access.times = integer();
     for (const auto flag : flagMembers) access.*flag = below(2) != 0;
     access.total &= made.ordered && made.indices.size() == 1 && access.verb == Verb::Read &&
                     access.width >= 1 && access.width <= 8;
