@@ -187,7 +187,9 @@ TEST_F(Geometry, EachPositionOfADealHasOnePart) {
       for (auto run = distribution.next(part, 0); !run.empty(); run = distribution.next(part, run.end))
         for (Int t = run.begin; t < run.end; ++t) walked.insert(t);
       ASSERT_EQ(walked, owned);
-      ASSERT_EQ(members({distribution.positions(part)}), owned);
+      Values positions;
+      for (const Box &box : distribution.positions(part)) positions.boxes.add(box);
+      ASSERT_EQ(members(positions), owned);
       ASSERT_EQ(distribution.share(part), std::ssize(owned));
     }
   }
