@@ -90,6 +90,8 @@ public:
   /// Rows are no longer joined once they have had to be separated so often.
   int separationsLeft = 4;
   std::vector<Block> mostlyFreed;
+  /// How often rows have been joined or separated. It is the same on every rank.
+  Int regroupings = 0;
 
 private:
   Communicator &comm_;

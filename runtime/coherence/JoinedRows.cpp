@@ -100,6 +100,7 @@ void join(Arrays &arrays, const Block &block, const observe::Site &site) {
   for (Array *member : members) member->unprotect();
   arrays.gather(wanted, site);
   for (Array *member : members) arrays.drop(*member);
+  ++arrays.regroupings;
   for (Address at = block.start; at < block.addresses().end; at += block.slot) memory::watch(bytesAt(at));
   arrays.setState(arrays.add(block, false), arrays.intern(std::move(state)));
 }
@@ -156,6 +157,7 @@ void separateRows(Arrays &arrays, Array &joined, const observe::Site &site) {
   arrays.gather(joined, live, site);
   const Region leftovers = joined.state->indeterminate & live;
   arrays.drop(joined);
+  ++arrays.regroupings;
   for (Int at = 0; at < block.size && !leftovers.empty(); at += block.slot) {
     Array *row = leftovers.overlaps(Run{at, at + block.slot}) ? arrays.find(block.start + at) : nullptr;
     if (row == nullptr) continue;

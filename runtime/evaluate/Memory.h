@@ -14,9 +14,6 @@ inline Address addressOf(const volatile void *pointer) { return reinterpret_cast
 inline std::byte *bytesAt(Address address) { return reinterpret_cast<std::byte *>(address); }
 
 inline constexpr Run allAddresses{0, Address{1} << 57};
-/// A pointer that counts from 1 lies no further before its array.
-inline constexpr Int smallElement = 64;
-
 /// One allocation, or the rows of a table that have been joined.
 struct Block {
   Address start = 0;
@@ -35,7 +32,8 @@ struct Block {
   /// Those that an access can touch which has been placed in the block, with this pointer and hull.
   Run windowOf(Address pointer, Run hull) const {
     if (const Run one = slotAt(hull.begin); slot == 0 || (hull & one) == hull) return one;
-    return slotAt(pointer).joined(slotAt(pointer + smallElement));
+    const Run own = slotAt(pointer);
+    return own.begin == pointer ? own : own.joined(slotAt(pointer + slot));
   }
   bool operator==(const Block &) const = default;
 };

@@ -4,6 +4,8 @@
 
 namespace hpdl {
 
+constexpr Int smallElement = 64;
+
 Run hullOf(Address address, const Values &offsets, Int width) {
   constexpr Int far = Int{1} << 56;
   if (offsets.empty()) return {};
@@ -40,9 +42,14 @@ Target Evaluator::search(Expr pointer, Address address, const Values &offsets, I
       first && (hull & first->slotAt(hull.begin)) == hull)
     return {first};
 
-  if (holder && holder->slot != 0)
-    return {footprint_.shiftsBlocks || !holder->addresses().holds(address + smallElement) ? std::nullopt
-                                                                                          : holder};
+  // Where a pointer that counts from 1 has its first element.
+  const Address second = address + std::max(width, std::min(offsets.lattice(), smallElement));
+  if (holder && holder->slot != 0) {
+    const auto startsRow = [&](Address at) {
+      return holder->addresses().holds(at) && holder->slotAt(at).begin == at;
+    };
+    return {!footprint_.shiftsBlocks && (startsRow(address) || startsRow(second)) ? holder : std::nullopt};
+  }
   if (holder && holder->start == address && holder->storage == Storage::Heap && !footprint_.shiftsBlocks)
     return {holder};
   if (const auto first = footprint_.shiftsBlocks ? memory_.findIsolated(hull.begin) : std::nullopt;
@@ -55,7 +62,6 @@ Target Evaluator::search(Expr pointer, Address address, const Values &offsets, I
     return {isolated};
 
   // A pointer that counts from 1 lies in the gap before its block, where the block before may end.
-  const Address second = address + std::max(width, std::min(offsets.lattice(), smallElement));
   if (const auto next = holder || footprint_.shiftsBlocks ? std::nullopt : find(second);
       meets(next) && next->start == second && next->storage == Storage::Heap)
     return {next, hull.begin < address ? find(address - 1) : std::nullopt};

@@ -61,8 +61,10 @@ void TimeLoops::touch(const char *footprint, std::va_list arguments) {
     record(statement, {.arguments = readArguments(statement.footprint(), arguments)});
     return;
   }
+  // The sweeps that have been recorded speak of blocks that must last.
+  const Int regroupings = call->arrays.regroupings;
   call->touch(call->enter(footprint, {1, 1, 1}, arguments));
-  if (!call->closing.isOpen()) spoil();
+  if (!call->closing.isOpen() || call->arrays.regroupings != regroupings) spoil();
   record(statement, call->invocation);
 }
 

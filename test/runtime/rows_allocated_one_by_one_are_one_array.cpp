@@ -2,6 +2,7 @@
 // RUN: %hpdlc++ %s -o %t
 // RUN: env HPDL_SHARE=random:3 %mpirun -np 2 %t > %t.random
 // RUN: %t | diff - %t.random
+// RUN: env HPDL_TILES=4x3 %mpirun -np 2 %t | diff - %t.random
 // RUN: env HPDL_PRINT_PLANS=1 %mpirun -np 2 %t cube 2>&1 | FileCheck %s
 // A plane of the cube is part of one array, and not an array for each row.
 // CHECK: receives {{[0-9]+}} bytes in {{[0-9]+}} runs
@@ -151,6 +152,26 @@ static void vectors() {
   report("vectors");
 }
 
+// Plain code is the first to reach many of the rows, while the steps are being recorded for time tiles.
+static void joinedInAStep() {
+  static double a[N][M], b[N][M];
+  int **weights = (int **)malloc(N * sizeof *weights), sum = 0;
+  for (int i = 0; i < N; i++) weights[i] = (int *)calloc(2 * M, 4), weights[i][i % M] = i;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++)
+    for (int j = 0; j < M; j++) a[i][j] = b[i][j] = i + j;
+  for (int step = 0; step < 9; step++) {
+#pragma hpdl independent
+    for (int j = 0; j < M; j++) b[5][j] += weights[5][j];
+    for (int i = 0; i < N; i++) sum += weights[i][0];
+#pragma hpdl independent
+    for (int i = 1; i < N; i++)
+      for (int j = 0; j < M; j++) b[i][j] += a[i - 1][j] + step;
+  }
+  for (int i = 0; i < N; i++) see(b[i][5] + sum);
+  report("joined in a step");
+}
+
 int main(int argc, char **) {
   cube();
   if (argc > 1) return 0;
@@ -159,4 +180,5 @@ int main(int argc, char **) {
   countedFromOne();
   elimination();
   vectors();
+  joinedInAStep();
 }

@@ -130,7 +130,8 @@ Footprint renumbered(const Footprint &read, const Footprint &made) {
   for (std::size_t k = 0; k < read.declarations.size(); ++k)
     adopt(result.declarations[k].value, made.declarations.at(k).value);
   for (std::size_t k = 0; k < read.accesses.size(); ++k)
-    for (const auto member : {&Access::pointer, &Access::offset, &Access::when, &Access::step})
+    for (const auto member :
+         {&Access::pointer, &Access::offset, &Access::when, &Access::step, &Access::times})
       adopt(result.accesses[k].*member, made.accesses.at(k).*member);
   for (std::size_t k = 0; k < read.spreads.size(); ++k) {
     for (const auto member : {&Spread::pointer, &Spread::offset})

@@ -104,20 +104,18 @@ TEST_F(Governing, ADynamicLoopWithMuchOverheadIsCutIntoWholeChunks) {
         "independent 1 f\npointer a\nindex i from 0 step 1\nwrite 8 at a, 8*i must\nschedule dynamic 3\n";
     const std::span<Int> array = rank.allocate(length);
     rank.program.governor.start();
-    const auto runsDynamically = [&](int runs, Duration latency) {
-      std::string description;
-      for (RunningRank::latency = latency; runs > 0; --runs) {
-        bool isFirst = true;
-        description = rank.loop(fill, {addressOf(array.data())}, length, [&](Int t) {
-          EXPECT_TRUE(!isFirst || t % 3 == 0);
-          if (std::exchange(isFirst, false)) RunningRank::time += 1000 * microsecond;
-          array[t] = t;
-        });
-      }
-      return description.starts_with("dynamic");
-    };
-    EXPECT_TRUE(runsDynamically(6, 4000 * microsecond));
-    EXPECT_FALSE(runsDynamically(20, 0));
+    RunningRank::latency = 4000 * microsecond;
+    std::vector<std::string> ways;
+    for (int run = 0; run < 80; ++run) {
+      bool isFirst = true;
+      ways.push_back(rank.loop(fill, {addressOf(array.data())}, length, [&](Int t) {
+        EXPECT_TRUE(!isFirst || t % 3 == 0);
+        if (std::exchange(isFirst, false)) RunningRank::time += 10000 * microsecond;
+        array[t] = t;
+      }));
+    }
+    EXPECT_TRUE(ways.front().starts_with("dynamic")) << ways.front();
+    EXPECT_TRUE(ways.back().starts_with("static")) << ways.back();
   });
 }
 

@@ -4,6 +4,7 @@ In such code, OUT points to LEN elements of type T, which it may read and write,
 another array, which it may only read. LEN is at least 1, and BYTES fit in both. It may add to the number `got`.
 """
 
+import math
 from dataclasses import dataclass
 
 from statements import Writer, block, nest, substitute
@@ -37,8 +38,10 @@ class Pieces:
         rest = self.array.shape[1:]
         if not rest:
             return Span(self.array, f"(&{self.array.at([f'({index}) * {self.run}'])})", str(self.run), self.run)
+        adjacent = rest if self.array.kind.contiguous else rest[-1:]
         return Span(self.array, f"(&{self.array.at([index] + ['0'] * len(rest))})",
-                    "(" + " * ".join(extent.name for extent in rest) + ")", self.array.elements // self.count.value)
+                    "(" + " * ".join(extent.name for extent in adjacent) + ")",
+                    math.prod(extent.value for extent in adjacent))
 
     def of_iteration(self, writer: Writer, loop: Loop, distinct: bool) -> Span:
         far = 0.3 if len(self.array.shape) > 1 else 0  # Only the program's own extents have tables.
