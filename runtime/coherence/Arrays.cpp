@@ -60,6 +60,7 @@ void Arrays::declare(const Block &variable) {
 
 void Arrays::drop(Array &array) {
   array.unprotect();
+  array.watch.reset();
   for (const Address row : array.freedRows) memory::releaseSlot(bytesAt(row));
   spread_.erase(array.spreadOrder);
   byAddress_.erase(Address{array.block.start});

@@ -1,5 +1,6 @@
 #include "plan/Rows.h"
 
+#include "geometry/Pattern.h"
 #include "plan/Plan.h"
 
 #include <numeric>
@@ -106,7 +107,7 @@ private:
     return count;
   }
 
-  /// Those that the load may take from this table.
+  /// Those that the load may take from this table, which are then current.
   std::optional<Entries> entriesOf(const Node &load, Address table, const Values &offsets) {
     const auto block =
         table == 0 ? std::nullopt : evaluator_.targetOf(load.a, table, offsets, pointerSize).only();
@@ -115,6 +116,10 @@ private:
     const Run extent = store_.allocationIn(*block, block->windowOf(table, hull));
     const auto entries = within(offsets, {extent.begin - table, extent.end - table}, pointerSize);
     if (!entries || entries->stride % pointerSize != 0) return std::nullopt;
+    // Otherwise a later plan, for which they have been fetched, would differ from this one.
+    if (Box starts{.base = table + entries->first - block->start};
+        !store_.state(*block).stale.empty() && starts.extend(entries->stride, entries->count))
+      store_.fetch(*block, regionOf(starts, pointerSize));
     return entries;
   }
 
