@@ -34,7 +34,8 @@ std::vector<memory::Extent> targetsOf(Arrays &arrays, const std::vector<Run> &ta
   constexpr Int mostBytes = Int{1} << 27, sampleBytes = 1024;
   std::vector<memory::Extent> targets;
   for (Int bytes = 0; const Run table : tables) {
-    if ((bytes += table.size()) > mostBytes) return {};
+    bytes += table.size();
+    if (bytes > mostBytes) return {};
     if (Array *array = arrays.recorded(table.begin)) array->unprotect();
     // A long table of small records is not worth reading.
     const Run start =

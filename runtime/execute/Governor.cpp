@@ -130,7 +130,8 @@ bool Governor::prefersClosedData(Place place) {
   constexpr Int firstCheck = 32, bytesPerNanosecond = 4;
   if (stretch_.closed) return true;
   if (dice_) return stretch_.closed = ((*dice_)() >> 16 & 7U) == 0;
-  if (idle_ || ++stretch_.steps < firstCheck || !std::has_single_bit<std::uint64_t>(stretch_.steps))
+  ++stretch_.steps;
+  if (idle_ || stretch_.steps < firstCheck || !std::has_single_bit<std::uint64_t>(stretch_.steps))
     return false;
   Communicator &comm = arrays_.comm();
   comm.step(place, stretch_.steps);
