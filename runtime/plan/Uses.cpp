@@ -3,7 +3,7 @@
 #include "plan/Plan.h"
 
 namespace hpdl {
-Uses::Uses(Evaluator &evaluator, const Iterations &all) : evaluator_(evaluator) {
+Uses::Uses(Evaluator &evaluator, const Iterations &all) : evaluator_(evaluator), iterations_(all) {
   const std::vector<Access> &accesses = evaluator.footprint().accesses;
   targets_.resize(accesses.size());
   std::vector<std::vector<Reach>> reaches;
@@ -116,6 +116,16 @@ void Uses::append(const Access &access, const std::vector<Reach> &reaches, bool 
     }
 }
 
+/// The pointers of some iterations may be too many to list though those of all are not, since boxes can
+/// overlap.
+std::vector<Reach> Uses::reachOfPart(const Access &access, const Iterations &some) const {
+  std::vector<Reach> reaches = evaluator_.reach(access, some);
+  if (std::ranges::none_of(reaches, &Pointers::unknown, &Reach::pointers)) return reaches;
+  reaches = evaluator_.reach(access, iterations_);
+  for (Reach &reach : reaches) reach.offsets.exact = false;
+  return reaches;
+}
+
 std::vector<Use> Uses::of(std::span<const Iterations> iterations,
                           const std::function<bool(const Access &)> &wanted) const {
   // What lies between iterations that are dealt out in turn belongs to other ranks.
@@ -130,7 +140,7 @@ std::vector<Use> Uses::of(std::span<const Iterations> iterations,
       uses.insert(uses.end(), whole.begin(), whole.end());
     else
       for (const Iterations &some : iterations)
-        append(access, evaluator_.reach(access, some), std::ranges::any_of(some, hasGaps), uses);
+        append(access, reachOfPart(access, some), std::ranges::any_of(some, hasGaps), uses);
   }
   return uses;
 }

@@ -61,8 +61,10 @@ private:
   /// With `keepsGaps`, no pattern is widened.
   void append(const Access &access, const std::vector<Reach> &reaches, bool keepsGaps,
               std::vector<Use> &uses) const;
+  std::vector<Reach> reachOfPart(const Access &access, const Iterations &some) const;
 
   Evaluator &evaluator_;
+  Iterations iterations_;
   std::vector<Block> blocks_;
   std::unordered_map<Address, int> blockAt_;
   /// For each access, the block of each of its pointers.

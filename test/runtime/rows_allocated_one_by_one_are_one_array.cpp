@@ -172,6 +172,18 @@ static void joinedInAStep() {
   report("joined in a step");
 }
 
+// The table is just short enough to be read for the whole loop, and seems longer for a part of it.
+static void recordsAtTheLimit() {
+  const unsigned count = 1024;
+  std::vector<long *> records(count);
+  for (long *&record : records) record = new long[2]();
+#pragma hpdl independent
+  for (unsigned i = 0; i < 3; i++)
+    for (unsigned k = 0; k < count; k++) *records[(i + k * k * 2654435761u) % count] += i + 1;
+  for (const long *record : records) see(*record);
+  report("records at the limit");
+}
+
 int main(int argc, char **) {
   cube();
   if (argc > 1) return 0;
@@ -181,4 +193,5 @@ int main(int argc, char **) {
   elimination();
   vectors();
   joinedInAStep();
+  recordsAtTheLimit();
 }
