@@ -5,8 +5,6 @@
 #include "memory/Pages.h"
 #include "platform/Machine.h"
 
-#include <functional>
-
 namespace hpdl {
 namespace {
 

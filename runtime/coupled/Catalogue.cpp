@@ -1,5 +1,7 @@
 #include "coupled/Catalogue.h"
 
+#include "plan/Obstacle.h"
+
 #include <algorithm>
 
 namespace hpdl::coupled {
@@ -11,10 +13,6 @@ std::vector<std::string_view> wordsOf(std::string_view text) {
     if (end > 0) words.push_back(text.substr(0, end));
   }
   return words;
-}
-
-static std::string inQuotes(std::string_view name) {
-  return std::string(1, '\'').append(name).append(1, '\'');
 }
 
 int Traits::count(std::string_view word) const {
@@ -38,17 +36,17 @@ Binding findServer(const Function &wanted, const std::vector<Catalogue> &servers
       } else if (found.server < 0) {
         found = {server, number, ""};
       } else {
-        return {.problem = inQuotes(wanted.name) + " is served by two programs, " +
+        return {.problem = quote(wanted.name) + " is served by two programs, " +
                            servers[found.server].program + " and " + servers[server].program};
       }
     }
   if (found.server >= 0) return found;
   if (other.empty())
-    return {.problem = "no program serves " + inQuotes(wanted.name) +
+    return {.problem = "no program serves " + quote(wanted.name) +
                        "; build its definition with 'hpdlc --hpdl-serve' and start both programs, as in "
                        "'mpirun -np 2 " +
                        catalogue().program + " : -np 1 SERVER', or link the definition into this one"};
-  return {.problem = "the declarations of " + inQuotes(wanted.name) +
+  return {.problem = "the declarations of " + quote(wanted.name) +
                      " differ, in their types, in the members of those or in their clauses:\n  " +
                      wanted.place().text() + " (" + catalogue().program + "): " + wanted.text + other};
 }

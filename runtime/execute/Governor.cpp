@@ -42,6 +42,9 @@ bool isDynamic(const Statement &statement) {
   return statement.footprint().schedule == Footprint::Clause::Dynamic;
 }
 
+/// A number below `sides`. The generator's low bits are its worst.
+unsigned roll(std::minstd_rand &dice, unsigned sides) { return (dice() >> 16) % sides; }
+
 Duration pauseAfter(Duration loss, int &pauses) {
   return loss * pausePerLoss << std::min(pauses++, mostDoublings);
 }
@@ -99,7 +102,7 @@ void Governor::start() {
 }
 
 bool Governor::decideAtRandom() {
-  const auto throwOfDice = (*dice_)() >> 16 & 15U;
+  const auto throwOfDice = roll(*dice_, 16);
   if (throwOfDice == 0) arrays_.gatherAll(observe::siteAt({"the end of sharing"}, observe::SiteKind::Call));
   return throwOfDice < 6;
 }
@@ -129,7 +132,7 @@ bool Governor::passesOver(const Statement &statement, Int iterations) {
 bool Governor::prefersClosedData(Place place) {
   constexpr Int firstCheck = 32, bytesPerNanosecond = 4;
   if (stretch_.closed) return true;
-  if (dice_) return stretch_.closed = ((*dice_)() >> 16 & 7U) == 0;
+  if (dice_) return stretch_.closed = roll(*dice_, 8) == 0;
   ++stretch_.steps;
   if (idle_ || stretch_.steps < firstCheck || !std::has_single_bit<std::uint64_t>(stretch_.steps))
     return false;
@@ -149,8 +152,7 @@ bool Governor::begin(Statement &statement, const Invocation &invocation) {
   }
   run_ = {
       .statement = &statement, .account = account, .start = clock_(), .planning = statement.planningTime()};
-  run_.fixed =
-      dice_ ? isDynamic(statement) && ((*dice_)() >> 16 & 1U) != 0 : account != nullptr && account->fixed;
+  run_.fixed = dice_ ? isDynamic(statement) && roll(*dice_, 2) != 0 : account != nullptr && account->fixed;
   if (dice_ && statement.footprint().kind == Footprint::Kind::Independent) return decideAtRandom();
   return account != nullptr && account->until != 0;
 }
