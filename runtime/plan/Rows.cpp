@@ -179,15 +179,19 @@ private:
     return known->second;
   }
 
-  /// Spares a long table whose rows are allocations of their own from being read.
+  /// Spares a long table from being read, and compared before each run, if its rows are ragged or are
+  /// allocations of their own.
   bool startsEvenly(Address table, const Entries &entries) {
-    std::array<Address, 2> ends{};
-    if (!store_.load(table + entries.first, ends.data(), pointerSize) ||
-        !store_.load(table + entries.last(), &ends[1], pointerSize))
+    Address first = 0, second = 0, last = 0;
+    if (!store_.load(table + entries.first, &first, pointerSize) ||
+        !store_.load(table + std::min(entries.first + entries.stride, entries.last()), &second,
+                     pointerSize) ||
+        !store_.load(table + entries.last(), &last, pointerSize))
       return false;
-    const auto block = store_.find(ends[1]);
+    const auto block = store_.find(last);
     // The first may count from 1.
-    return block && maySpread(*block) && std::abs(ends[0] - ends[1]) <= block->size;
+    return block && maySpread(*block) && std::abs(last - first) <= block->size &&
+           (last - first) / std::max<Int>(entries.count - 1, 1) == second - first;
   }
 
   Expr add(Op op, Expr a, Expr b) { return flat_->footprint.add({.op = op, .a = a, .b = b}); }
