@@ -86,7 +86,7 @@ public:
                 statementRange(*model->directive->body, edits).last},
                Edits::Construct,
                comment(written ? "#pragma " + edits.source.pragmaAt(pragma)->text
-                               : "This loop may run where its results live.") +
+                               : "This loop may run where its data lives.") +
                    "\n" + open,
                close);
 
@@ -264,7 +264,7 @@ private:
           format("HPDL_STEPS_EVENLY({0}, {1}, {2})", name("first"), name("step"), name("count")));
     level.constants = {{name("from"), valueAt(family, depth, chunkEdge("begin", depth))},
                        {name("to"), valueAt(family, depth, chunkEdge("end", depth))}};
-    if (!isOwn)
+    if (!isOwn && !model->mayBreak)
       level.lastValue = format("{0} = {1};", variable,
                                valueAt(family, depth, name("count") + (form.stepsInTest ? " + 1" : "")));
 
@@ -278,7 +278,8 @@ private:
                          wraps    ? "!="
                          : upward ? "<"
                                   : ">",
-                         name("to")));
+                         name("to")) +
+                      (model->mayBreak ? format(" || --{0}", DirectiveSite::breakFlag) : ""));
   }
 
   /// A row whose inner loop has no iterations still runs its other statements, serially, as one empty column.
@@ -383,6 +384,7 @@ private:
     for (const Search &search : model->searches)
       blocks.declare(
           format("long double {0} = {1}__LDBL_MAX__;", search.holder, search.seeksGreatest ? "-" : ""));
+    if (model->mayBreak) blocks.declare(format("int {0} = 0;", DirectiveSite::breakFlag));
     // An exception may come before the first write.
     exchange(false, mayThrow() ? std::nullopt : std::optional(false));
     if (!levels.empty() && !mayThrow()) exchange(false, true, "if (" + innermost + " == 0) ");
@@ -425,7 +427,9 @@ private:
     for (const Search &search : model->searches)
       for (const VarDecl *place : search.places) constant(startName(place), place->getNameAsString());
     // The user's statement gets a block of its own, so that nothing that follows seems to be part of it.
-    userBlock = blocks.open(mayThrow() ? "HPDL_TRY" : "");
+    userBlock = blocks.open(model->mayBreak ? format("if ({0}++ == 0)", DirectiveSite::breakFlag)
+                            : mayThrow()    ? "HPDL_TRY"
+                                            : "");
     return outside;
   }
 

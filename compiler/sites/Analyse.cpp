@@ -6,6 +6,7 @@
 #include "sites/Couplings.h"
 #include "sites/FarmedLoops.h"
 #include "sites/Policies.h"
+#include "sites/Relays.h"
 #include "sites/RemoteFunctions.h"
 #include "sites/TimeSteps.h"
 #include "sites/Transforms.h"
@@ -73,11 +74,10 @@ private:
     Preparation preparation = prepare(scope_, {code}, true);
     if (isa<ForStmt>(code) && preparation.kind == Preparation::Touch && !undeclared_ &&
         !scope_.function->isTemplateInstantiation()) {
-      auto implied = std::make_shared<Directive>();
-      implied->kind = Directive::Independent;
-      implied->location = code->getBeginLoc();
-      implied->body = code;
-      if (DirectiveSite loop = analysePlainLoop(scope_, *implied); loop.translated) {
+      const auto implied = std::make_shared<Directive>(impliedBy(*code));
+      DirectiveSite loop = analysePlainLoop(scope_, *implied);
+      if (!loop.translated) loop = analyseRelay(scope_, *implied);
+      if (loop.translated) {
         facts_.implied.push_back(implied);
         return facts_.directives.push_back(std::move(loop));
       }
@@ -269,6 +269,7 @@ std::vector<Facts> analyse(ArrayRef<UnitToAnalyse> units, const ProgramRequest &
   std::vector<Linkage::Unit> parsed;
   for (const UnitToAnalyse &unit : units) parsed.push_back({unit.context, unit.pragmas});
   Linkage linkage(parsed, models, request.closed && units.size() == request.units.size(), request.wrapped);
+  enterFunctionsWithRelays(linkage, models);
   std::vector<Facts> all(units.size());
   Reporting reporting{request.awaitsLink};
   SiteIndex sites;

@@ -70,6 +70,9 @@ struct DirectiveSite {
   std::vector<std::string> containers;
   /// After each chunk that moves the places of one of these, its holder gets the value of its key.
   std::vector<Search> searches;
+  /// A `break` may leave this relay, and then the flag that is named below tells later chunks not to run.
+  bool mayBreak = false;
+  static constexpr const char *breakFlag = "hpdl_left";
   /// The code after the directive is not declared, so data must be closed as soon as it ends.
   bool closeAfter = false;
   /// What follows `#pragma omp` before the outermost and the innermost loop of a chunk, if anything.

@@ -385,6 +385,17 @@ void FootprintBuilder::addTeam(const OpenMpOrigin &origin) {
   footprint().team = footprint().declareArgument(ir::Declaration::Integer, claim("threads"));
 }
 
+void FootprintBuilder::addGeneratedTemporary(const std::string &name) {
+  result_.arguments.push_back({FootprintArgument::Variable, name});
+  const ir::Expr variable = footprint().declareArgument(ir::Declaration::Object, claim(name));
+  footprint().accesses.push_back({.verb = ir::Verb::Scratch,
+                                  .width = sizeof(int),
+                                  .pointer = variable,
+                                  .offset = footprint().number(0),
+                                  .uniform = true,
+                                  .text = name});
+}
+
 SiteFootprint FootprintBuilder::finish() {
   addWatchedVariables();
   if (!isChecked(interpreter_.program().context)) joinFields(footprint());

@@ -41,6 +41,8 @@ public:
   void addIndex(Sym index, Sym from, Sym step);
   /// Passes the size of the team that runs an OpenMP construct.
   void addTeam(const OpenMpOrigin &origin);
+  /// Declares a temporary for an `int` of the generated code.
+  void addGeneratedTemporary(const std::string &name);
   /// The local scalar at `variable` goes through a temporary.
   void passByCopy(Sym variable, bool writeOnly);
   /// With what the generated code cannot compute replaced by unknowns.

@@ -200,6 +200,7 @@ private:
   void surveyDirective(const Directive &directive, const DirectiveSite *site) {
     hasDirectives_ |= directive.marker != nullptr;
     const std::string line = lineOf(directive.marker ? directive.marker : directive.body, directive.location);
+    if (!directive.marker && site->footprint.body.ordered) return refuse({Reason::StepRelay, line});
     if (directive.kind != Directive::Independent || (site && site->footprint.body.ordered))
       return refuse({Reason::StepOtherDirective, line});
     if (!site || !site->translated || !site->switches.empty() || site->farmed)

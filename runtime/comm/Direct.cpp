@@ -1,5 +1,6 @@
 #include "comm/Direct.h"
 
+#include "comm/StripCursor.h"
 #include "platform/Process.h"
 
 #include <climits>
@@ -27,28 +28,7 @@ bool readProcess(Int process, void *to, Address from, std::size_t size) {
   return platform::readProcess(process, {&here, 1}, {&there, 1});
 }
 
-/// Walks the bytes of some strips.
-class Cursor {
-public:
-  explicit Cursor(std::span<const Strip> strips) : strips_(strips) {}
-
-  /// The bytes that are left in the current run; 0 at the end.
-  Int available() const { return strips_.empty() ? 0 : strips_[0].length - offset_; }
-  iovec take(Int bytes) {
-    const Strip &strip = strips_[0];
-    const iovec piece{bytesAt(strip.start + run_ * strip.stride + offset_), static_cast<std::size_t>(bytes)};
-    offset_ = (offset_ + bytes) % strip.length;
-    if (offset_ == 0 && ++run_ == strip.count) {
-      run_ = 0;
-      strips_ = strips_.subspan(1);
-    }
-    return piece;
-  }
-
-private:
-  std::span<const Strip> strips_;
-  Int run_ = 0, offset_ = 0;
-};
+iovec vectorOf(std::span<std::byte> bytes) { return {bytes.data(), bytes.size()}; }
 
 } // namespace
 
@@ -69,21 +49,21 @@ void Offer::make(std::span<const Strip> source) {
 }
 
 bool Offer::accept(std::span<const Strip> target) const {
-  if (stripCount == 0 || machine != thisMachine()) return false;
+  if (machine != thisMachine()) return false;
   // In containers, the same name and number may belong to another process, which will not hold this offer.
   Offer original;
   std::vector<Strip> source(stripCount);
   if (!readProcess(process, &original, self, sizeof original) || original != *this ||
       !readProcess(process, source.data(), strips, source.size() * sizeof(Strip)))
     return false;
-  Cursor from(source), to(target);
+  StripCursor from(source), to(target);
   while (to.available() > 0) {
     std::vector<iovec> here, there;
     while (here.size() < IOV_MAX && to.available() > 0) {
       const Int bytes = std::min(from.available(), to.available());
       if (bytes == 0) return false;
-      here.push_back(to.take(bytes));
-      there.push_back(from.take(bytes));
+      here.push_back(vectorOf(to.take(bytes)));
+      there.push_back(vectorOf(from.take(bytes)));
     }
     if (!platform::readProcess(process, here, there)) return false;
   }

@@ -19,6 +19,7 @@ struct Offer {
   void make(std::span<const Strip> source);
   /// Returns false if the bytes must come through MPI, as when the system forbids reading another process.
   bool accept(std::span<const Strip> target) const;
+  explicit operator bool() const { return stripCount > 0; }
   bool operator==(const Offer &) const = default;
 };
 

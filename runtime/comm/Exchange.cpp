@@ -1,7 +1,7 @@
 #include "comm/Exchange.h"
 
 #include "comm/Bridge.h"
-#include "comm/Direct.h"
+#include "comm/LongMessages.h"
 #include "comm/ObservedTraffic.h"
 
 #include <charconv>
@@ -11,9 +11,6 @@
 
 namespace hpdl {
 namespace {
-
-/// From this size on, the round trip of an offer costs nothing that shows.
-constexpr Int smallestOffered = Int{4} << 20;
 
 /// Both ends cut a stream at the same bytes, so all ranks must have the same setting.
 Int messageLimit() {
@@ -61,7 +58,7 @@ observe::Flow flowOf(int peer, bool incoming, const std::vector<Part> &parts, co
 
 class Exchange::Messages {
 public:
-  explicit Messages(Communicator &comm) : comm_(comm) {}
+  explicit Messages(Communicator &comm) : comm_(comm), long_(comm) {}
 
   bool isObserved() const { return &comm_ != bridge; }
 
@@ -87,64 +84,33 @@ public:
 
   void post() {
     observed_.emplace(comm_, flows_);
-    for (const Message &message : posted_) start(message);
+    for (const Message &message : short_) requests_.push_back(comm_.start(Lane::Plans, message));
+    long_.post();
   }
 
   Int wait() {
     observed_->awaitPeers();
-    complete();
-    if (!offered_.empty()) runOffered();
+    long_.wait();
+    comm_.waitAll(requests_);
+    requests_.clear();
     observed_.reset();
     return received_;
   }
 
 private:
-  /// A message that is long enough for its receiver to try to read it in the sender's memory.
-  struct Offered {
-    Message message;
-    std::vector<Strip> strips;
-    Offer offer = {};
-    bool taken = false;
-  };
-
   void addOne(int peer, bool incoming, std::vector<Strip> strips, Int size) {
     Message message{peer, incoming, bytesAt(strips[0].start), size};
     if (size != strips[0].length) message.datatype = datatypes_.emplace_back(comm_.describe(strips)).get();
     if (incoming) received_ += size;
-    if (size >= smallestOffered)
-      offered_.push_back({message, std::move(strips)});
+    if (size >= LongMessages::shortest)
+      long_.add(message, std::move(strips));
     else
-      posted_.push_back(message);
-  }
-
-  void start(const Message &message) { requests_.push_back(comm_.start(Lane::Plans, message)); }
-
-  void complete() {
-    comm_.waitAll(requests_);
-    requests_.clear();
-  }
-
-  /// Each sender says where its bytes lie, each receiver whether it could read them there, and the back end
-  /// carries the rest.
-  void runOffered() {
-    for (auto &[message, strips, offer, taken] : offered_) {
-      if (!message.incoming) offer.make(strips);
-      start({message.peer, message.incoming, &offer, sizeof offer});
-    }
-    complete();
-    for (auto &[message, strips, offer, taken] : offered_) {
-      if (message.incoming) taken = offer.accept(strips);
-      start({message.peer, !message.incoming, &taken, sizeof taken});
-    }
-    complete();
-    for (const Offered &one : offered_)
-      if (!one.taken) start(one.message);
-    complete();
+      short_.push_back(message);
   }
 
   Communicator &comm_;
-  std::vector<Message> posted_;
-  std::vector<Offered> offered_;
+  std::vector<Message> short_;
+  LongMessages long_;
   std::vector<std::unique_ptr<Datatype>> datatypes_;
   std::vector<Request> requests_;
   Int received_ = 0;

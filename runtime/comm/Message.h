@@ -17,6 +17,7 @@ enum class Lane { Plans, Collectives, Mail, Readiness, Count };
 /// `count` runs of `length` bytes, `stride` apart.
 struct Strip {
   std::int64_t start, length, stride, count;
+  bool operator==(const Strip &) const = default;
 };
 
 /// A back end's own description of scattered bytes.

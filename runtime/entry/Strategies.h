@@ -8,8 +8,8 @@ namespace hpdl {
 
 /// The first that applies runs the construct. Those after the serial one may count on a plan with a schedule.
 inline constexpr const Strategy *strategies[] = {
-    &replicatedStrategy, &governedStrategy, &serialStrategy,     &proxy::strategy, &dynamicStrategy,
-    &pipelineStrategy,   &scanStrategy,     &overlappedStrategy, &staticStrategy,
+    &replicatedStrategy, &governedStrategy, &serialStrategy, &proxy::strategy,    &dynamicStrategy,
+    &pipelineStrategy,   &scanStrategy,     &relayStrategy,  &overlappedStrategy, &staticStrategy,
 };
 
 } // namespace hpdl

@@ -94,7 +94,7 @@ struct Launch {
 std::unique_ptr<Executor> startSerial(Launch &launch, Obstacle why);
 
 extern const Strategy replicatedStrategy, governedStrategy, serialStrategy, dynamicStrategy, pipelineStrategy,
-    scanStrategy, overlappedStrategy, staticStrategy;
+    scanStrategy, relayStrategy, overlappedStrategy, staticStrategy;
 
 /// Runs several steps of a time loop as one, and so decides what the constructs in those steps do. It first
 /// records the steps, in replicated code, and then replays them in Context::Apart.

@@ -143,15 +143,30 @@ bool Governor::prefersClosedData(Place place) {
   return stretch_.closed = comm.largest(bytes > roomOnEachOf(comm.size()) ? 2 : isDue ? 1 : 0) == 1;
 }
 
+/// The gaps grow by half, and not by a power of two, so that they do not keep step with the program's cycles.
+const Obstacle *Governor::expect(const Statement &statement) {
+  const auto known = fallbacks_.find(&statement);
+  if (idle_ || statement.history.sharedRuns > 0 || known == fallbacks_.end() || !known->second.obstacle)
+    return nullptr;
+  Fallback &fallback = known->second;
+  if (++fallback.runs < fallback.nextPlan) return &fallback.obstacle;
+  fallback.nextPlan = fallback.runs + fallback.runs / 2 + 1;
+  return nullptr;
+}
+
 bool Governor::begin(Statement &statement, const Invocation &invocation) {
   Account *account = nullptr;
-  if (!idle_ && statement.footprint().kind == Footprint::Kind::Independent) {
+  const Obstacle *expected = expect(statement);
+  if (!idle_ && expected == nullptr && statement.footprint().kind == Footprint::Kind::Independent) {
     account = &accountOf(statement, invocation.iterations());
     if (account->runs == account->runsPerReview) review(*account, statement);
     ++account->runs;
   }
-  run_ = {
-      .statement = &statement, .account = account, .start = clock_(), .planning = statement.planningTime()};
+  run_ = {.statement = &statement,
+          .account = account,
+          .expected = expected,
+          .start = clock_(),
+          .planning = statement.planningTime()};
   run_.fixed = dice_ ? isDynamic(statement) && roll(*dice_, 2) != 0 : account != nullptr && account->fixed;
   if (dice_ && statement.footprint().kind == Footprint::Kind::Independent) return decideAtRandom();
   return account != nullptr && account->until != 0;
@@ -167,6 +182,7 @@ void Governor::started(const CachedPlan *cached, const Obstacle &obstacle, bool 
   if (run_.statement->footprint().kind != Footprint::Kind::Independent || (!obstacle && unbounded == nullptr))
     return;
   run_.fallback = &fallbacks_[run_.statement];
+  if (obstacle.reason != Reason::NotWorthSharing) run_.fallback->obstacle = obstacle;
   if (run_.fallback->cause.empty())
     run_.fallback->cause = obstacle
                                ? "every rank ran the whole of it, since " + obstacle.text()

@@ -25,6 +25,8 @@ public:
   bool begin(Statement &statement, const Invocation &invocation);
   /// Whether that construct is to be cut into blocks, although its schedule is dynamic.
   bool fixesSchedule() const { return run_.fixed; }
+  /// What has kept that construct from being shared so often that this run is not worth a plan, if anything.
+  Obstacle expectedObstacle() const { return run_.expected == nullptr ? Obstacle() : *run_.expected; }
   /// Whether this run of a short loop that is paused can go by without being timed. It counts as a run if so.
   bool passesOver(const Statement &statement, Int iterations);
   /// Collective. Replicated code needs a plan, since data is spread. Returns whether it should rather run on
@@ -100,6 +102,10 @@ private:
   struct Fallback {
     Duration time = 0;
     std::string cause;
+    /// Of a loop that has never been shared: what its last plan met, its runs since the first such plan, and
+    /// the run at which it is planned again.
+    Obstacle obstacle;
+    Int runs = 0, nextPlan = 0;
   };
 
   struct Figures;
@@ -108,6 +114,7 @@ private:
   void reviewLoop(Account &account, const Figures &figures) const;
   void reviewProgram(const Figures &figures);
   bool decideAtRandom();
+  const Obstacle *expect(const Statement &statement);
   Account &accountOf(const Statement &statement, Int iterations);
   Int spreadBytes() const;
   bool isPaused() const { return now_ < program_.until; }
@@ -140,6 +147,7 @@ private:
     Statement *statement = nullptr;
     Account *account = nullptr;
     Fallback *fallback = nullptr;
+    const Obstacle *expected = nullptr;
     bool serial = false, shared = false, fixed = false;
     Duration start = 0, planning = 0, chunkStart = 0, compute = 0;
     Int chunks = 0;

@@ -88,9 +88,8 @@ void Program::touch(Statement &statement) {
   if (plain && !arrays.anySpread() && !errors.errnoIsDeferred()) return;
   const Governor::Overhead overhead(governor, &statement);
   CachedPlan &cached = statement.planFor(invocation);
-  // The program may have kept `&errno`, and then the compiler has not seen that this code reads it.
   if (cached.plan.obstacle || !std::ranges::all_of(cached.plan.streams, io::printsToDescriptor) ||
-      (errors.errnoIsDeferred() && cached.assumptions.pointsAt(addressOf(&errno))))
+      mayReadErrno(cached))
     return arrivals::complete(), closing.close(place());
   if (plain && cached.changes.empty()) return;
   // A handler may leave the code before it has written what it is sure to.

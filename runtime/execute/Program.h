@@ -56,6 +56,11 @@ struct Program {
   /// Makes that this statement, which needs closed data, until the next construct.
   void blame(Place statement);
 
+  /// The program may have kept `&errno`, and then the compiler has not seen that this code reads it.
+  bool mayReadErrno(const CachedPlan &cached) const {
+    return errors.errnoIsDeferred() && cached.assumptions.pointsAt(addressOf(&errno));
+  }
+
   /// The footprint's text lives as long as this object.
   Statement &statementOf(const char *footprint);
   /// Reads the arguments into `invocation`, and learns of the variables among them.

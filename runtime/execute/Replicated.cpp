@@ -9,8 +9,10 @@ public:
   static bool applies(Launch &launch) {
     if (launch.statement == nullptr || launch.statement->footprint().kind != Footprint::Kind::Plain)
       return false;
-    return !launch.program.arrays.anySpread() ||
-           (!launch.plan().plan.obstacle && !launch.plan().plan.schedule);
+    const Program &program = launch.program;
+    if (!program.arrays.anySpread() && !program.errors.errnoIsDeferred()) return true;
+    const CachedPlan &cached = launch.plan();
+    return !cached.plan.obstacle && !cached.plan.schedule && !program.mayReadErrno(cached);
   }
 
   explicit Replicated(Launch &launch) : all_(launch.allIterations()) {

@@ -8,10 +8,12 @@ namespace {
 
 Obstacle obstacleTo(Launch &launch) {
   if (const Obstacle &earlier = launch.statement->history.obstacle) return earlier;
+  if (Obstacle expected = launch.program.governor.expectedObstacle()) return expected;
   const Plan &plan = launch.plan().plan;
   if (plan.obstacle) return plan.obstacle;
-  if (launch.statement->footprint().kind == Footprint::Kind::Plain && io::handlesTraps())
-    return {Reason::TrapHandler};
+  if (launch.statement->isPlain() && io::handlesTraps()) return {Reason::TrapHandler};
+  if (launch.statement->isPlain() && launch.program.mayReadErrno(launch.plan()))
+    return {Reason::UnboundedAccess};
   if ((plan.pipeline || plan.scan) && launch.hasEffects()) return {Reason::EffectsInOrder};
   if (launch.hasEffects() && io::streamsForbidSharing(plan.streams)) return {Reason::UnsharableStream};
   // The handler may use a pointer into a container that the serial loop does not get to.

@@ -1,5 +1,6 @@
 #include "memory/PageSupply.h"
 
+#include "base/ZeroBytes.h"
 #include "memory/Pages.h"
 #include "memory/Scratch.h"
 #include "platform/AddressSpace.h"
@@ -7,7 +8,6 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <cstring>
 #include <map>
 #include <sys/mman.h>
 #include <vector>
@@ -125,7 +125,9 @@ public:
     Spares &spares = spares_[length];
     if (!spares.used.empty()) {
       kept_ -= length;
-      return static_cast<std::byte *>(std::memset(pop(spares.used), 0, length));
+      // Of a work array that was spread, this rank has written only its own part.
+      makeZero({spares.used.back(), length});
+      return pop(spares.used);
     }
     if (!spares.zeroed.empty()) return pop(spares.zeroed);
     if (spares.isolated < mostIsolated)

@@ -2,6 +2,7 @@
 
 #include "base/Context.h"
 #include "base/Hooks.h"
+#include "base/ZeroBytes.h"
 #include "evaluate/Memory.h"
 #include "memory/Abilities.h"
 #include "memory/BlockTable.h"
@@ -40,7 +41,7 @@ void moveBarrier(std::byte *page) {
 /// A library's thread may be writing there, so the page is read-only meanwhile.
 bool discardIfZero(std::byte *page) {
   mprotect(page, hugePage, PROT_READ);
-  const bool isZero = page[0] == std::byte{0} && std::memcmp(page, page + 1, hugePage - 1) == 0;
+  const bool isZero = leadingZeros({page, hugePage}) == hugePage;
   if (isZero)
     scratch::clear({addressOf(page), addressOf(page + hugePage)},
                    [&](Run) { madvise(page, hugePage, MADV_DONTNEED); });

@@ -330,7 +330,8 @@ Distributions chooseDistributions(PlanBuilder &builder) {
             continue;
           const auto distributions = Aligner(builder, inferred).align(access);
           if (distributions && keepsOrder(*distributions) &&
-              ((inferred && isTiny) || isWorthFollowing(builder, *distributions, inferred)))
+              ((inferred && isTiny) || builder.isRelay() ||
+               isWorthFollowing(builder, *distributions, inferred)))
             return writes ? *distributions : centred(builder, inferred, *distributions);
         }
   Distributions distributions = blocks(builder.counts, builder.ranks.size, outerOnly);

@@ -28,6 +28,10 @@ std::string describe(const Plan &plan) {
     for (const auto &[stage, transfers] : plan.pipeline->handovers)
       describe(out, stage == noHigh ? "  after: " : ("  stage " + std::to_string(stage) + ": ").c_str(),
                transfers);
+  if (plan.relay) {
+    describe(out, "  in turn: ", plan.relay->in);
+    describe(out, "  in turn: ", plan.relay->out);
+  }
   for (const Merge &merge : plan.merges)
     out << "  after: " << (merge.accumulation ? "accumulates" : "merges") << " the changes to "
         << merge.twinned() << '\n';

@@ -64,4 +64,10 @@ struct ScanPlan {
   Region tried;
 };
 
+/// The ranks run their iterations one after another, and hand on the variables that the loop changes.
+struct RelayPlan {
+  /// From the rank before this one, and to the one after it.
+  Transfers in, out;
+};
+
 } // namespace hpdl

@@ -172,6 +172,8 @@ struct Plan {
   /// An `ordered` loop has neither if its iterations turn out to be independent.
   std::optional<PipelinePlan> pipeline;
   std::optional<ScanPlan> scan;
+  /// Of a plain loop that is `ordered`.
+  std::optional<RelayPlan> relay;
   Doubt doubt;
   /// The addresses of the arrays that nothing touches but FFTW.
   Region onlyTransformed;

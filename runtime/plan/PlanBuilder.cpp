@@ -124,7 +124,7 @@ void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolv
     planDynamic(builder, *chunk, resolved);
   else
     builder.plan.schedule = std::make_unique<StaticSchedule>(builder.distributions);
-  if (builder.footprint.ordered) planOrdered(builder);
+  if (builder.footprint.ordered) (builder.isRelay() ? planRelay : planOrdered)(builder);
   if (builder.keepsOrder) unvouched.checkRanks(builder);
   if (!builder.plan.dynamic && !builder.footprint.ordered) gatherCommonReads(builder);
   planAround(builder);
@@ -187,7 +187,7 @@ Plan planConstruct(const Footprint &written, std::span<const Int> arguments, con
   }
 
   for (Int count : counts) builder.plan.digest = mixHash(builder.plan.digest, count);
-  if (plain && !mayRunOnOwners(builder)) {
+  if (plain && !(builder.isRelay() ? isWorthRelaying : mayRunOnOwners)(builder)) {
     if (sharesTransform(evaluator, uses, store))
       builder.plan.obstacle = {Reason::UnboundedAccess};
     else

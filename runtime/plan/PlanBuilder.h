@@ -75,6 +75,7 @@ struct PlanBuilder {
   Footprint::Clause schedule = Footprint::Clause::None;
 
   bool isSingle() const { return footprint.kind == Footprint::Kind::Single; }
+  bool isRelay() const { return footprint.kind == Footprint::Kind::Plain && footprint.ordered; }
   bool dependsOnIndex(const Access &access) const;
   /// A `reduce` whose elements are not known is merged as an `update`.
   static bool merges(const Use &use) {
@@ -108,6 +109,8 @@ Region fenceOf(const PlanBuilder &builder);
 
 /// For a plain loop.
 bool mayRunOnOwners(const PlanBuilder &builder);
+bool isWorthRelaying(const PlanBuilder &builder);
+void planRelay(PlanBuilder &builder);
 std::optional<Distributions> distributeToFirstOwner(const PlanBuilder &builder);
 /// For code that every rank runs whole: the plan's `before` and `changes`.
 void planFetches(const Footprint &footprint, const Uses &uses, Ranks ranks, Store &store, Plan &plan);

@@ -71,7 +71,8 @@ ResolvedAccesses::ResolvedAccesses(const Footprint &written, std::span<const Int
     do uses = std::make_unique<Uses>(evaluator, allIterations(counts));
     while (evaluator.distrust(changedBy(*uses)));
   };
-  if (independent && !footprint.ordered) evaluator.limitRecords(Evaluator::fewRecords);
+  if (independent ? !footprint.ordered : footprint.kind == Footprint::Kind::Plain)
+    evaluator.limitRecords(Evaluator::fewRecords);
   resolve();
   if (!independent) return;
   if (evaluator.hasUnreadTables() && needsRecords(footprint, *uses, store)) {

@@ -328,7 +328,8 @@ Evaluator FlatFootprint::evaluator(Memory &memory) const {
 /// The dependences of an `ordered` loop are found level by level.
 static bool mayHaveRows(const Footprint &footprint) {
   const auto takesSeveral = [](const Node &node) { return node.op == Op::LoadPointer && node.sources != 0; };
-  return !footprint.ordered && std::ranges::any_of(footprint.nodes, takesSeveral);
+  return (!footprint.ordered || footprint.kind == Footprint::Kind::Plain) &&
+         std::ranges::any_of(footprint.nodes, takesSeveral);
 }
 
 std::vector<RowTable> findRowTables(const Footprint &footprint, std::span<const Int> arguments,

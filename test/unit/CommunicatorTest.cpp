@@ -89,6 +89,35 @@ TEST(Communicators, AnExchangeCarriesScatteredBytes) {
 
 TEST(Communicators, ALongExchangeIsReadInTheSendersMemory) { passRowsRoundTheRing(2, 1100, 1024); }
 
+/// Rank 0 sends every other row of an array to each other rank, which puts them side by side.
+TEST(Communicators, ALongExchangeLeavesOutItsZeros) {
+  constexpr Int rows = 600, width = 1001;
+  for (const Int used : {Int{0}, Int{1}, Int{200}, Int{700}, width}) {
+    const auto valueAt = [&](Int row, Int k) {
+      return static_cast<std::byte>((k + 37 * row) % width < used ? 1 + (row + k) % 255 : 0);
+    };
+    const std::vector<SentTotals> sent = runInProcess(3, [&](Communicator &comm) {
+      std::vector<std::byte> bytes(2 * rows * width, std::byte{9});
+      Region even;
+      for (Int row = 0; row < rows && comm.isRoot(); ++row) {
+        even.append({2 * row * width, (2 * row + 1) * width});
+        for (Int k = 0; k < width; ++k) bytes[2 * row * width + k] = valueAt(row, k);
+      }
+      Transfers transfers;
+      for (int peer = 1; peer < comm.size(); ++peer) transfers.send(peer, addressOf(bytes.data()), even);
+      if (!comm.isRoot()) transfers.receive(0, addressOf(bytes.data()), Region(Run{0, rows * width}));
+      Exchange exchange(comm, transfers);
+      for (int run = 0; run < 2; ++run) {
+        comm.step({"test", 1});
+        exchange.run();
+      }
+      for (Int at = 0; at < std::ssize(bytes) && !comm.isRoot(); ++at)
+        ASSERT_EQ(bytes[at], at < rows * width ? valueAt(at / width, at % width) : std::byte{9}) << at;
+    });
+    EXPECT_LE(sent[0].bytes, 4 * rows * std::min(used + 200, width + 1)) << used;
+  }
+}
+
 /// Every rank but each third has two numbers for all. With `halo`, rank 1 has one more, for rank 0 alone.
 std::int64_t messagesToGather(int ranks, bool halo) {
   const std::vector<SentTotals> sent = runInProcess(ranks, [&](Communicator &comm) {

@@ -119,6 +119,25 @@ TEST_F(Governing, ADynamicLoopWithMuchOverheadIsCutIntoWholeChunks) {
   });
 }
 
+TEST_F(Governing, ALoopThatHasNeverBeenSharedIsSeldomPlanned) {
+  RunningRank::runJob(2, [](RunningRank &rank) {
+    const std::string fill =
+        "independent 1 f\npointer a\nindex i from 0 step 1 at_most 32\nwrite 8 at a, 8*i must\n";
+    const std::span<Int> array = rank.allocate(length);
+    rank.program.governor.start();
+    const auto isShared = [&](Int count) {
+      return !rank.loop(fill, {addressOf(array.data())}, count, [&](Int t) { array[t] = t; })
+                  .starts_with("serial");
+    };
+    for (int run = 0; run < 200; ++run) EXPECT_FALSE(isShared(length));
+    EXPECT_LT(rank.program.constructs, 20);
+    int waited = 0;
+    while (waited < 200 && !isShared(32)) ++waited;
+    EXPECT_LE(waited, 100);
+    for (int run = 0; run < 4; ++run) EXPECT_EQ(isShared(run % 2 == 0 ? length : 32), run % 2 != 0);
+  });
+}
+
 TEST_F(Governing, AlwaysMeansAlways) {
   setenv("HPDL_SHARE", "always", 1);
   RunningRank::runJob(

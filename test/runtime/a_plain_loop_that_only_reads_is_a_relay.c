@@ -1,0 +1,103 @@
+// RUN: %compare %s --ranks 2,3,5
+// EACH: sums searches chases rows helper
+// MAX-BYTES: 1e5
+// RUN: %hpdlc --hpdl-explain -Wall -Wextra -Werror -c %s -o %t.o 2>&1 | FileCheck %s
+// Each case has arrays of a megabyte or more, which loops with no directive read. They must see the serial bits.
+#include <errno.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { N = 150001 };
+static double total;
+
+static double *filled(int n) {
+  double *a = malloc(n * sizeof *a);
+#pragma hpdl independent
+  for (int i = 0; i < n; i++) a[i] = 1.0 / (1 + i * 7919L % 10007) + (i == 90001) * 3 + (i == 140000) * 2;
+  return a;
+}
+
+static void sums(void) {
+  const double *a = filled(N);
+  double sum = 0.1, mean = 0, step;
+  unsigned long hash = 5;
+  int i;
+  // CHECK-DAG: [[@LINE+1]]:3: remark: this plain loop is a relay
+  for (i = 1; i < N; i++) {
+    step = a[i] - a[i - 1];
+    sum += step * step;
+    hash = hash * 31 + (a[i] > 0.001);
+    total += log(a[i] - 1e-3) > 0;
+  }
+  printf("%a %a %a %lu %d %d\n", sum, step, total, hash, i, errno);
+  for (i = N - 1; i >= 0; i -= 3) mean = 0.999 * mean + a[i];
+  printf("%a %d\n", mean, i);
+}
+
+static void searches(void) {
+  for (double limit = 0.5; limit < 5; limit += 1) {
+    const double *a = filled(N);
+    int i, seen = 0, where = -1;
+    // CHECK-DAG: [[@LINE+1]]:5: remark: this plain loop is a relay
+    for (i = 0; i < N; i++) {
+      if (a[i] > limit) break;
+      seen++;
+    }
+    for (int k = N - 1; k > 0; k--) {
+      if (a[k] <= limit) continue;
+      where = k;
+      break;
+    }
+    printf("%d %d %d\n", i, seen, where);
+  }
+}
+
+/// A subscript that the loop carries may lead anywhere, so the short array is fetched whole.
+static void chases(void) {
+  const double *a = filled(N), *few = filled(900);
+  int at = 3;
+  double sum = 0;
+  for (int i = 0; i < N; i++) {
+    sum += a[i] * few[at];
+    at = (at * 5 + i) % 900;
+  }
+  printf("%a %d\n", sum, at);
+}
+
+static void rows(void) {
+  const int n = 401;
+  double **a = malloc(n * sizeof *a), *row, sum = 0;
+  int i, j;
+  for (i = 0; i < n; i++) a[i] = malloc(n * sizeof **a);
+#pragma hpdl independent
+  for (i = 0; i < n; i++)
+    for (j = 0; j < n; j++) a[i][j] = 1.0 / (i + 2 * j + 1);
+  for (i = 0; i < n; i++) {
+    row = a[i];
+    for (j = 0; j < n && row[j] > 0.002; j++) sum += row[j];
+  }
+  printf("%a %d %d\n", sum, i, j);
+}
+
+static double norm(const double *a, int n) {
+  double sum = 0;
+  // CHECK-DAG: [[@LINE+1]]:3: remark: this plain loop is a relay
+  for (int i = 0; i < n; i++) sum += a[i] * a[i];
+  return sqrt(sum);
+}
+
+static void helper(void) {
+  const double *a = filled(N);
+  printf("%a\n", norm(a, N));
+  printf("%a %a\n", norm(a + 100000, 5), norm(a, 0));
+}
+
+int main(int argc, char **argv) {
+  const char *name = argc > 1 ? argv[1] : "";
+  if (name[0] == 's' && name[1] == 'u') sums();
+  if (name[0] == 's' && name[1] == 'e') searches();
+  if (name[0] == 'c') chases();
+  if (name[0] == 'r') rows();
+  if (name[0] == 'h') helper();
+}
