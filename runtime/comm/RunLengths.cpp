@@ -13,16 +13,16 @@ struct Lengths {
 };
 
 /// How far dense data at the start may put the code behind, and how much memory the code may take.
-constexpr Int headStart = Int{32} << 10, longestCode = Int{16} << 20;
+constexpr Int headStart = Int{8} << 10, longestCode = Int{16} << 20;
 
 } // namespace
 
 Buffer encodeRunLengths(std::span<const Strip> source, Int size) {
-  const Int room = std::min(size / 2, longestCode);
+  const Int room = std::min(size / 4 * 3, longestCode);
   Buffer code;
   Int seen = 0;
   for (StripCursor from(source); from.available() > 0;)
-    for (std::span<const std::byte> run = from.take(headStart); !run.empty();) {
+    for (std::span<const std::byte> run = from.take(4 * headStart); !run.empty();) {
       const std::size_t zeros = leadingZeros(run);
       std::size_t end = zeros;
       while (end < run.size() && (end + zeroLine > run.size() || !isZeroLine(&run[end]))) end += zeroLine;
@@ -30,7 +30,7 @@ Buffer encodeRunLengths(std::span<const Strip> source, Int size) {
       const Lengths lengths{static_cast<std::uint32_t>(zeros), static_cast<std::uint32_t>(end - zeros)};
       const std::size_t used = code.size(), needed = used + sizeof lengths + lengths.others;
       seen += static_cast<Int>(end);
-      if (static_cast<Int>(needed) > std::min((seen + headStart) / 2, room)) return {};
+      if (static_cast<Int>(needed) > std::min(seen / 4 * 3 + headStart, room)) return {};
       if (needed > code.capacity()) code.reserve(needed <= headStart ? headStart : room);
       code.resize(needed);
       std::memcpy(&code[used], &lengths, sizeof lengths);

@@ -7,7 +7,7 @@
 
 namespace hpdl {
 
-/// The strips have `size` bytes. The result is empty unless it is at most half as long, which takes only
+/// The strips have `size` bytes. The result is empty unless it is shorter by a quarter, which takes only
 /// microseconds to rule out for dense data.
 Buffer encodeRunLengths(std::span<const Strip> source, std::int64_t size);
 /// The target has as many bytes as the source had, in any shape.

@@ -39,6 +39,15 @@ bool pays(const BlockPlan &block, const Samples &samples, const Layout &next, co
   return dragged <= away || (dragged <= 16 * away && 8 * dragged <= owned);
 }
 
+/// Whether each iteration takes the start of what it writes from an index array. A count of slots does not.
+bool loadsItsStart(const Footprint &footprint, Expr expr) {
+  if (!loadsByIteration(footprint, expr)) return false;
+  const Node &node = footprint.nodes[expr];
+  if (node.op == Op::Range) return loadsItsStart(footprint, node.a);
+  return node.op == Op::Load || loadsItsStart(footprint, node.a) || loadsItsStart(footprint, node.b) ||
+         loadsItsStart(footprint, node.c);
+}
+
 Region inferredIn(const Layout &layout) {
   Region bytes;
   for (const Piece &piece : layout.pieces())
@@ -54,7 +63,7 @@ void followWriters(PlanBuilder &builder) {
     return;
   // Each list of indices would pull the homes another way.
   const auto isDirect = [&](const Access &access) {
-    return isWrite(access) && builder.dependsOnIndex(access) && !loadsByIteration(footprint, access.offset) &&
+    return isWrite(access) && builder.dependsOnIndex(access) && !loadsItsStart(footprint, access.offset) &&
            !loadsByIteration(footprint, access.pointer);
   };
   const auto counts = [&](const Use &use) { return !use.pattern.unbounded() && isDirect(*use.access); };
