@@ -78,7 +78,7 @@ public:
     std::string close = onOneLineNumber(blocks.take());
     // A variable that is copied in need not have a value yet. GCC misplaces pragmas in a macro's arguments.
     if (!call.copies.empty()) {
-      open = "{ HPDL_BEGIN_COPIES\n" + open + "\nHPDL_END_COPIES";
+      open = "{ HPDL_BEGIN_COPIES\n" + open + "\nHPDL_END_COPIES ";
       close += " }";
     }
     const bool written = model->directive->marker != nullptr;

@@ -44,13 +44,14 @@ public:
 
   /// Runs an iteration in which `changed` may hold anything. Returns whether the loop may be a relay.
   bool run(const std::vector<const VarDecl *> &changed) {
-    // To hide a constant count from the optimiser would cost a short loop more than it can gain.
-    constexpr std::int64_t shortest = 16;
-    if (nest_.enter(1) || nest_.loops[0].count.constant().value_or(shortest) < shortest) return false;
+    if (nest_.enter(1)) return false;
     for (const VarDecl *variable : changed)
       interpreter_.assign(variable,
                           variable->getType()->isPointerType() ? Sym::unknownPointer() : Sym::unknown());
     nest_.runIteration();
+    // To hide a constant count from the optimiser would cost a short loop more than it can gain.
+    const std::int64_t shortest = interpreter_.effects().repeats ? 16 : 1024;
+    if (nest_.loops[0].count.constant().value_or(shortest) < shortest) return false;
     const auto isFixed = [&](Sym base) {
       return base == nest_.variables[0] ||
              llvm::any_of(nest_.fixed, [&](const Access &read) { return read.base == base; });
@@ -66,6 +67,17 @@ public:
     for (const Access &access : interpreter_.effects().accesses)
       if (access.kind != Access::Read) variables.insert(changeableAt(interpreter_, access));
     return {variables.begin(), variables.end()};
+  }
+
+  /// The loop as a whole may have bounds for such a subscript, as a search for a pivot has.
+  bool subscriptsWith(const std::vector<const VarDecl *> &variables) const {
+    bool found = false;
+    for (const Access &access : interpreter_.effects().accesses)
+      access.address().forEachAtom([&](Sym atom) {
+        found |= atom.kind() == Sym::Input && interpreter_.names().isNamed(atom) &&
+                 llvm::is_contained(variables, interpreter_.names().rootOf(atom).variable);
+      });
+    return found;
   }
 
   bool isUnneeded(const VarDecl *variable) {
@@ -180,6 +192,7 @@ DirectiveSite analyseRelay(Scope &scope, const Directive &implied) {
   if (!first.run({})) return {};
   // What the first iteration does not get to, a later one may.
   std::vector<const VarDecl *> changed = first.changed();
+  if (first.subscriptsWith(changed)) return {};
   Relay any(scope, implied);
   if (!any.run(changed) ||
       !llvm::all_of(any.changed(), [&](auto *one) { return llvm::is_contained(changed, one); }))

@@ -1,5 +1,5 @@
 // RUN: %compare %s --ranks 2,3,5
-// EACH: sums searches chases rows helper
+// EACH: sums searches lookups rows helper
 // MAX-BYTES: 1e5
 // RUN: %hpdlc --hpdl-explain -Wall -Wextra -Werror -c %s -o %t.o 2>&1 | FileCheck %s
 // Each case has arrays of a megabyte or more, which loops with no directive read. They must see the serial bits.
@@ -53,15 +53,13 @@ static void searches(void) {
   }
 }
 
-/// A subscript that the loop carries may lead anywhere, so the short array is fetched whole.
-static void chases(void) {
+/// Every rank needs all of the short array.
+static void lookups(void) {
   const double *a = filled(N), *few = filled(900);
-  int at = 3;
   double sum = 0;
-  for (int i = 0; i < N; i++) {
-    sum += a[i] * few[at];
-    at = (at * 5 + i) % 900;
-  }
+  for (int i = 0; i < N; i++) sum += a[i] * few[i % 900];
+  int at = 3;
+  for (int i = 0; i < 2000; i++) at = (at * 5 + (few[at] > few[i % 900])) % 900;
   printf("%a %d\n", sum, at);
 }
 
@@ -97,7 +95,7 @@ int main(int argc, char **argv) {
   const char *name = argc > 1 ? argv[1] : "";
   if (name[0] == 's' && name[1] == 'u') sums();
   if (name[0] == 's' && name[1] == 'e') searches();
-  if (name[0] == 'c') chases();
+  if (name[0] == 'l') lookups();
   if (name[0] == 'r') rows();
   if (name[0] == 'h') helper();
 }

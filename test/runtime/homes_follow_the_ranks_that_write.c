@@ -1,5 +1,5 @@
 // RUN: %compare %s --ranks 3
-// EACH: rows columns tiles transposed blocked overwritten stacked history pivoted
+// EACH: rows columns tiles transposed blocked overwritten stacked history pivoted counted
 // MAX-BYTES: 2.5e6
 // The matrix is 0.3 MB. To send it home in every step would take from 5 to 50 MB.
 #include <stdio.h>
@@ -105,6 +105,17 @@ static void pivoted(void) {
   }
 }
 
+// Only the first half of the cells is worked on, and each has a count of its slots.
+static void counted(void) {
+  static int count[N];
+  for (int i = 0; i < N; i++) count[i] = N - i % 5;
+  for (int t = 0; t < STEPS; t++) {
+#pragma hpdl independent
+    for (int i = 0; i < N / 2; i++)
+      for (int j = 0; j < count[i]; j++) a[i][j] = 3 * a[i][j] + t;
+  }
+}
+
 int main(int argc, char **argv) {
   const char *way = argv[argc - 1];
 #pragma hpdl independent
@@ -116,6 +127,7 @@ int main(int argc, char **argv) {
   else if (!strcmp(way, "stacked")) stacked();
   else if (!strcmp(way, "history")) history();
   else if (!strcmp(way, "pivoted")) pivoted();
+  else if (!strcmp(way, "counted")) counted();
   else shrink(way);
   print(a[0], N * N);
 }

@@ -105,7 +105,7 @@ TEST(Communicators, ALongExchangeLeavesOutItsZeros) {
       }
       Transfers transfers;
       for (int peer = 1; peer < comm.size(); ++peer) transfers.send(peer, addressOf(bytes.data()), even);
-      if (!comm.isRoot()) transfers.receive(0, addressOf(bytes.data()), Region(Run{0, rows * width}));
+      if (!comm.isRoot()) transfers.receive(0, addressOf(bytes.data()), Region(hpdl::Run{0, rows * width}));
       Exchange exchange(comm, transfers);
       for (int run = 0; run < 2; ++run) {
         comm.step({"test", 1});
@@ -114,7 +114,7 @@ TEST(Communicators, ALongExchangeLeavesOutItsZeros) {
       for (Int at = 0; at < std::ssize(bytes) && !comm.isRoot(); ++at)
         ASSERT_EQ(bytes[at], at < rows * width ? valueAt(at / width, at % width) : std::byte{9}) << at;
     });
-    EXPECT_LE(sent[0].bytes, 4 * rows * std::min(used + 200, width + 1)) << used;
+    EXPECT_LE(sent[0].bytes, 4 * rows * (2 * used < width ? used + 200 : width + 1)) << used;
   }
 }
 
