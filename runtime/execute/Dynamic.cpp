@@ -12,7 +12,7 @@ public:
   explicit Dynamic(Launch &launch)
       : SharedLoop(launch), all_(launch.allIterations()), snapshot_(cached_.plan.dynamic->compared),
         queue_(launch.program.chunks) {
-    queue_.open(all_[0].end, cached_.plan.dynamic->chunk);
+    queue_.open(cached_.plan.dynamic->iterations, cached_.plan.dynamic->chunk);
   }
 
   std::string describe() const override {

@@ -92,6 +92,8 @@ struct Launch {
 
 /// For a strategy that finds, as it starts, that the construct cannot be shared.
 std::unique_ptr<Executor> startSerial(Launch &launch, Obstacle why);
+/// Every rank runs the iteration that a plan has left, on closed data.
+std::unique_ptr<Executor> startLastIteration(Program &program);
 
 extern const Strategy replicatedStrategy, governedStrategy, serialStrategy, dynamicStrategy, pipelineStrategy,
     scanStrategy, relayStrategy, overlappedStrategy, staticStrategy;

@@ -146,6 +146,7 @@ void Program::start(Statement *statement) {
   running_ = statement;
   Launch launch{*this, statement, invocation, strategies_};
   executor = launch.start();
+  leavesLast_ = inSharedConstruct() && launch.plan().plan.leavesLast;
   governor.started(launch.cached, executor->obstacle(), inSharedConstruct());
   if (printsPlans() && statement != nullptr && (launch.cached != nullptr || inSerialConstruct()))
     print(*statement, executor->describe(), inSerialConstruct() ? nullptr : launch.cached);
@@ -162,15 +163,19 @@ const Chunk *Program::next(int &error) {
   governor.endChunks();
   const Obstacle obstacle = executor->finish();
   if (shared) errors.endConstruct(error, static_cast<bool>(obstacle));
-  if (!obstacle) {
+  if (!obstacle && !std::exchange(leavesLast_, false)) {
     end();
     return nullptr;
   }
   const std::scoped_lock lock(mutex);
-  rerunning_ = running_->footprint().effects || executor->hasEffects();
+  rerunning_ = obstacle && (running_->footprint().effects || executor->hasEffects());
   executor.reset();
-  running_->history.obstacle = obstacle;
-  start(running_);
+  if (obstacle) {
+    running_->history.obstacle = obstacle;
+    start(running_);
+  } else {
+    executor = startLastIteration(*this);
+  }
   if (obstacle.reason == Reason::WrongGuess) {
     running_->history.guessedWrong = true;
     running_->history.obstacle = {};

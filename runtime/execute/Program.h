@@ -102,6 +102,8 @@ private:
   Statement *running_ = nullptr;
   /// It has effects, and is running for the second time.
   bool rerunning_ = false;
+  /// As its plan says.
+  bool leavesLast_ = false;
 };
 
 std::vector<Int> readArguments(const Footprint &footprint, std::va_list arguments);

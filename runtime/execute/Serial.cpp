@@ -39,6 +39,8 @@ public:
     program.closing.close(program.place());
   }
 
+  Serial(Program &program, const Chunk &rest) : all_(rest) { program.closing.close(program.place()); }
+
   Mode mode() const override { return Mode::Serial; }
   Obstacle obstacle() const override { return obstacle_; }
   const Chunk *next() override { return std::exchange(given_, true) ? nullptr : &all_; }
@@ -56,6 +58,12 @@ private:
 
 std::unique_ptr<Executor> startSerial(Launch &launch, Obstacle why) {
   return std::make_unique<Serial>(launch, std::move(why));
+}
+
+std::unique_ptr<Executor> startLastIteration(Program &program) {
+  const auto [outer, middle, inner] = program.invocation.counts;
+  if (program.comm.isRoot()) observe::tell(&observe::Observer::ran, *program.site, middle * inner);
+  return std::make_unique<Serial>(program, Chunk{Run{outer - 1, outer}, Run{0, middle}, Run{0, inner}});
 }
 
 constinit const Strategy serialStrategy = strategyOf<Serial>();

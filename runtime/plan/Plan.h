@@ -162,6 +162,8 @@ struct Plan {
   Run interior;
   std::vector<Merge> merges;
   std::vector<Scatter> scatters;
+  /// It is the plan of all iterations of the outermost loop but the last, which every rank runs afterwards.
+  bool leavesLast = false;
   /// Sent as they are, after the merges.
   Transfers after;
   Reductions reductions;

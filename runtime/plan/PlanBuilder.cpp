@@ -133,10 +133,8 @@ void share(PlanBuilder &builder, const std::shared_ptr<ResolvedAccesses> &resolv
   if (!builder.plan.obstacle && !builder.plan.dynamic) planOverlap(builder);
 }
 
-} // namespace
-
-Plan planConstruct(const Footprint &written, std::span<const Int> arguments, const Counts &counts,
-                   Ranks ranks, Store &store, Experience experience) {
+Plan planIterations(const Footprint &written, std::span<const Int> arguments, const Counts &counts,
+                    Ranks ranks, Store &store, Experience experience, bool leavesLast) {
   const auto resolved =
       std::make_shared<ResolvedAccesses>(written, arguments, counts, ranks, store, experience.mayGuess);
   Evaluator &evaluator = resolved->evaluator;
@@ -198,12 +196,29 @@ Plan planConstruct(const Footprint &written, std::span<const Int> arguments, con
   builder.plan.onlyTransformed = onlyTransformed(footprint, uses);
   share(builder, resolved);
   if (!evaluator.guesses.empty() && (builder.plan.obstacle || !builder.plan.doubt.guess))
-    return planConstruct(written, arguments, counts, ranks, store,
-                         {.drifts = experience.drifts, .fixesSchedule = experience.fixesSchedule});
+    return planIterations(written, arguments, counts, ranks, store,
+                          {.drifts = experience.drifts, .fixesSchedule = experience.fixesSchedule},
+                          leavesLast);
+  // No count of changes shows that such a scatter is no temporary. If it is one, the last iteration sets it.
+  if (!builder.plan.obstacle && !leavesLast &&
+      std::ranges::any_of(builder.blocks, &BlockPlan::hasEndlessScatter)) {
+    if (counts[0] > 1)
+      return planIterations(written, arguments, {counts[0] - 1, counts[1], counts[2]}, ranks, store,
+                            experience, true);
+    builder.plan.obstacle = {Reason::FewChanges};
+  }
+  builder.plan.leavesLast = leavesLast;
   for (BlockPlan &block : builder.blocks)
     if (isTracked(block.block) && !(block.state == store.state(block.block)))
       builder.plan.changes.emplace_back(block.block, std::move(block.state));
   return std::move(builder.plan);
+}
+
+} // namespace
+
+Plan planConstruct(const Footprint &footprint, std::span<const Int> arguments, const Counts &counts,
+                   Ranks ranks, Store &store, Experience experience) {
+  return planIterations(footprint, arguments, counts, ranks, store, experience, false);
 }
 
 } // namespace hpdl

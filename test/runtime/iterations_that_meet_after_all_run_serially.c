@@ -55,6 +55,21 @@ int main(void) {
   for (int row = 0; row < 4; row++)
     printf("%ld %ld %ld %ld\n", picked[row][0], picked[row][1], picked[row][2], picked[row][3]);
 
+  // They set many, in an inner loop of unknown length. Each is changed by one rank at most.
+  static long many[2][N];
+  long total = 0;
+  int slot = 0, most = 0;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) {
+    for (int k = 0; k * k < 250000; k++) many[0][(key[i] ^ 1) / 20 + k] = i < 200 || (i == N - 1 && k == 0);
+    total += slot += 3;
+    if (key[i] + i > key[most] + most) most = i;
+  }
+#pragma hpdl independent schedule(dynamic, 50)
+  for (int i = 0; i < N; i++)
+    for (int k = 0; k * k < 250000; k++) many[1][(key[i] ^ 1) / 20 + k] = i == 49;
+  printf("%ld %ld %ld %ld %d %d\n", many[0][0], many[0][7], many[1][7], total, slot, most);
+
   // The second loop sets less of the temporary than it reads.
   long work[8], out[N];
 #pragma hpdl independent
