@@ -316,12 +316,12 @@ private:
     const std::string directive = independent(index, syntax, outer);
     origin.fixesGroups = fixesGroups(syntax);
     origin.named = named_;
-    outer += copies.outer + copies.preparations;
+    outer += copies.outer;
     if (origin.condition.empty() && !syntax.is(Team)) origin.condition = condition_;
     if (syntax.is(Team)) condition_ = origin.condition;
     for (const auto &[type, variable] : copies.probes) lowering_.probes[type] = {index, variable};
 
-    add("{" + outer + (copies.inner.empty() ? "" : "{" + copies.inner));
+    add("{" + outer + (copies.inner.empty() ? "" : "{" + copies.inner + copies.preparations));
     const size_t start = out_.tokens.size();
     if (asserted) {
       origin.asserted = true;

@@ -69,16 +69,9 @@ OpenMpCopies::OpenMpCopies(const OpenMpSyntax &syntax, const Spellings &loopVari
   };
   forEachName("firstprivate", [](const std::string &) {});
   const std::set<std::string> initialised = std::exchange(done_, {});
-  // On one thread the original can serve for these, since it is to have the last iteration's value.
-  forEachName("linear", [](const std::string &) {});
+  forEachName("linear", [&](const std::string &variable) { makeLastPrivate(variable, true); });
   forEachName("lastprivate", [&](const std::string &variable) {
-    const Shape shape = isCxx_ ? probe(variable) : Shape::Scalar;
-    // The program's own constructors and assignment would notice that.
-    if (findings_.observed.contains(variable) ||
-        (shape != Shape::Record && findings_.constructed.contains(variable)))
-      unsupported = "lastprivate(" + variable + ")";
-    if (shape == Shape::Record && !initialised.contains(variable))
-      outer += formatv("{0} = {1}();", variable, nameFor("type", variable));
+    makeLastPrivate(variable, initialised.contains(variable));
   });
   forEachName("firstprivate", [&](const std::string &variable) { makeFirstPrivate(variable); });
   forEachName("private", [&](const std::string &variable) {
@@ -105,10 +98,10 @@ std::string OpenMpCopies::nameFor(const char *part, const std::string &variable)
   return formatv("hpdl_{0}{1}_{2}", part, number_, variable);
 }
 
-Shape OpenMpCopies::probe(const std::string &variable, const std::string &subscripts) {
+Shape OpenMpCopies::probe(const std::string &variable) {
   const std::string type = nameFor("type", variable);
   probes[type] = variable;
-  outer = formatv("typedef __typeof__({0}) {1} {2};", variable + subscripts, type, unused).str() + outer;
+  outer = formatv("typedef __typeof__({0}) {1} {2};", variable, type, unused).str() + outer;
   const auto found = findings_.shapes.find(variable);
   return found == findings_.shapes.end() ? Shape::Scalar : found->second;
 }
@@ -142,6 +135,36 @@ void OpenMpCopies::makeFirstPrivate(const std::string &variable) {
   }
 }
 
+std::string OpenMpCopies::pointToOriginal(const std::string &variable) {
+  const std::string original = nameFor("original", variable);
+  outer += formatv("{0} *const {1} = &{2};", nameFor("type", variable), original, variable);
+  return original;
+}
+
+void OpenMpCopies::makeLastPrivate(const std::string &variable, bool isInitialised) {
+  const Shape shape = probe(variable);
+  // The program's own constructors and assignment would notice that the copy starts from the original.
+  if (findings_.observed.contains(variable) ||
+      (shape != Shape::Record && findings_.constructed.contains(variable)))
+    unsupported = "lastprivate(" + variable + ")";
+  const std::string type = nameFor("type", variable);
+  const bool isReset = isCxx_ && shape == Shape::Record && !isInitialised;
+  // On one thread the original can serve, since it is to have the last iteration's value.
+  if (!findings_.reachable.contains(variable)) {
+    if (isReset) outer += formatv("{0} = {1}();", variable, type);
+    return;
+  }
+  const std::string original = pointToOriginal(variable);
+  if (shape == Shape::Array) {
+    makePrivate(variable);
+    preparations += formatv("__builtin_memcpy({0}, {1}, sizeof {0});", variable, original);
+    saves += formatv("__builtin_memcpy({1}, {0}, sizeof {0});", variable, original);
+    return;
+  }
+  inner += formatv("{0} {1} = {2};", type, variable, isReset ? type + "()" : "*" + original);
+  saves += formatv("*{0} = {1};", original, variable);
+}
+
 void OpenMpCopies::reduce(const OpenMpClause &clause, const Spellings &item) {
   const std::string identifier = clause.modifier(), variable = joined(item);
   const Operator *op = operatorNamed(identifier);
@@ -151,8 +174,8 @@ void OpenMpCopies::reduce(const OpenMpClause &clause, const Spellings &item) {
     return;
   }
   done_.insert(item[0]);
-  const Shape shape = isSection ? Shape::Array : probe(variable);
-  if (isBuiltIn && shape == Shape::Array) {
+  const Shape shape = probe(item[0]);
+  if (isBuiltIn && (isSection || shape == Shape::Array)) {
     reduceArray(identifier, op->combination, item);
     clauses += formatv(" reduction({0} : {1})", op->own, variable);
     arrayReductions += formatv(" reduction({0} : {1})", identifier, variable);
@@ -163,7 +186,8 @@ void OpenMpCopies::reduce(const OpenMpClause &clause, const Spellings &item) {
     saves += formatv("{0} = {1};", part, variable);
     combinations += formatv("{0} = ({1})({2});", variable, type, formatv(op->combination, variable, part));
     clauses += formatv(" reduction({0} : {1})", op->own, variable);
-  } else if (declared_.count(identifier) == 1 && (shape == Shape::Scalar || shape == Shape::Record)) {
+  } else if (declared_.count(identifier) == 1 && !isSection &&
+             (shape == Shape::Scalar || shape == Shape::Record)) {
     const auto &[combiner, initialiser] = declared_.find(identifier)->second;
     reduceAsDeclared(variable, combiner, initialiser);
   } else {
@@ -185,47 +209,57 @@ std::string OpenMpCopies::identityOf(llvm::StringRef op, const std::string &type
                  isMin ? "-1" : "0", isMin ? "" : "~", top);
 }
 
-/// The one thread accumulates in the array itself, whose old values wait in a copy.
 void OpenMpCopies::reduceArray(const std::string &op, const char *combination, const Spellings &item) {
   const std::string &variable = item[0];
   std::vector<Spellings> subscripts = subscriptsOf(item);
-  std::string zeros;
-  for (std::size_t k = 0; k < subscripts.size(); k++) zeros += "[0]";
-  if (!zeros.empty()) probe(variable, zeros);
-  if (const auto more = findings_.dimensions.find(variable); more != findings_.dimensions.end())
-    subscripts.resize(subscripts.size() + more->second, {":"});
+  const bool hasLength = !subscripts.empty() && !subscripts[0].empty() && subscripts[0].back() != ":";
+  if (const auto all = findings_.dimensions.find(variable); all != findings_.dimensions.end())
+    subscripts.resize(std::max<std::size_t>(subscripts.size(), all->second), {":"});
 
-  const std::string type = nameFor("element", variable), copy = nameFor("old", variable);
-  std::string row = variable, element = variable, old = copy, extents, loops;
+  const std::string type = nameFor("element", variable), original = nameFor("original", variable);
+  std::string row = variable, place, start, size = "1", loops, release;
   for (const auto &[depth, subscript] : llvm::enumerate(subscripts)) {
     const std::vector<Spellings> parts = OpenMpClause{"", subscript}.split(":");
     const std::string stem = nameFor("axis", variable) + "_" + std::to_string(depth);
+    const std::string first = parts[0].empty() ? "0" : joined(parts[0]);
     const std::string count = parts.size() == 1 ? "1"
                               : parts[1].empty()
                                   ? formatv("(long)(sizeof {0} / sizeof {0}[0]) - {1}s", row, stem).str()
                                   : joined(parts[1]);
-    outer += formatv("const long {0}s = (long)({1}), {0}n = (long)({2}); long {0};", stem,
-                     parts[0].empty() ? "0" : joined(parts[0]), count);
+    outer += formatv("const long {0}s = (long)({1}), {0}n = (long)({2}); long {0};", stem, first, count);
     loops += formatv("for ({0} = 0; {0} < {0}n; {0}++)", stem);
-    extents += formatv("[{0}n > 0 ? {0}n : 1]", stem);
-    element += formatv("[{0}s + {0}]", stem);
-    old += "[" + stem + "]";
+    place += formatv("[{0}s + {0}]", stem);
+    size += formatv(" * ({0}n > 0 ? {0}n : 1)", stem);
     row += "[0]";
+    if (first != "0") start += formatv(" - {0}s * (long)(sizeof {1} / sizeof({2}))", stem, row, type);
   }
-  outer += formatv("typedef __typeof__({0}) {1}; __extension__ {1} {2}{3};", row, type, copy, extents);
-  preparations += formatv("{0} {1} = {2}, {2} = {3};", loops, old, element, identityOf(op, type, element));
+  outer += formatv("typedef __typeof__({0}) {1}; __typeof__(&{2}[0]) const {3} = {2};", row, type, variable,
+                   original);
+  if (hasLength && findings_.sectioned.contains(variable)) {
+    // The runtime knows the extent of a heap block. The optimiser must not see the pointer leave it.
+    const std::string copy = nameFor("copy", variable);
+    inner += formatv("{0} *{1} {2} = ({0} *)__builtin_malloc(sizeof({0}) * (unsigned long)({3}));", type,
+                     start.empty() ? "const" : "volatile", copy, size);
+    inner +=
+        formatv("__typeof__(&{0}[0]) {1} = (__typeof__(&{0}[0]))({2}{3});", original, variable, copy, start);
+    release = "__builtin_free(" + copy + ");";
+  } else {
+    makePrivate(variable);
+  }
+  const std::string element = variable + place, old = original + place;
+  preparations += formatv("{0} {1} = {2};", loops, element, identityOf(op, type, old));
   // Of a NaN and a number, or of two zeros, GCC keeps an array's old value, but a scalar's new one.
-  combinations += formatv("{0} {1} = ({2})({3});", loops, element, type, formatv(combination, element, old));
+  saves += formatv("{0} {1} = ({2})({3});", loops, old, type, formatv(combination, element, old));
+  saves += release;
 }
 
 void OpenMpCopies::reduceAsDeclared(const std::string &variable, const Spellings &combiner,
                                     const Spellings &initialiser) {
-  const std::string type = nameFor("type", variable), original = nameFor("original", variable);
+  const std::string type = nameFor("type", variable), original = pointToOriginal(variable);
   const std::map<std::string, std::string> values = {{"omp_in", variable},
                                                      {"omp_priv", variable},
                                                      {"omp_out", "(*" + original + ")"},
                                                      {"omp_orig", "(*" + original + ")"}};
-  outer += formatv("{0} *const {1} = &{2};", type, original, variable);
   if (initialiser.empty())
     inner += type + " " + variable + (isCxx_ ? "{};" : " = {0};");
   else if (initialiser[0] == "omp_priv")

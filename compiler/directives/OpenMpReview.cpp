@@ -27,10 +27,28 @@ Shape shapeOf(QualType type, const ASTContext &context) {
   return type->isRecordType() ? Shape::Record : Shape::Scalar;
 }
 
+/// Adds the variables of which the code does more than to load and to change the value.
+void addExposed(const Stmt *code, std::set<const ValueDecl *> &exposed, bool isPlainUse = false) {
+  if (!code || isa<UnaryExprOrTypeTraitExpr>(code)) return;
+  if (const auto *name = dyn_cast<DeclRefExpr>(code);
+      name && (!isPlainUse || name->refersToEnclosingVariableOrCapture()))
+    exposed.insert(name->getDecl());
+  const auto *cast = dyn_cast<CastExpr>(code);
+  const auto *binary = dyn_cast<BinaryOperator>(code);
+  const auto *unary = dyn_cast<UnaryOperator>(code);
+  const bool isPlain = cast     ? cast->getCastKind() == CK_LValueToRValue || cast->getCastKind() == CK_ToVoid
+                       : binary ? binary->isAssignmentOp()
+                       : unary  ? unary->isIncrementDecrementOp()
+                                : isPlainUse && isa<ParenExpr>(code);
+  for (const Stmt *child : code->children()) addExposed(child, exposed, isPlain);
+}
+
 class Reviewer {
 public:
-  Reviewer(const OpenMpLowering &lowering, const Source &source, OpenMpReview &known)
-      : lowering_(lowering), source_(source), known_(known) {}
+  Reviewer(const OpenMpLowering &lowering, const Source &source, OpenMpReview &known, const Stmt *body)
+      : lowering_(lowering), source_(source), known_(known) {
+    addExposed(body, exposed_);
+  }
 
   /// `isRead` says that only the value of this expression is used.
   void visit(const Stmt *code, bool isRead = false) {
@@ -50,13 +68,29 @@ public:
   }
 
 private:
+  /// The type is that of a probe.
+  bool mayBeReached(QualType type) const {
+    const auto *of = type->getAs<TypeOfExprType>();
+    const auto *name = of ? dyn_cast<DeclRefExpr>(of->getUnderlyingExpr()->IgnoreParens()) : nullptr;
+    const auto *variable = name ? dyn_cast<VarDecl>(name->getDecl()) : nullptr;
+    return !variable || !variable->hasLocalStorage() || variable->getType()->isReferenceType() ||
+           exposed_.contains(variable);
+  }
+
   void visitProbe(const TypedefDecl &alias) {
     const auto probe = lowering_.probes.find(alias.getNameAsString());
     const QualType type = alias.getUnderlyingType();
     if (probe == lowering_.probes.end() || type->isDependentType()) return;
     const auto &[construct, variable] = probe->second;
-    unsigned dimensions = 0;
-    for (const Type *at = type.getTypePtr(); at->isArrayType(); at = at->getArrayElementTypeNoTypeQual())
+    if (mayBeReached(type)) known_[construct].reachable.insert(variable);
+    constexpr int roomOnStack = 1 << 20;
+    const ASTContext &context = alias.getASTContext();
+    if (type->isPointerType() || type->isIncompleteArrayType() ||
+        (type->isConstantArrayType() && context.getTypeSizeInChars(type).getQuantity() > roomOnStack))
+      known_[construct].sectioned.insert(variable);
+    unsigned dimensions = type->isPointerType() ? 1 : 0;
+    for (const Type *at = (dimensions > 0 ? type->getPointeeType() : type).getTypePtr(); at->isArrayType();
+         at = at->getArrayElementTypeNoTypeQual())
       known_[construct].dimensions[variable] = ++dimensions;
     if (const CXXRecordDecl *record = type->getAsCXXRecordDecl();
         record && !isSystem(record) && !record->isTriviallyCopyable())
@@ -65,7 +99,7 @@ private:
         record && !record->hasTrivialDefaultConstructor())
       known_[construct].constructed.insert(variable);
     // Where a template's instantiations differ, one form has to do for all.
-    if (const Shape shape = shapeOf(type, alias.getASTContext()); shape != Shape::Scalar) {
+    if (const Shape shape = shapeOf(type, context); shape != Shape::Scalar) {
       Shape &known = known_[construct].shapes.try_emplace(variable, shape).first->second;
       known = std::max(known, shape);
     }
@@ -96,7 +130,7 @@ private:
   const Source &source_;
   OpenMpReview &known_;
   /// The variables that may change under another name, so that even a read needs the copy.
-  std::set<const ValueDecl *> pointedTo_;
+  std::set<const ValueDecl *> pointedTo_, exposed_;
 };
 
 } // namespace
@@ -105,7 +139,8 @@ void reviewOpenMp(const OpenMpLowering &lowering, const Source &source,
                   ArrayRef<const FunctionDecl *> functions, OpenMpReview &known) {
   if (lowering.probes.empty() && lowering.captures.empty()) return;
   for (const FunctionDecl *function : functions)
-    if (!function->isDependentContext()) Reviewer(lowering, source, known).visit(function->getBody());
+    if (!function->isDependentContext())
+      Reviewer(lowering, source, known, function->getBody()).visit(function->getBody());
 }
 
 } // namespace hpdlc

@@ -27,6 +27,22 @@ static void orphaned(void) {
   for (k = 0; k < N; k++) total -= a[k];
 }
 
+static long seen = 3, bounds[2] = {5, 6}, tally[4] = {7, 8, 9, 10};
+static long originals(void) { return seen + bounds[1] + tally[1]; }
+
+/* Only the name leads to a copy. */
+static void readOriginals(long *cells, const long *same) {
+  int i, near = 11, *kept = &near;
+#pragma omp parallel for lastprivate(seen, bounds, near) reduction(+ : tally, cells[1:3])
+  for (i = 0; i < N; i++) {
+    seen = bounds[0] = bounds[1] = near = i;
+    tally[i % 4] += (long)sizeof tally;
+    cells[1 + i % 3]++;
+    a[i] = originals() + *kept + same[2];
+  }
+  printf("%ld: %ld %d %ld %ld\n", checksum(), originals(), near, cells[0], cells[3]);
+}
+
 int main(void) {
   int i = -1, j = -2, last = -4, step = 3, at = 5, bits = 0xff, all = 1, sizes[3] = {1, 2, 3};
   long top = 5000, least = 7, product = 2, bins[9] = {4}, work[4] = {9, 9, 9, 9};
@@ -56,6 +72,8 @@ int main(void) {
     bins[1 + i % 7] += i;
   }
   printf("%ld %ld %ld %d %d %ld %ld\n", top, least, product, bits, all, bins[0], bins[3]);
+
+  readOriginals(bins, bins);
 
   /* A region's copies start afresh, and are gone after it. */
 #pragma omp parallel firstprivate(step, p, sizes) private(last) reduction(+ : top) num_threads(4) if (step > 0)
