@@ -2,6 +2,7 @@
 
 #include "basic/Types.h"
 #include "sites/ErrnoReads.h"
+#include "sites/Leading.h"
 
 using namespace clang;
 
@@ -19,14 +20,21 @@ bool clearsErrno(const Stmt *code) {
   return literal && literal->getValue() == 0;
 }
 
+bool describesError(const Stmt *code) {
+  const auto *call = dyn_cast<CallExpr>(code);
+  return call && call->getDirectCallee() && nameOf(call->getDirectCallee()).starts_with("strerror");
+}
+
 /// Finds a look at errno that comes after neither `errno = 0;` nor the test of a call. A call that has failed
 /// has set errno, and after one that has not, C leaves its value open.
 class BareLooks {
 public:
   BareLooks(const FunctionDecl &remote, Linkage &linkage) : remote_(&remote), linkage_(linkage) {}
-  /// Neither of those counts in code that makes a served call.
-  BareLooks(llvm::function_ref<bool(const Stmt *)> makesServedCall, Linkage &linkage)
-      : makesServedCall_(makesServedCall), linkage_(linkage) {}
+  /// Neither of those counts in code that makes a served call. A shared `construct` may take the place of
+  /// that call. Looks inside it do not count then, nor do messages, which nearly always follow a failure.
+  BareLooks(llvm::function_ref<bool(const Stmt *)> makesServedCall, Linkage &linkage,
+            const Stmt *construct = nullptr)
+      : makesServedCall_(makesServedCall), linkage_(linkage), construct_(construct) {}
 
   bool areAfterServedCall(const Stmt *body) {
     const auto first = llvm::find_if(body->children(), makesServedCall_);
@@ -83,7 +91,8 @@ private:
     if (const auto *assignment = dyn_cast<BinaryOperator>(code);
         assignment && assignment->getOpcode() == BO_Assign && isErrno(assignment->getLHS()->IgnoreParens()))
       return areIn(assignment->getRHS(), body);
-    if (isErrno(code) || printsErrno(code) || areIn(calleeOf(code))) return true;
+    if (construct_ && (code == construct_ || describesError(code))) return false;
+    if (isErrno(code) || (!construct_ && printsErrno(code)) || areIn(calleeOf(code))) return true;
     if (makesServedCall_ && makesServedCall_(code))
       return llvm::any_of(code->children(), [&](const Stmt *part) { return areIn(part, body); });
     bool isAfterTest = false;
@@ -104,17 +113,36 @@ private:
   const FunctionDecl *remote_ = nullptr;
   llvm::function_ref<bool(const Stmt *)> makesServedCall_;
   Linkage &linkage_;
+  const Stmt *construct_ = nullptr;
   llvm::DenseSet<const FunctionDecl *> seen_;
 };
 
-} // namespace
-
-bool readsErrnoAfter(llvm::function_ref<bool(const Stmt *)> makesServedCall, Linkage &linkage) {
-  BareLooks looks(makesServedCall, linkage);
+bool looksAfter(BareLooks looks, const Linkage &linkage) {
   return llvm::any_of(linkage.units, [&](const Program &unit) {
     return llvm::any_of(unit.functions(),
                         [&](const FunctionDecl *one) { return looks.areAfterServedCall(one->getBody()); });
   });
+}
+
+} // namespace
+
+bool readsErrnoAfter(llvm::function_ref<bool(const Stmt *)> makesServedCall, Linkage &linkage) {
+  return looksAfter({makesServedCall, linkage}, linkage);
+}
+
+bool mayLoseErrno(const Interpreter &interpreter, const Stmt *construct, const FunctionDecl *function) {
+  const Effects &effects = interpreter.effects();
+  if (!isErrnoNamed(interpreter) || !needsOldErrno(interpreter, construct) ||
+      !(effects.hasUnknownCode() || effects.proxied || maySetErrno(interpreter, construct)))
+    return false;
+  Linkage &linkage = interpreter.program().linkage;
+  const Leading callers(linkage, [&](const FunctionDecl &callee) {
+    return linkage.definitionOf(&callee)->getCanonicalDecl() == function->getCanonicalDecl();
+  });
+  const auto runsIt = [&](const Stmt *code) {
+    return anyPart(code, [&](const Stmt *part) { return part == construct; }) || callers.firstIn(code).call;
+  };
+  return looksAfter({runsIt, linkage, construct}, linkage);
 }
 
 bool errnoCrossesCall(const FunctionDecl &function, const Reach &reach, Linkage &linkage) {

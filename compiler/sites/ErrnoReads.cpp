@@ -67,6 +67,15 @@ static bool mentionsErrno(const Stmt *code) {
   return code && (isErrno(code) || llvm::any_of(code->children(), mentionsErrno));
 }
 
+static bool isLoadOfErrno(const Stmt *code) {
+  const auto *load = dyn_cast<ImplicitCastExpr>(code);
+  return load && load->getCastKind() == CK_LValueToRValue && isErrno(load->getSubExpr()->IgnoreParens());
+}
+
+static bool mayChangeErrno(const Stmt *code) {
+  return code && !isLoadOfErrno(code) && (isErrno(code) || llvm::any_of(code->children(), mayChangeErrno));
+}
+
 /// Whether the code does anything with errno but to load and to assign it, such as to bind a reference, or to
 /// keep a format that prints it.
 static bool pointsToErrno(const Stmt *code) {
@@ -77,9 +86,7 @@ static bool pointsToErrno(const Stmt *code) {
     return llvm::any_of(call->children(), [](const Stmt *part) {
       return !formatsErrno(cast<Expr>(part)->IgnoreParenImpCasts()) && pointsToErrno(part);
     });
-  const auto *load = dyn_cast<ImplicitCastExpr>(code);
-  if (load && load->getCastKind() == CK_LValueToRValue && isErrno(load->getSubExpr()->IgnoreParens()))
-    return false;
+  if (isLoadOfErrno(code)) return false;
   const auto *assignment = dyn_cast<BinaryOperator>(code);
   if (assignment && assignment->isAssignmentOp() && isErrno(assignment->getLHS()->IgnoreParens()))
     return pointsToErrno(assignment->getRHS());
@@ -107,14 +114,34 @@ static bool keepsAddress(Program &unit) {
   return *known;
 }
 
+/// Formats are strings, and numbers of other types cannot lie in errno.
+static bool mayUseKeptAddress(const Effects &effects) {
+  return effects.usesErrno || effects.external() || effects.readsAnything || !effects.obstacles.empty() ||
+         llvm::any_of(effects.accesses, [](const Access &one) {
+           return one.type.isNone() || one.width == 1 ||
+                  (one.base.kind() != Sym::Variable && !one.type.isFloating());
+         });
+}
+
 bool isErrnoNamed(const Interpreter &interpreter) {
   return llvm::any_of(interpreter.program().linkage.units, std::mem_fn(&Program::namesErrno));
 }
 
 /// Whether the code itself calls a library function, other than those that certainly leave errno alone.
 static bool callsSetter(const Stmt *code, const Program &program) {
-  static constexpr StringRef harmless[] = {"min",  "max",  "abs",  "fabs",   "fmin",    "fmax",
-                                           "size", "data", "move", "memcpy", "memmove", "memset"};
+  static constexpr StringRef harmless[] = {"min",
+                                           "max",
+                                           "abs",
+                                           "fabs",
+                                           "fmin",
+                                           "fmax",
+                                           "size",
+                                           "data",
+                                           "move",
+                                           "memcpy",
+                                           "memmove",
+                                           "memset",
+                                           "__errno_location"};
   if (const auto *call = dyn_cast_or_null<CallExpr>(code)) {
     const FunctionDecl *callee = call->getDirectCallee();
     if (!callee) return true;
@@ -132,7 +159,7 @@ static bool callsSetter(const Stmt *code, const Program &program) {
 
 bool maySetErrno(const Interpreter &interpreter, const Stmt *body) {
   const auto sets = [&](const Stmt *code) {
-    return mentionsErrno(code) || callsSetter(code, interpreter.program());
+    return mayChangeErrno(code) || callsSetter(code, interpreter.program());
   };
   return sets(body) || llvm::any_of(interpreter.callees(), [&](const FunctionDecl *callee) {
            return !isSystem(callee) && sets(callee->getBody());
@@ -151,7 +178,9 @@ bool needsOldErrno(const Interpreter &interpreter, const Stmt *body) {
 }
 
 bool mayReadOldErrno(const Interpreter &interpreter, const Stmt *body) {
-  if (llvm::any_of(interpreter.program().linkage.units, keepsAddress)) return true;
+  if (llvm::any_of(interpreter.program().linkage.units, keepsAddress) &&
+      mayUseKeptAddress(interpreter.effects()))
+    return true;
   if (!interpreter.effects().usesErrno) return false;
   std::vector<const Stmt *> bodies{body};
   for (const FunctionDecl *callee : interpreter.callees()) bodies.push_back(callee->getBody());

@@ -4,6 +4,7 @@
 #include "dependence/Hints.h"
 #include "dependence/Temporaries.h"
 #include "sites/Clauses.h"
+#include "sites/ErrnoCrossings.h"
 #include "sites/ErrnoReads.h"
 #include "sites/Explain.h"
 #include "sites/FarmedLoops.h"
@@ -75,6 +76,8 @@ public:
 
     std::optional<Refusal> worst = worstObstacle(clauses);
     if (worst && worst->isError()) return *worst;
+    if (!worst && mayLoseErrno(interpreter_, nest_.body, scope_.function))
+      worst = Refusal{{Reason::OrderedResult, "errno"}, directive_.body};
     if (auto refusal = checkSearches(effects_, nest_)) keepWorst(worst, *refusal);
     std::vector<Role> indices;
     indices.reserve(running_.size());

@@ -8,6 +8,7 @@
 #include "dependence/Temporaries.h"
 #include "program/Unset.h"
 #include "sites/Clauses.h"
+#include "sites/ErrnoCrossings.h"
 #include "sites/ErrnoReads.h"
 #include "sites/OpenMpLoop.h"
 #include "sites/Policies.h"
@@ -47,6 +48,8 @@ public:
     std::vector<Access> all;
     for (const Task &task : tasks_) llvm::append_range(all, task.accesses);
     FootprintBuilder builder(interpreter_, all, scope_.pinned);
+    if (!refusal_ && mayLoseErrno(interpreter_, directive_.body, scope_.function))
+      refuse({{Reason::OrderedResult, "errno"}, directive_.body});
     if (!refusal_) describe(builder);
     if (refusal_) {
       if (directive_.openMp) blamed_ = &directive_;

@@ -1,11 +1,20 @@
 // In each loop, what an iteration does depends on an earlier one in a way that leaves no trace on its own rank.
 // RUN: %compare %s --ranks 2,3
 // EXPECT: same-or-error
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { N = 600 };
 static int key[N], values[N], *list[N];
+
+static void setError(int value) { errno = value; }
+static void (*volatile unseen)(int) = setError;
+
+static void setErrorsUnseen(void) {
+#pragma hpdl independent writes(values)
+  for (int i = 0; i < N; i++) unseen(i < 100 ? EDOM : ERANGE);
+}
 
 int main(void) {
   for (int i = 0; i < N; i++) key[i] = i * 7 % 11, values[i] = i < 100, list[i] = i <= 100 ? &values[i] : NULL;
@@ -69,6 +78,17 @@ int main(void) {
   for (int i = 0; i < N; i++)
     for (int k = 0; k * k < 250000; k++) many[1][(key[i] ^ 1) / 20 + k] = i == 49;
   printf("%ld %ld %ld %ld %d %d\n", many[0][0], many[0][7], many[1][7], total, slot, most);
+
+  // These start from the old errno, since they may look at it, and the last iteration sets it back.
+  errno = ERANGE;
+  setErrorsUnseen();
+  printf("%d\n", errno);
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) {
+    if (key[i] < 0) perror("key");
+    setError(i < 100 ? EDOM : ERANGE);
+  }
+  printf("%d\n", errno);
 
   // The second loop sets less of the temporary than it reads.
   long work[8], out[N];
