@@ -304,8 +304,12 @@ private:
     OpenMpOrigin origin = {.team = team_, .combined = syntax.is(Team)};
     const OpenMpCopies copies = copiesOf(index, syntax);
     std::string outer = evaluate(index, syntax, origin), ending;
-    if (syntax.is(Team | Target)) {
-      if (!syntax.is(Team)) origin.size = "0";
+    // What a task sets with OpenMP's routines ends with it, as for a region.
+    const auto isSetter = [](llvm::StringRef routine) {
+      return routine.starts_with("omp_set_") && !routine.ends_with("_lock");
+    };
+    if (syntax.is(Team | Target) || (syntax.is(Task) && llvm::any_of(routines_, isSetter))) {
+      if (syntax.is(Target) && !syntax.is(Team)) origin.size = "0";
       const std::string name = "hpdl_team" + std::to_string(numberOf(index));
       outer += "const int " + name + " = hpdl_begin_team(" +
                (origin.condition.empty() ? origin.size : origin.condition + " ? " + origin.size + " : 0") +

@@ -117,7 +117,7 @@ std::vector<CFunction> systemFunctions() {
       {"clock sleep usleep getpid sysconf "
        "omp_get_{wtime,wtick,thread_num,num_threads,max_threads,num_procs} omp_in_parallel",
        {untouched}},
-      {"hpdl_{begin,end,default}_team", {untouched}},
+      {"hpdl_{begin,end,default,in}_team", {untouched}},
       {"time gettimeofday", {writesElement}},
       {"clock_gettime timespec_get getrusage", {writesElement}, MayFail},
       {"nanosleep", {readsElement, mayWriteElement}},

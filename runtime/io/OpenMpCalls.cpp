@@ -9,6 +9,7 @@
 #include "base/Hooks.h"
 #include "hpdl/runtime.h"
 #include "io/CoveredCall.h"
+#include "io/OpenMpSettings.h"
 #include "platform/Objects.h"
 #include "platform/Process.h"
 
@@ -237,9 +238,11 @@ int hpdl_begin_team(int team, int isParallel) {
   // A nested region has one thread, unless the user asks for more. So it may under a `thread_limit`.
   io::inTeam = isParallel && (io::level > 0 || io::inTeam == 1) ? std::min(team, 1) : team;
   io::level += isParallel;
+  io::saveOpenMpSettings();
   return outer;
 }
 void hpdl_end_team(int outer) {
+  io::restoreOpenMpSettings();
   io::level = outer / 16;
   io::defaultTeam = outer / 4 % 4;
   io::inTeam = outer % 4;
