@@ -2,8 +2,8 @@
 
 #include "basic/Diagnostics.h"
 #include "basic/Reasons.h"
-#include "directives/LoopForm.h"
 #include "rewrite/LaneCode.h"
+#include "rewrite/LoopHeaders.h"
 #include "rewrite/Text.h"
 #include "rewrite/ThreadPragmas.h"
 
@@ -16,26 +16,6 @@ namespace {
 
 using namespace clang;
 using Argument = FootprintArgument;
-
-const Stmt *bodyOf(const Stmt *loop) {
-  const auto *counted = dyn_cast<ForStmt>(loop);
-  return counted ? counted->getBody() : cast<CXXForRangeStmt>(loop)->getBody();
-}
-
-const Stmt *firstLoopIn(const Stmt *statement) {
-  if (!statement || isa<ForStmt, CXXForRangeStmt>(statement)) return statement;
-  for (const Stmt *child : statement->children())
-    if (const Stmt *loop = firstLoopIn(child)) return loop;
-  return nullptr;
-}
-
-void findMentions(const Stmt *code, const VarDecl *variable, const Edits &edits,
-                  std::vector<size_t> &indices) {
-  if (!code) return;
-  if (const auto *reference = dyn_cast<DeclRefExpr>(code); reference && reference->getDecl() == variable)
-    indices.push_back(edits.indexOf(reference->getLocation()));
-  for (const Stmt *child : code->children()) findMentions(child, variable, edits, indices);
-}
 
 class Construct {
 public:
@@ -61,7 +41,7 @@ public:
     const Stmt *loop = model->directive->body;
     for (unsigned depth = 0; depth < model->depth; depth++) {
       if (depth > 0) {
-        loop = model->rows.innerLoop ? model->rows.innerLoop : firstLoopIn(bodyOf(loop));
+        loop = model->rows.innerLoop ? model->rows.innerLoop : outermostLoopIn(bodyOfLoop(loop));
         // The serial program evaluates an inner header only if the outer loop runs.
         levels.back().inner = blocks.open(format("if ({0} > 0)", call.name("count", depth - 1)));
       }
@@ -219,7 +199,7 @@ private:
     if (isOwn) {
       renamed.push_back(edits.indexOf(form.variable->getLocation()));
       for (const Stmt *part :
-           {loop.getInit(), static_cast<const Stmt *>(form.bound), static_cast<const Stmt *>(form.step)})
+           {loop.getInit(), static_cast<const Stmt *>(loop.getCond()), static_cast<const Stmt *>(form.step)})
         findMentions(part, form.variable, edits, renamed);
     }
     const auto copy = [&](TokenRange range) { return edits.copy(range, renamed, name("start")); };
@@ -228,6 +208,7 @@ private:
     if (!declarations && loop.getInit()) blocks.run(copy(init));
     constant(name("first"), isOwn ? name("start") : variable);
 
+    const TokenRange test = {semicolons[0] + 1, semicolons[1] - 1};
     std::string step;
     if (form.step) {
       const TokenRange range = edits.rangeOf(form.step->getSourceRange());
@@ -235,30 +216,31 @@ private:
       // A constant stays, for the vectoriser. In a template, it may be constant in this instantiation alone.
       if (sites.size() > 1 ? !isa<IntegerLiteral>(form.step->IgnoreParenImpCasts())
                            : !form.step->isIntegerConstantExpr(bench.context)) {
-        constant(name("by"), "+(" + step + ")");
+        // A loop with no iterations does not evaluate its step, which may divide by zero.
+        const bool isSafe = isa<DeclRefExpr>(form.step->IgnoreParenImpCasts());
+        constant(name("by"), isSafe ? "+(" + step + ")" : format("({0}) ? +({1}) : 0", copy(test), step));
         edits.replace(range, step = name("by"));
         shared.push_back(step);
       }
     }
     constant(name("step"), (form.subtracts ? "-" : "") + (form.step ? "HPDL_INTEGER((" + step + "))" : "1L"));
 
-    // A variable that moves away from its bound ends by wrapping around, and only `!=` can stop it sooner.
-    const bool upward = form.comparison == BO_LT || form.comparison == BO_LE;
-    const bool wraps = form.comparison == BO_NE || (upward ? form.subtracts : !form.subtracts && !form.step);
-    static const std::map<BinaryOperatorKind, const char *> tests = {{BO_LT, "LESS"},
-                                                                     {BO_LE, "LESS_EQUAL"},
-                                                                     {BO_GT, "GREATER"},
-                                                                     {BO_GE, "GREATER_EQUAL"},
-                                                                     {BO_NE, "UNEQUAL"}};
     const char *family = arithmetic(form.variable->getType());
     // Another instantiation may have an unsigned variable. OpenMP's own pragmas need a loop that does not
     // wrap.
     const bool mayGoRound = form.comparison == BO_NE && model->threads.empty() && model->simd.empty() &&
                             (form.variable->getType()->isUnsignedIntegerType() || (!isC && sites.size() > 1));
-    constant(name("count"), format("{0}_TRIPS({1}, HPDL_{2}{3}{4}, ({5}), {6})", family, name("first"),
-                                   tests.at(form.comparison), wraps ? " | HPDL_WRAPS" : "",
-                                   mayGoRound ? " | HPDL_GOES_ROUND" : "",
-                                   copy(edits.rangeOf(form.bound->getSourceRange())), name("step")));
+    const char *other = model->mayBreak ? " | HPDL_MAY_BREAK" : mayGoRound ? " | HPDL_GOES_ROUND" : "";
+    constant(name(model->mayBreak ? "trips" : "count"),
+             format("{0}_TRIPS({1}, {2}{3}, ({4}), {5})", family, name("first"), testForTrips(form), other,
+                    copy(edits.rangeOf(form.bound->getSourceRange())), name("step")));
+    if (model->mayBreak) {
+      // One that only its `break` ends is one chunk, which every rank runs with the user's own condition.
+      constant(name("ends"), format("hpdl_reaches({0}, {1}, {2}, {3})", name("first"),
+                                    valueAt(family, depth, name("trips")), name("step"), name("trips")));
+      constant(name("count"), format("{0} ? {1} : 1", name("ends"), name("trips")));
+      evenSteps.push_back(name("ends"));
+    }
     if (mayGoRound)
       evenSteps.push_back(
           format("HPDL_STEPS_EVENLY({0}, {1}, {2})", name("first"), name("step"), name("count")));
@@ -273,13 +255,10 @@ private:
       edits.replace({renamed[0], init.last}, start);
     else
       edits.replace(init, isOwn ? format("__typeof__({0}) {1}", name("start"), start) : start);
-    edits.replace({semicolons[0] + 1, semicolons[1] - 1},
-                  format("{0} {1} {2}", variable + (form.stepsInTest ? "--" : ""),
-                         wraps    ? "!="
-                         : upward ? "<"
-                                  : ">",
-                         name("to")) +
-                      (model->mayBreak ? format(" || --{0}", DirectiveSite::breakFlag) : ""));
+    const std::string inChunk = testInChunk(form, name("to"));
+    edits.replace(test, model->mayBreak ? format("({0} ? {1} : ({2})) || --{3}", name("ends"), inChunk,
+                                                 edits.copy(test), DirectiveSite::breakFlag)
+                                        : inChunk);
   }
 
   /// A row whose inner loop has no iterations still runs its other statements, serially, as one empty column.

@@ -95,6 +95,10 @@ std::optional<Refusal> LoopNest::enterCounted(const ForStmt &loop, unsigned leve
   hasOpaqueHeader |= isOpaque;
   if ((level || !directive_.marker) && (isOpaque || !type->isIntegerType()))
     return Refusal{level ? Reason::NotRectangular : Reason::NotProved};
+  // Nobody has said that a short variable does not jump over its bound, and come round again.
+  if (!directive_.marker && scope_.program.context.isPromotableIntegerType(type) &&
+      std::abs(stride.constant().value_or(0)) != 1)
+    return Refusal{Reason::NotProved};
   for (const Obstacle &obstacle : once.effects().obstacles)
     if (obstacle.kind == Obstacle::HiddenState && !loop.getInit())
       return Refusal{{Reason::NotIndependent, obstacle.cause.text()}, obstacle.source};

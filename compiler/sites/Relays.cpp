@@ -92,7 +92,10 @@ public:
     site.mayBreak = !interpreter_.effects().obstacles.empty();
     const auto &loop = cast<ForStmt>(*implied_.body);
     const auto form = std::get<CountedLoop>(countedLoop(loop, scope_.program.context));
-    if (site.mayBreak && form.stepsInTest) return {};
+    // The first iteration may break before a step that cannot be evaluated.
+    const bool hasSafeStep = !form.step || isa<DeclRefExpr>(form.step->IgnoreParenImpCasts()) ||
+                             form.step->isIntegerConstantExpr(scope_.program.context);
+    if (site.mayBreak && (form.stepsInTest || !hasSafeStep)) return {};
     if (const auto *own = dyn_cast_or_null<DeclStmt>(loop.getInit());
         site.mayBreak && !(own && llvm::is_contained(own->decls(), form.variable)))
       carried.push_back(form.variable);

@@ -53,6 +53,24 @@ static void searches(void) {
   }
 }
 
+/// Only a `break` ends these, or they have no iterations.
+static void endless(int zero) {
+  const double *a = filled(3000);
+  size_t down, up;
+  int odd;
+  unsigned char round;
+  double sum = 0;
+  for (down = 2999; down >= (size_t)zero; down--)
+    if (a[down] > 0.01) break;
+  for (up = 1; up < (size_t)zero - 1; up++)
+    if (a[up] > 0.01) break;
+  for (odd = 1; odd != 3000 + zero; odd += 2)
+    if (a[odd] > 0.01) break;
+  for (int i = 0; i < zero; i += 3000 / zero) sum += a[i];
+  for (round = 0; round < 254 + zero; round += 7) sum += a[round];
+  printf("%zu %zu %d %a\n", down, up, odd, sum);
+}
+
 /// Every rank needs all of the short array.
 static void lookups(void) {
   const double *a = filled(N), *few = filled(900);
@@ -94,7 +112,7 @@ static void helper(void) {
 int main(int argc, char **argv) {
   const char *name = argc > 1 ? argv[1] : "";
   if (name[0] == 's' && name[1] == 'u') sums();
-  if (name[0] == 's' && name[1] == 'e') searches();
+  if (name[0] == 's' && name[1] == 'e') searches(), endless(argc - 2);
   if (name[0] == 'l') lookups();
   if (name[0] == 'r') rows();
   if (name[0] == 'h') helper();

@@ -101,7 +101,7 @@ static __inline__ long hpdl_chunk_end(const hpdl_loop *loop, int depth) { return
 
 /* A loop's condition, as the set of orders in which it holds. With HPDL_WRAPS, an unsigned variable may end
    the loop by wrapping around, as in `for (size_t i = n - 1; i < n; i--)`. With HPDL_GOES_ROUND, it
-   may go on from there, as the counter of a ring buffer does. */
+   may go on from there, as the counter of a ring buffer does. With HPDL_MAY_BREAK, it need never end it. */
 enum {
   HPDL_LESS = 1,
   HPDL_EQUAL = 2,
@@ -110,7 +110,8 @@ enum {
   HPDL_GREATER_EQUAL = HPDL_GREATER | HPDL_EQUAL,
   HPDL_UNEQUAL = HPDL_LESS | HPDL_GREATER,
   HPDL_WRAPS = 8,
-  HPDL_GOES_ROUND = 16
+  HPDL_GOES_ROUND = 16,
+  HPDL_MAY_BREAK = 32
 };
 
 static __inline__ int hpdl_holds(long double value, int test, long double bound) {
@@ -151,8 +152,14 @@ static __attribute__((__noinline__, __unused__)) long hpdl_trips(long double fir
     room = top + 1 + gap;
     if (room <= most && (unsigned long)room % stride == 0) return (long)((unsigned long)room / stride);
   }
+  if (test & HPDL_MAY_BREAK) return -1;
   hpdl_print(2, "%s:%d: error: the variable of this independent loop never meets its bound\n", file, line);
   __builtin_abort();
+}
+
+/* Whether the variable ends at `last`, after so many iterations, without wrapping around. */
+static __inline__ int hpdl_reaches(long double first, long double last, long step, long count) {
+  return count >= 0 && last == first + (long double)step * count;
 }
 
 #ifdef __cplusplus
