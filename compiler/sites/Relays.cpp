@@ -8,6 +8,8 @@
 #include "sites/LoopNest.h"
 #include "sites/Policies.h"
 
+#include <clang/AST/Attr.h>
+
 using namespace clang;
 
 namespace hpdlc {
@@ -24,6 +26,22 @@ bool onlyComputes(const Effects &effects) {
   return !effects.external() && !effects.readsAnything && !effects.needsClosedData && !effects.thrower() &&
          !effects.rarelyThrows && !effects.usesErrno && !effects.directiveCalls && !effects.proxied &&
          !effects.asksThread && effects.printings.empty() && llvm::all_of(effects.obstacles, isBreak);
+}
+
+/// Whether the code may look at what is one process's own: a clock, a flag that a signal's handler sets, or
+/// the address of something in a library.
+bool dependsOnProcess(const Stmt *code) {
+  const auto *value = dyn_cast_or_null<Expr>(code);
+  if (value && (value->getType().isVolatileQualified() || value->getType()->isAtomicType())) return true;
+  if (const auto *cast = dyn_cast_or_null<CastExpr>(code);
+      cast && cast->getCastKind() == CK_PointerToIntegral)
+    return true;
+  const auto *call = dyn_cast_or_null<CallExpr>(code);
+  const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  if (callee && isSystem(callee) && !callee->getBuiltinID() && !callee->isInlined() &&
+      !callee->isTemplateInstantiation() && !callee->hasAttr<ConstAttr>() && !callee->hasAttr<PureAttr>())
+    return true;
+  return code && llvm::any_of(code->children(), dependsOnProcess);
 }
 
 /// Nothing that a footprint or the loop's header loads through a pointer can be such a variable.
@@ -52,6 +70,10 @@ public:
     // To hide a constant count from the optimiser would cost a short loop more than it can gain.
     const std::int64_t shortest = interpreter_.effects().repeats ? 16 : 1024;
     if (nest_.loops[0].count.constant().value_or(shortest) < shortest) return false;
+    const auto looksAtProcess = [](const FunctionDecl *callee) {
+      return !isSystem(callee) && dependsOnProcess(callee->getBody());
+    };
+    if (dependsOnProcess(implied_.body) || llvm::any_of(interpreter_.callees(), looksAtProcess)) return false;
     const auto isFixed = [&](Sym base) {
       return base == nest_.variables[0] ||
              llvm::any_of(nest_.fixed, [&](const Access &read) { return read.base == base; });

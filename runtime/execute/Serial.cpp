@@ -11,7 +11,8 @@ Obstacle obstacleTo(Launch &launch) {
   if (Obstacle expected = launch.program.governor.expectedObstacle()) return expected;
   const Plan &plan = launch.plan().plan;
   if (plan.obstacle) return plan.obstacle;
-  if (launch.statement->isPlain() && io::handlesTraps()) return {Reason::TrapHandler};
+  if (launch.statement->isPlain() && (io::handlesTraps() || (plan.relay && io::handlesCrashes())))
+    return {Reason::TrapHandler};
   if (launch.statement->isPlain() && launch.program.mayReadErrno(launch.plan()))
     return {Reason::UnboundedAccess};
   if ((plan.pipeline || plan.scan) && launch.hasEffects()) return {Reason::EffectsInOrder};

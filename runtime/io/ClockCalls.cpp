@@ -109,6 +109,16 @@ HPDL_INTERPOSE(int, clock_gettime, (clockid_t clock, timespec *time)) {
   return result;
 }
 
+HPDL_INTERPOSE(clock_t, clock, ()) {
+  // As leadOfClock.
+  static clock_t lead = 0;
+  const Call call = HPDL_CALL;
+  const clock_t result =
+      readClock(call, [&] { return original()() + (call.role == Role::Apart ? lead : 0); });
+  if (call.role == Role::Replicated && !isRoot()) lead = result - original()();
+  return result;
+}
+
 std::vector<std::int64_t> steadyClocks() {
   std::vector<std::int64_t> values;
   for (const clockid_t clock : steady) values.push_back(ownReading(clock) + leadOfClock[clock]);
@@ -143,7 +153,6 @@ double openMpTime() {
 HPDL_CLOCK(time_t, time, (time_t *to), (to), bytesOf(to))
 HPDL_CLOCK(int, gettimeofday, (timeval *to, struct timezone *zone), (to, zone), bytesOf(to), bytesOf(zone))
 HPDL_CLOCK(int, timespec_get, (timespec *to, int base), (to, base), bytesOf(to))
-HPDL_CLOCK(clock_t, clock, (), ())
 HPDL_CLOCK(clock_t, times, (tms *to), (to), bytesOf(to))
 HPDL_CLOCK(int, getrusage, (int who, rusage *to), (who, to), bytesOf(to))
 

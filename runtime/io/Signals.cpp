@@ -174,7 +174,9 @@ bool meetAndDeliverSignals() {
   return news.signals != 0;
 }
 
-bool handlesTraps() { return (wrapped & bitOf(SIGFPE)) != 0 && isFunction(programs[SIGFPE]); }
+static bool handles(int signal) { return (wrapped & bitOf(signal)) != 0 && isFunction(programs[signal]); }
+bool handlesTraps() { return handles(SIGFPE); }
+bool handlesCrashes() { return handles(SIGSEGV) || handles(SIGBUS); }
 
 void deliverOverdueSignals() {
   if (handledSignals == 0 || !ranksAreInStep()) return;

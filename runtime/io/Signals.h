@@ -14,6 +14,8 @@ inline std::uint64_t handledSignals = 0;
 
 /// Whether replicated code has installed a handler for SIGFPE.
 bool handlesTraps();
+/// The same for SIGSEGV or SIGBUS.
+bool handlesCrashes();
 
 bool meetAndDeliverSignals();
 

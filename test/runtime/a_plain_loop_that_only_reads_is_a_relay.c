@@ -5,8 +5,12 @@
 // Each case has arrays of a megabyte or more, which loops with no directive read. They must see the serial bits.
 #include <errno.h>
 #include <math.h>
+#include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
 
 enum { N = 150001 };
 static double total;
@@ -55,20 +59,41 @@ static void searches(void) {
 
 /// Only a `break` ends these, or they have no iterations.
 static void endless(int zero) {
-  const double *a = filled(3000);
+  const double *a = filled(1100);
   size_t down, up;
   int odd;
   unsigned char round;
   double sum = 0;
-  for (down = 2999; down >= (size_t)zero; down--)
+  for (down = 1099; down >= (size_t)zero; down--)
     if (a[down] > 0.01) break;
   for (up = 1; up < (size_t)zero - 1; up++)
     if (a[up] > 0.01) break;
-  for (odd = 1; odd != 3000 + zero; odd += 2)
+  for (odd = 1; odd != 1100 + zero; odd += 2)
     if (a[odd] > 0.01) break;
-  for (int i = 0; i < zero; i += 3000 / zero) sum += a[i];
+  for (int i = 0; i < zero; i += 1100 / zero) sum += a[i];
   for (round = 0; round < 254 + zero; round += 7) sum += a[round];
   printf("%zu %zu %d %a\n", down, up, odd, sum);
+}
+
+static volatile sig_atomic_t stop;
+static void onAlarm(int signal) { stop = signal; }
+
+/// These look at what each process has for itself.
+static void ownThings(void) {
+  const double *a = filled(1100);
+  uintptr_t function = 0;
+  long early = 0;
+  for (int i = 0; i < 1100; i++)
+    if (a[i] > 0.01) function = (uintptr_t)&labs;
+  const clock_t start = clock();
+#pragma hpdl independent
+  for (int i = 0; i < 30; i++) early += clock() < start;
+  a = filled(1100);
+  signal(SIGALRM, onAlarm);
+  ualarm(1000, 0);
+  for (long i = 0; i < 1L << 50; i++)
+    if (stop || a[i % 1100] < 0) break;
+  printf("%ld %ld\n", ((long (*)(long))function)(-3), early);
 }
 
 /// Every rank needs all of the short array.
@@ -113,7 +138,7 @@ int main(int argc, char **argv) {
   const char *name = argc > 1 ? argv[1] : "";
   if (name[0] == 's' && name[1] == 'u') sums();
   if (name[0] == 's' && name[1] == 'e') searches(), endless(argc - 2);
-  if (name[0] == 'l') lookups();
+  if (name[0] == 'l') lookups(), ownThings();
   if (name[0] == 'r') rows();
   if (name[0] == 'h') helper();
 }
