@@ -247,6 +247,25 @@ static const char *operatorFor(ir::Rule rule) {
   }
 }
 
+/// For a variable that may start from any value. OpenMP's own operators would not keep a NaN, nor a flag that
+/// is neither 0 nor 1. The others are those of <hpdl/generated.h>.
+static const char *exactOperatorFor(const Access &update, QualType type) {
+  using enum ir::Rule;
+  const ir::Rule rule = *update.rule;
+  if ((rule == All || rule == Any) && !type->isBooleanType() &&
+      (!update.path.empty() || update.partial || !update.isCell()))
+    return nullptr;
+  const bool isGreatest = rule == Greater || rule == GreaterEqual,
+             isLeast = rule == Less || rule == LessEqual;
+  if (!type->isFloatingType() || !(isGreatest || isLeast || rule == Fmax || rule == Fmin))
+    return operatorFor(rule);
+  if (update.type != ir::Type::F32 && update.type != ir::Type::F64) return nullptr;
+  return isGreatest     ? "hpdl_greatest"
+         : isLeast      ? "hpdl_least"
+         : rule == Fmax ? "hpdl_largest"
+                        : "hpdl_smallest";
+}
+
 std::optional<std::string> OpenMpLoop::clauseFor(const Role &role, const Clauses &clauses) const {
   const Access &access = role.access;
   const VarDecl *variable = copyableAt(access);
@@ -268,7 +287,8 @@ std::optional<std::string> OpenMpLoop::clauseFor(const Role &role, const Clauses
     const QualType element =
         variable ? scope_.program.context.getBaseElementType(variable->getType()) : QualType();
     if (op && variable && element->isArithmeticType() && (isScalar || mayBePerThread(access)))
-      return std::string(" reduction(") + op + " : " + name + ")";
+      if (const char *exact = isDeclared ? op : exactOperatorFor(access, element))
+        return std::string(" reduction(") + exact + " : " + name + ")";
     if (access.exclusive ? op && access.exclusive == OpenMpBlock::Locked
                          : role.kind == Role::Update && !mayBePerThread(access))
       return "";
@@ -321,7 +341,8 @@ void OpenMpLoop::planThreads(DirectiveSite &site, const std::vector<Role> &roles
       return giveUp({Reason::ThreadsShare, role.access.source ? scope_.textOf(role.access.source) : name});
     if (added) text += *clause;
   }
-  simd &= text.find("firstprivate") == std::string::npos && origin_.arrayReductions.empty();
+  simd &= text.find("firstprivate") == std::string::npos && text.find("(hpdl_") == std::string::npos &&
+          origin_.arrayReductions.empty();
 
   if (simd) site.simd = "simd" + origin_.simdClauses + text;
   if (!threads) return;

@@ -74,6 +74,20 @@ int main(void) {
     printf("%ld %ld\n", own[45000], own[N - 9]);
   }
 
+  // These start from values that OpenMP's operators would not keep.
+  double greatest = NAN, largest = NAN;
+  int flag = 5;
+#pragma omp parallel for
+  for (i = 0; i < 99; i++) {
+#pragma omp critical
+    {
+      if (a[i] > greatest) greatest = a[i];
+      largest = fmax(largest, a[i]);
+      if (a[i] < 0) flag = flag && a[i];
+    }
+  }
+  printf("%g %g %d\n", greatest, largest, flag);
+
   errno = 0;
 #pragma omp parallel for
   for (i = 0; i < N; i++) a[i] = sqrt(N - 2.0 - i) > 9;
