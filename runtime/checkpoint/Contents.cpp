@@ -1,6 +1,7 @@
 #include "checkpoint/Contents.h"
 
 #include "checkpoint/Common.h"
+#include "evaluate/Scalar.h"
 #include "fftw/Plans.h"
 #include "memory/Extents.h"
 #include "memory/Pages.h"
@@ -11,7 +12,6 @@
 namespace hpdl::checkpoint {
 namespace {
 
-constexpr Int pointerSize = sizeof(void *);
 /// Each element that holds pointers costs about 100 bytes in a walk.
 constexpr Int mostInputElements = Int{1} << 18;
 

@@ -1,5 +1,6 @@
 #include "coherence/JoinedRows.h"
 
+#include "evaluate/Scalar.h"
 #include "memory/Extents.h"
 #include "memory/Pages.h"
 
@@ -7,8 +8,6 @@
 
 namespace hpdl {
 namespace {
-
-constexpr Int pointerSize = sizeof(Address);
 
 Run allocationAt(const Array &array, Address address) {
   const auto extent = array.block.slot == 0 ? std::nullopt : memory::findExtent(bytesAt(address));

@@ -8,6 +8,8 @@
 
 namespace hpdl {
 
+inline constexpr Int pointerSize = sizeof(void *);
+
 #ifdef __SIZEOF_FLOAT128__
 using Quad = __float128;
 #else

@@ -143,20 +143,9 @@ bool Governor::prefersClosedData(Place place) {
   return stretch_.closed = comm.largest(bytes > roomOnEachOf(comm.size()) ? 2 : isDue ? 1 : 0) == 1;
 }
 
-/// The gaps grow by half, and not by a power of two, so that they do not keep step with the program's cycles.
-const Obstacle *Governor::expect(const Statement &statement) {
-  const auto known = fallbacks_.find(&statement);
-  if (idle_ || statement.history.sharedRuns > 0 || known == fallbacks_.end() || !known->second.obstacle)
-    return nullptr;
-  Fallback &fallback = known->second;
-  if (++fallback.runs < fallback.nextPlan) return &fallback.obstacle;
-  fallback.nextPlan = fallback.runs + fallback.runs / 2 + 1;
-  return nullptr;
-}
-
 bool Governor::begin(Statement &statement, const Invocation &invocation) {
   Account *account = nullptr;
-  const Obstacle *expected = expect(statement);
+  const Obstacle *expected = idle_ ? nullptr : fallbacks_.expect(statement);
   if (!idle_ && expected == nullptr && statement.footprint().kind == Footprint::Kind::Independent) {
     account = &accountOf(statement, invocation.iterations());
     if (account->runs == account->runsPerReview) review(*account, statement);
@@ -178,15 +167,7 @@ void Governor::started(const CachedPlan *cached, const Obstacle &obstacle, bool 
   run_.shared = shared;
   run_.serial = static_cast<bool>(obstacle);
   if (run_.account != nullptr && cached != nullptr && !obstacle) run_.account->arrayBytes = cached->bytes;
-  const Access *unbounded = cached == nullptr ? nullptr : cached->plan.unbounded;
-  if (run_.statement->footprint().kind != Footprint::Kind::Independent || (!obstacle && unbounded == nullptr))
-    return;
-  run_.fallback = &fallbacks_[run_.statement];
-  if (obstacle.reason != Reason::NotWorthSharing) run_.fallback->obstacle = obstacle;
-  if (run_.fallback->cause.empty())
-    run_.fallback->cause = obstacle
-                               ? "every rank ran the whole of it, since " + obstacle.text()
-                               : "whole arrays travelled, since " + quote(unbounded->text) + " has no bounds";
+  run_.lost = fallbacks_.record(*run_.statement, cached, obstacle);
 }
 
 void Governor::end() {
@@ -197,7 +178,7 @@ void Governor::end() {
   const bool mayRepay = run_.planning == 0 || statement->isPlain() || run_.compute >= quickestSharing;
   Duration overhead = all - run_.compute - (mayRepay ? warmingUp(*statement, run_.planning) : 0);
   if (!run_.shared && run_.planning != 0) stretch_.overhead += all - run_.compute;
-  if (run_.fallback != nullptr) run_.fallback->time += run_.serial ? all : overhead;
+  if (run_.lost != nullptr) *run_.lost += run_.serial ? all : overhead;
   Account *account = run_.account;
   if (account != nullptr) {
     // A new plan often fetches into pages that have not been touched yet.
@@ -322,23 +303,6 @@ void Governor::reviewProgram(const Figures &figures) {
   }
   // With nothing spread, code needs no plans at all.
   arrays_.gatherAll(observe::siteAt({"the end of sharing"}, observe::SiteKind::Call));
-}
-
-std::string Governor::note() const {
-  constexpr Duration noticeable = 1000 * millisecond;
-  Duration total = 0;
-  const std::pair<const Statement *const, Fallback> *worst = nullptr;
-  for (const auto &entry : fallbacks_) {
-    total += entry.second.time;
-    if (worst == nullptr || entry.second.time > worst->second.time) worst = &entry;
-  }
-  const Duration run = clock_() - started_;
-  if (idle_ || total < noticeable || 10 * total <= run) return {};
-  const auto share = [&](Duration time) { return std::to_string(100 * time / run) + '%'; };
-  std::string text = "the loop at " + worst->first->place().text() + " took " + share(worst->second.time) +
-                     " of the run: " + worst->second.cause;
-  if (fallbacks_.size() > 1) text += "; all loops that fell back took " + share(total);
-  return text;
 }
 
 } // namespace hpdl

@@ -1,7 +1,7 @@
 // Stops sharing what costs more to share than it saves. docs/internals/governor.md explains the rules.
 #pragma once
 
-#include "coherence/Statement.h"
+#include "execute/Fallbacks.h"
 
 #include <random>
 
@@ -26,7 +26,7 @@ public:
   /// Whether that construct is to be cut into blocks, although its schedule is dynamic.
   bool fixesSchedule() const { return run_.fixed; }
   /// What has kept that construct from being shared so often that this run is not worth a plan, if anything.
-  Obstacle expectedObstacle() const { return run_.expected == nullptr ? Obstacle() : *run_.expected; }
+  const Obstacle *expectedObstacle() const { return run_.expected; }
   /// Whether this run of a short loop that is paused can go by without being timed. It counts as a run if so.
   bool passesOver(const Statement &statement, Int iterations);
   /// Collective. Replicated code needs a plan, since data is spread. Returns whether it should rather run on
@@ -61,8 +61,7 @@ public:
     Duration start_, planning_;
   };
 
-  /// The fallback that has cost this rank most, if it took a good part of the run. Otherwise it is empty.
-  std::string note() const;
+  std::string note() const { return idle_ ? "" : fallbacks_.note(clock_() - started_); }
 
 private:
   static constexpr Int mostTimedChunks = 8;
@@ -99,22 +98,12 @@ private:
     int pauses = 0, failures = 0;
   };
 
-  struct Fallback {
-    Duration time = 0;
-    std::string cause;
-    /// Of a loop that has never been shared: what its last plan met, its runs since the first such plan, and
-    /// the run at which it is planned again.
-    Obstacle obstacle;
-    Int runs = 0, nextPlan = 0;
-  };
-
   struct Figures;
   void review(Account &account, const Statement &statement);
   static bool changeSchedule(Account &account, const Figures &figures);
   void reviewLoop(Account &account, const Figures &figures) const;
   void reviewProgram(const Figures &figures);
   bool decideAtRandom();
-  const Obstacle *expect(const Statement &statement);
   Account &accountOf(const Statement &statement, Int iterations);
   Int spreadBytes() const;
   bool isPaused() const { return now_ < program_.until; }
@@ -146,13 +135,14 @@ private:
   struct {
     Statement *statement = nullptr;
     Account *account = nullptr;
-    Fallback *fallback = nullptr;
+    /// Of a fallback.
+    Duration *lost = nullptr;
     const Obstacle *expected = nullptr;
     bool serial = false, shared = false, fixed = false;
     Duration start = 0, planning = 0, chunkStart = 0, compute = 0;
     Int chunks = 0;
   } run_;
-  std::map<const Statement *, Fallback> fallbacks_;
+  Fallbacks fallbacks_;
 };
 
 } // namespace hpdl

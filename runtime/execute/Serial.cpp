@@ -8,7 +8,7 @@ namespace {
 
 Obstacle obstacleTo(Launch &launch) {
   if (const Obstacle &earlier = launch.statement->history.obstacle) return earlier;
-  if (Obstacle expected = launch.program.governor.expectedObstacle()) return expected;
+  if (const Obstacle *expected = launch.program.governor.expectedObstacle()) return *expected;
   const Plan &plan = launch.plan().plan;
   if (plan.obstacle) return plan.obstacle;
   if (launch.statement->isPlain() && (io::handlesTraps() || (plan.relay && io::handlesCrashes())))

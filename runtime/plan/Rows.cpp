@@ -1,5 +1,6 @@
 #include "plan/Rows.h"
 
+#include "evaluate/Scalar.h"
 #include "geometry/Pattern.h"
 #include "plan/Plan.h"
 
@@ -8,7 +9,7 @@
 namespace hpdl {
 namespace {
 
-constexpr Int pointerSize = sizeof(Address), far = Int{1} << 56;
+constexpr Int far = Int{1} << 56;
 
 /// The entries that are read in each table of one level, as offsets.
 struct Entries {

@@ -1,5 +1,6 @@
 #include "tiles/Sweep.h"
 
+#include "evaluate/Scalar.h"
 #include "geometry/Pattern.h"
 #include "plan/Uses.h"
 #include "platform/Process.h"
@@ -10,7 +11,6 @@ namespace {
 
 /// Iterations at each end that are looked at singly, since boundary conditions bend their subscripts.
 constexpr Int edgeLength = 4;
-constexpr Int pointerSize = sizeof(Address);
 
 /// Where the offsets of an access count from.
 struct Origin {
