@@ -1,5 +1,7 @@
 #include "effects/Accumulations.h"
 
+#include "effects/Selectors.h"
+
 #include <clang/Basic/Builtins.h>
 
 using namespace clang;
@@ -76,6 +78,15 @@ QualType narrowestType(const Expr *value) {
   return bare(call && call->getBuiltinCallee() == Builtin::BIfabs ? call->getArg(0) : value)->getType();
 }
 
+/// For `candidate op target`. With `inverted`, the candidate wins unless that holds.
+Rule ruleOfComparison(BinaryOperatorKind op, bool inverted) {
+  if (inverted) op = BinaryOperator::negateComparisonOp(op);
+  return op == BO_GT   ? Rule::Greater
+         : op == BO_GE ? Rule::GreaterEqual
+         : op == BO_LT ? Rule::Less
+                       : Rule::LessEqual;
+}
+
 /// `std::max({m, a, b})`.
 bool matchListedExtremum(const CallExpr &call, Accumulation &found, const ASTContext &context) {
   const FunctionDecl *callee = call.getDirectCallee();
@@ -125,7 +136,7 @@ bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &con
     found.rule = name.starts_with("fmax") ? Rule::Fmax : Rule::Fmin;
     return found.target->getType()->isRealFloatingType();
   }
-  // std::max, or a function that is `return a > b ? a : b;`.
+  // std::max, or a function like it.
   if (!context.hasSameUnqualifiedType(call->getType(), found.target->getType())) return false;
   if (callee->isInStdNamespace() && (name == "max" || name == "min")) {
     found.rule =
@@ -136,25 +147,12 @@ bool matchExtremum(const Expr *value, Accumulation &found, const ASTContext &con
   const auto *method = dyn_cast<CXXMethodDecl>(callee);
   if (callee->isWeak() || (method && method->isVirtual()) || call->getCallee()->HasSideEffects(context))
     return false;
-  const auto *body = dyn_cast_or_null<CompoundStmt>(callee->getBody());
-  const auto *result = body && body->size() == 1 ? dyn_cast<ReturnStmt>(body->body_front()) : nullptr;
-  const auto *choice =
-      result && result->getRetValue() ? dyn_cast<ConditionalOperator>(bare(result->getRetValue())) : nullptr;
-  if (!choice) return false;
-  auto parameterIn = [](const Expr *arm) {
-    const auto *name = dyn_cast<DeclRefExpr>(bare(arm));
-    const auto *parameter = name ? dyn_cast<ParmVarDecl>(name->getDecl()) : nullptr;
-    return parameter ? static_cast<int>(parameter->getFunctionScopeIndex()) : -2;
-  };
-  if (parameterIn(choice->getTrueExpr()) + parameterIn(choice->getFalseExpr()) != 1) return false;
-  Accumulation inner;
-  inner.target =
-      bare(parameterIn(choice->getTrueExpr()) == !first ? choice->getTrueExpr() : choice->getFalseExpr());
-  if (!context.hasSameUnqualifiedType(inner.target->getType(), found.target->getType()) ||
-      !matchExtremum(choice, inner, context))
-    return false;
-  found.rule = inner.rule;
-  found.inverted = inner.inverted;
+  const std::optional<Selector> selector = selectorOf(*callee);
+  if (!selector) return false;
+  found.inverted = selector->picksFirst == first;
+  found.rule = ruleOfComparison(first ? BinaryOperator::reverseComparisonOp(selector->comparison)
+                                      : selector->comparison,
+                                found.inverted);
   return true;
 }
 
@@ -200,13 +198,7 @@ std::optional<Comparison> comparisonIn(const Expr *test, const Expr *target, boo
       context.hasSameUnqualifiedType(held, compared) ||
       (context.hasSameUnqualifiedType(held, offered) && (compared == context.IntTy || floating));
   if (!exact && !floating) return std::nullopt;
-  if (inverted) op = BinaryOperator::negateComparisonOp(op);
-  return Comparison{candidate,
-                    op == BO_GT   ? Rule::Greater
-                    : op == BO_GE ? Rule::GreaterEqual
-                    : op == BO_LT ? Rule::Less
-                                  : Rule::LessEqual,
-                    !exact};
+  return Comparison{candidate, ruleOfComparison(op, inverted), !exact};
 }
 
 std::optional<Accumulation> extremumIn(const Expr *value, const Expr *target, const ASTContext &context) {
