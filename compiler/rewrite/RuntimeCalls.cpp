@@ -46,7 +46,7 @@ std::string accessorText(const Accessor &accessor, size_t index, bool isExported
   case Argument::Pointer: return function(address, "HPDL_POINTER(" + name + ")");
   default:
     return function(address, "HPDL_ADDRESS(" + name + ")") +
-           function("long hpdl_size", "HPDL_SIZE(" + name + ")");
+           function("long hpdl_global_size", "HPDL_SIZE(" + name + ")");
   }
 }
 
@@ -64,7 +64,8 @@ std::string RuntimeCalls::argument(const Argument &value, const CallSite &site) 
     const size_t number = indexIn(isExported ? exports_ : own_, {value.global, value.kind});
     if (isExported) imported_.insert(number);
     const std::string index = suffixOf(number, isExported);
-    return "hpdl_global" + index + (value.kind >= Argument::Variable ? "(), hpdl_size" + index + "()" : "()");
+    return "hpdl_global" + index +
+           (value.kind >= Argument::Variable ? "(), hpdl_global_size" + index + "()" : "()");
   }
   std::string text = value.expression;
   if (value.loopValue != Argument::None)

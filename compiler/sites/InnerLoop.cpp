@@ -13,6 +13,12 @@ bool hasLoop(const Stmt *code) {
   return code && (isa<ForStmt, CXXForRangeStmt, WhileStmt>(code) || llvm::any_of(code->children(), hasLoop));
 }
 
+bool hasRange(const ir::Footprint &footprint, ir::Expr expr) {
+  if (expr == ir::noExpr) return false;
+  const ir::Node &node = footprint.nodes[expr];
+  return node.op == ir::Op::Range || hasRange(footprint, node.a) || hasRange(footprint, node.b);
+}
+
 } // namespace
 
 bool mayCollapse(const Scope &scope, const Directive &directive) {
@@ -41,7 +47,9 @@ bool fitsStrips(const ir::Footprint &footprint) {
   constexpr std::size_t mostLines = 32;
   return footprint.accesses.size() <= mostLines && footprint.limits.empty() && !footprint.shifts &&
          llvm::all_of(footprint.accesses, [&](const ir::Access &access) {
-           if (access.verb == ir::Verb::Write || access.verb == ir::Verb::Update) return true;
+           // Where the third loop only sums, as in a product of matrices, the compiler vectorises the second.
+           if (access.verb == ir::Verb::Write || access.verb == ir::Verb::Update)
+             return hasRange(footprint, access.offset);
            return access.verb == ir::Verb::Read &&
                   (access.must || footprint.nodes[access.offset].op == ir::Op::Number);
          });

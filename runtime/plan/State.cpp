@@ -43,8 +43,12 @@ bool State::operator==(const State &other) const {
 
 SharedState StateTable::intern(State state) {
   const std::uint64_t hash = state.hash();
-  for (auto [at, end] = states_.equal_range(hash); at != end; ++at)
-    if (SharedState known = at->second.lock(); known && *known == state) return known;
+  // A state that comes and goes would leave a long chain of entries with its hash.
+  for (auto [at, end] = states_.equal_range(hash); at != end;) {
+    SharedState known = at->second.lock();
+    if (known && *known == state) return known;
+    at = known ? std::next(at) : states_.erase(at);
+  }
   if (states_.size() >= sweepAt_) {
     std::erase_if(states_, [](const auto &entry) { return entry.second.expired(); });
     sweepAt_ = 2 * states_.size() + 256;

@@ -56,7 +56,9 @@ void callMainOnFixedStack() {
     if (!overwritePointer(&__libc_stack_end, reinterpret_cast<void *>(fixedStackEnd - sizeof(void *))))
       return;
     getcontext(&inside);
-    inside.uc_stack = {reinterpret_cast<void *>(start), 0, size};
+    // The kernel's stack has the environment above `main`, so a read somewhat past a local array never
+    // faults.
+    inside.uc_stack = {reinterpret_cast<void *>(start), 0, size - size / 8};
     makecontext(&inside, callMain, 0);
   }
   HPDL_ORIGINAL(setcontext)(&inside);

@@ -18,5 +18,7 @@ int main(void) {
   fesetround(FE_UPWARD);
   const unsigned long wild[] = {0, 64, 0x123456789abcdef0};
   for (int k = 0; k < 3; k++) fill(a, 5000, (const struct table *)wild[k]);
+  // The environment lies above the serial stack, so this stray read does no harm there.
+  (void)*(const volatile char *)((unsigned long)wild + 1500);
   printf("%ld %d\n", a[4999], fegetround() == FE_UPWARD);
 }

@@ -6,6 +6,7 @@
 // RUN: env HPDL_CACHE=1 HPDL_TILES_EXPLAIN=1 %t large 2>&1 > %t.large | FileCheck %s
 // RUN: env HPDL_TILES=off %t large | diff - %t.large
 // RUN: env HPDL_TILES=4x1x0 not %t 2>&1 | FileCheck %s --check-prefix=BAD
+// RUN: %hpdlc --hpdl-explain -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=WHOLE
 // BAD: HPDL_TILES must be
 #include <errno.h>
 #include <math.h>
@@ -14,6 +15,16 @@
 
 static int planes = 53, rows = 17, columns = 5;
 #define AT(a, i, j, k) a[((i) * rows + (j)) * columns + (k)]
+
+// With bounds that vary, GCC would not vectorise the second loop at -O2.
+int left[40][40], right[40][40], product[40][40];
+void multiply(void) {
+  // WHOLE: :[[@LINE+1]]:{{.*}}by 'product[i][j]'{{$}}
+#pragma hpdl independent
+  for (int i = 0; i < 40; i++)
+    for (int j = 0; j < 40; j++)
+      for (int k = 0; k < 40; k++) product[i][j] += left[i][k] * right[k][j];
+}
 
 static double *filled(int seed) {
   double *a = malloc(sizeof *a * planes * rows * columns);
