@@ -1,5 +1,7 @@
 #include "directives/OpenMp.h"
 
+#include "directives/DividedLoops.h"
+
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/ADT/StringExtras.h>
 
@@ -22,6 +24,7 @@ public:
   OpenMpLowering run() {
     if (constructs_.empty()) return {};
     findNames();
+    divided_ = findDividedLoops(in_, constructs_);
     out_.tokens.reserve(in_.tokens.size());
     copy({0, in_.tokens.size() - 1});
     out_.isLowered = true;
@@ -145,8 +148,20 @@ private:
     for (size_t i = range.first; i <= range.last; i++)
       if (in_.tokens[i].is(tok::unknown) && constructs_.contains(i))
         i = lower(i, constructs_.at(i));
+      else if (divided_.contains(i))
+        markDivided(i);
       else
         copyToken(i);
+  }
+
+  /// The loop's `for` stands in for a pragma, and is written again after the directive.
+  void markDivided(size_t index) {
+    const SourceLocation location = in_.tokens[index].getLocation();
+    in_.tokens[index].setKind(tok::unknown);
+    in_.pragmas[index] = {.introducer = location, .text = "hpdl ordered", .openMpLocation = location};
+    drop(index);
+    addDirective("ordered", index, {.team = team_, .fixesGroups = true, .size = "1"});
+    add("for");
   }
 
   /// Returns the last token that it has dealt with.
@@ -444,6 +459,7 @@ private:
   const OpenMpReview &known_;
   const bool threads_;
   std::map<size_t, OpenMpSyntax> constructs_;
+  std::set<size_t> divided_;
   DeclaredReductions reductions_;
   /// Those of OpenMP that the program's own code names.
   std::set<llvm::StringRef> routines_;

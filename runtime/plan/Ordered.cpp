@@ -31,8 +31,10 @@ std::vector<std::pair<const Access *, Region>> straysOf(const PlanBuilder &build
     std::vector<Run> hulls;
     for (const Reach &reach : builder.evaluator.reach(access, allIterations(builder.counts)))
       for (const Address pointer : reach.pointers.addresses)
-        if (pointer != 0 && !builder.uses.target(access, pointer))
-          hulls.push_back(hullOf(pointer, reach.offsets, access.width));
+        if (pointer != 0 && !builder.uses.target(access, pointer)) {
+          const Run hull = hullOf(pointer, reach.offsets, access.width);
+          hulls.push_back(reach.offsets.exact ? hull : hull & builder.store.surroundings(pointer, hull));
+        }
     if (!hulls.empty()) strays.emplace_back(&access, Region(std::move(hulls)));
   }
   return strays;
