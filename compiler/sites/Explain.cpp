@@ -148,7 +148,10 @@ std::string describe(const Role &role, const std::string &name, Sym index, const
     return what + " is a reduction (" + std::string(ir::nameOf(*role.access.rule)) + ")";
   case Role::With: return what + " goes with the reduction";
   case Role::Scratch: return what + " is a temporary, and keeps the last iteration's value";
-  default: return what + " is a temporary";
+  default:
+    return what + (role.readModifyWrite
+                       ? " is taken to be restored by each iteration; if it is not, the loop is undone"
+                       : " is a temporary");
   }
 }
 

@@ -18,6 +18,7 @@
 #include "sites/OrderedLoop.h"
 #include "sites/Policies.h"
 #include "sites/ProxiedCalls.h"
+#include "sites/Restored.h"
 #include "sites/RunningIndices.h"
 #include "sites/Scatters.h"
 #include "sites/Searches.h"
@@ -50,15 +51,17 @@ public:
   std::variant<DirectiveSite, Refusal> analyse() {
     if (auto refusal = nest_.enter(depth_)) return *refusal;
     for (const VarDecl *variable : switches_) interpreter_.bind(variable, 0);
+    for (const auto &[base, scalar] : restored_)
+      if (scalar) interpreter_.bind(scalar, Sym::unknown());
     for (const RunningIndex &running : running_) bindRunningIndex(interpreter_, running, nest_);
     Clauses clauses;
     if (auto refusal = readClauses(scope_, interpreter_, directive_, clauses)) return *refusal;
     nest_.runIteration();
     if (std::vector<RunningIndex> running = runningIndices(clauses); !running.empty()) {
-      if (depth_ > 1 || whole_) return Refusal{Reason::OrderMatters};
+      if (depth_ > 1 || whole_ || !restored_.empty()) return Refusal{Reason::OrderMatters};
       return SharedLoop(scope_, directive_, 1, std::move(running)).analyse();
     }
-    if (!whole_) scope_.list(directive_, interpreter_.effects());
+    if (!whole_ && restored_.empty()) scope_.list(directive_, interpreter_.effects());
     effects_ = interpreter_.effects();
     effects_.usesErrno = needsOldErrno(interpreter_, nest_.body);
     // Each thread has its own. A loop that acts may report the failure of its own call.
@@ -83,7 +86,9 @@ public:
     indices.reserve(running_.size());
     for (const RunningIndex &running : running_)
       indices.push_back(takeRunningIndex(interpreter_, running, effects_.accesses));
-    auto roles = assignRoles(interpreter_, effects_.accesses, directive_, clauses, nest_.loops);
+    std::vector<Access> accesses = effects_.accesses;
+    const std::vector<Role> restored = takeRestored(restored_, accesses);
+    auto roles = assignRoles(interpreter_, std::move(accesses), directive_, clauses, nest_.loops);
     if (const auto *refusal = std::get_if<Refusal>(&roles)) keepWorst(worst, *refusal);
     if (worst) return *worst;
     auto &[all, limits] = std::get<Roles>(roles);
@@ -93,6 +98,7 @@ public:
     if (depth_ > directive_.collapse && !proveInnerLoop(interpreter_, directive_, effects_, nest_, all))
       return Refusal{Reason::NotProved};
     llvm::append_range(all, indices);
+    llvm::append_range(all, restored);
     // In OpenMP, iterations that met would race.
     if (directive_.marker && (!directive_.openMp || directive_.openMp->asserted))
       scatters_ = findScatters(effects_.accesses, nest_, {interpreter_, effects_.accesses, scope_.pinned});
@@ -145,6 +151,16 @@ public:
       return std::move(*site);
     }
     return std::nullopt;
+  }
+
+  /// After a fallback: the site of a loop that is shared as long as its iterations restore what they change.
+  std::optional<DirectiveSite> shareIfRestored(const Refusal &refusal) const {
+    SharedLoop next(scope_, directive_, 1);
+    next.restored_ = restored_;
+    if (!addRestored(next.restored_, interpreter_, directive_, refusal)) return std::nullopt;
+    auto outcome = next.analyse();
+    if (auto *site = std::get_if<DirectiveSite>(&outcome)) return std::move(*site);
+    return next.shareIfRestored(std::get<Refusal>(outcome));
   }
 
   OpenMpLoop openMp() const { return {scope_, interpreter_, directive_, effects_, nest_.loops}; }
@@ -313,6 +329,7 @@ private:
       return site;
     }
     if (directive_.openMp) openMp().requireTeam(site, roles);
+    if (!restored_.empty()) return site;
     if (directive_.openMp) openMp().planThreads(site, roles, clauses, nest_.variables);
     site.fitsVectors = fitsVectors(interpreter_, directive_, nest_, roles);
     if (depth_ == 1 && running_.empty()) site.lanes = planLanes(scope_, interpreter_, directive_, roles);
@@ -349,6 +366,7 @@ private:
   /// Those that count as 0, and the run of the iteration that did not assume that.
   Switches switches_;
   const Interpreter *whole_ = nullptr;
+  Restored restored_;
   Interpreter interpreter_;
   LoopContainers containers_;
   LoopNest nest_;
@@ -422,6 +440,7 @@ DirectiveSite analyseIndependent(Scope &scope, const Directive &directive) {
     Refusal &refusal = std::get<Refusal>(outcome);
     if (directive.openMp && directive.openMp->ordered && (depth == 1 || refusal.other))
       return analyseOrdered(scope, directive);
+    if (auto site = depth == 1 ? loop.shareIfRestored(refusal) : std::nullopt) return std::move(*site);
     refusal.fitsOrdered = fitsOrdered(scope, directive, refusal);
     if (depth == 1 && !refusal.isError() && refusal.cause.reason != Reason::TooLarge)
       if (auto site = loop.shareAtTimes(refusal)) return std::move(*site);

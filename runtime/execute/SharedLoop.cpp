@@ -48,6 +48,7 @@ SharedLoop::SharedLoop(Launch &launch)
   const bool audited = isAudited(statement_);
   if (audited || !launch.undoable) launch.program.closing.guardAllBut(cached_.assumptions);
   undo_.prepare(launch);
+  if (!plan.restored.empty()) restored_.emplace(plan.restored);
   if (!plan.dynamic && !plan.merges.empty()) {
     const observe::Span span(observe::Activity::Transfer);
     merger_.emplace(plan.merges, comm_.rank());
@@ -71,6 +72,7 @@ const Chunk *SharedLoop::next() {
   if (columns_) columns_->flush();
   std::optional<Reducer> &reducer = cached_.reducer;
   if (reducer && iterations_ > 0) reducer->afterChunk(firstOf(chunk_, cached_.invocation.counts));
+  if (restored_ && iterations_ > 0 && restored_->firstChange()) failure_ = Reason::NotRestored;
   if (failure_ != Reason::None || (effects_ && io::awaitsRerun()) || !advance(chunk_)) return nullptr;
   const Int size = chunk_[0].size() * chunk_[1].size() * chunk_[2].size();
   HPDL_ASSERT(size > 0 && chunk_[0].end <= cached_.invocation.counts[0]);

@@ -46,6 +46,7 @@ private:
 
   const bool effects_;
   Undo undo_;
+  std::optional<Snapshot> restored_;
   std::optional<ContainerChanges> containers_;
   std::optional<fftw::ColumnQueue> columns_;
   /// Why this rank thinks that the construct must be undone, and after the delivery, why all ranks do.

@@ -35,7 +35,7 @@ namespace hpdl {
   ROW(SpoiltRead, "{} is read before the inner loop, and its own row may write there")                       \
   ROW(ScanWithDependence, "its iterations depend on each other in more than its running totals")             \
   ROW(ScanInDoubt, "it has a running total, and a reduction whose order may turn out to matter")             \
-  ROW(TrapHandler, "it has no directive, and the program handles arithmetic traps")                          \
+  ROW(TrapHandler, "it has no directive, and the program handles traps or crashes")                          \
   ROW(CannotBeUndone, "it might have to be undone, but makes proxied calls or reallocates")                  \
   ROW(ResizesBeforeHandler, "it resizes containers, and an exception may leave it for a handler")            \
   /* The same, for the one run in which this was found, and which was undone. */                             \
@@ -43,6 +43,7 @@ namespace hpdl {
   /* The same, from the run on in which this was found, and which was undone. */                             \
   ROW(Collision, "iterations on different ranks change one element")                                         \
   ROW(FewChanges, "it changes so few elements that all its iterations may write the same ones")              \
+  ROW(NotRestored, "its iterations leave values in a thread's own memory for later ones")                    \
   ROW(SharedContainer, "iterations or tasks on different ranks change one container")                        \
   ROW(OrderMatters, "a NaN, a signed zero or the range of its type makes the order of a reduction matter")   \
   ROW(HiddenTie, "an extreme stays at the limit of its type, which hides the iteration that set it")         \

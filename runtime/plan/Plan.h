@@ -177,6 +177,8 @@ struct Plan {
   /// Of a plain loop that is `ordered`.
   std::optional<RelayPlan> relay;
   Doubt doubt;
+  /// The addresses that each chunk must leave as it has found them.
+  Region restored;
   /// The addresses of the arrays that nothing touches but FFTW.
   Region onlyTransformed;
   /// An access for which a whole array travels, for want of bounds.

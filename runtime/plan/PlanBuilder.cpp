@@ -143,7 +143,12 @@ Plan planIterations(const Footprint &written, std::span<const Int> arguments, co
   PlanBuilder builder{footprint, evaluator, uses, store, counts, ranks, {}, {}, {}};
   builder.plan.flat = resolved->flat;
   builder.drifts = experience.drifts;
-  builder.schedule = experience.fixesSchedule ? Footprint::Clause::None : footprint.schedule;
+  // What is restored is compared after each chunk.
+  const bool wantsFewChunks = std::ranges::any_of(uses.all(), [](const Use &use) {
+    return isRestored(*use.access) && use.pattern.hull().size() > smallestSpread;
+  });
+  builder.schedule =
+      experience.fixesSchedule || wantsFewChunks ? Footprint::Clause::None : footprint.schedule;
   if (uses.writesAnywhere()) builder.plan.obstacle = {Reason::WritesUnknownMemory};
   for (const auto &[depth, limit] : footprint.limits)
     if (counts[depth] > limit) builder.plan.obstacle = {Reason::TooManyIterations};

@@ -129,8 +129,13 @@ void planReductions(PlanBuilder &builder) {
 void planTemporaries(PlanBuilder &builder) {
   for (BlockPlan &block : builder.blocks) {
     planScratch(builder, block);
-    block.state.indeterminate |=
-        regionOf(block.usesWhere([](const Use &use) { return use.access->verb == Verb::Private; }));
+    const Region restored = regionOf(block.usesWhere([](const Use &use) { return isRestored(*use.access); }));
+    if (!restored.empty()) {
+      builder.makeIdentical(block, restored);
+      builder.plan.restored |= restored.shifted(block.block.start);
+    }
+    block.state.indeterminate |= regionOf(block.usesWhere(
+        [](const Use &use) { return use.access->verb == Verb::Private && !isRestored(*use.access); }));
   }
 }
 

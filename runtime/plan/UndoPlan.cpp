@@ -67,8 +67,9 @@ Doubt doubtOf(const PlanBuilder &builder) {
     return isComparison(item.rule) && lastOfEqualsWins(item.rule) && !item.companions.empty();
   });
   // Iterations that another doubt has led astray might write where the serial ones do not.
-  doubt.guess = !builder.evaluator.guesses.empty() && !doubt && runsInBlocks(builder);
-  doubt.collision |= !builder.plan.scatters.empty();
+  doubt.guess =
+      !builder.evaluator.guesses.empty() && !doubt && builder.plan.restored.empty() && runsInBlocks(builder);
+  doubt.collision |= !builder.plan.scatters.empty() || !builder.plan.restored.empty();
   return doubt;
 }
 

@@ -24,7 +24,8 @@ int Uses::indexOf(const Block &block) {
 void Uses::resolve(const Access &access, const std::vector<Reach> &reaches, std::vector<Run> &unplaced) {
   auto &targets = targets_[&access - evaluator_.footprint().accesses.data()];
   const bool matters =
-      access.verb != Verb::Read && access.verb != Verb::Private && access.verb != Verb::Release;
+      (access.verb != Verb::Read && access.verb != Verb::Private && access.verb != Verb::Release) ||
+      isRestored(access);
   Values offsets;
   bool exact = access.must || access.verb == Verb::Reduce || access.verb == Verb::With || resizes(access);
   for (const Reach &reach : reaches) {

@@ -25,6 +25,11 @@ inline bool isWrite(const Access &access) {
   return access.verb == Verb::Write || access.verb == Verb::Update;
 }
 
+/// Whether it is to memory that iterations change, and are taken to put back.
+inline bool isRestored(const Access &access) {
+  return access.verb == Verb::Private && access.readModifyWrite;
+}
+
 inline bool resizes(const Access &access) {
   return access.verb == Verb::String || access.verb == Verb::Vector;
 }
