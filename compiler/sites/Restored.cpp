@@ -1,7 +1,7 @@
 #include "sites/Restored.h"
 
+#include "basic/Types.h"
 #include "dependence/Flow.h"
-#include "dependence/Temporaries.h"
 #include "sites/Clauses.h"
 #include "sites/OpenMpLoop.h"
 
@@ -35,9 +35,11 @@ bool addRestored(Restored &restored, const Interpreter &interpreter, const Direc
     if (access.cannotTravel || access.amidPointers || access.resize) return false;
     last = &access;
   }
+  const VarDecl *variable = interpreter.names().variableAt(blamed->base);
   return last && storesConstant(*last, directive, context) &&
          FootprintBuilder(interpreter, effects.accesses, unused).canName(last->base) &&
-         restored.emplace(last->base, localScalar(interpreter, last->base)).second;
+         restored.emplace(last->base, variable && !isAggregate(variable->getType()) ? variable : nullptr)
+             .second;
 }
 
 std::vector<Role> takeRestored(const Restored &restored, std::vector<Access> &accesses) {

@@ -6,7 +6,7 @@
 
 namespace hpdlc {
 
-/// By base: the variable, if it is a local scalar.
+/// By base: the variable, if it is a scalar.
 using Restored = std::map<Sym, const clang::VarDecl *>;
 
 /// Adds what the refusal of this OpenMP loop is about, if the iteration's last write there stores a constant.

@@ -221,6 +221,8 @@ void Governor::review(Account &account, const Statement &statement) {
     account = {.fixed = account.fixed, .dynamicCost = account.dynamicCost};
     return;
   }
+  // The first runs prove nothing, but each further one like them would cost much.
+  const bool isSuspect = !account.warm && figures.leastOverhead > std::max(warmUp, figures.allCompute);
   if (std::exchange(account.warm, true))
     reviewLoop(account, figures);
   else if (isPaused() && figures.mostCompute < millisecond)
@@ -232,6 +234,7 @@ void Governor::review(Account &account, const Statement &statement) {
   const Int runs = often * account.runs / std::max<Duration>(figures.mostCompute + figures.leastOverhead, 1);
   account.runsPerReview = std::min(
       {std::max<Int>(runs, account.loss == 0 && account.until == 0 ? seldom : 1), 2 * account.runs, most});
+  if (isSuspect) account.runsPerReview = 1;
   account.runs = 0;
   account.times = {};
 }

@@ -67,7 +67,7 @@ void checkRows(PlanBuilder &builder, const Access &access) {
 const Access *findCrowdedUpdate(const Footprint &footprint, const Uses &uses, const Counts &counts) {
   const Iterations first{};
   for (const Access &access : footprint.accesses) {
-    if (!access.readModifyWrite) continue;
+    if (!access.readModifyWrite || isRestored(access)) continue;
     const auto elementsIn = [&](const std::vector<Use> &some) {
       Int bytes = 0;
       for (const Use &use : some) bytes += use.access == &access ? use.pattern.region().bytes() : 0;

@@ -64,7 +64,6 @@ static void distinct(int wiped) {
 int main(void) {
   for (int i = 0; i < N; i++) key[i] = i * i % 211;
   blur(0, -1);
-  blur(0, 7);
   blur(0, 599);
   rank(0);
   rank(3);

@@ -63,6 +63,12 @@ TEST_F(Governing, ALoopThatLosesCostsLittleMoreThanSerially) {
   });
 }
 
+TEST_F(Governing, ALoopThatLosesMuchInEachRunPausesSoon) {
+  RunningRank::runJob(2, [](RunningRank &rank) {
+    EXPECT_EQ(Stencil(rank).run(10, 100 * microsecond, 200'000 * microsecond), 3);
+  });
+}
+
 TEST_F(Governing, ALoopIsSharedAgainWhenItsWorkGrows) {
   RunningRank::runJob(4, [](RunningRank &rank) {
     Stencil stencil(rank);
