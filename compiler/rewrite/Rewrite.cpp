@@ -10,6 +10,7 @@
 #include "rewrite/TimeStepCode.h"
 
 #include <clang/AST/ASTLambda.h>
+#include <clang/AST/Attr.h>
 #include <clang/AST/ParentMap.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/Basic/SourceManager.h>
@@ -320,6 +321,24 @@ void pinCaptures(const LambdaExpr &lambda, Edits &edits) {
              " : hpdl::Sized<" + size + ">())");
 }
 
+/// With threads, each OpenMP region is a function of its own. A loop that gets no threads must not end up in
+/// `main` instead, where the compiler runs out of room to inline what the loop calls.
+void keepOutOfLine(const FunctionFacts &facts, Edits &edits) {
+  const FunctionDecl &function = *facts.function;
+  const auto lacksThreads = [](const DirectiveSite &site) {
+    return site.translated && site.directive->openMp && site.threads.empty();
+  };
+  // GCC warns of the attribute on a function that has been declared inline before, or in C.
+  const bool mayWarn = function.isInlined() &&
+                       (function.getPreviousDecl() || !function.getASTContext().getLangOpts().CPlusPlus);
+  if (llvm::none_of(facts.directives, lacksThreads) || isa<CXXMethodDecl>(function) ||
+      function.getTemplatedKind() != FunctionDecl::TK_NonTemplate || function.getFriendObjectKind() ||
+      function.hasAttr<AlwaysInlineAttr>() || mayWarn)
+    return;
+  const size_t first = edits.indexOf(function.getBeginLoc());
+  edits.wrap({first, first}, Edits::Expression, "__attribute__((__noinline__)) ", "");
+}
+
 bool watchesForNans(const Facts &facts) {
   return llvm::any_of(facts.functions, [](const FunctionFacts &function) {
     return llvm::any_of(function.directives, [](const DirectiveSite &site) {
@@ -342,6 +361,9 @@ Changes rewrite(const Facts &facts, const Records &records, const Source &source
   std::set<SourceLocation> pinned;
   for (const LambdaExpr *lambda : facts.pinnedLambdas)
     if (pinned.insert(lambda->getBeginLoc()).second) pinCaptures(*lambda, edits);
+
+  if (request.openMp == TranslateRequest::OpenMp::Threads)
+    for (const FunctionFacts &function : facts.functions) keepOutOfLine(function, edits);
 
   // Instantiations share the location of their body. Those without facts count too: they must match no case.
   llvm::MapVector<SourceLocation,

@@ -95,15 +95,16 @@ static __inline__ double hpdl_fmax(double a, double b) {
   return __builtin_isgreater(b, a) || __builtin_isnan(a) ? b : a;
 }
 
-/* Extremes on a rank's threads. The last two pass over a NaN, as fmax and fmin do. */
+/* Extremes on a rank's threads. The last two pass over a NaN, as fmax and fmin do. In C++, Clang rejects
+   `omp_in <`. */
 #ifdef _OPENMP
 #define HPDL_EXTREME(name, wins)                                                                             \
   HPDL_PRAGMA(omp declare reduction(name : float, double : omp_out = wins ? omp_in : omp_out)                \
                   initializer(omp_priv = omp_orig))
 HPDL_EXTREME(hpdl_greatest, omp_in > omp_out)
-HPDL_EXTREME(hpdl_least, omp_in < omp_out)
+HPDL_EXTREME(hpdl_least, omp_out > omp_in)
 HPDL_EXTREME(hpdl_largest, omp_in > omp_out || omp_out != omp_out)
-HPDL_EXTREME(hpdl_smallest, omp_in < omp_out || omp_out != omp_out)
+HPDL_EXTREME(hpdl_smallest, omp_out > omp_in || omp_out != omp_out)
 #endif
 
 /* These are functions because the user may have macros with the names of the fields. */
