@@ -42,13 +42,18 @@ std::map<Sym, Sym> findScatters(llvm::ArrayRef<Access> accesses, const LoopNest 
     if (llvm::all_of(writes, storesTheSame) ||
         llvm::none_of(writes, [&](const Access *write) { return isPicked(*write, nest.loops); }))
       continue;
+    // The changes that other writes make would be counted too.
+    const auto goesWithFirst = [first = writes[0]](const Access *write) {
+      return write->base == first->base && first->offset.gapTo(write->offset);
+    };
     Sym times = 0;
     for (const Access *write : writes) times = times + builder.computable(timesOf(*write));
     times = times.rewrite([&](Sym atom) {
       const auto loop = std::ranges::find(nest.loops, atom, &Iterations::index);
       return loop == nest.loops.end() ? atom : nest.starts[loop - nest.loops.begin()];
     });
-    for (const Access *write : writes) scatters[write->base] = times;
+    for (const Access *write : writes)
+      scatters[write->base] = llvm::all_of(writes, goesWithFirst) ? times : Sym(-1);
   }
   return scatters;
 }

@@ -38,6 +38,7 @@ std::string describe(const Plan &plan) {
   describe(out, "  after: ", plan.after);
   for (const Reduction &item : plan.reductions.items) out << "  after: reduces " << item.elements << '\n';
   if (!plan.containers.empty()) out << "  after: compares " << plan.containers.size() << " containers\n";
+  if (plan.leavesLast) out << "  after: every rank runs the last iteration\n";
   if (plan.doubt) out << "  in doubt: keeps " << plan.undo->inputs.addresses.bytes() << " bytes\n";
   return out.str();
 }

@@ -204,9 +204,9 @@ Plan planIterations(const Footprint &written, std::span<const Int> arguments, co
     return planIterations(written, arguments, counts, ranks, store,
                           {.drifts = experience.drifts, .fixesSchedule = experience.fixesSchedule},
                           leavesLast);
-  // No count of changes shows that such a scatter is no temporary. If it is one, the last iteration sets it.
+  // The last iteration sets all of a temporary, so its values stand if it runs after the merge.
   if (!builder.plan.obstacle && !leavesLast &&
-      std::ranges::any_of(builder.blocks, &BlockPlan::hasEndlessScatter)) {
+      std::ranges::any_of(builder.blocks, &BlockPlan::mayHideTemporary)) {
     if (counts[0] > 1)
       return planIterations(written, arguments, {counts[0] - 1, counts[1], counts[2]}, ranks, store,
                             experience, true);

@@ -46,6 +46,8 @@ struct BlockPlan {
   bool mayCollide = false;
   /// It holds a scatter, and nothing bounds the number of writes that one iteration makes.
   bool hasEndlessScatter = false;
+  /// It holds a scatter that no count of changes can tell from a temporary.
+  bool mayHideTemporary = false;
   /// The plan delivers none of this rank's writes outside these bytes.
   Run delivered;
 

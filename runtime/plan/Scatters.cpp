@@ -25,12 +25,19 @@ std::map<int, Region> commonPlaces(const PlanBuilder &builder) {
   return common;
 }
 
-/// An array in which iterations also have elements of their own is no temporary.
-bool mayBeTemporary(const PlanBuilder &builder, const BlockPlan &block) {
-  return std::ranges::all_of(block.uses, [&](const Use *use) {
-    return !PlanBuilder::merges(*use) ||
-           (isPicked(*use->access) && !builder.evaluator.guesses.contains(use->access));
-  });
+/// The most writes that an iteration makes, if all the changes in the block come from one scatter.
+std::optional<Int> timesOf(PlanBuilder &builder, const std::vector<const Use *> &writes) {
+  const Footprint &footprint = builder.footprint;
+  Int most = 0;
+  for (const Use *use : writes) {
+    const Access &access = *use->access;
+    if (!isPicked(access) || !isSame(footprint, access.pointer, footprint, writes[0]->access->pointer))
+      return std::nullopt;
+    const Values times = builder.evaluator.integers(access.times);
+    if (times.single() == -1) return std::nullopt;
+    if (!times.empty()) most = std::max(most, times.high());
+  }
+  return most;
 }
 
 /// Iterations that have elements of their own seldom change fewer than this at one home.
@@ -44,27 +51,23 @@ Int fewForAnyLoop(const PlanBuilder &builder) {
 void findScatters(PlanBuilder &builder) {
   if (builder.counts == Counts{1, 1, 1} || std::ranges::none_of(builder.footprint.accesses, isPicked)) return;
   // The rows of a table are one scatter, so each goes by the first of its accesses.
-  std::map<const Access *, std::pair<Scatter, std::map<Expr, Int>>> found;
+  std::map<const Access *, Scatter> found;
   for (const auto &[k, common] : commonPlaces(builder)) {
     BlockPlan &block = builder.blocks[k];
-    if (!mayBeTemporary(builder, block)) continue;
     const std::vector<const Use *> writes = block.usesWhere(PlanBuilder::merges);
-    auto &[scatter, timesByPointer] = found[writes[0]->access];
+    const auto isGuessed = [&](const Use *use) { return builder.evaluator.guesses.contains(use->access); };
+    if (std::ranges::any_of(writes, isGuessed)) continue;
+    constexpr Int endless = Int{1} << 40;
+    const std::optional<Int> times = timesOf(builder, writes);
+    block.hasEndlessScatter = times >= endless;
+    block.mayHideTemporary = !times || block.hasEndlessScatter;
+    if (!times) continue;
+    Scatter &scatter = found[writes[0]->access];
     scatter.starts.insert(block.block.start);
-    for (const Use *use : writes) {
-      constexpr Int endless = Int{1} << 40;
-      const Values times = builder.evaluator.integers(use->access->times);
-      const Int most = times.empty() ? 0 : std::max<Int>(times.high(), 0);
-      block.hasEndlessScatter |= most >= endless;
-      timesByPointer[use->access->pointer] = most >= endless ? fewForAnyLoop(builder) : most;
-      scatter.width = std::max(scatter.width, use->access->width);
-    }
+    scatter.writes = block.hasEndlessScatter ? fewForAnyLoop(builder) : *times;
+    for (const Use *use : writes) scatter.width = std::max(scatter.width, use->access->width);
   }
-  for (auto &[access, entry] : found) {
-    auto &[scatter, timesByPointer] = entry;
-    for (const auto &[pointer, times] : timesByPointer) scatter.writes += times;
-    builder.plan.scatters.push_back(std::move(scatter));
-  }
+  for (auto &[access, scatter] : found) builder.plan.scatters.push_back(std::move(scatter));
 }
 
 } // namespace hpdl

@@ -79,6 +79,17 @@ int main(void) {
     for (int k = 0; k * k < 250000; k++) many[1][(key[i] ^ 1) / 20 + k] = i == 49;
   printf("%ld %ld %ld %ld %d %d\n", many[0][0], many[0][7], many[1][7], total, slot, most);
 
+  // Other writes make many changes beside such a temporary.
+  static struct {
+    long own, last;
+  } pairs[N];
+  long *arena = calloc(2 * N, sizeof *arena), *spare = arena + N;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) pairs[(int)(key[i] / 20.0)].last = values[i], pairs[i * 7 % N].own = i + 1;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) spare[(int)(key[i] / 20.0)] = values[i], arena[i] = i + 1;
+  printf("%ld %ld %ld %ld\n", pairs[0].last, pairs[N - 7].own, spare[0], arena[N - 1]);
+
   // These start from the old errno, since they may look at it, and the last iteration sets it back.
   errno = ERANGE;
   setErrorsUnseen();
