@@ -7,8 +7,13 @@ namespace {
 bool isPicked(const Access &write, const std::vector<Iterations> &loops) {
   const Sym offset = withoutWraps(write.offset);
   const auto moves = [&](const Iterations &loop) { return offset.coefficientOf(loop.index) != 0; };
+  // As in `i - i % n`, another term may take back what the index adds.
+  bool isLinear = true;
+  offset.forEachAtom([&](Sym atom) {
+    isLinear &= atom.kind() == Sym::Index || atom.kind() == Sym::Range || !atom.has(Sym::Distinct);
+  });
   return !staysApart(write, loops) && !hasOwnRow(write, loops) &&
-         (write.address().has(Sym::Uncertain) || llvm::none_of(loops, moves));
+         (write.address().has(Sym::Uncertain) || !isLinear || llvm::none_of(loops, moves));
 }
 
 Sym timesOf(const Access &write) {

@@ -7,9 +7,12 @@ namespace {
 
 bool isPicked(const Access &access) { return access.times != noExpr; }
 
-/// By block: what the first iteration, the last and one between them may all write.
-std::map<int, Region> commonPlaces(const PlanBuilder &builder) {
+bool resizesOwn(const Access &access) { return resizes(access) && !access.uniform; }
+
+/// By block: what the first iteration, the last and one between them may all write with such accesses.
+std::map<int, Region> commonPlaces(const PlanBuilder &builder, bool (*wanted)(const Access &)) {
   std::map<int, Region> common;
+  if (std::ranges::none_of(builder.footprint.accesses, wanted)) return common;
   for (const int half : {0, 1, 2}) {
     Iterations one;
     for (int loop = 0; loop < maxCollapse; ++loop) {
@@ -17,7 +20,7 @@ std::map<int, Region> commonPlaces(const PlanBuilder &builder) {
       one[loop] = iterationsIn({at, at + 1}, builder.counts)[0];
     }
     std::map<int, Region> written;
-    for (const Use &use : builder.uses.of({&one, 1}, isPicked)) written[use.block] |= use.pattern.region();
+    for (const Use &use : builder.uses.of({&one, 1}, wanted)) written[use.block] |= use.pattern.region();
     if (half == 0) common = written;
     for (auto &[block, region] : common) region = region & written[block];
     std::erase_if(common, [](const auto &entry) { return entry.second.empty(); });
@@ -49,18 +52,17 @@ Int fewForAnyLoop(const PlanBuilder &builder) {
 } // namespace
 
 void findScatters(PlanBuilder &builder) {
-  if (builder.counts == Counts{1, 1, 1} || std::ranges::none_of(builder.footprint.accesses, isPicked)) return;
+  if (builder.counts == Counts{1, 1, 1} || builder.footprint.ordered) return;
+  for (const auto &[k, common] : commonPlaces(builder, resizesOwn)) builder.blocks[k].mayHideTemporary = true;
   // The rows of a table are one scatter, so each goes by the first of its accesses.
   std::map<const Access *, Scatter> found;
-  for (const auto &[k, common] : commonPlaces(builder)) {
+  for (const auto &[k, common] : commonPlaces(builder, isPicked)) {
     BlockPlan &block = builder.blocks[k];
     const std::vector<const Use *> writes = block.usesWhere(PlanBuilder::merges);
-    const auto isGuessed = [&](const Use *use) { return builder.evaluator.guesses.contains(use->access); };
-    if (std::ranges::any_of(writes, isGuessed)) continue;
     constexpr Int endless = Int{1} << 40;
     const std::optional<Int> times = timesOf(builder, writes);
     block.hasEndlessScatter = times >= endless;
-    block.mayHideTemporary = !times || block.hasEndlessScatter;
+    block.mayHideTemporary |= !times || block.hasEndlessScatter;
     if (!times) continue;
     Scatter &scatter = found[writes[0]->access];
     scatter.starts.insert(block.block.start);

@@ -23,6 +23,12 @@ int main() {
   }
   for (int i = 0; i < n; i++) std::printf("%zu %zu %zu\n", seen[i], rows[i].size(), names[i].size());
 
+  // All iterations set one string, and the last gives it its old contents.
+  names[0] = "old";
+#pragma hpdl independent
+  for (int i = 0; i < n; i++) names[i / n] = i < n / 2 ? "new" : "old";
+  std::puts(names[0].c_str());
+
   // The serial loop does not get to this row, so the pointer stays good.
   const int *kept = rows[51].data();
   try {

@@ -90,6 +90,14 @@ int main(void) {
   for (int i = 0; i < N; i++) spare[(int)(key[i] / 20.0)] = values[i], arena[i] = i + 1;
   printf("%ld %ld %ld %ld\n", pairs[0].last, pairs[N - 7].own, spare[0], arena[N - 1]);
 
+  // These subscripts only seem to move.
+  long *seeming = calloc(4000, sizeof *seeming);
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) picked[0][i - i % N] = i < 350;
+#pragma hpdl independent
+  for (int i = 0; i < 400; i++) seeming[i - (int)(i * 1.0)] = i < 250;
+  printf("%ld %ld\n", picked[0][0], seeming[0]);
+
   // These start from the old errno, since they may look at it, and the last iteration sets it back.
   errno = ERANGE;
   setErrorsUnseen();
