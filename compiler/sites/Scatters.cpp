@@ -12,7 +12,9 @@ bool isPicked(const Access &write, const std::vector<Iterations> &loops) {
   offset.forEachAtom([&](Sym atom) {
     isLinear &= atom.kind() == Sym::Index || atom.kind() == Sym::Range || !atom.has(Sym::Distinct);
   });
-  return !staysApart(write, loops) && !hasOwnRow(write, loops) &&
+  // The rows of a table may be one, or overlap.
+  if (hasOwnRow(write, loops)) return offset.has(Sym::Distinct | Sym::Uncertain);
+  return !staysApart(write, loops) &&
          (write.address().has(Sym::Uncertain) || !isLinear || llvm::none_of(loops, moves));
 }
 
@@ -44,9 +46,7 @@ std::map<Sym, Sym> findScatters(llvm::ArrayRef<Access> accesses, const LoopNest 
     const auto storesTheSame = [&, first = writes[0]->stored](const Access *write) {
       return first && first->invariant() && write->stored == first;
     };
-    if (llvm::all_of(writes, storesTheSame) ||
-        llvm::none_of(writes, [&](const Access *write) { return isPicked(*write, nest.loops); }))
-      continue;
+    if (llvm::none_of(writes, [&](const Access *write) { return isPicked(*write, nest.loops); })) continue;
     // The changes that other writes make would be counted too.
     const auto goesWithFirst = [first = writes[0]](const Access *write) {
       return write->base == first->base && first->offset.gapTo(write->offset);
@@ -57,8 +57,9 @@ std::map<Sym, Sym> findScatters(llvm::ArrayRef<Access> accesses, const LoopNest 
       const auto loop = std::ranges::find(nest.loops, atom, &Iterations::index);
       return loop == nest.loops.end() ? atom : nest.starts[loop - nest.loops.begin()];
     });
-    for (const Access *write : writes)
-      scatters[write->base] = llvm::all_of(writes, goesWithFirst) ? times : Sym(-1);
+    if (!llvm::all_of(writes, goesWithFirst)) times = -1;
+    if (llvm::all_of(writes, storesTheSame)) times = 0;
+    for (const Access *write : writes) scatters[write->base] = times;
   }
   return scatters;
 }

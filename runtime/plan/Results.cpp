@@ -24,7 +24,9 @@ void addReduction(PlanBuilder &builder, const Use &use, const Region &elements) 
   Region fresh = elements;
   for (const Reduction &earlier : builder.plan.reductions.items) {
     if (earlier.start != start || !earlier.elements.overlaps(fresh)) continue;
-    if (earlier.rule != access.rule || earlier.type != access.type || !earlier.companions.empty())
+    // Two names of one flag may be given different values.
+    if (earlier.rule != access.rule || access.rule == Rule::Flag || earlier.type != access.type ||
+        !earlier.companions.empty())
       builder.refuse(access, Reason::ReducedTwice);
     fresh -= earlier.elements;
   }

@@ -7,6 +7,7 @@ namespace {
 
 bool isPicked(const Access &access) { return access.times != noExpr; }
 
+bool isFlag(const Access &access) { return access.verb == Verb::Reduce && access.rule == Rule::Flag; }
 bool resizesOwn(const Access &access) { return resizes(access) && !access.uniform; }
 
 /// By block: what the first iteration, the last and one between them may all write with such accesses.
@@ -58,12 +59,14 @@ void findScatters(PlanBuilder &builder) {
   std::map<const Access *, Scatter> found;
   for (const auto &[k, common] : commonPlaces(builder, isPicked)) {
     BlockPlan &block = builder.blocks[k];
-    const std::vector<const Use *> writes = block.usesWhere(PlanBuilder::merges);
+    const std::vector<const Use *> writes = block.usesWhere([&](const Use &use) {
+      return PlanBuilder::merges(use) || (isFlag(*use.access) && common.overlaps(use.pattern.hull()));
+    });
     constexpr Int endless = Int{1} << 40;
     const std::optional<Int> times = timesOf(builder, writes);
     block.hasEndlessScatter = times >= endless;
     block.mayHideTemporary |= !times || block.hasEndlessScatter;
-    if (!times) continue;
+    if (times.value_or(0) == 0) continue;
     Scatter &scatter = found[writes[0]->access];
     scatter.starts.insert(block.block.start);
     scatter.writes = block.hasEndlessScatter ? fewForAnyLoop(builder) : *times;

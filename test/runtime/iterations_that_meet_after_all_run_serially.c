@@ -98,6 +98,27 @@ int main(void) {
   for (int i = 0; i < 400; i++) seeming[i - (int)(i * 1.0)] = i < 250;
   printf("%ld %ld\n", picked[0][0], seeming[0]);
 
+  // All the rows of a table are one, and two names lead to one place.
+  static long *same[N];
+  long *alias = picked[2];
+  for (int i = 0; i < N; i++) same[i] = picked[1];
+#pragma hpdl independent
+  for (int i = 0; i < N; i++) same[i][9 + (int)(key[i] / 20.0)] = i < 350;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++)
+    if (i < 350)
+      picked[2][8] = picked[2][9 + (int)(key[i] / 20.0)] = 1;
+    else
+      alias[8] = alias[9 + (int)(key[i] / 20.0)] = 0;
+  int raised = 0, *lowered = &raised;
+#pragma hpdl independent
+  for (int i = 0; i < N; i++)
+    if (i < 350)
+      raised = 1;
+    else
+      *lowered = 0;
+  printf("%ld %ld %ld %d\n", picked[1][9], picked[2][8], picked[2][9], raised);
+
   // These start from the old errno, since they may look at it, and the last iteration sets it back.
   errno = ERANGE;
   setErrorsUnseen();
