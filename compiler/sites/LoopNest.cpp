@@ -95,9 +95,14 @@ std::optional<Refusal> LoopNest::enterCounted(const ForStmt &loop, unsigned leve
   hasOpaqueHeader |= isOpaque;
   if ((level || !directive_.marker) && (isOpaque || !type->isIntegerType()))
     return Refusal{level ? Reason::NotRectangular : Reason::NotProved};
-  // Nobody has said that a short variable does not jump over its bound, and come round again.
-  if (!directive_.marker && scope_.program.context.isPromotableIntegerType(type) &&
-      std::abs(stride.constant().value_or(0)) != 1)
+  // Nobody has said that the variable does not jump over its bound, or go down by a huge step, and come
+  // round.
+  const ASTContext &context = scope_.program.context;
+  const QualType ofStep = counted.step ? counted.step->IgnoreParenImpCasts()->getType() : type;
+  const bool mayComeRound = context.isPromotableIntegerType(type) ||
+                            (context.hasSameUnqualifiedType(ofStep, context.UnsignedIntTy) &&
+                             stride.constant().value_or(INT64_MAX) > INT32_MAX);
+  if (!directive_.marker && mayComeRound && std::abs(stride.constant().value_or(0)) != 1)
     return Refusal{Reason::NotProved};
   for (const Obstacle &obstacle : once.effects().obstacles)
     if (obstacle.kind == Obstacle::HiddenState && !loop.getInit())

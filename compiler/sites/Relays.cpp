@@ -36,8 +36,15 @@ bool dependsOnProcess(const Stmt *code) {
   if (const auto *cast = dyn_cast_or_null<CastExpr>(code);
       cast && cast->getCastKind() == CK_PointerToIntegral)
     return true;
+  // The bytes of a pointer may also be copied into a number.
+  if (const auto *unary = dyn_cast_or_null<UnaryOperator>(code);
+      unary && unary->getOpcode() == UO_AddrOf && unary->getSubExpr()->getType()->isPointerType())
+    return true;
   const auto *call = dyn_cast_or_null<CallExpr>(code);
   const FunctionDecl *callee = call ? call->getDirectCallee() : nullptr;
+  if (callee && nameOf(callee) == "bit_cast" && call->getNumArgs() == 1 &&
+      call->getArg(0)->getType()->isPointerType())
+    return true;
   if (callee && isSystem(callee) && !callee->getBuiltinID() && !callee->isInlined() &&
       !callee->isTemplateInstantiation() && !callee->hasAttr<ConstAttr>() && !callee->hasAttr<PureAttr>())
     return true;
@@ -242,9 +249,9 @@ void enterFunctionsWithRelays(Linkage &linkage, const Models &models) {
           callees.insert({callee->getDefinition(), true}).first->second &= declared.contains(call);
   for (const auto &[function, isDeclared] : callees) {
     Program &unit = linkage.unitOf(function);
-    // Other units may have copies of an inline function, which would not be aware.
-    const bool hasOneText =
-        !function->isTemplateInstantiation() && !(function->isInlined() && function->isExternallyVisible());
+    // Other units may have copies of an inline or a weak function, which would not be aware.
+    const bool hasOneText = !function->isTemplateInstantiation() && !function->isWeak() &&
+                            !(function->isInlined() && function->isExternallyVisible());
     if (isDeclared && hasOneText && !unit.isAware(function) && !unit.proxies.find(function) &&
         hasRelay(unit, models, function))
       unit.makeAware(function);

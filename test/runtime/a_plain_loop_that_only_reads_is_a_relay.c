@@ -72,6 +72,7 @@ static void endless(int zero) {
     if (a[odd] > 0.01) break;
   for (int i = 0; i < zero; i += 1100 / zero) sum += a[i];
   for (round = 0; round < 254 + zero; round += 7) sum += a[round];
+  for (int i = 99; i >= 0; i += zero - 1u) sum += a[i];
   printf("%zu %zu %d %a\n", down, up, odd, sum);
 }
 
