@@ -17,6 +17,20 @@ static bool storesConstant(const Access &write, const Directive &directive, cons
   return assignment && assignment->kind == BO_Assign && assignment->value->isEvaluatable(context);
 }
 
+/// Whether the access depends on a fixed element at the base, which would be taken to be alike in all
+/// iterations.
+static bool dependsOnCell(const Access &access, Sym base) {
+  std::vector<Sym> values = access.path;
+  values.push_back(access.address());
+  if (access.stored && !access.address().has(Sym::Distinct)) values.push_back(*access.stored);
+  bool found = false;
+  for (const Sym value : values)
+    value.forEachAtom([&](Sym atom) {
+      found |= atom.kind() == Sym::Load && atom.invariant() && atom.operands()[0] == base;
+    });
+  return found;
+}
+
 bool addRestored(Restored &restored, const Interpreter &interpreter, const Directive &directive,
                  const Refusal &refusal) {
   const Effects &effects = interpreter.effects();
@@ -36,10 +50,14 @@ bool addRestored(Restored &restored, const Interpreter &interpreter, const Direc
     last = &access;
   }
   const VarDecl *variable = interpreter.names().variableAt(blamed->base);
+  const bool isScalar = variable && !isAggregate(variable->getType());
+  const auto isSteered = [&](const Access &other) {
+    return other.kind != Access::Read && other.base != blamed->base && dependsOnCell(other, blamed->base);
+  };
+  if (!isScalar && llvm::any_of(effects.accesses, isSteered)) return false;
   return last && storesConstant(*last, directive, context) &&
          FootprintBuilder(interpreter, effects.accesses, unused).canName(last->base) &&
-         restored.emplace(last->base, variable && !isAggregate(variable->getType()) ? variable : nullptr)
-             .second;
+         restored.emplace(last->base, isScalar ? variable : nullptr).second;
 }
 
 std::vector<Role> takeRestored(const Restored &restored, std::vector<Access> &accesses) {

@@ -28,7 +28,20 @@ struct Span {
     initializer(omp_priv = {0, 1})
 
 // CHECK: 6 of 13 loops are shared. These are not:
+/// An element that is restored decides which iterations set another variable.
+static void steered() {
+  int state[1] = {0}, last = -1;
+#pragma omp parallel for firstprivate(state, last) lastprivate(last)
+  for (int i = 0; i < 300; i++) {
+    if (state[0]) last = 3 * i;
+    state[0] += i < 20;
+    if (i >= 20) state[0] = 0;
+  }
+  printf("%d\n", last);
+}
+
 int main() {
+  steered();
 #pragma omp parallel for
   for (int i = 0; i < n; i++) a[i] = i * 37 % 101;
 
