@@ -38,10 +38,29 @@ Refusal unfollowed(QualType iterator, const Stmt *source) {
   return {isLinked ? Reason::NoRandomAccess : Reason::UnevenIterator, source};
 }
 
+void addLabels(const Stmt *code, std::set<const LabelDecl *> &labels) {
+  if (!code) return;
+  if (const auto *label = dyn_cast<LabelStmt>(code)) labels.insert(label->getDecl());
+  for (const Stmt *child : code->children()) addLabels(child, labels);
+}
+
+/// Whether code outside the loop names one of these labels.
+bool jumpsInto(const Stmt *code, const Stmt *loop, const std::set<const LabelDecl *> &labels) {
+  if (!code || code == loop || labels.empty()) return false;
+  const auto *jump = dyn_cast<GotoStmt>(code);
+  const auto *address = dyn_cast<AddrLabelExpr>(code);
+  return (jump && labels.contains(jump->getLabel())) || (address && labels.contains(address->getLabel())) ||
+         llvm::any_of(code->children(), [&](const Stmt *child) { return jumpsInto(child, loop, labels); });
+}
+
 } // namespace
 
 std::optional<Refusal> LoopNest::enter(unsigned depth, const Stmt *second) {
   body = directive_.body;
+  // After a jump into the loop, its variable has not started where the header says.
+  std::set<const LabelDecl *> labels;
+  addLabels(body, labels);
+  if (jumpsInto(scope_.function->getBody(), body, labels)) return Refusal{Reason::UnsteadyBound, body};
   for (unsigned level = 0; level < depth; level++) {
     if (level == 1 && second) body = second;
     const auto *counted = dyn_cast<ForStmt>(soleStatement(body));
@@ -102,8 +121,9 @@ std::optional<Refusal> LoopNest::enterCounted(const ForStmt &loop, unsigned leve
   const bool mayComeRound = context.isPromotableIntegerType(type) ||
                             (context.hasSameUnqualifiedType(ofStep, context.UnsignedIntTy) &&
                              stride.constant().value_or(INT64_MAX) > INT32_MAX);
-  if (!directive_.marker && mayComeRound && std::abs(stride.constant().value_or(0)) != 1)
-    return Refusal{Reason::NotProved};
+  if ((!directive_.marker || directive_.ordered) && mayComeRound &&
+      std::abs(stride.constant().value_or(0)) != 1)
+    return Refusal{{Reason::NotCounted, "its variable may wrap around"}, &loop};
   for (const Obstacle &obstacle : once.effects().obstacles)
     if (obstacle.kind == Obstacle::HiddenState && !loop.getInit())
       return Refusal{{Reason::NotIndependent, obstacle.cause.text()}, obstacle.source};

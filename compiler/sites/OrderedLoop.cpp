@@ -46,6 +46,10 @@ bool leadsToOwnMemory(Interpreter &interpreter, const VarDecl *variable) {
   return found;
 }
 
+bool isVolatile(const Access &access) {
+  return access.source && access.source->IgnoreParenImpCasts()->getType().isVolatileQualified();
+}
+
 std::string describeDistance(const std::vector<std::int64_t> &distance) {
   const std::int64_t sign = distance > std::vector<std::int64_t>(distance.size()) ? 1 : -1;
   std::vector<std::string> parts;
@@ -164,8 +168,9 @@ std::optional<Refusal> OrderedLoop::checkBounds(const std::vector<Access> &acces
   const auto mayChange = [&](const Access &write, const Access &read, const VarDecl *holder) {
     if (write.base == read.base) return write.mayOverlap(read);
     const VarDecl *target = interpreter_.names().variableAt(write.base);
-    if (!write.altersLoads() || read.type.isPointer() || (target && holder) || isOutOfReach(target) ||
-        isOutOfReach(holder) || (write.field && read.field && write.field != read.field))
+    if (!(write.altersLoads() || read.type.isFloating()) || read.type.isPointer() || (target && holder) ||
+        isOutOfReach(target) || isOutOfReach(holder) ||
+        (write.field && read.field && write.field != read.field))
       return false;
     // A scalar variable is no element and no member. Nor is a member an element of an array of numbers.
     const bool isElement = !write.address().invariant();
@@ -175,10 +180,12 @@ std::optional<Refusal> OrderedLoop::checkBounds(const std::vector<Access> &acces
       return false;
     return write.type.isNone() || write.width == 1 || write.width == read.width;
   };
-  for (const auto &[read, holder] : nest_.boundReads)
+  for (const auto &[read, holder] : nest_.boundReads) {
+    if (isVolatile(read)) return Refusal{Reason::UnsteadyBound, read.source};
     for (const Access &write : accesses)
       if (write.kind != Access::Read && mayChange(write, read, holder))
         return Refusal{Reason::UnsteadyBound, write.source};
+  }
   return std::nullopt;
 }
 
@@ -188,8 +195,13 @@ std::optional<Refusal> OrderedLoop::admit(Effects &effects, Clauses &clauses) co
   if (directive_.openMp && !directive_.openMp->asserted) clauses.privates.clear();
   for (const Obstacle &obstacle : effects.obstacles)
     if (obstacle.kind == Obstacle::Resizes) return Refusal{Reason::OrderedResize, obstacle.source};
-  for (const Access &access : effects.accesses)
+  // A loop that is divided by hand has no pragma, and may wait for a signal's handler.
+  const bool isUnmarked = directive_.openMp && !directive_.openMp->asserted && !directive_.openMp->ordered;
+  for (const Access &access : effects.accesses) {
     if (access.resize) return Refusal{Reason::OrderedResize, access.source};
+    if (isUnmarked && access.isCell() && isVolatile(access))
+      return Refusal{{Reason::CarriedValue, scope_.textOf(access.source)}, access.source};
+  }
   if (!effects.searches.empty())
     return Refusal{{Reason::OrderedResult, effects.searches[0].places[0]->getName()},
                    effects.searches[0].key};

@@ -27,7 +27,25 @@ struct Span {
 #pragma omp declare reduction(widen:Span : omp_out = {omp_out.low + omp_in.low, omp_out.high + omp_in.high}) \
     initializer(omp_priv = {0, 1})
 
-// CHECK: 6 of 13 loops are shared. These are not:
+/// These are divided by hand, and their headers do not say how often they run.
+static void unsteady() {
+  static int counts[300];
+#pragma omp parallel
+  {
+    const int id = omp_get_thread_num();
+    double limit = 300, *alias = &limit;
+    for (int i = id; i < limit; i++) counts[i]++, *alias -= 1;
+    for (unsigned char i = id; i < 254; i += 7) counts[i]++;
+    int k = 200;
+    if (id == 0) goto inside;
+    for (k = id; k < 300; k++) {
+    inside:
+      counts[k] += 2;
+    }
+  }
+  printf("%d %d %d\n", counts[3], counts[149], counts[250]);
+}
+
 /// An element that is restored decides which iterations set another variable.
 static void steered() {
   int state[1] = {0}, last = -1;
@@ -40,8 +58,10 @@ static void steered() {
   printf("%d\n", last);
 }
 
+// CHECK: 6 of 17 loops are shared. These are not:
 int main() {
   steered();
+  unsteady();
 #pragma omp parallel for
   for (int i = 0; i < n; i++) a[i] = i * 37 % 101;
 
