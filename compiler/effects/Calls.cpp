@@ -58,13 +58,18 @@ static const FunctionDecl *resolve(Machine &m, const FunctionDecl *callee) {
   return m.options.staysInFile || proxyOf(m, callee, false) ? callee : m.program.linkage.definitionOf(callee);
 }
 
+/// The link may replace a weak function by one that has no directives.
+static bool declaresItsAccesses(const Machine &m, const FunctionDecl *callee) {
+  return m.program.isAware(callee) && !callee->isWeak();
+}
+
 /// `mark` is from before its arguments.
 static Value callTarget(Machine &m, const Call &call, const EffectLog::Mark &mark) {
   const bool isServed = isServedElsewhere(call.callee, m.program.linkage);
   if (const Proxy *remote = m.options.findsUpdates && !isServed ? proxyOf(m, call.callee, true) : nullptr)
     return callRemote(m, call, *remote);
   if (m.options.entersDirectiveFunctions || m.frames.size() > 1 ||
-      !(isServed || m.program.isAware(resolve(m, call.callee))))
+      !(isServed || declaresItsAccesses(m, resolve(m, call.callee))))
     return invoke(m, call);
   for (Access &access : m.log.accessesSince(mark)) access.beforeCall = true;
   // In a loop it is called again, after its own arguments.
