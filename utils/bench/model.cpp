@@ -57,6 +57,11 @@ public:
                });
   }
 
+  /// Long messages would leave out zeros.
+  void fill() const {
+    for (const Address grid : {u_, v_}) std::fill_n(bytesAt(grid), 8 * rows_ * columns_, std::byte{1});
+  }
+
   /// Each row adds one element to `v`.
   void compact() {
     const std::string accesses =
@@ -212,6 +217,7 @@ struct Cost {
 Cost costOn(RunningRank &rank, const Benchmark &benchmark, const std::function<SentTotals()> &sent) {
   Grids grids(rank, benchmark.step == transpose);
   if (benchmark.step == sparse) grids.fillWithNeighbours();
+  if (benchmark.step == gather) grids.fill();
   const SentTotals start = sent();
   benchmark.step(grids);
   const SentTotals before = sent();

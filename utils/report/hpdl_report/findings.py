@@ -41,6 +41,11 @@ def is_repeated_by_all(profile: Profile, site: Site) -> bool:
     return on_one and min(compute) > max(compute) / 4
 
 
+def is_relay(site: Site) -> bool:
+    """Each rank runs a part of such a plain loop, and waits while the others run theirs."""
+    return site.kind == "plain" and any(site.iterations) and min(site.times["wait"]) > site.mean("transfer")
+
+
 def how_often(profile: Profile, times: int) -> str:
     loops = [site for site in profile.sites if site.kind == "independent" and site.calls > 2]
     steps = max(loops, key=lambda site: site.total).calls if loops else 0
@@ -78,6 +83,9 @@ def communication(profile: Profile, site: Site) -> Iterator[Finding]:
     if site.kind == "close" and not site.arrays:
         yield Finding(site, cost, f"{site.place} has spread data protected before code that hpdlc cannot see",
                       "Move that code into this file, or run it less often.")
+    elif is_relay(site):
+        yield Finding(site, cost, f"{site.place} runs on one rank at a time",
+                      "More ranks will not help. Mark it `independent`, if the order of its iterations does not matter.")
     elif site.kind == "replicated":
         yield Finding(site, cost, f"After {site.place}, the ranks share input, output or the clock's readings",
                       "Each such call is a collective. Make fewer and larger ones.")
