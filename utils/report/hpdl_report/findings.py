@@ -85,7 +85,7 @@ def communication(profile: Profile, site: Site) -> Iterator[Finding]:
                       "Move that code into this file, or run it less often.")
     elif is_relay(site):
         yield Finding(site, cost, f"{site.place} runs on one rank at a time",
-                      "More ranks will not help. Mark it `independent`, if the order of its iterations does not matter.")
+                      "More ranks will not help. Mark it `independent`, unless its order matters.")
     elif site.kind == "replicated":
         yield Finding(site, cost, f"After {site.place}, the ranks share input, output or the clock's readings",
                       "Each such call is a collective. Make fewer and larger ones.")
