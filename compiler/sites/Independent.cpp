@@ -22,6 +22,7 @@
 #include "sites/RunningIndices.h"
 #include "sites/Scatters.h"
 #include "sites/Searches.h"
+#include "sites/Steering.h"
 #include "sites/Switches.h"
 #include "sites/Vectors.h"
 
@@ -97,6 +98,7 @@ public:
     if (whole_ && !holdWhenSwitched(all, switches_, interpreter_, *whole_)) return Refusal{Reason::NotProved};
     if (depth_ > directive_.collapse && !proveInnerLoop(interpreter_, directive_, effects_, nest_, all))
       return Refusal{Reason::NotProved};
+    if (findSteeredByAlias(interpreter_, effects_.accesses, all, restored)) return Refusal{Reason::NotProved};
     llvm::append_range(all, indices);
     llvm::append_range(all, restored);
     // In OpenMP, iterations that met would race.
@@ -124,8 +126,11 @@ public:
     if (auto refusal = worstObstacle(clauses)) return *refusal;
     const auto roles = loop.assignRoles(effects_, clauses);
     if (const auto *refusal = std::get_if<Refusal>(&roles)) return *refusal;
+    const auto &all = std::get<std::vector<Role>>(roles);
+    if (const Access *write = findSteeredByAlias(interpreter_, effects_.accesses, all, all))
+      return Refusal{{Reason::OrderedResult, scope_.textOf(write->source)}, write->source};
     dropRepetitions(effects_.accesses);
-    return describe(std::get<std::vector<Role>>(roles), {}, clauses);
+    return describe(all, {}, clauses);
   }
 
   /// After a fallback: the site of a loop that is shared while some switches are off.

@@ -4,6 +4,7 @@
 #include "dependence/Flow.h"
 #include "sites/Clauses.h"
 #include "sites/OpenMpLoop.h"
+#include "sites/Steering.h"
 
 using namespace clang;
 
@@ -15,20 +16,6 @@ static bool storesConstant(const Access &write, const Directive &directive, cons
   const Stmt *statement = Tree(directive.body).parentOf(write.source);
   const auto assignment = statement ? assignmentIn(statement) : std::nullopt;
   return assignment && assignment->kind == BO_Assign && assignment->value->isEvaluatable(context);
-}
-
-/// Whether the access depends on a fixed element at the base, which would be taken to be alike in all
-/// iterations.
-static bool dependsOnCell(const Access &access, Sym base) {
-  std::vector<Sym> values = access.path;
-  values.push_back(access.address());
-  if (access.stored && !access.address().has(Sym::Distinct)) values.push_back(*access.stored);
-  bool found = false;
-  for (const Sym value : values)
-    value.forEachAtom([&](Sym atom) {
-      found |= atom.kind() == Sym::Load && atom.invariant() && atom.operands()[0] == base;
-    });
-  return found;
 }
 
 bool addRestored(Restored &restored, const Interpreter &interpreter, const Directive &directive,
@@ -52,7 +39,8 @@ bool addRestored(Restored &restored, const Interpreter &interpreter, const Direc
   const VarDecl *variable = interpreter.names().variableAt(blamed->base);
   const bool isScalar = variable && !isAggregate(variable->getType());
   const auto isSteered = [&](const Access &other) {
-    return other.kind != Access::Read && other.base != blamed->base && dependsOnCell(other, blamed->base);
+    return other.kind != Access::Read && other.base != blamed->base &&
+           llvm::any_of(cellsThatSteer(other), [&](Sym load) { return load.operands()[0] == blamed->base; });
   };
   if (!isScalar && llvm::any_of(effects.accesses, isSteered)) return false;
   return last && storesConstant(*last, directive, context) &&

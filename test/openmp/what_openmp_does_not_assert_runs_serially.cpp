@@ -56,9 +56,29 @@ static void steered() {
     if (i >= 20) state[0] = 0;
   }
   printf("%d\n", last);
+
+  // The same through another name, also in a loop that is divided by hand.
+#pragma omp parallel
+  {
+    int count = 0, *alias = &count, seen = -1;
+#pragma omp for
+    for (int i = 0; i < 300; i++) {
+      if (*alias) seen = 3 * i;
+      count += i < 20;
+      if (i >= 20) count = 0;
+    }
+    printf("%d\n", seen);
+    count = 1;
+    const int id = omp_get_thread_num();
+    for (int i = id; i < 300; i++) {
+      if (*alias) seen = 5 * i;
+      if (i == 20) count = 0;
+    }
+    printf("%d\n", seen);
+  }
 }
 
-// CHECK: 6 of 17 loops are shared. These are not:
+// CHECK: 6 of 19 loops are shared. These are not:
 int main() {
   steered();
   unsteady();
