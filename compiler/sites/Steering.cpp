@@ -28,12 +28,16 @@ const Access *findSteeredByAlias(const Interpreter &interpreter, llvm::ArrayRef<
     });
   };
   for (const Role &role : roles) {
-    if (role.kind != Role::Scratch && role.access.rule != ir::Rule::Flag) continue;
-    // A role may have lost the conditions of its writes. Any iterations may raise a flag.
+    if (role.kind == Role::Scratch ? role.always : role.access.rule != ir::Rule::Flag) continue;
+    // A role may have lost the conditions of its writes. A temporary may get any value, and any iterations
+    // may raise a flag.
     for (const Access &write : accesses) {
       if (write.kind == Access::Read || write.base != role.access.base) continue;
       Access steered = write;
-      if (role.kind != Role::Scratch) steered.path.clear();
+      if (role.kind == Role::Scratch)
+        steered.stored.reset();
+      else
+        steered.path.clear();
       if (llvm::any_of(cellsThatSteer(steered), mayChange)) return &write;
     }
   }
