@@ -1,5 +1,5 @@
-// Finds the loops that a program divides among its threads by hand, as in `for (i = id; i < n; i +=
-// threads)`. Their tokens only suggest that, so they become `ordered` loops, which assert nothing.
+// Finds the loops that a program divides among its threads by hand, with bounds from the thread's number.
+// Their tokens only suggest that, so they become `ordered` loops, which assert nothing.
 #pragma once
 
 #include "directives/OpenMpSyntax.h"
