@@ -9,6 +9,7 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -97,6 +98,18 @@ static void ownThings(void) {
   printf("%ld %ld\n", ((long (*)(long))function)(-3), early);
 }
 
+static void copiedPointer(void) {
+  const double *a = filled(1100);
+  uintptr_t stream = 0;
+  for (int i = 0; i < 1100; i++) {
+    const void *pointer = a[i] > 0.01 ? stdout : NULL;
+    uintptr_t bits;
+    memcpy(&bits, &pointer, sizeof bits);
+    stream |= bits;
+  }
+  fputs("Each rank has its own address for this stream.\n", (FILE *)stream);
+}
+
 /// Every rank needs all of the short array.
 static void lookups(void) {
   const double *a = filled(N), *few = filled(900);
@@ -141,5 +154,5 @@ int main(int argc, char **argv) {
   if (name[0] == 's' && name[1] == 'e') searches(), endless(argc - 2);
   if (name[0] == 'l') lookups(), ownThings();
   if (name[0] == 'r') rows();
-  if (name[0] == 'h') helper();
+  if (name[0] == 'h') helper(), copiedPointer();
 }
