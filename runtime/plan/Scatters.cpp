@@ -8,10 +8,10 @@ namespace {
 bool isPicked(const Access &access) { return access.times != noExpr; }
 
 bool isFlag(const Access &access) { return access.verb == Verb::Reduce && access.rule == Rule::Flag; }
-bool resizesOwn(const Access &access) { return resizes(access) && !access.uniform; }
 
 /// By block: what the first iteration, the last and one between them may all write with such accesses.
-std::map<int, Region> commonPlaces(const PlanBuilder &builder, bool (*wanted)(const Access &)) {
+std::map<int, Region> commonPlaces(const PlanBuilder &builder,
+                                   const std::function<bool(const Access &)> &wanted) {
   std::map<int, Region> common;
   if (std::ranges::none_of(builder.footprint.accesses, wanted)) return common;
   for (const int half : {0, 1, 2}) {
@@ -54,6 +54,10 @@ Int fewForAnyLoop(const PlanBuilder &builder) {
 
 void findScatters(PlanBuilder &builder) {
   if (builder.counts == Counts{1, 1, 1} || builder.footprint.ordered) return;
+  // A container at a fixed place is known to be a temporary, or else it belongs to one task.
+  const auto resizesOwn = [&](const Access &access) {
+    return resizes(access) && !access.uniform && builder.dependsOnIndex(access);
+  };
   for (const auto &[k, common] : commonPlaces(builder, resizesOwn)) builder.blocks[k].mayHideTemporary = true;
   // The rows of a table are one scatter, so each goes by the first of its accesses.
   std::map<const Access *, Scatter> found;
